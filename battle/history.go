@@ -1,0 +1,102 @@
+package battle
+
+import "github.com/battlesync/battlesync/netcode/motion"
+
+const (
+	// historyStrideTicks thins the history. Checks allow for the ground covered between its entries.
+	historyStrideTicks = 4
+	// historyEntries spans historySpan and maxRewind at the highest tick rate.
+	historyEntries = 170
+)
+
+// history is where an agent has been, for judging claims about the past.
+type history struct {
+	ring   []pastPosition
+	newest int
+}
+
+type pastPosition struct {
+	position motion.Point
+	tick     motion.Tick
+	velocity [3]int16
+	resting  bool
+}
+
+func (p *pastPosition) predict(at motion.Tick) motion.Vec3 {
+	sample := motion.Sample{State: motion.State{Position: p.position, Velocity: p.velocity}}
+	return sample.Predict(float64(at.Since(p.tick)))
+}
+
+// at returns the entry that is so many older than the newest.
+func (h *history) at(back int) *pastPosition {
+	if back > h.newest {
+		back -= len(h.ring)
+	}
+	return &h.ring[h.newest-back]
+}
+
+// record always keeps the newest sample, in place of the one before if that is not needed for the stride.
+func (h *history) record(s *motion.Sample) {
+	if len(h.ring) < 2 || h.at(0).tick.Since(h.at(1).tick) >= historyStrideTicks {
+		if len(h.ring) < historyEntries {
+			h.ring = append(h.ring, pastPosition{})
+		}
+		h.newest = min((h.newest+1)%historyEntries, len(h.ring)-1)
+	}
+	*h.at(0) = pastPosition{s.Position, s.Tick, s.Velocity, s.Resting()}
+}
+
+// around returns the entries on either side of a tick. After is nil past the newest; before
+// the oldest, both are that one.
+func (h *history) around(tick motion.Tick) (before, after *pastPosition) {
+	for back := range h.ring {
+		entry := h.at(back)
+		if tick.Since(entry.tick) >= 0 {
+			return entry, after
+		}
+		after = entry
+	}
+	return after, after
+}
+
+// whereabouts returns where the agent was at a tick, and for how many ticks it may have moved unseen.
+func (a *agent) whereabouts(tick motion.Tick) (position motion.Vec3, unseenTicks int) {
+	before, after := a.history.around(tick)
+	switch {
+	case before == after:
+		return before.position.Metres(), 0
+	case after == nil && before.resting:
+		return before.position.Metres(), max(tick.Since(a.lastSeen()), 0)
+	case after == nil:
+		return before.position.Metres(), tick.Since(before.tick)
+	case before.resting && after.resting && before.position == after.position:
+		return before.position.Metres(), 0
+	case tick.Since(before.tick) <= after.tick.Since(tick):
+		return before.position.Metres(), tick.Since(before.tick)
+	}
+	return after.position.Metres(), after.tick.Since(tick)
+}
+
+// nearestShown returns the least distance from a point to anywhere that a viewer may have
+// shown the agent at a tick: it predicts from whichever of the recent samples it had.
+func (h *history) nearestShown(from motion.Vec3, tick motion.Tick, staleTicks int) float64 {
+	before, after := h.around(tick)
+	if before == after {
+		return from.Distance(before.position.Metres())
+	}
+	nearest := from.Distance(before.predict(tick))
+	if after != nil {
+		fraction := float64(tick.Since(before.tick)) / float64(after.tick.Since(before.tick))
+		nearest = min(nearest, from.Distance(before.position.Metres().Toward(after.position.Metres(), fraction)))
+	}
+	for back := range h.ring {
+		entry := h.at(back)
+		if age := tick.Since(entry.tick); age >= 0 {
+			nearest = min(nearest, from.Distance(entry.predict(tick)))
+			if age >= staleTicks {
+				break
+			}
+		}
+	}
+	return nearest
+}

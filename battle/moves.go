@@ -1,0 +1,154 @@
+package battle
+
+import (
+	"cmp"
+	"math"
+
+	"github.com/battlesync/battlesync/netcode/motion"
+	"github.com/battlesync/battlesync/netcode/wire"
+)
+
+// mover is an agent's movement as the server knows it.
+type mover struct {
+	// received is what the owner sent, accepted or not: its deltas build on either.
+	received *motion.Track
+	accepted motion.Sample
+	// streamed is false while accepted is only the spawn, which the owner does not vouch for as a rest.
+	streamed bool
+	// epoch is what samples must bear. It is ahead of accepted's while a correction is on its way.
+	epoch uint8
+	// The allowance left over at the accepted sample.
+	spareRunM, spareClimbM float64
+	history                history
+}
+
+func (v *mover) startAt(sample motion.Sample, spareM float64) {
+	*v = mover{received: &motion.Track{}, accepted: sample, spareRunM: spareM, spareClimbM: spareM}
+	v.history.record(&sample)
+}
+
+func (v *mover) placement() wire.Placement {
+	return wire.Placement{Position: v.accepted.Position, Yaw: v.accepted.Yaw, Pitch: v.accepted.Pitch}
+}
+
+// HandleMovement applies a member's movement frame, and reports whether it may be
+// acknowledged. A frame that is merely early, or too much, is dropped without an error.
+func (b *Battle) HandleMovement(m *Member, frame []byte) (acknowledge bool, err error) {
+	r := &b.frame
+	updates, err := r.Reset(frame)
+	if err != nil || !m.entered {
+		return false, err
+	}
+	perTick := float64(updatesPerAgentTick * b.rules.MaxAgents)
+	if !m.updates.take(float64(updates), b.now, perTick, perTick*float64(b.tickRateHz)) {
+		return false, nil
+	}
+	m.lag.observe(b.bounded(r.Tick), b.now, b.ticks(maxLag))
+	m.restingThrough = motion.Later(b.recent(uint32(m.restingThrough)), b.bounded(r.RestingThrough))
+
+	early, trespassed := false, false
+	for r.Next() {
+		switch a := m.agentAt(r.Agent()); {
+		case a == nil:
+			early = early || !m.everExisted(r.Agent())
+		case !a.alive:
+		case a.owner == m:
+			if sample, newest := r.Apply(a.received); newest && b.result == nil {
+				b.move(a, &sample)
+			}
+		case !trespassed:
+			trespassed = true
+			b.refuse(m, fault{reason: wire.ReasonNotOwner}.of(wire.OfMove, r.Agent(), r.Tick))
+		}
+	}
+	return r.Acknowledgeable() && !early, r.Err()
+}
+
+func (b *Battle) speedPerTick(a *agent) float64 {
+	if a.declared.Kind == wire.Horse {
+		return b.perTick(b.rules.HorseSpeedMPerS)
+	}
+	return b.perTick(b.rules.FootSpeedMPerS)
+}
+
+// lastSeen returns the latest tick at which the agent is known to have been at its accepted position.
+func (a *agent) lastSeen() motion.Tick {
+	if a.streamed && a.accepted.Resting() && a.epoch == a.accepted.Epoch {
+		return motion.Later(a.accepted.Tick, a.owner.restingThrough)
+	}
+	return a.accepted.Tick
+}
+
+func (b *Battle) move(a *agent, sample *motion.Sample) {
+	sample.Tick = b.bounded(sample.Tick)
+	if sample.Epoch != a.epoch || sample.Tick.Since(a.accepted.Tick) <= 0 {
+		return
+	}
+	since := a.lastSeen()
+	if sample.Tick.Since(since) <= 0 {
+		since = sample.Tick.Add(-1)
+	}
+	ticks, speed := float64(sample.Tick.Since(since)), b.speedPerTick(a)
+	from, to := a.accepted.Position.Metres(), sample.Position.Metres()
+	east, north, climbM := to.X-from.X, to.Y-from.Y, to.Z-from.Z
+	runM := math.Sqrt(east*east + north*north)
+	mayRunM, mayClimbM := a.spareRunM+speed*ticks, a.spareClimbM+speed*ticks
+
+	f := cmp.Or(
+		b.checkBounds(sample.Position),
+		exceeds(wire.ReasonTooFast, runM, mayRunM),
+		exceeds(wire.ReasonTooSteep, climbM, mayClimbM),
+		exceeds(wire.ReasonTooSteep, -climbM, b.rules.ShiftM+b.perTick(b.rules.FallSpeedMPerS)*ticks),
+	)
+	switch {
+	case f.reason == "":
+		a.spareRunM, a.spareClimbM = min(mayRunM-runM, b.rules.ShiftM), min(mayClimbM-max(climbM, 0), b.rules.ShiftM)
+	case b.rules.Mode == Observe:
+		b.passes(a.owner, f.of(wire.OfMove, a.owner.indexOf(a), sample.Tick))
+		a.spareRunM, a.spareClimbM = b.rules.ShiftM, b.rules.ShiftM
+	default:
+		b.correct(a, f, sample.Tick)
+		return
+	}
+	if b.rules.Mode == Enforce {
+		limitVelocity(&sample.Velocity, speed, b.perTick(b.rules.FallSpeedMPerS))
+	}
+	if since != a.accepted.Tick {
+		a.history.record(&motion.Sample{State: a.accepted.State, Tick: since})
+	}
+	a.accepted, a.streamed = *sample, true
+	a.history.record(sample)
+	b.table.Set(a.slot, sample)
+}
+
+func (b *Battle) checkBounds(p motion.Point) fault {
+	farthest := max(max(int64(p[0]), -int64(p[0])), max(int64(p[1]), -int64(p[1])), max(int64(p[2]), -int64(p[2])))
+	return exceeds(wire.ReasonOutOfBounds, float64(farthest)/motion.StepsPerMetre, b.rules.BoundsM)
+}
+
+func (b *Battle) correct(a *agent, f fault, at motion.Tick) {
+	// The rest that led up to the refused move must not become allowance for the next try.
+	a.accepted.Tick = a.lastSeen()
+	a.epoch++
+	index := a.owner.indexOf(a)
+	b.report(a.owner, f.of(wire.OfMove, index, at))
+	a.owner.send(&wire.Correction{
+		Agent: index, Epoch: a.epoch, To: a.placement(), Tick: uint32(at),
+		Reason: f.reason, Value: f.value, Limit: f.limit,
+	})
+}
+
+// limitVelocity keeps viewers from predicting an agent to where it may not go.
+func limitVelocity(velocity *[3]int16, speedMPerTick, fallMPerTick float64) {
+	const unitsPerM = motion.StepsPerMetre * motion.RateDivisor
+	limit, x, y := speedMPerTick*unitsPerM, float64(velocity[0]), float64(velocity[1])
+	if squared := x*x + y*y; squared > limit*limit {
+		scale := limit / math.Sqrt(squared)
+		velocity[0], velocity[1] = int16(x*scale), int16(y*scale)
+	}
+	if z := float64(velocity[2]); z > limit {
+		velocity[2] = int16(limit)
+	} else if z < -fallMPerTick*unitsPerM {
+		velocity[2] = int16(-fallMPerTick * unitsPerM)
+	}
+}

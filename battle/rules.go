@@ -1,0 +1,71 @@
+package battle
+
+import "time"
+
+// Mode says what happens when a rule is broken.
+type Mode string
+
+const (
+	// Enforce refuses it.
+	Enforce Mode = "enforce"
+	// Observe reports it and lets it pass. Ownership and well-formedness are still enforced.
+	Observe Mode = "observe"
+)
+
+// Rules are the limits that a mod may need to change.
+type Rules struct {
+	Mode Mode
+
+	MaxMembers int
+	// MaxAgents bounds the living agents of all members together.
+	MaxAgents int
+	MaxHealth int
+	// BoundsM is how far from the origin an agent may be, along any axis.
+	BoundsM float64
+
+	// The speeds apply to horizontal movement, and separately to climbing.
+	FootSpeedMPerS, HorseSpeedMPerS float64
+	FallSpeedMPerS                  float64
+	// ShiftM is the most unused allowance that an agent keeps, for knock-backs and ladders.
+	ShiftM float64
+
+	MaxDamage   int
+	ReachM      float64
+	AttacksPerS float64
+	AttackBurst int
+	// MaxVictims is how many one swing may hit.
+	MaxVictims int
+}
+
+// DefaultRules leave a wide margin over the unmodded game.
+func DefaultRules() Rules {
+	return Rules{
+		Mode:       Enforce,
+		MaxMembers: 64, MaxAgents: 2040, MaxHealth: 100_000, BoundsM: 16_384,
+		FootSpeedMPerS: 10, HorseSpeedMPerS: 30, FallSpeedMPerS: 100, ShiftM: 4,
+		MaxDamage: 2000, ReachM: 6, AttacksPerS: 5, AttackBurst: 10, MaxVictims: 8,
+	}
+}
+
+// The limits that follow from the network, not from the game.
+const (
+	// historySpan is how old a claim may be, and how long the dead are remembered.
+	historySpan = 10 * time.Second
+	maxRewind   = time.Second
+	// swingSpan is how long after its swing a hit may land.
+	swingSpan = 3 * time.Second
+	// newsSpan is how long an owner may not have heard of its agent's death.
+	newsSpan = 5 * time.Second
+	// maxLag caps what one slow member adds to the others' display delay.
+	maxLag = 200 * time.Millisecond
+	// clockLeadTicks is how far ahead of the server's clock a sender's time still counts.
+	clockLeadTicks = 2
+	// viewSlackM covers the error of a viewer's picture.
+	viewSlackM = 0.5
+
+	// What one member may have the server relay or decode. All are far above real play.
+	spawnsPerS                    = 200
+	actionsPerS, actionsPerAgentS = 50, 4
+	blocksPerS, blockBurst        = 20, 40
+	updatesPerAgentTick           = 2
+)

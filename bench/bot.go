@@ -1,0 +1,189 @@
+package bench
+
+import (
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/battlesync/battlesync/client"
+	"github.com/battlesync/battlesync/netcode/netsim"
+)
+
+// bot is one player: a real client, and the game around it.
+type bot struct {
+	fight  *fight
+	seat   int
+	side   client.Side
+	socket *netsim.Shaped
+	client *client.Client
+	battle *client.Battle
+
+	soldiers []*soldier // its own that are not gone, oldest first
+	fallen   []*soldier // its own that no wave has replaced yet
+	waves    map[client.Wave][]*soldier
+	known    map[client.Index]*soldier // all that it has heard of
+	watched  []*sighting               // others' living agents
+	cheater  *cheater
+	ledger   ledger
+
+	frameDue   time.Time
+	lastFrameS float64
+	enteredAt  time.Time
+	// rostersAwaited counts others' first agents that have not arrived whole.
+	rostersAwaited       int
+	upBefore, downBefore netsim.Traffic
+	ended                *client.Ended
+	outOfStep            bool
+}
+
+func newBot(f *fight, seat int) *bot {
+	return &bot{
+		fight: f, seat: seat, side: []client.Side{client.Attackers, client.Defenders}[seat%2],
+		waves: map[client.Wave][]*soldier{}, known: map[client.Index]*soldier{}, ledger: newLedger(f.options.Players),
+	}
+}
+
+func (b *bot) frame() {
+	f := b.fight
+	for _, event := range b.battle.Poll() {
+		f.lastEventAt = f.now
+		b.handle(event)
+	}
+	if b.ended != nil {
+		return
+	}
+	elapsedS := f.nowS - b.lastFrameS
+	b.lastFrameS = f.nowS
+	b.soldiers = slices.DeleteFunc(b.soldiers, func(s *soldier) bool { return s.gone })
+	b.watch()
+	f.script.move(b, elapsedS)
+	if b.cheater != nil {
+		b.cheater.move(elapsedS)
+	}
+	for _, s := range b.soldiers {
+		if s.remember(f.nowS); s.fielded {
+			f.fail(b.battle.Move(s.index, s.Pose))
+		}
+	}
+	if f.fighting {
+		f.script.battle(b, elapsedS)
+		if b.cheater != nil {
+			b.cheater.cheat(elapsedS)
+		}
+	}
+	b.battle.Flush(f.now)
+}
+
+func (b *bot) handle(event client.Event) {
+	f := b.fight
+	switch e := event.(type) {
+	case client.Fielded:
+		b.onFielded(e)
+	case client.Spawned:
+		if int(e.Tag) >= len(f.soldiers) || b.known[e.Index] != nil {
+			b.outOfStep = true
+			return
+		}
+		s := f.soldiers[e.Tag]
+		b.known[e.Index] = s
+		b.watched = append(b.watched, &sighting{soldier: s, index: e.Index, pose: e.Pose, heardS: f.nowS})
+		if len(s.Visuals) == 0 {
+			b.onArrivedWhole(s)
+		}
+	case client.VisualsArrived:
+		b.onArrivedWhole(b.known[e.Agent])
+	case client.Removed:
+		if s := b.known[e.Agent]; s != nil && s.owner == b && !s.gone {
+			s.gone, s.goneAtS = true, f.nowS
+			if e.Fate == client.Killed {
+				b.fallen = append(b.fallen, s)
+				f.tally.deaths++
+			}
+		}
+	case client.Acted:
+		b.onActed(e)
+	case client.Hurt:
+		b.onHurt(e)
+	case client.Refused:
+		b.onRefused(e)
+	case client.Corrected:
+		if s := b.known[e.Agent]; s.tool {
+			s.Pose.Position = e.To.Position
+		} else {
+			f.tally.honestCorrections++
+			f.noteRejection(s, e.At, client.OfMove, e.Reason, e.Value, e.Limit)
+		}
+	case client.CaughtUp:
+		b.ledger.actionsShed += e.ActionsShed
+		b.ledger.hitsMerged += e.HitsMerged
+	case client.Ended:
+		b.ended = &e
+	}
+}
+
+func (b *bot) onFielded(e client.Fielded) {
+	f, wave := b.fight, b.waves[e.Wave]
+	delete(b.waves, e.Wave)
+	for position, s := range wave {
+		if s.gone = s.gone || e.Reason != ""; e.Reason == "" {
+			s.fielded, s.index = true, e.First+client.Index(position)
+			b.known[s.index] = s
+		} else {
+			f.noteRejection(s, f.now, client.OfRoster, e.Reason, 0, 0)
+		}
+	}
+	for _, hole := range e.Holes {
+		s := wave[hole.Position]
+		s.fielded, s.gone = false, true
+		f.noteRejection(s, f.now, client.OfRoster, hole.Reason, hole.Value, hole.Limit)
+		for _, other := range f.bots {
+			if other != b {
+				other.onArrivedWhole(s) // it never will
+			}
+		}
+	}
+	if len(e.Holes) > 0 && e.Wave == 0 && f.options.Trace == "" {
+		f.fail(fmt.Errorf("the server refused %d agents: %s, with a limit of %.0f", len(e.Holes), e.Holes[0].Reason, e.Holes[0].Limit))
+	}
+}
+
+func (b *bot) onArrivedWhole(s *soldier) {
+	if s != nil && s.inRoster {
+		if b.rostersAwaited--; b.rostersAwaited == 0 {
+			t := b.fight.tally
+			t.joinS = max(t.joinS, b.fight.now.Sub(b.enteredAt).Seconds())
+		}
+	}
+}
+
+func (b *bot) hasEveryRoster() bool { return b.rostersAwaited == 0 && len(b.waves) == 0 }
+
+// settled reports whether all that the bot has asked has been answered.
+func (b *bot) settled() bool { return len(b.waves) == 0 && len(b.ledger.claims) == 0 }
+
+func (b *bot) enrol(soldiers []*soldier) (recruits []client.Recruit) {
+	for _, s := range soldiers {
+		s.remember(b.fight.nowS)
+		recruits = append(recruits, s.Recruit)
+	}
+	b.soldiers = append(b.soldiers, soldiers...)
+	return recruits
+}
+
+func (b *bot) reinforce(soldiers []*soldier, reserves int) {
+	wave, err := b.battle.Reinforce(client.Army{Agents: b.enrol(soldiers), Reserves: reserves})
+	b.fight.fail(err)
+	b.waves[wave] = soldiers
+}
+
+func (b *bot) withdraw(s *soldier) {
+	s.gone, s.goneAtS = true, b.fight.nowS
+	b.fight.fail(b.battle.Withdraw(s.index))
+}
+
+func (b *bot) tallyTraffic(over time.Duration) {
+	up, down := b.socket.Traffic()
+	t := b.fight.tally
+	t.up.note(up, b.upBefore, over)
+	t.down.note(down, b.downBefore, over)
+}

@@ -1,0 +1,118 @@
+package bench
+
+import (
+	"bufio"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"slices"
+	"strconv"
+	"time"
+
+	"github.com/battlesync/battlesync/battle"
+	"github.com/battlesync/battlesync/server"
+)
+
+const childPatience = 15 * time.Second
+
+// child is a server in a process of its own, so that its cost is measured apart from the bots'.
+type child struct {
+	join    string
+	command *exec.Cmd
+	stdin   io.Closer
+	dataDir string
+
+	logEnded chan struct{}
+	// These are safe to read once the log has ended.
+	tickP99Ms *float64
+	complaint string
+}
+
+type serverCost struct {
+	cpu              time.Duration
+	rssMB, tickP99Ms *float64
+}
+
+func startChild(ctx context.Context, o *Options) (*child, error) {
+	if len(o.ServeCommand) == 0 {
+		return nil, errors.New("there is neither a server nor a command to start one")
+	}
+	dataDir, err := os.MkdirTemp("", "battlesync-bench-")
+	if err != nil {
+		return nil, err
+	}
+	args := slices.Concat(o.ServeCommand[1:], []string{"--listen", "127.0.0.1:0", "--data", dataDir, "--stop-with-stdin"})
+	raise := func(flag string, needed, standard int) {
+		if needed > standard {
+			args = append(args, flag, strconv.Itoa(needed))
+		}
+	}
+	raise("--max-players", o.Battles*o.Players, server.DefaultMaxPlayers)
+	raise("--max-battle-players", o.Players, battle.DefaultRules().MaxMembers)
+	if o.Trace == "" {
+		raise("--max-agents", o.Agents, battle.DefaultRules().MaxAgents)
+	}
+	c := &child{command: exec.Command(o.ServeCommand[0], args...), dataDir: dataDir, logEnded: make(chan struct{})}
+	stdin, stdinErr := c.command.StdinPipe()
+	log, logErr := c.command.StderrPipe()
+	if err := errors.Join(stdinErr, logErr, c.command.Start()); err != nil {
+		return nil, errors.Join(fmt.Errorf("cannot start a server: %w", err), os.RemoveAll(dataDir))
+	}
+	c.stdin = stdin
+	joins := make(chan string, 1)
+	go c.readLog(log, joins)
+	select {
+	case c.join = <-joins:
+		return c, nil
+	case <-c.logEnded:
+	case <-time.After(childPatience):
+	case <-ctx.Done():
+	}
+	_, err = c.stop()
+	return nil, errors.Join(errors.New("the server did not start"), ctx.Err(), err)
+}
+
+func (c *child) readLog(log io.Reader, joins chan<- string) {
+	defer close(c.logEnded)
+	lines := bufio.NewScanner(log)
+	for lines.Buffer(nil, 1<<20); lines.Scan(); {
+		var entry struct {
+			Join      string   `json:"join"`
+			TickP99Ms *float64 `json:"tick_p99_ms"`
+		}
+		if json.Unmarshal(lines.Bytes(), &entry) != nil && c.complaint == "" {
+			c.complaint = lines.Text() // a complaint about a flag, or a crash
+		}
+		if entry.Join != "" && len(joins) == 0 {
+			joins <- entry.Join
+		}
+		if entry.TickP99Ms != nil {
+			c.tickP99Ms = entry.TickP99Ms
+		}
+	}
+}
+
+func (c *child) stop() (serverCost, error) {
+	peakBytes := peakResidentBytes(c.command.Process.Pid)
+	_ = c.stdin.Close() // if it is closed already, the server is stopping anyway
+	select {
+	case <-c.logEnded:
+	case <-time.After(childPatience):
+		_ = c.command.Process.Kill() // Wait reports it
+		<-c.logEnded
+	}
+	err := c.command.Wait()
+	if err != nil {
+		err = fmt.Errorf("the server failed (%w): %s", err, c.complaint)
+	}
+	state := c.command.ProcessState
+	cost := serverCost{cpu: state.UserTime() + state.SystemTime(), tickP99Ms: c.tickP99Ms}
+	if peakBytes > 0 {
+		cost.rssMB = new(rounded(float64(peakBytes)/1e6, 1))
+	}
+	return cost, errors.Join(err, os.RemoveAll(c.dataDir))
+}

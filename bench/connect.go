@@ -1,0 +1,112 @@
+package bench
+
+import (
+	"context"
+	"fmt"
+	"net"
+	"net/netip"
+	"sync"
+	"time"
+
+	"github.com/battlesync/battlesync/client"
+	"github.com/battlesync/battlesync/netcode"
+	"github.com/battlesync/battlesync/netcode/netsim"
+)
+
+// connect brings the bots into one battle as players would: by a challenge, and then by joining.
+func (f *fight) connect(ctx context.Context) error {
+	if err := together(f.bots, func(b *bot) error { return b.dial(ctx) }); err != nil {
+		return err
+	}
+	challenger, defender := f.bots[0], f.bots[1]
+	ctx, cancel := context.WithTimeout(ctx, joinPatience)
+	defer cancel()
+	err := together(f.bots[:2], func(b *bot) (err error) {
+		if b == challenger {
+			b.battle, err = b.client.Challenge(ctx, defender.client.ID(), "bench")
+		} else if _, err = b.client.Next(ctx); err == nil {
+			b.battle, err = b.client.Accept(ctx, challenger.client.ID())
+		}
+		if err != nil {
+			cancel()
+		}
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	return together(f.bots[2:], func(b *bot) (err error) {
+		b.battle, err = b.client.Join(ctx, challenger.battle.ID(), b.side)
+		return err
+	})
+}
+
+func (b *bot) dial(ctx context.Context) (err error) {
+	o := b.fight.options
+	var socket netcode.Socket
+	if o.newSocket != nil {
+		socket = o.newSocket()
+	} else if socket, err = netcode.ListenUDP(localAddressFor(o.Server)); err != nil {
+		return err
+	}
+	serial := b.fight.number*o.Players + b.seat
+	b.socket = netsim.Shape(socket, o.link(), o.Seed<<16+uint64(serial))
+	b.client, err = client.Dial(ctx, o.Server, client.Options{Name: fmt.Sprint("bot ", serial+1), Password: o.Password, Socket: b.socket})
+	return err
+}
+
+// localAddressFor keeps the bots off other interfaces when the server is on loopback.
+func localAddressFor(join string) string {
+	address, _, _ := netcode.SplitJoinString(join) // Dial reports a bad one
+	if server, err := netip.ParseAddrPort(address); err == nil && server.Addr().IsLoopback() {
+		return net.JoinHostPort(server.Addr().String(), "0")
+	}
+	return ":0"
+}
+
+func (f *fight) enter() {
+	f.epoch = time.Now()
+	phase := time.Duration(f.random.Int64N(int64(frameInterval)))
+	armies := make([]client.Army, len(f.bots))
+	for seat, b := range f.bots {
+		var roster []*soldier
+		roster, armies[seat].Reserves = f.script.muster(b)
+		for position, s := range roster {
+			s.inRoster, s.fielded, s.index = true, true, client.Index(position)
+			b.known[s.index] = s
+		}
+		armies[seat].Agents = b.enrol(roster)
+		b.waves[0] = roster
+	}
+	for seat, b := range f.bots {
+		b.rostersAwaited = len(f.soldiers) - len(b.soldiers)
+		b.enteredAt = time.Now()
+		b.lastFrameS = f.seconds(b.enteredAt)
+		b.frameDue = b.enteredAt.Add(phase + frameInterval*time.Duration(seat)/time.Duration(len(f.bots)))
+		f.fail(b.battle.Enter(armies[seat]))
+	}
+}
+
+func (f *fight) disconnect() {
+	_ = together(f.bots, func(b *bot) error {
+		if b.client != nil {
+			b.client.Close()
+		}
+		return nil
+	})
+}
+
+// together runs a step for all bots at once, and returns the first error to occur.
+func together(bots []*bot, step func(*bot) error) (first error) {
+	var group sync.WaitGroup
+	var once sync.Once
+	for _, b := range bots {
+		group.Go(func() {
+			if err := step(b); err != nil {
+				once.Do(func() { first = err })
+			}
+		})
+	}
+	group.Wait()
+	return first
+}

@@ -1,0 +1,168 @@
+package bench
+
+import (
+	"context"
+	"errors"
+	"math/rand/v2"
+	"slices"
+	"time"
+
+	"github.com/battlesync/battlesync/bench/internal/trace"
+	"github.com/battlesync/battlesync/client"
+)
+
+const (
+	// frameInterval is that of each bot's game.
+	frameInterval = time.Second / 30
+	warmUp        = 2 * time.Second
+	// Traffic has drained when nobody has had an event for this long, beyond a few round trips.
+	drainedAfter = 500 * time.Millisecond
+	joinPatience = 90 * time.Second
+	endPatience  = 15 * time.Second
+)
+
+// script says what the bots' agents do.
+type script interface {
+	// muster returns a bot's first soldiers, and its reserves.
+	muster(b *bot) ([]*soldier, int)
+	// move brings a bot's soldiers up to the present.
+	move(b *bot, elapsedS float64)
+	// battle makes a bot's actions, hits, waves and withdrawals of one frame.
+	battle(b *bot, elapsedS float64)
+	// describe names a soldier, and a time since the fighting began, as the user knows them.
+	describe(s *soldier, fightS float64) (name string, timeS float64)
+}
+
+// fight is one battle. One goroutine plays all of its bots, each at its own phase of the frame.
+type fight struct {
+	options  *Options
+	number   int
+	script   script
+	random   *rand.Rand
+	bots     []*bot
+	soldiers []*soldier
+	tally    *tally
+	failure  error
+
+	epoch       time.Time
+	now         time.Time
+	nowS        float64 // since the epoch
+	fightBeganS float64
+	fighting    bool
+	measuring   bool
+	lastEventAt time.Time
+}
+
+func newFight(o *Options, number int, recording *trace.Trace) *fight {
+	f := &fight{options: o, number: number, random: rand.New(rand.NewPCG(o.Seed, uint64(number))), tally: newTally()}
+	for seat := range o.Players {
+		f.bots = append(f.bots, newBot(f, seat))
+	}
+	if recording != nil {
+		f.script = newReplay(f, recording)
+	} else {
+		f.script = newMelee(f)
+	}
+	return f
+}
+
+func (f *fight) seconds(at time.Time) float64 { return at.Sub(f.epoch).Seconds() }
+
+func (f *fight) say(format string, args ...any) {
+	if f.number == 0 {
+		f.options.progress(format, args...)
+	}
+}
+
+func (f *fight) all(holds func(*bot) bool) bool {
+	return !slices.ContainsFunc(f.bots, func(b *bot) bool { return b.ended == nil && !holds(b) })
+}
+
+func (f *fight) run(ctx context.Context) error {
+	defer f.disconnect()
+	f.say("connecting %d players", f.options.Battles*len(f.bots))
+	if err := f.connect(ctx); err != nil {
+		return err
+	}
+	f.enter()
+	f.say("exchanging rosters")
+	if !f.play(ctx, joinPatience, func() bool { return f.all((*bot).hasEveryRoster) }) {
+		f.fail(errors.New("the rosters did not arrive"))
+	}
+	f.fightForDuration(ctx)
+
+	f.say("waiting for traffic to drain")
+	quiet := drainedAfter + 4*(f.options.RTT+2*f.options.Jitter)
+	f.play(ctx, endPatience, func() bool { return f.now.Sub(f.lastEventAt) > quiet && f.all((*bot).settled) })
+	f.compareRosters()
+	for _, b := range f.bots {
+		if b.side == client.Defenders {
+			f.fail(b.battle.Retreat())
+		}
+	}
+	f.play(ctx, endPatience, func() bool { return f.all(func(*bot) bool { return false }) })
+	f.compareResults()
+	f.reconcileEvents()
+	return errors.Join(f.failure, ctx.Err())
+}
+
+func (f *fight) fightForDuration(ctx context.Context) {
+	duration, began := f.options.Duration, time.Now()
+	f.fighting, f.fightBeganS = true, f.seconds(began)
+	var measuredSince time.Time
+	told := -1
+	f.play(ctx, duration, func() bool {
+		elapsed := f.now.Sub(began)
+		if !f.measuring && elapsed >= min(warmUp, duration/2) {
+			f.measuring, measuredSince = true, f.now
+			for _, b := range f.bots {
+				b.upBefore, b.downBefore = b.socket.Traffic()
+			}
+		}
+		if second := int(elapsed.Seconds()); second > told {
+			told = second
+			f.say("fighting: %d of %.0f s, %d events, %d fallen", second, duration.Seconds(), f.tally.eventsSent, f.tally.deaths)
+		}
+		return false
+	})
+	if f.measuring {
+		for _, b := range f.bots {
+			b.tallyTraffic(time.Since(measuredSince))
+		}
+	}
+	f.fighting, f.measuring = false, false
+}
+
+// play runs frames until done holds, and reports whether that was within the time limit.
+func (f *fight) play(ctx context.Context, limit time.Duration, done func() bool) bool {
+	for deadline := time.Now().Add(limit); ctx.Err() == nil && f.failure == nil; {
+		next := slices.MinFunc(f.bots, func(a, b *bot) int { return a.frameDue.Compare(b.frameDue) })
+		time.Sleep(time.Until(next.frameDue))
+		f.now = time.Now()
+		f.nowS = f.seconds(f.now)
+		next.frame()
+		for !next.frameDue.After(f.now) {
+			next.frameDue = next.frameDue.Add(frameInterval)
+		}
+		if done() {
+			return true
+		}
+		if f.now.After(deadline) {
+			return false
+		}
+	}
+	return true // run reports the cause
+}
+
+func (f *fight) fail(err error) {
+	if f.failure == nil {
+		f.failure = err
+	}
+}
+
+func (f *fight) newSoldier(owner *bot, recruit client.Recruit) *soldier {
+	recruit.Tag = uint32(len(f.soldiers))
+	s := &soldier{Recruit: recruit, owner: owner}
+	f.soldiers = append(f.soldiers, s)
+	return s
+}

@@ -1,0 +1,66 @@
+package bench
+
+import (
+	"github.com/battlesync/battlesync/battle"
+	"github.com/battlesync/battlesync/client"
+)
+
+// honestRules are what the referee holds viewers' pictures against, whatever the server's are.
+var honestRules = battle.DefaultRules()
+
+// attempt is one try at a cheat.
+type attempt struct {
+	trick    string
+	accepted bool
+}
+
+// suspicion is what the rules allow a soldier that has been used for cheats.
+type suspicion struct {
+	attempt // the latest
+	sinceS  float64
+	// origin is where it stood before a cheat of movement.
+	origin      *client.Vec3
+	hitsAllowed int         // in all attempts together
+	hitsSeen    map[int]int // by the viewer's seat
+}
+
+func (c *cheater) suspect(s *soldier, hitsAllowed int) *suspicion {
+	if s.suspicion == nil {
+		s.suspicion = &suspicion{hitsSeen: map[int]int{}}
+	}
+	s.suspicion.attempt, s.suspicion.sinceS = attempt{trick: c.name}, c.bot.fight.nowS
+	s.suspicion.hitsAllowed += hitsAllowed
+	return s.suspicion
+}
+
+func (s *suspicion) watchFrom(origin client.Vec3) { s.origin = &origin }
+
+func (f *fight) convict(a *attempt) {
+	if !a.accepted {
+		a.accepted = true
+		f.tally.cheatsAccepted[a.trick]++
+	}
+}
+
+func (f *fight) judgeSighting(seen *sighting, viewS float64) {
+	// The rules count time from the last sample, which may be this much older than the cheat.
+	const sampleAgeS = 0.6
+	s := seen.soldier
+	if s.forgery != nil && seen.pose.Flags&forgedFlag != 0 {
+		f.convict(s.forgery)
+	}
+	if suspect := s.suspicion; suspect != nil && suspect.origin != nil && viewS >= suspect.sinceS {
+		allowedM := honestRules.ShiftM + honestRules.FootSpeedMPerS*(viewS-suspect.sinceS+sampleAgeS)
+		if seen.pose.Position.Distance(*suspect.origin) > allowedM {
+			f.convict(&suspect.attempt)
+		}
+	}
+}
+
+func (f *fight) judgeHit(viewer *bot, attacker *soldier, damage int) {
+	if suspect := attacker.suspicion; suspect != nil && (attacker.tool || damage == cheatDamage) {
+		if suspect.hitsSeen[viewer.seat]++; suspect.hitsSeen[viewer.seat] > suspect.hitsAllowed {
+			f.convict(&suspect.attempt)
+		}
+	}
+}

@@ -1,0 +1,148 @@
+package bench
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"text/tabwriter"
+)
+
+// Report is the outcome of a run. Its JSON keys are a public interface; docs/benchmark.md defines them.
+type Report struct {
+	DurationS    float64 `json:"duration_s"`
+	Agents       int     `json:"agents"`
+	Players      int     `json:"players"`
+	PlayersAtEnd int     `json:"players_at_end"`
+
+	DownKbpsMax       float64 `json:"down_kbps_max"`
+	UpKbpsMax         float64 `json:"up_kbps_max"`
+	DownDatagramsPerS float64 `json:"down_datagrams_per_s"`
+	UpDatagramsPerS   float64 `json:"up_datagrams_per_s"`
+
+	NearErrorP99M      float64 `json:"near_error_p99_m"`
+	FarErrorP99M       float64 `json:"far_error_p99_m"`
+	NearYawErrorP99Deg float64 `json:"near_yaw_error_p99_deg"`
+	DisplayDelayP99Ms  float64 `json:"display_delay_p99_ms"`
+	UpdateGapMaxMs     float64 `json:"update_gap_max_ms"`
+
+	EventsSent        int     `json:"events_sent"`
+	HitsSent          int     `json:"hits_sent"`
+	Deaths            int     `json:"deaths"`
+	EventsLost        int     `json:"events_lost"`
+	ActionsShed       int     `json:"actions_shed"`
+	EventLatencyP50Ms float64 `json:"event_latency_p50_ms"`
+	EventLatencyP99Ms float64 `json:"event_latency_p99_ms"`
+
+	HonestCorrections    int         `json:"honest_corrections"`
+	HonestHitsRefused    int         `json:"honest_hits_refused"`
+	HonestActionsRefused int         `json:"honest_actions_refused"`
+	AgentsRefused        int         `json:"agents_refused"`
+	LateHits             int         `json:"late_hits"`
+	Rejections           []Rejection `json:"rejections"`
+
+	CheatsSent           int            `json:"cheats_sent"`
+	CheatsAccepted       int            `json:"cheats_accepted"`
+	CheatsSentByKind     map[string]int `json:"cheats_sent_by_kind"`
+	CheatsAcceptedByKind map[string]int `json:"cheats_accepted_by_kind"`
+	Desyncs              int            `json:"desyncs"`
+	JoinSMax             float64        `json:"join_s_max"`
+
+	// These are nil for a server that the run did not start.
+	ServerCPUPercent *float64 `json:"server_cpu_percent"`
+	ServerRSSMB      *float64 `json:"server_rss_mb"`
+	TickP99Ms        *float64 `json:"tick_p99_ms"`
+}
+
+// Rejection is the server's refusal of honest play. For a trace, the agent and the time are the file's.
+type Rejection struct {
+	Agent   string  `json:"agent"`
+	TimeS   float64 `json:"t"`
+	Subject string  `json:"subject"`
+	Reason  string  `json:"reason"`
+	Value   float64 `json:"value"`
+	Limit   float64 `json:"limit"`
+}
+
+func (t *tally) report(o *Options) *Report {
+	r := &Report{
+		DurationS: o.Duration.Seconds(), Agents: o.Battles * o.Agents, Players: o.Battles * o.Players, PlayersAtEnd: t.playersAtEnd,
+		DownKbpsMax: rounded(t.down.kbps, 1), UpKbpsMax: rounded(t.up.kbps, 1),
+		DownDatagramsPerS: rounded(t.down.datagramsPerS, 1), UpDatagramsPerS: rounded(t.up.datagramsPerS, 1),
+		NearErrorP99M: t.nearErrorM.percentile(99), FarErrorP99M: t.farErrorM.percentile(99), NearYawErrorP99Deg: t.nearYawErrorDeg.percentile(99),
+		DisplayDelayP99Ms: t.displayDelayMs.percentile(99), UpdateGapMaxMs: rounded(t.updateGapS*1000, 0),
+		EventsSent: t.eventsSent, HitsSent: t.hitsSent, Deaths: t.deaths, EventsLost: t.eventsLost, ActionsShed: t.actionsShed,
+		EventLatencyP50Ms: t.eventLatencyMs.percentile(50), EventLatencyP99Ms: t.eventLatencyMs.percentile(99),
+		HonestCorrections: t.honestCorrections, HonestHitsRefused: t.honestHitsRefused, HonestActionsRefused: t.honestActionsRefused,
+		AgentsRefused: t.agentsRefused, LateHits: t.lateHits, Rejections: append([]Rejection{}, t.rejections...),
+		CheatsSentByKind: t.cheatsSent, CheatsAcceptedByKind: t.cheatsAccepted, Desyncs: t.desyncs, JoinSMax: rounded(t.joinS, 2),
+	}
+	slices.SortStableFunc(r.Rejections, func(a, b Rejection) int { return cmp.Compare(a.TimeS, b.TimeS) })
+	for trick, sent := range t.cheatsSent {
+		r.CheatsSent += sent
+		r.CheatsAccepted += t.cheatsAccepted[trick]
+	}
+	return r
+}
+
+func (r *Report) addCost(cost serverCost) {
+	r.ServerCPUPercent = new(rounded(100*cost.cpu.Seconds()/r.DurationS, 2))
+	r.ServerRSSMB, r.TickP99Ms = cost.rssMB, cost.tickP99Ms
+}
+
+// Err says what makes the run a failure: a lost event, an accepted cheat or a client out of step.
+func (r *Report) Err() error {
+	if r.EventsLost+r.CheatsAccepted+r.Desyncs == 0 {
+		return nil
+	}
+	return fmt.Errorf("%d events lost, %d cheats accepted, %d clients out of step", r.EventsLost, r.CheatsAccepted, r.Desyncs)
+}
+
+// Table returns the report for people.
+func (r *Report) Table() string {
+	const rejectionsShown = 20
+	var text strings.Builder
+	table := tabwriter.NewWriter(&text, 0, 0, 3, ' ', 0)
+	row := func(label, format string, args ...any) {
+		_, _ = fmt.Fprintf(table, label+"\t"+format+"\n", args...) // into memory
+	}
+	row("Battle", "%d agents for %.4g s; %d of %d players in step at the end", r.Agents, r.DurationS, r.PlayersAtEnd, r.Players)
+	row("Joining", "%.2f s at most", r.JoinSMax)
+	row("Down, busiest client", "%.0f kbit/s in %.0f datagrams a second", r.DownKbpsMax, r.DownDatagramsPerS)
+	row("Up, busiest client", "%.0f kbit/s in %.0f datagrams a second", r.UpKbpsMax, r.UpDatagramsPerS)
+	row("Error, p99", "%.3f m and %.1f° near, %.3f m far", r.NearErrorP99M, r.NearYawErrorP99Deg, r.FarErrorP99M)
+	row("Display delay, p99", "%.0f ms", r.DisplayDelayP99Ms)
+	row("Longest update gap", "%.0f ms", r.UpdateGapMaxMs)
+	row("Events", "%d sent (%d hits, %d deaths), %d lost, %d actions shed", r.EventsSent, r.HitsSent, r.Deaths, r.EventsLost, r.ActionsShed)
+	if r.EventsSent > 0 {
+		row("Event latency", "%.0f ms p50, %.0f ms p99", r.EventLatencyP50Ms, r.EventLatencyP99Ms)
+	}
+	row("Honest play refused", "%d moves, %d hits, %d actions, %d agents (and %d late hits)",
+		r.HonestCorrections, r.HonestHitsRefused, r.HonestActionsRefused, r.AgentsRefused, r.LateHits)
+	row("Cheats", "%d sent, %d accepted", r.CheatsSent, r.CheatsAccepted)
+	for _, trick := range slices.Sorted(maps.Keys(r.CheatsAcceptedByKind)) {
+		if accepted := r.CheatsAcceptedByKind[trick]; accepted > 0 {
+			row("", "%s: %d of %d", trick, accepted, r.CheatsSentByKind[trick])
+		}
+	}
+	row("Desyncs", "%d", r.Desyncs)
+	for _, cost := range []struct {
+		label, format string
+		value         *float64
+	}{
+		{"Server CPU", "%.1f%% of one core", r.ServerCPUPercent}, {"Server memory", "%.0f MB", r.ServerRSSMB}, {"Tick, p99", "%.2f ms", r.TickP99Ms},
+	} {
+		if cost.value != nil {
+			row(cost.label, cost.format, *cost.value)
+		}
+	}
+	for _, x := range r.Rejections[:min(len(r.Rejections), rejectionsShown)] {
+		row("Rejected", "%s of agent %q at t=%.2f: %s (%v, limit %v)", x.Subject, x.Agent, x.TimeS, x.Reason, x.Value, x.Limit)
+	}
+	if more := len(r.Rejections) - rejectionsShown; more > 0 {
+		row("", "and %d more, which --json lists", more)
+	}
+	_ = table.Flush() // into memory
+	return text.String()
+}

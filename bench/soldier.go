@@ -1,0 +1,74 @@
+package bench
+
+import (
+	"github.com/battlesync/battlesync/client"
+	"github.com/battlesync/battlesync/netcode/motion"
+)
+
+// truthFrames is more than the longest display delay.
+const truthFrames = 48
+
+// soldier is the truth about one agent. Its Tag is its position in the fight's list.
+type soldier struct {
+	client.Recruit // with its present pose and health
+	owner          *bot
+	index          client.Index // its owner's, once fielded
+	fielded, gone  bool
+	goneAtS        float64
+	inRoster       bool
+
+	// spared soldiers are never attacked by honest bots.
+	spared bool
+	// tool soldiers exist to cheat with, and are left out of the accuracy figures.
+	tool bool
+	// suspicion is set once it has been used for a cheat.
+	suspicion *suspicion
+	// forgery is the latest try of a cheater to move it.
+	forgery *attempt
+
+	body     body // in the bots' own battle
+	recorded int  // in a trace, its place there
+
+	past         [truthFrames]truth
+	frames       int
+	movingSinceS float64
+}
+
+type truth struct {
+	atS      float64
+	position client.Vec3
+	yaw      float64
+}
+
+// remember notes the present pose as the truth at a time.
+func (s *soldier) remember(nowS float64) {
+	const restingMPerS, restingRadPerS = 0.1, 0.1
+	now := truth{nowS, s.Pose.Position, s.Pose.Yaw}
+	last := &s.past[(s.frames+truthFrames-1)%truthFrames]
+	if elapsedS := nowS - last.atS; s.frames == 0 || now.position.Distance(last.position) < restingMPerS*elapsedS &&
+		angleBetween(now.yaw, last.yaw) < restingRadPerS*elapsedS {
+		s.movingSinceS = nowS
+	}
+	s.past[s.frames%truthFrames] = now
+	s.frames++
+}
+
+// truthAt fails for a time before the soldier's first frame or after its last.
+func (s *soldier) truthAt(atS float64) (truth, bool) {
+	for frame := s.frames - 1; frame > max(s.frames-truthFrames, 0); frame-- {
+		before, after := &s.past[(frame-1)%truthFrames], &s.past[frame%truthFrames]
+		if atS > after.atS {
+			break
+		}
+		if atS >= before.atS && after.atS > before.atS {
+			fraction := (atS - before.atS) / (after.atS - before.atS)
+			return truth{atS, before.position.Toward(after.position, fraction), before.yaw + motion.WrapAngle(after.yaw-before.yaw)*fraction}, true
+		}
+	}
+	return truth{}, false
+}
+
+func angleBetween(a, b float64) float64 {
+	difference := motion.WrapAngle(a - b)
+	return max(difference, -difference)
+}

@@ -1,0 +1,158 @@
+package client
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"net"
+	"net/netip"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/battlesync/battlesync/netcode"
+	"github.com/battlesync/battlesync/netcode/wire"
+)
+
+// dialTimeout applies when the caller's context has no deadline.
+const dialTimeout = 15 * time.Second
+
+// Options set up a Client. All are optional.
+type Options struct {
+	Name     string
+	Password string
+	// Timeout is the silence after which the server counts as gone. The default is 5 s.
+	Timeout time.Duration
+	// Socket replaces the client's own UDP socket, as with netsim. The client closes it.
+	Socket netcode.Socket
+}
+
+// Dial connects to a server. The join string is "host:port#fingerprint"; the port and
+// the fingerprint may be left out. A server that says no gives a *RefusedError.
+func Dial(ctx context.Context, join string, options Options) (*Client, error) {
+	ctx, cancel := withDialDeadline(ctx)
+	defer cancel()
+	addresses, fingerprint, err := resolve(ctx, join)
+	socket := options.Socket
+	if err == nil && socket == nil {
+		socket, err = netcode.ListenUDP(localAddressFor(addresses))
+	}
+	if err != nil {
+		if socket != nil {
+			err = errors.Join(err, socket.Close())
+		}
+		return nil, err
+	}
+	c := &Client{
+		endpoint: netcode.NewEndpoint(socket, netcode.Config{Timeout: options.Timeout}),
+		awaited:  map[wire.Request]chan wire.Message{},
+		arrived:  make(chan struct{}, 1),
+	}
+	conn, reply, err := c.dialAny(ctx, addresses, fingerprint, helloFor(options))
+	var welcome *wire.Welcome
+	if err == nil {
+		welcome, err = expectReply[*wire.Welcome](conn, reply)
+	}
+	if err != nil {
+		c.endpoint.Close()
+		return nil, explain(err)
+	}
+	c.id, c.server, c.fingerprint = welcome.Client, conn.Peer(), conn.ServerKey().Fingerprint()
+	c.start(conn, lobbyUser{c})
+	return c, nil
+}
+
+func withDialDeadline(ctx context.Context) (context.Context, context.CancelFunc) {
+	if _, has := ctx.Deadline(); has {
+		return context.WithCancel(ctx)
+	}
+	return context.WithTimeout(ctx, dialTimeout)
+}
+
+func helloFor(options Options) func(*netcode.Conn) ([]byte, error) {
+	// Stretching can be slow, so it is not done again when the handshake is.
+	var stretchedFor netcode.PublicKey
+	var password netcode.Password
+	return func(conn *netcode.Conn) (data []byte, err error) {
+		hello := &wire.Hello{OldestVersion: wire.OldestVersion, Version: wire.Version, Name: options.Name}
+		if options.Password != "" {
+			if key := conn.ServerKey(); password == nil || key != stretchedFor {
+				if password, err = netcode.StretchPassword(options.Password, key); err != nil {
+					return nil, err
+				}
+				stretchedFor = key
+			}
+			hello.PasswordProof = password.Proof(conn)
+		}
+		if data, err = wire.Marshal(hello); err != nil {
+			return nil, fmt.Errorf("the player's name is not allowed: %w", err)
+		}
+		return data, nil
+	}
+}
+
+// dialAny gives a host's addresses their turns, since a server may not be reachable on all.
+func (c *Client) dialAny(ctx context.Context, addresses []netip.AddrPort, fingerprint string, hello func(*netcode.Conn) ([]byte, error)) (*netcode.Conn, []byte, error) {
+	const turn = 4 * time.Second
+	if len(addresses) == 1 {
+		return c.endpoint.Dial(ctx, addresses[0], fingerprint, hello)
+	}
+	for i := 0; ; i++ {
+		turnCtx, cancel := context.WithTimeout(ctx, turn)
+		conn, reply, err := c.endpoint.Dial(turnCtx, addresses[i%len(addresses)], fingerprint, hello)
+		cancel()
+		if !errors.Is(err, context.DeadlineExceeded) || ctx.Err() != nil {
+			return conn, reply, err
+		}
+	}
+}
+
+func expectReply[T wire.Message](conn *netcode.Conn, data []byte) (T, error) {
+	message, _ := wire.Unmarshal(data) // nil is not a T either
+	reply, ok := message.(T)
+	if !ok {
+		conn.Abandon()
+		return reply, errors.New("the server's answer to the hello makes no sense")
+	}
+	return reply, nil
+}
+
+// resolve returns a join string's addresses, IPv4 first.
+func resolve(ctx context.Context, join string) (addresses []netip.AddrPort, fingerprint string, err error) {
+	address, fingerprint, err := netcode.SplitJoinString(join)
+	if err != nil {
+		return nil, "", err
+	}
+	host, portText, err := net.SplitHostPort(address)
+	if err != nil {
+		host, portText = strings.Trim(address, "[]"), strconv.Itoa(netcode.DefaultPort)
+	}
+	port, err := strconv.ParseUint(portText, 10, 16)
+	if err != nil || port == 0 || host == "" {
+		return nil, "", fmt.Errorf("join string %q: it should look like host:port#fingerprint", join)
+	}
+	if ip, err := netip.ParseAddr(host); err == nil {
+		return []netip.AddrPort{netip.AddrPortFrom(ip.Unmap(), uint16(port))}, fingerprint, nil
+	}
+	ips, err := net.DefaultResolver.LookupNetIP(ctx, "ip", host)
+	if err != nil {
+		return nil, "", err
+	}
+	for _, ip := range ips {
+		addresses = append(addresses, netip.AddrPortFrom(ip.Unmap(), uint16(port)))
+	}
+	slices.SortStableFunc(addresses, func(a, b netip.AddrPort) int { return cmp.Compare(a.Addr().BitLen(), b.Addr().BitLen()) })
+	return addresses, fingerprint, nil
+}
+
+// localAddressFor stays on loopback where it can, which spares the player a firewall prompt.
+func localAddressFor(servers []netip.AddrPort) string {
+	if ip := servers[0].Addr(); len(servers) > 1 || !ip.IsLoopback() {
+		return ":0"
+	} else if ip.Is6() {
+		return "[::1]:0"
+	}
+	return "127.0.0.1:0"
+}

@@ -1,0 +1,121 @@
+package client
+
+import (
+	"math"
+	"time"
+
+	"github.com/battlesync/battlesync/netcode/wire"
+)
+
+// Sighting is an agent as it should be shown.
+type Sighting struct {
+	Pose
+	// Heard is when news of its movement last came. An agent at rest makes none.
+	Heard time.Time
+}
+
+// ViewTime returns the moment at which to show others' agents in a frame that is drawn at now.
+// It trails by just enough for their movement to have arrived, and changes pace only gently.
+func (b *Battle) ViewTime(now time.Time) time.Time {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	return b.viewTime(now)
+}
+
+func (b *Battle) viewTime(now time.Time) time.Time {
+	const longestDelay = time.Second // the server rewinds no further
+	wanted := b.conn.RTT() + b.clock.span(marginTicks+1)
+	if b.delay.frames > 0 {
+		wanted = b.clock.span(b.delay.neededTicks())
+	}
+	return now.Add(-b.delay.approach(min(max(wanted, 0), longestDelay), now))
+}
+
+// Sample returns where somebody else's agent was at a moment, which is usually ViewTime.
+// It interpolates, and past the newest news predicts for up to a second. For this
+// client's own agents it returns their last Move. It fails for an agent that is gone.
+func (b *Battle) Sample(agent Index, at time.Time) (Sighting, bool) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	a := b.agents[agent]
+	if a == nil || !a.announced {
+		return Sighting{}, false
+	}
+	if a.Owner == b.client.id {
+		return Sighting{Pose: b.movers[agent].pose}, true
+	}
+	pose, moved := a.track.At(b.clock.moment(at))
+	if !moved {
+		pose = a.spawnPose
+	}
+	return Sighting{pose, a.heardAt}, true
+}
+
+// FocusOn has the agents around one agent shown best. The default is this client's oldest living agent.
+func (b *Battle) FocusOn(agent Index) error {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	if !b.entered {
+		return errNotEntered
+	}
+	b.camera = nil
+	return b.tell(&wire.Focus{OnAgent: true, Agent: agent})
+}
+
+// FocusAt has the agents around a camera shown best. It may be called on every frame.
+func (b *Battle) FocusAt(camera Vec3) error {
+	const worthTellingM = 2
+	if !(&Pose{Position: camera}).Valid() {
+		return ErrBadPose
+	}
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	if !b.entered {
+		return errNotEntered
+	}
+	if b.camera != nil && b.camera.Distance(camera) < worthTellingM {
+		return nil
+	}
+	b.camera = &camera
+	return b.tell(&wire.Focus{Point: camera.Steps()})
+}
+
+// marginTicks is one for the wait between frames, and one more to ride out a lost frame.
+const marginTicks = 2
+
+// viewDelay follows how old movement is when it gets here.
+type viewDelay struct {
+	frames int
+	// Running means, in ticks: a frame's way from the server, its spread, and the owners' way to the server.
+	downTicks, spreadTicks, upTicks float64
+
+	delay time.Duration
+	setAt time.Time
+}
+
+func (d *viewDelay) observe(downTicks float64, upTicks int) {
+	const framesAveraged = 100
+	if d.frames == 0 {
+		d.downTicks = downTicks
+	}
+	d.frames = min(d.frames+1, framesAveraged)
+	weight := 1 / float64(d.frames)
+	d.spreadTicks += (math.Abs(downTicks-d.downTicks) - d.spreadTicks) * weight
+	d.downTicks += (downTicks - d.downTicks) * weight
+	d.upTicks += (float64(upTicks) - d.upTicks) * weight
+}
+
+func (d *viewDelay) neededTicks() float64 {
+	return d.downTicks + 2*d.spreadTicks + d.upTicks + marginTicks
+}
+
+// approach lets the view run up to 5% fast or slow.
+func (d *viewDelay) approach(wanted time.Duration, now time.Time) time.Duration {
+	if d.setAt.IsZero() {
+		d.delay, d.setAt = wanted, now
+	}
+	if step := now.Sub(d.setAt) / 20; step > 0 {
+		d.delay, d.setAt = d.delay+min(max(wanted-d.delay, -step), step), now
+	}
+	return d.delay
+}

@@ -1,0 +1,46 @@
+// Command battlesync hosts battles, and benchmarks a server.
+package main
+
+import (
+	"context"
+	"os"
+	"os/signal"
+	"strconv"
+	"syscall"
+
+	"github.com/alecthomas/kong"
+
+	"github.com/battlesync/battlesync/netcode"
+	"github.com/battlesync/battlesync/server"
+)
+
+type commands struct {
+	Serve serveCommand `cmd:"" help:"Host battles."`
+	Bench benchCommand `cmd:"" help:"Fight a battle of bots against a server, and report on it."`
+}
+
+func main() {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	context.AfterFunc(ctx, stop) // a second Ctrl-C kills
+
+	parser := kong.Must(&commands{},
+		kong.Name("battlesync"),
+		kong.Description("A real-time battle synchronization server for Bannerlord co-op mods."),
+		kong.BindTo(ctx, (*context.Context)(nil)),
+		kong.Vars{
+			"port":        strconv.Itoa(netcode.DefaultPort),
+			"timeout":     netcode.DefaultTimeout.String(),
+			"budget":      strconv.Itoa(server.DefaultBudgetKbps),
+			"tick_rate":   strconv.Itoa(server.DefaultTickRateHz),
+			"max_players": strconv.Itoa(server.DefaultMaxPlayers),
+		},
+		ruleDefaults(),
+	)
+	args := os.Args[1:]
+	if len(args) == 0 {
+		args = []string{"--help"}
+	}
+	command, err := parser.Parse(args)
+	parser.FatalIfErrorf(err)
+	parser.FatalIfErrorf(command.Run())
+}

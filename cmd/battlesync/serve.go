@@ -1,0 +1,99 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"os"
+	"time"
+
+	"github.com/mattn/go-isatty"
+	"github.com/rs/zerolog"
+
+	"github.com/battlesync/battlesync/battle"
+	"github.com/battlesync/battlesync/netcode"
+	"github.com/battlesync/battlesync/server"
+)
+
+type serveCommand struct {
+	Listen     string        `default:":${port}" placeholder:"HOST:PORT" help:"UDP address to serve; with no host, all of them, IPv4 and IPv6 (default: ${default})."`
+	Data       string        `placeholder:"DIR" help:"Where the server's key is kept (default: battlesync in your data directory)."`
+	Password   string        `env:"BATTLESYNC_PASSWORD" help:"Password that players must give."`
+	BudgetKbps int           `default:"${budget}" help:"Most traffic to and from each player in a running battle, in kbit/s."`
+	TickRate   int           `default:"${tick_rate}" help:"Ticks a second."`
+	MaxPlayers int           `default:"${max_players}" help:"Players on the server."`
+	Timeout    time.Duration `default:"${timeout}" help:"Silence after which a player has dropped."`
+	LogLevel   string        `default:"info" enum:"debug,info,warn,error" help:"Least level to log: debug, info, warn or error."`
+	// StopWithStdin works where signals do not, and when the parent is killed.
+	StopWithStdin bool `help:"Stop when standard input closes, for a server that another program starts."`
+
+	Rules ruleFlags `embed:"" group:"Rules (each is the most allowed)"`
+}
+
+func (c *serveCommand) Run(ctx context.Context) error {
+	log, err := newLogger(c.LogLevel)
+	if err != nil {
+		return err
+	}
+	config := server.Config{
+		DataDir: c.Data, Password: c.Password, BudgetKbps: c.BudgetKbps, TickRateHz: c.TickRate,
+		MaxPlayers: c.MaxPlayers, Timeout: c.Timeout, Rules: new(battle.Rules(c.Rules)), Log: log,
+	}
+	if c.BudgetKbps == 0 || c.TickRate == 0 || c.MaxPlayers == 0 || c.Timeout == 0 { // a Config takes 0 for "the default"
+		return errors.New("--budget-kbps, --tick-rate, --max-players and --timeout cannot be 0")
+	}
+	if err := config.Check(); err != nil {
+		return err
+	}
+	if config.DataDir == "" {
+		if config.DataDir, err = defaultDataDir(); err != nil {
+			return fmt.Errorf("give a directory with --data: %w", err)
+		}
+	}
+	socket, err := netcode.ListenUDP(c.Listen)
+	if err != nil {
+		return fmt.Errorf("cannot serve on %q; choose another HOST:PORT with --listen: %w", c.Listen, err)
+	}
+	s, err := server.New(socket, config)
+	if err != nil {
+		return errors.Join(err, socket.Close())
+	}
+	if c.StopWithStdin {
+		ctx = untilStdinCloses(ctx)
+	}
+
+	local := socket.LocalAddr().(*net.UDPAddr).AddrPort()
+	join := joinAddress(local).String() + "#" + s.Fingerprint()
+	log.Info().Stringer("listen", local).Str("join", join).Str("data", config.DataDir).
+		Str("mode", string(c.Rules.Mode)).Int("budget_kbps", c.BudgetKbps).Msg("serving")
+	fmt.Println("Join string:", join)
+	s.Serve(ctx)
+	stats := s.Stats()
+	log.Info().Float64("tick_p99_ms", float64(stats.TickP99.Microseconds())/1000).
+		Any("refusals", stats.Refusals).Any("drops", stats.Drops).Msg("stopped")
+	return nil
+}
+
+func untilStdinCloses(ctx context.Context) context.Context {
+	ctx, cancel := context.WithCancel(ctx)
+	go func() {
+		defer cancel()
+		_, _ = io.Copy(io.Discard, os.Stdin) // an error ends it too
+	}()
+	return ctx
+}
+
+func isTerminal(file *os.File) bool {
+	return isatty.IsTerminal(file.Fd()) || isatty.IsCygwinTerminal(file.Fd())
+}
+
+func newLogger(level string) (zerolog.Logger, error) {
+	least, err := zerolog.ParseLevel(level)
+	var out io.Writer = os.Stderr
+	if isTerminal(os.Stderr) {
+		out = zerolog.ConsoleWriter{Out: os.Stderr, TimeFormat: time.TimeOnly}
+	}
+	return zerolog.New(out).Level(least).With().Timestamp().Logger(), err
+}

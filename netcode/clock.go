@@ -1,0 +1,71 @@
+package netcode
+
+import "time"
+
+const (
+	// clockWindow is short enough that drift between two crystals stays near a millisecond.
+	clockWindow = 5 * time.Second
+	// baseDelayWindow is longer, so that a standing queue is not soon taken for the path's length.
+	baseDelayWindow = 30 * time.Second
+	// The offset is corrected by at most 1/slewDivisor of the time that passes, so the
+	// shared clock never jumps, unless it is off by more than clockStep.
+	slewDivisor = 50
+	clockStep   = 100 * time.Millisecond
+)
+
+// clock relates this end's clock to the peer's. Each starts when its Conn is made.
+//
+// The quickest packet each way waited in no queue, and the offset lies halfway between
+// those two. Only a path that is longer one way than the other misleads it.
+type clock struct {
+	epoch             time.Time
+	outbound, inbound recentMinimum
+	baseOutbound      recentMinimum
+	offset            time.Duration // the peer's clock less ours
+	adjustedAt        time.Time
+}
+
+// unwrap restores a reading of the peer's clock from its low 32 bits of microseconds.
+func (k *clock) unwrap(micros uint32, at time.Time) time.Duration {
+	expected := max(at.Sub(k.epoch)+k.offset, 0)
+	return time.Duration(expand(micros, uint64(expected.Microseconds()))) * time.Microsecond
+}
+
+// observe takes the four times of one exchange, and returns how long our packet was queued on its way.
+func (k *clock) observe(sent time.Time, peerReceived, peerSent time.Duration, received time.Time) time.Duration {
+	out := peerReceived - sent.Sub(k.epoch)
+	in := received.Sub(k.epoch) - peerSent
+	estimate := (k.outbound.observe(out, received, clockWindow) - k.inbound.observe(in, received, clockWindow)) / 2
+	if miss := estimate - k.offset; k.adjustedAt.IsZero() || miss.Abs() > clockStep {
+		k.offset = estimate
+	} else {
+		limit := min(received.Sub(k.adjustedAt), time.Second) / slewDivisor
+		k.offset += min(max(miss, -limit), limit)
+	}
+	k.adjustedAt = received
+	return out - k.baseOutbound.observe(out, received, baseDelayWindow)
+}
+
+// recentMinimum is the least value of the present window and the one before.
+type recentMinimum struct {
+	present, previous time.Duration
+	since             time.Time
+}
+
+func (m *recentMinimum) observe(value time.Duration, at time.Time, window time.Duration) time.Duration {
+	switch {
+	case m.since.IsZero():
+		*m = recentMinimum{value, value, at}
+	case at.Sub(m.since) > window:
+		*m = recentMinimum{value, m.present, at}
+	default:
+		m.present = min(m.present, value)
+	}
+	return min(m.present, m.previous)
+}
+
+// Clock returns this end's clock at a moment.
+func (c *Conn) Clock(at time.Time) time.Duration { return at.Sub(c.clock.epoch) }
+
+// PeerClock estimates what the peer's Clock shows at a moment.
+func (c *Conn) PeerClock(at time.Time) time.Duration { return c.Clock(at) + c.clock.offset }

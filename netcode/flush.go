@@ -1,0 +1,144 @@
+package netcode
+
+import (
+	"net/netip"
+	"time"
+)
+
+// minFeedRoomBytes is the least room in a datagram that is worth offering to the feed.
+const minFeedRoomBytes = 64
+
+// outgoing is the datagram being put together.
+type outgoing struct {
+	buffer        [MaxDatagramBytes]byte
+	packet        []byte // nil between datagrams
+	record        sentPacket
+	reliableBytes int
+}
+
+// Flush sends what is due and what the budget allows, and notices timeouts.
+// Call Receive first, or acks that are waiting will be taken for lost.
+func (c *Conn) Flush(now time.Time) {
+	if c.finished {
+		return
+	}
+	c.detectLosses(now)
+	c.checkDeadlines(now)
+	if c.err != nil {
+		c.finish(now)
+		return
+	}
+	c.pacer.refill(now, c.rtt.smooth)
+	wantFeed := 0
+	if c.feed != nil && c.goodbye == nil {
+		wantFeed = c.feed.Wanted()
+	}
+	events, feed, bulk := c.pacer.share(c.streams[Events].wantedBytes(), wantFeed, c.streams[Bulk].wantedBytes())
+
+	c.flushStream(now, &c.streams[Events], events)
+	c.flushStream(now, &c.streams[Bulk], bulk)
+	if wantFeed > 0 && feed > 0 {
+		c.flushFeed(now, feed)
+	}
+	c.flushControl(now)
+	c.emit(now)
+}
+
+func (c *Conn) flushStream(now time.Time, s *stream, allowedBytes int) {
+	s.advance(now, allowedBytes)
+	for acks := s.takeAcks(); len(acks) > 0; {
+		size := min(len(acks), maxAcksPerFrame*kcpHeaderBytes)
+		c.addFrame(now, s.frameType, acks[:size])
+		acks = acks[size:]
+	}
+	for allowedBytes > 0 {
+		next := s.takeSegment()
+		if next == nil {
+			return
+		}
+		c.addFrame(now, s.frameType, next.bytes())
+		c.out.record.segments = append(c.out.record.segments, next)
+		c.out.reliableBytes += next.size
+		allowedBytes -= next.size
+	}
+}
+
+func (c *Conn) flushFeed(now time.Time, allowedBytes int) {
+	c.feed.Allow(allowedBytes)
+	for {
+		c.makeRoom(now, minFeedRoomBytes)
+		packet := c.out.packet
+		size := c.feed.Fill(c.sent.next, packet[len(packet)+frameHeaderBytes:maxPlainBytes])
+		if size == 0 {
+			return
+		}
+		c.out.packet = appendFrameHeader(packet, frameFeed, size)[:len(packet)+frameHeaderBytes+size]
+		c.out.record.feed, c.out.record.needsAck = true, true
+		c.emit(now)
+	}
+}
+
+func (c *Conn) flushControl(now time.Time) {
+	if response := c.path.owedResponse; len(response) > 0 {
+		c.addFrame(now, framePathResponse, response)
+		c.path.owedResponse = response[:0]
+	}
+	if g := c.goodbye; g != nil && g.due {
+		c.addFrame(now, frameGoodbye, g.reason)
+		c.out.record.goodbye, g.due = true, false
+	}
+	if c.acks.due(now) {
+		c.begin(now)
+	}
+	idle := now.Sub(c.lastSent) >= pingAfter && len(c.out.packet) <= sealedHeaderBytes
+	if idle || c.pingLost && now.Sub(c.lastHeard) >= pingAfter {
+		// Padded, so that from a new address it earns a path challenge.
+		c.addFrame(now, framePing, make([]byte, pathTokenBytes))
+		c.out.record.ping = true
+	}
+	c.pingLost = false
+}
+
+func (c *Conn) addFrame(now time.Time, kind byte, body []byte) {
+	c.makeRoom(now, len(body))
+	c.out.packet = appendFrame(c.out.packet, kind, body)
+	c.out.record.needsAck = true
+}
+
+func (c *Conn) makeRoom(now time.Time, bodyBytes int) {
+	c.begin(now)
+	if len(c.out.packet)+frameHeaderBytes+bodyBytes > maxPlainBytes {
+		c.emit(now)
+		c.begin(now)
+	}
+}
+
+// begin opens a datagram, if none is open. It leads with any news for the peer's acks.
+func (c *Conn) begin(now time.Time) {
+	if c.out.packet == nil {
+		c.out.packet = c.acks.appendFrame(c.sealedHeader(), now, c.Clock(now))
+	}
+}
+
+// emit sends the open datagram, unless it is empty.
+func (c *Conn) emit(now time.Time) {
+	out := &c.out
+	if len(out.packet) > sealedHeaderBytes {
+		out.record.at, c.lastSent = now, now
+		c.pacer.spend(c.transmit(out.packet, out.record, c.peer), out.reliableBytes)
+	}
+	out.packet, out.record, out.reliableBytes = nil, sentPacket{}, 0
+}
+
+func (c *Conn) sealedHeader() []byte {
+	header := le.AppendUint32(append(c.out.buffer[:0], typeSealed), c.id)
+	return le.AppendUint32(header, uint32(c.sent.next))
+}
+
+func (c *Conn) transmit(packet []byte, record sentPacket, to netip.AddrPort) (wireBytes int) {
+	datagram := c.seal.seal(packet, c.sent.next)
+	record.wireBytes = len(datagram) + HeaderBytes
+	c.remember(record)
+	c.endpoint.write(datagram, to)
+	return record.wireBytes
+}

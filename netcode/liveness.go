@@ -1,0 +1,103 @@
+package netcode
+
+import (
+	"errors"
+	"time"
+)
+
+const maxGoodbyeBytes = 512
+
+// goodbye is the state of a connection that is closing.
+type goodbye struct {
+	reason   []byte
+	drainBy  time.Time
+	giveUpAt time.Time // zero until it is first sent
+	due      bool
+}
+
+// Close delivers the queued events, within a deadline, and then a goodbye. The owner
+// goes on calling Receive and Flush until Err is set. An overlong reason is left out.
+func (c *Conn) Close(reason []byte) {
+	if c.goodbye != nil {
+		return
+	}
+	if len(reason) > maxGoodbyeBytes {
+		reason = nil
+	}
+	c.awaitingHello = false
+	c.goodbye = &goodbye{reason: append([]byte(nil), reason...), drainBy: time.Now().Add(drainTimeout)}
+}
+
+// Abandon ends the connection at once, with one goodbye that may be lost.
+func (c *Conn) Abandon() {
+	c.fail(ErrClosed)
+	if !c.finished {
+		c.finish(time.Now())
+	}
+}
+
+func (c *Conn) checkDeadlines(now time.Time) {
+	if c.awaitingHello && now.Sub(c.clock.epoch) >= helloTimeout {
+		c.endpoint.drops.count(dropNoHello)
+		c.fail(ErrTimeout)
+	}
+	if now.Sub(c.lastHeard) >= c.endpoint.timeout {
+		c.fail(ErrTimeout)
+	}
+	switch g := c.goodbye; {
+	case g == nil:
+	case g.giveUpAt.IsZero():
+		if c.streams[Events].delivered() || now.After(g.drainBy) {
+			g.due, g.giveUpAt = true, now.Add(goodbyeTimeout)
+		}
+	case now.After(g.giveUpAt):
+		c.fail(ErrClosed)
+	}
+}
+
+// finish says the last word, if the peer is owed one, and frees the connection ID.
+func (c *Conn) finish(now time.Time) {
+	c.finished = true
+	c.endpoint.unregister(c)
+	var peerLeft *GoodbyeError
+	switch {
+	case errors.As(c.err, &peerLeft):
+		for range 2 { // nobody will be here to answer a repeat
+			c.acks.unreported = true
+			c.begin(now)
+			c.emit(now)
+		}
+	case !errors.Is(c.err, ErrTimeout) && (c.goodbye == nil || c.goodbye.giveUpAt.IsZero()):
+		var reason []byte
+		if c.goodbye != nil {
+			reason = c.goodbye.reason
+		}
+		c.addFrame(now, frameGoodbye, reason)
+		c.emit(now)
+	}
+}
+
+// NextFlush returns when Flush is next needed, if nothing is received or sent before.
+func (c *Conn) NextFlush(now time.Time) time.Time {
+	if c.err != nil {
+		return now
+	}
+	if c.goodbye != nil || c.sent.awaited > 0 || c.streams[Events].busy() || c.streams[Bulk].busy() {
+		return now.Add(kcpInterval)
+	}
+	next := earlier(c.lastSent.Add(pingAfter), c.lastHeard.Add(c.endpoint.timeout))
+	if c.awaitingHello {
+		next = earlier(next, c.clock.epoch.Add(helloTimeout))
+	}
+	if !c.acks.dueAt.IsZero() {
+		next = earlier(next, c.acks.dueAt)
+	}
+	return next
+}
+
+func earlier(a, b time.Time) time.Time {
+	if b.Before(a) {
+		return b
+	}
+	return a
+}

@@ -1,0 +1,62 @@
+package motion
+
+import "math"
+
+// A change of step from one tick to the next that is larger than this is a shift, as
+// onto a ladder, and not a speed that viewers should carry on with.
+const (
+	shiftM   = 0.75
+	shiftRad = 0.6
+)
+
+// Resampler turns the poses of one agent, taken at a game's own frames, into samples on ticks.
+type Resampler struct {
+	started   bool
+	frame     Pose // the latest frame
+	frameAt   Moment
+	onTick    Pose // the latest sample, unrounded
+	tick      Tick
+	lastRates rates
+}
+
+// rates are x, y and z in metres a tick, and yaw in radians a tick.
+type rates [4]float64
+
+// Restart forgets the past, so that the next pose is not taken as reached by moving.
+func (r *Resampler) Restart() { r.started = false }
+
+// Add takes the pose of a frame. If a tick has passed since the last frame, it returns that tick's sample.
+func (r *Resampler) Add(pose *Pose, at Moment) (Sample, bool) {
+	if !r.started {
+		*r = Resampler{started: true, frame: *pose, frameAt: at, onTick: *pose, tick: at.Tick}
+		return Sample{}, false
+	}
+	previous, previousAt := r.frame, r.frameAt
+	r.frame, r.frameAt = *pose, at
+	ticks := at.Tick.Since(r.tick)
+	if ticks <= 0 {
+		return Sample{}, false
+	}
+	before := -previousAt.Since(at.Tick)
+	onTick := previous.blend(pose, min(max(before/(before+at.Fraction), 0), 1))
+	onTick.Flags = pose.Flags
+
+	perTick := 1 / float64(ticks)
+	from, to := r.onTick.Position, onTick.Position
+	measured := rates{(to.X - from.X) * perTick, (to.Y - from.Y) * perTick, (to.Z - from.Z) * perTick, WrapAngle(onTick.Yaw-r.onTick.Yaw) * perTick}
+	sample := Sample{State: onTick.Quantise(), Tick: at.Tick}
+	for axis := range 3 {
+		sample.Velocity[axis] = steadyRate(measured[axis], r.lastRates[axis], shiftM, StepsPerMetre)
+	}
+	sample.YawRate = steadyRate(measured[3], r.lastRates[3], shiftRad, YawSteps/fullTurn)
+	r.onTick, r.tick, r.lastRates = onTick, at.Tick, measured
+	return sample, true
+}
+
+// steadyRate quantises a rate. Across a shift, it takes the calmer side.
+func steadyRate(present, last, shift, stepsPerUnit float64) int16 {
+	if math.Abs(present-last) > shift && math.Abs(last) < math.Abs(present) {
+		present = last
+	}
+	return int16(round(min(max(present*stepsPerUnit*RateDivisor, -math.MaxInt16), math.MaxInt16)))
+}

@@ -1,0 +1,153 @@
+package netcode
+
+import (
+	"math"
+	"time"
+)
+
+const (
+	bytesPerKilobit = 125
+	// budgetUse leaves room under a budget for saved-up credit and for the player's other connection.
+	budgetUse = 0.985
+	// creditSpan is how much unused rate may be saved up: about two ticks.
+	creditSpan = 70 * time.Millisecond
+
+	minPathBytesPerS   = 48 * bytesPerKilobit
+	startPathBytesPerS = 2000 * bytesPerKilobit
+	// burstBytesPerS is the most that a burst asks of a path.
+	burstBytesPerS = 10_000 * bytesPerKilobit
+
+	// A path is overfull when every packet of a round waited this long, or this share
+	// was lost. The share is above any random loss that is still playable.
+	congestedDelay = 40 * time.Millisecond
+	congestedLoss  = 0.3
+	minRound       = 100 * time.Millisecond
+	minRoundFates  = 8
+)
+
+// pacer keeps a connection within its budget, and within what its path carries.
+type pacer struct {
+	budgetBytesPerS          float64
+	bursting                 bool
+	path                     pathRate
+	budgetCredit, pathCredit float64 // bytes; negative after overstepping
+	refilledAt               time.Time
+}
+
+func newPacer(now time.Time) pacer {
+	return pacer{
+		budgetBytesPerS: burstBytesPerS,
+		path:            pathRate{bytesPerS: startPathBytesPerS, roundStart: now},
+		refilledAt:      now.Add(-creditSpan),
+	}
+}
+
+// SetBudget caps all that the connection sends, headers included.
+func (c *Conn) SetBudget(kbps int) {
+	c.pacer.budgetBytesPerS = float64(kbps) * bytesPerKilobit * budgetUse
+	c.pacer.path.bytesPerS = max(c.pacer.path.bytesPerS, c.pacer.budgetBytesPerS)
+}
+
+// SetBurst lets the reliable streams exceed the budget, as far as the path allows.
+func (c *Conn) SetBurst(on bool) { c.pacer.bursting = on }
+
+func (p *pacer) refill(now time.Time, rtt time.Duration) {
+	p.path.adjust(now, rtt, max(p.budgetBytesPerS, burstBytesPerS))
+	elapsedS := max(now.Sub(p.refilledAt), 0).Seconds()
+	p.refilledAt = now
+	refilled := func(credit, bytesPerS float64) float64 {
+		return min(credit+bytesPerS*elapsedS, max(bytesPerS*creditSpan.Seconds(), MaxDatagramBytes))
+	}
+	p.budgetCredit = refilled(p.budgetCredit, p.budgetBytesPerS)
+	p.pathCredit = refilled(p.pathCredit, p.path.bytesPerS)
+}
+
+// share divides the credit, in payload bytes, between those who want it.
+// Events come first, but cannot silence the feed; the feed cannot starve bulk.
+func (p *pacer) share(wantEvents, wantFeed, wantBulk int) (events, feed, bulk int) {
+	budget, total := payloadOf(p.budgetCredit), payloadOf(p.pathCredit)
+	if !p.bursting {
+		total = min(total, budget)
+	}
+	p.path.strained = p.path.strained || wantEvents+min(wantFeed, budget)+wantBulk > total && (p.bursting || total < budget)
+	wantFeed = min(wantFeed, budget)
+	events = min(wantEvents, max(total*3/5, total-wantFeed))
+	bulk = min(wantBulk, total-events, max(total/4, total-events-wantFeed))
+	return events, min(budget, total-events-bulk), bulk
+}
+
+// payloadOf returns how much payload fits in so many bytes on the wire.
+func payloadOf(wireBytes float64) int {
+	const perDatagram = datagramOverheadBytes + frameHeaderBytes
+	const perFlush = 2*frameHeaderBytes + ackFixedBytes + 4
+	datagrams := math.Ceil(wireBytes / (MaxDatagramBytes + HeaderBytes))
+	if wireBytes <= 0 {
+		return 0
+	}
+	return max(int(wireBytes-datagrams*perDatagram-perFlush), 0)
+}
+
+func (p *pacer) spend(wireBytes, reliableBytes int) {
+	p.pathCredit -= float64(wireBytes)
+	if p.bursting {
+		if wireBytes -= reliableBytes; wireBytes < 2*datagramOverheadBytes {
+			return // nothing but the burst was in it
+		}
+	}
+	p.budgetCredit -= float64(wireBytes)
+}
+
+// pathRate estimates what the path carries, a round trip at a time.
+type pathRate struct {
+	bytesPerS  float64
+	congested  bool // ever: growth is then cautious
+	recovering bool // this round still shows the rate from before the last cut
+
+	roundStart      time.Time
+	strained        bool // the estimate held data back
+	deliveredBytes  int
+	delivered, lost int
+	delays          int
+	leastDelay      time.Duration
+}
+
+func (r *pathRate) observeDelay(queued time.Duration) {
+	if r.delays == 0 || queued < r.leastDelay {
+		r.leastDelay = queued
+	}
+	r.delays++
+}
+
+func (r *pathRate) observeFate(wireBytes int, delivered bool) {
+	if delivered {
+		r.delivered++
+		r.deliveredBytes += wireBytes
+	} else {
+		r.lost++
+	}
+}
+
+func (r *pathRate) adjust(now time.Time, rtt time.Duration, ceiling float64) {
+	round, fates := now.Sub(r.roundStart), r.delivered+r.lost
+	if round < max(rtt, minRound) || fates < minRoundFates {
+		return
+	}
+	// One standard deviation of margin keeps a few unlucky packets from counting as congestion.
+	lossy := float64(r.lost) > congestedLoss*float64(fates)+math.Sqrt(congestedLoss*float64(fates))
+	next := pathRate{bytesPerS: r.bytesPerS, congested: r.congested, roundStart: now}
+	switch {
+	case r.recovering:
+	case lossy || r.delays > 1 && r.leastDelay > congestedDelay:
+		carried := float64(r.deliveredBytes) / round.Seconds()
+		if r.delivered == 0 { // an outage says nothing about the path's width
+			carried = r.bytesPerS / 2
+		}
+		next.bytesPerS = max(0.85*min(carried, r.bytesPerS), r.bytesPerS/8, minPathBytesPerS)
+		next.congested, next.recovering = r.congested || r.delivered > 0, true
+	case r.strained && r.congested:
+		next.bytesPerS = min(r.bytesPerS*1.08+4*bytesPerKilobit, ceiling)
+	case r.strained:
+		next.bytesPerS = min(r.bytesPerS*1.5, ceiling)
+	}
+	*r = next
+}

@@ -1,0 +1,36 @@
+package netcode
+
+import (
+	"net"
+	"net/netip"
+)
+
+// Socket is the part of *net.UDPConn that an Endpoint uses. Writes may be concurrent.
+// After Close, reads must fail with net.ErrClosed.
+type Socket interface {
+	ReadFromUDPAddrPort(buffer []byte) (int, netip.AddrPort, error)
+	WriteToUDPAddrPort(datagram []byte, to netip.AddrPort) (int, error)
+	LocalAddr() net.Addr
+	Close() error
+}
+
+// ListenUDP opens a socket. With no host in the address it serves IPv4 and IPv6 alike.
+func ListenUDP(address string) (Socket, error) {
+	local, err := net.ResolveUDPAddr("udp", address)
+	if err != nil {
+		return nil, err
+	}
+	socket, err := net.ListenUDP("udp", local)
+	if err != nil {
+		return nil, err
+	}
+	// The system may grant less, which only makes bursts lossier.
+	_ = socket.SetReadBuffer(socketBufferBytes)
+	_ = socket.SetWriteBuffer(socketBufferBytes)
+	return socket, nil
+}
+
+// canonical gives an IPv4 peer one form, whichever kind of socket it reached.
+func canonical(address netip.AddrPort) netip.AddrPort {
+	return netip.AddrPortFrom(address.Addr().Unmap(), address.Port())
+}

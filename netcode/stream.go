@@ -1,0 +1,190 @@
+package netcode
+
+import (
+	"bytes"
+	"encoding/binary"
+	"sync"
+	"time"
+
+	"github.com/xtaci/kcp-go/v5"
+)
+
+// Offsets in a KCP segment's header.
+const (
+	kcpCommandAt  = 4
+	kcpFragmentAt = 5
+	kcpSequenceAt = 12
+	kcpLengthAt   = 20
+
+	kcpHeaderBytes  = kcp.IKCP_OVERHEAD
+	maxSegmentBytes = maxPlainBytes - sealedHeaderBytes - frameHeaderBytes
+	maxPieceBytes   = maxSegmentBytes - kcpHeaderBytes
+	maxAcksPerFrame = maxSegmentBytes / kcpHeaderBytes
+)
+
+// segment is a KCP data segment that is waiting for, or riding in, a packet.
+type segment struct {
+	stream  *stream
+	size    int
+	payload [maxSegmentBytes]byte
+}
+
+var segmentPool = sync.Pool{New: func() any { return new(segment) }}
+
+func (s *segment) bytes() []byte    { return s.payload[:s.size] }
+func (s *segment) sequence() uint32 { return le.Uint32(s.payload[kcpSequenceAt:]) }
+
+// stream runs length-prefixed messages over KCP. It gives KCP pieces of one segment
+// each, so small messages share a segment and large ones never meet KCP's fragment limits.
+//
+// KCP would resend at its own pace and takes reordering for loss. The stream therefore
+// holds each segment until its packet's fate is known, resends it only if that was lost,
+// and meanwhile ignores KCP's own resends.
+type stream struct {
+	kcp       *kcp.KCP
+	frameType byte
+	reader    messageReader
+
+	unsent     bytes.Buffer // not yet given to KCP
+	inKCPBytes int          // given to KCP, and not yet out of it
+	ready      []*segment
+	readyBytes int
+	held       map[uint32]bool // sequence numbers that are ready or in flight
+	nextNew    uint32          // the sequence number of the next segment to leave KCP
+	acks       []byte
+	heard      bool // KCP has had input since it last flushed
+	updatedAt  time.Time
+}
+
+func (s *stream) init(frameType byte) {
+	s.frameType, s.held = frameType, map[uint32]bool{}
+	s.reader.maxMessageBytes = maxMessageBytes
+	s.kcp = kcp.NewKCP(uint32(frameType), s.collectOutput)
+	s.kcp.SetMtu(maxSegmentBytes)
+	s.kcp.WndSize(kcpWindowPackets, kcpWindowPackets)
+	s.kcp.NoDelay(1, int(kcpInterval.Milliseconds()), 2, 1) // the pacer does the congestion control
+}
+
+func (s *stream) write(message []byte) {
+	var prefix [binary.MaxVarintLen32]byte
+	s.unsent.Write(binary.AppendUvarint(prefix[:0], uint64(len(message))))
+	s.unsent.Write(message)
+}
+
+func (s *stream) read() ([]byte, error) { return s.reader.next(s.kcp) }
+
+func (s *stream) backlogBytes() int { return s.unsent.Len() + s.inKCPBytes + s.readyBytes }
+
+func (s *stream) wantedBytes() int {
+	if s.unsent.Len() == 0 || s.kcp.WaitSnd() >= kcpWindowPackets {
+		return s.inKCPBytes + s.readyBytes
+	}
+	return s.backlogBytes() + kcpHeaderBytes*(1+s.unsent.Len()/maxPieceBytes)
+}
+
+// delivered reports whether all that was written has reached the peer.
+func (s *stream) delivered() bool { return s.backlogBytes() == 0 && len(s.held) == 0 }
+
+func (s *stream) busy() bool {
+	return s.unsent.Len() > 0 || s.kcp.WaitSnd() > 0 || len(s.acks) > 0 || s.heard
+}
+
+// advance readies about allowedBytes of segments, and any acks.
+func (s *stream) advance(now time.Time, allowedBytes int) {
+	if !s.busy() {
+		return
+	}
+	const minPieceBytes = 128 // a smaller one would be mostly header
+	for s.unsent.Len() > 0 && s.kcp.WaitSnd() < kcpWindowPackets {
+		room := allowedBytes - s.readyBytes - s.inKCPBytes
+		if room <= 0 {
+			break
+		}
+		piece := s.unsent.Next(min(max(room-kcpHeaderBytes, minPieceBytes), maxPieceBytes))
+		s.kcp.Send(piece)
+		s.inKCPBytes += kcpHeaderBytes + len(piece)
+	}
+	if s.unsent.Len() == 0 && s.unsent.Cap() > keptBufferBytes {
+		s.unsent = bytes.Buffer{}
+	}
+	if now.Sub(s.updatedAt) >= kcpInterval { // sooner, KCP may put its flush off
+		s.heard, s.updatedAt = false, now
+	}
+	s.kcp.Update() //nolint:staticcheck // the only public way to flush a raw KCP
+}
+
+func (s *stream) collectOutput(output []byte, size int) {
+	for output = output[:size]; len(output) > 0; {
+		raw := output[:kcpHeaderBytes+le.Uint32(output[kcpLengthAt:])]
+		output = output[len(raw):]
+		if raw[kcpCommandAt] != kcp.IKCP_CMD_PUSH {
+			if len(s.acks) < kcpWindowPackets*kcpHeaderBytes {
+				s.acks = append(s.acks, raw...)
+			}
+			continue
+		}
+		sequence := le.Uint32(raw[kcpSequenceAt:])
+		if sequence == s.nextNew {
+			s.nextNew++
+			s.inKCPBytes -= len(raw)
+		}
+		if !s.held[sequence] {
+			s.held[sequence] = true
+			next := segmentPool.Get().(*segment)
+			next.stream, next.size = s, copy(next.payload[:], raw)
+			s.enqueue(next)
+		}
+	}
+}
+
+// enqueue keeps the oldest segment first, since it holds up all the others at the peer.
+func (s *stream) enqueue(next *segment) {
+	s.ready = append(s.ready, next)
+	for i := len(s.ready) - 1; i > 0 && int32(next.sequence()-s.ready[i-1].sequence()) < 0; i-- {
+		s.ready[i], s.ready[i-1] = s.ready[i-1], next
+	}
+	s.readyBytes += next.size
+}
+
+func (s *stream) takeAcks() []byte {
+	acks := s.acks
+	s.acks = acks[:0]
+	return acks
+}
+
+func (s *stream) takeSegment() *segment {
+	if len(s.ready) == 0 {
+		return nil
+	}
+	next := s.ready[0]
+	s.ready = append(s.ready[:0], s.ready[1:]...)
+	s.readyBytes -= next.size
+	return next
+}
+
+func (s *stream) settle(sent *segment, delivered bool) {
+	if !delivered {
+		s.enqueue(sent)
+		return
+	}
+	delete(s.held, sent.sequence())
+	sent.stream = nil
+	segmentPool.Put(sent)
+}
+
+// input passes whole, unfragmented segments on to KCP, which does not check for either.
+func (s *stream) input(segments []byte) bool {
+	for rest := segments; len(rest) > 0; {
+		if len(rest) < kcpHeaderBytes || rest[kcpFragmentAt] != 0 {
+			return false
+		}
+		size := le.Uint32(rest[kcpLengthAt:])
+		isData := rest[kcpCommandAt] == kcp.IKCP_CMD_PUSH
+		if size > uint32(len(rest)-kcpHeaderBytes) || isData != (size > 0) {
+			return false
+		}
+		rest = rest[kcpHeaderBytes+size:]
+	}
+	s.heard = true
+	return s.kcp.Input(segments, kcp.IKCP_PACKET_REGULAR, false) == 0
+}

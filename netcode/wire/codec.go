@@ -1,0 +1,113 @@
+// Package wire defines the messages that travel on the reliable streams.
+//
+// A message is a MessagePack array: its type, then its fields. Fields are only ever
+// added at the end: a reader skips those it does not know, and takes missing ones as zero.
+// Each message lists its fields once, with their limits, for both directions.
+package wire
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"math"
+	"reflect"
+
+	"github.com/vmihailenco/msgpack/v5"
+)
+
+// ErrUnknownType means a well-formed message from a later version. Skip it.
+var ErrUnknownType = errors.New("unknown message type")
+
+// Message is any of this package's messages, by pointer.
+type Message interface {
+	fields(c *Codec)
+}
+
+// messageTypes gives each message its number on the wire. Numbers are never reused.
+var messageTypes = map[uint8]Message{
+	1: (*Hello)(nil), 2: (*Welcome)(nil), 3: (*Goodbye)(nil),
+
+	10: (*ListPlayers)(nil), 11: (*Players)(nil), 12: (*Challenge)(nil), 13: (*Challenged)(nil),
+	14: (*Answer)(nil), 15: (*Join)(nil), 16: (*Leave)(nil), 17: (*Ticket)(nil), 18: (*Reply)(nil),
+	19: (*ChallengeEnded)(nil),
+
+	30: (*Admitted)(nil), 31: (*Field)(nil), 32: (*Fielded)(nil), 33: (*Spawned)(nil), 34: (*Visuals)(nil),
+	35: (*Withdraw)(nil), 36: (*Removed)(nil), 37: (*Retreat)(nil), 38: (*Focus)(nil), 39: (*Foci)(nil),
+	40: (*Member)(nil), 41: (*Result)(nil), 42: (*CaughtUp)(nil),
+
+	50: (*Action)(nil), 51: (*Hit)(nil), 52: (*Damage)(nil), 53: (*Correction)(nil), 54: (*Refusal)(nil),
+}
+
+var typeNumbers = func() map[reflect.Type]uint8 {
+	numbers := map[reflect.Type]uint8{}
+	for number, message := range messageTypes {
+		numbers[reflect.TypeOf(message)] = number
+	}
+	return numbers
+}()
+
+// Codec encodes and decodes messages. The zero value is ready; it is not safe for concurrent use.
+type Codec struct {
+	output  bytes.Buffer
+	input   bytes.Reader
+	encoder *msgpack.Encoder
+	decoder *msgpack.Decoder
+
+	decoding bool
+	// count is the fields of the present array that were written, or that are left to read.
+	count int
+	err   error
+}
+
+// Encode returns a message's bytes, which are valid until the next call. It fails if the message breaks a limit.
+func (c *Codec) Encode(message Message) ([]byte, error) {
+	if c.encoder == nil {
+		c.encoder = msgpack.NewEncoder(&c.output)
+	}
+	c.output.Reset()
+	c.decoding, c.err = false, nil
+	number := typeNumbers[reflect.TypeOf(message)]
+	c.record(func() {
+		integer(c, &number)
+		message.fields(c)
+	})
+	if c.err != nil {
+		return nil, fmt.Errorf("%s: %w", reflect.TypeOf(message).Elem().Name(), c.err)
+	}
+	return c.output.Bytes(), nil
+}
+
+// Decode parses bytes from the network. The message shares no memory with them.
+func (c *Codec) Decode(data []byte) (Message, error) {
+	if rest, ok := skipValue(data, maxDepth); !ok || len(rest) > 0 {
+		return nil, errors.New("not one whole MessagePack value")
+	}
+	c.input.Reset(data)
+	if c.decoder == nil {
+		c.decoder = msgpack.NewDecoder(&c.input)
+	}
+	c.decoding, c.err, c.count = true, nil, 1
+	var message Message
+	c.record(func() {
+		var number uint32
+		integer(c, &number)
+		if prototype := messageTypes[uint8(number)]; prototype != nil && number <= math.MaxUint8 {
+			message = reflect.New(reflect.TypeOf(prototype).Elem()).Interface().(Message)
+			message.fields(c)
+		}
+	})
+	c.input.Reset(nil)
+	switch {
+	case c.err != nil:
+		return nil, c.err
+	case message == nil:
+		return nil, ErrUnknownType
+	}
+	return message, nil
+}
+
+// Marshal encodes one message into fresh memory.
+func Marshal(message Message) ([]byte, error) { return new(Codec).Encode(message) }
+
+// Unmarshal decodes one message.
+func Unmarshal(data []byte) (Message, error) { return new(Codec).Decode(data) }

@@ -1,0 +1,173 @@
+package wire
+
+import (
+	"fmt"
+	"io"
+	"math"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/vmihailenco/msgpack/v5/msgpcode"
+)
+
+func (c *Codec) check(err error) {
+	if c.err == nil {
+		c.err = err
+	}
+}
+
+func (c *Codec) checkLength(what string, length, limit int) bool {
+	if length > limit {
+		c.check(fmt.Errorf("%s of %d, above the limit of %d", what, length, limit))
+	}
+	return c.err == nil
+}
+
+// next accounts for one field, and reports whether there is one to read or write.
+func (c *Codec) next() bool {
+	if c.err != nil || c.decoding && c.count == 0 {
+		return false
+	}
+	if c.decoding {
+		c.count--
+	} else {
+		c.count++
+	}
+	return true
+}
+
+// record is an array of up to 15 fields.
+func (c *Codec) record(fields func()) {
+	if !c.next() {
+		return
+	}
+	outer := c.count
+	if c.decoding {
+		count, err := c.decoder.DecodeArrayLen()
+		c.check(err)
+		c.count = max(count, 0)
+		fields()
+		for c.next() {
+			c.check(c.decoder.Skip())
+		}
+	} else {
+		start := c.output.Len()
+		c.output.WriteByte(msgpcode.FixedArrayLow)
+		c.count = 0
+		fields()
+		c.checkLength("a record", c.count, int(msgpcode.FixedArrayMask))
+		c.output.Bytes()[start] |= byte(c.count)
+	}
+	c.count = outer
+}
+
+func list[T any](c *Codec, items *[]T, limit int, item func(*Codec, *T)) {
+	if !c.next() {
+		return
+	}
+	outer := c.count
+	if c.decoding {
+		length, err := c.decoder.DecodeArrayLen()
+		c.check(err)
+		if c.checkLength("a list", length, limit) && length > 0 {
+			*items = make([]T, length)
+		}
+	} else if c.checkLength("a list", len(*items), limit) {
+		c.check(c.encoder.EncodeArrayLen(len(*items)))
+	}
+	c.count = len(*items)
+	for i := range *items {
+		item(c, &(*items)[i])
+	}
+	c.count = outer
+}
+
+func integer[T ~int8 | ~uint8 | ~uint16 | ~int32 | ~uint32 | ~int64](c *Codec, value *T) {
+	if !c.next() {
+		return
+	}
+	if !c.decoding {
+		c.check(c.encoder.EncodeInt(int64(*value)))
+		return
+	}
+	code, _ := c.decoder.PeekCode() // a failure recurs below
+	wide, err := c.decoder.DecodeInt64()
+	c.check(err)
+	if *value = T(wide); int64(*value) != wide || code == msgpcode.Uint64 && wide < 0 {
+		c.check(fmt.Errorf("a number is out of the range of %T", *value))
+	}
+}
+
+func (c *Codec) boolean(value *bool) {
+	if !c.next() {
+		return
+	}
+	if !c.decoding {
+		c.check(c.encoder.EncodeBool(*value))
+		return
+	}
+	var err error
+	*value, err = c.decoder.DecodeBool()
+	c.check(err)
+}
+
+func (c *Codec) float(value *float64) {
+	if !c.next() {
+		return
+	}
+	if c.decoding {
+		var err error
+		*value, err = c.decoder.DecodeFloat64()
+		c.check(err)
+	} else {
+		c.check(c.encoder.EncodeFloat64(*value))
+	}
+	if math.IsNaN(*value) || math.IsInf(*value, 0) {
+		c.check(fmt.Errorf("%v is not a finite number", *value))
+	}
+}
+
+func (c *Codec) blob(value *[]byte, limitBytes int) {
+	if !c.next() {
+		return
+	}
+	if c.decoding {
+		*value = c.readBytes(limitBytes)
+	} else if c.checkLength("a size in bytes", len(*value), limitBytes) {
+		c.check(c.encoder.EncodeBytesLen(len(*value)))
+		c.output.Write(*value)
+	}
+}
+
+func (c *Codec) readBytes(limitBytes int) []byte {
+	length, err := c.decoder.DecodeBytesLen()
+	c.check(err)
+	if !c.checkLength("a size in bytes", length, limitBytes) || length <= 0 {
+		return nil
+	}
+	value := make([]byte, length)
+	_, err = io.ReadFull(&c.input, value)
+	c.check(err)
+	return value
+}
+
+// text refuses what could drive a terminal or reorder the text around it.
+func text[T ~string](c *Codec, value *T, limitBytes int) {
+	if !c.next() {
+		return
+	}
+	if c.decoding {
+		*value = T(c.readBytes(limitBytes))
+	} else if c.checkLength("a size in bytes", len(*value), limitBytes) {
+		c.check(c.encoder.EncodeString(string(*value)))
+	}
+	if !utf8.ValidString(string(*value)) {
+		c.check(fmt.Errorf("text %+q is not UTF-8", *value))
+	}
+	for _, r := range string(*value) {
+		if unicode.IsControl(r) || unicode.In(r, unicode.Bidi_Control, unicode.Zl, unicode.Zp) {
+			c.check(fmt.Errorf("text %+q has a control character", *value))
+			return
+		}
+	}
+}

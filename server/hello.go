@@ -1,0 +1,70 @@
+package server
+
+import (
+	"cmp"
+	"crypto/hmac"
+	"fmt"
+	"strings"
+	"time"
+
+	"golang.org/x/time/rate"
+
+	"github.com/battlesync/battlesync/netcode"
+	"github.com/battlesync/battlesync/netcode/wire"
+)
+
+// greet answers a connection's first message, and reports whether a scene has taken the connection.
+func (l *lobby) greet(g *guest, data []byte) (handedOver bool) {
+	g.greeted = true
+	refuse := func(reason wire.Reason, detail string) {
+		l.stats.refusal(reason).Stringer("address", g.conn.Peer()).Msg("connection refused")
+		l.close(g.conn, wire.Goodbye{Reason: reason, Detail: detail})
+	}
+	hello, isHello := l.decode(data, 0).(*wire.Hello)
+	switch password := l.server.password; {
+	case l.stopping:
+	case !isHello:
+		refuse(wire.ReasonMalformed, "the first message must be a well-formed hello")
+	case hello.Version < wire.OldestVersion || hello.OldestVersion > wire.Version:
+		refuse(wire.ReasonWrongVersion, fmt.Sprintf("the server speaks protocol versions %d to %d, and the client %d to %d; update whichever is older",
+			wire.OldestVersion, wire.Version, hello.OldestVersion, hello.Version))
+	case len(hello.Ticket) > 0:
+		if handedOver = l.handOver(g.conn, hello.Ticket); !handedOver {
+			refuse(wire.ReasonBadTicket, "the battle is over, or the ticket has expired; join again")
+		}
+	case password != nil && len(hello.PasswordProof) == 0:
+		refuse(wire.ReasonWrongPassword, "the server needs a password; ask the host for it")
+	case password != nil && !hmac.Equal(hello.PasswordProof, password.Proof(g.conn)):
+		refuse(wire.ReasonWrongPassword, "the password is wrong; ask the host for it")
+	case len(l.players) >= l.server.config.MaxPlayers:
+		refuse(wire.ReasonServerFull, fmt.Sprintf("the server is full, with %d players; try again when somebody has left", len(l.players)))
+	default:
+		l.welcome(g, hello)
+	}
+	return handedOver
+}
+
+func (l *lobby) welcome(g *guest, hello *wire.Hello) {
+	l.lastClient++
+	p := &player{
+		id: l.lastClient, guest: g,
+		name:     cmp.Or(strings.TrimSpace(hello.Name), fmt.Sprint("Player ", l.lastClient)),
+		requests: rate.NewLimiter(requestsPerS, requestBurst),
+		entries:  rate.NewLimiter(entriesPerS, entryBurst),
+	}
+	g.player, l.players[p.id] = p, p
+	g.conn.LimitMessages(wire.MaxLobbyMessageBytes)
+	g.conn.SetBudget(l.server.config.BudgetKbps)
+	l.tell(p, &wire.Welcome{Version: min(hello.Version, wire.Version), Client: p.id})
+	l.server.config.Log.Info().Uint32("client", uint32(p.id)).Str("name", p.name).Stringer("address", g.conn.Peer()).Msg("player connected")
+}
+
+// handOver gives a connection to the scene that its ticket names. The lobby may not touch it afterwards.
+func (l *lobby) handOver(conn *netcode.Conn, ticket []byte) bool {
+	seat, valid := l.tickets.verify(ticket, time.Now())
+	if p := l.players[seat.Client]; !valid || p == nil || p.seat != seat || !p.requests.Allow() {
+		return false
+	}
+	conn.Notify(nil)
+	return l.battles[seat.Battle].scene.orders.post(connectOrder{seat, conn})
+}

@@ -1,0 +1,49 @@
+package server
+
+import (
+	"errors"
+
+	"github.com/battlesync/battlesync/netcode"
+	"github.com/battlesync/battlesync/netcode/wire"
+)
+
+// messenger moves wire messages over connections, for one goroutine.
+type messenger struct {
+	codec wire.Codec
+	stats *recorder
+}
+
+func (m *messenger) send(conn *netcode.Conn, on netcode.Stream, message wire.Message) {
+	data, err := m.codec.Encode(message)
+	if err != nil {
+		m.stats.drop("unsendable_message", 0, err)
+		return
+	}
+	conn.Send(on, data)
+}
+
+// decode counts what it cannot use, and returns nil for it.
+func (m *messenger) decode(data []byte, from wire.ClientID) wire.Message {
+	message, err := m.codec.Decode(data)
+	if errors.Is(err, wire.ErrUnknownType) {
+		m.stats.drop("unknown_message", from, err)
+	} else if err != nil {
+		m.stats.drop("malformed_message", from, err)
+	}
+	return message
+}
+
+func (m *messenger) close(conn *netcode.Conn, goodbye wire.Goodbye) {
+	data, _ := m.codec.Encode(&goodbye) // failing that, the goodbye goes without its reason
+	conn.Close(data)
+}
+
+var shutdownGoodbye = wire.Goodbye{Reason: wire.ReasonShutdown, Detail: "the server is stopping"}
+
+// departure tells a controlled disconnect from an uncontrolled one.
+func departure(err error) wire.Presence {
+	if goodbye := (*netcode.GoodbyeError)(nil); errors.As(err, &goodbye) || errors.Is(err, netcode.ErrClosed) {
+		return wire.Left
+	}
+	return wire.Dropped
+}

@@ -1,0 +1,158 @@
+package server
+
+import (
+	"container/heap"
+	"context"
+	"time"
+
+	"golang.org/x/time/rate"
+
+	"github.com/battlesync/battlesync/netcode"
+	"github.com/battlesync/battlesync/netcode/wire"
+)
+
+// lobby owns every connection that is not a scene's, and the battle manager's tables.
+type lobby struct {
+	server *Server
+	messenger
+	tickets  ticketOffice
+	stopping bool
+
+	guests  schedule
+	woken   *mailbox[*guest]
+	notices *mailbox[notice]
+
+	players    map[wire.ClientID]*player
+	battles    map[wire.BattleID]*hostedBattle
+	lastClient wire.ClientID
+	lastBattle wire.BattleID
+	lastSerial uint32
+}
+
+// guest is a connection in the lobby. It has a player once its hello is accepted.
+type guest struct {
+	conn    *netcode.Conn
+	player  *player
+	greeted bool
+
+	due      time.Time
+	position int // in the schedule; -1 once it is gone
+}
+
+type player struct {
+	id                wire.ClientID
+	name              string
+	guest             *guest
+	requests, entries *rate.Limiter
+
+	seat      seatID // zero outside a battle
+	seatedBy  wire.Request
+	side      wire.Side
+	challenge *challenge // the one that it has made
+}
+
+func newLobby(s *Server) *lobby {
+	return &lobby{
+		server: s, messenger: messenger{stats: s.stats}, tickets: newTicketOffice(),
+		woken: newMailbox[*guest](), notices: newMailbox[notice](),
+		players: map[wire.ClientID]*player{}, battles: map[wire.BattleID]*hostedBattle{},
+	}
+}
+
+func (l *lobby) run(ctx context.Context) {
+	stop, accepted := ctx.Done(), l.server.endpoint.Accepted()
+	timer := time.NewTimer(0)
+	defer timer.Stop()
+	for !l.stopping || len(l.guests) > 0 {
+		select {
+		case <-stop:
+			stop, accepted = nil, nil
+			l.shutDown()
+		case conn := <-accepted:
+			g := &guest{conn: conn}
+			heap.Push(&l.guests, g)
+			conn.Notify(func() { l.woken.post(g) })
+		case <-l.woken.ready:
+		case <-l.notices.ready:
+		case <-timer.C:
+		}
+		for _, g := range l.woken.take() {
+			l.guests.move(g, time.Time{})
+		}
+		// Each guest is served once a pass, so that a busy one cannot hold up the rest.
+		for start := time.Now(); len(l.guests) > 0 && l.guests[0].due.Before(start); {
+			l.serve(l.guests[0])
+		}
+		l.readNotices()
+		l.stats.setPresent(len(l.players), len(l.battles))
+		if len(l.guests) > 0 {
+			timer.Reset(max(time.Until(l.guests[0].due), time.Millisecond))
+		}
+	}
+}
+
+func (l *lobby) serve(g *guest) {
+	g.conn.Receive(nil)
+	// A scene posts its notice before it tells the player, so a request that follows from the news finds it here.
+	l.readNotices()
+	read := 0
+	for ; read < lobbyMessagesPerPass; read++ {
+		data, ok := g.conn.NextMessage(netcode.Events)
+		if !ok {
+			break
+		}
+		if g.player != nil {
+			l.handle(g.player, l.decode(data, g.player.id))
+		} else if !g.greeted && l.greet(g, data) {
+			heap.Remove(&l.guests, g.position)
+			return
+		}
+	}
+	now := time.Now()
+	if p := g.player; p != nil && p.challenge != nil && now.After(p.challenge.expires) {
+		l.endChallenge(p, wire.ReasonUnanswered, "the challenge was not answered")
+	}
+	g.conn.Flush(now)
+	switch err := g.conn.Err(); {
+	case err != nil:
+		heap.Remove(&l.guests, g.position)
+		if g.player != nil {
+			l.forget(g.player, err)
+		}
+	case read == lobbyMessagesPerPass:
+		l.guests.move(g, now.Add(time.Millisecond))
+	default:
+		l.guests.move(g, laterOf(g.conn.NextFlush(now), now))
+	}
+}
+
+func laterOf(a, b time.Time) time.Time {
+	if b.After(a) {
+		return b
+	}
+	return a
+}
+
+func (l *lobby) tell(p *player, message wire.Message) {
+	l.send(p.guest.conn, netcode.Events, message)
+	l.guests.move(p.guest, time.Time{})
+}
+
+func (l *lobby) forget(p *player, cause error) {
+	how := departure(cause)
+	l.unseat(p, how)
+	l.endChallengesOf(p, wire.ReasonNoSuchPlayer, "the player has left")
+	delete(l.players, p.id)
+	l.server.config.Log.Info().Uint32("client", uint32(p.id)).Str("name", p.name).Str("cause", cause.Error()).Msg("player " + how.String())
+}
+
+func (l *lobby) shutDown() {
+	l.stopping = true
+	for _, b := range l.battles {
+		b.scene.orders.post(stopOrder{})
+	}
+	for _, g := range l.guests {
+		l.close(g.conn, shutdownGoodbye)
+		l.woken.post(g)
+	}
+}

@@ -1,0 +1,182 @@
+package server
+
+import (
+	"runtime/debug"
+	"slices"
+	"time"
+
+	"github.com/rs/zerolog"
+
+	"github.com/battlesync/battlesync/battle"
+	"github.com/battlesync/battlesync/netcode"
+	"github.com/battlesync/battlesync/netcode/motion"
+	"github.com/battlesync/battlesync/netcode/wire"
+)
+
+// What the lobby tells a scene.
+type (
+	order     any
+	seatOrder struct {
+		id   seatID
+		name string
+		side wire.Side
+	}
+	connectOrder struct {
+		id   seatID
+		conn *netcode.Conn
+	}
+	unseatOrder struct {
+		id  seatID
+		how wire.Presence
+	}
+	stopOrder struct{}
+)
+
+// scene drives one battle. It wakes only on its ticks: what arrives in between waits in each connection's inbox.
+type scene struct {
+	id     wire.BattleID
+	config *Config
+	log    zerolog.Logger
+	messenger
+	orders  *mailbox[order]
+	notices *mailbox[notice]
+
+	battle  *battle.Battle
+	started time.Time
+	ticks   int64 // since it started
+	seats   []*seat
+	closing []*netcode.Conn
+	stopped bool
+}
+
+func newScene(s *Server, id wire.BattleID, notices *mailbox[notice]) *scene {
+	config := &s.config
+	return &scene{
+		id: id, config: config, log: config.Log.With().Uint32("battle", uint32(id)).Logger(),
+		messenger: messenger{stats: s.stats}, orders: newMailbox[order](), notices: notices,
+		battle: battle.New(*config.Rules, config.TickRateHz, config.firstTick), started: time.Now(),
+	}
+}
+
+func (s *scene) run() {
+	goodbye := s.fight()
+	s.orders.close()
+	s.notices.post(notice{seatID{Battle: s.id}})
+	for _, o := range s.orders.take() {
+		if connect, ok := o.(connectOrder); ok {
+			s.dismiss(connect.conn, wire.Goodbye{Reason: wire.ReasonBadTicket, Detail: "the battle is over"})
+		}
+	}
+	for _, st := range s.seats {
+		if st.conn != nil {
+			s.dismiss(st.conn, goodbye)
+		}
+	}
+	for s.flushClosing(); len(s.closing) > 0; s.flushClosing() {
+		s.awaitTick()
+	}
+}
+
+// fight returns what to tell the members. A panic ends this battle and nothing else.
+func (s *scene) fight() (goodbye wire.Goodbye) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			s.log.Error().Any("panic", cause).Bytes("stack", debug.Stack()).Msg("battle failed")
+			goodbye = wire.Goodbye{Reason: wire.ReasonBattleFailed, Detail: "the battle failed on the server; its log has the cause"}
+		}
+	}()
+	for {
+		s.awaitTick()
+		began := time.Now()
+		s.decide(began)
+		if s.stopped {
+			return shutdownGoodbye
+		}
+		if result := s.battle.Result(); result != nil {
+			for _, st := range s.seats {
+				s.queueEvents(st)
+			}
+			s.log.Info().Stringer("winner", result.Winner).Str("reason", string(result.Reason)).Msg("battle ended")
+			// The goodbye repeats the result, for a member whose backlog does not drain in time.
+			return wire.Goodbye{Reason: wire.ReasonBattleOver, Result: *result}
+		}
+		for _, st := range s.seats {
+			s.flush(st)
+		}
+		s.flushClosing()
+		s.stats.tick(time.Since(began))
+	}
+}
+
+// tickStart returns when the tick of that ordinal begins.
+func (s *scene) tickStart(ticks int64) time.Time {
+	rate := int64(s.config.TickRateHz)
+	return s.started.Add(time.Duration(ticks/rate)*time.Second + time.Duration(ticks%rate)*time.Second/time.Duration(rate))
+}
+
+func (s *scene) now() motion.Tick { return s.config.firstTick + motion.Tick(s.ticks) }
+
+// awaitTick skips ticks that were missed, so that the scene's clock keeps to real time.
+func (s *scene) awaitTick() {
+	time.Sleep(time.Until(s.tickStart(s.ticks + 1)))
+	s.ticks = max(s.ticks+1, int64(time.Since(s.started).Seconds()*float64(s.config.TickRateHz)))
+}
+
+// decide runs the battle's part of a tick.
+func (s *scene) decide(now time.Time) {
+	if s.config.onTick != nil {
+		s.config.onTick(s.id)
+	}
+	s.battle.Begin(s.now())
+	for _, o := range s.orders.take() {
+		s.obey(o, now)
+	}
+	// All movement goes first, so that every claim meets the freshest positions.
+	for _, st := range s.seats {
+		s.readMovement(st)
+	}
+	s.seats = slices.DeleteFunc(s.seats, func(st *seat) bool {
+		s.readMessages(st)
+		return s.checkPresence(st, now)
+	})
+	s.battle.End()
+	violations := s.battle.Violations()
+	for i := range violations {
+		s.stats.violation(s.id, &violations[i])
+	}
+}
+
+func (s *scene) obey(o order, now time.Time) {
+	switch o := o.(type) {
+	case seatOrder:
+		s.seats = append(s.seats, &seat{id: o.id, member: s.battle.Seat(o.id.Client, o.name, o.side), connectBy: now.Add(seatTimeout)})
+	case connectOrder:
+		s.connect(o)
+	case unseatOrder:
+		if st := s.find(o.id); st != nil {
+			st.leaving, st.how = true, o.how
+		}
+	case stopOrder:
+		s.stopped = true
+	}
+}
+
+func (s *scene) find(id seatID) *seat {
+	if i := slices.IndexFunc(s.seats, func(st *seat) bool { return st.id == id }); i >= 0 {
+		return s.seats[i]
+	}
+	return nil
+}
+
+func (s *scene) dismiss(conn *netcode.Conn, goodbye wire.Goodbye) {
+	s.close(conn, goodbye)
+	s.closing = append(s.closing, conn)
+}
+
+func (s *scene) flushClosing() {
+	s.closing = slices.DeleteFunc(s.closing, func(conn *netcode.Conn) bool {
+		conn.Receive(nil)
+		conn.Flush(time.Now())
+		return conn.Err() != nil
+	})
+}

@@ -1,0 +1,51 @@
+// Package server hosts battles on one UDP socket.
+//
+// One goroutine runs the lobby: it greets new connections and brings players into
+// battles. Each battle has a goroutine of its own, which owns its members' connections.
+package server
+
+import (
+	"context"
+	"sync"
+
+	"github.com/battlesync/battlesync/netcode"
+)
+
+// Server is a battle server.
+type Server struct {
+	config   Config
+	key      *netcode.Key
+	password netcode.Password // nil if there is none
+	endpoint *netcode.Endpoint
+	stats    *recorder
+	scenes   sync.WaitGroup
+}
+
+// New prepares a server on a socket, which is the server's to close unless New fails. Call Serve next.
+func New(socket netcode.Socket, config Config) (*Server, error) {
+	if err := config.Check(); err != nil {
+		return nil, err
+	}
+	key, err := loadKey(config.DataDir)
+	if err != nil {
+		return nil, err
+	}
+	s := &Server{config: config.withDefaults(), key: key, stats: newRecorder(config.Log)}
+	if config.Password != "" {
+		if s.password, err = netcode.StretchPassword(config.Password, key.Public()); err != nil {
+			return nil, err
+		}
+	}
+	s.endpoint = netcode.NewEndpoint(socket, netcode.Config{Key: key, Timeout: config.Timeout})
+	return s, nil
+}
+
+// Fingerprint returns what follows the # in this server's join strings.
+func (s *Server) Fingerprint() string { return s.key.Public().Fingerprint() }
+
+// Serve runs until ctx ends. It then says goodbye to every client, closes the socket and returns.
+func (s *Server) Serve(ctx context.Context) {
+	newLobby(s).run(ctx)
+	s.scenes.Wait()
+	s.endpoint.Close()
+}

@@ -29,7 +29,7 @@ type Battle struct {
 	living  []*agent               // by ID
 	removed []*agent               // oldest first
 	table   motion.Table
-	frame   motion.FrameReader
+	upload  upload
 
 	sides      [wire.Defenders + 1]side
 	result     *wire.Result
@@ -107,7 +107,7 @@ func (b *Battle) Seat(id wire.ClientID, name string, side wire.Side) *Member {
 	m := &Member{
 		battle:   b,
 		info:     wire.Member{ID: id, Name: name, Side: side},
-		movement: motion.NewSender(&b.table, b.tickRateHz),
+		movement: motion.NewSender(&b.table, b.tickRateHz, motion.Download),
 	}
 	m.Reintroduce()
 	b.members = append(b.members, m)

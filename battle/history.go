@@ -11,6 +11,9 @@ const (
 
 // history is where an agent has been, for judging claims about the past.
 type history struct {
+	// The newest entry is kept apart, so that most samples never touch the ring.
+	latest pastPosition
+	keptAt motion.Tick // of the ring's newest
 	ring   []pastPosition
 	newest int
 }
@@ -27,29 +30,36 @@ func (p *pastPosition) predict(at motion.Tick) motion.Vec3 {
 	return sample.Predict(float64(at.Since(p.tick)))
 }
 
-// at returns the entry that is so many older than the newest.
+func (h *history) length() int { return 1 + len(h.ring) }
+
+// at returns the entry that is so many older than the latest.
 func (h *history) at(back int) *pastPosition {
-	if back > h.newest {
-		back -= len(h.ring)
+	if back == 0 {
+		return &h.latest
 	}
-	return &h.ring[h.newest-back]
+	return &h.ring[(h.newest+1-back+len(h.ring))%len(h.ring)]
 }
 
-// record always keeps the newest sample, in place of the one before if that is not needed for the stride.
+func pastOf(s *motion.Sample) pastPosition {
+	return pastPosition{s.Position, s.Tick, s.Velocity, s.Resting()}
+}
+
+// record keeps the previous latest too, if it is a stride from the one before it or the one after.
 func (h *history) record(s *motion.Sample) {
-	if len(h.ring) < 2 || h.at(0).tick.Since(h.at(1).tick) >= historyStrideTicks {
+	if len(h.ring) == 0 || h.latest.tick.Since(h.keptAt) >= historyStrideTicks || s.Tick.Since(h.latest.tick) >= 2*historyStrideTicks {
 		if len(h.ring) < historyEntries {
 			h.ring = append(h.ring, pastPosition{})
 		}
 		h.newest = min((h.newest+1)%historyEntries, len(h.ring)-1)
+		h.ring[h.newest], h.keptAt = h.latest, h.latest.tick
 	}
-	*h.at(0) = pastPosition{s.Position, s.Tick, s.Velocity, s.Resting()}
+	h.latest = pastOf(s)
 }
 
 // around returns the entries on either side of a tick. After is nil past the newest; before
 // the oldest, both are that one.
 func (h *history) around(tick motion.Tick) (before, after *pastPosition) {
-	for back := range h.ring {
+	for back := range h.length() {
 		entry := h.at(back)
 		if tick.Since(entry.tick) >= 0 {
 			return entry, after
@@ -89,7 +99,7 @@ func (h *history) nearestShown(from motion.Vec3, tick motion.Tick, staleTicks in
 		fraction := float64(tick.Since(before.tick)) / float64(after.tick.Since(before.tick))
 		nearest = min(nearest, from.Distance(before.position.Metres().Toward(after.position.Metres(), fraction)))
 	}
-	for back := range h.ring {
+	for back := range h.length() {
 		entry := h.at(back)
 		if age := tick.Since(entry.tick); age >= 0 {
 			nearest = min(nearest, from.Distance(entry.predict(tick)))

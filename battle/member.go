@@ -13,16 +13,21 @@ type Member struct {
 	entered bool
 	view    agentmap.View
 
-	agents   []*agent // living, oldest first
+	agents   []owned // living, by its index for them
 	reserves int
 	// restingThrough is the latest tick at which it vouched for its resting agents.
 	restingThrough           motion.Tick
 	lag                      lag
-	spawns, actions, updates bucket
+	spawns, actions, uploads bucket
 
 	focus    *wire.Focus
 	movement *motion.Sender
 	outbox
+}
+
+type owned struct {
+	index agentmap.Index
+	*agent
 }
 
 // Movement returns the stream of others' agents to this member.

@@ -1,7 +1,6 @@
 package battle
 
 import (
-	"cmp"
 	"math"
 
 	"github.com/battlesync/battlesync/netcode/motion"
@@ -10,62 +9,28 @@ import (
 
 // mover is an agent's movement as the server knows it.
 type mover struct {
-	// received is what the owner sent, accepted or not: its deltas build on either.
-	received *motion.Track
 	accepted motion.Sample
 	// streamed is false while accepted is only the spawn, which the owner does not vouch for as a rest.
 	streamed bool
 	// epoch is what samples must bear. It is ahead of accepted's while a correction is on its way.
 	epoch uint8
+	kind  wire.Kind
 	// The allowance left over at the accepted sample.
 	spareRunM, spareClimbM float64
 	history                history
 }
 
 func (v *mover) startAt(sample motion.Sample, spareM float64) {
-	*v = mover{received: &motion.Track{}, accepted: sample, spareRunM: spareM, spareClimbM: spareM}
-	v.history.record(&sample)
+	*v = mover{accepted: sample, spareRunM: spareM, spareClimbM: spareM}
+	v.history.latest = pastOf(&sample)
 }
 
 func (v *mover) placement() wire.Placement {
 	return wire.Placement{Position: v.accepted.Position, Yaw: v.accepted.Yaw, Pitch: v.accepted.Pitch}
 }
 
-// HandleMovement applies a member's movement frame, and reports whether it may be
-// acknowledged. A frame that is merely early, or too much, is dropped without an error.
-func (b *Battle) HandleMovement(m *Member, frame []byte) (acknowledge bool, err error) {
-	r := &b.frame
-	updates, err := r.Reset(frame)
-	if err != nil || !m.entered {
-		return false, err
-	}
-	perTick := float64(updatesPerAgentTick * b.rules.MaxAgents)
-	if !m.updates.take(float64(updates), b.now, perTick, perTick*float64(b.tickRateHz)) {
-		return false, nil
-	}
-	m.lag.observe(b.bounded(r.Tick), b.now, b.ticks(maxLag))
-	m.restingThrough = motion.Later(b.recent(uint32(m.restingThrough)), b.bounded(r.RestingThrough))
-
-	early, trespassed := false, false
-	for r.Next() {
-		switch a := m.agentAt(r.Agent()); {
-		case a == nil:
-			early = early || !m.everExisted(r.Agent())
-		case !a.alive:
-		case a.owner == m:
-			if sample, newest := r.Apply(a.received); newest && b.result == nil {
-				b.move(a, &sample)
-			}
-		case !trespassed:
-			trespassed = true
-			b.refuse(m, fault{reason: wire.ReasonNotOwner}.of(wire.OfMove, r.Agent(), r.Tick))
-		}
-	}
-	return r.Acknowledgeable() && !early, r.Err()
-}
-
 func (b *Battle) speedPerTick(a *agent) float64 {
-	if a.declared.Kind == wire.Horse {
+	if a.kind == wire.Horse {
 		return b.perTick(b.rules.HorseSpeedMPerS)
 	}
 	return b.perTick(b.rules.FootSpeedMPerS)
@@ -94,12 +59,16 @@ func (b *Battle) move(a *agent, sample *motion.Sample) {
 	runM := math.Sqrt(east*east + north*north)
 	mayRunM, mayClimbM := a.spareRunM+speed*ticks, a.spareClimbM+speed*ticks
 
-	f := cmp.Or(
-		b.checkBounds(sample.Position),
-		exceeds(wire.ReasonTooFast, runM, mayRunM),
-		exceeds(wire.ReasonTooSteep, climbM, mayClimbM),
-		exceeds(wire.ReasonTooSteep, -climbM, b.rules.ShiftM+b.perTick(b.rules.FallSpeedMPerS)*ticks),
-	)
+	f := b.checkBounds(sample.Position)
+	switch mayFallM := b.rules.ShiftM + b.perTick(b.rules.FallSpeedMPerS)*ticks; {
+	case f.reason != "":
+	case runM > mayRunM:
+		f = fault{wire.ReasonTooFast, runM, mayRunM}
+	case climbM > mayClimbM:
+		f = fault{wire.ReasonTooSteep, climbM, mayClimbM}
+	case -climbM > mayFallM:
+		f = fault{wire.ReasonTooSteep, -climbM, mayFallM}
+	}
 	switch {
 	case f.reason == "":
 		a.spareRunM, a.spareClimbM = min(mayRunM-runM, b.rules.ShiftM), min(mayClimbM-max(climbM, 0), b.rules.ShiftM)

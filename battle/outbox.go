@@ -1,7 +1,6 @@
 package battle
 
 import (
-	"cmp"
 	"maps"
 	"slices"
 
@@ -90,7 +89,7 @@ func (m *Member) catchUp() {
 
 func (m *Member) announceAgents() {
 	b := m.battle
-	start, _ := slices.BinarySearchFunc(b.living, m.announced, func(a *agent, id agentmap.ID) int { return cmp.Compare(a.id, id) })
+	start, _ := b.placeAmongLiving(m.announced)
 	batch := &wire.Spawned{}
 	for _, a := range b.living[start:] {
 		if a.owner == m {

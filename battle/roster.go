@@ -9,10 +9,15 @@ import (
 	"github.com/battlesync/battlesync/netcode/wire"
 )
 
+// agent leads with what every move reads, so that a move touches few cache lines.
 type agent struct {
-	id    agentmap.ID
 	owner *Member
 	slot  motion.Slot // while alive
+	id    agentmap.ID
+	mover
+	// received is what the owner sent, accepted or not: its deltas build on either.
+	received motion.Track
+
 	// declared holds its present health.
 	declared wire.Agent
 	visuals  []byte
@@ -21,8 +26,6 @@ type agent struct {
 	alive     bool
 	fate      wire.Fate
 	removedAt motion.Tick
-
-	mover
 	fighter
 }
 
@@ -92,10 +95,15 @@ func (b *Battle) spawn(a *agent, at motion.Tick) {
 	place := a.declared.At
 	a.alive = true
 	a.startAt(motion.Sample{Tick: at, State: motion.State{Position: place.Position, Yaw: place.Yaw % motion.YawSteps, Pitch: place.Pitch}}, b.rules.ShiftM)
+	a.kind = a.declared.Kind
 	a.slot = b.table.Add(a.accepted)
 	b.agents[a.id] = a
 	b.living = append(b.living, a)
-	a.owner.agents = append(a.owner.agents, a)
+	a.owner.agents = append(a.owner.agents, owned{a.owner.indexOf(a), a})
+}
+
+func (b *Battle) placeAmongLiving(id agentmap.ID) (int, bool) {
+	return slices.BinarySearchFunc(b.living, id, func(a *agent, id agentmap.ID) int { return cmp.Compare(a.id, id) })
 }
 
 func (b *Battle) storeVisuals(m *Member, visuals *wire.Visuals) error {
@@ -145,7 +153,11 @@ func (b *Battle) pullOut(m *Member, why wire.Reason) {
 		b.sides[m.info.Side].lastLoss = why
 	}
 	m.reserves = 0
-	b.remove(slices.Clone(m.agents), wire.Withdrawn, why)
+	var leaving []*agent
+	for _, o := range m.agents {
+		leaving = append(leaving, o.agent)
+	}
+	b.remove(leaving, wire.Withdrawn, why)
 }
 
 // remove takes agents of one owner off the field. If that ends the battle, why is the reason given.
@@ -154,14 +166,21 @@ func (b *Battle) remove(agents []*agent, fate wire.Fate, why wire.Reason) {
 		return
 	}
 	for _, a := range agents {
-		a.alive, a.fate, a.removedAt, a.visuals, a.received = false, fate, b.now, nil, nil
+		a.alive, a.fate, a.removedAt, a.visuals = false, fate, b.now, nil
 		b.table.Remove(a.slot)
 	}
 	for _, viewer := range b.members {
 		viewer.showRemoval(agents, fate)
 	}
-	owner, gone := agents[0].owner, func(a *agent) bool { return !a.alive }
-	b.living, owner.agents = slices.DeleteFunc(b.living, gone), slices.DeleteFunc(owner.agents, gone)
+	owner := agents[0].owner
+	for _, a := range slices.Backward(agents) {
+		if i, found := b.placeAmongLiving(a.id); found {
+			b.living = slices.Delete(b.living, i, i+1)
+		}
+		if i, found := slices.BinarySearchFunc(owner.agents, owner.indexOf(a), func(o owned, index agentmap.Index) int { return cmp.Compare(o.index, index) }); found {
+			owner.agents = slices.Delete(owner.agents, i, i+1)
+		}
+	}
 	b.removed = append(b.removed, agents...)
 	b.sides[owner.info.Side].lastLoss = why
 }

@@ -67,5 +67,5 @@ const (
 	spawnsPerS                    = 200
 	actionsPerS, actionsPerAgentS = 50, 4
 	blocksPerS, blockBurst        = 20, 40
-	updatesPerAgentTick           = 2
+	uploadBytesPerAgentTick       = 16
 )

@@ -28,6 +28,7 @@ type bot struct {
 
 	frameDue   time.Time
 	lastFrameS float64
+	frames     int
 	enteredAt  time.Time
 	// rostersAwaited counts others' first agents that have not arrived whole.
 	rostersAwaited       int
@@ -56,9 +57,11 @@ func (b *bot) frame() {
 	b.lastFrameS = f.nowS
 	b.soldiers = slices.DeleteFunc(b.soldiers, func(s *soldier) bool { return s.gone })
 	b.watch()
-	f.script.move(b, elapsedS)
-	if b.cheater != nil {
-		b.cheater.move(elapsedS)
+	if !f.halted {
+		f.script.move(b, elapsedS)
+		if b.cheater != nil {
+			b.cheater.move(elapsedS)
+		}
 	}
 	for _, s := range b.soldiers {
 		if s.remember(f.nowS); s.fielded {

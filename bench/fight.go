@@ -50,6 +50,7 @@ type fight struct {
 	fightBeganS float64
 	fighting    bool
 	measuring   bool
+	halted      bool // the fighting is over, and everybody stands still
 	lastEventAt time.Time
 }
 
@@ -92,6 +93,7 @@ func (f *fight) run(ctx context.Context) error {
 	f.fightForDuration(ctx)
 
 	f.say("waiting for traffic to drain")
+	f.halted = true
 	quiet := drainedAfter + 4*(f.options.RTT+2*f.options.Jitter)
 	f.play(ctx, endPatience, func() bool { return f.now.Sub(f.lastEventAt) > quiet && f.all((*bot).settled) })
 	f.compareRosters()

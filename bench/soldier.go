@@ -29,9 +29,9 @@ type soldier struct {
 	body     body // in the bots' own battle
 	recorded int  // in a trace, its place there
 
-	past         [truthFrames]truth
-	frames       int
-	movingSinceS float64
+	frames                    int
+	movingSinceS, rememberedS float64
+	past                      [truthFrames]truth
 }
 
 type truth struct {
@@ -49,23 +49,30 @@ func (s *soldier) remember(nowS float64) {
 		angleBetween(now.yaw, last.yaw) < restingRadPerS*elapsedS {
 		s.movingSinceS = nowS
 	}
-	s.past[s.frames%truthFrames] = now
+	s.past[s.frames%truthFrames], s.rememberedS = now, nowS
 	s.frames++
 }
 
 // truthAt fails for a time before the soldier's first frame or after its last.
 func (s *soldier) truthAt(atS float64) (truth, bool) {
-	for frame := s.frames - 1; frame > max(s.frames-truthFrames, 0); frame-- {
-		before, after := &s.past[(frame-1)%truthFrames], &s.past[frame%truthFrames]
-		if atS > after.atS {
-			break
-		}
-		if atS >= before.atS && after.atS > before.atS {
-			fraction := (atS - before.atS) / (after.atS - before.atS)
-			return truth{atS, before.position.Toward(after.position, fraction), before.yaw + motion.WrapAngle(after.yaw-before.yaw)*fraction}, true
-		}
+	oldest, newest := max(s.frames-truthFrames, 0), s.frames-1
+	if atS > s.rememberedS || oldest == newest {
+		return truth{}, false
 	}
-	return truth{}, false
+	at := func(frame int) *truth { return &s.past[frame%truthFrames] }
+	frame := max(newest-int((s.rememberedS-atS)/frameInterval.Seconds()), oldest+1)
+	for frame < newest && at(frame).atS < atS {
+		frame++
+	}
+	for frame > oldest+1 && at(frame-1).atS > atS {
+		frame--
+	}
+	before, after := at(frame-1), at(frame)
+	if atS < before.atS || after.atS == before.atS {
+		return truth{}, false
+	}
+	fraction := (atS - before.atS) / (after.atS - before.atS)
+	return truth{atS, before.position.Toward(after.position, fraction), before.yaw + motion.WrapAngle(after.yaw-before.yaw)*fraction}, true
 }
 
 func angleBetween(a, b float64) float64 {

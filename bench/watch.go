@@ -8,7 +8,11 @@ import (
 	"github.com/battlesync/battlesync/client"
 )
 
-const nearM = 30
+const (
+	nearM = 30
+	// watchEveryFrames leaves the bots few enough cycles that they do not slow the server that they measure.
+	watchEveryFrames = 2
+)
 
 // sighting is where a bot shows somebody else's agent.
 type sighting struct {
@@ -19,7 +23,7 @@ type sighting struct {
 	gone    bool
 }
 
-// watch samples every agent, as a game does on each frame, and measures the picture against the truth.
+// watch samples the agents in turn, and measures the picture against the truth.
 func (b *bot) watch() {
 	f, t := b.fight, b.fight.tally
 	viewTime := b.battle.ViewTime(f.now)
@@ -27,7 +31,11 @@ func (b *bot) watch() {
 	if f.measuring {
 		t.displayDelayMs.add((f.nowS - viewS) * 1000)
 	}
+	b.frames++
 	for _, seen := range b.watched {
+		if (b.frames+int(seen.index))%watchEveryFrames != 0 {
+			continue
+		}
 		shown, alive := b.battle.Sample(seen.index, viewTime)
 		if seen.gone = !alive; seen.gone {
 			continue

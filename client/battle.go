@@ -43,7 +43,7 @@ func (c *Client) openBattle(ctx context.Context, ticket *wire.Ticket) (*Battle, 
 	}
 	b := &Battle{client: c, ticket: ticket, clock: newSceneClock(conn, admitted)}
 	b.agents, b.movers, b.waves = map[Index]*agent{}, map[Index]*mover{}, map[Wave]*pendingWave{}
-	b.sender, b.sampledTick = motion.NewSender(&b.table, int(admitted.TickRateHz)), motion.Tick(admitted.Tick)
+	b.sender, b.sampledTick = motion.NewSender(&b.table, int(admitted.TickRateHz), motion.Upload), motion.Tick(admitted.Tick)
 	conn.SetBudget(int(admitted.BudgetKbps))
 	conn.SetFeed(b.sender)
 	b.start(conn, battleUser{b})

@@ -28,16 +28,16 @@ type mirror struct {
 	// nextIndex is the first that may yet be announced. Below it, an unknown agent is gone.
 	nextIndex Index
 	// early lists agents whose movement or visuals have overtaken their announcement.
-	early []Index
-	frame motion.FrameReader
+	early  []Index
+	frames motion.FrameReader
 }
 
 type agent struct {
 	Agent
 	announced bool
 	spawnPose Pose
-	track     motion.Track
 	heardAt   time.Time
+	track     motion.Track
 }
 
 // Agent looks a living agent up.
@@ -84,24 +84,23 @@ func (b *Battle) forget(index Index) {
 }
 
 func (b battleUser) onMovement(frame []byte, arrived time.Time) bool {
-	r := &b.frame
-	if _, err := r.Reset(frame); err != nil {
+	header, updates, err := b.frames.Read(frame)
+	if err != nil {
 		return false
 	}
-	b.delay.observe(b.clock.moment(arrived).Since(r.Tick), r.LagTicks)
-	for r.Next() {
-		a, ok := b.expect(r.Agent())
-		if !ok {
-			return false
+	b.delay.observe(b.clock.moment(arrived).Since(header.Tick), header.LagTicks)
+	whole := true
+	for i := range updates {
+		a, ok := b.expect(updates[i].Agent)
+		if a != nil {
+			var newest bool
+			if _, newest, ok = updates[i].Apply(&a.track); newest {
+				a.heardAt = arrived
+			}
 		}
-		if a == nil {
-			continue
-		}
-		if _, newest := r.Apply(&a.track); newest {
-			a.heardAt = arrived
-		}
+		whole = whole && ok
 	}
-	return r.Acknowledgeable()
+	return whole
 }
 
 func (b battleUser) onMessage(message wire.Message) {

@@ -104,6 +104,7 @@ func (b *Battle) sample(m *mover, at motion.Moment) {
 func (b battleUser) flush(now time.Time) {
 	b.sendVisuals()
 	b.sender.Rank(b.sampledTick, b.foci, 0)
+	b.sender.VouchForRests()
 	b.conn.Flush(now)
 	if b.conn.Backlog(netcode.Bulk)+b.conn.Backlog(netcode.Events) == 0 {
 		b.conn.SetBurst(false)

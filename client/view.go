@@ -80,8 +80,8 @@ func (b *Battle) FocusAt(camera Vec3) error {
 	return b.tell(&wire.Focus{Point: camera.Steps()})
 }
 
-// marginTicks is one for the wait between frames, and one more to ride out a lost frame.
-const marginTicks = 2
+// marginTicks is one for the wait between frames, and a half more to interpolate in.
+const marginTicks = 1.5
 
 // viewDelay follows how old movement is when it gets here.
 type viewDelay struct {

@@ -3,8 +3,6 @@ package netcode
 import (
 	"bytes"
 	"cmp"
-	"errors"
-	"net"
 	"net/netip"
 	"sync"
 	"time"
@@ -12,7 +10,7 @@ import (
 
 // Config sets up an Endpoint.
 type Config struct {
-	// Key makes the endpoint accept connections. Without one it only dials.
+	// Key makes the endpoint accept connections instead of dialling.
 	Key *Key
 	// Timeout is the silence that closes a link. Zero means DefaultTimeout.
 	Timeout time.Duration
@@ -22,6 +20,8 @@ type Config struct {
 // Its methods are safe for concurrent use.
 type Endpoint struct {
 	socket   Socket
+	batch    batchSocket // replaces socket where the platform has one
+	polling  polling
 	timeout  time.Duration
 	acceptor *acceptor // nil if the endpoint only dials
 	drops    dropCounters
@@ -44,10 +44,14 @@ func NewEndpoint(socket Socket, config Config) *Endpoint {
 		dials:   map[attemptID]chan<- []byte{},
 	}
 	if config.Key != nil {
-		e.acceptor = newAcceptor(e, config.Key)
+		e.acceptor, e.batch, e.polling.heavy = newAcceptor(e, config.Key), accelerate(socket), make(chan struct{}, 1)
 		e.workers.Go(e.acceptor.run)
 	}
-	e.workers.Go(e.read)
+	if e.batch != nil {
+		e.workers.Go(e.readBatches)
+	} else {
+		e.workers.Go(e.readSingly)
+	}
 	return e
 }
 
@@ -59,35 +63,16 @@ func (e *Endpoint) Accepted() <-chan *Conn { return e.acceptor.accepted }
 func (e *Endpoint) Close() {
 	e.close.Do(func() {
 		close(e.closed)
+		if e.batch != nil {
+			e.batch.close()
+			return
+		}
 		_ = e.socket.Close() // nothing is buffered, so nothing can be lost
 	})
 	e.workers.Wait()
 }
 
-// read never blocks on anything but the socket.
-func (e *Endpoint) read() {
-	const errorsBeforePause = 1000
-	buffer := make([]byte, MaxDatagramBytes+1)
-	failures := 0
-	for {
-		size, from, err := e.socket.ReadFromUDPAddrPort(buffer)
-		switch {
-		case errors.Is(err, net.ErrClosed):
-			return
-		case err != nil:
-			// Windows reports other datagrams' fates here. None of them ends the socket.
-			e.drops.count(dropSocketError)
-			if failures++; failures%errorsBeforePause == 0 {
-				time.Sleep(time.Millisecond)
-			}
-		default:
-			failures = 0
-			e.route(buffer[:size], canonical(from))
-		}
-	}
-}
-
-func (e *Endpoint) route(datagram []byte, from netip.AddrPort) {
+func (e *Endpoint) route(datagram []byte, from netip.AddrPort, at time.Time) {
 	if len(datagram) > MaxDatagramBytes {
 		e.drops.count(dropOversized)
 		return
@@ -98,7 +83,7 @@ func (e *Endpoint) route(datagram []byte, from netip.AddrPort) {
 	}
 	switch kind := datagram[0]; {
 	case kind == typeSealed && len(datagram) >= sealedHeaderBytes+tagBytes:
-		e.routeSealed(datagram, from)
+		e.routeSealed(datagram, from, at)
 	case kind == typeProbe && e.acceptor != nil:
 		e.acceptor.answerProbe(datagram, from)
 	case kind == typeInit && e.acceptor != nil:
@@ -110,13 +95,13 @@ func (e *Endpoint) route(datagram []byte, from netip.AddrPort) {
 	}
 }
 
-func (e *Endpoint) routeSealed(datagram []byte, from netip.AddrPort) {
+func (e *Endpoint) routeSealed(datagram []byte, from netip.AddrPort, at time.Time) {
 	e.mu.RLock()
 	box := e.inboxes[le.Uint32(datagram[1:])]
 	e.mu.RUnlock()
 	if box == nil {
 		e.drops.count(dropUnknownConnection)
-	} else if !box.put(datagram, from, time.Now()) {
+	} else if !box.put(datagram, from, at) {
 		e.drops.count(dropOverQuota)
 	}
 }
@@ -147,11 +132,4 @@ func (e *Endpoint) unregister(c *Conn) {
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	delete(e.inboxes, c.id)
-}
-
-// write treats a failure as loss, which every sender has to survive anyway.
-func (e *Endpoint) write(datagram []byte, to netip.AddrPort) {
-	if _, err := e.socket.WriteToUDPAddrPort(datagram, to); err != nil {
-		e.drops.count(dropSocketError)
-	}
 }

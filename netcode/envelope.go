@@ -26,9 +26,11 @@ const (
 	datagramOverheadBytes = HeaderBytes + sealedHeaderBytes + tagBytes
 )
 
-// A frame is: type, length (2), body. Unknown types are skipped.
+// A frame is: type, length (2), body. Unknown types are skipped. Padding is its type
+// alone, and runs to the end of the packet.
 const (
-	frameAck byte = iota + 1
+	framePadding byte = iota
+	frameAck
 	framePing
 	frameEvents
 	frameBulk

@@ -1,12 +1,13 @@
 package netcode
 
-import (
-	"net/netip"
-	"time"
-)
+import "time"
 
-// minFeedRoomBytes is the least room in a datagram that is worth offering to the feed.
-const minFeedRoomBytes = 64
+const (
+	// minFeedRoomBytes is the least room in a datagram that is worth offering to the feed.
+	minFeedRoomBytes = 64
+	// maxPaddingBytes is the most that is added to a datagram to make it the size of the others in its train.
+	maxPaddingBytes = 32
+)
 
 // outgoing is the datagram being put together.
 type outgoing struct {
@@ -14,6 +15,7 @@ type outgoing struct {
 	packet        []byte // nil between datagrams
 	record        sentPacket
 	reliableBytes int
+	train         *train // during a flush, on a socket that takes batches
 }
 
 // Flush sends what is due and what the budget allows, and notices timeouts.
@@ -35,6 +37,9 @@ func (c *Conn) Flush(now time.Time) {
 	}
 	events, feed, bulk := c.pacer.share(c.streams[Events].wantedBytes(), wantFeed, c.streams[Bulk].wantedBytes())
 
+	if c.endpoint.batch != nil {
+		c.out.train = trainPool.Get().(*train)
+	}
 	c.flushStream(now, &c.streams[Events], events)
 	c.flushStream(now, &c.streams[Bulk], bulk)
 	if wantFeed > 0 && feed > 0 {
@@ -42,10 +47,15 @@ func (c *Conn) Flush(now time.Time) {
 	}
 	c.flushControl(now)
 	c.emit(now)
+	if c.out.train != nil {
+		c.dispatch()
+		trainPool.Put(c.out.train)
+		c.out.train = nil
+	}
 }
 
 func (c *Conn) flushStream(now time.Time, s *stream, allowedBytes int) {
-	s.advance(now, allowedBytes)
+	s.advance(now, allowedBytes, maxPlainBytes-len(c.out.packet)-frameHeaderBytes)
 	for acks := s.takeAcks(); len(acks) > 0; {
 		size := min(len(acks), maxAcksPerFrame*kcpHeaderBytes)
 		c.addFrame(now, s.frameType, acks[:size])
@@ -124,8 +134,13 @@ func (c *Conn) begin(now time.Time) {
 func (c *Conn) emit(now time.Time) {
 	out := &c.out
 	if len(out.packet) > sealedHeaderBytes {
+		if missing := maxPlainBytes - len(out.packet); out.train != nil && missing <= maxPaddingBytes {
+			out.packet = append(out.packet, make([]byte, missing)...)
+		}
 		out.record.at, c.lastSent = now, now
-		c.pacer.spend(c.transmit(out.packet, out.record, c.peer), out.reliableBytes)
+		datagram := c.sealPacket(out.packet, out.record)
+		c.pacer.spend(len(datagram)+HeaderBytes, out.reliableBytes)
+		c.board(datagram)
 	}
 	out.packet, out.record, out.reliableBytes = nil, sentPacket{}, 0
 }
@@ -135,10 +150,9 @@ func (c *Conn) sealedHeader() []byte {
 	return le.AppendUint32(header, uint32(c.sent.next))
 }
 
-func (c *Conn) transmit(packet []byte, record sentPacket, to netip.AddrPort) (wireBytes int) {
+func (c *Conn) sealPacket(packet []byte, record sentPacket) []byte {
 	datagram := c.seal.seal(packet, c.sent.next)
 	record.wireBytes = len(datagram) + HeaderBytes
 	c.remember(record)
-	c.endpoint.write(datagram, to)
-	return record.wireBytes
+	return datagram
 }

@@ -36,7 +36,7 @@ const (
 	maxMessageBytes = 4 << 20
 	// maxBacklogBytes of unsent messages on one stream close the link.
 	maxBacklogBytes  = 8 << 20
-	kcpWindowPackets = 256
+	kcpWindowPackets = 512
 	// maxUnsettledPackets are remembered; the oldest beyond that counts as lost.
 	maxUnsettledPackets = 1024
 

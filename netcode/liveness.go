@@ -82,10 +82,13 @@ func (c *Conn) NextFlush(now time.Time) time.Time {
 	if c.err != nil {
 		return now
 	}
-	if c.goodbye != nil || c.sent.awaited > 0 || c.streams[Events].busy() || c.streams[Bulk].busy() {
+	if c.goodbye != nil || c.streams[Events].urgent() || c.streams[Bulk].urgent() {
 		return now.Add(kcpInterval)
 	}
 	next := earlier(c.lastSent.Add(pingAfter), c.lastHeard.Add(c.endpoint.timeout))
+	if c.sent.awaited > 0 || c.streams[Events].busy() || c.streams[Bulk].busy() {
+		next = earlier(next, now.Add(c.rtt.ackTimeout()/2))
+	}
 	if c.awaitingHello {
 		next = earlier(next, c.clock.epoch.Add(helloTimeout))
 	}

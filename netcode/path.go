@@ -32,7 +32,7 @@ func (c *Conn) challengePath(a *arrival) {
 	}
 	p.challengedAt = a.at
 	packet := appendFrame(c.sealedHeader(), framePathChallenge, p.token[:])
-	c.transmit(packet, sentPacket{at: a.at}, a.from)
+	c.endpoint.write(c.sealPacket(packet, sentPacket{at: a.at}), a.from)
 }
 
 func (c *Conn) receivePathFrame(kind byte, token []byte, from netip.AddrPort) bool {

@@ -37,7 +37,7 @@ func (c *Conn) receiveDatagram(a *arrival, onFeed func([]byte, time.Time) bool) 
 	c.lastHeard = a.at
 
 	needsAck, usable := false, true
-	for len(frames) > 0 {
+	for len(frames) > 0 && frames[0] != framePadding {
 		kind, body, rest, ok := cutFrame(frames)
 		if ok && kind == frameFeed {
 			usable = onFeed != nil && onFeed(body, a.at) && usable

@@ -85,12 +85,12 @@ func (s *stream) wantedBytes() int {
 // delivered reports whether all that was written has reached the peer.
 func (s *stream) delivered() bool { return s.backlogBytes() == 0 && len(s.held) == 0 }
 
-func (s *stream) busy() bool {
-	return s.unsent.Len() > 0 || s.kcp.WaitSnd() > 0 || len(s.acks) > 0 || s.heard
-}
+// urgent reports whether there is something to send; busy, whether there may be later.
+func (s *stream) urgent() bool { return s.backlogBytes() > 0 || len(s.acks) > 0 || s.heard }
+func (s *stream) busy() bool   { return s.urgent() || s.kcp.WaitSnd() > 0 }
 
-// advance readies about allowedBytes of segments, and any acks.
-func (s *stream) advance(now time.Time, allowedBytes int) {
+// advance readies about allowedBytes of segments, and any acks. The first new one is cut to fill the open datagram.
+func (s *stream) advance(now time.Time, allowedBytes, openRoomBytes int) {
 	if !s.busy() {
 		return
 	}
@@ -99,6 +99,9 @@ func (s *stream) advance(now time.Time, allowedBytes int) {
 		room := allowedBytes - s.readyBytes - s.inKCPBytes
 		if room <= 0 {
 			break
+		}
+		if s.readyBytes+s.inKCPBytes == 0 && openRoomBytes >= 2*minPieceBytes {
+			room = min(room, openRoomBytes)
 		}
 		piece := s.unsent.Next(min(max(room-kcpHeaderBytes, minPieceBytes), maxPieceBytes))
 		s.kcp.Send(piece)

@@ -34,9 +34,10 @@ type (
 
 // scene drives one battle. It wakes only on its ticks: what arrives in between waits in each connection's inbox.
 type scene struct {
-	id     wire.BattleID
-	config *Config
-	log    zerolog.Logger
+	id       wire.BattleID
+	config   *Config
+	endpoint *netcode.Endpoint
+	log      zerolog.Logger
 	messenger
 	orders  *mailbox[order]
 	notices *mailbox[notice]
@@ -51,10 +52,14 @@ type scene struct {
 
 func newScene(s *Server, id wire.BattleID, notices *mailbox[notice]) *scene {
 	config := &s.config
+	// All scenes tick together, so that the process wakes once for them all.
+	age := time.Since(s.started)
+	ticks := int64((age % time.Second).Seconds() * float64(config.TickRateHz))
 	return &scene{
-		id: id, config: config, log: config.Log.With().Uint32("battle", uint32(id)).Logger(),
+		started: s.started.Add(age.Truncate(time.Second)), ticks: ticks,
+		id: id, config: config, endpoint: s.endpoint, log: config.Log.With().Uint32("battle", uint32(id)).Logger(),
 		messenger: messenger{stats: s.stats}, orders: newMailbox[order](), notices: notices,
-		battle: battle.New(*config.Rules, config.TickRateHz, config.firstTick), started: time.Now(),
+		battle: battle.New(*config.Rules, config.TickRateHz, config.firstTick+motion.Tick(ticks)),
 	}
 }
 
@@ -127,6 +132,7 @@ func (s *scene) decide(now time.Time) {
 	if s.config.onTick != nil {
 		s.config.onTick(s.id)
 	}
+	s.endpoint.Poll()
 	s.battle.Begin(s.now())
 	for _, o := range s.orders.take() {
 		s.obey(o, now)

@@ -7,6 +7,7 @@ package server
 import (
 	"context"
 	"sync"
+	"time"
 
 	"github.com/battlesync/battlesync/netcode"
 )
@@ -18,6 +19,7 @@ type Server struct {
 	password netcode.Password // nil if there is none
 	endpoint *netcode.Endpoint
 	stats    *recorder
+	started  time.Time
 	scenes   sync.WaitGroup
 }
 
@@ -30,7 +32,7 @@ func New(socket netcode.Socket, config Config) (*Server, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &Server{config: config.withDefaults(), key: key, stats: newRecorder(config.Log)}
+	s := &Server{config: config.withDefaults(), key: key, started: time.Now(), stats: newRecorder(config.Log)}
 	if config.Password != "" {
 		if s.password, err = netcode.StretchPassword(config.Password, key.Public()); err != nil {
 			return nil, err

@@ -7,11 +7,17 @@ import (
 
 // bitWriter packs bits, lowest first. Its buffer needs 8 bytes to spare past the last bit.
 type bitWriter struct {
-	buffer  []byte
+	buffer []byte
+	position
+}
+
+type position struct {
 	flushed int // whole bytes
 	pending uint64
 	count   uint // bits pending, under 8 between calls
 }
+
+func (p position) bits() int { return p.flushed*8 + int(p.count) }
 
 // write appends up to 56 bits.
 func (w *bitWriter) write(value uint64, count uint) {
@@ -23,87 +29,102 @@ func (w *bitWriter) write(value uint64, count uint) {
 	w.count &= 7
 }
 
-func (w *bitWriter) bits() int  { return w.flushed*8 + int(w.count) }
-func (w *bitWriter) bytes() int { return (w.bits() + 7) / 8 }
-
 // golomb appends an exponential-Golomb code: as many zeros as value+2^order has
 // bits beyond order+1, a one, and that number without its top bit.
-func (w *bitWriter) golomb(value uint32, order uint) {
-	biased := uint64(value) + 1<<(order&63)
-	width := uint(bits.Len64(biased)-1) & 63
-	zeros := (width - order) & 63
-	tail := (biased^1<<width)<<1 | 1
-	if zeros+width < 56 {
-		w.write(tail<<zeros, zeros+width+1)
-		return
-	}
-	w.write(0, zeros)
-	w.write(tail, width+1)
+func (w *bitWriter) golomb(value uint32, order uint8) {
+	biased := uint64(value) + 1<<order
+	width := uint(bits.Len64(biased) - 1)
+	w.write(0, width-uint(order))
+	w.write((biased^1<<width)<<1|1, width+1)
 }
 
-// bitReader reads zeros past the end of its data; broken then says so.
+// shortCodes holds golomb's bits, above their count, for small values: nearly all there are.
+var shortCodes = func() (codes [8][64]uint32) {
+	for order := range codes {
+		for value := range codes[order] {
+			w := bitWriter{buffer: make([]byte, 16)}
+			w.golomb(uint32(value), uint8(order))
+			codes[order][value] = binary.LittleEndian.Uint32(w.buffer)<<8 | uint32(w.bits())
+		}
+	}
+	return codes
+}()
+
+// golombs is golomb for each code of an update. It is the server's innermost loop.
+func (w *bitWriter) golombs(values *[codeCount]uint32, orders *[codeCount]uint8) {
+	const longestShort = 13
+	buffer, flushed, pending, count := w.buffer, w.flushed, w.pending, w.count
+	for i := range codeCount {
+		if value, order := values[i], orders[i]; value < 64 && order < 8 {
+			code := shortCodes[order][value]
+			pending |= uint64(code>>8) << (count & 63)
+			count += uint(code & 0xff)
+		} else {
+			w.position = position{flushed, pending, count}
+			w.write(0, 0)
+			w.golomb(value, order)
+			flushed, pending, count = w.flushed, w.pending, w.count
+		}
+		if i%(56/longestShort) == 56/longestShort-1 || i == codeCount-1 {
+			binary.LittleEndian.PutUint64(buffer[flushed:], pending)
+			flushed, pending, count = flushed+int(count>>3), pending>>(count&56), count&7
+		}
+	}
+	w.position = position{flushed, pending, count}
+}
+
+// bitReader leaves it to its user to stop in time: the data needs padding for one whole update.
 type bitReader struct {
 	data     []byte
 	position uint
 	overlong bool
 }
 
-func (r *bitReader) broken() bool { return r.overlong || r.position > uint(len(r.data))*8 }
-
-// peek returns at least the next 56 bits.
-func (r *bitReader) peek() uint64 {
-	start := int(r.position >> 3)
-	if start+8 <= len(r.data) {
-		return binary.LittleEndian.Uint64(r.data[start:]) >> (r.position & 7)
-	}
-	var tail [8]byte
-	copy(tail[:], r.data[min(start, len(r.data)):])
-	return binary.LittleEndian.Uint64(tail[:]) >> (r.position & 7)
+// peek returns at least 56 bits from a position on.
+func peek(data []byte, position uint) uint64 {
+	return binary.LittleEndian.Uint64(data[position>>3:]) >> (position & 7)
 }
 
 func (r *bitReader) read(count uint) uint64 {
-	value := r.peek() & (1<<(count&63) - 1)
+	value := peek(r.data, r.position) & (1<<count - 1)
 	r.position += count
 	return value
 }
 
-func (r *bitReader) golomb(order uint) uint32 {
-	next := r.peek()
-	zeros := uint(bits.TrailingZeros64(next))
-	width := zeros + order
-	if width > 32 {
-		r.overlong = true
-		return 0
-	}
-	r.position += zeros + 1
-	if next >>= (zeros + 1) & 63; zeros+width >= 56 {
-		next = r.peek()
-	}
-	r.position += width
-	top := uint64(1) << (width & 63)
-	return uint32(next&(top-1) + top - 1<<(order&63))
+func (r *bitReader) golomb(order uint8) uint32 {
+	var value [1]uint32
+	r.golombs(value[:], []uint8{order})
+	return value[0]
 }
 
-// scale follows the size of one field's recent values, to pick the order of its next code.
-// It holds eight times their running mean.
+func (r *bitReader) golombs(values []uint32, orders []uint8) {
+	data, position := r.data, r.position
+	for i, order := range orders[:len(values)] {
+		next := peek(data, position)
+		zeros := uint(bits.TrailingZeros64(next))
+		width := zeros + uint(order)
+		if next >>= (zeros + 1) & 63; width > 27 {
+			if width > 32 {
+				r.overlong = true
+				return
+			}
+			next = peek(data, position+zeros+1)
+		}
+		position += zeros + 1 + width
+		top := uint64(1) << (width & 63)
+		values[i] = uint32(next&(top-1) + top - 1<<(order&63))
+	}
+	r.position = position
+}
+
+// scale follows the size of one code's recent values. It holds 32 times their running mean.
 type scale uint32
 
-func (s scale) order() uint { return uint(bits.Len32(uint32(s) >> 4)) }
+func (s scale) order() uint8 { return uint8(bits.Len32(uint32(s) >> 6)) }
 
 func (s *scale) observe(value uint32) {
 	// One outlier may not inflate the codes after it by much.
-	*s += scale(min(value, uint32(*s)+16, 1<<24)) - (*s+7)>>3
-}
-
-func (w *bitWriter) adaptive(s *scale, value uint32) {
-	w.golomb(value, s.order())
-	s.observe(value)
-}
-
-func (r *bitReader) adaptive(s *scale) uint32 {
-	value := r.golomb(s.order())
-	s.observe(value)
-	return value
+	*s += scale(min(value, uint32(*s)/8+8, 1<<20)) - (*s+31)>>5
 }
 
 func zigzag(value int32) uint32   { return uint32(value<<1 ^ value>>31) }

@@ -21,13 +21,16 @@ type delta struct {
 
 const marksBits = 24
 
+// origin is the baseline of an agent that has none.
+var origin State
+
 // travelTicks returns how long the agent is taken to have been under way since the baseline.
 func travelTicks(base *State, ticks int32) int32 {
-	const longest, fromRest = 64, 3
+	const fromRest = 3
 	if base.Resting() {
 		return min(ticks, fromRest)
 	}
-	return min(ticks, longest)
+	return ticks
 }
 
 // travel returns the steps covered while a rate changed evenly. A rate is the step into its own tick.
@@ -45,7 +48,7 @@ func (d *delta) between(base, state *State, ticks int32) {
 		f[fieldPosition+axis] = state.Position[axis] - base.Position[axis] - travel(base.Velocity[axis], state.Velocity[axis], ticks)
 	}
 	f[fieldYawRate] = int32(state.YawRate - base.YawRate)
-	f[fieldYaw] = wrapYaw(int32(state.Yaw) - int32(base.Yaw) - travel(base.YawRate, state.YawRate, ticks))
+	f[fieldYaw] = wrapYaw(int32(state.Yaw) - int32(base.Yaw) - travel(int16(base.YawRate), int16(state.YawRate), ticks))
 	f[fieldPitch] = int32(state.Pitch - base.Pitch)
 	f[fieldMoveYaw] = int32(int8(state.MoveYaw - base.MoveYaw))
 	f[fieldInput] = int32(state.Input[0] - base.Input[0])
@@ -61,8 +64,8 @@ func (d *delta) apply(base *State, ticks int32) (state State) {
 		state.Velocity[axis] = base.Velocity[axis] + int16(f[fieldVelocity+axis])
 		state.Position[axis] = base.Position[axis] + travel(base.Velocity[axis], state.Velocity[axis], ticks) + f[fieldPosition+axis]
 	}
-	state.YawRate = base.YawRate + int16(f[fieldYawRate])
-	state.Yaw = uint16(int32(base.Yaw)+travel(base.YawRate, state.YawRate, ticks)+f[fieldYaw]) % YawSteps
+	state.YawRate = base.YawRate + int8(f[fieldYawRate])
+	state.Yaw = uint16(int32(base.Yaw)+travel(int16(base.YawRate), int16(state.YawRate), ticks)+f[fieldYaw]) % YawSteps
 	state.Pitch = base.Pitch + int8(f[fieldPitch])
 	state.MoveYaw = base.MoveYaw + uint8(f[fieldMoveYaw])
 	state.Input = [2]int8{base.Input[0] + int8(f[fieldInput]), base.Input[1] + int8(f[fieldInput+1])}

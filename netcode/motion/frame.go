@@ -8,14 +8,30 @@ import (
 )
 
 // A frame is: format (1), tick (4), number of updates (2), and then bits: the rest of
-// the Header, and the updates in ascending order of agent. Each frame decodes alone.
+// the Header, the order of each field's code, and the updates in ascending order of agent.
+// Each frame decodes alone.
 const (
 	frameFormat     = 1
 	frameFixedBytes = 7
-	maxFrameBytes   = 1200
+	orderBits       = 4
+	// frameHeaderBytes is about what a frame takes besides its updates.
+	frameHeaderBytes = frameFixedBytes + 1 + (codeCount*orderBits+7)/8
+	maxFrameBytes    = 1200
 	// maxUpdateBytes is the most that the writer needs for any one update.
 	maxUpdateBytes = 160
 )
+
+// An update is these codes, then a delta's fields, then one bit that says whether its marks follow.
+const (
+	codeGap     = 0 // agents skipped since the update before
+	codeShift   = 1 // its tick, less that of the update before
+	codeBaseAge = 2 // how many ticks its baseline is older; 0 for none
+	leadCodes   = 3
+	codeCount   = leadCodes + fieldCount
+)
+
+// absoluteOrders are for the fields of an update without a baseline.
+var absoluteOrders = [fieldCount]uint8{3, 3, 1, 14, 14, 10, 3, 8, 3, 7, 3, 3}
 
 // ErrMalformed means that a frame is cut short, or is of an unknown format.
 var ErrMalformed = errors.New("malformed movement frame")
@@ -23,167 +39,155 @@ var ErrMalformed = errors.New("malformed movement frame")
 // Header is what a frame says besides its updates.
 type Header struct {
 	Tick Tick
-	// RestingThrough promises that every agent whose newest sample at the receiver is
-	// a resting one was still at rest at this tick.
+	// RestingThrough is an upload's promise that every agent whose newest sample at the
+	// receiver is a resting one was still at rest at this tick.
 	RestingThrough Tick
 	// LagTicks is how old the slowest source's samples are when they reach the sender.
 	LagTicks int
 }
 
-// update is one agent's part of a frame.
-type update struct {
-	agent agentmap.Index
-	tick  Tick
-	// baseAge is how many ticks the baseline is older. With 0, the baseline is the zero State.
+// Update is one agent's part of a frame.
+type Update struct {
+	Agent   agentmap.Index
+	tick    Tick
 	baseAge uint32
 	delta   delta
 }
 
-// frameModel is what the writer and the reader of a frame have learnt from it so far.
-type frameModel struct {
-	nextAgent           agentmap.Index
-	tick                Tick
-	gap, shift, baseAge scale
-	relative, absolute  [fieldCount]scale
-}
-
-var initialModel = frameModel{
-	gap: 16, baseAge: 48,
-	relative: [fieldCount]scale{80, 80, 16, 48, 48, 8, 64, 24, 16, 64, 32, 32},
-	absolute: [fieldCount]scale{80, 80, 16, 1 << 17, 1 << 17, 1 << 14, 64, 2048, 64, 1024, 64, 64},
-}
-
-func (m *frameModel) scales(u *update) *[fieldCount]scale {
-	if u.baseAge == 0 {
-		return &m.absolute
+// Apply adds the update to its agent's track, and reports whether it is now the newest there.
+// If the track lacks the baseline it fails, and the frame must not be acknowledged.
+func (u *Update) Apply(track *Track) (sample Sample, newest, ok bool) {
+	base := &origin
+	if u.baseAge != 0 {
+		found := track.place(u.tick - Tick(u.baseAge))
+		if track.recent == 0 || found.Tick != u.tick-Tick(u.baseAge) {
+			return Sample{}, false, false
+		}
+		base = &found.State
 	}
-	return &m.relative
+	sample = Sample{Tick: u.tick, State: u.delta.apply(base, int32(u.baseAge))}
+	return sample, track.add(&sample), true
+}
+
+// Touch reads what Apply will. Doing so for a whole frame first overlaps the cache misses. The result means nothing.
+func (u *Update) Touch(track *Track) Tick {
+	return track.newest + track.place(u.tick-Tick(u.baseAge)).Tick + track.place(u.tick).Tick
 }
 
 type frameWriter struct {
 	bits      bitWriter
-	model     frameModel
+	orders    [codeCount]uint8
+	scales    [codeCount]scale // outlive the frame, to pick the next one's orders
+	written   uint
+	nextAgent agentmap.Index
+	lastTick  Tick
 	limitBits int
 	count     int
 	buffer    [maxFrameBytes + maxUpdateBytes + 8]byte
 }
 
 func (w *frameWriter) start(header Header, roomBytes int) {
-	w.bits = bitWriter{buffer: w.buffer[:], flushed: frameFixedBytes}
-	w.model, w.count, w.limitBits = initialModel, 0, 8*min(roomBytes, maxFrameBytes)
-	w.model.tick = header.Tick
+	w.bits = bitWriter{w.buffer[:], position{flushed: frameFixedBytes}}
+	w.nextAgent, w.lastTick, w.count, w.limitBits = 0, header.Tick, 0, 8*min(roomBytes, maxFrameBytes)
 	w.buffer[0] = frameFormat
 	binary.LittleEndian.PutUint32(w.buffer[1:], uint32(header.Tick))
 	w.bits.golomb(uint32(header.Tick-header.RestingThrough), 2)
 	w.bits.golomb(uint32(header.LagTicks), 2)
+	for code := range codeCount {
+		w.orders[code] = min(w.scales[code].order(), 1<<orderBits-1)
+		w.bits.write(uint64(w.orders[code]), orderBits)
+	}
 }
 
 // add returns the bits that the update took, or 0 if it does not fit; the frame must then be finished.
-func (w *frameWriter) add(u *update) int {
-	before, bits, m := w.bits, &w.bits, &w.model
-	bits.adaptive(&m.gap, uint32(u.agent-m.nextAgent))
-	bits.adaptive(&m.shift, zigzag(int32(u.tick-m.tick)))
-	bits.adaptive(&m.baseAge, u.baseAge)
-	m.nextAgent, m.tick = u.agent+1, u.tick
-	scales := m.scales(u)
+func (w *frameWriter) add(u *Update) int {
+	const learnEvery = 8
+	var codes [codeCount]uint32
+	codes[codeGap], codes[codeShift], codes[codeBaseAge] = uint32(u.Agent-w.nextAgent), zigzag(int32(u.tick-w.lastTick)), u.baseAge
 	for field := range fieldCount {
-		bits.adaptive(&scales[field], zigzag(u.delta.fields[field]))
+		codes[leadCodes+field] = zigzag(u.delta.fields[field])
 	}
+	before, orders := w.bits.position, &w.orders
+	if u.baseAge == 0 {
+		absolute := w.orders
+		copy(absolute[leadCodes:], absoluteOrders[:])
+		orders = &absolute
+	} else if w.written++; w.written%learnEvery == 0 {
+		for code := range codeCount {
+			w.scales[code].observe(codes[code])
+		}
+	}
+	w.bits.golombs(&codes, orders)
 	if u.delta.marks == 0 {
-		bits.write(0, 1)
+		w.bits.write(0, 1)
 	} else {
-		bits.write(uint64(u.delta.marks)<<1|1, 1+marksBits)
+		w.bits.write(uint64(u.delta.marks)<<1|1, 1+marksBits)
 	}
-	if bits.bits() > w.limitBits {
-		w.bits = before
+	if w.bits.bits() > w.limitBits {
+		w.bits.position = before
 		return 0
 	}
+	w.nextAgent, w.lastTick = u.Agent+1, u.tick
 	w.count++
-	return bits.bits() - before.bits()
+	return w.bits.bits() - before.bits()
 }
 
 func (w *frameWriter) finish() []byte {
 	w.bits.write(0, 0) // clears what an update that did not fit left in the last byte
 	binary.LittleEndian.PutUint16(w.buffer[5:], uint16(w.count))
-	return w.buffer[:w.bits.bytes()]
+	return w.buffer[:(w.bits.bits()+7)/8]
 }
 
-// FrameReader goes through the updates of a frame:
-//
-//	for reader.Next() {
-//		sample, newest := reader.Apply(trackOf(reader.Agent()))
-//	}
+// FrameReader parses frames. The zero value is ready.
 type FrameReader struct {
-	Header
-	bits        bitReader
-	model       frameModel
-	left        int
-	update      update
-	missingBase bool
+	updates []Update
+	padded  [maxFrameBytes + maxUpdateBytes + 8]byte
 }
 
-// Reset starts on a frame, and returns how many updates it declares.
-func (r *FrameReader) Reset(frame []byte) (updates int, err error) {
-	*r = FrameReader{bits: bitReader{data: frame, position: 8 * frameFixedBytes}, model: initialModel}
-	if len(frame) < frameFixedBytes || frame[0] != frameFormat {
-		return 0, ErrMalformed
+// Read returns a frame's updates, which are valid until the next call. The caller may
+// acknowledge the frame only if it applies all but those for agents that are gone for good.
+func (r *FrameReader) Read(frame []byte) (Header, []Update, error) {
+	if len(frame) < frameFixedBytes || len(frame) > maxFrameBytes || frame[0] != frameFormat {
+		return Header{}, nil, ErrMalformed
 	}
-	r.Tick = Tick(binary.LittleEndian.Uint32(frame[1:]))
-	r.RestingThrough = r.Tick - Tick(r.bits.golomb(2))
-	r.LagTicks = int(min(r.bits.golomb(2), 255))
-	r.model.tick, r.left = r.Tick, int(binary.LittleEndian.Uint16(frame[5:]))
-	return r.left, r.Err()
-}
+	copy(r.padded[:], frame)
+	bits := bitReader{data: r.padded[:], position: 8 * frameFixedBytes}
+	header := Header{Tick: Tick(binary.LittleEndian.Uint32(frame[1:]))}
+	header.RestingThrough = header.Tick - Tick(bits.golomb(2))
+	header.LagTicks = int(min(bits.golomb(2), 255))
+	var orders [codeCount]uint8
+	for code := range orders {
+		orders[code] = uint8(bits.read(orderBits))
+	}
+	intact := func() bool { return !bits.overlong && bits.position <= 8*uint(len(frame)) }
 
-// Next moves to the next update. It returns false at the end, or at damage.
-func (r *FrameReader) Next() bool {
-	if r.left == 0 {
-		return false
-	}
-	r.left--
-	bits, m, u := &r.bits, &r.model, &r.update
-	agent := uint64(m.nextAgent) + uint64(bits.adaptive(&m.gap))
-	u.agent = agentmap.Index(agent)
-	u.tick = m.tick + Tick(unzigzag(bits.adaptive(&m.shift)))
-	u.baseAge = bits.adaptive(&m.baseAge)
-	m.nextAgent, m.tick = u.agent+1, u.tick
-	scales := m.scales(u)
-	for field := range fieldCount {
-		u.delta.fields[field] = unzigzag(bits.adaptive(&scales[field]))
-	}
-	if u.delta.marks = 0; bits.read(1) == 1 {
-		u.delta.marks = uint32(bits.read(marksBits))
-	}
-	bits.overlong = bits.overlong || agent >= agentmap.Limit
-	return !bits.broken()
-}
-
-// Agent returns whom the present update is about.
-func (r *FrameReader) Agent() agentmap.Index { return r.update.agent }
-
-// Apply adds the present update to its agent's track, and reports whether it is now the newest there.
-func (r *FrameReader) Apply(track *Track) (sample Sample, newest bool) {
-	u, base := &r.update, &State{}
-	if u.baseAge != 0 {
-		found := track.find(u.tick - Tick(u.baseAge))
-		if found == nil {
-			r.missingBase = true
-			return Sample{}, false
+	r.updates = r.updates[:0]
+	agent, tick := uint64(0), header.Tick
+	for left := binary.LittleEndian.Uint16(frame[5:]); left > 0 && intact(); left-- {
+		var lead [leadCodes]uint32
+		var fields [fieldCount]uint32
+		bits.golombs(lead[:], orders[:leadCodes])
+		if lead[codeBaseAge] == 0 {
+			bits.golombs(fields[:], absoluteOrders[:])
+		} else {
+			bits.golombs(fields[:], orders[leadCodes:])
 		}
-		base = &found.State
+		agent, tick = agent+uint64(lead[codeGap]), tick+Tick(unzigzag(lead[codeShift]))
+		if agent >= agentmap.Limit || lead[codeBaseAge] >= trackTicks {
+			return Header{}, nil, ErrMalformed
+		}
+		r.updates = append(r.updates, Update{Agent: agentmap.Index(agent), tick: tick, baseAge: lead[codeBaseAge]})
+		d := &r.updates[len(r.updates)-1].delta
+		for field := range fieldCount {
+			d.fields[field] = unzigzag(fields[field])
+		}
+		if bits.read(1) == 1 {
+			d.marks = uint32(bits.read(marksBits))
+		}
+		agent++
 	}
-	sample = Sample{Tick: u.tick, State: u.delta.apply(base, int32(u.baseAge))}
-	return sample, track.add(&sample)
-}
-
-// Err returns ErrMalformed if the frame was found damaged.
-func (r *FrameReader) Err() error {
-	if r.bits.broken() {
-		return ErrMalformed
+	if !intact() {
+		return Header{}, nil, ErrMalformed
 	}
-	return nil
+	return header, r.updates, nil
 }
-
-// Acknowledgeable reports whether the sender may use this frame's samples as baselines.
-// The caller may skip only updates for agents that it will never hear of again.
-func (r *FrameReader) Acknowledgeable() bool { return !r.missingBase && !r.bits.broken() }

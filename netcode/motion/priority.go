@@ -1,132 +1,130 @@
 package motion
 
-import "math"
+import (
+	"math"
+	"slices"
+)
+
+// Leg is one of the two legs of a sample's way from its owner to a viewer.
+type Leg struct {
+	// toleranceM is the error near a focus that is not worth an update, even with budget to spare.
+	toleranceM float32
+	// refreshMs is when an agent with any news goes ahead of all others.
+	refreshMs int
+}
+
+// The refresh times leave room for a loss on each leg before a viewer has gone a second without news.
+// The upload's tolerance is just above the error that rounding causes.
+var (
+	Upload   = Leg{toleranceM: 0.025, refreshMs: 300}
+	Download = Leg{toleranceM: 0.035, refreshMs: 470}
+)
 
 const (
-	// refreshMs is when an agent with any news goes ahead of all others. It leaves time
-	// for two losses before a second is up.
-	refreshMs = 450
-	// leadTicks looks a little ahead, so that a change of velocity counts before it has become a distance.
-	leadTicks = 2
+	// lateRepeats is how often an overdue update goes again once it was lost, since there is no time to lose another.
+	lateRepeats = 3
 
-	// Errors are reckoned in steps of position. These say how much the other fields weigh.
-	yawStepWeight   = 0.7 // 5° is as bad as 8 cm
-	pitchStepWeight = 0.6
-	otherStepWeight = 0.1
-	marksWeight     = 32
-
-	// Within nearM of a focus an error counts in full. Beyond, it fades with the distance squared.
-	nearM     = 34
-	farWeight = 0.125
-	// negligibleSteps is the weighted error that rounding alone causes.
-	negligibleSteps = 0.25
+	// Within nearM of a focus an error counts in full. Beyond, the tolerance grows with the
+	// fourth power of the distance, up to farLeniency times.
+	nearM       = 34
+	farLeniency = 9
+	// Each agent's distance from the focus is measured anew once in so many ticks.
+	remeasureTicks = 8
 
 	absoluteCostBits = 150
 
-	// A rank is a logarithm of priority, eight to a doubling, so choosing needs no sort.
+	// A rank is a rating less the viewer's leniency, so choosing needs no sort. Rank 0 is not sent.
 	rankCount = 128
 	// Overdue agents take the top ranks, by age, so that on a narrow path all have their turn.
 	overdueRank = rankCount - 48
 )
 
 type candidate struct {
-	slot Slot
-	rank uint8
+	slot           Slot
+	rank, costBits uint8
 }
 
 // Rank works out what the peer would miss most at this tick. Agents near a focus
 // matter more; with no focus, all matter alike.
 func (s *Sender) Rank(now Tick, foci []Point, lagTicks int) {
+	s.table.rateMisses()
+	part := int(now % remeasureTicks)
+	for _, slot := range s.order[len(s.order)*part/remeasureTicks : len(s.order)*(part+1)/remeasureTicks] {
+		s.peers[slot].leniency = s.leniencyAt(&s.table.newest[slot].Position, foci)
+	}
 	s.header = Header{Tick: now, RestingThrough: now, LagTicks: lagTicks}
-	s.ranked, s.next, s.wantedBits, s.rankBits = s.ranked[:0], 0, 0, [rankCount]int32{}
+	s.rankBits = [rankCount]int32{}
+	ranked, count := slices.Grow(s.ranked[:0], len(s.order))[:len(s.order)], 0
+	peers, digests, overdueIfSentBy := s.peers, s.table.digests, now.Add(-s.refreshTicks)
 	for _, slot := range s.order {
-		p, e := &s.peers[slot], &s.table.entries[slot]
-		if p.hasAcked && p.acked.Tick == e.Tick {
-			p.unchangedAt = now
-			continue
+		p, d := &peers[slot], &digests[slot]
+		d.shown |= 1 << (p.shown % keptSamples)
+		rank := max(int(d.misses[p.shown%keptSamples])-int(p.leniency), 0)
+		if overdueIfSentBy.Since(p.shownAt) >= 0 || d.serial-p.shown >= keptSamples || p.repeats > 0 {
+			rank = s.rankOverdue(p, d)
 		}
-		s.limitRestingThrough(p, e)
-		if p.hasShown && p.shown.Tick == e.Tick {
-			continue
-		}
-		rank := uint8(rankCount - 1)
-		if p.hasShown {
-			rank = s.rankOf(p, &e.Sample, foci)
-		}
-		if rank > 0 {
-			s.ranked = append(s.ranked, candidate{slot, rank})
-			s.rankBits[rank] += int32(p.costBits)
-			s.wantedBits += int(p.costBits)
-		}
+		// Written without a branch, which could not be predicted.
+		ranked[count] = candidate{slot, uint8(rank), p.costBits}
+		count += min(rank, 1)
+	}
+	s.ranked, s.next, s.wantedBits = ranked[:count], 0, 0
+	for _, c := range s.ranked {
+		s.rankBits[c.rank%rankCount] += int32(c.costBits)
+		s.wantedBits += int(c.costBits)
 	}
 }
 
-// limitRestingThrough keeps the header from vouching for a rest that has ended unbeknown to the peer.
-func (s *Sender) limitRestingThrough(p *peerView, e *entry) {
-	certain := p.unchangedAt
-	if p.hasAcked {
-		if e.lastRest.Since(p.acked.Tick) < 0 {
-			return
-		}
-		certain = Later(certain, p.acked.Tick)
-	}
-	if certain.Since(s.header.RestingThrough) < 0 {
-		s.header.RestingThrough = certain
-	}
-}
-
-// rankOf returns 0 for an agent that is not worth sending yet.
-func (s *Sender) rankOf(p *peerView, newest *Sample, foci []Point) uint8 {
+func (s *Sender) rankOverdue(p *peerView, d *digest) int {
 	age := s.header.Tick.Since(p.shownAt)
-	if p.shown.Resting() { // waiting began when the rest ended
-		age = min(age, s.header.Tick.Since(p.unchangedAt)+s.refreshTicks/2)
-	}
-	if late := age - s.refreshTicks; late >= 0 {
-		return uint8(min(overdueRank+late/2, rankCount-2))
-	}
-	miss := missSteps(&p.shown, newest) * nearness(newest.Position, foci)
-	if miss < negligibleSteps {
+	switch {
+	case !p.hasShown:
+		return rankCount - 1
+	case p.shown == d.serial && (p.repeats == 0 || age == 0):
 		return 0
 	}
-	priority := miss * (1 + float32(age)/float32(s.refreshTicks))
-	rank := int(math.Float32bits(priority)>>20) - int(math.Float32bits(negligibleSteps)>>20)
-	return uint8(min(1+rank, overdueRank-1))
+	return min(overdueRank+max(age-s.refreshTicks, 0)/2, rankCount-2)
 }
 
-// missSteps returns how far a view that is predicted from shown is off, by the light of newest.
-func missSteps(shown, newest *Sample) float32 {
-	ticks := float32(min(newest.Tick.Since(shown.Tick)+leadTicks, HorizonTicks)) * (1.0 / RateDivisor)
-	const lead = float32(leadTicks) / RateDivisor
-	var sum float32
-	for axis := range 3 {
-		miss := float32(newest.Position[axis]-shown.Position[axis]) + float32(newest.Velocity[axis])*lead - float32(shown.Velocity[axis])*ticks
-		sum += miss * miss
-	}
-	yaw := (float32(wrapYaw(int32(newest.Yaw)-int32(shown.Yaw))) + float32(newest.YawRate)*lead - float32(shown.YawRate)*ticks) * yawStepWeight
-	pitch := float32(newest.Pitch-shown.Pitch) * pitchStepWeight
-	moveYaw := float32(int8(newest.MoveYaw - shown.MoveYaw))
-	inputX, inputY := float32(newest.Input[0]-shown.Input[0]), float32(newest.Input[1]-shown.Input[1])
-	sum += yaw*yaw + pitch*pitch + (moveYaw*moveYaw+4*(inputX*inputX+inputY*inputY))*(otherStepWeight*otherStepWeight)
-	if newest.Flags != shown.Flags || newest.Epoch != shown.Epoch {
-		sum += marksWeight * marksWeight
-	}
-	return float32(math.Sqrt(float64(sum)))
-}
-
-func nearness(position Point, foci []Point) float32 {
+// leniencyAt returns the rating of the largest error that is tolerated at a position.
+func (s *Sender) leniencyAt(position *Point, foci []Point) uint8 {
 	const nearSquared = nearM * StepsPerMetre * nearM * StepsPerMetre
-	if len(foci) == 0 {
-		return 1
-	}
-	least := float32(nearSquared / farWeight)
-	for _, focus := range foci {
-		x, y := float32(position[0]-focus[0]), float32(position[1]-focus[1])
-		if squared := x*x + y*y; squared < least {
-			least = squared
+	tolerance := s.toleranceSteps
+	if len(foci) > 0 {
+		least := float32(math.MaxFloat32)
+		for i := range foci {
+			x, y := float32(position[0]-foci[i][0]), float32(position[1]-foci[i][1])
+			if squared := x*x + y*y; squared < least {
+				least = squared
+			}
+		}
+		if beyond := least * (1.0 / nearSquared); beyond*beyond > farLeniency {
+			tolerance *= farLeniency
+		} else if beyond > 1 {
+			tolerance *= beyond * beyond
 		}
 	}
-	if least < nearSquared {
-		return 1
+	return min(rating(tolerance*tolerance), worstRating-1)
+}
+
+// VouchForRests follows Rank in an upload. It keeps the header's RestingThrough
+// before any rest that has ended unbeknown to the peer.
+func (s *Sender) VouchForRests() {
+	t, header := s.table, &s.header
+	for _, slot := range s.order {
+		p, certain := &s.peers[slot], &s.certainThrough[slot]
+		if p.hasAcked {
+			if p.acked == t.digests[slot].serial {
+				*certain = header.Tick
+				continue
+			}
+			if acked := t.recall(slot, p.acked); acked != nil {
+				if *certain = Later(*certain, acked.Tick); t.lastRest[slot].Since(acked.Tick) < 0 {
+					continue
+				}
+			}
+		}
+		if certain.Since(header.RestingThrough) < 0 {
+			header.RestingThrough = *certain
+		}
 	}
-	return nearSquared / least
 }

@@ -48,7 +48,7 @@ func (r *Resampler) Add(pose *Pose, at Moment) (Sample, bool) {
 	for axis := range 3 {
 		sample.Velocity[axis] = steadyRate(measured[axis], r.lastRates[axis], shiftM, StepsPerMetre)
 	}
-	sample.YawRate = steadyRate(measured[3], r.lastRates[3], shiftRad, YawSteps/fullTurn)
+	sample.YawRate = int8(min(max(steadyRate(measured[3], r.lastRates[3], shiftRad, YawSteps/fullTurn), -math.MaxInt8), math.MaxInt8))
 	r.onTick, r.tick, r.lastRates = onTick, at.Tick, measured
 	return sample, true
 }

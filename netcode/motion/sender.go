@@ -10,10 +10,12 @@ import (
 // Sender streams a Table to one peer. On each tick its owner calls Rank, and the
 // transport then calls Wanted, Allow and Fill, and later Settle.
 type Sender struct {
-	table        *Table
-	refreshTicks int
-	peers        []peerView // by slot
-	order        []Slot     // by the peer's index
+	table          *Table
+	refreshTicks   int
+	toleranceSteps float32
+	peers          []peerView // by slot
+	certainThrough []Tick     // by slot: when the acked sample was last known to hold
+	order          []Slot     // by the peer's index
 
 	header      Header
 	ranked      []candidate
@@ -31,17 +33,15 @@ type Sender struct {
 // peerView is what the peer has of one agent.
 type peerView struct {
 	// shown is the newest sample not known to be lost; acked is the newest known to have arrived.
-	shown, acked       Sample
-	hasShown, hasAcked bool
+	shown, acked serial
 	// shownAt and ackedAt are when they were sent.
-	shownAt, ackedAt Tick
-	// unchangedAt is the last tick at which acked was still the table's newest.
-	unchangedAt Tick
-	// sends counts samples sent; the others are its values for shown and acked.
-	sends, shownSend, ackedSend uint32
-	generation                  uint32 // tells this agent from earlier ones in the slot
-	index                       agentmap.Index
-	costBits                    uint16
+	shownAt, ackedAt   Tick
+	index              agentmap.Index
+	generation         uint16 // tells this agent from earlier ones in the slot
+	hasShown, hasAcked bool
+	repeats            uint8 // times still to send it without waiting for an ack
+	leniency           uint8
+	costBits           uint8 // of its last update
 }
 
 type flight struct {
@@ -51,14 +51,14 @@ type flight struct {
 }
 
 type sentSample struct {
-	Sample
-	slot             Slot
-	generation, send uint32
+	slot       Slot
+	serial     serial
+	generation uint16
 }
 
 // NewSender returns a sender with no agents.
-func NewSender(table *Table, tickRateHz int) *Sender {
-	return &Sender{table: table, refreshTicks: max(tickRateHz*refreshMs/1000, 1)}
+func NewSender(table *Table, tickRateHz int, leg Leg) *Sender {
+	return &Sender{table: table, refreshTicks: tickRateHz * leg.refreshMs / 1000, toleranceSteps: leg.toleranceM * StepsPerMetre}
 }
 
 func (s *Sender) position(index agentmap.Index) (int, bool) {
@@ -75,9 +75,11 @@ func (s *Sender) Add(slot Slot, index agentmap.Index) {
 	}
 	if missing := int(slot) + 1 - len(s.peers); missing > 0 {
 		s.peers = append(s.peers, make([]peerView, missing)...)
+		s.certainThrough = append(s.certainThrough, make([]Tick, missing)...)
 	}
 	p := &s.peers[slot]
-	*p = peerView{index: index, generation: p.generation + 1, costBits: absoluteCostBits, unchangedAt: s.table.entries[slot].Tick}
+	*p = peerView{index: index, generation: p.generation + 1, costBits: absoluteCostBits, repeats: 1, leniency: s.leniencyAt(nil, nil)}
+	s.certainThrough[slot] = s.table.newest[slot].Tick
 	s.order = slices.Insert(s.order, position, slot)
 }
 
@@ -98,16 +100,22 @@ func (s *Sender) Wanted() int {
 	if s.wantedBits == 0 && !s.headerOwed {
 		return 0
 	}
-	return frameFixedBytes + 2 + s.wantedBits/8
+	// Generous, since an update's last cost is only a guess at its next.
+	return frameHeaderBytes + s.wantedBits/7
 }
 
 // Allow picks the highest ranks that fit in about so many bytes.
 func (s *Sender) Allow(bytes int) {
 	frames := 1 + bytes/maxFrameBytes
-	s.cutoff, s.cutoffBits, s.wantedBits = rankCount-1, 8*(bytes-frames*(frameFixedBytes+2)), 0
-	for ; s.cutoff > 0 && s.cutoffBits >= int(s.rankBits[s.cutoff]); s.cutoff-- {
+	s.cutoff, s.cutoffBits, s.wantedBits = rankCount-1, max(8*(bytes-frames*frameHeaderBytes), 1), 0
+	for ; s.cutoff > 0 && s.cutoffBits > int(s.rankBits[s.cutoff]); s.cutoff-- {
 		s.cutoffBits -= int(s.rankBits[s.cutoff])
 	}
+	touched := s.table.touched // as in rateMisses
+	for _, c := range s.ranked {
+		touched += s.table.kept[c.slot][s.peers[c.slot].acked%keptSamples].Tick
+	}
+	s.table.touched = touched
 }
 
 // Fill writes one frame of the picked samples, and returns its size: 0 when none is left.
@@ -117,14 +125,14 @@ func (s *Sender) Fill(packet uint64, room []byte) int {
 	if last := len(s.spareFlight) - 1; last >= 0 {
 		samples, s.spareFlight = s.spareFlight[last], s.spareFlight[:last]
 	}
-	var u update
+	var u Update
 	for ; s.next < len(s.ranked); s.next++ {
 		c := s.ranked[s.next]
 		if c.rank < s.cutoff || c.rank == s.cutoff && s.cutoffBits <= 0 {
 			continue
 		}
-		p, sample := &s.peers[c.slot], &s.table.entries[c.slot].Sample
-		p.describe(sample, &u)
+		p := &s.peers[c.slot]
+		s.describe(c.slot, p, &u)
 		bits := s.writer.add(&u)
 		if bits == 0 {
 			break
@@ -132,9 +140,9 @@ func (s *Sender) Fill(packet uint64, room []byte) int {
 		if c.rank == s.cutoff {
 			s.cutoffBits -= bits
 		}
-		p.sends++
-		p.shown, p.hasShown, p.shownAt, p.shownSend, p.costBits = *sample, true, s.header.Tick, p.sends, uint16(bits)
-		samples = append(samples, sentSample{*sample, c.slot, p.generation, p.sends})
+		p.shown, p.hasShown, p.shownAt, p.costBits = s.table.digests[c.slot].serial, true, s.header.Tick, uint8(min(bits, 255))
+		p.repeats -= min(p.repeats, 1)
+		samples = append(samples, sentSample{c.slot, p.shown, p.generation})
 	}
 	frame := s.writer.finish()
 	if len(samples) == 0 && !s.headerOwed || len(frame) > len(room) {
@@ -146,16 +154,15 @@ func (s *Sender) Fill(packet uint64, room []byte) int {
 	return copy(room, frame)
 }
 
-func (p *peerView) describe(sample *Sample, u *update) {
-	u.agent, u.tick = p.index, sample.Tick
-	// The peer keeps only so many samples, and may have got every one that was sent since.
-	if age := sample.Tick.Since(p.acked.Tick); p.hasAcked && age > 0 && p.sends-p.ackedSend < trackSamples-1 {
-		u.baseAge = uint32(age)
-		u.delta.between(&p.acked.State, &sample.State, int32(age))
-		return
+func (s *Sender) describe(slot Slot, p *peerView, u *Update) {
+	sample, base := &s.table.newest[slot], &origin
+	u.Agent, u.tick, u.baseAge = p.index, sample.Tick, 0
+	if acked := s.table.recall(slot, p.acked); acked != nil && p.hasAcked {
+		if age := uint32(sample.Tick - acked.Tick); age > 0 && age < trackTicks {
+			base, u.baseAge = &acked.State, age
+		}
 	}
-	u.baseAge = 0
-	u.delta.between(&State{}, &sample.State, 0)
+	u.delta.between(base, &sample.State, int32(u.baseAge))
 }
 
 // Settle tells the sender whether the peer got a frame.
@@ -166,22 +173,26 @@ func (s *Sender) Settle(packet uint64, delivered bool) {
 	}
 	f := s.inFlight[position]
 	s.inFlight = slices.Delete(s.inFlight, position, position+1)
-	for i := range f.samples {
-		sent := &f.samples[i]
+	for _, sent := range f.samples {
 		switch p := &s.peers[sent.slot]; {
 		case p.generation != sent.generation:
-		case delivered && (!p.hasAcked || int32(sent.send-p.ackedSend) > 0):
-			p.acked, p.hasAcked, p.ackedAt, p.ackedSend = sent.Sample, true, f.at, sent.send
-			if !p.hasShown || int32(sent.send-p.shownSend) > 0 {
+		case delivered && (!p.hasAcked || int16(sent.serial-p.acked) > 0):
+			p.acked, p.hasAcked, p.ackedAt, p.repeats = sent.serial, true, f.at, 0
+			if !p.hasShown || int16(p.acked-p.shown) > 0 {
 				p.showAcked()
 			}
-		case !delivered && sent.send == p.shownSend:
+		case !delivered && sent.serial == p.shown && f.at == p.shownAt:
 			p.showAcked()
+			if !p.hasAcked {
+				p.repeats = 1
+			} else if s.header.Tick.Since(p.ackedAt) >= s.refreshTicks {
+				p.repeats = lateRepeats
+			}
 		}
 	}
 	s.spareFlight = append(s.spareFlight, f.samples[:0])
 }
 
 func (p *peerView) showAcked() {
-	p.shown, p.hasShown, p.shownAt, p.shownSend = p.acked, p.hasAcked, p.ackedAt, p.ackedSend
+	p.shown, p.hasShown, p.shownAt = p.acked, p.hasAcked, p.ackedAt
 }

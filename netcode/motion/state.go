@@ -52,8 +52,8 @@ type State struct {
 	Position Point
 	Velocity [3]int16
 	Yaw      uint16
-	YawRate  int16
 	Flags    uint16
+	YawRate  int8
 	Pitch    int8
 	MoveYaw  uint8
 	Input    [2]int8

@@ -1,48 +1,53 @@
 package motion
 
-// trackSamples is how many samples of an agent a receiver keeps, and so how far back a baseline may lie.
-const trackSamples = 16
+import "math/bits"
 
-// Track is the newest samples received of one agent. The zero value is empty.
+// trackTicks is how far back a Track remembers, and so how much older than its sample a baseline may be.
+const trackTicks = 32
+
+// Track is the recent samples that were received of one agent. The zero value is empty.
 type Track struct {
-	ring  [trackSamples]Sample
-	head  uint8 // where the newest is
-	count uint8
+	newest Tick
+	// recent has bit n set if there is a sample n ticks before the newest.
+	recent uint32
+	// older is the sample before the last long silence, which may pass out of recent while it is still shown.
+	hasOlder bool
+	older    Sample
+	ring     [trackTicks]Sample
 }
 
-// at returns the sample that is so many older than the newest.
-func (t *Track) at(back int) *Sample { return &t.ring[(t.head-uint8(back))%trackSamples] }
-
-// Newest returns the latest sample, or nil if there is none.
-func (t *Track) Newest() *Sample {
-	if t.count == 0 {
-		return nil
-	}
-	return t.at(0)
-}
-
-func (t *Track) find(tick Tick) *Sample {
-	for back := range int(t.count) {
-		if sample := t.at(back); sample.Tick == tick {
-			return sample
-		}
-	}
-	return nil
-}
+func (t *Track) place(tick Tick) *Sample { return &t.ring[tick%trackTicks] }
 
 func (t *Track) add(sample *Sample) (newest bool) {
-	back := 0
-	for back < int(t.count) && t.at(back).Tick.Since(sample.Tick) > 0 {
-		back++
-	}
-	if back == trackSamples || back < int(t.count) && t.at(back).Tick == sample.Tick {
+	ahead := sample.Tick.Since(t.newest)
+	switch newest = t.recent == 0 || ahead > 0; {
+	case t.recent == 0:
+		t.newest, t.recent = sample.Tick, 1
+	case newest:
+		if ahead >= trackTicks/2 {
+			t.older, t.hasOlder = *t.place(t.newest), true
+		}
+		t.newest, t.recent = sample.Tick, t.recent<<ahead|1
+	case -ahead < trackTicks:
+		t.recent |= 1 << -ahead
+	default:
 		return false
 	}
-	t.head++
-	t.count = min(t.count+1, trackSamples)
-	for newer := range back {
-		*t.at(newer) = *t.at(newer + 1)
+	*t.place(sample.Tick) = *sample
+	return newest
+}
+
+// around returns the samples at or before a tick, and after it. Either may be nil.
+func (t *Track) around(tick Tick) (before, after *Sample) {
+	back := min(max(t.newest.Since(tick), 0), trackTicks)
+	if later := t.recent & (1<<back - 1); later != 0 {
+		after = t.place(t.newest.Add(1 - bits.Len32(later)))
 	}
-	*t.at(back) = *sample
-	return back == 0
+	if earlier := t.recent >> back; earlier != 0 {
+		return t.place(t.newest.Add(-back - bits.TrailingZeros32(earlier))), after
+	}
+	if t.hasOlder && after != nil && after.Tick.Since(t.older.Tick) > 0 {
+		return &t.older, after
+	}
+	return nil, after
 }

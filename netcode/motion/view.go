@@ -33,18 +33,13 @@ func (s *Sample) predictPose(ticks float64) Pose {
 // At returns the agent's pose at a moment, interpolated where the track allows and
 // predicted past its end. It fails if the track is empty.
 func (t *Track) At(moment Moment) (Pose, bool) {
-	if t.count == 0 {
-		return Pose{}, false
+	switch before, after := t.around(moment.Tick); {
+	case before != nil && moment.Since(before.Tick) >= 0:
+		return interpolate(before, after, moment.Since(before.Tick)), true
+	case after != nil:
+		return after.Pose(), true
 	}
-	var after *Sample
-	for back := range int(t.count) {
-		sample := t.at(back)
-		if elapsed := moment.Since(sample.Tick); elapsed >= 0 {
-			return interpolate(sample, after, elapsed), true
-		}
-		after = sample
-	}
-	return after.Pose(), true
+	return Pose{}, false
 }
 
 // interpolate follows the prediction of before, and takes up its miss along a curve
@@ -78,6 +73,6 @@ func interpolate(before, after *Sample, elapsed float64) Pose {
 		pose.Position.Y + bend(actual.Position.Y-predicted.Position.Y, before.Velocity[1], after.Velocity[1], 1.0/StepsPerMetre),
 		pose.Position.Z + bend(actual.Position.Z-predicted.Position.Z, before.Velocity[2], after.Velocity[2], 1.0/StepsPerMetre),
 	}
-	between.Yaw = WrapAngle(pose.Yaw + bend(WrapAngle(actual.Yaw-predicted.Yaw), before.YawRate, after.YawRate, fullTurn/YawSteps))
+	between.Yaw = WrapAngle(pose.Yaw + bend(WrapAngle(actual.Yaw-predicted.Yaw), int16(before.YawRate), int16(after.YawRate), fullTurn/YawSteps))
 	return between
 }

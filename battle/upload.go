@@ -1,0 +1,67 @@
+package battle
+
+import (
+	"github.com/battlesync/battlesync/netcode/motion"
+	"github.com/battlesync/battlesync/netcode/wire"
+)
+
+// upload is the scratch space for members' movement frames.
+type upload struct {
+	frames  motion.FrameReader
+	movers  []*agent // by update; nil if it is not one of the sender's living agents
+	touched motion.Tick
+}
+
+// HandleMovement applies a member's movement frame, and reports whether it may be
+// acknowledged. A frame that is merely early, or too much, is dropped without an error.
+func (b *Battle) HandleMovement(m *Member, frame []byte) (acknowledge bool, err error) {
+	perTick := float64(uploadBytesPerAgentTick * b.rules.MaxAgents)
+	if !m.entered || !m.uploads.take(float64(len(frame)), b.now, perTick, perTick*float64(b.tickRateHz)) {
+		return false, nil
+	}
+	header, updates, err := b.upload.frames.Read(frame)
+	if err != nil {
+		return false, err
+	}
+	m.lag.observe(b.bounded(header.Tick), b.now, b.ticks(maxLag))
+	m.restingThrough = motion.Later(b.recent(uint32(m.restingThrough)), b.bounded(header.RestingThrough))
+
+	acknowledge, trespassed := true, false
+	for i, a := range b.upload.findMovers(m, updates) {
+		index := updates[i].Agent
+		if a != nil {
+			sample, newest, ok := updates[i].Apply(&a.received)
+			if acknowledge = acknowledge && ok; newest && b.result == nil {
+				b.move(a, &sample)
+			}
+		} else if !m.everExisted(index) {
+			acknowledge = false
+		} else if other := m.agentAt(index); other != nil && other.alive && !trespassed {
+			trespassed = true
+			b.refuse(m, fault{reason: wire.ReasonNotOwner}.of(wire.OfMove, index, header.Tick))
+		}
+	}
+	return acknowledge, nil
+}
+
+// findMovers walks the updates and the member's agents together, since both ascend.
+func (u *upload) findMovers(m *Member, updates []motion.Update) []*agent {
+	u.movers = u.movers[:0]
+	next := 0
+	for i := range updates {
+		for next < len(m.agents) && m.agents[next].index < updates[i].Agent {
+			next++
+		}
+		if u.movers = append(u.movers, nil); next < len(m.agents) && m.agents[next].index == updates[i].Agent {
+			u.movers[i] = m.agents[next].agent
+		}
+	}
+	touched := u.touched
+	for i, a := range u.movers {
+		if a != nil {
+			touched += updates[i].Touch(&a.received) + a.accepted.Tick + a.history.keptAt
+		}
+	}
+	u.touched = touched
+	return u.movers
+}

@@ -1,0 +1,79 @@
+package motion
+
+import (
+	"math"
+	"math/bits"
+)
+
+const (
+	// leadTicks looks a little ahead, so that a change of velocity counts before it has become a distance.
+	leadTicks = 2
+
+	// Errors are reckoned in steps of position. These say how much the other fields weigh.
+	yawStepWeight   = 0.7 // 5° is as bad as 8 cm
+	pitchStepWeight = 0.4
+	otherStepWeight = 0.05
+	marksWeight     = 32
+
+	// worstRating is that of a miss of some metres, or of one that was not worked out.
+	worstRating = overdueRank - 1
+)
+
+// rating is a logarithm of an error, eight to a doubling, from 0 at a quarter of a step.
+// It takes the error's square, and reads the logarithm off the floating-point form.
+func rating(squaredSteps float32) uint8 {
+	const leastSquared = 1.0 / 16
+	return uint8(min(max(int32(math.Float32bits(squaredSteps)-math.Float32bits(leastSquared))>>21, 0), worstRating))
+}
+
+var unrated = func() (misses [keptSamples]uint8) {
+	for i := range misses {
+		misses[i] = worstRating
+	}
+	return misses
+}()
+
+// rateMisses brings the digests up to date with the samples.
+func (t *Table) rateMisses() {
+	// The samples are cold in the cache. A loop that only reads them has many loads under
+	// way at once, where the one below would wait for each.
+	touched := t.touched
+	for _, slot := range t.changed {
+		for shown := t.digests[slot].shown; shown != 0; shown &= shown - 1 {
+			touched += t.kept[slot][bits.TrailingZeros16(shown)%keptSamples].Tick
+		}
+	}
+	t.touched = touched
+
+	for _, slot := range t.changed {
+		d, newest, kept := &t.digests[slot], &t.newest[slot], &t.kept[slot]
+		d.misses = unrated
+		for shown := d.shown; shown != 0; shown &= shown - 1 {
+			place := bits.TrailingZeros16(shown) % keptSamples
+			d.misses[place] = rating(squaredMiss(&kept[place], newest))
+		}
+		d.misses[d.serial%keptSamples], d.shown, d.changed = 0, 1<<(d.serial%keptSamples), false
+	}
+	t.changed = t.changed[:0]
+}
+
+// squaredMiss says how far a view that is predicted from shown is off, by the light of newest.
+func squaredMiss(shown, newest *Sample) float32 {
+	ticks := int64(min(newest.Tick.Since(shown.Tick)+leadTicks, HorizonTicks))
+	squared := func(moved int32, fromRate, toRate int16) float32 {
+		miss := float32(int64(moved)*RateDivisor + int64(toRate)*leadTicks - int64(fromRate)*ticks)
+		return miss * miss * (1.0 / (RateDivisor * RateDivisor))
+	}
+	pitch, moveYaw := int32(newest.Pitch-shown.Pitch), int32(int8(newest.MoveYaw-shown.MoveYaw))
+	inputX, inputY := int32(newest.Input[0]-shown.Input[0]), int32(newest.Input[1]-shown.Input[1])
+	sum := squared(newest.Position[0]-shown.Position[0], shown.Velocity[0], newest.Velocity[0]) +
+		squared(newest.Position[1]-shown.Position[1], shown.Velocity[1], newest.Velocity[1]) +
+		squared(newest.Position[2]-shown.Position[2], shown.Velocity[2], newest.Velocity[2]) +
+		squared(wrapYaw(int32(newest.Yaw)-int32(shown.Yaw)), int16(shown.YawRate), int16(newest.YawRate))*(yawStepWeight*yawStepWeight) +
+		float32(pitch*pitch)*(pitchStepWeight*pitchStepWeight) +
+		float32(moveYaw*moveYaw+4*(inputX*inputX+inputY*inputY))*(otherStepWeight*otherStepWeight)
+	if newest.Flags != shown.Flags || newest.Epoch != shown.Epoch {
+		sum += marksWeight * marksWeight
+	}
+	return sum
+}

@@ -1,0 +1,219 @@
+package netcode
+
+import (
+	"encoding/binary"
+	"net"
+	"net/netip"
+	"strconv"
+	"sync"
+	"sync/atomic"
+	"time"
+	"unsafe"
+
+	"golang.org/x/sys/unix"
+)
+
+const (
+	readBatchDatagrams = 32
+	// kernelDatagramBytes is what a full datagram takes of a socket's buffer.
+	kernelDatagramBytes = 2304
+)
+
+// linuxSocket reads with recvmmsg and writes with UDP segmentation offload.
+//
+// It takes the descriptor away from Go's poller, which would wake a thread for every
+// datagram, and its calls never block and so bypass the scheduler. On a virtual machine
+// those wake-ups cost more than all the rest of a battle's input and output.
+type linuxSocket struct {
+	ipv6     bool
+	capacity int
+	noGSO    atomic.Bool
+
+	mu          sync.RWMutex // keeps the descriptors open while they are in use
+	fd, closing int          // closing is an eventfd that ends a wait
+	closed      bool
+
+	headers [readBatchDatagrams]struct {
+		unix.Msghdr
+		size uint32
+	}
+	slots [readBatchDatagrams]struct {
+		vector  unix.Iovec
+		from    unix.RawSockaddrInet6
+		control struct {
+			unix.Cmsghdr
+			arrived unix.Timespec
+		}
+		payload [MaxDatagramBytes + 1]byte
+	}
+}
+
+// accelerate takes over a real socket. It returns nil, and leaves the socket alone, if it cannot.
+func accelerate(socket Socket) batchSocket {
+	udp, isReal := socket.(*net.UDPConn)
+	if !isReal {
+		return nil
+	}
+	s := &linuxSocket{}
+	raw, err := udp.SyscallConn()
+	if err != nil || raw.Control(func(fd uintptr) { err = s.adopt(int(fd)) }) != nil || err != nil {
+		return nil
+	}
+	_ = udp.Close() // the duplicate keeps the socket open
+	return s
+}
+
+func (s *linuxSocket) adopt(fd int) (err error) {
+	if err := unix.SetsockoptInt(fd, unix.SOL_SOCKET, unix.SO_TIMESTAMPNS, 1); err != nil {
+		return err
+	}
+	family, err := unix.GetsockoptInt(fd, unix.SOL_SOCKET, unix.SO_DOMAIN)
+	if err != nil {
+		return err
+	}
+	bufferBytes, _ := unix.GetsockoptInt(fd, unix.SOL_SOCKET, unix.SO_RCVBUF) // 0 just rules out napping
+	_, gsoErr := unix.GetsockoptInt(fd, unix.IPPROTO_UDP, unix.UDP_SEGMENT)
+	s.ipv6, s.capacity = family == unix.AF_INET6, bufferBytes/kernelDatagramBytes
+	s.noGSO.Store(gsoErr != nil)
+	if s.closing, err = unix.Eventfd(0, unix.EFD_CLOEXEC); err != nil {
+		return err
+	}
+	if s.fd, err = unix.FcntlInt(uintptr(fd), unix.F_DUPFD_CLOEXEC, 0); err != nil {
+		_ = unix.Close(s.closing)
+	}
+	return err
+}
+
+func (s *linuxSocket) capacityDatagrams() int { return s.capacity }
+
+func (s *linuxSocket) wait() {
+	s.mu.RLock()
+	defer s.mu.RUnlock()
+	if !s.closed {
+		// An interruption is only an early return.
+		_, _ = unix.Poll([]unix.PollFd{{Fd: int32(s.fd), Events: unix.POLLIN}, {Fd: int32(s.closing), Events: unix.POLLIN}}, -1)
+	}
+}
+
+func (s *linuxSocket) close() {
+	_, _ = unix.Write(s.closing, binary.NativeEndian.AppendUint64(nil, 1)) // cannot overflow
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.closed = true
+	_, _ = unix.Close(s.fd), unix.Close(s.closing)
+}
+
+func (s *linuxSocket) read(handle func(datagram []byte, from netip.AddrPort, at time.Time)) (count int, more bool) {
+	for i := range s.slots {
+		slot, header := &s.slots[i], &s.headers[i]
+		slot.vector.Base = &slot.payload[0]
+		slot.vector.SetLen(len(slot.payload))
+		header.Msghdr = unix.Msghdr{
+			Name: (*byte)(unsafe.Pointer(&slot.from)), Namelen: unix.SizeofSockaddrInet6,
+			Iov: &slot.vector, Iovlen: 1, Control: (*byte)(unsafe.Pointer(&slot.control)),
+		}
+		header.SetControllen(int(unsafe.Sizeof(slot.control)))
+	}
+	if count = s.receive(); count == 0 {
+		return 0, false
+	}
+	now := time.Now()
+	for i := range count {
+		slot, at := &s.slots[i], now
+		if s.headers[i].Controllen > 0 && slot.control.Type == unix.SCM_TIMESTAMPNS {
+			// The kernel stamps with the wall clock, which may be set at any moment.
+			if age := time.Duration(now.UnixNano() - slot.control.arrived.Nano()); age > 0 && age < time.Second {
+				at = now.Add(-age)
+			}
+		}
+		handle(slot.payload[:s.headers[i].size], decodeAddress(&slot.from), at)
+	}
+	return count, count == readBatchDatagrams
+}
+
+func (s *linuxSocket) receive() int {
+	s.mu.RLock()
+	defer s.mu.RUnlock()
+	if s.closed {
+		return 0
+	}
+	count, _, errno := unix.RawSyscall6(unix.SYS_RECVMMSG, uintptr(s.fd), uintptr(unsafe.Pointer(&s.headers)), readBatchDatagrams, unix.MSG_DONTWAIT, 0, 0)
+	if errno != 0 {
+		return 0
+	}
+	return int(count)
+}
+
+func (s *linuxSocket) write(datagrams []byte, eachBytes int, to netip.AddrPort) error {
+	if len(datagrams) > eachBytes && !s.noGSO.Load() {
+		errno := s.send(datagrams, eachBytes, to)
+		if errno != unix.EIO && errno != unix.EINVAL && errno != unix.EMSGSIZE {
+			return errorOf(errno)
+		}
+		s.noGSO.Store(errno == unix.EIO) // the device cannot; the others concern only this route
+	}
+	for ; len(datagrams) > eachBytes; datagrams = datagrams[eachBytes:] {
+		if errno := s.send(datagrams[:eachBytes], eachBytes, to); errno != 0 {
+			return errno
+		}
+	}
+	return errorOf(s.send(datagrams, eachBytes, to))
+}
+
+func errorOf(errno unix.Errno) error {
+	if errno == 0 {
+		return nil
+	}
+	return errno
+}
+
+func (s *linuxSocket) send(datagrams []byte, eachBytes int, to netip.AddrPort) unix.Errno {
+	var address unix.RawSockaddrInet6
+	var control struct {
+		unix.Cmsghdr
+		eachBytes uint16
+	}
+	vector := unix.Iovec{Base: &datagrams[0]}
+	vector.SetLen(len(datagrams))
+	header := unix.Msghdr{Name: (*byte)(unsafe.Pointer(&address)), Namelen: encodeAddress(&address, to, s.ipv6), Iov: &vector, Iovlen: 1}
+	if len(datagrams) > eachBytes {
+		control.Level, control.Type, control.eachBytes = unix.IPPROTO_UDP, unix.UDP_SEGMENT, uint16(eachBytes)
+		control.SetLen(unix.CmsgLen(2))
+		header.Control = (*byte)(unsafe.Pointer(&control))
+		header.SetControllen(unix.CmsgSpace(2))
+	}
+	s.mu.RLock()
+	defer s.mu.RUnlock()
+	if s.closed {
+		return unix.EBADF
+	}
+	_, _, errno := unix.RawSyscall(unix.SYS_SENDMSG, uintptr(s.fd), uintptr(unsafe.Pointer(&header)), unix.MSG_DONTWAIT)
+	return errno
+}
+
+func portBytes(raw *unix.RawSockaddrInet6) []byte { return (*[2]byte)(unsafe.Pointer(&raw.Port))[:] }
+
+func decodeAddress(raw *unix.RawSockaddrInet6) netip.AddrPort {
+	ip := netip.AddrFrom16(raw.Addr).Unmap()
+	if raw.Family == unix.AF_INET {
+		ip = netip.AddrFrom4((*unix.RawSockaddrInet4)(unsafe.Pointer(raw)).Addr)
+	} else if raw.Scope_id != 0 {
+		ip = ip.WithZone(strconv.Itoa(int(raw.Scope_id)))
+	}
+	return netip.AddrPortFrom(ip, binary.BigEndian.Uint16(portBytes(raw)))
+}
+
+// encodeAddress takes only addresses that decodeAddress gave for the same socket.
+func encodeAddress(raw *unix.RawSockaddrInet6, address netip.AddrPort, ipv6 bool) (size uint32) {
+	binary.BigEndian.PutUint16(portBytes(raw), address.Port())
+	if ip := address.Addr(); !ipv6 && ip.Is4() {
+		raw.Family, (*unix.RawSockaddrInet4)(unsafe.Pointer(raw)).Addr = unix.AF_INET, ip.As4()
+		return unix.SizeofSockaddrInet4
+	}
+	raw.Family, raw.Addr = unix.AF_INET6, address.Addr().As16()
+	if zone := address.Addr().Zone(); zone != "" {
+		scope, _ := strconv.Atoi(zone)
+		raw.Scope_id = uint32(scope)
+	}
+	return unix.SizeofSockaddrInet6
+}

@@ -1,0 +1,5 @@
+//go:build !linux
+
+package netcode
+
+func accelerate(Socket) batchSocket { return nil }

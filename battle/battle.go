@@ -21,7 +21,9 @@ var ErrUnexpected = errors.New("unexpected message")
 type Battle struct {
 	rules      Rules
 	tickRateHz int
-	now        motion.Tick
+	// historyTicks covers the oldest claim and its rewind.
+	historyTicks int
+	now          motion.Tick
 
 	members []*Member // longest-standing first
 	ids     agentmap.Issuer
@@ -38,7 +40,9 @@ type Battle struct {
 
 // New returns a battle with no members.
 func New(rules Rules, tickRateHz int, now motion.Tick) *Battle {
-	return &Battle{rules: rules, tickRateHz: tickRateHz, now: now, agents: map[agentmap.ID]*agent{}}
+	b := &Battle{rules: rules, tickRateHz: tickRateHz, now: now, agents: map[agentmap.ID]*agent{}}
+	b.historyTicks = b.ticks(historySpan + maxRewind)
+	return b
 }
 
 // Begin starts a tick.

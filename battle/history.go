@@ -1,13 +1,13 @@
 package battle
 
-import "github.com/battlesync/battlesync/netcode/motion"
+import (
+	"slices"
 
-const (
-	// historyStrideTicks thins the history. Checks allow for the ground covered between its entries.
-	historyStrideTicks = 4
-	// historyEntries spans historySpan and maxRewind at the highest tick rate.
-	historyEntries = 170
+	"github.com/battlesync/battlesync/netcode/motion"
 )
+
+// historyStrideTicks thins the history. Checks allow for the ground covered between its entries.
+const historyStrideTicks = 4
 
 // history is where an agent has been, for judging claims about the past.
 type history struct {
@@ -40,20 +40,25 @@ func (h *history) at(back int) *pastPosition {
 	return &h.ring[(h.newest+1-back+len(h.ring))%len(h.ring)]
 }
 
-func pastOf(s *motion.Sample) pastPosition {
-	return pastPosition{s.Position, s.Tick, s.Velocity, s.Resting()}
+func (p *pastPosition) set(s *motion.Sample) {
+	p.position, p.tick, p.velocity, p.resting = s.Position, s.Tick, s.Velocity, s.Resting()
 }
 
 // record keeps the previous latest too, if it is a stride from the one before it or the one after.
-func (h *history) record(s *motion.Sample) {
+// The ring grows until it covers the span.
+func (h *history) record(s *motion.Sample, spanTicks int) {
 	if len(h.ring) == 0 || h.latest.tick.Since(h.keptAt) >= historyStrideTicks || s.Tick.Since(h.latest.tick) >= 2*historyStrideTicks {
-		if len(h.ring) < historyEntries {
-			h.ring = append(h.ring, pastPosition{})
+		h.newest++
+		// The oldest entry may go once the one after it is old enough to start the span.
+		if size := len(h.ring); size < 2 || h.latest.tick.Since(h.ring[(h.newest+1)%size].tick) < spanTicks {
+			h.newest = min(h.newest, size)
+			h.ring = slices.Insert(h.ring, h.newest, pastPosition{})
+		} else if h.newest == size {
+			h.newest = 0
 		}
-		h.newest = min((h.newest+1)%historyEntries, len(h.ring)-1)
 		h.ring[h.newest], h.keptAt = h.latest, h.latest.tick
 	}
-	h.latest = pastOf(s)
+	h.latest.set(s)
 }
 
 // around returns the entries on either side of a tick. After is nil past the newest; before

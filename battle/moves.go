@@ -22,7 +22,7 @@ type mover struct {
 
 func (v *mover) startAt(sample motion.Sample, spareM float64) {
 	*v = mover{accepted: sample, spareRunM: spareM, spareClimbM: spareM}
-	v.history.latest = pastOf(&sample)
+	v.history.latest.set(&sample)
 }
 
 func (v *mover) placement() wire.Placement {
@@ -83,10 +83,10 @@ func (b *Battle) move(a *agent, sample *motion.Sample) {
 		limitVelocity(&sample.Velocity, speed, b.perTick(b.rules.FallSpeedMPerS))
 	}
 	if since != a.accepted.Tick {
-		a.history.record(&motion.Sample{State: a.accepted.State, Tick: since})
+		a.history.record(&motion.Sample{State: a.accepted.State, Tick: since}, b.historyTicks)
 	}
 	a.accepted, a.streamed = *sample, true
-	a.history.record(sample)
+	a.history.record(sample, b.historyTicks)
 	b.table.Set(a.slot, sample)
 }
 

@@ -9,7 +9,13 @@ import (
 type upload struct {
 	frames  motion.FrameReader
 	movers  []*agent // by update; nil if it is not one of the sender's living agents
+	moves   []proposedMove
 	touched motion.Tick
+}
+
+type proposedMove struct {
+	agent  *agent
+	sample *motion.Sample
 }
 
 // HandleMovement applies a member's movement frame, and reports whether it may be
@@ -24,15 +30,16 @@ func (b *Battle) HandleMovement(m *Member, frame []byte) (acknowledge bool, err 
 		return false, err
 	}
 	m.lag.observe(b.bounded(header.Tick), b.now, b.ticks(maxLag))
-	m.restingThrough = motion.Later(b.recent(uint32(m.restingThrough)), b.bounded(header.RestingThrough))
+	m.restingThrough = motion.Later(m.restingThrough, b.bounded(header.RestingThrough))
 
 	acknowledge, trespassed := true, false
+	moves := b.upload.moves[:0]
 	for i, a := range b.upload.findMovers(m, updates) {
 		index := updates[i].Agent
 		if a != nil {
-			sample, newest, ok := updates[i].Apply(&a.received)
-			if acknowledge = acknowledge && ok; newest && b.result == nil {
-				b.move(a, &sample)
+			newest, ok := updates[i].Apply(&a.received)
+			if acknowledge = acknowledge && ok; newest != nil && b.result == nil {
+				moves = append(moves, proposedMove{a, newest})
 			}
 		} else if !m.everExisted(index) {
 			acknowledge = false
@@ -41,6 +48,11 @@ func (b *Battle) HandleMovement(m *Member, frame []byte) (acknowledge bool, err 
 			b.refuse(m, fault{reason: wire.ReasonNotOwner}.of(wire.OfMove, index, header.Tick))
 		}
 	}
+	for _, proposed := range moves {
+		sample := *proposed.sample // the track must keep it as it was sent
+		b.move(proposed.agent, &sample)
+	}
+	b.upload.moves = moves
 	return acknowledge, nil
 }
 

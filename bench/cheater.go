@@ -160,10 +160,10 @@ func blows(swings, hitsEach, damage, allowed int) func(*cheater, *soldier) bool 
 	}
 }
 
-// strikeFromTheGrave uses a man who has fallen. Until one has, it uses its tool, withdrawn in mid-swing.
+// strikeFromTheGrave uses by turns its tool, withdrawn in mid-swing, and a man who has fallen.
 func (c *cheater) strikeFromTheGrave(tool *soldier) bool {
 	const beyondDoubtS = 0.2
-	if s := c.lastFallen; s != nil && c.bot.fight.nowS-s.goneAtS > beyondDoubtS {
+	if s := c.lastFallen; s != nil && c.attempts/len(c.tools)%2 == 1 && c.bot.fight.nowS-s.goneAtS > beyondDoubtS {
 		tool = s
 	} else if !tool.gone {
 		c.bot.act(tool, client.Swing)

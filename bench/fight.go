@@ -93,7 +93,7 @@ func (f *fight) run(ctx context.Context) error {
 	f.fightForDuration(ctx)
 
 	f.say("waiting for traffic to drain")
-	f.halted = true
+	f.halted, f.lastEventAt = true, f.now
 	quiet := drainedAfter + 4*(f.options.RTT+2*f.options.Jitter)
 	f.play(ctx, endPatience, func() bool { return f.now.Sub(f.lastEventAt) > quiet && f.all((*bot).settled) })
 	f.compareRosters()

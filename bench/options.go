@@ -63,7 +63,7 @@ func (o *Options) check() error {
 		return fmt.Errorf("--rtt is %v; it must be from 0 to %v", o.RTT, maxDelay)
 	case o.Jitter < 0 || o.Jitter > maxDelay:
 		return fmt.Errorf("--jitter is %v; it must be from 0 to %v", o.Jitter, maxDelay)
-	case !(o.Loss >= 0 && o.Loss < 1): //nolint:staticcheck // this form refuses NaN
+	case !(o.Loss >= 0 && o.Loss < 1): // this form refuses NaN
 		return fmt.Errorf("--loss is %v; it is a fraction below 1, such as 0.02 for 2%%", o.Loss)
 	}
 	return nil

@@ -93,8 +93,8 @@ func (b battleUser) onMovement(frame []byte, arrived time.Time) bool {
 	for i := range updates {
 		a, ok := b.expect(updates[i].Agent)
 		if a != nil {
-			var newest bool
-			if _, newest, ok = updates[i].Apply(&a.track); newest {
+			var newest *motion.Sample
+			if newest, ok = updates[i].Apply(&a.track); newest != nil {
 				a.heardAt = arrived
 			}
 		}

@@ -50,12 +50,29 @@ type (
 
 // The values of those types.
 const (
-	NoSide, Attackers, Defenders      = wire.NoSide, wire.Attackers, wire.Defenders
-	Foot, Horse                       = wire.Foot, wire.Horse
-	Swing, Release, Block             = wire.Swing, wire.Release, wire.Block
-	Killed, Withdrawn                 = wire.Killed, wire.Withdrawn
-	Present, Retreated, Left, Dropped = wire.Present, wire.Retreated, wire.Left, wire.Dropped
-	OfMove, OfAction, OfHit, OfRoster = wire.OfMove, wire.OfAction, wire.OfHit, wire.OfRoster
+	NoSide    = wire.NoSide
+	Attackers = wire.Attackers
+	Defenders = wire.Defenders
+
+	Foot  = wire.Foot
+	Horse = wire.Horse
+
+	Swing   = wire.Swing
+	Release = wire.Release
+	Block   = wire.Block
+
+	Killed    = wire.Killed
+	Withdrawn = wire.Withdrawn
+
+	Present   = wire.Present
+	Retreated = wire.Retreated
+	Left      = wire.Left
+	Dropped   = wire.Dropped
+
+	OfMove   = wire.OfMove
+	OfAction = wire.OfAction
+	OfHit    = wire.OfHit
+	OfRoster = wire.OfRoster
 )
 
 // Errors to test for with errors.Is.

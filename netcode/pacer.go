@@ -16,13 +16,6 @@ const (
 	startPathBytesPerS = 2000 * bytesPerKilobit
 	// burstBytesPerS is the most that a burst asks of a path.
 	burstBytesPerS = 10_000 * bytesPerKilobit
-
-	// A path is overfull when every packet of a round waited this long, or this share
-	// was lost. The share is above any random loss that is still playable.
-	congestedDelay = 40 * time.Millisecond
-	congestedLoss  = 0.3
-	minRound       = 100 * time.Millisecond
-	minRoundFates  = 8
 )
 
 // pacer keeps a connection within its budget, and within what its path carries.
@@ -37,7 +30,7 @@ type pacer struct {
 func newPacer(now time.Time) pacer {
 	return pacer{
 		budgetBytesPerS: burstBytesPerS,
-		path:            pathRate{bytesPerS: startPathBytesPerS, roundStart: now},
+		path:            pathRate{bytesPerS: startPathBytesPerS, round: round{start: now}},
 		refilledAt:      now.Add(-creditSpan),
 	}
 }
@@ -95,59 +88,4 @@ func (p *pacer) spend(wireBytes, reliableBytes int) {
 		}
 	}
 	p.budgetCredit -= float64(wireBytes)
-}
-
-// pathRate estimates what the path carries, a round trip at a time.
-type pathRate struct {
-	bytesPerS  float64
-	congested  bool // ever: growth is then cautious
-	recovering bool // this round still shows the rate from before the last cut
-
-	roundStart      time.Time
-	strained        bool // the estimate held data back
-	deliveredBytes  int
-	delivered, lost int
-	delays          int
-	leastDelay      time.Duration
-}
-
-func (r *pathRate) observeDelay(queued time.Duration) {
-	if r.delays == 0 || queued < r.leastDelay {
-		r.leastDelay = queued
-	}
-	r.delays++
-}
-
-func (r *pathRate) observeFate(wireBytes int, delivered bool) {
-	if delivered {
-		r.delivered++
-		r.deliveredBytes += wireBytes
-	} else {
-		r.lost++
-	}
-}
-
-func (r *pathRate) adjust(now time.Time, rtt time.Duration, ceiling float64) {
-	round, fates := now.Sub(r.roundStart), r.delivered+r.lost
-	if round < max(rtt, minRound) || fates < minRoundFates {
-		return
-	}
-	// One standard deviation of margin keeps a few unlucky packets from counting as congestion.
-	lossy := float64(r.lost) > congestedLoss*float64(fates)+math.Sqrt(congestedLoss*float64(fates))
-	next := pathRate{bytesPerS: r.bytesPerS, congested: r.congested, roundStart: now}
-	switch {
-	case r.recovering:
-	case lossy || r.delays > 1 && r.leastDelay > congestedDelay:
-		carried := float64(r.deliveredBytes) / round.Seconds()
-		if r.delivered == 0 { // an outage says nothing about the path's width
-			carried = r.bytesPerS / 2
-		}
-		next.bytesPerS = max(0.85*min(carried, r.bytesPerS), r.bytesPerS/8, minPathBytesPerS)
-		next.congested, next.recovering = r.congested || r.delivered > 0, true
-	case r.strained && r.congested:
-		next.bytesPerS = min(r.bytesPerS*1.08+4*bytesPerKilobit, ceiling)
-	case r.strained:
-		next.bytesPerS = min(r.bytesPerS*1.5, ceiling)
-	}
-	*r = next
 }

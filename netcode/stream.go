@@ -113,7 +113,7 @@ func (s *stream) advance(now time.Time, allowedBytes, openRoomBytes int) {
 	if now.Sub(s.updatedAt) >= kcpInterval { // sooner, KCP may put its flush off
 		s.heard, s.updatedAt = false, now
 	}
-	s.kcp.Update() //nolint:staticcheck // the only public way to flush a raw KCP
+	s.kcp.Update() // the only public way to flush a raw KCP
 }
 
 func (s *stream) collectOutput(output []byte, size int) {

@@ -56,36 +56,39 @@ func (c Config) withDefaults() Config {
 	return c
 }
 
-// Check returns what New would say about the settings.
+// Check returns an error that names the first setting that is out of range, as the serve command
+// calls it. It takes no zero for a default.
 func (c Config) Check() error {
-	c = c.withDefaults()
 	r := c.Rules
+	if r == nil {
+		r = new(battle.DefaultRules())
+	}
 	if r.Mode != battle.Enforce && r.Mode != battle.Observe {
-		return fmt.Errorf("the mode is %q; it must be %s or %s", r.Mode, battle.Enforce, battle.Observe)
+		return fmt.Errorf("--mode is %q; it must be %s or %s", r.Mode, battle.Enforce, battle.Observe)
 	}
 	for _, s := range []struct {
 		name             string
 		value, low, high float64
 	}{
-		{"the budget in kbit/s", float64(c.BudgetKbps), 64, 1e6},
-		{"the tick rate in Hz", float64(c.TickRateHz), 10, 60},
-		{"the player limit", float64(c.MaxPlayers), 2, wire.MaxPlayers},
-		{"the timeout in seconds", c.Timeout.Seconds(), netcode.MinTimeout.Seconds(), 3600},
-		{"the limit of players in a battle", float64(r.MaxMembers), 2, wire.MaxFoci},
-		{"the agent limit", float64(r.MaxAgents), 1, wire.MaxAgents},
-		{"the health limit", float64(r.MaxHealth), 1, 1e9},
-		{"the bounds in m", r.BoundsM, 1, motion.MaxCoordinateM},
-		{"the foot speed in m/s", r.FootSpeedMPerS, 0.1, 1000},
-		{"the horse speed in m/s", r.HorseSpeedMPerS, 0.1, 1000},
-		{"the fall speed in m/s", r.FallSpeedMPerS, 0.1, 1000},
-		{"the shift in m", r.ShiftM, 0.1, 1000},
-		{"the damage limit", float64(r.MaxDamage), 1, 1e9},
-		{"the reach in m", r.ReachM, 0.1, 1000},
-		{"the attacks a second", r.AttacksPerS, 0.1, 1000},
-		{"the attack burst", float64(r.AttackBurst), 1, 1000},
-		{"the victims of a swing", float64(r.MaxVictims), 1, 256},
+		{"--budget-kbps", float64(c.BudgetKbps), 64, 1e6},
+		{"--tick-rate", float64(c.TickRateHz), 10, 60},
+		{"--max-players", float64(c.MaxPlayers), 2, wire.MaxPlayers},
+		{"--timeout, in seconds,", c.Timeout.Seconds(), netcode.MinTimeout.Seconds(), 3600},
+		{"--max-battle-players", float64(r.MaxMembers), 2, wire.MaxFoci},
+		{"--max-agents", float64(r.MaxAgents), 1, wire.MaxAgents},
+		{"--max-health", float64(r.MaxHealth), 1, 1e9},
+		{"--bounds-m", r.BoundsM, 1, motion.MaxCoordinateM},
+		{"--foot-speed", r.FootSpeedMPerS, 0.1, 1000},
+		{"--horse-speed", r.HorseSpeedMPerS, 0.1, 1000},
+		{"--fall-speed", r.FallSpeedMPerS, 0.1, 1000},
+		{"--shift-m", r.ShiftM, 0.1, 1000},
+		{"--max-damage", float64(r.MaxDamage), 1, 1e9},
+		{"--reach-m", r.ReachM, 0.1, 1000},
+		{"--attacks-per-s", r.AttacksPerS, 0.1, 1000},
+		{"--attack-burst", float64(r.AttackBurst), 1, 1000},
+		{"--max-victims", float64(r.MaxVictims), 1, 256},
 	} {
-		if !(s.value >= s.low && s.value <= s.high) { //nolint:staticcheck // this form refuses NaN
+		if !(s.value >= s.low && s.value <= s.high) { // this form refuses NaN
 			return fmt.Errorf("%s is %.10g; it must be from %.10g to %.10g", s.name, s.value, s.low, s.high)
 		}
 	}

@@ -25,6 +25,7 @@ type Server struct {
 
 // New prepares a server on a socket, which is the server's to close unless New fails. Call Serve next.
 func New(socket netcode.Socket, config Config) (*Server, error) {
+	config = config.withDefaults()
 	if err := config.Check(); err != nil {
 		return nil, err
 	}
@@ -32,7 +33,7 @@ func New(socket netcode.Socket, config Config) (*Server, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &Server{config: config.withDefaults(), key: key, started: time.Now(), stats: newRecorder(config.Log)}
+	s := &Server{config: config, key: key, started: time.Now(), stats: newRecorder(config.Log)}
 	if config.Password != "" {
 		if s.password, err = netcode.StretchPassword(config.Password, key.Public()); err != nil {
 			return nil, err

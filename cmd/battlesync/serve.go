@@ -41,9 +41,6 @@ func (c *serveCommand) Run(ctx context.Context) error {
 		DataDir: c.Data, Password: c.Password, BudgetKbps: c.BudgetKbps, TickRateHz: c.TickRate,
 		MaxPlayers: c.MaxPlayers, Timeout: c.Timeout, Rules: new(battle.Rules(c.Rules)), Log: log,
 	}
-	if c.BudgetKbps == 0 || c.TickRate == 0 || c.MaxPlayers == 0 || c.Timeout == 0 { // a Config takes 0 for "the default"
-		return errors.New("--budget-kbps, --tick-rate, --max-players and --timeout cannot be 0")
-	}
 	if err := config.Check(); err != nil {
 		return err
 	}

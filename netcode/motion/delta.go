@@ -1,36 +1,44 @@
 package motion
 
-// The fields of a delta, in the order in which they are written.
+import "github.com/battlesync/battlesync/agentmap"
+
+// An update's codes, in the order in which they are written. Those from codeVelocity on
+// are its state less what the baseline predicts, zigzagged.
 const (
-	fieldVelocity = 0 // three of them
-	fieldPosition = 3 // three
-	fieldYawRate  = 6
-	fieldYaw      = 7
-	fieldPitch    = 8
-	fieldMoveYaw  = 9
-	fieldInput    = 10 // two
-	fieldCount    = 12
+	codeGap      = 0 // agents skipped since the update before
+	codeShift    = 1 // its tick, less that of the update before, zigzagged
+	codeBaseAge  = 2 // how many ticks its baseline is older; 0 for none
+	codeVelocity = 3 // three of them
+	codePosition = 6 // three
+	codeYawRate  = 9
+	codeYaw      = 10
+	codePitch    = 11
+	codeMoveYaw  = 12
+	codeInput    = 13 // two
+	codeCount    = 15
+
+	marksBits = 24
 )
 
-// delta is a state less what its baseline predicts.
-type delta struct {
-	fields [fieldCount]int32
-	// marks is the XOR of the flags, below the XOR of the epochs. It is nearly always 0.
+// Update is one agent's part of a frame.
+type Update struct {
+	Agent agentmap.Index
+	tick  Tick
+	codes [codeCount]uint32
+	// marks is the XOR of the flags with the baseline's, below that of the epochs. It is nearly always 0.
 	marks uint32
 }
-
-const marksBits = 24
 
 // origin is the baseline of an agent that has none.
 var origin State
 
 // travelTicks returns how long the agent is taken to have been under way since the baseline.
-func travelTicks(base *State, ticks int32) int32 {
+func (u *Update) travelTicks(base *State) int32 {
 	const fromRest = 3
 	if base.Resting() {
-		return min(ticks, fromRest)
+		return int32(min(u.codes[codeBaseAge], fromRest))
 	}
-	return ticks
+	return int32(u.codes[codeBaseAge])
 }
 
 // travel returns the steps covered while a rate changed evenly. A rate is the step into its own tick.
@@ -39,37 +47,65 @@ func travel(fromRate, toRate int16, ticks int32) int32 {
 	return (int32(fromRate)*(ticks-1) + int32(toRate)*(ticks+1) + RateDivisor) >> twoDivisorsLog2
 }
 
-// between sets d to what turns base into state, which is so many ticks later.
-func (d *delta) between(base, state *State, ticks int32) {
-	ticks = travelTicks(base, ticks)
-	f := &d.fields
+// encode sets the codes that turn base into state.
+func (u *Update) encode(base, state *State) {
+	ticks, c := u.travelTicks(base), &u.codes
 	for axis := range 3 {
-		f[fieldVelocity+axis] = int32(state.Velocity[axis] - base.Velocity[axis])
-		f[fieldPosition+axis] = state.Position[axis] - base.Position[axis] - travel(base.Velocity[axis], state.Velocity[axis], ticks)
+		from, to := base.Velocity[axis], state.Velocity[axis]
+		c[codeVelocity+axis] = zigzag(int32(to - from))
+		c[codePosition+axis] = zigzag(state.Position[axis] - base.Position[axis] - travel(from, to, ticks))
 	}
-	f[fieldYawRate] = int32(state.YawRate - base.YawRate)
-	f[fieldYaw] = wrapYaw(int32(state.Yaw) - int32(base.Yaw) - travel(int16(base.YawRate), int16(state.YawRate), ticks))
-	f[fieldPitch] = int32(state.Pitch - base.Pitch)
-	f[fieldMoveYaw] = int32(int8(state.MoveYaw - base.MoveYaw))
-	f[fieldInput] = int32(state.Input[0] - base.Input[0])
-	f[fieldInput+1] = int32(state.Input[1] - base.Input[1])
-	d.marks = uint32(state.Flags^base.Flags) | uint32(state.Epoch^base.Epoch)<<16
+	c[codeYawRate] = zigzag(int32(state.YawRate - base.YawRate))
+	c[codeYaw] = zigzag(wrapYaw(int32(state.Yaw) - int32(base.Yaw) - travel(int16(base.YawRate), int16(state.YawRate), ticks)))
+	c[codePitch] = zigzag(int32(state.Pitch - base.Pitch))
+	c[codeMoveYaw] = zigzag(int32(int8(state.MoveYaw - base.MoveYaw)))
+	c[codeInput] = zigzag(int32(state.Input[0] - base.Input[0]))
+	c[codeInput+1] = zigzag(int32(state.Input[1] - base.Input[1]))
+	u.marks = uint32(state.Flags^base.Flags) | uint32(state.Epoch^base.Epoch)<<16
 }
 
-// apply is the inverse of between. All sums wrap, so any delta gives some state.
-func (d *delta) apply(base *State, ticks int32) (state State) {
-	ticks = travelTicks(base, ticks)
-	f := &d.fields
+// decode is the inverse of encode. All sums wrap, so any codes give some state.
+func (u *Update) decode(base, state *State) {
+	ticks, c := u.travelTicks(base), &u.codes
 	for axis := range 3 {
-		state.Velocity[axis] = base.Velocity[axis] + int16(f[fieldVelocity+axis])
-		state.Position[axis] = base.Position[axis] + travel(base.Velocity[axis], state.Velocity[axis], ticks) + f[fieldPosition+axis]
+		from := base.Velocity[axis]
+		to := from + int16(unzigzag(c[codeVelocity+axis]))
+		state.Velocity[axis] = to
+		state.Position[axis] = base.Position[axis] + travel(from, to, ticks) + unzigzag(c[codePosition+axis])
 	}
-	state.YawRate = base.YawRate + int8(f[fieldYawRate])
-	state.Yaw = uint16(int32(base.Yaw)+travel(int16(base.YawRate), int16(state.YawRate), ticks)+f[fieldYaw]) % YawSteps
-	state.Pitch = base.Pitch + int8(f[fieldPitch])
-	state.MoveYaw = base.MoveYaw + uint8(f[fieldMoveYaw])
-	state.Input = [2]int8{base.Input[0] + int8(f[fieldInput]), base.Input[1] + int8(f[fieldInput+1])}
-	state.Flags = base.Flags ^ uint16(d.marks)
-	state.Epoch = base.Epoch ^ uint8(d.marks>>16)
-	return state
+	state.YawRate = base.YawRate + int8(unzigzag(c[codeYawRate]))
+	state.Yaw = uint16(int32(base.Yaw)+travel(int16(base.YawRate), int16(state.YawRate), ticks)+unzigzag(c[codeYaw])) % YawSteps
+	state.Pitch = base.Pitch + int8(unzigzag(c[codePitch]))
+	state.MoveYaw = base.MoveYaw + uint8(unzigzag(c[codeMoveYaw]))
+	state.Input[0] = base.Input[0] + int8(unzigzag(c[codeInput]))
+	state.Input[1] = base.Input[1] + int8(unzigzag(c[codeInput+1]))
+	state.Flags = base.Flags ^ uint16(u.marks)
+	state.Epoch = base.Epoch ^ uint8(u.marks>>16)
+}
+
+// Apply adds the update to its agent's track, and returns the sample if it is now the newest
+// there. If the track lacks the baseline it fails, and the frame must not be acknowledged.
+func (u *Update) Apply(track *Track) (newest *Sample, ok bool) {
+	base := &origin
+	if age := Tick(u.codes[codeBaseAge]); age != 0 {
+		found := track.place(u.tick - age)
+		if track.recent == 0 || found.Tick != u.tick-age {
+			return nil, false
+		}
+		base = &found.State
+	}
+	sample, isNewest := track.claim(u.tick)
+	if sample != nil {
+		sample.Tick = u.tick
+		u.decode(base, &sample.State)
+	}
+	if isNewest {
+		return sample, true
+	}
+	return nil, true
+}
+
+// Touch reads what Apply will. Doing so for a whole frame first overlaps the cache misses. The result means nothing.
+func (u *Update) Touch(track *Track) Tick {
+	return track.newest + track.place(u.tick-Tick(u.codes[codeBaseAge])).Tick + track.place(u.tick).Tick
 }

@@ -9,7 +9,7 @@ import (
 
 // A frame is: format (1), tick (4), number of updates (2), and then bits: the rest of
 // the Header, the order of each field's code, and the updates in ascending order of agent.
-// Each frame decodes alone.
+// An update is its codes, and one bit that says whether its marks follow. Each frame decodes alone.
 const (
 	frameFormat     = 1
 	frameFixedBytes = 7
@@ -21,17 +21,8 @@ const (
 	maxUpdateBytes = 160
 )
 
-// An update is these codes, then a delta's fields, then one bit that says whether its marks follow.
-const (
-	codeGap     = 0 // agents skipped since the update before
-	codeShift   = 1 // its tick, less that of the update before
-	codeBaseAge = 2 // how many ticks its baseline is older; 0 for none
-	leadCodes   = 3
-	codeCount   = leadCodes + fieldCount
-)
-
-// absoluteOrders are for the fields of an update without a baseline.
-var absoluteOrders = [fieldCount]uint8{3, 3, 1, 14, 14, 10, 3, 8, 3, 7, 3, 3}
+// absoluteOrders replace the frame's, from codeVelocity on, in an update without a baseline.
+var absoluteOrders = [codeCount - codeVelocity]uint8{3, 3, 1, 14, 14, 10, 3, 8, 3, 7, 3, 3}
 
 // ErrMalformed means that a frame is cut short, or is of an unknown format.
 var ErrMalformed = errors.New("malformed movement frame")
@@ -44,34 +35,6 @@ type Header struct {
 	RestingThrough Tick
 	// LagTicks is how old the slowest source's samples are when they reach the sender.
 	LagTicks int
-}
-
-// Update is one agent's part of a frame.
-type Update struct {
-	Agent   agentmap.Index
-	tick    Tick
-	baseAge uint32
-	delta   delta
-}
-
-// Apply adds the update to its agent's track, and reports whether it is now the newest there.
-// If the track lacks the baseline it fails, and the frame must not be acknowledged.
-func (u *Update) Apply(track *Track) (sample Sample, newest, ok bool) {
-	base := &origin
-	if u.baseAge != 0 {
-		found := track.place(u.tick - Tick(u.baseAge))
-		if track.recent == 0 || found.Tick != u.tick-Tick(u.baseAge) {
-			return Sample{}, false, false
-		}
-		base = &found.State
-	}
-	sample = Sample{Tick: u.tick, State: u.delta.apply(base, int32(u.baseAge))}
-	return sample, track.add(&sample), true
-}
-
-// Touch reads what Apply will. Doing so for a whole frame first overlaps the cache misses. The result means nothing.
-func (u *Update) Touch(track *Track) Tick {
-	return track.newest + track.place(u.tick-Tick(u.baseAge)).Tick + track.place(u.tick).Tick
 }
 
 type frameWriter struct {
@@ -102,26 +65,23 @@ func (w *frameWriter) start(header Header, roomBytes int) {
 // add returns the bits that the update took, or 0 if it does not fit; the frame must then be finished.
 func (w *frameWriter) add(u *Update) int {
 	const learnEvery = 8
-	var codes [codeCount]uint32
-	codes[codeGap], codes[codeShift], codes[codeBaseAge] = uint32(u.Agent-w.nextAgent), zigzag(int32(u.tick-w.lastTick)), u.baseAge
-	for field := range fieldCount {
-		codes[leadCodes+field] = zigzag(u.delta.fields[field])
-	}
+	codes := &u.codes
+	codes[codeGap], codes[codeShift] = uint32(u.Agent-w.nextAgent), zigzag(int32(u.tick-w.lastTick))
 	before, orders := w.bits.position, &w.orders
-	if u.baseAge == 0 {
+	if codes[codeBaseAge] == 0 {
 		absolute := w.orders
-		copy(absolute[leadCodes:], absoluteOrders[:])
+		copy(absolute[codeVelocity:], absoluteOrders[:])
 		orders = &absolute
 	} else if w.written++; w.written%learnEvery == 0 {
 		for code := range codeCount {
 			w.scales[code].observe(codes[code])
 		}
 	}
-	w.bits.golombs(&codes, orders)
-	if u.delta.marks == 0 {
+	w.bits.golombs(codes, orders)
+	if u.marks == 0 {
 		w.bits.write(0, 1)
 	} else {
-		w.bits.write(uint64(u.delta.marks)<<1|1, 1+marksBits)
+		w.bits.write(uint64(u.marks)<<1|1, 1+marksBits)
 	}
 	if w.bits.bits() > w.limitBits {
 		w.bits.position = before
@@ -164,26 +124,22 @@ func (r *FrameReader) Read(frame []byte) (Header, []Update, error) {
 	r.updates = r.updates[:0]
 	agent, tick := uint64(0), header.Tick
 	for left := binary.LittleEndian.Uint16(frame[5:]); left > 0 && intact(); left-- {
-		var lead [leadCodes]uint32
-		var fields [fieldCount]uint32
-		bits.golombs(lead[:], orders[:leadCodes])
-		if lead[codeBaseAge] == 0 {
-			bits.golombs(fields[:], absoluteOrders[:])
+		r.updates = append(r.updates, Update{})
+		u := &r.updates[len(r.updates)-1]
+		bits.golombs(u.codes[:codeVelocity], orders[:])
+		if u.codes[codeBaseAge] == 0 {
+			bits.golombs(u.codes[codeVelocity:], absoluteOrders[:])
 		} else {
-			bits.golombs(fields[:], orders[leadCodes:])
-		}
-		agent, tick = agent+uint64(lead[codeGap]), tick+Tick(unzigzag(lead[codeShift]))
-		if agent >= agentmap.Limit || lead[codeBaseAge] >= trackTicks {
-			return Header{}, nil, ErrMalformed
-		}
-		r.updates = append(r.updates, Update{Agent: agentmap.Index(agent), tick: tick, baseAge: lead[codeBaseAge]})
-		d := &r.updates[len(r.updates)-1].delta
-		for field := range fieldCount {
-			d.fields[field] = unzigzag(fields[field])
+			bits.golombs(u.codes[codeVelocity:], orders[codeVelocity:])
 		}
 		if bits.read(1) == 1 {
-			d.marks = uint32(bits.read(marksBits))
+			u.marks = uint32(bits.read(marksBits))
 		}
+		agent, tick = agent+uint64(u.codes[codeGap]), tick+Tick(unzigzag(u.codes[codeShift]))
+		if agent >= agentmap.Limit || u.codes[codeBaseAge] >= trackTicks {
+			return Header{}, nil, ErrMalformed
+		}
+		u.Agent, u.tick = agentmap.Index(agent), tick
 		agent++
 	}
 	if !intact() {

@@ -78,7 +78,7 @@ func (s *Sender) Add(slot Slot, index agentmap.Index) {
 		s.certainThrough = append(s.certainThrough, make([]Tick, missing)...)
 	}
 	p := &s.peers[slot]
-	*p = peerView{index: index, generation: p.generation + 1, costBits: absoluteCostBits, repeats: 1, leniency: s.leniencyAt(nil, nil)}
+	*p = peerView{index: index, generation: p.generation + 1, costBits: absoluteCostBits, repeats: 1, leniency: s.leniencyAt(&s.table.newest[slot].Position, nil)}
 	s.certainThrough[slot] = s.table.newest[slot].Tick
 	s.order = slices.Insert(s.order, position, slot)
 }
@@ -156,13 +156,13 @@ func (s *Sender) Fill(packet uint64, room []byte) int {
 
 func (s *Sender) describe(slot Slot, p *peerView, u *Update) {
 	sample, base := &s.table.newest[slot], &origin
-	u.Agent, u.tick, u.baseAge = p.index, sample.Tick, 0
+	u.Agent, u.tick, u.codes[codeBaseAge] = p.index, sample.Tick, 0
 	if acked := s.table.recall(slot, p.acked); acked != nil && p.hasAcked {
 		if age := uint32(sample.Tick - acked.Tick); age > 0 && age < trackTicks {
-			base, u.baseAge = &acked.State, age
+			base, u.codes[codeBaseAge] = &acked.State, age
 		}
 	}
-	u.delta.between(base, &sample.State, int32(u.baseAge))
+	u.encode(base, &sample.State)
 }
 
 // Settle tells the sender whether the peer got a frame.

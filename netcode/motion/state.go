@@ -62,7 +62,9 @@ type State struct {
 }
 
 // Resting reports whether the state is predicted to stay as it is.
-func (s *State) Resting() bool { return s.Velocity == [3]int16{} && s.YawRate == 0 }
+func (s *State) Resting() bool {
+	return s.Velocity[0]|s.Velocity[1]|s.Velocity[2]|int16(s.YawRate) == 0
+}
 
 // Sample is a State at a moment. Within one stream, an agent has one sample for a tick at most.
 type Sample struct {

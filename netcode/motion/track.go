@@ -18,23 +18,23 @@ type Track struct {
 
 func (t *Track) place(tick Tick) *Sample { return &t.ring[tick%trackTicks] }
 
-func (t *Track) add(sample *Sample) (newest bool) {
-	ahead := sample.Tick.Since(t.newest)
+// claim returns where to put the sample of a tick, or nil if that is too old to keep.
+func (t *Track) claim(tick Tick) (place *Sample, newest bool) {
+	ahead := tick.Since(t.newest)
 	switch newest = t.recent == 0 || ahead > 0; {
 	case t.recent == 0:
-		t.newest, t.recent = sample.Tick, 1
+		t.newest, t.recent = tick, 1
 	case newest:
 		if ahead >= trackTicks/2 {
 			t.older, t.hasOlder = *t.place(t.newest), true
 		}
-		t.newest, t.recent = sample.Tick, t.recent<<ahead|1
+		t.newest, t.recent = tick, t.recent<<ahead|1
 	case -ahead < trackTicks:
 		t.recent |= 1 << -ahead
 	default:
-		return false
+		return nil, false
 	}
-	*t.place(sample.Tick) = *sample
-	return newest
+	return t.place(tick), newest
 }
 
 // around returns the samples at or before a tick, and after it. Either may be nil.

@@ -1,7 +1,10 @@
 package wire
 
-// Version is the newest version of the messages that this package speaks, and OldestVersion the oldest.
-const Version, OldestVersion = 1, 1
+// The newest and the oldest version of the messages that this package speaks.
+const (
+	Version       = 1
+	OldestVersion = 1
+)
 
 // The limits of the format. Those that a host may change are in the battle's rules.
 const (

@@ -1,0 +1,177 @@
+package battle
+
+import (
+	"math"
+	"testing"
+
+	"github.com/battlesync/battlesync/agentmap"
+	"github.com/battlesync/battlesync/internal/testkit"
+	"github.com/battlesync/battlesync/netcode/motion"
+	"github.com/battlesync/battlesync/netcode/wire"
+)
+
+const rate = 30
+
+// arena is a battle with a player on each side, whose clock wraps in its first second.
+// Red has a swordsman at the origin and a horse; blue has three men, the first 2 m from red's.
+type arena struct {
+	*testing.T
+	*Battle
+	red, blue *player
+}
+
+const (
+	sword, horse agentmap.Index = 0, 1 // red's
+	foe          agentmap.Index = 2    // blue's first, to red
+)
+
+type player struct {
+	*Member
+	arena  *arena
+	table  motion.Table
+	sender *motion.Sender
+	slots  map[agentmap.Index]motion.Slot
+	claims uint32
+	tracks map[agentmap.Index]*motion.Track
+}
+
+func man(x, y float64) wire.Agent {
+	return wire.Agent{Health: 100, Weapons: []wire.Weapon{{MaxDamage: 60}, {MaxDamage: 5000}}, At: wire.Placement{Position: motion.Vec3{X: x, Y: y}.Steps()}}
+}
+
+func newArena(t *testing.T, change ...func(*Rules)) *arena {
+	rules := DefaultRules()
+	for _, c := range change {
+		c(&rules)
+	}
+	a := &arena{T: t, Battle: New(rules, rate, math.MaxUint32-10)}
+	a.red, a.blue = a.seat(1, wire.Attackers), a.seat(2, wire.Defenders)
+	a.red.field(man(0, 0), wire.Agent{Kind: wire.Horse, Health: 250})
+	a.blue.field(man(2, 0), man(3, 0), man(50, 0))
+	a.wait(1)
+	a.red.moveTo(sword, 0, 0)
+	a.red.moveTo(horse, 0, 0)
+	a.red.TakeMessages()
+	a.blue.TakeMessages()
+	return a
+}
+
+func observing(r *Rules) { r.Mode = Observe }
+
+func (a *arena) seat(id wire.ClientID, side wire.Side) *player {
+	p := &player{Member: a.Seat(id, "player", side), arena: a, slots: map[agentmap.Index]motion.Slot{}, tracks: map[agentmap.Index]*motion.Track{}}
+	p.sender = motion.NewSender(&p.table, rate, motion.Upload)
+	return p
+}
+
+func (a *arena) wait(ticks int) {
+	for range ticks {
+		a.End()
+		a.Begin(a.now + 1)
+	}
+}
+
+func (p *player) say(message wire.Message) {
+	p.arena.Helper()
+	testkit.Must(p.arena, p.arena.Handle(p.Member, message))
+}
+
+func (p *player) field(agents ...wire.Agent) {
+	p.say(&wire.Field{Tick: uint32(p.arena.now), Agents: agents})
+}
+
+func (p *player) moveTo(agent agentmap.Index, x, y float64) {
+	p.upload(agent, motion.Sample{Tick: p.arena.now, State: motion.State{Position: motion.Vec3{X: x, Y: y}.Steps(), YawRate: 1}})
+}
+
+// upload sends one sample through the real codec. A flag that changes makes sure that it is worth sending.
+func (p *player) upload(agent agentmap.Index, sample motion.Sample) {
+	sample.Flags = uint16(sample.Tick)
+	if slot, known := p.slots[agent]; known {
+		p.table.Set(slot, &sample)
+	} else {
+		p.slots[agent] = p.table.Add(sample)
+		p.sender.Add(p.slots[agent], agent)
+	}
+	p.flush(sample.Tick)
+}
+
+func (p *player) flush(tick motion.Tick) {
+	p.sender.SendHeader()
+	p.sender.Rank(tick, nil, 0)
+	p.sender.VouchForRests()
+	p.sender.Allow(1000)
+	room := make([]byte, 1000)
+	acknowledged, err := p.arena.HandleMovement(p.Member, room[:p.sender.Fill(0, room)])
+	testkit.Must(p.arena, err)
+	p.sender.Settle(0, acknowledged)
+}
+
+// sees returns where the player would show an agent now.
+func (p *player) sees(agent agentmap.Index) motion.Vec3 {
+	p.arena.End()
+	p.movement.Allow(10_000)
+	room := make([]byte, 1000)
+	_, updates, _ := new(motion.FrameReader).Read(room[:p.movement.Fill(0, room)])
+	p.movement.Settle(0, true)
+	for _, u := range updates {
+		if p.tracks[u.Agent] == nil {
+			p.tracks[u.Agent] = &motion.Track{}
+		}
+		u.Apply(p.tracks[u.Agent])
+	}
+	pose, _ := p.tracks[agent].At(motion.Moment{Tick: p.arena.now})
+	return pose.Position
+}
+
+func (p *player) swing(agent agentmap.Index) {
+	p.say(&wire.Action{Agent: agent, Tick: uint32(p.arena.now)})
+}
+
+// claim sends a hit, dated so many ticks ago, and returns the reason for its refusal, if any.
+func (p *player) claim(hit wire.Hit, ticksAgo int) wire.Reason {
+	p.arena.Helper()
+	p.claims++
+	hit.Claim, hit.Tick = p.claims, uint32(p.arena.now.Add(-ticksAgo))
+	p.say(&hit)
+	for _, message := range p.TakeMessages() {
+		if refusal, ok := message.(*wire.Refusal); ok && refusal.Claim == hit.Claim && refusal.Subject == wire.OfHit {
+			return refusal.Reason
+		}
+		if damage, ok := message.(*wire.Damage); ok && damage.Claim == hit.Claim {
+			return ""
+		}
+	}
+	p.arena.Fatal("no verdict")
+	return ""
+}
+
+func (p *player) hit(attacker, victim agentmap.Index, damage int32) wire.Reason {
+	p.arena.Helper()
+	return p.claim(wire.Hit{Attacker: attacker, Victim: victim, Damage: damage}, 0)
+}
+
+func (p *player) kill(attacker, victim agentmap.Index) {
+	p.arena.Helper()
+	p.say(&wire.Action{Agent: attacker, Weapon: 1, Tick: uint32(p.arena.now)})
+	expect(p.arena, "the verdict on a killing blow", p.hit(attacker, victim, 2000), "")
+}
+
+// take returns the player's new messages of one type, and discards the rest.
+func take[T wire.Message](p *player) []T { return only[T](p.TakeMessages()) }
+
+func only[T wire.Message](messages []wire.Message) (found []T) {
+	for _, message := range messages {
+		if m, ok := message.(T); ok {
+			found = append(found, m)
+		}
+	}
+	return found
+}
+
+func expect[T comparable](a *arena, what string, got, want T) {
+	a.Helper()
+	if got != want {
+		a.Errorf("%s: got %+v, want %+v", what, got, want)
+	}
+}

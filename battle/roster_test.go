@@ -1,0 +1,225 @@
+package battle
+
+import (
+	"maps"
+	"reflect"
+	"slices"
+	"testing"
+
+	"pgregory.net/rapid"
+
+	"github.com/battlesync/battlesync/agentmap"
+	"github.com/battlesync/battlesync/internal/testkit"
+	"github.com/battlesync/battlesync/netcode/wire"
+)
+
+func TestRefusedEntriesLeaveHoles(t *testing.T) {
+	a := newArena(t, func(r *Rules) { r.MaxAgents = 7 })
+	green := a.seat(3, wire.Attackers)
+	green.field(wire.Agent{}, man(0, 0), man(0, 99_999), man(0, 0), man(0, 0))
+	var holes []wire.Reason
+	for _, hole := range take[*wire.Fielded](green)[0].Holes {
+		holes = append(holes, hole.Reason)
+	}
+	if want := []wire.Reason{wire.ReasonBadAgent, wire.ReasonOutOfBounds, wire.ReasonTooManyAgents}; !slices.Equal(holes, want) {
+		t.Errorf("holes: %v", holes)
+	}
+	spawned := take[*wire.Spawned](a.red)[0].Agents
+	expect(a, "red's indices for the rest", [2]agentmap.Index{spawned[0].Index, spawned[1].Index}, [2]agentmap.Index{6, 8})
+}
+
+func TestOnlyTheOwnerWithdrawsOrDresses(t *testing.T) {
+	a := newArena(t)
+	dressed := man(0, 0)
+	dressed.VisualsBytes = 2
+	a.red.field(dressed)
+	a.blue.say(&wire.Withdraw{Agents: []agentmap.Index{5}})
+	expect(a, "the refusal", take[*wire.Refusal](a.blue)[0].Reason, wire.ReasonNotOwner)
+	expect(a, "another's visuals", a.Handle(a.blue.Member, &wire.Visuals{Agent: 5, Data: []byte("no")}), ErrUnexpected)
+	expect(a, "visuals of another size", a.Handle(a.red.Member, &wire.Visuals{Agent: 5, Data: []byte("long")}), ErrUnexpected)
+	a.red.say(&wire.Visuals{Agent: 5, Data: []byte("ok")})
+	visuals, burst := a.blue.TakeVisuals()
+	expect(a, "what blue gets", string(visuals.Data), "ok")
+	expect(a, "a wave may burst", burst, false)
+}
+
+func TestResults(t *testing.T) {
+	wipeOutBlue := func(a *arena) {
+		a.blue.say(&wire.Withdraw{Agents: []agentmap.Index{2}})
+		a.red.kill(sword, foe)
+		a.red.kill(sword, foe+1)
+	}
+	for name, c := range map[string]struct {
+		play func(a *arena)
+		want *wire.Result
+	}{
+		"defeat":  {wipeOutBlue, &wire.Result{Winner: wire.Attackers, Reason: wire.ReasonDefeat}},
+		"retreat": {func(a *arena) { a.red.say(&wire.Retreat{}) }, &wire.Result{Winner: wire.Defenders, Reason: wire.ReasonRetreat}},
+		"a drop":  {func(a *arena) { a.Unseat(a.red.Member, wire.Dropped) }, &wire.Result{Winner: wire.Defenders, Reason: wire.ReasonAbandoned}},
+		"both at once": {func(a *arena) {
+			a.red.say(&wire.Withdraw{Agents: []agentmap.Index{horse}})
+			a.blue.say(&wire.Withdraw{Agents: []agentmap.Index{1, 2}})
+			a.red.kill(sword, foe)
+			a.blue.kill(0, swordToBlue)
+		}, &wire.Result{Reason: wire.ReasonDefeat}},
+		"reserves to come":  {func(a *arena) { a.blue.say(&wire.Field{Reserves: 1}); wipeOutBlue(a) }, nil},
+		"an ally to come":   {func(a *arena) { a.seat(3, wire.Defenders); wipeOutBlue(a) }, nil},
+		"an ally who stays": {func(a *arena) { a.seat(3, wire.Attackers).field(man(0, 0)); a.red.say(&wire.Retreat{}) }, nil},
+	} {
+		a := newArena(t)
+		c.play(a)
+		a.wait(3)
+		if !reflect.DeepEqual(a.Result(), c.want) {
+			t.Errorf("%s: got %+v", name, a.Result())
+		}
+		for _, m := range a.members {
+			if told := only[*wire.Result](m.TakeMessages()); c.want != nil && (len(told) != 1 || *told[0] != *c.want) {
+				t.Errorf("%s: a member was told %v", name, told)
+			}
+		}
+	}
+}
+
+// picture is what a game would keep from its messages: each index's tag and health.
+type picture struct {
+	*player
+	agents  map[agentmap.Index]wire.Agent
+	pending []wire.Agent
+	used    map[agentmap.Index]bool
+}
+
+func (p *picture) follow(t *rapid.T) {
+	add := func(index agentmap.Index, a wire.Agent) {
+		if p.used[index] {
+			t.Fatalf("index %d is used again", index)
+		}
+		p.agents[index], p.used[index] = a, true
+	}
+	setHealth := func(index agentmap.Index, health int32) {
+		if a, known := p.agents[index]; known {
+			a.Health = health
+			p.agents[index] = a
+		}
+	}
+	for _, message := range p.TakeMessages() {
+		switch m := message.(type) {
+		case *wire.Fielded:
+			for position, a := range p.pending {
+				add(m.First+agentmap.Index(position), a)
+			}
+		case *wire.Spawned:
+			for _, s := range m.Agents {
+				add(s.Index, s.Agent)
+			}
+		case *wire.Damage:
+			setHealth(m.Victim, m.Health)
+		case *wire.CaughtUp:
+			for _, h := range m.Healths {
+				setHealth(h.Agent, h.Health)
+			}
+		case *wire.Removed:
+			for _, index := range m.Agents {
+				if _, known := p.agents[index]; !known {
+					t.Fatalf("index %d is removed, but is not there", index)
+				}
+				delete(p.agents, index)
+			}
+		}
+	}
+}
+
+// Members come, go, fight and fall behind. Each must end up with the same agents as a plain list.
+func TestEveryViewerConverges(outer *testing.T) {
+	testkit.Property(outer, func(t *rapid.T) {
+		a := &arena{T: outer, Battle: New(DefaultRules(), rate, 0)}
+		a.Seat(1, "still loading", wire.Attackers)
+		a.Seat(2, "still loading", wire.Defenders)
+		var players []*picture
+		healths, owners := map[uint32]int32{}, map[uint32]*picture{}
+		pick := func(t *rapid.T) *picture {
+			if len(players) == 0 {
+				t.Skip()
+			}
+			return rapid.SampledFrom(players).Draw(t, "player")
+		}
+		pickAgent := func(t *rapid.T, p *picture, own bool) (agentmap.Index, uint32) {
+			indices := slices.DeleteFunc(slices.Sorted(maps.Keys(p.agents)), func(i agentmap.Index) bool { return own && owners[p.agents[i].Tag] != p })
+			if len(indices) == 0 {
+				t.Skip()
+			}
+			index := rapid.SampledFrom(indices).Draw(t, "agent")
+			return index, p.agents[index].Tag
+		}
+		field := func(t *rapid.T, p *picture) {
+			p.pending = nil
+			for range rapid.IntRange(0, 4).Draw(t, "agents") {
+				recruit := man(0, 0)
+				recruit.Tag = uint32(len(owners))
+				healths[recruit.Tag], owners[recruit.Tag], p.pending = recruit.Health, p, append(p.pending, recruit)
+			}
+			p.field(p.pending...)
+		}
+		t.Repeat(map[string]func(*rapid.T){
+			"enter": func(t *rapid.T) {
+				p := &picture{player: a.seat(3, wire.Attackers), agents: map[agentmap.Index]wire.Agent{}, used: map[agentmap.Index]bool{}}
+				players = append(players, p)
+				field(t, p)
+			},
+			"wave": func(t *rapid.T) { field(t, pick(t)) },
+			"withdraw": func(t *rapid.T) {
+				p := pick(t)
+				index, tag := pickAgent(t, p, true)
+				p.say(&wire.Withdraw{Agents: []agentmap.Index{index, index}})
+				delete(healths, tag)
+			},
+			"hit": func(t *rapid.T) {
+				p := pick(t)
+				attacker, _ := pickAgent(t, p, true)
+				victim, tag := pickAgent(t, p, false)
+				p.swing(attacker)
+				p.say(&wire.Hit{Claim: 1, Attacker: attacker, Victim: victim, Damage: 40, Tick: uint32(a.now)})
+				if healths[tag] -= 40; healths[tag] <= 0 {
+					delete(healths, tag)
+				}
+			},
+			"leave": func(t *rapid.T) {
+				p := pick(t)
+				a.Unseat(p.Member, wire.Left)
+				players = slices.DeleteFunc(players, func(other *picture) bool { return other == p })
+				maps.DeleteFunc(healths, func(tag uint32, _ int32) bool { return owners[tag] == p })
+			},
+			"fall behind or catch up": func(t *rapid.T) { p := pick(t); p.SetBehind(!p.behind) },
+			"": func(t *rapid.T) {
+				a.wait(rate)
+				for _, p := range players {
+					p.follow(t)
+					seen := map[uint32]int32{}
+					for _, agent := range p.agents {
+						seen[agent.Tag] = agent.Health
+					}
+					if !p.behind && !maps.Equal(seen, healths) {
+						t.Fatalf("a viewer has %v, not %v", seen, healths)
+					}
+				}
+			},
+		})
+		if a.wait(11 * rate); len(a.agents) != len(healths) {
+			t.Fatalf("%d agents are remembered, and %d alive", len(a.agents), len(healths))
+		}
+	})
+}
+
+func TestViewerThatStaysBehindCostsNoMoreAndMore(t *testing.T) {
+	a := newArena(t)
+	a.blue.SetBehind(true)
+	for next := agentmap.Index(5); next < 2005; next++ {
+		a.red.field(man(0, 0))
+		a.red.kill(sword, next)
+		a.wait(rate / 3)
+	}
+	expect(a, "messages while behind", len(a.blue.TakeMessages()), 0)
+	a.blue.SetBehind(false)
+	if messages := a.blue.TakeMessages(); len(messages) != 1 || !reflect.DeepEqual(messages[0], &wire.CaughtUp{ActionsShed: 2000, HitsMerged: 2000}) {
+		t.Errorf("it catches up with %+v", messages)
+	}
+}

@@ -1,0 +1,31 @@
+package client
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+)
+
+func TestJoinStringForms(t *testing.T) {
+	fingerprint := strings.Repeat("a", 24)
+	for join, want := range map[string]string{
+		"192.0.2.1":                      "[192.0.2.1:7347]",
+		" 192.0.2.1:9#" + fingerprint:    "[192.0.2.1:9]",
+		"[2001:db8::1]:9":                "[[2001:db8::1]:9]",
+		"[2001:db8::1]":                  "[[2001:db8::1]:7347]",
+		"2001:db8::1#" + fingerprint:     "[[2001:db8::1]:7347]",
+		"":                               "error",
+		":9":                             "error",
+		"192.0.2.1:70000":                "error",
+		"192.0.2.1:9#" + fingerprint[1:]: "error",
+	} {
+		addresses, _, err := resolve(t.Context(), join)
+		got := fmt.Sprint(addresses)
+		if err != nil {
+			got = "error"
+		}
+		if got != want {
+			t.Errorf("%q gives %v, %v; want %s", join, addresses, err, want)
+		}
+	}
+}

@@ -1,0 +1,33 @@
+package netcode
+
+import (
+	"math"
+	"reflect"
+	"unsafe"
+)
+
+const (
+	TypeProbe, TypeInit, TypeSealed = typeProbe, typeInit, typeSealed
+	MaxPieceBytes                   = maxPieceBytes
+)
+
+// NearlyWrap sets every counter of an idle pair just short of its wrap on the wire.
+func NearlyWrap(a, b *Conn) {
+	const start = math.MaxUint32 - 20
+	for _, c := range []*Conn{a, b} {
+		c.sent = sentPackets{first: start, next: start}
+		c.seen, c.acks = replayWindow{next: start}, ackWriter{used: replayWindow{next: start}}
+		for i := range c.streams {
+			s := &c.streams[i]
+			s.nextNew = start
+			for _, name := range []string{"snd_una", "snd_nxt", "rcv_nxt"} {
+				*(*uint32)(unsafe.Pointer(reflect.ValueOf(s.kcp).Elem().FieldByName(name).UnsafeAddr())) = start
+			}
+		}
+	}
+}
+
+// SendRaw seals any frames, as a hostile peer could.
+func (c *Conn) SendRaw(frames []byte) {
+	c.endpoint.write(c.sealPacket(append(c.sealedHeader(), frames...), sentPacket{}), c.peer)
+}

@@ -1,0 +1,266 @@
+package motion
+
+import (
+	"bytes"
+	"math"
+	"math/rand/v2"
+	"slices"
+	"testing"
+
+	"pgregory.net/rapid"
+
+	"github.com/battlesync/battlesync/agentmap"
+	"github.com/battlesync/battlesync/internal/testkit"
+)
+
+// stream is a Sender and its receiver, with frames passed by hand.
+type stream struct {
+	table  Table
+	sender *Sender
+	reader FrameReader
+	tracks map[agentmap.Index]*Track
+	now    Tick
+	foci   []Point
+	packet uint64
+}
+
+type frame struct {
+	packet uint64
+	data   []byte
+}
+
+func newStream(agents int) *stream {
+	s := &stream{tracks: map[agentmap.Index]*Track{}, now: math.MaxUint32 - 20}
+	s.sender = NewSender(&s.table, 30, Download)
+	for i := range agents {
+		s.sender.Add(s.table.Add(Sample{Tick: s.now}), agentmap.Index(i))
+		s.tracks[agentmap.Index(i)] = &Track{}
+	}
+	return s
+}
+
+func (s *stream) send(budgetBytes int) (frames []frame) {
+	s.sender.Rank(s.now, s.foci, 0)
+	s.sender.VouchForRests()
+	if s.sender.Wanted() == 0 {
+		return nil
+	}
+	s.sender.Allow(budgetBytes)
+	for room := make([]byte, 1100); ; {
+		s.packet++
+		size := s.sender.Fill(s.packet, room)
+		if size == 0 {
+			return frames
+		}
+		frames = append(frames, frame{s.packet, bytes.Clone(room[:size])})
+	}
+}
+
+// receive returns the frame's header, the agents that it had news of, and whether it may be acknowledged.
+func (s *stream) receive(f frame) (Header, map[agentmap.Index]Sample, bool) {
+	header, updates, err := s.reader.Read(f.data)
+	news, whole := map[agentmap.Index]Sample{}, err == nil
+	for i := range updates {
+		newest, ok := updates[i].Apply(s.tracks[updates[i].Agent])
+		if whole = whole && ok; newest != nil {
+			news[updates[i].Agent] = *newest
+		}
+	}
+	return header, news, whole
+}
+
+// tick passes one tick's frames without loss, and returns their bytes.
+func (s *stream) tick(budgetBytes int, heard func(agentmap.Index)) (total int) {
+	for _, f := range s.send(budgetBytes) {
+		_, news, whole := s.receive(f)
+		s.sender.Settle(f.packet, whole)
+		total += len(f.data)
+		for agent := range news {
+			heard(agent)
+		}
+	}
+	s.now++
+	return total
+}
+
+func randomState(random *rand.Rand) State {
+	wide := func() int32 { return int32(random.Uint32()) >> random.IntN(32) }
+	return State{
+		Position: Point{wide(), wide(), wide()}, Velocity: [3]int16{int16(wide()), int16(wide()), int16(wide())},
+		Yaw: uint16(wide()) % YawSteps, YawRate: int8(wide()), Flags: uint16(wide()), Pitch: int8(wide()),
+		MoveYaw: uint8(wide()), Input: [2]int8{int8(wide()), int8(wide())}, Epoch: uint8(wide()),
+	}
+}
+
+// Frames are lost, late, doubled and misreported, and slots change hands.
+func TestReceiverGetsExactlyWhatWasSet(t *testing.T) {
+	testkit.Property(t, func(t *rapid.T) {
+		random := rand.New(rand.NewPCG(rapid.Uint64().Draw(t, "seed"), 0))
+		agents, loss := rapid.IntRange(1, 40).Draw(t, "agents"), rapid.Float64Range(0, 0.6).Draw(t, "loss")
+		budget, activity := rapid.IntRange(30, 3000).Draw(t, "budget"), rapid.Float64Range(0.02, 1).Draw(t, "activity")
+		s := newStream(agents)
+		indices, history := make([]agentmap.Index, agents), map[agentmap.Index][]Sample{}
+		for slot := range indices {
+			indices[slot] = agentmap.Index(slot)
+			history[indices[slot]] = []Sample{{Tick: s.now}}
+		}
+		var underway []frame
+		deliver := func(f frame, loss float64) {
+			whole := false
+			if random.Float64() >= loss {
+				var news map[agentmap.Index]Sample
+				_, news, whole = s.receive(f)
+				for agent, sample := range news {
+					if !slices.Contains(history[agent], sample) {
+						t.Fatalf("agent %d got %+v, which was never set", agent, sample)
+					}
+				}
+			}
+			s.sender.Settle(f.packet, whole && random.Float64() >= loss)
+		}
+		for range 120 {
+			s.now++
+			for slot := range indices {
+				sample := Sample{randomState(random), s.now}
+				if random.IntN(200) == 0 {
+					s.sender.Drop(indices[slot])
+					s.table.Remove(Slot(slot))
+					indices[slot] = agentmap.Index(len(s.tracks))
+					s.tracks[indices[slot]] = &Track{}
+					s.sender.Add(s.table.Add(sample), indices[slot])
+				} else if random.Float64() > activity {
+					continue
+				}
+				s.table.Set(Slot(slot), &sample)
+				history[indices[slot]] = append(history[indices[slot]], sample)
+			}
+			underway = append(underway, s.send(budget)...)
+			for len(underway) > 0 && random.IntN(len(underway)+3) > 2 {
+				i := random.IntN(len(underway))
+				deliver(underway[i], loss)
+				if random.IntN(10) > 0 {
+					underway = slices.Delete(underway, i, i+1)
+				}
+			}
+		}
+		for _, f := range underway {
+			deliver(f, loss)
+		}
+		for range 100 {
+			s.tick(budget, func(agentmap.Index) {})
+		}
+		for slot, agent := range indices {
+			track := s.tracks[agent]
+			if got := *track.place(track.newest); got != s.table.newest[slot] {
+				t.Fatalf("agent %d ends at %+v, not %+v", agent, got, s.table.newest[slot])
+			}
+		}
+	})
+}
+
+// wander gives every agent a new sample that could not have been predicted.
+func (s *stream) wander(random *rand.Rand, spacingM int32) {
+	for slot := range s.table.newest {
+		jitter := func() int32 { return random.Int32N(60) }
+		state := State{Position: Point{int32(slot)*spacingM*StepsPerMetre + jitter(), jitter()}, Velocity: [3]int16{int16(1 + jitter())}}
+		s.table.Set(Slot(slot), &Sample{state, s.now})
+	}
+}
+
+func TestBudgetGoesToTheNearAndLeavesNobodyOut(t *testing.T) {
+	const agents, ticks, budget = 1000, 300, 900
+	s, random := newStream(agents), rand.New(rand.NewPCG(1, 1))
+	s.foci = []Point{{}}
+	var updates, lastHeard [agents]int
+	total, longestGap := 0, 0
+	for tick := -60; tick < ticks; tick++ {
+		s.wander(random, 1)
+		sent := s.tick(budget, func(agent agentmap.Index) {
+			if tick >= 0 {
+				updates[agent]++
+				longestGap = max(longestGap, tick-lastHeard[agent])
+			}
+			lastHeard[agent] = tick
+		})
+		if tick >= 0 {
+			total += sent
+		}
+	}
+	if mean := total / ticks; mean > budget*105/100 || mean < budget*90/100 {
+		t.Errorf("%d bytes a tick, for a budget of %d", mean, budget)
+	}
+	if near, far := updates[10], updates[500]; near < 4*far || longestGap > 20 {
+		t.Errorf("%d updates near, %d far, and a gap of %d ticks", near, far, longestGap)
+	}
+}
+
+func TestRestingAgentsCostNothing(t *testing.T) {
+	s := newStream(2000)
+	for tick := range 100 {
+		for slot := range Slot(2000) {
+			s.table.Set(slot, &Sample{Tick: s.now})
+		}
+		if sent := s.tick(100_000, func(agentmap.Index) {}); (sent > 0) != (tick == 0) {
+			t.Fatalf("%d bytes on tick %d", sent, tick)
+		}
+	}
+}
+
+func TestRestIsNotVouchedForPastAnUnacknowledgedMove(t *testing.T) {
+	s := newStream(2)
+	for range 50 {
+		s.tick(1000, func(agentmap.Index) {})
+	}
+	lastRest := s.now - 1
+	for tick := range int32(40) {
+		s.table.Set(0, &Sample{State{Position: Point{10 + tick*tick}, Velocity: [3]int16{1}}, s.now})
+		s.sender.SendHeader()
+		f := s.send(1000)[0]
+		header, _, _ := s.reader.Read(f.data)
+		if delivered := tick >= 30; tick <= 30 && header.RestingThrough != lastRest || tick > 31 && header.RestingThrough != s.now {
+			t.Fatalf("%d ticks after the rest, the header vouches for %d", tick+1, header.RestingThrough.Since(lastRest))
+		} else if s.now++; delivered {
+			s.receive(f)
+		}
+		s.sender.Settle(f.packet, tick >= 30)
+	}
+}
+
+func FuzzFrame(f *testing.F) {
+	s, random := newStream(30), rand.New(rand.NewPCG(1, 1))
+	for range 3 {
+		s.now++
+		s.wander(random, 5)
+		sent := s.send(1000)[0]
+		s.sender.Settle(sent.packet, true)
+		f.Add(sent.data)
+	}
+	f.Add(append([]byte{frameFormat, 0, 0, 0, 0, 255, 255}, bytes.Repeat([]byte{0, 0, 0, 0, 1}, 238)...))
+	f.Fuzz(func(t *testing.T, data []byte) {
+		var reader FrameReader
+		var track Track
+		header, updates, _ := reader.Read(data)
+		for i := range updates {
+			if i > 0 && updates[i].Agent <= updates[i-1].Agent {
+				t.Fatal("agents do not ascend")
+			}
+			updates[i].Apply(&track)
+			if pose, ok := track.At(Moment{header.Tick, 0.5}); ok && math.IsNaN(pose.Position.X+pose.Yaw) {
+				t.Fatalf("got %+v", pose)
+			}
+		}
+	})
+}
+
+func BenchmarkTickOfOneViewer(b *testing.B) {
+	s, random, room := newStream(2000), rand.New(rand.NewPCG(1, 1)), make([]byte, 1100)
+	for b.Loop() {
+		s.now++
+		s.wander(random, 0)
+		s.sender.Rank(s.now, []Point{{}}, 0)
+		s.sender.Allow(3500)
+		for s.packet++; s.sender.Fill(s.packet, room) > 0; s.packet++ {
+			s.sender.Settle(s.packet, true)
+		}
+	}
+}

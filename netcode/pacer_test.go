@@ -1,0 +1,69 @@
+package netcode_test
+
+import (
+	"testing"
+	"time"
+
+	"github.com/battlesync/battlesync/netcode"
+	"github.com/battlesync/battlesync/netcode/netsim"
+)
+
+func expectBetween(p *pair, what string, value, low, high float64) {
+	p.Helper()
+	if value < low || value > high {
+		p.Errorf("%s is %.3f, want %v to %v", what, value, low, high)
+	}
+}
+
+func TestBudgetIsFilledAndNotExceeded(t *testing.T) {
+	connected(t, internet, func(p *pair) {
+		feed := &hungryFeed{}
+		p.server.SetBudget(1000)
+		p.server.SetFeed(feed)
+		p.server.Send(netcode.Bulk, make([]byte, 2<<20))
+		expectBetween(p, "the rate", p.downKbps(20*time.Second), 950, 1000)
+		expectBetween(p, "bulk's share", float64(2<<20-p.server.Backlog(netcode.Bulk))/2.5e6, 0.2, 0.3)
+		expectBetween(p, "the share reported lost", float64(feed.lost)/float64(feed.filled), 0.01, 0.035)
+		expectBetween(p, "the packets unsettled", float64(feed.filled-feed.lost-feed.delivered), 0, 30)
+	})
+}
+
+func TestEventsGoFirstButLeaveRoomForTheFeed(t *testing.T) {
+	connected(t, netsim.Link{}, func(p *pair) {
+		p.server.SetBudget(1000)
+		p.server.SetFeed(&hungryFeed{})
+		p.server.Send(netcode.Events, make([]byte, 2<<20))
+		p.run(10 * time.Second)
+		expectBetween(p, "the feed's share", float64(p.client.feedBytes)/1.25e6, 0.3, 0.45)
+	})
+}
+
+func TestBurstExceedsTheBudget(t *testing.T) {
+	connected(t, internet, func(p *pair) {
+		p.server.SetBudget(500)
+		p.server.SetBurst(true)
+		p.server.Send(netcode.Bulk, make([]byte, 2<<20))
+		if p.run(4 * time.Second); len(p.client.got[netcode.Bulk]) != 1 {
+			p.Errorf("%d bytes are left", p.server.Backlog(netcode.Bulk))
+		}
+	})
+}
+
+func TestRateFollowsThePath(t *testing.T) {
+	connected(t, internet, func(p *pair) {
+		p.server.SetBudget(1000)
+		p.server.SetFeed(&hungryFeed{})
+		narrow := internet
+		narrow.RateKbps = 300
+		p.link.SetLinks(internet, narrow)
+		p.run(4 * time.Second)
+		expectBetween(p, "the rate on a narrow path", p.downKbps(time.Minute), 210, 320)
+		expectBetween(p, "the round trip there in s", p.server.RTT().Seconds(), 0.1, 0.3)
+
+		lossy := internet
+		lossy.Loss = 0.15
+		p.link.SetLinks(lossy, lossy)
+		p.run(6 * time.Second)
+		expectBetween(p, "the rate under random loss", p.downKbps(time.Minute), 900, 1000)
+	})
+}

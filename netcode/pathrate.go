@@ -1,0 +1,76 @@
+package netcode
+
+import "time"
+
+const (
+	// A path is overfull when every packet of a round waited this long, or when this share of so
+	// many packets was lost. The share is well above any random loss that is still playable.
+	congestedDelay = 40 * time.Millisecond
+	congestedLoss  = 0.35
+	lossSample     = 64
+
+	minRound      = 100 * time.Millisecond
+	minRoundFates = 8
+)
+
+// pathRate estimates what the path carries, a round trip at a time.
+type pathRate struct {
+	bytesPerS  float64
+	congested  bool // ever: growth is then cautious
+	recovering bool // this round still shows the rate from before the last cut
+	// The loss sample spans rounds.
+	sampled, lost int
+	round
+}
+
+type round struct {
+	start          time.Time
+	strained       bool // the estimate held data back
+	fates          int
+	deliveredBytes int
+	delays         int
+	leastDelay     time.Duration
+}
+
+func (r *pathRate) observeDelay(queued time.Duration) {
+	if r.delays == 0 || queued < r.leastDelay {
+		r.leastDelay = queued
+	}
+	r.delays++
+}
+
+func (r *pathRate) observeFate(wireBytes int, delivered bool) {
+	r.fates++
+	r.sampled++
+	if delivered {
+		r.deliveredBytes += wireBytes
+	} else {
+		r.lost++
+	}
+}
+
+func (r *pathRate) adjust(now time.Time, rtt time.Duration, ceiling float64) {
+	span := now.Sub(r.start)
+	if span < max(rtt, minRound) || r.fates < minRoundFates {
+		return
+	}
+	lossy := float64(r.lost) > congestedLoss*float64(max(r.sampled, lossSample))
+	if lossy || r.recovering || r.sampled >= lossSample {
+		r.sampled, r.lost = 0, 0
+	}
+	switch {
+	case r.recovering:
+		r.recovering = false
+	case lossy && r.deliveredBytes == 0: // an outage says nothing about the path's width
+		r.bytesPerS = max(r.bytesPerS/2, minPathBytesPerS)
+	case lossy || r.delays > 1 && r.leastDelay > congestedDelay:
+		carried := min(float64(r.deliveredBytes)/span.Seconds(), r.bytesPerS)
+		r.bytesPerS = max(0.85*carried, r.bytesPerS/8, minPathBytesPerS)
+		r.congested, r.recovering = true, true
+	case r.strained && r.congested:
+		r.bytesPerS = min(r.bytesPerS*1.08+4*bytesPerKilobit, ceiling)
+	case r.strained:
+		r.bytesPerS = min(r.bytesPerS*1.5, ceiling)
+	}
+	r.round = round{start: now}
+}

@@ -1,0 +1,195 @@
+package server
+
+import (
+	"context"
+	"errors"
+	"math"
+	"net/netip"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"go.uber.org/goleak"
+
+	"github.com/battlesync/battlesync/client"
+	"github.com/battlesync/battlesync/internal/testkit"
+	"github.com/battlesync/battlesync/netcode/netsim"
+)
+
+func TestMain(m *testing.M) {
+	goleak.VerifyTestMain(m, goleak.IgnoreCurrent()) // importing kcp-go starts goroutines
+}
+
+const frameTime = time.Second / 30
+
+var (
+	serverAddress = netip.MustParseAddrPort("192.0.2.1:7347")
+	slowLink      = netsim.Link{Delay: 100 * time.Millisecond}
+	deadLink      = netsim.Link{Loss: 1}
+)
+
+// world is a real server and real clients on virtual time. Every scene's clock wraps in its first seconds.
+type world struct {
+	*testing.T
+	network netsim.Network
+	server  *Server
+	stop    func()
+	link    netsim.Link
+	games   []*game
+}
+
+// game is a client with a game loop that keeps every event.
+type game struct {
+	*client.Client
+	socket *netsim.Shaped
+	battle *client.Battle
+	events []client.Event
+	frozen bool
+	onTick func()
+}
+
+func inWorld(t *testing.T, config Config, test func(w *world)) {
+	t.Helper()
+	synctest.Test(t, func(t *testing.T) {
+		w := &world{T: t, link: slowLink}
+		config.firstTick = math.MaxUint32 - 100
+		var err error
+		w.server, err = New(w.network.Listen(serverAddress), config)
+		testkit.Must(t, err)
+		ctx, cancel := context.WithCancel(context.Background())
+		stopped := make(chan struct{})
+		go func() { w.server.Serve(ctx); close(stopped) }()
+		w.stop = func() { cancel(); <-stopped }
+		t.Cleanup(w.stop)
+		test(w)
+	})
+}
+
+func (w *world) dialFrom(port uint16, options client.Options) (*game, error) {
+	g := &game{socket: netsim.Shape(w.network.Listen(netip.AddrPortFrom(netip.MustParseAddr("192.0.2.2"), port)), w.link, uint64(port))}
+	options.Socket = g.socket
+	var err error
+	if g.Client, err = client.Dial(w.Context(), serverAddress.String()+"#"+w.server.Fingerprint(), options); err == nil {
+		w.games = append(w.games, g)
+		w.Cleanup(g.Close)
+	}
+	return g, err
+}
+
+func (w *world) dial() *game {
+	w.Helper()
+	g, err := w.dialFrom(uint16(1000+len(w.games)), client.Options{})
+	testkit.Must(w, err)
+	return g
+}
+
+// challenge has a challenge made, and returns a wait for its outcome.
+func (w *world) challenge(ctx context.Context, from, to *game, location string) (outcome func() error) {
+	done := make(chan error, 1)
+	go func() {
+		var err error
+		from.battle, err = from.Challenge(ctx, to.ID(), location)
+		done <- err
+	}()
+	time.Sleep(time.Second)
+	return func() error { return <-done }
+}
+
+func (w *world) meet(attacker, defender *game, location string) {
+	w.Helper()
+	outcome := w.challenge(w.Context(), attacker, defender, location)
+	var err error
+	defender.battle, err = defender.Accept(w.Context(), attacker.ID())
+	testkit.Must(w, errors.Join(err, outcome()))
+}
+
+// duel starts a battle of 3 men against 5.
+func (w *world) duel() (attacker, defender *game) {
+	w.Helper()
+	attacker, defender = w.dial(), w.dial()
+	w.meet(attacker, defender, "Sargot")
+	testkit.Must(w, attacker.battle.Enter(army(3, 100)))
+	w.play(time.Second)
+	testkit.Must(w, defender.battle.Enter(army(5, 200)))
+	w.play(2 * time.Second)
+	return attacker, defender
+}
+
+func (w *world) join(battle client.BattleID, side client.Side, roster client.Army) *game {
+	w.Helper()
+	g := w.dial()
+	var err error
+	g.battle, err = g.Join(w.Context(), battle, side)
+	testkit.Must(w, err)
+	testkit.Must(w, g.battle.Enter(roster))
+	return g
+}
+
+// army has men with tags that count up, all at the origin.
+func army(count int, firstTag uint32) (a client.Army) {
+	for i := range uint32(count) {
+		a.Agents = append(a.Agents, client.Recruit{Tag: firstTag + i, Health: 100, Weapons: []client.Weapon{{MaxDamage: 100}}, Visuals: []byte{byte(firstTag + i)}})
+	}
+	return a
+}
+
+func (w *world) play(span time.Duration) {
+	for range span / frameTime {
+		time.Sleep(frameTime)
+		for _, g := range w.games {
+			if g.battle == nil || g.frozen {
+				continue
+			}
+			g.events = append(g.events, g.battle.Poll()...)
+			if g.onTick != nil {
+				g.onTick()
+			}
+			g.battle.Flush(time.Now())
+		}
+	}
+}
+
+func (g *game) strike(w *world, attacker, victim client.Index, damage int) client.Claim {
+	w.Helper()
+	testkit.Must(w, g.battle.Act(client.Action{Agent: attacker}))
+	claim, err := g.battle.Hit(attacker, victim, damage)
+	testkit.Must(w, err)
+	return claim
+}
+
+func (g *game) sees(agent client.Index) client.Pose {
+	shown, _ := g.battle.Sample(agent, g.battle.ViewTime(time.Now()))
+	return shown.Pose
+}
+
+func eventsOf[T client.Event](g *game) (found []T) {
+	for _, event := range g.events {
+		if e, ok := event.(T); ok {
+			found = append(found, e)
+		}
+	}
+	return found
+}
+
+func last[T client.Event](w *world, g *game) T {
+	w.Helper()
+	found := eventsOf[T](g)
+	if len(found) == 0 {
+		w.Fatalf("no %T among %+v", *new(T), g.events)
+	}
+	return found[len(found)-1]
+}
+
+func expect[T comparable](w *world, what string, got, want T) {
+	w.Helper()
+	if got != want {
+		w.Errorf("%s: got %+v, want %+v", what, got, want)
+	}
+}
+
+func expectRefusal(w *world, err error, reason client.Reason) {
+	w.Helper()
+	if refusal := (*client.RefusedError)(nil); !errors.As(err, &refusal) || refusal.Reason != reason || refusal.Detail == "" {
+		w.Errorf("got %v, want a refusal for %s", err, reason)
+	}
+}

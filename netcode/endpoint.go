@@ -44,7 +44,7 @@ func NewEndpoint(socket Socket, config Config) *Endpoint {
 		dials:   map[attemptID]chan<- []byte{},
 	}
 	if config.Key != nil {
-		e.acceptor, e.batch, e.polling.heavy = newAcceptor(e, config.Key), accelerate(socket), make(chan struct{}, 1)
+		e.acceptor, e.batch, e.polling.alarm = newAcceptor(e, config.Key), accelerate(socket), time.NewTimer(readerNap)
 		e.workers.Go(e.acceptor.run)
 	}
 	if e.batch != nil {

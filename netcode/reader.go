@@ -35,8 +35,9 @@ type polling struct {
 	polledAt time.Time
 	// sincePoll counts the datagrams since the last Poll, whoever read them.
 	sincePoll int
-	light     bool          // the socket's buffer easily holds what comes between polls
-	heavy     chan struct{} // ends the reader's nap
+	light     bool // the socket's buffer easily holds what comes between polls
+	// alarm ends the reader's nap. Each poll in light traffic puts it off.
+	alarm *time.Timer
 }
 
 // Poll queues what has arrived at its connections. Owners that work in ticks call it
@@ -57,11 +58,10 @@ func (e *Endpoint) Poll() {
 	}
 	p.light = !more && p.sincePoll < e.batch.capacityDatagrams()/4
 	p.polledAt, p.sincePoll = time.Now(), 0
-	if !p.light {
-		select {
-		case p.heavy <- struct{}{}:
-		default:
-		}
+	if p.light {
+		p.alarm.Reset(readerNap)
+	} else {
+		p.alarm.Reset(0)
 	}
 }
 
@@ -73,28 +73,23 @@ func (e *Endpoint) readBatch() (more bool) {
 
 func (e *Endpoint) readBatches() {
 	p := &e.polling
-	nap := time.NewTimer(0)
-	defer nap.Stop()
 	for {
 		p.mu.Lock()
 		more := e.readBatch()
-		napFor := time.Until(p.polledAt.Add(readerNap))
-		mayNap := p.light && napFor > 0
+		mayNap := p.light && time.Since(p.polledAt) < readerNap
+		if mayNap {
+			p.alarm.Reset(time.Until(p.polledAt.Add(readerNap)))
+		}
 		p.mu.Unlock()
 		switch {
 		case more:
-			napFor = 0
-		case !mayNap:
-			e.batch.wait()
-			napFor = 0
-		}
-		if napFor > 0 {
-			nap.Reset(napFor)
+		case mayNap:
 			select {
-			case <-nap.C:
-			case <-p.heavy:
+			case <-p.alarm.C:
 			case <-e.closed:
 			}
+		default:
+			e.batch.wait()
 		}
 		select {
 		case <-e.closed:

@@ -86,9 +86,19 @@ func (l *lobby) run(ctx context.Context) {
 		l.readNotices()
 		l.stats.setPresent(len(l.players), len(l.battles))
 		if len(l.guests) > 0 {
-			timer.Reset(max(time.Until(l.guests[0].due), time.Millisecond))
+			timer.Reset(l.sleepUntil(l.guests[0].due))
 		}
 	}
+}
+
+// sleepUntil rounds a wait that is not urgent up to a grid that the scenes' ticks are on, so that one wake-up serves all.
+func (l *lobby) sleepUntil(due time.Time) time.Duration {
+	const urgentWithin, grid = 15 * time.Millisecond, 100 * time.Millisecond
+	wait := time.Until(due)
+	if wait <= urgentWithin {
+		return max(wait, time.Millisecond)
+	}
+	return wait + (grid-due.Sub(l.server.started)%grid)%grid
 }
 
 func (l *lobby) serve(g *guest) {

@@ -14,10 +14,11 @@ type Leg struct {
 }
 
 // The refresh times leave room for a loss on each leg before a viewer has gone a second without news.
-// The upload's tolerance is just above the error that rounding causes.
+// The download is the stricter, so that near a focus it passes on whatever the owner thought
+// worth sending: a sample skipped there would leave its error to grow unseen until the next.
 var (
-	Upload   = Leg{toleranceM: 0.025, refreshMs: 300}
-	Download = Leg{toleranceM: 0.035, refreshMs: 470}
+	Upload   = Leg{toleranceM: 0.06, refreshMs: 300}
+	Download = Leg{toleranceM: 0.054, refreshMs: 470}
 )
 
 const (
@@ -27,7 +28,7 @@ const (
 	// Within nearM of a focus an error counts in full. Beyond, the tolerance grows with the
 	// fourth power of the distance, up to farLeniency times.
 	nearM       = 34
-	farLeniency = 9
+	farLeniency = 8
 	// Each agent's distance from the focus is measured anew once in so many ticks.
 	remeasureTicks = 8
 

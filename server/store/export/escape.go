@@ -1,0 +1,27 @@
+package export
+
+import (
+	"fmt"
+	"strings"
+	"unicode"
+)
+
+// steersDisplay reports whether r could command a terminal, break a line or reorder the text around
+// it. All such runes fit in four hex digits. Joiners pass, since Persian and emoji need them.
+func steersDisplay(r rune) bool {
+	return unicode.In(r, unicode.Cc, unicode.Bidi_Control, unicode.Zl, unicode.Zp)
+}
+
+// escape spells as \uXXXX each rune that steers a display and is not in keep. Bytes that are not
+// UTF-8 become U+FFFD.
+func escape(text, keep string) string {
+	var escaped strings.Builder
+	for _, r := range text {
+		if steersDisplay(r) && !strings.ContainsRune(keep, r) {
+			fmt.Fprintf(&escaped, `\u%04x`, r)
+		} else {
+			escaped.WriteRune(r)
+		}
+	}
+	return escaped.String()
+}

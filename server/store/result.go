@@ -1,0 +1,56 @@
+// Package store keeps battles' results in SQLite, in the server's data directory.
+package store
+
+import "time"
+
+// Result is one finished battle. Its JSON keys are those of "battlesync results --json".
+type Result struct {
+	// ID numbers results in the order of their saving. Save ignores it.
+	ID int64 `json:"id"`
+	// Key is unique to the battle, so that saving it again changes nothing.
+	Key string `json:"key"`
+	// Battle is the ID that the players knew it by, which starts again with each run of the server.
+	Battle   uint32    `json:"battle"`
+	Location string    `json:"location"`
+	Scene    string    `json:"scene"`
+	Started  time.Time `json:"started"`
+	Ended    time.Time `json:"ended"`
+	// Winner is "attackers", "defenders", or "" for neither.
+	Winner  string   `json:"winner"`
+	Reason  string   `json:"reason"`
+	Players []Player `json:"players"`
+	Parties []Party  `json:"parties"`
+}
+
+// Player is what one player's own troops did.
+type Player struct {
+	Client uint32 `json:"client"`
+	Name   string `json:"name"`
+	Side   string `json:"side"`
+	// Presence is how the player stood at the end: present, retreated, left and so on.
+	Presence string `json:"presence"`
+	Kills    int64  `json:"kills"`
+	Damage   int64  `json:"damage"`
+}
+
+// Party is what became of one roster.
+type Party struct {
+	Party uint32 `json:"party"`
+	// Name is the player's, or the NPC lord's ID.
+	Name string `json:"name"`
+	// Client is the player's, or 0 for an NPC party.
+	Client uint32 `json:"client"`
+	Side   string `json:"side"`
+	// Reserves were never fielded.
+	Reserves int64   `json:"reserves"`
+	Troops   []Troop `json:"troops"`
+}
+
+// Troop counts the agents of one troop ID.
+type Troop struct {
+	Troop     string `json:"troop"`
+	Survivors int64  `json:"survivors"`
+	Killed    int64  `json:"killed"`
+	Wounded   int64  `json:"wounded"`
+	Routed    int64  `json:"routed"`
+}

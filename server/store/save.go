@@ -1,0 +1,83 @@
+package store
+
+import (
+	"database/sql"
+	"errors"
+	"fmt"
+)
+
+// Save stores all of r or none of it, and r is on the disk when it returns nil. A Key that is already
+// there changes nothing, and an empty one is an error. A locked database fails it in about 2 s.
+func (s *Store) Save(r Result) error {
+	if err := s.save(r); err != nil {
+		return fmt.Errorf("cannot save to %s: %w", s.path, err)
+	}
+	return nil
+}
+
+func (s *Store) save(r Result) error {
+	if r.Key == "" {
+		return errors.New("the result has no key")
+	}
+	tx, err := s.db.Begin()
+	if err != nil {
+		return err
+	}
+	defer rollBack(tx)
+
+	var id int64
+	err = tx.QueryRow(`INSERT INTO results (key, battle, location, scene, started_ms, ended_ms, winner, reason)
+		VALUES (?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT (key) DO NOTHING RETURNING id`,
+		r.Key, r.Battle, r.Location, r.Scene, r.Started.UnixMilli(), r.Ended.UnixMilli(), r.Winner, r.Reason,
+	).Scan(&id)
+	if errors.Is(err, sql.ErrNoRows) {
+		return nil
+	}
+	if err != nil {
+		return err
+	}
+	if err := insertPlayers(tx, id, r.Players); err != nil {
+		return err
+	}
+	if err := insertParties(tx, id, r.Parties); err != nil {
+		return err
+	}
+	return tx.Commit()
+}
+
+func insertPlayers(tx *sql.Tx, resultID int64, players []Player) error {
+	for position, p := range players {
+		_, err := tx.Exec(`INSERT INTO players (result_id, position, client, name, side, presence, kills, damage)
+			VALUES (?, ?, ?, ?, ?, ?, ?, ?)`,
+			resultID, position, p.Client, p.Name, p.Side, p.Presence, p.Kills, p.Damage)
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func insertParties(tx *sql.Tx, resultID int64, parties []Party) error {
+	// The end of the transaction closes the statement.
+	insertTroop, err := tx.Prepare(`INSERT INTO troops
+		(result_id, party_position, position, troop, survivors, killed, wounded, routed)
+		VALUES (?, ?, ?, ?, ?, ?, ?, ?)`)
+	if err != nil {
+		return err
+	}
+	for partyPosition, p := range parties {
+		_, err := tx.Exec(`INSERT INTO parties (result_id, position, party, name, client, side, reserves)
+			VALUES (?, ?, ?, ?, ?, ?, ?)`,
+			resultID, partyPosition, p.Party, p.Name, p.Client, p.Side, p.Reserves)
+		if err != nil {
+			return err
+		}
+		for position, t := range p.Troops {
+			_, err := insertTroop.Exec(resultID, partyPosition, position, t.Troop, t.Survivors, t.Killed, t.Wounded, t.Routed)
+			if err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}

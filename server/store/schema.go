@@ -1,0 +1,95 @@
+package store
+
+import (
+	"database/sql"
+	"fmt"
+)
+
+// applicationID marks a database as ours. It spells "BSYN".
+const applicationID = 0x4253594e
+
+// migrations[n] takes the schema from version n to n+1. Append to the list, and never edit an entry
+// that has been released. Times are Unix time; a position keeps the order of a Result's slice.
+var migrations = []string{`
+CREATE TABLE results (
+	id         INTEGER PRIMARY KEY AUTOINCREMENT,
+	key        TEXT    NOT NULL UNIQUE,
+	battle     INTEGER NOT NULL,
+	location   TEXT    NOT NULL,
+	scene      TEXT    NOT NULL,
+	started_ms INTEGER NOT NULL,
+	ended_ms   INTEGER NOT NULL,
+	winner     TEXT    NOT NULL,
+	reason     TEXT    NOT NULL
+) STRICT;
+
+CREATE TABLE players (
+	result_id INTEGER NOT NULL REFERENCES results ON DELETE CASCADE,
+	position  INTEGER NOT NULL,
+	client    INTEGER NOT NULL,
+	name      TEXT    NOT NULL,
+	side      TEXT    NOT NULL,
+	presence  TEXT    NOT NULL,
+	kills     INTEGER NOT NULL,
+	damage    INTEGER NOT NULL,
+	PRIMARY KEY (result_id, position)
+) STRICT, WITHOUT ROWID;
+
+CREATE TABLE parties (
+	result_id INTEGER NOT NULL REFERENCES results ON DELETE CASCADE,
+	position  INTEGER NOT NULL,
+	party     INTEGER NOT NULL,
+	name      TEXT    NOT NULL,
+	client    INTEGER NOT NULL,
+	side      TEXT    NOT NULL,
+	reserves  INTEGER NOT NULL,
+	PRIMARY KEY (result_id, position)
+) STRICT, WITHOUT ROWID;
+
+CREATE TABLE troops (
+	result_id      INTEGER NOT NULL,
+	party_position INTEGER NOT NULL,
+	position       INTEGER NOT NULL,
+	troop          TEXT    NOT NULL,
+	survivors      INTEGER NOT NULL,
+	killed         INTEGER NOT NULL,
+	wounded        INTEGER NOT NULL,
+	routed         INTEGER NOT NULL,
+	PRIMARY KEY (result_id, party_position, position),
+	FOREIGN KEY (result_id, party_position) REFERENCES parties ON DELETE CASCADE
+) STRICT, WITHOUT ROWID;
+`}
+
+// migrate takes db from one version to the last. A step that fails leaves the version before it.
+func migrate(db *sql.DB, fromVersion int, steps []string) error {
+	for version := fromVersion + 1; version <= len(steps); version++ {
+		if err := migrateTo(db, version, steps[version-1]); err != nil {
+			return fmt.Errorf("upgrade to schema version %d: %w", version, err)
+		}
+	}
+	return nil
+}
+
+func migrateTo(db *sql.DB, version int, step string) error {
+	tx, err := db.Begin()
+	if err != nil {
+		return err
+	}
+	defer rollBack(tx)
+
+	var current int
+	if err := tx.QueryRow("PRAGMA user_version").Scan(&current); err != nil {
+		return err
+	}
+	if current >= version {
+		return nil // Another process got there first.
+	}
+	if _, err := tx.Exec(step); err != nil {
+		return err
+	}
+	stamp := fmt.Sprintf("PRAGMA application_id = %d; PRAGMA user_version = %d", applicationID, version)
+	if _, err := tx.Exec(stamp); err != nil {
+		return err
+	}
+	return tx.Commit()
+}

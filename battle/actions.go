@@ -6,41 +6,42 @@ import (
 	"github.com/battlesync/battlesync/netcode/wire"
 )
 
-// fighter is what an agent has lately done with its weapons.
+// fighter is what an agent has lately done, and had done to it.
 type fighter struct {
-	attacks, blocks bucket
-	swing           swing
+	attacks, blocks, falls, healing bucket
+	swing                           swing
+	charges                         []charge
+	// brokenShields has bit n set for the shield in slot n-1.
+	brokenShields uint8
+}
+
+// attack is a swing or a release.
+type attack struct {
+	at     motion.Tick
+	weapon wire.Weapon
+	// extraReachM is the size of the engine that it was made with.
+	extraReachM float64
+	struck      []struck
+}
+
+// struck names an agent or an object.
+type struck struct {
+	agent  agentmap.ID
+	object wire.ObjectID
 }
 
 type swing struct {
-	made    bool
-	at      motion.Tick
-	weapon  uint8
-	victims []agentmap.ID
+	made bool
+	attack
 }
 
-// actor finds the agent behind an action or a hit. Its faults hold in both modes.
-// An agent that was killed may still finish what it began in life, so it may be dead.
-func (b *Battle) actor(m *Member, index agentmap.Index) (*agent, fault) {
-	switch a := m.agentAt(index); {
-	case a == nil && m.everExisted(index):
-		return nil, fault{reason: wire.ReasonAttackerDead}
-	case a == nil:
-		return nil, fault{reason: wire.ReasonNoSuchAgent}
-	case a.owner != m:
-		return nil, fault{reason: wire.ReasonNotOwner}
-	default:
-		return a, fault{}
-	}
-}
-
-// checkAlive judges whether an agent could act at a tick.
+// checkAlive judges whether an agent could act at a tick. One that was felled may still finish what it began in life.
 func (b *Battle) checkAlive(a *agent, at motion.Tick) fault {
-	killed, sinceDeath := a.fate == wire.Killed, at.Since(a.removedAt)
+	felled, sinceDeath := a.fate == wire.Killed || a.fate == wire.Wounded, at.Since(a.removedAt)
 	switch {
-	case a.alive, killed && sinceDeath <= 0 && b.now.Since(a.removedAt) <= b.ticks(maxRewind):
+	case a.alive, felled && sinceDeath <= 0 && b.now.Since(a.removedAt) <= b.ticks(maxRewind):
 		return fault{}
-	case killed && sinceDeath <= b.ticks(newsSpan):
+	case (felled || a.party.info.Gone) && sinceDeath <= b.ticks(newsSpan):
 		return fault{reason: wire.ReasonLate}
 	}
 	return fault{reason: wire.ReasonAttackerDead, value: float64(sinceDeath) / float64(b.tickRateHz)}
@@ -53,52 +54,90 @@ func (b *Battle) act(m *Member, action *wire.Action) {
 		r.Claim = uint32(action.Variant)
 		return r
 	}
-	a, f := b.actor(m, action.Agent)
-	if f.reason == "" {
-		f = b.checkAction(a, action, at)
+	var made attack
+	a, f := m.ownedAgent(action.Agent)
+	if a != nil {
+		made, f = b.checkAction(m, a, action, at)
 	}
 	if f.reason != "" {
+		if f.reason == wire.ReasonLate && action.Kind == wire.Release {
+			b.recordShot(m, &shot{number: action.Shot, attack: attack{at: at}})
+		}
 		b.refuse(m, refusal(f))
 		return
 	}
 	if !b.passes(m, refusal(b.checkCadence(a, action.Kind, at))) {
 		return
 	}
-	if action.Kind == wire.Swing {
-		a.swing = swing{made: true, at: at, weapon: action.Weapon, victims: a.swing.victims[:0]}
+	shown := wire.Action{Kind: action.Kind, Tick: uint32(at), Weapon: action.Weapon, Variant: action.Variant, At: action.At, Object: action.Object}
+	if !b.couldBeAt(a, action.At, at) && b.rules.Mode == Enforce {
+		shown.At = a.placement()
 	}
-	if !a.alive { // the swing counts, but viewers have no agent left to animate
+	switch action.Kind {
+	case wire.Swing:
+		made.struck = a.swing.struck[:0]
+		a.swing = swing{true, made}
+	case wire.Release:
+		b.recordShot(m, &shot{number: action.Shot, shooter: a, from: motion.Point(shown.At.Position).Metres(), attack: made})
+	}
+	if !a.alive { // the attack counts, but viewers have no agent left to animate
 		b.refuse(m, refusal(fault{reason: wire.ReasonLate}))
 		return
 	}
-	shown := *action
-	shown.Tick = uint32(at)
-	if b.rules.Mode == Enforce && !b.couldBeAt(a, action.At.Position, at) {
-		shown.At = a.placement()
-	}
+	relay := b.mayRelay(m)
 	for _, viewer := range b.members {
-		if viewer != m {
-			viewer.showAction(a, shown)
+		switch {
+		case viewer == m:
+		case viewer.current() && relay:
+			shown.Agent = viewer.indexOf(a)
+			viewer.send(new(shown))
+		case viewer.Viewing():
+			viewer.actionsShed++
 		}
 	}
 }
 
-// checkAction holds in both modes. Its rate protects the viewers' links.
-func (b *Battle) checkAction(a *agent, action *wire.Action, at motion.Tick) fault {
+// checkAction holds in both modes.
+func (b *Battle) checkAction(m *Member, a *agent, action *wire.Action, at motion.Tick) (attack, fault) {
+	made := attack{at: at}
 	if f := b.checkAlive(a, at); f.reason != "" {
-		return f
+		return made, f
 	}
-	if action.Kind > wire.Block {
-		return fault{wire.ReasonMalformed, float64(action.Kind), float64(wire.Block)}
+	switch engine, weapons := b.objects[action.Object], a.declared.Weapons; {
+	case action.Kind > wire.Block:
+		return made, fault{wire.ReasonMalformed, float64(action.Kind), float64(wire.Block)}
+	case action.Kind == wire.Block:
+	case action.Object == 0 && int(action.Weapon) < len(weapons):
+		made.weapon = weapons[action.Weapon]
+	case action.Object == 0:
+		return made, fault{wire.ReasonNoWeapon, float64(action.Weapon), float64(len(weapons) - 1)}
+	case engine == nil || engine.destroyed():
+		return made, fault{reason: wire.ReasonLate}
+	default:
+		made.weapon, made.extraReachM = engine.Weapon, 2*float64(engine.RadiusM)
+		if f := b.checkReach(b.standpointOf(a, at), target{object: engine}, sight{}, b.rules.ReachM); f.reason != "" {
+			return made, f
+		}
 	}
-	if weapons := len(a.declared.Weapons); action.Kind != wire.Block && int(action.Weapon) >= weapons {
-		return fault{wire.ReasonNoWeapon, float64(action.Weapon), float64(weapons - 1)}
+	if action.Kind == wire.Release && !made.weapon.Ranged {
+		return made, fault{reason: wire.ReasonNoWeapon}
 	}
-	perS := float64(actionsPerS + actionsPerAgentS*len(a.owner.agents))
-	if !a.owner.actions.take(1, at, b.perTick(perS), 2*perS) {
+	return made, b.checkActionRate(m, at)
+}
+
+func (b *Battle) checkActionRate(m *Member, at motion.Tick) fault {
+	perS := float64(actionsPerS + actionsPerAgentS*len(m.agents))
+	if !m.actions.take(1, at, b.perTick(perS), 2*perS) {
 		return fault{reason: wire.ReasonTooOften, limit: perS}
 	}
 	return fault{}
+}
+
+// mayRelay sheds, when all together send more than viewers' links carry, from those who send more than their share.
+func (b *Battle) mayRelay(m *Member) bool {
+	share := b.relayedPerS / float64(len(b.members))
+	withinShare := m.relayed.take(1, b.now, b.perTick(share), 2*share)
+	return b.relayed.take(1, b.now, b.perTick(b.relayedPerS), 2*b.relayedPerS) || withinShare
 }
 
 func (b *Battle) checkCadence(a *agent, kind wire.ActionKind, at motion.Tick) fault {
@@ -112,8 +151,22 @@ func (b *Battle) checkCadence(a *agent, kind wire.ActionKind, at motion.Tick) fa
 	return fault{}
 }
 
-// couldBeAt keeps a refused move from reaching viewers by way of an action's location.
-func (b *Battle) couldBeAt(a *agent, claimed motion.Point, at motion.Tick) bool {
-	position, unseenTicks := a.whereabouts(at)
-	return position.Distance(claimed.Metres()) <= b.rules.ShiftM+b.speedPerTick(a)*float64(unseenTicks+1)
+// couldBeAt keeps a refused move from reaching viewers by way of an action's location. For an
+// agent whose movement has stopped coming, it takes the location as a move: nobody strikes unseen.
+func (b *Battle) couldBeAt(a *agent, claimed wire.Placement, at motion.Tick) bool {
+	body := a.bodyAt(at)
+	sample := motion.Sample{State: body.accepted.State, Tick: at}
+	sample.Position, sample.Velocity, sample.YawRate = claimed.Position, [3]int16{}, 0
+	awayM := sample.Position.Metres().Distance(body.accepted.Position.Metres())
+	if since := body.lastSeen(); at.Since(since) > b.ticks(maxRewind) && awayM > b.rules.ShiftM && body.alive && !body.mounted && body.epoch == sample.Epoch {
+		f, spareRunM, spareClimbM := b.checkMove(body, &sample, since)
+		if f.reason == "" {
+			body.spareRunM, body.spareClimbM = spareRunM, spareClimbM
+			b.arrive(body, &sample, since)
+			body.streamed = false
+		}
+		return f.reason == ""
+	}
+	from := b.standpointOf(a, at)
+	return from.position.Distance(sample.Position.Metres()) <= b.rules.ShiftM+from.slackM
 }

@@ -3,6 +3,7 @@ package battle
 import (
 	"math"
 	"testing"
+	"time"
 
 	"github.com/battlesync/battlesync/agentmap"
 	"github.com/battlesync/battlesync/internal/testkit"
@@ -27,28 +28,38 @@ const (
 
 type player struct {
 	*Member
-	arena  *arena
-	table  motion.Table
-	sender *motion.Sender
-	slots  map[agentmap.Index]motion.Slot
-	claims uint32
-	tracks map[agentmap.Index]*motion.Track
+	arena         *arena
+	table         motion.Table
+	sender        *motion.Sender
+	slots         map[agentmap.Index]motion.Slot
+	claims, waves uint32
+	tracks        map[agentmap.Index]*motion.Track
 }
 
 func man(x, y float64) wire.Agent {
-	return wire.Agent{Health: 100, Weapons: []wire.Weapon{{MaxDamage: 60}, {MaxDamage: 5000}}, At: wire.Placement{Position: motion.Vec3{X: x, Y: y}.Steps()}}
+	return wire.Agent{Health: 100, Weapons: []wire.Weapon{{MaxDamage: 60}, {MaxDamage: 5000}, {MaxDamage: 40, Ranged: true}, {ShieldHealth: 50}}, At: wire.Placement{Position: motion.Vec3{X: x, Y: y}.Steps()}}
 }
 
-func newArena(t *testing.T, change ...func(*Rules)) *arena {
+func setup(rules Rules) Setup {
+	return Setup{Rules: rules, TickRateHz: rate, BudgetKbps: 1000, Grace: 2 * time.Minute}
+}
+
+// loading is an arena that nobody has entered.
+func loading(t *testing.T, change ...func(*Rules)) *arena {
 	rules := DefaultRules()
 	for _, c := range change {
 		c(&rules)
 	}
-	a := &arena{T: t, Battle: New(rules, rate, math.MaxUint32-10)}
+	a := &arena{T: t, Battle: New(setup(rules), math.MaxUint32-10)}
 	a.red, a.blue = a.seat(1, wire.Attackers), a.seat(2, wire.Defenders)
+	return a
+}
+
+func newArena(t *testing.T, change ...func(*Rules)) *arena {
+	a := loading(t, change...)
 	a.red.field(man(0, 0), wire.Agent{Kind: wire.Horse, Health: 250})
 	a.blue.field(man(2, 0), man(3, 0), man(50, 0))
-	a.wait(1)
+	a.wait(2)
 	a.red.moveTo(sword, 0, 0)
 	a.red.moveTo(horse, 0, 0)
 	a.red.TakeMessages()
@@ -61,6 +72,7 @@ func observing(r *Rules) { r.Mode = Observe }
 func (a *arena) seat(id wire.ClientID, side wire.Side) *player {
 	p := &player{Member: a.Seat(id, "player", side), arena: a, slots: map[agentmap.Index]motion.Slot{}, tracks: map[agentmap.Index]*motion.Track{}}
 	p.sender = motion.NewSender(&p.table, rate, motion.Upload)
+	a.Link(p.Member)
 	return p
 }
 
@@ -77,7 +89,14 @@ func (p *player) say(message wire.Message) {
 }
 
 func (p *player) field(agents ...wire.Agent) {
-	p.say(&wire.Field{Tick: uint32(p.arena.now), Agents: agents})
+	p.bring(wire.Field{Tick: uint32(p.arena.now), Agents: agents})
+	p.say(&wire.Ready{})
+}
+
+func (p *player) bring(wave wire.Field) {
+	wave.Wave = p.waves
+	p.waves++
+	p.say(&wave)
 }
 
 func (p *player) moveTo(agent agentmap.Index, x, y float64) {
@@ -120,7 +139,7 @@ func (p *player) sees(agent agentmap.Index) motion.Vec3 {
 		}
 		u.Apply(p.tracks[u.Agent])
 	}
-	pose, _ := p.tracks[agent].At(motion.Moment{Tick: p.arena.now})
+	pose, _, _ := p.tracks[agent].At(motion.Moment{Tick: p.arena.now})
 	return pose.Position
 }
 
@@ -174,4 +193,16 @@ func expect[T comparable](a *arena, what string, got, want T) {
 	if got != want {
 		a.Errorf("%s: got %+v, want %+v", what, got, want)
 	}
+}
+
+func (a *arena) drop(p *player) {
+	a.Unlink(p.Member)
+	a.SendAway(p.Member)
+}
+
+func (p *player) resume(known ...agentmap.Index) {
+	p.arena.Link(p.Member)
+	p.table, p.slots = motion.Table{}, map[agentmap.Index]motion.Slot{}
+	p.sender = motion.NewSender(&p.table, rate, motion.Upload)
+	p.say(&wire.Resume{NextWave: p.waves, Known: known})
 }

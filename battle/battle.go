@@ -1,4 +1,4 @@
-// Package battle holds the rules of one battle: rosters, moves, combat and the result.
+// Package battle holds the rules of one battle: phases, rosters, ownership, moves, combat and the result.
 //
 // It has no socket, goroutine, lock or clock. On each tick the driver calls Begin, feeds
 // in what members sent, calls End, and takes each Member's messages and movement.
@@ -6,7 +6,6 @@ package battle
 
 import (
 	"errors"
-	"slices"
 	"time"
 
 	"github.com/battlesync/battlesync/agentmap"
@@ -26,22 +25,45 @@ type Battle struct {
 	now          motion.Tick
 
 	members []*Member // longest-standing first
+	stays   int
+	stage   wire.Stage
+	// phaseEnds is when the present phase is cut short, once somebody has entered.
+	phaseEnds motion.Tick
+	parties   []*party // by ID, from 1; none is ever taken out
+	troopRows int
+	objects   map[wire.ObjectID]*object
+
 	ids     agentmap.Issuer
 	agents  map[agentmap.ID]*agent // the living, and the lately removed
 	living  []*agent               // by ID
 	removed []*agent               // oldest first
+	fates   fates
 	table   motion.Table
 	upload  upload
 
-	sides      [wire.Defenders + 1]side
-	result     *wire.Result
-	violations []Violation
+	relayedPerS float64
+	relayed     bucket
+	sides       [wire.Defenders + 1]side
+	result      *wire.Result
+	violations  []Violation
+}
+
+// Setup is what a battle needs to know of its server.
+type Setup struct {
+	Rules                  Rules
+	TickRateHz, BudgetKbps int
+	// Grace is how long a member may be away.
+	Grace time.Duration
 }
 
 // New returns a battle with no members.
-func New(rules Rules, tickRateHz int, now motion.Tick) *Battle {
-	b := &Battle{rules: rules, tickRateHz: tickRateHz, now: now, agents: map[agentmap.ID]*agent{}}
+func New(setup Setup, now motion.Tick) *Battle {
+	b := &Battle{
+		rules: setup.Rules, tickRateHz: setup.TickRateHz, now: now, relayedPerS: relayedPerKbit * float64(setup.BudgetKbps),
+		agents: map[agentmap.ID]*agent{}, objects: map[wire.ObjectID]*object{},
+	}
 	b.historyTicks = b.ticks(historySpan + maxRewind)
+	b.fates.keepTicks = b.ticks(setup.Grace + 2*historySpan)
 	return b
 }
 
@@ -49,9 +71,11 @@ func New(rules Rules, tickRateHz int, now motion.Tick) *Battle {
 func (b *Battle) Begin(now motion.Tick) {
 	b.now, b.violations = now, b.violations[:0]
 	for len(b.removed) > 0 && now.Since(b.removed[0].removedAt) > b.ticks(historySpan) {
+		b.fates.add(b.removed[0], now)
 		delete(b.agents, b.removed[0].id)
 		b.removed[0], b.removed = nil, b.removed[1:]
 	}
+	b.retryEarlyMoves()
 }
 
 // Handle applies a member's reliable message.
@@ -59,28 +83,39 @@ func (b *Battle) Handle(m *Member, message wire.Message) error {
 	if b.result != nil {
 		return nil
 	}
-	switch message := message.(type) {
-	case *wire.Field:
-		b.field(m, message)
-		return nil
-	case *wire.Retreat:
-		b.retreat(m)
+	if wave, isField := message.(*wire.Field); isField && !m.entered {
+		return b.enter(m, wave)
+	}
+	if request, isResume := message.(*wire.Resume); isResume && m.entered && !m.linked {
+		b.resume(m, request)
 		return nil
 	}
-	if !m.entered {
+	if !m.Viewing() {
 		return ErrUnexpected
 	}
 	switch message := message.(type) {
+	case *wire.Field:
+		return b.reinforce(m, message)
 	case *wire.Visuals:
 		return b.storeVisuals(m, message)
 	case *wire.Withdraw:
-		b.withdraw(m, message.Agents)
+		b.withdraw(m, message)
+	case *wire.Retreat:
+		b.retreat(m, message)
+	case *wire.Ready:
+		m.party.ready = true
 	case *wire.Focus:
 		m.focus = message
+	case *wire.Mount:
+		b.mount(m, message)
+	case *wire.StanceChange:
+		b.changeStance(m, message)
+	case *wire.Object:
+		return b.putObject(m, message)
 	case *wire.Action:
 		b.act(m, message)
 	case *wire.Hit:
-		if message.Damage < 0 || message.Claim == 0 {
+		if message.Damage < 0 || message.Claim == 0 || message.Kind > wire.Heal {
 			return ErrUnexpected
 		}
 		b.hit(m, message)
@@ -92,46 +127,19 @@ func (b *Battle) Handle(m *Member, message wire.Message) error {
 
 // End finishes a tick: it decides the battle if it is over, and ranks each viewer's movement.
 func (b *Battle) End() {
+	b.advancePhase()
 	b.decide()
 	b.shareFoci()
 	for _, m := range b.members {
-		if !m.entered {
+		if !m.Viewing() {
 			continue
 		}
+		m.reportShedding()
 		var foci []motion.Point
 		if point, ok := b.focusOf(m); ok {
 			foci = []motion.Point{point}
 		}
 		m.movement.Rank(b.now, foci, b.lagTicksFor(m))
-	}
-}
-
-// Seat adds a member, who counts as still to come until its roster arrives.
-func (b *Battle) Seat(id wire.ClientID, name string, side wire.Side) *Member {
-	m := &Member{
-		battle:   b,
-		info:     wire.Member{ID: id, Name: name, Side: side},
-		movement: motion.NewSender(&b.table, b.tickRateHz, motion.Download),
-	}
-	m.Reintroduce()
-	b.members = append(b.members, m)
-	b.announce(m)
-	return m
-}
-
-// Unseat withdraws a member's agents and forgets it. How is wire.Left or wire.Dropped.
-func (b *Battle) Unseat(m *Member, how wire.Presence) {
-	b.members = slices.DeleteFunc(b.members, func(other *Member) bool { return other == m })
-	if b.result == nil {
-		b.pullOut(m, wire.ReasonAbandoned)
-		m.info.Presence = how
-		b.announce(m)
-	}
-}
-
-func (b *Battle) announce(m *Member) {
-	for _, viewer := range b.members {
-		viewer.send(m.card())
 	}
 }
 

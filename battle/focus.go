@@ -12,11 +12,11 @@ func (b *Battle) focusOf(m *Member) (motion.Point, bool) {
 			return m.focus.Point, true
 		}
 		if a := m.agentAt(m.focus.Agent); a != nil && a.alive {
-			return a.accepted.Position, true
+			return a.position(), true
 		}
 	}
 	if len(m.agents) > 0 {
-		return m.agents[0].accepted.Position, true
+		return m.agents[0].position(), true
 	}
 	return motion.Point{}, false
 }
@@ -36,7 +36,7 @@ func (b *Battle) shareFoci() {
 		}
 		foci := &wire.Foci{}
 		for _, viewer := range b.members {
-			if p, ok := b.focusOf(viewer); ok && viewer != owner {
+			if p, ok := b.focusOf(viewer); ok && viewer != owner && viewer.Viewing() {
 				foci.Points = append(foci.Points, [3]int32{p[0]&^coarseMask + coarseMask/2, p[1]&^coarseMask + coarseMask/2})
 			}
 		}

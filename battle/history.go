@@ -115,3 +115,13 @@ func (h *history) nearestShown(from motion.Vec3, tick motion.Tick, staleTicks in
 	}
 	return nearest
 }
+
+// since calls visit with the entries from the latest back to the last one at or before a tick.
+func (h *history) since(tick motion.Tick, visit func(*pastPosition)) {
+	for back := range h.length() {
+		entry := h.at(back)
+		if visit(entry); tick.Since(entry.tick) >= 0 {
+			return
+		}
+	}
+}

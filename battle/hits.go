@@ -8,82 +8,201 @@ import (
 	"github.com/battlesync/battlesync/netcode/wire"
 )
 
+// blow is a claim whose attacker and target have been found.
+type blow struct {
+	*wire.Hit
+	sight
+	attacker *agent
+	target
+	shot *shot // of a missile or a blast
+}
+
+func (t target) name() struck {
+	if t.agent != nil {
+		return struck{agent: t.agent.id}
+	}
+	return struck{object: t.object.ID}
+}
+
 func (b *Battle) hit(m *Member, claim *wire.Hit) {
-	at := b.bounded(motion.Tick(claim.Tick))
+	w := blow{Hit: claim, sight: sight{m, b.bounded(motion.Tick(claim.Tick)), int(claim.ViewLagTicks)}}
 	refusal := func(f fault) wire.Refusal {
-		r := f.of(wire.OfHit, claim.Attacker, at)
+		r := f.of(wire.OfHit, claim.Attacker, w.at)
 		r.Claim = claim.Claim
 		return r
 	}
-	attacker, f := b.actor(m, claim.Attacker)
-	victim := m.agentAt(claim.Victim)
-	switch {
-	case f.reason != "":
-	case !m.everExisted(claim.Victim):
-		f.reason = wire.ReasonNoSuchAgent
-	case victim == nil || !victim.alive || b.checkAlive(attacker, at).reason == wire.ReasonLate:
-		f.reason = wire.ReasonLate
-	}
-	if f.reason != "" {
+	if f := b.identify(&w); f.reason != "" {
 		b.refuse(m, refusal(f))
 		return
 	}
-	f = cmp.Or(
-		exceeds(wire.ReasonTooOld, float64(b.now.Since(at))/float64(b.tickRateHz), historySpan.Seconds()),
-		b.checkAlive(attacker, at),
-		b.checkSwing(attacker, victim, claim.Damage, at),
-		b.checkReach(attacker, victim, at, int(claim.ViewLagTicks)),
-	)
-	if !b.passes(m, refusal(f)) {
-		return
+	f := exceeds(wire.ReasonTooOld, b.seconds(b.now.Since(w.at)), historySpan.Seconds())
+	if w.shot == nil { // an arrow lands whatever has become of its archer
+		f = cmp.Or(f, b.checkAlive(w.attacker, w.at))
 	}
-	if s := &attacker.swing; len(s.victims) < b.rules.MaxVictims {
-		s.victims = append(s.victims, victim.id)
+	check := [...]func(*blow) fault{
+		wire.Melee: b.checkMelee, wire.Missile: b.checkMissile, wire.Area: b.checkBlast,
+		wire.Charge: b.checkCharge, wire.Fall: b.checkFall, wire.Heal: b.checkHealing,
+	}[claim.Kind]
+	if f.reason == "" {
+		f = check(&w)
 	}
-	b.hurt(attacker, victim, claim.Damage, claim.Claim)
+	if b.passes(m, refusal(f)) {
+		b.apply(&w)
+	}
 }
 
-func (b *Battle) checkSwing(attacker, victim *agent, damage int32, at motion.Tick) fault {
-	s := &attacker.swing
+// identify makes the checks that hold in both modes: who is involved, and whether the game allows a hit between them now.
+func (b *Battle) identify(w *blow) fault {
+	m := w.member
+	var f fault
+	if w.Kind != wire.Missile && w.Kind != wire.Area {
+		if w.attacker, f = m.ownedAgent(w.Attacker); w.attacker != nil && b.checkAlive(w.attacker, w.at).reason == wire.ReasonLate {
+			f.reason = wire.ReasonLate
+		}
+	} else if w.shot = m.findShot(w.Shot); w.shot == nil {
+		f.reason = wire.ReasonNoShot
+	} else if w.attacker = w.shot.shooter; w.attacker == nil {
+		f.reason = wire.ReasonLate
+	}
+	if f = cmp.Or(f, b.findTarget(w)); f.reason != "" {
+		return f
+	}
+	perS := hitsPerS + hitsPerAgentS*float64(len(m.agents))
+	switch victim := w.agent; {
+	case w.attacker.party.info.Deploying || victim != nil && victim.party.info.Deploying:
+		return fault{reason: wire.ReasonDeploying}
+	case victim != nil && !b.rules.FriendlyFire && w.Kind < wire.Fall && victim.party.info.Side == w.attacker.party.info.Side:
+		return fault{reason: wire.ReasonFriendlyFire}
+	case !m.hits.take(1, b.recent(w.Tick), b.perTick(perS), 4*perS):
+		return fault{reason: wire.ReasonTooOften, limit: perS}
+	}
+	return fault{}
+}
+
+func (b *Battle) findTarget(w *blow) fault {
+	if w.Object != 0 {
+		switch w.object = b.objects[w.Object]; {
+		case w.Kind >= wire.Charge || w.Shield != 0:
+			return fault{reason: wire.ReasonMalformed}
+		case w.object == nil || w.object.MaxHealth == 0:
+			return fault{reason: wire.ReasonNoSuchObject}
+		case w.object.destroyed():
+			return fault{reason: wire.ReasonLate}
+		}
+		return fault{}
+	}
+	switch w.agent = w.member.agentAt(w.Victim); {
+	case !w.member.everExisted(w.Victim):
+		return fault{reason: wire.ReasonNoSuchAgent}
+	case w.agent == nil || !w.agent.alive:
+		return fault{reason: wire.ReasonLate}
+	case w.Kind == wire.Fall && w.agent != w.attacker:
+		return fault{reason: wire.ReasonNotOwner}
+	case w.Shield == 0:
+	case w.Kind >= wire.Fall || int(w.Shield) > len(w.agent.declared.Weapons):
+		return fault{reason: wire.ReasonNoShield}
+	case w.agent.declared.Weapons[w.Shield-1].ShieldHealth > 0:
+	case w.agent.brokenShields>>w.Shield&1 != 0:
+		return fault{reason: wire.ReasonLate}
+	default:
+		return fault{reason: wire.ReasonNoShield}
+	}
+	return fault{}
+}
+
+func (b *Battle) seconds(ticks int) float64 { return float64(ticks) / float64(b.tickRateHz) }
+
+// checkStrike is what swings and missiles share. Once all else has passed, the caller notes the target in struck.
+func (b *Battle) checkStrike(a *attack, w *blow, maxTargets int) fault {
+	if slices.Contains(a.struck, w.name()) {
+		return fault{reason: wire.ReasonDuplicate}
+	}
+	return cmp.Or(
+		exceeds(wire.ReasonTooManyHit, float64(len(a.struck)+1), float64(maxTargets)),
+		exceeds(wire.ReasonOverDamage, float64(w.Damage), float64(min(int(a.weapon.MaxDamage), b.rules.MaxDamage))),
+	)
+}
+
+// spend notes the target if there was no fault.
+func (a *attack) spend(w *blow, f fault) fault {
+	if f.reason == "" {
+		a.struck = append(a.struck, w.name())
+	}
+	return f
+}
+
+func (b *Battle) checkMelee(w *blow) fault {
+	s := &w.attacker.swing
 	if !s.made {
 		return fault{reason: wire.ReasonNoSwing}
 	}
-	if slices.Contains(s.victims, victim.id) {
-		return fault{reason: wire.ReasonDuplicate}
-	}
-	maxDamage := min(int(attacker.declared.Weapons[s.weapon].MaxDamage), b.rules.MaxDamage)
-	return cmp.Or(
-		exceeds(wire.ReasonNoSwing, float64(at.Since(s.at))/float64(b.tickRateHz), swingSpan.Seconds()),
-		exceeds(wire.ReasonNoSwing, float64(s.at.Since(at))/float64(b.tickRateHz), maxRewind.Seconds()),
-		exceeds(wire.ReasonTooManyHit, float64(len(s.victims)+1), float64(b.rules.MaxVictims)),
-		exceeds(wire.ReasonOverDamage, float64(damage), float64(maxDamage)),
-	)
+	return s.spend(w, cmp.Or(
+		exceeds(wire.ReasonNoSwing, b.seconds(w.at.Since(s.at)), swingSpan.Seconds()),
+		exceeds(wire.ReasonNoSwing, b.seconds(s.at.Since(w.at)), maxRewind.Seconds()),
+		b.checkStrike(&s.attack, w, b.rules.MaxVictims),
+		b.checkReach(b.standpointOf(w.attacker, w.at), w.target, w.sight, b.rules.ReachM+s.extraReachM),
+	))
 }
 
-// checkReach measures from where the attacker was to where its owner saw the victim.
-func (b *Battle) checkReach(attacker, victim *agent, at motion.Tick, viewLagTicks int) fault {
-	from, unseenTicks := attacker.whereabouts(at)
-	// A claim's time is cut to a tick, so the attacker may have had one more.
-	allowedM := b.rules.ReachM + viewSlackM + b.speedPerTick(attacker)*float64(unseenTicks+1)
-	if victim.owner == attacker.owner { // a game sees its own agents as they are
-		to, unseenTicks := victim.whereabouts(at)
-		return exceeds(wire.ReasonOutOfReach, from.Distance(to), allowedM+b.speedPerTick(victim)*float64(unseenTicks+1))
+// apply is the one place where health changes.
+func (b *Battle) apply(w *blow) {
+	victim := w.agent
+	var health *int32
+	switch {
+	case victim == nil:
+		health = &w.object.Health
+	case w.Shield != 0:
+		health = &victim.declared.Weapons[w.Shield-1].ShieldHealth
+	default:
+		health = &victim.declared.Health
 	}
-	seenAt := at.Add(-min(viewLagTicks, b.ticks(maxRewind)))
-	return exceeds(wire.ReasonOutOfReach, victim.history.nearestShown(from, seenAt, b.ticks(maxRewind)), allowedM+b.speedPerTick(victim))
-}
-
-// hurt is the one place where health changes.
-func (b *Battle) hurt(attacker, victim *agent, damage int32, claim uint32) {
-	victim.declared.Health = max(victim.declared.Health-damage, 0)
-	for _, viewer := range b.members {
-		if viewer == attacker.owner {
-			viewer.showDamage(attacker, victim, damage, claim)
-		} else {
-			viewer.showDamage(attacker, victim, damage, 0)
+	before := *health
+	if w.Kind == wire.Heal {
+		*health += min(w.Damage, victim.declared.MaxHealth-before)
+	} else {
+		*health -= min(w.Damage, before)
+	}
+	b.showDamage(w, *health)
+	if victim == nil || w.Kind == wire.Heal {
+		return
+	}
+	if w.Shield != 0 {
+		if *health == 0 {
+			victim.brokenShields |= 1 << w.Shield
+		}
+		return
+	}
+	if scorer := w.attacker.party; scorer.info.Side != victim.party.info.Side {
+		if scorer.damage += int64(before - *health); *health == 0 && victim.kind == wire.Foot {
+			scorer.kills++
 		}
 	}
-	if victim.declared.Health == 0 {
+	if *health == 0 && (w.Wounds || victim.declared.Hero) {
+		b.remove([]*agent{victim}, wire.Wounded, wire.ReasonDefeat)
+	} else if *health == 0 {
 		b.remove([]*agent{victim}, wire.Killed, wire.ReasonDefeat)
+	}
+}
+
+func (b *Battle) showDamage(w *blow, health int32) {
+	for _, viewer := range b.members {
+		switch {
+		case viewer.current() || viewer == w.member:
+			damage := &wire.Damage{Attacker: viewer.indexOf(w.attacker), Damage: w.Damage, Health: health, Kind: w.Kind, Shield: w.Shield, Object: w.Object}
+			if w.agent != nil {
+				damage.Victim = viewer.indexOf(w.agent)
+			}
+			if viewer == w.member {
+				damage.Claim = w.Claim
+			}
+			viewer.send(damage)
+		case !viewer.Viewing():
+		case w.agent != nil:
+			viewer.hitsMerged++
+			viewer.miss(w.agent)
+		default:
+			viewer.hitsMerged++
+			viewer.missObject(w.Object)
+		}
 	}
 }

@@ -1,6 +1,7 @@
 package battle
 
 import (
+	"slices"
 	"testing"
 
 	"github.com/battlesync/battlesync/agentmap"
@@ -43,6 +44,7 @@ func TestRefusedHits(t *testing.T) {
 		for _, mode := range []Mode{Enforce, Observe} {
 			t.Run(name+"/"+string(mode), func(t *testing.T) {
 				a := newArena(t, func(r *Rules) { r.Mode = mode })
+				a.red.bring(wire.Field{Reserves: 1})
 				c.before(a)
 				a.blue.TakeMessages()
 				expect(a, "the verdict", a.red.hit(c.attacker, c.victim, c.damage), c.want)
@@ -78,7 +80,7 @@ func TestOneSwingHitsSeveralButNotAll(t *testing.T) {
 // gallopPast has a blue horse pass red's swordsman at 21 m/s. It returns the horse's index, so many ticks after the pass.
 func gallopPast(a *arena, ticksAfter int) agentmap.Index {
 	const index, metresPerTick, lead = 5, 0.7, 40 * rate
-	a.blue.say(&wire.Field{Tick: uint32(a.now), Agents: []wire.Agent{{Kind: wire.Horse, Health: 250, At: man(-lead*metresPerTick, 1).At}}})
+	a.blue.bring(wire.Field{Tick: uint32(a.now), Agents: []wire.Agent{{Kind: wire.Horse, Health: 250, At: man(-lead*metresPerTick, 1).At}}})
 	for tick := 1 - lead; tick <= ticksAfter; tick++ {
 		a.wait(1)
 		a.red.moveTo(sword, 0, 0)
@@ -109,8 +111,10 @@ func TestLagCompensation(t *testing.T) {
 func TestClaimAheadOfItsMovement(t *testing.T) {
 	a := newArena(t)
 	a.wait(8 * rate) // red has run 48 m, and its movement has been lost
-	a.red.swing(sword)
+	a.red.say(&wire.Action{Tick: uint32(a.now), At: man(48, 0).At})
 	expect(a, "the verdict", a.red.hit(sword, foe+2, 1), "")
+	expect(a, "where the attacker is now seen", a.blue.sees(swordToBlue).X, 48)
+	expect(a, "a hit back where it was", a.red.hit(sword, foe, 1), wire.ReasonOutOfReach)
 }
 
 func TestActionsNeedAnOwnerAndAWeapon(t *testing.T) {
@@ -125,4 +129,31 @@ func TestActionsNeedAnOwnerAndAWeapon(t *testing.T) {
 		a.red.swing(sword)
 	}
 	expect(a, "actions relayed in a flood", len(a.blue.TakeMessages()), 2*(actionsPerS+2*actionsPerAgentS))
+}
+
+func TestFloodWithinTheRulesIsShedFromItsSenderAlone(t *testing.T) {
+	a := newArena(t)
+	flooder := a.seat(3, wire.Attackers)
+	flooder.field(slices.Repeat([]wire.Agent{man(0, 0)}, 1500)...)
+	honest, shed, relayed := 0, 0, 0
+	for tick := range agentmap.Index(10 * rate) {
+		a.wait(1)
+		for i := range agentmap.Index(150) {
+			flooder.swing((tick*150 + i) % 1500)
+		}
+		a.red.say(&wire.Action{Kind: wire.Block, Tick: uint32(a.now.Add(-int(tick % 2)))})
+		messages := a.blue.TakeMessages()
+		for _, action := range only[*wire.Action](messages) {
+			if relayed++; action.Kind == wire.Block {
+				honest++
+			}
+		}
+		for _, summary := range only[*wire.CaughtUp](messages) {
+			shed += int(summary.ActionsShed)
+		}
+		a.wait(int(tick % 2))
+	}
+	if honest != 10*rate || relayed > 28_000 || shed < 15_000 {
+		t.Errorf("%d honest actions of %d relayed, and %d shed", honest, relayed, shed)
+	}
 }

@@ -1,6 +1,9 @@
 package battle
 
 import (
+	"cmp"
+	"slices"
+
 	"github.com/battlesync/battlesync/agentmap"
 	"github.com/battlesync/battlesync/netcode/motion"
 	"github.com/battlesync/battlesync/netcode/wire"
@@ -8,17 +11,24 @@ import (
 
 // Member is a player in a battle: the owner of some agents, and a viewer of the rest.
 type Member struct {
-	battle  *Battle
-	info    wire.Member
-	entered bool
-	view    agentmap.View
+	battle *Battle
+	info   wire.Member
+	party  *party // its own, once it has entered
+	view   agentmap.View
 
-	agents   []owned // living, by its index for them
-	reserves int
+	entered bool
+	// linked is false while messages to it would go nowhere. It keeps its agents until it is also away.
+	linked, away bool
+
+	agents []owned // living, by its index for them
 	// restingThrough is the latest tick at which it vouched for its resting agents.
-	restingThrough           motion.Tick
-	lag                      lag
-	spawns, actions, uploads bucket
+	restingThrough motion.Tick
+	lag            lag
+	shots          []*shot // oldest first
+	nextWave       uint32
+	answers        []*wire.Fielded // the latest, in case its link has lost them
+
+	spawns, actions, relayed, hits, objectUpdates, uploads bucket
 
 	focus    *wire.Focus
 	movement *motion.Sender
@@ -30,22 +40,20 @@ type owned struct {
 	*agent
 }
 
-// Movement returns the stream of others' agents to this member.
+// Movement returns the stream of others' agents to this member. Each link has a new one.
 func (m *Member) Movement() *motion.Sender { return m.movement }
 
 // Entered reports whether the member's roster has arrived.
 func (m *Member) Entered() bool { return m.entered }
 
-// Reintroduce starts the messages of a member that has not entered afresh, for a new connection.
-func (m *Member) Reintroduce() {
-	m.messages = nil
-	for _, member := range m.battle.members {
-		m.send(member.card())
-	}
-}
+// Viewing reports whether the member has entered or resumed on its present link.
+func (m *Member) Viewing() bool { return m.entered && m.linked }
 
 func (m *Member) card() *wire.Member {
 	card := m.info
+	if m.away && card.Presence != wire.Left && card.Presence != wire.Dropped {
+		card.Presence = wire.Away
+	}
 	return &card
 }
 
@@ -57,4 +65,19 @@ func (m *Member) indexOf(a *agent) agentmap.Index { return m.view.Index(a.id) }
 // everExisted tells an agent that is long gone from one that never was.
 func (m *Member) everExisted(index agentmap.Index) bool {
 	return m.view.ID(index) < m.battle.ids.Issued()
+}
+
+func (m *Member) placeOf(a *agent) (int, bool) {
+	return slices.BinarySearchFunc(m.agents, m.indexOf(a), func(o owned, index agentmap.Index) int { return cmp.Compare(o.index, index) })
+}
+
+func (m *Member) gain(a *agent) {
+	place, _ := m.placeOf(a)
+	m.agents = slices.Insert(m.agents, place, owned{m.indexOf(a), a})
+}
+
+func (m *Member) lose(a *agent) {
+	if place, found := m.placeOf(a); found {
+		m.agents = slices.Delete(m.agents, place, place+1)
+	}
 }

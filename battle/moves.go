@@ -10,28 +10,56 @@ import (
 // mover is an agent's movement as the server knows it.
 type mover struct {
 	accepted motion.Sample
-	// streamed is false while accepted is only the spawn, which the owner does not vouch for as a rest.
+	// streamed is false while accepted is the server's own, which the owner does not vouch for as a rest.
 	streamed bool
 	// epoch is what samples must bear. It is ahead of accepted's while a correction is on its way.
 	epoch uint8
+	// jumps is added to the epoch that viewers get, so that they do not interpolate across a placement.
+	jumps uint8
 	kind  wire.Kind
+	// spentThrough is the tick up to which time has been turned into allowance, or spent at rest.
+	spentThrough motion.Tick
 	// The allowance left over at the accepted sample.
 	spareRunM, spareClimbM float64
 	history                history
+	// waiting is a sample that came ahead of the clock, or of the mounting or dismounting that it follows.
+	waiting *motion.Sample
 }
 
 func (v *mover) startAt(sample motion.Sample, spareM float64) {
-	*v = mover{accepted: sample, spareRunM: spareM, spareClimbM: spareM}
+	*v = mover{accepted: sample, spentThrough: sample.Tick, spareRunM: spareM, spareClimbM: spareM}
 	v.history.latest.set(&sample)
 }
 
-func (v *mover) placement() wire.Placement {
-	return wire.Placement{Position: v.accepted.Position, Yaw: v.accepted.Yaw, Pitch: v.accepted.Pitch}
+// restartStream readies an agent for an upload that knows nothing of the last.
+func (a *agent) restartStream() {
+	a.received, a.waiting, a.streamed = motion.Track{}, nil, false
+	a.jumps, a.epoch, a.accepted.Epoch = a.jumps+a.accepted.Epoch, 0, 0
 }
 
+// position is the accepted one of the agent, or of its horse.
+func (a *agent) position() motion.Point {
+	if a.mounted {
+		return a.horse.accepted.Position
+	}
+	return a.accepted.Position
+}
+
+func (a *agent) placement() wire.Placement {
+	yaw := a.accepted.Yaw
+	if a.accepted.Riding() {
+		yaw = (yaw + a.horse.accepted.Yaw) % motion.YawSteps
+	}
+	return wire.Placement{Position: a.position(), Yaw: yaw, Pitch: a.accepted.Pitch}
+}
+
+// speedPerTick is the most that the agent can cover in a tick just now.
 func (b *Battle) speedPerTick(a *agent) float64 {
 	if a.kind == wire.Horse {
 		return b.perTick(b.rules.HorseSpeedMPerS)
+	}
+	if a.horse != nil && (a.mounted || a.spentThrough.Since(a.dismountedAt) < b.ticks(thrownSpan)) {
+		return b.perTick(max(b.rules.HorseSpeedMPerS, b.rules.FootSpeedMPerS))
 	}
 	return b.perTick(b.rules.FootSpeedMPerS)
 }
@@ -39,28 +67,65 @@ func (b *Battle) speedPerTick(a *agent) float64 {
 // lastSeen returns the latest tick at which the agent is known to have been at its accepted position.
 func (a *agent) lastSeen() motion.Tick {
 	if a.streamed && a.accepted.Resting() && a.epoch == a.accepted.Epoch {
-		return motion.Later(a.accepted.Tick, a.owner.restingThrough)
+		return motion.Later(a.spentThrough, a.owner.restingThrough)
 	}
-	return a.accepted.Tick
+	return a.spentThrough
 }
 
-func (b *Battle) move(a *agent, sample *motion.Sample) {
-	sample.Tick = b.bounded(sample.Tick)
+func (b *Battle) retryMove(a *agent) {
+	if sample := a.waiting; sample != nil {
+		a.waiting = nil
+		b.move(a, *sample)
+	}
+}
+
+func (b *Battle) move(a *agent, sample motion.Sample) {
 	if sample.Epoch != a.epoch || sample.Tick.Since(a.accepted.Tick) <= 0 {
 		return
 	}
-	since := a.lastSeen()
-	if sample.Tick.Since(since) <= 0 {
-		since = sample.Tick.Add(-1)
+	at := b.bounded(sample.Tick)
+	if early := at.Since(a.accepted.Tick) <= 0; early || sample.Riding() != a.mounted {
+		if early && a.waiting == nil {
+			b.upload.early = append(b.upload.early, a)
+		}
+		a.waiting = new(sample)
+		return
 	}
-	ticks, speed := float64(sample.Tick.Since(since)), b.speedPerTick(a)
+	sample.Tick, a.waiting = at, nil
+	if a.mounted {
+		sample.Ride(a.position())
+		b.accept(a, &sample)
+		return
+	}
+	since := a.lastSeen()
+	f, spareRunM, spareClimbM := b.checkMove(a, &sample, since)
+	switch {
+	case f.reason == "":
+	case f.reason != wire.ReasonOutOfBounds && b.mayPlace(a.party, since):
+		a.jumps++
+	case b.rules.Mode == Observe:
+		b.passes(a.owner, f.of(wire.OfMove, a.owner.indexOf(a), at))
+	default:
+		b.correct(a, f, at)
+		return
+	}
+	if b.rules.Mode == Enforce {
+		limitVelocity(&sample.Velocity, b.speedPerTick(a), b.perTick(b.rules.FallSpeedMPerS))
+	}
+	a.spareRunM, a.spareClimbM = spareRunM, spareClimbM
+	b.arrive(a, &sample, since)
+}
+
+// checkMove also returns the allowance that is left over.
+func (b *Battle) checkMove(a *agent, sample *motion.Sample, since motion.Tick) (f fault, spareRunM, spareClimbM float64) {
+	ticks, speed := float64(max(sample.Tick.Since(since), 0)), b.speedPerTick(a)
 	from, to := a.accepted.Position.Metres(), sample.Position.Metres()
 	east, north, climbM := to.X-from.X, to.Y-from.Y, to.Z-from.Z
 	runM := math.Sqrt(east*east + north*north)
 	mayRunM, mayClimbM := a.spareRunM+speed*ticks, a.spareClimbM+speed*ticks
 
-	f := b.checkBounds(sample.Position)
-	switch mayFallM := b.rules.ShiftM + b.perTick(b.rules.FallSpeedMPerS)*ticks; {
+	f = b.checkBounds(sample.Position)
+	switch mayFallM := max(a.spareClimbM, b.rules.ShiftM) + b.perTick(b.rules.FallSpeedMPerS)*ticks; {
 	case f.reason != "":
 	case runM > mayRunM:
 		f = fault{wire.ReasonTooFast, runM, mayRunM}
@@ -68,26 +133,39 @@ func (b *Battle) move(a *agent, sample *motion.Sample) {
 		f = fault{wire.ReasonTooSteep, climbM, mayClimbM}
 	case -climbM > mayFallM:
 		f = fault{wire.ReasonTooSteep, -climbM, mayFallM}
-	}
-	switch {
-	case f.reason == "":
-		a.spareRunM, a.spareClimbM = min(mayRunM-runM, b.rules.ShiftM), min(mayClimbM-max(climbM, 0), b.rules.ShiftM)
-	case b.rules.Mode == Observe:
-		b.passes(a.owner, f.of(wire.OfMove, a.owner.indexOf(a), sample.Tick))
-		a.spareRunM, a.spareClimbM = b.rules.ShiftM, b.rules.ShiftM
 	default:
-		b.correct(a, f, sample.Tick)
-		return
+		return f, min(mayRunM-runM, b.rules.ShiftM), min(mayClimbM-max(climbM, 0), b.rules.ShiftM)
 	}
-	if b.rules.Mode == Enforce {
-		limitVelocity(&sample.Velocity, speed, b.perTick(b.rules.FallSpeedMPerS))
-	}
-	if since != a.accepted.Tick {
+	return f, b.rules.ShiftM, b.rules.ShiftM
+}
+
+// arrive accepts a sample of an agent that is not riding, which was last seen at since.
+func (b *Battle) arrive(a *agent, sample *motion.Sample, since motion.Tick) {
+	if since.Since(a.history.latest.tick) > 0 && sample.Tick.Since(since) > 0 {
 		a.history.record(&motion.Sample{State: a.accepted.State, Tick: since}, b.historyTicks)
 	}
-	a.accepted, a.streamed = *sample, true
+	a.spentThrough = motion.Later(since, sample.Tick)
 	a.history.record(sample, b.historyTicks)
+	b.accept(a, sample)
+}
+
+func (b *Battle) accept(a *agent, sample *motion.Sample) {
+	a.accepted, a.streamed = *sample, true
+	sample.Epoch += a.jumps
 	b.table.Set(a.slot, sample)
+}
+
+// freeze makes an agent that has no owner stand still.
+func (b *Battle) freeze(a *agent) {
+	sample := a.accepted
+	sample.Tick, sample.Velocity, sample.YawRate = motion.Later(b.now, sample.Tick+1), [3]int16{}, 0
+	if sample.Riding() {
+		b.accept(a, &sample)
+	} else {
+		sample.Input = [2]int8{}
+		b.arrive(a, &sample, a.spentThrough)
+	}
+	a.streamed = false
 }
 
 func (b *Battle) checkBounds(p motion.Point) fault {
@@ -97,7 +175,7 @@ func (b *Battle) checkBounds(p motion.Point) fault {
 
 func (b *Battle) correct(a *agent, f fault, at motion.Tick) {
 	// The rest that led up to the refused move must not become allowance for the next try.
-	a.accepted.Tick = a.lastSeen()
+	a.spentThrough = a.lastSeen()
 	a.epoch++
 	index := a.owner.indexOf(a)
 	b.report(a.owner, f.of(wire.OfMove, index, at))

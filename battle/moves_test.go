@@ -139,8 +139,29 @@ func TestMovementAheadOfItsSpawnIsSentAgain(t *testing.T) {
 	const next = 5
 	a.wait(2)
 	a.red.moveTo(next, 21, 0)
-	a.red.say(&wire.Field{Tick: uint32(a.now - 1), Agents: []wire.Agent{man(20, 0)}})
+	a.red.bring(wire.Field{Tick: uint32(a.now - 1), Agents: []wire.Agent{man(20, 0)}})
 	a.red.flush(a.now + 1)
 	expect(a, "violations", len(a.Violations()), 0)
 	expect(a, "what blue sees", a.blue.sees(next).X, 21)
+}
+
+func TestBackdatedMoveDoesNotUndoAVouchedRest(t *testing.T) {
+	a := newArena(t)
+	a.wait(1)
+	rest := a.now
+	a.red.upload(sword, motion.Sample{Tick: rest})
+	a.wait(60 * rate)
+	a.red.flush(a.now)
+	a.red.upload(sword, motion.Sample{Tick: rest + 1, State: motion.State{YawRate: 1}})
+	a.red.moveTo(sword, 500, 0)
+	expect(a, "the correction", firstCorrection(a.red), wire.ReasonTooFast)
+}
+
+func TestLastSampleOfAClockThatIsAheadIsNotLost(t *testing.T) {
+	a := newArena(t)
+	for lead := 5; lead <= 6; lead++ {
+		a.red.upload(sword, motion.Sample{Tick: a.now.Add(lead), State: motion.State{Position: man(float64(lead-4), 0).At.Position}})
+	}
+	a.wait(2)
+	expect(a, "where it comes to rest", a.blue.sees(swordToBlue).X, 2)
 }

@@ -1,6 +1,7 @@
 package battle
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 
@@ -11,23 +12,30 @@ import (
 // agentsPerMessage keeps announcements small enough to be used as they arrive.
 const agentsPerMessage = 128
 
-// outbox is what a member has been told, and has yet to be told.
+// outbox is what a member has been told on its present link, and has yet to be told.
 //
-// A viewer that is behind gets no running commentary. Its actions are shed, its hits are
-// merged into healths, and agents that come and go unseen are never mentioned. What is kept
-// for it is thus bounded by the agents that it knows, however long it stays behind.
+// A viewer that is behind gets no running commentary. Its actions are shed, agents that have
+// changed are described afresh when it catches up, and those that come and go unseen are never
+// mentioned. What is kept for it is thus bounded by what it knows, however long it stays behind.
 type outbox struct {
+	stay     int // numbers this link among all of the battle's
 	messages []wire.Message
-	// announced is the first ID that the viewer has not been told of, its own agents aside.
+	// announced is the first ID that the viewer has not been told of, those that it fielded aside.
 	announced agentmap.ID
 
-	behind, catchingUp      bool
-	missedRemovals          [wire.Withdrawn + 1][]agentmap.Index
-	missedHealths           map[agentmap.ID]*agent
-	actionsShed, hitsMerged uint32
-
+	behind, catchingUp bool
+	missed
 	visualsDue []dueVisuals
-	joining    bool // its first sight of the battle is still being put together
+}
+
+type missed struct {
+	missedRemovals          [wire.Routed + 1][]agentmap.Index
+	missedAgents            map[agentmap.ID]*agent
+	missedObjects           map[wire.ObjectID]bool
+	actionsShed, hitsMerged uint32
+	// joining is set while its first sight of the battle is put together. It has dressed's visuals from before.
+	joining bool
+	dressed map[agentmap.Index]bool
 }
 
 type dueVisuals struct {
@@ -45,7 +53,7 @@ func (m *Member) TakeMessages() []wire.Message {
 // SetBehind says whether the member's link has fallen behind with its messages.
 func (m *Member) SetBehind(behind bool) {
 	m.behind = behind
-	m.catchingUp = m.catchingUp || behind && m.entered
+	m.catchingUp = m.catchingUp || behind && m.Viewing()
 	m.catchUp()
 }
 
@@ -62,12 +70,41 @@ func (m *Member) TakeVisuals() (visuals *wire.Visuals, burst bool) {
 	return nil, false
 }
 
-func (m *Member) send(message wire.Message) { m.messages = append(m.messages, message) }
+func (m *Member) send(message wire.Message) {
+	if m.linked {
+		m.messages = append(m.messages, message)
+	}
+}
 
 // current reports whether the member hears of things as they happen.
-func (m *Member) current() bool { return m.entered && !m.catchingUp }
+func (m *Member) current() bool { return m.Viewing() && !m.catchingUp }
 
-func (m *Member) knows(a *agent) bool { return a.id < m.announced || a.owner == m }
+func (m *Member) knows(a *agent) bool { return a.id < m.announced || a.fieldedIn == m.stay }
+
+// miss notes that the viewer's picture of an agent is out of date.
+func (m *Member) miss(a *agent) {
+	if m.knows(a) {
+		if m.missedAgents == nil {
+			m.missedAgents = map[agentmap.ID]*agent{}
+		}
+		m.missedAgents[a.id] = a
+	}
+}
+
+func (m *Member) missObject(id wire.ObjectID) {
+	if m.missedObjects == nil {
+		m.missedObjects = map[wire.ObjectID]bool{}
+	}
+	m.missedObjects[id] = true
+}
+
+// reportShedding makes up, once a second, for what a viewer that is not behind was spared of another member's flood.
+func (m *Member) reportShedding() {
+	if b := m.battle; int(b.now)%b.tickRateHz == 0 && (m.actionsShed > 0 || len(m.missedAgents) > 0) {
+		m.catchingUp = true
+		m.catchUp()
+	}
+}
 
 func (m *Member) catchUp() {
 	if !m.catchingUp || m.behind {
@@ -78,39 +115,56 @@ func (m *Member) catchUp() {
 			m.send(&wire.Removed{Fate: wire.Fate(fate), Agents: some})
 		}
 	}
-	summary := &wire.CaughtUp{ActionsShed: m.actionsShed, HitsMerged: m.hitsMerged}
-	for _, id := range slices.Sorted(maps.Keys(m.missedHealths)) {
-		summary.Healths = append(summary.Healths, wire.Health{Agent: m.view.Index(id), Health: m.missedHealths[id].declared.Health})
-	}
 	m.announceAgents()
-	m.send(summary)
-	m.outbox = outbox{messages: m.messages, announced: m.announced, visualsDue: m.visualsDue}
+	var changed []wire.Spawn
+	for _, id := range slices.Sorted(maps.Keys(m.missedAgents)) {
+		changed = append(changed, m.describe(m.missedAgents[id]))
+	}
+	m.sendSpawns(changed, 0)
+	for _, id := range slices.Sorted(maps.Keys(m.missedObjects)) {
+		m.send(m.battle.describeObject(id))
+	}
+	m.send(&wire.CaughtUp{ActionsShed: m.actionsShed, HitsMerged: m.hitsMerged})
+	m.catchingUp, m.missed = false, missed{}
+}
+
+func (m *Member) describe(a *agent) wire.Spawn {
+	spawn := wire.Spawn{Index: m.indexOf(a), Party: a.party.info.ID, Agent: a.declared, Undressed: a.declared.VisualsBytes > 0 && a.visuals == nil}
+	spawn.At, spawn.Mount, spawn.Weapons = a.placement(), 0, slices.Clone(spawn.Weapons)
+	if a.mounted {
+		spawn.Mount = uint32(m.indexOf(a.horse)) + 1
+	}
+	return spawn
 }
 
 func (m *Member) announceAgents() {
 	b := m.battle
 	start, _ := b.placeAmongLiving(m.announced)
-	batch := &wire.Spawned{}
+	var spawns []wire.Spawn
 	for _, a := range b.living[start:] {
-		if a.owner == m {
+		if a.fieldedIn == m.stay {
 			continue
 		}
-		if len(batch.Agents) == agentsPerMessage {
-			batch.Next = m.indexOf(a)
-			m.send(batch)
-			batch = &wire.Spawned{}
+		spawns = append(spawns, m.describe(a))
+		if a.owner != m {
+			m.movement.Add(a.slot, m.indexOf(a))
 		}
-		spawn := wire.Spawn{Index: m.indexOf(a), Owner: a.owner.info.ID, Side: a.owner.info.Side, Agent: a.declared}
-		spawn.At = a.placement()
-		batch.Agents = append(batch.Agents, spawn)
-		m.movement.Add(a.slot, spawn.Index)
-		if a.visuals != nil {
+		if a.visuals != nil && !m.dressed[m.indexOf(a)] {
 			m.queueVisuals(a)
 		}
 	}
-	if m.announced = b.ids.Issued(); len(batch.Agents) > 0 {
-		batch.Next = agentmap.Index(m.announced) // past every roster, IDs and indices agree
-		m.send(batch)
+	// Horses go first, so that a game has each when its rider comes.
+	slices.SortStableFunc(spawns, func(x, y wire.Spawn) int { return cmp.Compare(y.Kind, x.Kind) })
+	m.announced = b.ids.Issued()
+	m.sendSpawns(spawns, agentmap.Index(m.announced)) // past every roster, IDs and indices agree
+}
+
+func (m *Member) sendSpawns(spawns []wire.Spawn, next agentmap.Index) {
+	for ; len(spawns) > agentsPerMessage; spawns = spawns[agentsPerMessage:] {
+		m.send(&wire.Spawned{Agents: spawns[:agentsPerMessage]})
+	}
+	if len(spawns) > 0 {
+		m.send(&wire.Spawned{Next: next, Agents: spawns})
 	}
 }
 
@@ -125,43 +179,20 @@ func (m *Member) queueVisuals(a *agent) {
 }
 
 func (m *Member) showRemoval(agents []*agent, fate wire.Fate) {
-	var known []agentmap.Index
+	var now []agentmap.Index
 	for _, a := range agents {
-		if m.knows(a) {
-			known = append(known, m.indexOf(a))
-			m.movement.Drop(m.indexOf(a))
-			delete(m.missedHealths, a.id)
+		if !m.knows(a) {
+			continue
+		}
+		m.movement.Drop(m.indexOf(a))
+		delete(m.missedAgents, a.id)
+		if m.current() || a.owner == m || a.fieldedIn == m.stay { // its own play goes on while it is behind
+			now = append(now, m.indexOf(a))
+		} else {
+			m.missedRemovals[fate] = append(m.missedRemovals[fate], m.indexOf(a))
 		}
 	}
-	switch {
-	case len(known) == 0:
-	case m.current() || agents[0].owner == m: // its own waves go on while it is behind, so these cannot wait
-		m.send(&wire.Removed{Fate: fate, Agents: known})
-	default:
-		m.missedRemovals[fate] = append(m.missedRemovals[fate], known...)
-	}
-}
-
-func (m *Member) showAction(a *agent, action wire.Action) {
-	if m.current() {
-		action.Agent = m.indexOf(a)
-		m.send(&action)
-	} else if m.entered {
-		m.actionsShed++
-	}
-}
-
-// showDamage takes a claim number other than 0 for the member who made the claim.
-func (m *Member) showDamage(attacker, victim *agent, damage int32, claim uint32) {
-	switch {
-	case m.current() || claim != 0:
-		m.send(&wire.Damage{Attacker: m.indexOf(attacker), Victim: m.indexOf(victim), Damage: damage, Health: victim.declared.Health, Claim: claim})
-	case m.entered:
-		if m.hitsMerged++; m.knows(victim) {
-			if m.missedHealths == nil {
-				m.missedHealths = map[agentmap.ID]*agent{}
-			}
-			m.missedHealths[victim.id] = victim
-		}
+	if len(now) > 0 {
+		m.send(&wire.Removed{Fate: fate, Agents: now})
 	}
 }

@@ -2,6 +2,7 @@ package battle
 
 import (
 	"cmp"
+	"slices"
 
 	"github.com/battlesync/battlesync/netcode/wire"
 )
@@ -11,13 +12,12 @@ type side struct {
 	lastLoss wire.Reason
 }
 
-// Result returns the outcome, or nil while the battle goes on.
+// Result returns the outcome, or nil while the battle goes on. It never changes. Telling
+// the members is left to the driver, which must store it first.
 func (b *Battle) Result() *wire.Result { return b.result }
 
-// standing reports whether the member has anybody on the field or still to come.
-func (m *Member) standing() bool {
-	return m.info.Presence == wire.Present && (!m.entered || len(m.agents) > 0 || m.reserves > 0)
-}
+// standing counts men only: loose horses hold no field.
+func (p *party) standing() bool { return p.men > 0 || p.info.Reserves > 0 }
 
 // decide runs once a tick, so the order of that tick's messages does not pick the winner.
 func (b *Battle) decide() {
@@ -26,10 +26,17 @@ func (b *Battle) decide() {
 	}
 	var standing [len(b.sides)]bool
 	for _, m := range b.members {
-		standing[m.info.Side] = standing[m.info.Side] || m.standing()
+		// Before the fighting, a member with nobody yet may still field a wave or an NPC party.
+		toCome := !m.entered || !m.party.info.Gone && b.stage.Phase < wire.Fighting
+		standing[m.info.Side] = standing[m.info.Side] || toCome
+	}
+	for _, p := range b.parties {
+		standing[p.info.Side] = standing[p.info.Side] || p.standing()
 	}
 	attackersLoss, defendersLoss := b.sides[wire.Attackers].lastLoss, b.sides[wire.Defenders].lastLoss
 	switch {
+	case len(b.members) == 0 && standing[wire.Attackers] == standing[wire.Defenders]:
+		b.result = &wire.Result{Reason: wire.ReasonAbandoned}
 	case standing[wire.Attackers] && standing[wire.Defenders]:
 		return
 	case standing[wire.Attackers]:
@@ -40,8 +47,42 @@ func (b *Battle) decide() {
 		b.result = &wire.Result{Reason: cmp.Or(attackersLoss, defendersLoss)}
 	}
 	b.result.Reason = cmp.Or(b.result.Reason, wire.ReasonDefeat)
+	for _, p := range b.parties {
+		p.reckon(b.result)
+	}
 	for _, m := range b.members {
 		m.SetBehind(false)
-		m.send(b.result)
 	}
+}
+
+func (p *party) reckon(result *wire.Result) {
+	casualties := wire.Casualties{Party: p.info.ID, Side: p.info.Side, Player: p.info.Player, Name: p.info.Name, Reserves: max(p.info.Reserves, p.unfielded)}
+	for _, troop := range p.troops {
+		casualties.Troops = append(casualties.Troops, *troop)
+	}
+	result.Parties = append(result.Parties, casualties)
+	if p.player == nil {
+		return
+	}
+	// A player who left and joined again has two parties.
+	place := slices.IndexFunc(result.Players, func(s wire.Score) bool { return s.ID == p.info.Player })
+	if place < 0 {
+		place, result.Players = len(result.Players), append(result.Players, wire.Score{})
+	}
+	score := &result.Players[place]
+	score.Member, score.Kills, score.Damage = *p.player.card(), score.Kills+p.kills, score.Damage+p.damage
+}
+
+func countCasualty(troop *wire.TroopCount, fate wire.Fate) {
+	switch fate {
+	case wire.Killed:
+		troop.Killed++
+	case wire.Wounded:
+		troop.Wounded++
+	case wire.Routed:
+		troop.Routed++
+	default:
+		return
+	}
+	troop.Survivors--
 }

@@ -9,101 +9,173 @@ import (
 	"github.com/battlesync/battlesync/netcode/wire"
 )
 
-// agent leads with what every move reads, so that a move touches few cache lines.
-type agent struct {
-	owner *Member
-	slot  motion.Slot // while alive
-	id    agentmap.ID
-	mover
-	// received is what the owner sent, accepted or not: its deltas build on either.
-	received motion.Track
+// keptAnswers is more waves than can be in flight when a link breaks.
+const keptAnswers = 256
 
-	// declared holds its present health.
-	declared wire.Agent
-	visuals  []byte
-	inRoster bool // it came with its owner, not in a wave
-
-	alive     bool
-	fate      wire.Fate
-	removedAt motion.Tick
-	fighter
+// enter takes a member's first roster.
+func (b *Battle) enter(m *Member, wave *wire.Field) error {
+	if !m.linked || wave.Wave != 0 || wave.Party != 0 || wave.Lord != "" {
+		return ErrUnexpected
+	}
+	reason, first := wire.ReasonTooManyParties, b.ids.Issued()
+	if len(b.parties) < wire.MaxParties {
+		reason = wire.ReasonTooManyAgents
+		m.view, m.entered = b.ids.Enter(len(wave.Agents))
+	}
+	if !m.entered {
+		b.report(m, wire.Refusal{Subject: wire.OfRoster, Reason: reason})
+		m.send(&wire.Fielded{Reason: reason})
+		return nil
+	}
+	if len(b.parties) == 0 {
+		b.phaseEnds = b.now.Add(b.ticks(b.rules.LoadWait))
+	}
+	m.spawns = bucket{spent: float64(len(wave.Agents)), at: b.now}
+	m.nextWave, m.catchingUp, m.joining, m.restingThrough = 1, true, true, b.recent(wave.Tick)
+	m.introduceScene()
+	m.party = b.newParty(m, m.info.Name, m.info.Side)
+	m.party.info.Reserves = wave.Reserves
+	b.reassign()
+	b.field(m, m.party, wave, first, true)
+	m.catchUp()
+	return nil
 }
 
-func (b *Battle) field(m *Member, wave *wire.Field) {
-	count, isRoster := len(wave.Agents), !m.entered
-	reply := &wire.Fielded{Wave: wave.Wave}
-	first, issued := b.ids.Issued(), false
+func (b *Battle) reinforce(m *Member, wave *wire.Field) error {
+	if wave.Wave < m.nextWave {
+		return ErrUnexpected // it has been applied
+	}
+	m.nextWave = wave.Wave + 1
+	p, count, isNew := m.partyFor(wave.Party), len(wave.Agents), wave.Lord != ""
+	var reason wire.Reason
 	switch {
-	case m.info.Presence == wire.Retreated && (count > 0 || !isRoster):
-		reply.Reason = wire.ReasonRetreated
-	case !m.spawns.take(float64(count), b.now, b.perTick(spawnsPerS), wire.MaxAgents):
-		reply.Reason = wire.ReasonTooOften
-	case isRoster:
-		m.view, issued = b.ids.Enter(count)
-	default:
-		_, issued = b.ids.Wave(count)
+	case isNew:
+		reason = b.checkNewParty(m, wave)
+	case p == nil:
+		reason = wire.ReasonNoSuchParty
+	case p.info.Gone:
+		reason = wire.ReasonRetreated
+	case !m.commands(p):
+		reason = p.refusalToCommand()
 	}
-	if !issued {
-		reply.Reason = cmp.Or(reply.Reason, wire.ReasonTooManyAgents)
-		b.report(m, wire.Refusal{Subject: wire.OfRoster, Reason: reply.Reason, Value: float64(count)})
-		m.send(reply)
-		return
+	if reason == "" && !m.spawns.take(float64(max(count, 1)), b.now, b.perTick(spawnsPerS), wire.MaxAgents) {
+		reason = wire.ReasonTooOften
 	}
+	if reason == "" {
+		first, issued := b.ids.Wave(count)
+		if reason = wire.ReasonTooManyAgents; issued {
+			if isNew {
+				p = b.newParty(nil, wave.Lord, wave.Side)
+			}
+			p.info.Reserves = wave.Reserves
+			if isNew {
+				b.reassign()
+			}
+			b.field(m, p, wave, first, isNew)
+			return nil
+		}
+	}
+	if !reason.Blameless() {
+		b.report(m, wire.Refusal{Subject: wire.OfRoster, Reason: reason, Value: float64(count)})
+	}
+	m.answer(&wire.Fielded{Wave: wave.Wave, Reason: reason})
+	return nil
+}
 
+func (b *Battle) checkNewParty(m *Member, wave *wire.Field) wire.Reason {
+	switch {
+	case wave.Side != wire.Attackers && wave.Side != wire.Defenders:
+		return wire.ReasonMalformed
+	case b.leader(wave.Side) != m:
+		return wire.ReasonNotOwner
+	case slices.ContainsFunc(b.parties, func(p *party) bool { return p.player == nil && p.info.Name == wave.Lord }):
+		return wire.ReasonDuplicate
+	case len(b.parties) >= wire.MaxParties-b.rules.MaxMembers: // players must still get in
+		return wire.ReasonTooManyParties
+	}
+	return ""
+}
+
+func (m *Member) answer(reply *wire.Fielded) {
+	m.answers = append(m.answers[max(len(m.answers)+1-keptAnswers, 0):], reply)
+	m.send(reply)
+}
+
+func (b *Battle) field(m *Member, p *party, wave *wire.Field, first agentmap.ID, inRoster bool) {
 	at := b.recent(wave.Tick)
-	if isRoster {
-		m.entered, m.catchingUp, m.joining, m.restingThrough = true, true, true, at
-	}
-	if m.info.Presence == wire.Present {
-		m.reserves = int(wave.Reserves)
-	}
-	reply.First = m.view.Index(first)
+	reply := &wire.Fielded{Wave: wave.Wave, First: m.view.Index(first), Party: p.info.ID}
+	fielded := make([]*agent, len(wave.Agents))
 	for position := range wave.Agents {
 		declared := &wave.Agents[position]
-		if f := b.checkDeclared(declared); f.reason != "" {
+		if f := cmp.Or(b.checkDeclared(declared), b.checkRoom(p, declared.Troop)); f.reason != "" {
 			reply.Holes = append(reply.Holes, wire.Hole{Position: uint32(position), Reason: f.reason, Value: f.value, Limit: f.limit})
 			b.report(m, f.of(wire.OfRoster, reply.First+agentmap.Index(position), at))
 			continue
 		}
-		b.spawn(&agent{id: first + agentmap.ID(position), owner: m, declared: *declared, inRoster: isRoster}, at)
+		fielded[position] = &agent{id: first + agentmap.ID(position), owner: m, party: p, declared: *declared, inRoster: inRoster, fieldedIn: m.stay}
+		b.spawn(fielded[position], at)
 	}
-	m.send(reply)
+	// A man whose horse was refused, or is not a free horse of this wave, starts on foot.
+	for _, a := range fielded {
+		if a != nil && a.declared.Mount > 0 && a.declared.Mount <= uint32(len(fielded)) {
+			if horse := fielded[a.declared.Mount-1]; horse != nil && a.kind == wire.Foot && horse.kind == wire.Horse && horse.rider == nil {
+				a.getOn(horse, at)
+			}
+		}
+	}
+	m.answer(reply)
 	for _, viewer := range b.members {
 		if viewer.current() {
 			viewer.announceAgents()
 		}
 	}
-	m.catchUp()
 }
 
-// checkDeclared holds in both modes: the agent limit protects every player's engine.
+// checkDeclared holds in both modes.
 func (b *Battle) checkDeclared(a *wire.Agent) fault {
+	health := max(a.Health, a.MaxHealth)
+	for _, weapon := range a.Weapons {
+		health = max(health, weapon.ShieldHealth)
+	}
 	switch {
 	case a.Kind > wire.Horse:
 		return fault{wire.ReasonBadAgent, float64(a.Kind), float64(wire.Horse)}
-	case a.Health <= 0 || int(a.Health) > b.rules.MaxHealth:
-		return fault{wire.ReasonBadAgent, float64(a.Health), float64(b.rules.MaxHealth)}
-	case a.VisualsBytes > wire.MaxVisualsBytes:
-		return fault{wire.ReasonBadAgent, float64(a.VisualsBytes), wire.MaxVisualsBytes}
-	case len(b.living) >= b.rules.MaxAgents:
-		return fault{wire.ReasonTooManyAgents, float64(len(b.living) + 1), float64(b.rules.MaxAgents)}
+	case a.Health <= 0:
+		return fault{wire.ReasonBadAgent, float64(a.Health), 1}
 	}
-	return b.checkBounds(a.At.Position)
+	return cmp.Or(
+		exceeds(wire.ReasonBadAgent, float64(health), float64(b.rules.MaxHealth)),
+		exceeds(wire.ReasonBadAgent, float64(a.VisualsBytes), wire.MaxVisualsBytes),
+		checkStance(&a.Stance, a),
+		b.checkBounds(a.At.Position),
+	)
+}
+
+// checkRoom holds in both modes: the agent limit protects every player's engine.
+func (b *Battle) checkRoom(p *party, troop string) fault {
+	if p.troopsByID[troop] == nil && b.troopRows == wire.MaxTroops {
+		return fault{wire.ReasonBadAgent, wire.MaxTroops + 1, wire.MaxTroops}
+	}
+	return exceeds(wire.ReasonTooManyAgents, float64(len(b.living)+1), float64(b.rules.MaxAgents))
 }
 
 func (b *Battle) spawn(a *agent, at motion.Tick) {
-	place := a.declared.At
-	a.alive = true
+	place, p := a.declared.At, a.party
+	a.alive, a.declared.MaxHealth = true, max(a.declared.MaxHealth, a.declared.Health)
 	a.startAt(motion.Sample{Tick: at, State: motion.State{Position: place.Position, Yaw: place.Yaw % motion.YawSteps, Pitch: place.Pitch}}, b.rules.ShiftM)
 	a.kind = a.declared.Kind
 	a.slot = b.table.Add(a.accepted)
 	b.agents[a.id] = a
 	b.living = append(b.living, a)
-	a.owner.agents = append(a.owner.agents, owned{a.owner.indexOf(a), a})
-}
-
-func (b *Battle) placeAmongLiving(id agentmap.ID) (int, bool) {
-	return slices.BinarySearchFunc(b.living, id, func(a *agent, id agentmap.ID) int { return cmp.Compare(a.id, id) })
+	a.owner.gain(a)
+	if a.troop = p.troopsByID[a.declared.Troop]; a.troop == nil {
+		a.troop = &wire.TroopCount{Troop: a.declared.Troop}
+		p.troopsByID[a.troop.Troop], p.troops = a.troop, append(p.troops, a.troop)
+		b.troopRows++
+	}
+	if a.troop.Survivors++; a.kind == wire.Foot {
+		p.men++
+	}
 }
 
 func (b *Battle) storeVisuals(m *Member, visuals *wire.Visuals) error {
@@ -111,8 +183,11 @@ func (b *Battle) storeVisuals(m *Member, visuals *wire.Visuals) error {
 	if a == nil || !a.alive {
 		return nil
 	}
-	if a.owner != m || a.visuals != nil || len(visuals.Data) == 0 || len(visuals.Data) != int(a.declared.VisualsBytes) {
+	if a.owner != m && !a.wasOwnedBy(m) || len(visuals.Data) == 0 || len(visuals.Data) != int(a.declared.VisualsBytes) {
 		return ErrUnexpected
+	}
+	if a.visuals != nil { // sent again after a break
+		return nil
 	}
 	a.visuals = visuals.Data
 	for _, viewer := range b.members {
@@ -121,66 +196,4 @@ func (b *Battle) storeVisuals(m *Member, visuals *wire.Visuals) error {
 		}
 	}
 	return nil
-}
-
-func (b *Battle) withdraw(m *Member, indices []agentmap.Index) {
-	var leaving []*agent
-	refused := false
-	for _, index := range indices {
-		switch a := m.agentAt(index); {
-		case a == nil || !a.alive:
-		case a.owner == m:
-			a.alive = false // so that naming it twice does no harm
-			leaving = append(leaving, a)
-		case !refused:
-			refused = true
-			b.refuse(m, fault{reason: wire.ReasonNotOwner}.of(wire.OfRoster, index, b.now))
-		}
-	}
-	b.remove(leaving, wire.Withdrawn, wire.ReasonRetreat)
-}
-
-func (b *Battle) retreat(m *Member) {
-	if m.info.Presence == wire.Present {
-		b.pullOut(m, wire.ReasonRetreat)
-		m.info.Presence = wire.Retreated
-		b.announce(m)
-	}
-}
-
-func (b *Battle) pullOut(m *Member, why wire.Reason) {
-	if m.standing() {
-		b.sides[m.info.Side].lastLoss = why
-	}
-	m.reserves = 0
-	var leaving []*agent
-	for _, o := range m.agents {
-		leaving = append(leaving, o.agent)
-	}
-	b.remove(leaving, wire.Withdrawn, why)
-}
-
-// remove takes agents of one owner off the field. If that ends the battle, why is the reason given.
-func (b *Battle) remove(agents []*agent, fate wire.Fate, why wire.Reason) {
-	if len(agents) == 0 {
-		return
-	}
-	for _, a := range agents {
-		a.alive, a.fate, a.removedAt, a.visuals = false, fate, b.now, nil
-		b.table.Remove(a.slot)
-	}
-	for _, viewer := range b.members {
-		viewer.showRemoval(agents, fate)
-	}
-	owner := agents[0].owner
-	for _, a := range slices.Backward(agents) {
-		if i, found := b.placeAmongLiving(a.id); found {
-			b.living = slices.Delete(b.living, i, i+1)
-		}
-		if i, found := slices.BinarySearchFunc(owner.agents, owner.indexOf(a), func(o owned, index agentmap.Index) int { return cmp.Compare(o.index, index) }); found {
-			owner.agents = slices.Delete(owner.agents, i, i+1)
-		}
-	}
-	b.removed = append(b.removed, agents...)
-	b.sides[owner.info.Side].lastLoss = why
 }

@@ -62,21 +62,62 @@ func TestResults(t *testing.T) {
 			a.red.kill(sword, foe)
 			a.blue.kill(0, swordToBlue)
 		}, &wire.Result{Reason: wire.ReasonDefeat}},
-		"reserves to come":  {func(a *arena) { a.blue.say(&wire.Field{Reserves: 1}); wipeOutBlue(a) }, nil},
-		"an ally to come":   {func(a *arena) { a.seat(3, wire.Defenders); wipeOutBlue(a) }, nil},
-		"an ally who stays": {func(a *arena) { a.seat(3, wire.Attackers).field(man(0, 0)); a.red.say(&wire.Retreat{}) }, nil},
+		"a rout": {func(a *arena) { a.red.say(&wire.Withdraw{Agents: []agentmap.Index{sword}, Routed: true}) }, &wire.Result{Winner: wire.Defenders, Reason: wire.ReasonDefeat}},
+		"a lord who stays": {func(a *arena) {
+			a.blue.bring(wire.Field{Lord: "lord", Side: wire.Defenders, Reserves: 1})
+			wipeOutBlue(a)
+		}, nil},
+		"its only player away": {func(a *arena) { a.drop(a.blue) }, nil},
+		"reserves to come":     {func(a *arena) { a.blue.bring(wire.Field{Reserves: 1}); wipeOutBlue(a) }, nil},
+		"an ally to come":      {func(a *arena) { a.seat(3, wire.Defenders); wipeOutBlue(a) }, nil},
+		"an ally who stays":    {func(a *arena) { a.seat(3, wire.Attackers).field(man(0, 0)); a.red.say(&wire.Retreat{}) }, nil},
 	} {
 		a := newArena(t)
 		c.play(a)
 		a.wait(3)
-		if !reflect.DeepEqual(a.Result(), c.want) {
-			t.Errorf("%s: got %+v", name, a.Result())
+		if got := a.Result(); (got == nil) != (c.want == nil) || got != nil && (got.Winner != c.want.Winner || got.Reason != c.want.Reason) {
+			t.Errorf("%s: got %+v", name, got)
 		}
-		for _, m := range a.members {
-			if told := only[*wire.Result](m.TakeMessages()); c.want != nil && (len(told) != 1 || *told[0] != *c.want) {
-				t.Errorf("%s: a member was told %v", name, told)
-			}
-		}
+	}
+}
+
+func TestResultCountsEveryEnd(t *testing.T) {
+	a := newArena(t)
+	troop := func(id string, hero bool) wire.Agent {
+		recruit := man(1, 0)
+		recruit.Troop, recruit.Hero = id, hero
+		return recruit
+	}
+	a.blue.bring(wire.Field{Tick: uint32(a.now), Reserves: 7, Agents: []wire.Agent{troop("lord", true), troop("levy", false), troop("levy", false), troop("levy", false), troop("levy", false)}})
+	a.red.kill(sword, 5)
+	a.red.kill(sword, 6)
+	a.red.swing(sword)
+	a.red.hit(sword, 7, 60)
+	a.red.hit(sword, horse, 60)
+	a.red.swing(sword)
+	a.red.claim(wire.Hit{Victim: 7, Damage: 60, Wounds: true}, 0)
+	a.blue.say(&wire.Withdraw{Agents: []agentmap.Index{8}, Routed: true})
+	var fates []wire.Fate
+	for _, removed := range take[*wire.Removed](a.blue) {
+		fates = append(fates, removed.Fate)
+	}
+	a.blue.say(&wire.Retreat{Surrender: true})
+	a.wait(1)
+	want := &wire.Result{
+		Winner: wire.Attackers, Reason: wire.ReasonSurrender,
+		Players: []wire.Score{
+			{Member: wire.Member{ID: 1, Name: "player", Side: wire.Attackers}, Kills: 3, Damage: 300},
+			{Member: wire.Member{ID: 2, Name: "player", Side: wire.Defenders, Presence: wire.Surrendered}},
+		},
+		Parties: []wire.Casualties{
+			{Party: 1, Side: wire.Attackers, Player: 1, Name: "player", Troops: []wire.TroopCount{{Survivors: 2}}},
+			{Party: 2, Side: wire.Defenders, Player: 2, Name: "player", Reserves: 7, Troops: []wire.TroopCount{
+				{Survivors: 3}, {Troop: "lord", Wounded: 1}, {Troop: "levy", Survivors: 1, Killed: 1, Wounded: 1, Routed: 1},
+			}},
+		},
+	}
+	if !reflect.DeepEqual(a.Result(), want) || !slices.Equal(fates, []wire.Fate{wire.Wounded, wire.Killed, wire.Wounded, wire.Routed}) {
+		t.Errorf("got %+v after %v", a.Result(), fates)
 	}
 }
 
@@ -109,14 +150,13 @@ func (p *picture) follow(t *rapid.T) {
 			}
 		case *wire.Spawned:
 			for _, s := range m.Agents {
-				add(s.Index, s.Agent)
+				if _, known := p.agents[s.Index]; !known {
+					add(s.Index, s.Agent)
+				}
+				setHealth(s.Index, s.Health)
 			}
 		case *wire.Damage:
 			setHealth(m.Victim, m.Health)
-		case *wire.CaughtUp:
-			for _, h := range m.Healths {
-				setHealth(h.Agent, h.Health)
-			}
 		case *wire.Removed:
 			for _, index := range m.Agents {
 				if _, known := p.agents[index]; !known {
@@ -131,7 +171,8 @@ func (p *picture) follow(t *rapid.T) {
 // Members come, go, fight and fall behind. Each must end up with the same agents as a plain list.
 func TestEveryViewerConverges(outer *testing.T) {
 	testkit.Property(outer, func(t *rapid.T) {
-		a := &arena{T: outer, Battle: New(DefaultRules(), rate, 0)}
+		a := &arena{T: outer, Battle: New(setup(DefaultRules()), 0)}
+		a.stage.Phase = wire.Fighting
 		a.Seat(1, "still loading", wire.Attackers)
 		a.Seat(2, "still loading", wire.Defenders)
 		var players []*picture
@@ -187,6 +228,12 @@ func TestEveryViewerConverges(outer *testing.T) {
 				a.Unseat(p.Member, wire.Left)
 				players = slices.DeleteFunc(players, func(other *picture) bool { return other == p })
 				maps.DeleteFunc(healths, func(tag uint32, _ int32) bool { return owners[tag] == p })
+			},
+			"drop and resume": func(t *rapid.T) {
+				p := pick(t)
+				a.drop(p.player)
+				a.wait(rapid.IntRange(0, 12).Draw(t, "seconds") * rate)
+				p.resume(slices.Collect(maps.Keys(p.agents))...)
 			},
 			"fall behind or catch up": func(t *rapid.T) { p := pick(t); p.SetBehind(!p.behind) },
 			"": func(t *rapid.T) {

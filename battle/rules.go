@@ -35,6 +35,20 @@ type Rules struct {
 	AttackBurst int
 	// MaxVictims is how many one swing may hit.
 	MaxVictims int
+
+	MissileSpeedMPerS, MissileRangeM float64
+	MissileFlight                    time.Duration
+	// BlastM caps what a weapon declares.
+	BlastM          float64
+	MaxChargeDamage int
+	// HealPerS is the health that one agent may regain a second. With 0 there is no healing.
+	HealPerS     float64
+	FriendlyFire bool
+
+	// LoadWait is how long the first to have loaded waits for the others, who then join late.
+	LoadWait time.Duration
+	// DeployTime is how long a player may take to deploy.
+	DeployTime time.Duration
 }
 
 // DefaultRules leave a wide margin over the unmodded game.
@@ -44,6 +58,9 @@ func DefaultRules() Rules {
 		MaxMembers: 64, MaxAgents: 2040, MaxHealth: 100_000, BoundsM: 16_384,
 		FootSpeedMPerS: 10, HorseSpeedMPerS: 30, FallSpeedMPerS: 100, ShiftM: 4,
 		MaxDamage: 2000, ReachM: 6, AttacksPerS: 5, AttackBurst: 10, MaxVictims: 8,
+		MissileSpeedMPerS: 205, MissileRangeM: 600, MissileFlight: 20 * time.Second, BlastM: 5,
+		MaxChargeDamage: 500, FriendlyFire: true,
+		LoadWait: 3 * time.Minute, DeployTime: 3 * time.Minute,
 	}
 }
 
@@ -56,6 +73,8 @@ const (
 	swingSpan = 3 * time.Second
 	// newsSpan is how long an owner may not have heard of its agent's death.
 	newsSpan = 5 * time.Second
+	// maxUnseen caps the time in which an attacker is allowed to have moved unseen: half the longest outage.
+	maxUnseen = 2500 * time.Millisecond
 	// maxLag caps what one slow member adds to the others' display delay.
 	maxLag = 200 * time.Millisecond
 	// clockLeadTicks is how far ahead of the server's clock a sender's time still counts.
@@ -66,6 +85,10 @@ const (
 	// What one member may have the server relay or decode. All are far above real play.
 	spawnsPerS                    = 200
 	actionsPerS, actionsPerAgentS = 50, 4
-	blocksPerS, blockBurst        = 20, 40
-	uploadBytesPerAgentTick       = 16
+	hitsPerS, hitsPerAgentS       = 50, 0.5
+	objectUpdatesPerS             = 60
+	// relayedPerKbit actions a second take about a quarter of a viewer's budget.
+	relayedPerKbit          = 1.5
+	blocksPerS, blockBurst  = 20, 40
+	uploadBytesPerAgentTick = 16
 )

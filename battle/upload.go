@@ -7,9 +7,11 @@ import (
 
 // upload is the scratch space for members' movement frames.
 type upload struct {
-	frames  motion.FrameReader
-	movers  []*agent // by update; nil if it is not one of the sender's living agents
-	moves   []proposedMove
+	frames motion.FrameReader
+	movers []*agent // by update; nil if it is not one of the sender's living agents
+	moves  []proposedMove
+	// early lists agents whose newest sample is ahead of the clock.
+	early   []*agent
 	touched motion.Tick
 }
 
@@ -22,7 +24,7 @@ type proposedMove struct {
 // acknowledged. A frame that is merely early, or too much, is dropped without an error.
 func (b *Battle) HandleMovement(m *Member, frame []byte) (acknowledge bool, err error) {
 	perTick := float64(uploadBytesPerAgentTick * b.rules.MaxAgents)
-	if !m.entered || !m.uploads.take(float64(len(frame)), b.now, perTick, perTick*float64(b.tickRateHz)) {
+	if !m.Viewing() || !m.uploads.take(float64(len(frame)), b.now, perTick, perTick*float64(b.tickRateHz)) {
 		return false, nil
 	}
 	header, updates, err := b.upload.frames.Read(frame)
@@ -43,14 +45,13 @@ func (b *Battle) HandleMovement(m *Member, frame []byte) (acknowledge bool, err 
 			}
 		} else if !m.everExisted(index) {
 			acknowledge = false
-		} else if other := m.agentAt(index); other != nil && other.alive && !trespassed {
+		} else if other := m.agentAt(index); other != nil && other.alive && !trespassed && !other.wasOwnedBy(m) {
 			trespassed = true
 			b.refuse(m, fault{reason: wire.ReasonNotOwner}.of(wire.OfMove, index, header.Tick))
 		}
 	}
 	for _, proposed := range moves {
-		sample := *proposed.sample // the track must keep it as it was sent
-		b.move(proposed.agent, &sample)
+		b.move(proposed.agent, *proposed.sample)
 	}
 	b.upload.moves = moves
 	return acknowledge, nil
@@ -76,4 +77,15 @@ func (u *upload) findMovers(m *Member, updates []motion.Update) []*agent {
 	}
 	u.touched = touched
 	return u.movers
+}
+
+// retryEarlyMoves keeps a sample from being lost to a sender's clock that is a little ahead: it may be the last before a rest.
+func (b *Battle) retryEarlyMoves() {
+	early := b.upload.early
+	b.upload.early = nil
+	for _, a := range early {
+		if a.alive {
+			b.retryMove(a)
+		}
+	}
 }

@@ -38,7 +38,9 @@ func (b *Battle) report(m *Member, refusal wire.Refusal) {
 
 // refuse also tells the sender.
 func (b *Battle) refuse(m *Member, refusal wire.Refusal) {
-	b.report(m, refusal)
+	if !refusal.Reason.Blameless() {
+		b.report(m, refusal)
+	}
 	m.send(&refusal)
 }
 

@@ -77,7 +77,7 @@ func expectWithin(t *testing.T, what string, value, low, high float64) {
 
 func expectNoFault(t *testing.T, r *Report) {
 	t.Helper()
-	if r.Err() != nil || len(r.Rejections) > 0 || r.PlayersAtEnd != r.Players {
+	if r.Err() != nil || len(r.Rejections) > 0 || r.PlayersAtEnd != r.Players-r.PlayersLeft {
 		t.Errorf("%v; %d players at the end; rejections: %v", r.Err(), r.PlayersAtEnd, r.Rejections)
 	}
 }
@@ -132,6 +132,18 @@ func TestHonestPlayPassesOnADreadfulLink(t *testing.T) {
 	expectNoFault(t, simulate(t, server.Config{}, o))
 }
 
+func TestChurnEndsInStep(t *testing.T) {
+	for seed, players := range []int{2, 3, 6, 8} {
+		o := skirmish()
+		o.Churn, o.Seed, o.Players, o.Duration = true, uint64(seed), players, 30*time.Second
+		r := simulate(t, server.Config{}, o)
+		expectNoFault(t, r)
+		if r.Drops < 2 || r.Handovers < o.Agents/players || players > 2 && r.PlayersLeft == 0 {
+			t.Error("there was little churn")
+		}
+	}
+}
+
 func TestManyBattlesAtOnce(t *testing.T) {
 	o := skirmish()
 	o.Battles, o.Players, o.Agents, o.Cheaters = 6, 3, 61, 1
@@ -175,7 +187,7 @@ func TestPlantedFaultsAreCaught(t *testing.T) {
 			if !strings.Contains(line, "drain") {
 				return
 			}
-			got := &f.bots[0].ledger.received[1]
+			got := &f.bots[0].ledger.received
 			*got = append((*got)[1:], (*got)[len(*got)-1]) // one lost, and one twice
 			f.bots[1].soldiers[0].Health--
 			victim := f.bots[0].watched[0]

@@ -64,6 +64,10 @@ func (s *soldier) advance(random *rand.Rand, elapsedS, frontM float64) {
 		mean[i] = (before[i] + b.drive[i]) / 2
 	}
 	pose.Yaw, pose.Pitch = motion.WrapAngle(pose.Yaw+mean[2]*elapsedS), b.drive[3]
+	if horse := s.mount; horse != nil {
+		pose.Position, pose.MoveYaw, pose.Input = horse.Pose.Position, horse.Pose.MoveYaw, horse.Pose.Input
+		return
+	}
 	sin, cos := math.Sincos(pose.Yaw)
 	east, north := mean[0], mean[1]
 	if s.Kind == client.Horse {

@@ -18,34 +18,42 @@ type bot struct {
 	client *client.Client
 	battle *client.Battle
 
-	soldiers []*soldier // its own that are not gone, oldest first
-	fallen   []*soldier // its own that no wave has replaced yet
+	soldiers []*soldier // those that it simulates, oldest first
+	party    *party
+	flying   []missile
 	waves    map[client.Wave][]*soldier
 	known    map[client.Index]*soldier // all that it has heard of
 	watched  []*sighting               // others' living agents
 	cheater  *cheater
 	ledger   ledger
 
-	frameDue   time.Time
-	lastFrameS float64
-	frames     int
-	enteredAt  time.Time
+	frameDue     time.Time
+	lastFrameS   float64
+	pictureStale bool // so that no agent can wait its turn to be looked at
+	frames       int
+	enteredAt    time.Time
 	// rostersAwaited counts others' first agents that have not arrived whole.
 	rostersAwaited       int
 	upBefore, downBefore netsim.Traffic
 	ended                *client.Ended
-	outOfStep            bool
+	outOfStep, fighting  bool
+	absences
 }
 
 func newBot(f *fight, seat int) *bot {
-	return &bot{
+	b := &bot{
 		fight: f, seat: seat, side: []client.Side{client.Attackers, client.Defenders}[seat%2],
-		waves: map[client.Wave][]*soldier{}, known: map[client.Index]*soldier{}, ledger: newLedger(f.options.Players),
+		waves: map[client.Wave][]*soldier{}, known: map[client.Index]*soldier{}, ledger: newLedger(),
 	}
+	b.party = &party{side: b.side, player: b, owner: b}
+	return b
 }
 
 func (b *bot) frame() {
 	f := b.fight
+	if b.mendLink(); b.left {
+		return
+	}
 	for _, event := range b.battle.Poll() {
 		f.lastEventAt = f.now
 		b.handle(event)
@@ -55,7 +63,7 @@ func (b *bot) frame() {
 	}
 	elapsedS := f.nowS - b.lastFrameS
 	b.lastFrameS = f.nowS
-	b.soldiers = slices.DeleteFunc(b.soldiers, func(s *soldier) bool { return s.gone })
+	b.soldiers = slices.DeleteFunc(b.soldiers, func(s *soldier) bool { return s.gone || s.owner != b })
 	b.watch()
 	if !f.halted {
 		f.script.move(b, elapsedS)
@@ -88,7 +96,7 @@ func (b *bot) handle(event client.Event) {
 			return
 		}
 		s := f.soldiers[e.Tag]
-		b.known[e.Index] = s
+		b.known[e.Index], s.exists = s, true
 		b.watched = append(b.watched, &sighting{soldier: s, index: e.Index, pose: e.Pose, heardS: f.nowS})
 		if len(s.Visuals) == 0 {
 			b.onArrivedWhole(s)
@@ -96,13 +104,26 @@ func (b *bot) handle(event client.Event) {
 	case client.VisualsArrived:
 		b.onArrivedWhole(b.known[e.Agent])
 	case client.Removed:
-		if s := b.known[e.Agent]; s != nil && s.owner == b && !s.gone {
+		if s := b.known[e.Agent]; s != nil && !s.gone {
 			s.gone, s.goneAtS = true, f.nowS
-			if e.Fate == client.Killed {
-				b.fallen = append(b.fallen, s)
+			if e.Fate == client.Killed || e.Fate == client.Wounded {
+				s.party.fallen = append(s.party.fallen, s)
 				f.tally.deaths++
 			}
 		}
+	case client.Acquired:
+		b.acquire(e)
+	case client.Relinquished:
+		b.pictureStale = true
+		b.watched = append(b.watched, &sighting{soldier: b.known[e.Agent], index: e.Agent, heardS: f.nowS})
+	case client.StageChanged:
+		b.fighting = e.Phase == client.Fighting
+	case client.PartyChanged:
+		if e.Player == 0 && e.Owner == b.client.ID() {
+			f.lord.id, f.lord.owner = e.ID, b
+		}
+	case client.Interrupted:
+		b.broken = true
 	case client.Acted:
 		b.onActed(e)
 	case client.Hurt:
@@ -117,6 +138,7 @@ func (b *bot) handle(event client.Event) {
 			f.noteRejection(s, e.At, client.OfMove, e.Reason, e.Value, e.Limit)
 		}
 	case client.CaughtUp:
+		b.broken, b.pictureStale = false, true
 		b.ledger.actionsShed += e.ActionsShed
 		b.ledger.hitsMerged += e.HitsMerged
 	case client.Ended:
@@ -129,15 +151,17 @@ func (b *bot) onFielded(e client.Fielded) {
 	delete(b.waves, e.Wave)
 	for position, s := range wave {
 		if s.gone = s.gone || e.Reason != ""; e.Reason == "" {
-			s.fielded, s.index = true, e.First+client.Index(position)
-			b.known[s.index] = s
-		} else {
+			index := e.First + client.Index(position)
+			if b.known[index], s.exists = s, true; s.owner == b {
+				s.fielded, s.index = true, index
+			}
+		} else if !e.Reason.Blameless() {
 			f.noteRejection(s, f.now, client.OfRoster, e.Reason, 0, 0)
 		}
 	}
 	for _, hole := range e.Holes {
 		s := wave[hole.Position]
-		s.fielded, s.gone = false, true
+		s.fielded, s.exists, s.gone = false, false, true
 		f.noteRejection(s, f.now, client.OfRoster, hole.Reason, hole.Value, hole.Limit)
 		for _, other := range f.bots {
 			if other != b {
@@ -159,7 +183,7 @@ func (b *bot) onArrivedWhole(s *soldier) {
 	}
 }
 
-func (b *bot) hasEveryRoster() bool { return b.rostersAwaited == 0 && len(b.waves) == 0 }
+func (b *bot) hasEveryRoster() bool { return b.rostersAwaited == 0 && len(b.waves) == 0 && b.fighting }
 
 // settled reports whether all that the bot has asked has been answered.
 func (b *bot) settled() bool { return len(b.waves) == 0 && len(b.ledger.claims) == 0 }
@@ -167,14 +191,17 @@ func (b *bot) settled() bool { return len(b.waves) == 0 && len(b.ledger.claims) 
 func (b *bot) enrol(soldiers []*soldier) (recruits []client.Recruit) {
 	for _, s := range soldiers {
 		s.remember(b.fight.nowS)
+		if s.mount != nil {
+			s.Mounted, s.Mount = true, slices.Index(soldiers, s.mount)
+		}
 		recruits = append(recruits, s.Recruit)
 	}
 	b.soldiers = append(b.soldiers, soldiers...)
 	return recruits
 }
 
-func (b *bot) reinforce(soldiers []*soldier, reserves int) {
-	wave, err := b.battle.Reinforce(client.Army{Agents: b.enrol(soldiers), Reserves: reserves})
+func (b *bot) reinforce(p *party, soldiers []*soldier, reserves int) {
+	wave, err := b.battle.Reinforce(client.Army{Agents: b.enrol(soldiers), Reserves: reserves, Party: p.id})
 	b.fight.fail(err)
 	b.waves[wave] = soldiers
 }

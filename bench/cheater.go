@@ -94,8 +94,8 @@ func (c *cheater) move(elapsedS float64) {
 		tamper.Seize(b.battle, c.seized.index, false)
 		c.seized = nil
 	}
-	if len(b.fallen) > 0 {
-		c.lastFallen = b.fallen[len(b.fallen)-1]
+	if fallen := b.party.fallen; len(fallen) > 0 {
+		c.lastFallen = fallen[len(fallen)-1]
 	}
 }
 
@@ -126,7 +126,7 @@ func (c *cheater) teleport(tool *soldier) bool {
 
 func (c *cheater) seize(tool *soldier) bool {
 	b := c.bot
-	victim, _ := b.nearestFoe(tool)
+	victim, _ := b.nearestFoe(tool, false)
 	if victim == nil {
 		return false
 	}
@@ -143,7 +143,7 @@ func (c *cheater) seize(tool *soldier) bool {
 // blows is a trick of so many swings, with so many hits to each, of which the rules allow so many.
 func blows(swings, hitsEach, damage, allowed int) func(*cheater, *soldier) bool {
 	return func(c *cheater, tool *soldier) bool {
-		foe, _ := c.bot.nearestFoe(tool)
+		foe, _ := c.bot.nearestFoe(tool, false)
 		if foe == nil {
 			return false
 		}
@@ -153,7 +153,7 @@ func blows(swings, hitsEach, damage, allowed int) func(*cheater, *soldier) bool 
 				c.bot.act(tool, client.Swing)
 			}
 			for range hitsEach {
-				c.bot.hit(tool, foe, damage)
+				c.bot.hit(tool, foe, client.Hit{Damage: damage})
 			}
 		}
 		return true

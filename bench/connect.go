@@ -67,23 +67,31 @@ func localAddressFor(join string) string {
 func (f *fight) enter() {
 	f.epoch = time.Now()
 	phase := time.Duration(f.random.Int64N(int64(frameInterval)))
-	armies := make([]client.Army, len(f.bots))
+	rosters, reserves := make([][]*soldier, len(f.bots)), make([]int, len(f.bots))
 	for seat, b := range f.bots {
-		var roster []*soldier
-		roster, armies[seat].Reserves = f.script.muster(b)
-		for position, s := range roster {
-			s.inRoster, s.fielded, s.index = true, true, client.Index(position)
-			b.known[s.index] = s
-		}
-		armies[seat].Agents = b.enrol(roster)
-		b.waves[0] = roster
+		rosters[seat], reserves[seat] = f.script.muster(b)
 	}
 	for seat, b := range f.bots {
-		b.rostersAwaited = len(f.soldiers) - len(b.soldiers)
+		var own, lords []*soldier
+		for _, s := range rosters[seat] {
+			if s.inRoster = true; s.party == f.lord {
+				lords = append(lords, s)
+				continue
+			}
+			s.fielded, s.index = true, client.Index(len(own))
+			b.known[s.index], own = s, append(own, s)
+		}
+		b.rostersAwaited = len(f.soldiers) - len(rosters[seat])
 		b.enteredAt = time.Now()
 		b.lastFrameS = f.seconds(b.enteredAt)
 		b.frameDue = b.enteredAt.Add(phase + frameInterval*time.Duration(seat)/time.Duration(len(f.bots)))
-		f.fail(b.battle.Enter(armies[seat]))
+		f.fail(b.battle.Enter(client.Army{Agents: b.enrol(own), Reserves: reserves[seat]}))
+		if b.waves[0] = own; len(lords) > 0 {
+			wave, err := b.battle.FieldLord("lord_1", f.lord.side, client.Army{Agents: b.enrol(lords), Reserves: reserves[seat]})
+			b.waves[wave], f.lord.owner = lords, b
+			f.fail(err)
+		}
+		f.fail(b.battle.Ready())
 	}
 }
 

@@ -23,7 +23,7 @@ const (
 
 // script says what the bots' agents do.
 type script interface {
-	// muster returns a bot's first soldiers, and its reserves.
+	// muster returns a bot's first soldiers, and its reserves. Some may be the NPC lord's.
 	muster(b *bot) ([]*soldier, int)
 	// move brings a bot's soldiers up to the present.
 	move(b *bot, elapsedS float64)
@@ -35,14 +35,17 @@ type script interface {
 
 // fight is one battle. One goroutine plays all of its bots, each at its own phase of the frame.
 type fight struct {
-	options  *Options
-	number   int
-	script   script
-	random   *rand.Rand
-	bots     []*bot
-	soldiers []*soldier
-	tally    *tally
-	failure  error
+	options     *Options
+	number      int
+	script      script
+	random      *rand.Rand
+	bots        []*bot
+	soldiers    []*soldier
+	lord        *party
+	churn       churn
+	lastVariant uint16
+	tally       *tally
+	failure     error
 
 	epoch       time.Time
 	now         time.Time
@@ -56,6 +59,7 @@ type fight struct {
 
 func newFight(o *Options, number int, recording *trace.Trace) *fight {
 	f := &fight{options: o, number: number, random: rand.New(rand.NewPCG(o.Seed, uint64(number))), tally: newTally()}
+	f.lord = &party{side: client.Defenders}
 	for seat := range o.Players {
 		f.bots = append(f.bots, newBot(f, seat))
 	}
@@ -76,7 +80,7 @@ func (f *fight) say(format string, args ...any) {
 }
 
 func (f *fight) all(holds func(*bot) bool) bool {
-	return !slices.ContainsFunc(f.bots, func(b *bot) bool { return b.ended == nil && !holds(b) })
+	return !slices.ContainsFunc(f.bots, func(b *bot) bool { return b.ended == nil && !b.left && !holds(b) })
 }
 
 func (f *fight) run(ctx context.Context) error {
@@ -93,13 +97,17 @@ func (f *fight) run(ctx context.Context) error {
 	f.fightForDuration(ctx)
 
 	f.say("waiting for traffic to drain")
+	f.play(ctx, joinPatience, func() bool { return f.all(func(b *bot) bool { return !b.disturbed() }) })
 	f.halted, f.lastEventAt = true, f.now
 	quiet := drainedAfter + 4*(f.options.RTT+2*f.options.Jitter)
 	f.play(ctx, endPatience, func() bool { return f.now.Sub(f.lastEventAt) > quiet && f.all((*bot).settled) })
 	f.compareRosters()
 	for _, b := range f.bots {
-		if b.side == client.Defenders {
-			f.fail(b.battle.Retreat())
+		if b.side == client.Defenders && !b.left {
+			f.fail(b.battle.Retreat(0))
+		}
+		if b == f.lord.owner {
+			f.fail(b.battle.Retreat(f.lord.id))
 		}
 	}
 	f.play(ctx, endPatience, func() bool { return f.all(func(*bot) bool { return false }) })
@@ -120,6 +128,9 @@ func (f *fight) fightForDuration(ctx context.Context) {
 			for _, b := range f.bots {
 				b.upBefore, b.downBefore = b.socket.Traffic()
 			}
+		}
+		if f.options.Churn {
+			f.stir()
 		}
 		if second := int(elapsed.Seconds()); second > told {
 			told = second
@@ -162,9 +173,9 @@ func (f *fight) fail(err error) {
 	}
 }
 
-func (f *fight) newSoldier(owner *bot, recruit client.Recruit) *soldier {
+func (f *fight) newSoldier(owner *bot, p *party, recruit client.Recruit) *soldier {
 	recruit.Tag = uint32(len(f.soldiers))
-	s := &soldier{Recruit: recruit, owner: owner}
+	s := &soldier{Recruit: recruit, owner: owner, party: p}
 	f.soldiers = append(f.soldiers, s)
 	return s
 }

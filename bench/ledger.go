@@ -11,7 +11,8 @@ import (
 type eventKey struct {
 	agent, victim uint32 // tags
 	isHit         bool
-	kind          client.ActionKind
+	blocked       bool
+	kind          uint8 // of action, or of hit
 	detail        int32 // an action's variant, or a hit's damage
 }
 
@@ -23,8 +24,7 @@ type loggedEvent struct {
 
 // ledger is a bot's record of the events that it sent and got.
 type ledger struct {
-	sent     []loggedEvent
-	received [][]loggedEvent // by the sender's seat
+	sent, received []loggedEvent
 	// claims and variants lead from a verdict back to a place in sent.
 	claims                  map[client.Claim]int
 	variants                map[uint16]int
@@ -32,8 +32,8 @@ type ledger struct {
 	strays                  int // events about agents that it never heard of
 }
 
-func newLedger(players int) ledger {
-	return ledger{received: make([][]loggedEvent, players), claims: map[client.Claim]int{}, variants: map[uint16]int{}}
+func newLedger() ledger {
+	return ledger{claims: map[client.Claim]int{}, variants: map[uint16]int{}}
 }
 
 func (b *bot) logSent(key eventKey) int {
@@ -43,30 +43,38 @@ func (b *bot) logSent(key eventKey) int {
 	return len(b.ledger.sent) - 1
 }
 
-func (b *bot) act(s *soldier, kind client.ActionKind) {
-	if _, alive := b.battle.Agent(s.index); !alive {
-		return
+func (b *bot) act(s *soldier, kind client.ActionKind) client.Shot {
+	f := b.fight
+	if a, _ := b.battle.Agent(s.index); a.Owner != b.client.ID() { // the client would ignore it
+		return 0
 	}
-	variant := uint16(len(b.ledger.sent))
-	b.fight.fail(b.battle.Act(client.Action{Agent: s.index, Kind: kind, Variant: variant}))
-	b.ledger.variants[variant] = b.logSent(eventKey{agent: s.Tag, kind: kind, detail: int32(variant)})
+	f.lastVariant++
+	shot, err := b.battle.Act(client.Action{Agent: s.index, Kind: kind, Variant: f.lastVariant})
+	f.fail(err)
+	b.ledger.variants[f.lastVariant] = b.logSent(eventKey{agent: s.Tag, kind: uint8(kind), detail: int32(f.lastVariant)})
+	return shot
 }
 
-func (b *bot) hit(attacker *soldier, victim *sighting, damage int) {
-	claim, err := b.battle.Hit(attacker.index, victim.index, damage)
+// hit fills in the attacker and the victim.
+func (b *bot) hit(attacker *soldier, victim *sighting, hit client.Hit) {
+	hit.Attacker, hit.Victim = attacker.index, victim.index
+	claim, err := b.battle.Hit(hit)
 	b.fight.fail(err)
 	b.fight.tally.hitsSent++
-	b.ledger.claims[claim] = b.logSent(eventKey{agent: attacker.Tag, victim: victim.soldier.Tag, isHit: true, detail: int32(damage)})
+	b.ledger.claims[claim] = b.logSent(hitKey(attacker, victim.soldier, hit.Kind, hit.Blocked, hit.Damage))
 }
 
-func (b *bot) logReceived(from *soldier, key eventKey) {
-	seat := from.owner.seat
-	b.ledger.received[seat] = append(b.ledger.received[seat], loggedEvent{eventKey: key, atS: b.fight.nowS})
+func hitKey(attacker, victim *soldier, kind client.HitKind, blocked bool, damage int) eventKey {
+	return eventKey{agent: attacker.Tag, victim: victim.Tag, isHit: true, kind: uint8(kind), blocked: blocked, detail: int32(damage)}
+}
+
+func (b *bot) logReceived(key eventKey) {
+	b.ledger.received = append(b.ledger.received, loggedEvent{eventKey: key, atS: b.fight.nowS})
 }
 
 func (b *bot) onActed(e client.Acted) {
 	if s := b.known[e.Agent]; s != nil {
-		b.logReceived(s, eventKey{agent: s.Tag, kind: e.Kind, detail: int32(e.Variant)})
+		b.logReceived(eventKey{agent: s.Tag, kind: uint8(e.Kind), detail: int32(e.Variant)})
 	} else {
 		b.ledger.strays++
 	}
@@ -76,28 +84,40 @@ func (b *bot) onHurt(e client.Hurt) {
 	if position, mine := b.ledger.claims[e.Claim]; mine {
 		delete(b.ledger.claims, e.Claim)
 		claimed := b.ledger.sent[position]
-		victim := b.fight.soldiers[claimed.victim]
-		victim.Health = max(victim.Health-int(claimed.detail), 0)
+		if victim := b.fight.soldiers[claimed.victim]; claimed.blocked {
+			shield := &victim.Weapons[shieldSlot].ShieldHealth
+			*shield = max(*shield-claimed.detail, 0)
+		} else {
+			victim.Health = max(victim.Health-int(claimed.detail), 0)
+		}
 		return
 	}
 	attacker, victim := b.known[e.Attacker], b.known[e.Victim]
+	if attacker == nil && victim != nil && len(b.windows) > 0 { // an archer who came and fell while the bot was away
+		b.ledger.hitsMerged++
+		return
+	}
 	if attacker == nil || victim == nil {
 		b.ledger.strays++
 		return
 	}
 	b.fight.judgeHit(b, attacker, e.Damage)
-	b.logReceived(attacker, eventKey{agent: attacker.Tag, victim: victim.Tag, isHit: true, detail: int32(e.Damage)})
+	b.logReceived(hitKey(attacker, victim, e.Kind, e.Blocked, e.Damage))
 }
 
 func (b *bot) onRefused(e client.Refused) {
 	f, s := b.fight, b.known[e.Agent]
-	honest := s == nil || s.owner == b && !s.tool
+	honest := s == nil || !s.tool && (e.Subject != client.OfMove || s.forgery == nil)
 	switch e.Subject {
 	case client.OfHit:
 		position := b.ledger.claims[e.Claim]
-		honest = honest && b.ledger.sent[position].detail != cheatDamage
-		if !e.Observed {
-			b.ledger.sent[position].refused = true
+		claimed := &b.ledger.sent[position]
+		honest = honest && claimed.detail != cheatDamage
+		if e.Reason == wire.ReasonInterrupted {
+			f.soldiers[claimed.victim].healthUnsure = true
+			delete(b.ledger.claims, e.Claim)
+		} else if !e.Observed {
+			claimed.refused = true
 			delete(b.ledger.claims, e.Claim)
 		}
 	case client.OfAction:
@@ -106,7 +126,7 @@ func (b *bot) onRefused(e client.Refused) {
 		}
 	}
 	switch {
-	case !honest:
+	case !honest, e.Reason == wire.ReasonInterrupted:
 		return
 	case e.Reason == wire.ReasonLate:
 		if e.Subject == client.OfHit {
@@ -136,64 +156,4 @@ func (f *fight) noteRejection(s *soldier, at time.Time, subject client.Subject, 
 		f.tally.agentsRefused++
 	}
 	f.tally.addRejections(rejection)
-}
-
-// reconcileEvents counts what each viewer that lasted to the end missed, beyond what it was told it had.
-func (f *fight) reconcileEvents() {
-	t := f.tally
-	for _, viewer := range f.bots {
-		if viewer.ended != nil && viewer.ended.Err != nil {
-			continue
-		}
-		var total mismatch
-		for _, sender := range f.bots {
-			if sender != viewer {
-				total.compare(sender.ledger.sent, viewer.ledger.received[sender.seat], t.eventLatencyMs)
-			}
-		}
-		l := &viewer.ledger
-		t.actionsShed += l.actionsShed
-		t.eventsLost += max(total.missedActions-l.actionsShed, 0) + max(total.missedHits-l.hitsMerged, 0) + total.unexpected + l.strays
-	}
-}
-
-type mismatch struct {
-	missedActions, missedHits int
-	// unexpected events came twice, out of order, or though they were refused.
-	unexpected int
-}
-
-func (m *mismatch) compare(sent, received []loggedEvent, latencyMs *distribution) {
-	places := map[eventKey][]int{}
-	for place, event := range sent {
-		if !event.refused {
-			places[event.eventKey] = append(places[event.eventKey], place)
-			m.miss(event, 1)
-		}
-	}
-	next := 0
-	for _, event := range received {
-		candidates := places[event.eventKey]
-		for len(candidates) > 0 && candidates[0] < next {
-			candidates = candidates[1:]
-		}
-		if len(candidates) == 0 {
-			m.unexpected++
-			continue
-		}
-		match := sent[candidates[0]]
-		next = candidates[0] + 1
-		m.miss(match, -1)
-		if match.measured {
-			latencyMs.add((event.atS - match.atS) * 1000)
-		}
-	}
-}
-
-func (m *mismatch) miss(event loggedEvent, count int) {
-	if event.isHit {
-		m.missedHits += count
-	} else {
-		m.missedActions += count
-	}
 }

@@ -16,13 +16,11 @@ const (
 	rankSpacingM    = 1.2
 	frontRanks      = 2
 	visualsBytes    = 1024
-
-	actionsPerS, hitsPerS, deathsPerS = 500, 200, 5
-	actionCooldownS                   = 0.7
-	weaponReachM                      = 3
-	weaponMaxDamage                   = 150
-	manHealth, horseHealth            = 100, 250
-	waveEveryS                        = 0.5
+	// The defenders' leader fields this share of its footmen as an NPC lord's party.
+	lordShare                = 1.0 / 3
+	weaponMaxDamage          = 150
+	shieldSlot, shieldHealth = 1, 300
+	manHealth, horseHealth   = 100, 250
 	// endlessReserves keeps a side from being beaten before its retreat.
 	endlessReserves = 1_000_000
 )
@@ -35,11 +33,9 @@ type melee struct {
 }
 
 type army struct {
-	men, horses   int
+	men, horses   int     // the men on foot; each horse has a rider besides
 	leftM, widthM float64 // its part of the front
-	// What it owes at its rates.
-	actionsDue, hitsDue, killsDue float64
-	lastWaveS                     float64
+	debts
 }
 
 func newMelee(f *fight) *melee {
@@ -52,10 +48,10 @@ func newMelee(f *fight) *melee {
 		if seat == 0 && o.LargestArmy > 0 {
 			count = o.LargestArmy
 		}
-		horses := min(horsesLeft*count/agentsLeft, count-1)
-		m.armies[seat] = army{men: count - horses, horses: horses}
+		horses := min(horsesLeft*count/agentsLeft, (count-1)/2)
+		m.armies[seat] = army{men: count - 2*horses, horses: horses}
 		agentsLeft, horsesLeft = agentsLeft-count, horsesLeft-horses
-		sideMen[seat%2] += count - horses
+		sideMen[seat%2] += count - 2*horses
 	}
 	for seat := range m.armies {
 		a, metresPerMan := &m.armies[seat], m.frontM/float64(sideMen[seat%2])
@@ -78,33 +74,43 @@ func (m *melee) muster(b *bot) (roster []*soldier, reserves int) {
 	for i := range men {
 		rank, file := i/files, (i+files/2)%files // the first is the hero, in the middle of the front rank
 		x := a.leftM + a.widthM*(float64(file)+0.5)/float64(files)
-		roster = append(roster, m.newMan(b, client.Vec3{X: x, Y: b.rearward() * (0.7 + rankSpacingM*float64(rank))}, rank < frontRanks))
+		p := b.party
+		if b.seat == 1 && i >= men-int(float64(men)*lordShare) {
+			p = m.fight.lord
+		}
+		roster = append(roster, m.newMan(b, p, client.Vec3{X: x, Y: b.rearward() * (0.7 + rankSpacingM*float64(rank))}, rank < frontRanks))
 	}
-	roster[0].spared = true
+	roster[0].spared, roster[0].Hero = true, true
 	for range a.horses {
 		x, y := a.leftM+a.widthM*random.Float64(), b.rearward()*between(random, 0, horseRangeM)
 		pose := client.Pose{Position: client.Vec3{X: x, Y: y, Z: groundHeightM(x, y)}, Yaw: between(random, -math.Pi, math.Pi)}
-		horse := m.fight.newSoldier(b, client.Recruit{Kind: client.Horse, Health: horseHealth, Pose: pose})
+		horse := m.fight.newSoldier(b, b.party, client.Recruit{Kind: client.Horse, Troop: "courser", Health: horseHealth, Pose: pose})
 		horse.spared, horse.body.drive[0] = true, horseSlowMPerS
-		roster = append(roster, horse)
+		rider := m.newMan(b, b.party, pose.Position, true)
+		rider.mount, rider.Troop = horse, "knight"
+		roster = append(roster, horse, rider)
 	}
 	if cheats {
-		b.cheater = newCheater(b, func() *soldier { return m.newMan(b, roster[0].body.post, true) })
+		b.cheater = newCheater(b, func() *soldier { return m.newMan(b, b.party, roster[0].body.post, true) })
 		roster = append(roster, b.cheater.tools...)
 	}
 	return roster, endlessReserves
 }
 
-func (m *melee) newMan(b *bot, post client.Vec3, frontRank bool) *soldier {
+func (m *melee) newMan(b *bot, p *party, post client.Vec3, frontRank bool) *soldier {
 	visuals := make([]byte, 0, visualsBytes)
 	for len(visuals) < visualsBytes {
 		visuals = binary.LittleEndian.AppendUint64(visuals, m.fight.random.Uint64())
 	}
 	post.Z = groundHeightM(post.X, post.Y)
-	s := m.fight.newSoldier(b, client.Recruit{
+	s := m.fight.newSoldier(b, p, client.Recruit{
+		Troop: "footman", Stance: client.Stance{MainHand: 1, OffHand: shieldSlot + 1},
 		Health: manHealth, Visuals: visuals, Pose: client.Pose{Position: post, Yaw: -b.rearward() * math.Pi / 2},
-		Weapons: []client.Weapon{{Item: 1000 + m.fight.random.Uint32N(500), MaxDamage: weaponMaxDamage}, {Item: 2000, MaxDamage: 20}},
+		Weapons: []client.Weapon{{Item: 1000 + m.fight.random.Uint32N(500), MaxDamage: weaponMaxDamage, Ranged: !frontRank}, shieldSlot: {Item: 2000, ShieldHealth: shieldHealth}},
 	})
+	if !frontRank {
+		s.Troop = "archer"
+	}
 	s.body = body{post: post, frontRank: frontRank}
 	return s
 }
@@ -115,67 +121,6 @@ func (m *melee) move(b *bot, elapsedS float64) {
 			s.advance(m.fight.random, elapsedS, m.frontM)
 		}
 	}
-}
-
-func (m *melee) battle(b *bot, elapsedS float64) {
-	f, a := m.fight, &m.armies[b.seat]
-	shareS := elapsedS * float64(a.men+a.horses) / referenceAgents
-	// What cannot be done for a second, for want of a ready man or a foe, is not saved up.
-	owe := func(due *float64, perS float64) {
-		*due = min(*due+perS*shareS, 1+perS*float64(a.men+a.horses)/referenceAgents)
-	}
-	owe(&a.hitsDue, hitsPerS)
-	owe(&a.actionsDue, actionsPerS-hitsPerS)
-	owe(&a.killsDue, deathsPerS)
-
-	for tries := 0; a.hitsDue >= 1 && tries < 8*int(a.hitsDue); tries++ {
-		if s := m.readyMan(b); s != nil && s.body.frontRank {
-			if foe, distanceM := b.nearestFoe(s); distanceM <= weaponReachM {
-				m.strike(b, s, foe)
-			}
-		}
-	}
-	for tries := 0; a.actionsDue >= 1 && tries < 8*int(a.actionsDue); tries++ {
-		if s := m.readyMan(b); s != nil {
-			a.actionsDue--
-			s.body.readyAtS = f.nowS + actionCooldownS
-			b.act(s, []client.ActionKind{client.Swing, client.Release, client.Block}[f.random.IntN(3)])
-		}
-	}
-	if len(b.fallen) > 0 && f.nowS-a.lastWaveS >= waveEveryS {
-		var wave []*soldier
-		for _, s := range b.fallen {
-			wave = append(wave, m.newMan(b, s.body.post, s.body.frontRank))
-		}
-		b.reinforce(wave, endlessReserves)
-		b.fallen, a.lastWaveS = nil, f.nowS
-	}
-}
-
-// readyMan draws one of a bot's soldiers, and returns it if it can act.
-func (m *melee) readyMan(b *bot) *soldier {
-	if len(b.soldiers) == 0 {
-		return nil
-	}
-	s := b.soldiers[m.fight.random.IntN(len(b.soldiers))]
-	if s.Kind != client.Foot || !s.fielded || s.tool || s.body.readyAtS > m.fight.nowS {
-		return nil
-	}
-	return s
-}
-
-func (m *melee) strike(b *bot, s *soldier, foe *sighting) {
-	a, damage := &m.armies[b.seat], 2+m.fight.random.IntN(2)
-	if a.killsDue >= 1 {
-		damage = manHealth
-	}
-	if shown, _ := b.battle.Agent(foe.index); shown.Health <= damage {
-		a.killsDue--
-	}
-	a.hitsDue--
-	s.body.readyAtS = m.fight.nowS + actionCooldownS
-	b.act(s, client.Swing)
-	b.hit(s, foe, damage)
 }
 
 func (m *melee) describe(s *soldier, fightS float64) (string, float64) {

@@ -29,6 +29,8 @@ type Options struct {
 	// Duration of 0 means DefaultDuration, or all of a trace.
 	Duration time.Duration
 	Seed     uint64
+	// Churn makes players drop, come back and leave.
+	Churn bool
 	// Trace is a file of recorded movement to replay.
 	Trace string
 
@@ -57,6 +59,10 @@ func (o *Options) check() error {
 		return fmt.Errorf("--cheaters is %d; it must be from 0 to the %d players", o.Cheaters, o.Players)
 	case o.Cheaters > 0 && o.Trace != "":
 		return errors.New("--cheaters needs the bots' own battle; leave out --trace")
+	case o.Churn && o.Trace != "":
+		return errors.New("--churn needs the bots' own battle; leave out --trace")
+	case o.Churn && o.Cheaters > o.Players-2:
+		return errors.New("--churn needs two players who do not cheat")
 	case o.Duration < 0:
 		return fmt.Errorf("--duration is %v; it cannot be negative", o.Duration)
 	case o.RTT < 0 || o.RTT > maxDelay:

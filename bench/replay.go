@@ -32,7 +32,7 @@ func newReplay(f *fight, recording *trace.Trace) *replay {
 func (r *replay) muster(b *bot) (due []*soldier, reserves int) {
 	coming := &r.coming[b.seat]
 	for ; len(*coming) > 0 && r.recording.Agents[(*coming)[0]].Points[0].TimeS <= r.timeS; *coming = (*coming)[1:] {
-		s := r.fight.newSoldier(b, client.Recruit{Health: manHealth})
+		s := r.fight.newSoldier(b, b.party, client.Recruit{Health: manHealth})
 		if s.recorded = (*coming)[0]; r.recording.Agents[s.recorded].Horse {
 			s.Kind, s.Health = client.Horse, horseHealth
 		}
@@ -67,7 +67,7 @@ func (r *replay) battle(b *bot, _ float64) {
 		}
 	}
 	if wave, reserves := r.muster(b); len(wave) > 0 {
-		b.reinforce(wave, reserves)
+		b.reinforce(b.party, wave, reserves)
 	}
 }
 

@@ -15,6 +15,9 @@ type Report struct {
 	Agents       int     `json:"agents"`
 	Players      int     `json:"players"`
 	PlayersAtEnd int     `json:"players_at_end"`
+	PlayersLeft  int     `json:"players_left"`
+	Drops        int     `json:"drops"`
+	Handovers    int     `json:"handovers"`
 
 	DownKbpsMax       float64 `json:"down_kbps_max"`
 	UpKbpsMax         float64 `json:"up_kbps_max"`
@@ -68,6 +71,7 @@ type Rejection struct {
 func (t *tally) report(o *Options) *Report {
 	r := &Report{
 		DurationS: o.Duration.Seconds(), Agents: o.Battles * o.Agents, Players: o.Battles * o.Players, PlayersAtEnd: t.playersAtEnd,
+		PlayersLeft: t.playersLeft, Drops: t.drops, Handovers: t.handovers,
 		DownKbpsMax: rounded(t.down.kbps, 1), UpKbpsMax: rounded(t.up.kbps, 1),
 		DownDatagramsPerS: rounded(t.down.datagramsPerS, 1), UpDatagramsPerS: rounded(t.up.datagramsPerS, 1),
 		NearErrorP99M: t.nearErrorM.percentile(99), FarErrorP99M: t.farErrorM.percentile(99), NearYawErrorP99Deg: t.nearYawErrorDeg.percentile(99),
@@ -107,7 +111,10 @@ func (r *Report) Table() string {
 	row := func(label, format string, args ...any) {
 		_, _ = fmt.Fprintf(table, label+"\t"+format+"\n", args...) // into memory
 	}
-	row("Battle", "%d agents for %.4g s; %d of %d players in step at the end", r.Agents, r.DurationS, r.PlayersAtEnd, r.Players)
+	row("Battle", "%d agents for %.4g s; %d of %d players in step at the end", r.Agents, r.DurationS, r.PlayersAtEnd, r.Players-r.PlayersLeft)
+	if r.Drops+r.PlayersLeft > 0 {
+		row("Churn", "%d drops, %d players left, %d changes of an agent's owner", r.Drops, r.PlayersLeft, r.Handovers)
+	}
 	row("Joining", "%.2f s at most", r.JoinSMax)
 	row("Down, busiest client", "%.0f kbit/s in %.0f datagrams a second", r.DownKbpsMax, r.DownDatagramsPerS)
 	row("Up, busiest client", "%.0f kbit/s in %.0f datagrams a second", r.UpKbpsMax, r.UpDatagramsPerS)

@@ -8,14 +8,31 @@ import (
 // truthFrames is more than the longest display delay.
 const truthFrames = 48
 
+// party is a player's, or with no player an NPC lord's.
+type party struct {
+	id            client.PartyID
+	side          client.Side
+	player, owner *bot
+	fallen        []*soldier // those that no wave has replaced yet
+	lastWaveS     float64
+}
+
 // soldier is the truth about one agent. Its Tag is its position in the fight's list.
 type soldier struct {
 	client.Recruit // with its present pose and health
-	owner          *bot
-	index          client.Index // its owner's, once fielded
-	fielded, gone  bool
-	goneAtS        float64
-	inRoster       bool
+	party          *party
+	// owner simulates it. With fielded, it knows it by index.
+	owner   *bot
+	index   client.Index
+	fielded bool
+	// exists is set once anybody has it from the server.
+	exists, gone bool
+	// healthUnsure is set if a hit on it was lost in a break, or its verdict was.
+	healthUnsure bool
+	// steadyAtS is when it has settled after a change of owner.
+	steadyAtS float64
+	goneAtS   float64
+	inRoster  bool
 
 	// spared soldiers are never attacked by honest bots.
 	spared bool
@@ -26,6 +43,7 @@ type soldier struct {
 	// forgery is the latest try of a cheater to move it.
 	forgery *attempt
 
+	mount    *soldier
 	body     body // in the bots' own battle
 	recorded int  // in a trace, its place there
 

@@ -20,7 +20,7 @@ type tally struct {
 	cheatsSent, cheatsAccepted             map[string]int
 	rejections                             []Rejection
 
-	playersAtEnd, desyncs                                                     int
+	playersAtEnd, desyncs, playersLeft, drops, handovers                      int
 	eventsSent, hitsSent, eventsLost, actionsShed, lateHits, deaths           int
 	honestCorrections, honestHitsRefused, honestActionsRefused, agentsRefused int
 }
@@ -36,6 +36,7 @@ func newTally() *tally {
 func (t *tally) counters() []*int {
 	return []*int{
 		&t.playersAtEnd, &t.desyncs, &t.eventsSent, &t.hitsSent, &t.eventsLost, &t.actionsShed, &t.lateHits, &t.deaths,
+		&t.playersLeft, &t.drops, &t.handovers,
 		&t.honestCorrections, &t.honestHitsRefused, &t.honestActionsRefused, &t.agentsRefused,
 	}
 }

@@ -1,7 +1,6 @@
 package bench
 
 import (
-	"bytes"
 	"math"
 	"slices"
 
@@ -28,12 +27,14 @@ func (b *bot) watch() {
 	f, t := b.fight, b.fight.tally
 	viewTime := b.battle.ViewTime(f.now)
 	viewS := f.seconds(viewTime)
-	if f.measuring {
+	if f.measuring && !b.disturbed() {
 		t.displayDelayMs.add((f.nowS - viewS) * 1000)
 	}
-	b.frames++
+	stale := b.pictureStale
+	b.frames, b.pictureStale = b.frames+1, false
+	measuring, hero := f.measuring && !b.disturbed(), b.hero()
 	for _, seen := range b.watched {
-		if (b.frames+int(seen.index))%watchEveryFrames != 0 {
+		if (b.frames+int(seen.index))%watchEveryFrames != 0 && !stale {
 			continue
 		}
 		shown, alive := b.battle.Sample(seen.index, viewTime)
@@ -43,7 +44,11 @@ func (b *bot) watch() {
 		s, lastHeardS := seen.soldier, seen.heardS
 		seen.pose, seen.heardS = shown.Pose, max(f.seconds(shown.Heard), lastHeardS)
 		f.judgeSighting(seen, viewS)
-		if !f.measuring || s.tool || s.gone {
+		if !measuring || s.tool || s.gone {
+			continue
+		}
+		if f.options.Churn && (s.owner.disturbed() || f.nowS < s.steadyAtS) {
+			seen.heardS = f.nowS
 			continue
 		}
 		silentUntilS := f.nowS
@@ -57,7 +62,7 @@ func (b *bot) watch() {
 			continue
 		}
 		errorM := shown.Position.Distance(actual.position)
-		if len(b.soldiers) > 0 && b.soldiers[0].Pose.Position.Distance(actual.position) <= nearM {
+		if hero != nil && hero.Pose.Position.Distance(actual.position) <= nearM {
 			t.nearErrorM.add(errorM)
 			t.nearYawErrorDeg.add(angleBetween(shown.Yaw, actual.yaw) * 180 / math.Pi)
 		} else {
@@ -67,49 +72,26 @@ func (b *bot) watch() {
 	b.watched = slices.DeleteFunc(b.watched, func(seen *sighting) bool { return seen.gone })
 }
 
+// hero returns the bot's focus: its oldest living agent.
+func (b *bot) hero() *soldier {
+	if i := slices.IndexFunc(b.soldiers, func(s *soldier) bool { return s.party == b.party }); i >= 0 {
+		return b.soldiers[i]
+	}
+	return nil
+}
+
 // nearestFoe returns the enemy man who is shown nearest to a soldier, and how far.
-func (b *bot) nearestFoe(s *soldier) (nearest *sighting, distanceM float64) {
+func (b *bot) nearestFoe(s *soldier, ridersToo bool) (nearest *sighting, distanceM float64) {
 	distanceM = math.Inf(1)
 	for _, seen := range b.watched {
 		if math.Abs(seen.pose.Position.X-s.Pose.Position.X) >= distanceM {
 			continue
 		}
-		if foe := seen.soldier; foe.owner.side != b.side && !foe.spared {
+		if foe := seen.soldier; foe.party.side != s.party.side && !foe.spared && (ridersToo || foe.mount == nil) {
 			if d := seen.pose.Position.Distance(s.Pose.Position); d < distanceM {
 				nearest, distanceM = seen, d
 			}
 		}
 	}
 	return nearest, distanceM
-}
-
-// compareRosters holds each client's agents against what the bots did.
-func (f *fight) compareRosters() {
-	living := 0
-	for _, s := range f.soldiers {
-		if s.fielded && !s.gone {
-			living++
-		}
-	}
-	for _, b := range f.bots {
-		agents := b.battle.Agents()
-		differs := slices.ContainsFunc(agents, func(a client.Agent) bool {
-			s := b.known[a.Index]
-			return s == nil || s.gone || a.Tag != s.Tag || a.Owner != s.owner.client.ID() || a.Side != s.owner.side ||
-				a.Kind != s.Kind || a.Health != s.Health || !slices.Equal(a.Weapons, s.Weapons) || !bytes.Equal(a.Visuals, s.Visuals)
-		})
-		b.outOfStep = b.outOfStep || differs || len(agents) != living || b.ended != nil
-	}
-}
-
-// compareResults expects what the defenders' retreat must give.
-func (f *fight) compareResults() {
-	want := client.Ended{Result: client.Result{Winner: client.Attackers, Reason: "retreat"}}
-	for _, b := range f.bots {
-		if b.outOfStep || b.ended == nil || *b.ended != want {
-			f.tally.desyncs++
-		} else {
-			f.tally.playersAtEnd++
-		}
-	}
 }

@@ -2,62 +2,70 @@ package client
 
 import (
 	"context"
+	"time"
 
 	"github.com/battlesync/battlesync/netcode"
-	"github.com/battlesync/battlesync/netcode/motion"
 	"github.com/battlesync/battlesync/netcode/wire"
 )
 
-// Battle is this client's seat in a battle. Load its Scene, then call Enter.
+// Battle is this client's seat in a battle. Load its Scene, call Enter, and when the troops are placed, Ready.
 type Battle struct {
 	link
 	client *Client
-	ticket *wire.Ticket
+	self   ID
+	game   int // the client's, when the battle was opened
+	ticket wire.Ticket
 	clock  sceneClock
 	queue  eventQueue
-	ended  bool
+	// live is false from a break until the present state has come.
+	live, ended bool
 
 	mirror
 	upload
-	delay     viewDelay
-	lastClaim Claim
-	camera    *Vec3 // the last that was sent
+	combat
+	standing
+	delay viewDelay
 }
 
-func (c *Client) openBattle(ctx context.Context, ticket *wire.Ticket) (*Battle, error) {
-	ctx, cancel := withDialDeadline(ctx)
-	defer cancel()
-	conn, reply, err := c.endpoint.Dial(ctx, c.server, c.fingerprint, func(*netcode.Conn) ([]byte, error) {
-		return wire.Marshal(&wire.Hello{OldestVersion: wire.OldestVersion, Version: wire.Version, Ticket: ticket.Token})
-	})
-	if err != nil {
-		return nil, explain(err)
-	}
-	admitted, err := expectReply[*wire.Admitted](conn, reply)
-	if err != nil {
+// openBattle takes a Ticket or an Outcome.
+func (c *Client) openBattle(ctx context.Context, reply wire.Message) (*Battle, error) {
+	b := &Battle{client: c}
+	c.mu.Lock()
+	b.self, b.game = c.id, c.game
+	c.mu.Unlock()
+	b.init()
+	b.mirror = mirror{agents: map[Index]*agent{}, parties: map[PartyID]Party{}, members: map[ID]Member{}, objects: map[ObjectID]Object{}}
+	b.movers, b.waves, b.claims, b.withdrawals = map[Index]*mover{}, map[Wave]*pendingWave{}, map[Claim]Index{}, map[Index]bool{}
+	if err := b.takeSeat(ctx, reply); err != nil {
+		b.endLife()
 		return nil, err
 	}
-	if admitted.TickRateHz == 0 {
-		conn.Abandon()
-		return nil, errWrongReply
+	if b.ended {
+		b.conn = netcode.Closed()
+		b.clock = sceneClock{conn: b.conn, tickRateHz: 1}
 	}
-	b := &Battle{client: c, ticket: ticket, clock: newSceneClock(conn, admitted)}
-	b.agents, b.movers, b.waves = map[Index]*agent{}, map[Index]*mover{}, map[Wave]*pendingWave{}
-	b.sender, b.sampledTick = motion.NewSender(&b.table, int(admitted.TickRateHz), motion.Upload), motion.Tick(admitted.Tick)
-	conn.SetBudget(int(admitted.BudgetKbps))
-	conn.SetFeed(b.sender)
-	b.start(conn, battleUser{b})
+	go b.run(battleUser{b})
+	if !c.adopt(b) {
+		b.sayGoodbye()
+		return nil, ErrClosed
+	}
 	return b, nil
 }
 
 // ID returns the number by which others can join the battle.
-func (b *Battle) ID() BattleID { return b.ticket.Battle }
+func (b *Battle) ID() BattleID { return b.seat().Battle }
 
 // Scene returns the ID of the scene that the server picked.
-func (b *Battle) Scene() string { return b.ticket.Scene }
+func (b *Battle) Scene() string { return b.seat().Scene }
 
 // Side returns this client's side.
-func (b *Battle) Side() Side { return b.ticket.Side }
+func (b *Battle) Side() Side { return b.seat().Side }
+
+func (b *Battle) seat() wire.Ticket {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	return b.ticket
+}
 
 // Poll returns what has happened since the last call, in the server's order.
 // Handle it all before the next Flush: that sends the poses that follow from it.
@@ -69,20 +77,18 @@ func (b *Battle) Poll() []Event {
 		// Poses from before the game has heard of these would be judged by them.
 		switch e := event.(type) {
 		case Corrected:
-			b.obeyCorrection(e)
+			e.mover.restartAt(e.To.Position, e.epoch)
+		case Acquired:
+			e.mover.pose, e.mover.sampling = e.Pose, true
 		case Fielded:
 			b.startSampling(e.Wave)
+		case Ended:
+			if e.Err == nil { // the server can stop keeping the result
+				b.client.undo(b.ticket.Request)
+			}
 		}
 	}
 	return events
-}
-
-// Retreat withdraws this client's agents and reserves. It goes on watching.
-// A side has retreated when its last member has.
-func (b *Battle) Retreat() error {
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	return b.tell(&wire.Retreat{})
 }
 
 // Leave withdraws from the battle, and frees the player for another. It is not needed after Ended.
@@ -93,9 +99,11 @@ func (b *Battle) Leave(ctx context.Context) error {
 	case <-ctx.Done():
 		return ctx.Err()
 	}
-	_, _, err := ask[*wire.Reply](ctx, b.client, func(r wire.Request) wire.Message {
-		return &wire.Leave{Request: r, Earlier: b.ticket.Request}
-	})
+	earlier := b.seat().Request
+	_, _, err := ask[*wire.Reply](ctx, b.client, func(r wire.Request) wire.Message { return &wire.Leave{Request: r, Earlier: earlier} })
+	if err != nil {
+		b.client.undo(earlier)
+	}
 	return err
 }
 
@@ -108,13 +116,16 @@ func (b *Battle) hasEnded() bool {
 	}
 }
 
-// tell sends an event. Once the battle has ended it does nothing, since the game may not know yet.
+// tell sends an event. During a break and after the end it only checks it, since the game may not know yet.
 func (b *Battle) tell(message wire.Message) error {
-	if b.ended || b.conn.Err() != nil {
-		return nil
+	if !b.live || b.ended {
+		_, err := b.codec.Encode(message)
+		return err
 	}
 	return b.send(netcode.Events, message)
 }
+
+func (b *Battle) now() uint32 { return uint32(b.clock.moment(time.Now()).Tick) }
 
 func (b *Battle) end(event Ended) {
 	if !b.ended {
@@ -126,10 +137,4 @@ func (b *Battle) end(event Ended) {
 // battleUser keeps the link's callbacks out of the Battle's API.
 type battleUser struct{ *Battle }
 
-func (b battleUser) onEnd(err error) {
-	if goodbye := goodbyeIn(err); goodbye != nil && goodbye.Reason == wire.ReasonBattleOver {
-		b.end(Ended{Result: goodbye.Result})
-		return
-	}
-	b.end(Ended{Err: explain(err)})
-}
+func (b battleUser) onEnd(err error) { b.end(Ended{Err: err}) }

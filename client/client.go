@@ -4,7 +4,8 @@
 // a Battle. On each frame a game then calls Poll for what has happened, Move, Act and
 // Hit for its own agents, Flush to send, and Sample to show everybody else's.
 //
-// The connection is kept alive in the background, also while the game stands still.
+// The connection is kept alive in the background, also while the game stands still,
+// and is made again if it breaks.
 // All methods are safe for concurrent use. Only those with a context wait for the
 // network, and Close.
 package client
@@ -23,32 +24,48 @@ import (
 type Client struct {
 	link
 	endpoint    *netcode.Endpoint
-	id          ID
+	options     Options
+	greeter     *greeter
 	server      netip.AddrPort
 	fingerprint string
 
+	id    ID
+	token []byte
+	// game counts the sessions that the server did not know.
+	game       int
+	resumed    bool
+	rejoinable BattleID
+	err        error
+
 	lastRequest wire.Request
 	awaited     map[wire.Request]chan wire.Message
-	events      []Event
-	arrived     chan struct{} // signalled when there are events
-	battles     []*Battle     // those whose connections may be open
-	closed      bool
+	// unconfirmedLeave is the last request undone, in case the link lost the news.
+	unconfirmedLeave wire.Request
+	events           []Event
+	arrived          chan struct{} // signalled when there are events
+	battles          []*Battle     // those whose connections may be open
+	closed           bool
 }
 
-// ID returns the server's number for this player.
-func (c *Client) ID() ID { return c.id }
+// ID returns the server's number for this player. It changes when a Reconnected event says NewGame.
+func (c *Client) ID() ID {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.id
+}
 
 // Fingerprint identifies the server's key. Put it after a # in the join string to insist on the same server next time.
 func (c *Client) Fingerprint() string { return c.fingerprint }
 
-// Err returns why the client is disconnected, or nil while it is connected.
+// Err returns why the client is disconnected, ErrInterrupted while it is reconnecting, or nil.
 func (c *Client) Err() error {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	return explain(c.conn.Err())
+	return c.err
 }
 
-// Poll returns the lobby's events since the last call: Challenged, ChallengeEnded and Disconnected.
+// Poll returns the lobby's events since the last call: Challenged, ChallengeEnded,
+// Interrupted, Reconnected and Disconnected.
 func (c *Client) Poll() []Event {
 	c.mu.Lock()
 	defer c.mu.Unlock()
@@ -89,6 +106,11 @@ func (c *Client) takeEvent() Event {
 	return event
 }
 
+func (c *Client) push(event Event) {
+	c.events = append(c.events, event)
+	c.signal()
+}
+
 func (c *Client) signal() {
 	select {
 	case c.arrived <- struct{}{}:
@@ -119,8 +141,9 @@ func (c lobbyUser) onMovement([]byte, time.Time) bool { return true }
 func (c lobbyUser) flush(now time.Time)               { c.conn.Flush(now) }
 
 func (c lobbyUser) onEnd(err error) {
-	c.events = append(c.events, Disconnected{explain(err)})
-	c.signal()
+	c.err = err
+	c.failRequests()
+	c.push(Disconnected{err})
 }
 
 func (c lobbyUser) onMessage(message wire.Message) {
@@ -131,9 +154,10 @@ func (c lobbyUser) onMessage(message wire.Message) {
 		c.deliver(m.Request, m)
 	case *wire.Ticket:
 		c.deliver(m.Request, m)
+	case *wire.Outcome:
+		c.deliver(m.Ticket.Request, m)
 	case *wire.Challenged:
-		c.events = append(c.events, Challenged{By: m.By, Name: m.Name, Location: m.Location})
-		c.signal()
+		c.push(Challenged{By: m.By, Name: m.Name, Location: m.Location})
 	case *wire.ChallengeEnded:
 		// One that the game has not seen yet just vanishes, which bounds the queue by the players.
 		unseen := slices.IndexFunc(c.events, func(e Event) bool { challenge, ok := e.(Challenged); return ok && challenge.By == m.By })
@@ -141,7 +165,6 @@ func (c lobbyUser) onMessage(message wire.Message) {
 			c.events = slices.Delete(c.events, unseen, unseen+1)
 			return
 		}
-		c.events = append(c.events, ChallengeEnded{By: m.By})
-		c.signal()
+		c.push(ChallengeEnded{By: m.By})
 	}
 }

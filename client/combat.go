@@ -2,7 +2,9 @@ package client
 
 import (
 	"errors"
+	"maps"
 	"math"
+	"slices"
 	"time"
 
 	"github.com/battlesync/battlesync/netcode/wire"
@@ -16,43 +18,157 @@ type Action struct {
 	Weapon uint8
 	// Variant is the game's own: which way the swing goes, or its animation.
 	Variant uint16
+	// Object is a siege engine that the agent works in place of a Weapon, or 0.
+	Object ObjectID
 }
+
+// Shot numbers a missile.
+type Shot uint32
 
 // Claim numbers a hit. Its verdict, a Hurt or a Refused event, bears the same.
 type Claim uint32
 
-// Act shows the others an action of one of this client's agents, at the pose of its
-// last Move. It only animates. An agent that has just died is ignored.
-func (b *Battle) Act(action Action) error {
+// Hit is a claim that health should change.
+type Hit struct {
+	Kind HitKind
+	// Attacker is this client's agent: the horse in a Charge, the victim itself in a Fall.
+	// A Missile or an Area hit needs its Shot instead.
+	Attacker Index
+	Shot     Shot
+	Victim   Index
+	// Object is what was hit in place of a Victim, or 0.
+	Object ObjectID
+	// Damage is what a Heal restores.
+	Damage int
+	// Blocked means that the victim's shield in the slot Shield took it.
+	Blocked bool
+	Shield  uint8
+	// Wounds means that if the blow fells the victim, it is wounded and not killed.
+	Wounds bool
+	// Impact is where an Area hit's missile landed.
+	Impact Vec3
+}
+
+type combat struct {
+	lastClaim Claim
+	claims    map[Claim]Index // the attackers of those that await a verdict
+	// Shots up to voidShots were released before the last break, and the server has forgotten them.
+	lastShot, voidShots Shot
+}
+
+// Act shows the others an action of one of this client's agents, at the pose of its last
+// Move. It only animates. A Release returns the Shot that its hits must name.
+// An agent that has just died or changed hands is ignored.
+func (b *Battle) Act(action Action) (Shot, error) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	m, err := b.moverOf(action.Agent)
-	if m == nil {
-		return err
+	if m == nil || !b.live {
+		return 0, err
 	}
-	return b.tell(&wire.Action{
-		Agent: action.Agent, Kind: action.Kind, Weapon: action.Weapon, Variant: action.Variant,
-		Tick: uint32(b.clock.moment(time.Now()).Tick), At: placementOf(&m.pose),
+	var shot Shot
+	if action.Kind == Release {
+		b.lastShot++
+		shot = b.lastShot
+	}
+	now := b.clock.moment(time.Now())
+	return shot, b.tell(&wire.Action{
+		Agent: action.Agent, Kind: action.Kind, Weapon: action.Weapon, Variant: action.Variant, Object: action.Object,
+		Tick: uint32(now.Tick), At: placementOf(new(m.wholePose(now))), Shot: uint32(shot),
 	})
 }
 
-// Hit claims that the attacker's latest Swing struck a victim, where it is shown at ViewTime.
-// Change no health until the Hurt event comes, not even between this client's own agents.
-func (b *Battle) Hit(attacker, victim Index, damage int) (Claim, error) {
-	if damage < 0 {
-		return 0, errors.New("damage cannot be negative")
+// Hit claims that a victim was struck where it is shown at ViewTime. A Melee hit follows the attacker's
+// latest Swing. Change no health until the Hurt event comes, not even between this client's own agents.
+func (b *Battle) Hit(hit Hit) (Claim, error) {
+	if hit.Damage < 0 || hit.Kind > Heal || hit.Shield >= wire.MaxWeapons || !(&Pose{Position: hit.Impact}).Valid() {
+		return 0, errors.New("the hit has a negative damage, or no such kind, slot or impact")
 	}
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	if _, err := b.moverOf(attacker); err != nil {
+	flies := hit.Kind == Missile || hit.Kind == Area
+	if _, err := b.moverOf(hit.Attacker); err != nil && (!flies || !b.entered) {
 		return 0, err
 	}
-	now := time.Now()
-	tick, seen := b.clock.moment(now).Tick, b.clock.moment(b.viewTime(now))
 	b.lastClaim = max(b.lastClaim+1, 1)
-	b.sender.SendHeader() // tells the server that an attacker at rest still is
-	return b.lastClaim, b.tell(&wire.Hit{
-		Claim: uint32(b.lastClaim), Attacker: attacker, Victim: victim, Damage: clampInt32(damage),
-		Tick: uint32(tick), ViewLagTicks: uint8(min(max(math.Round(-seen.Since(tick)), 0), math.MaxUint8)),
-	})
+	refused := Refused{Subject: OfHit, Agent: hit.Attacker, Claim: b.lastClaim, At: time.Now(), Reason: wire.ReasonInterrupted}
+	switch {
+	case b.ended:
+	case flies && hit.Shot == 0: // Act ignored its release
+		refused.Reason = wire.ReasonLate
+		b.queue.push(refused)
+	case !b.live || flies && hit.Shot <= b.voidShots:
+		b.queue.push(refused)
+	default:
+		claim := &wire.Hit{
+			Claim: uint32(b.lastClaim), Kind: hit.Kind, Attacker: hit.Attacker, Shot: uint32(hit.Shot), Victim: hit.Victim, Object: hit.Object,
+			Damage: clampInt32(hit.Damage), Wounds: hit.Wounds, Impact: hit.Impact.Steps(), Tick: b.now(), ViewLagTicks: b.viewLagTicks(),
+		}
+		if hit.Blocked {
+			claim.Shield = hit.Shield + 1
+		}
+		b.claims[b.lastClaim] = hit.Attacker
+		b.sender.SendHeader() // tells the server that an attacker at rest still is
+		return b.lastClaim, b.tell(claim)
+	}
+	return b.lastClaim, nil
+}
+
+func (b *Battle) viewLagTicks() uint8 {
+	now := time.Now()
+	lag := -b.clock.moment(b.viewTime(now)).Since(b.clock.moment(now).Tick)
+	return uint8(min(max(math.Round(lag), 0), math.MaxUint8))
+}
+
+// voidClaims answers the claims that a break has left open. None is sent again, so none can count twice.
+func (b *Battle) voidClaims() {
+	for _, claim := range slices.Sorted(maps.Keys(b.claims)) {
+		b.queue.push(Refused{Subject: OfHit, Agent: b.claims[claim], Claim: claim, At: time.Now(), Reason: wire.ReasonInterrupted})
+	}
+	clear(b.claims)
+	b.voidShots = b.lastShot
+}
+
+func (b *Battle) onDamage(m *wire.Damage) {
+	delete(b.claims, Claim(m.Claim))
+	event := Hurt{Kind: m.Kind, Attacker: m.Attacker, Victim: m.Victim, Object: m.Object, Damage: int(m.Damage), Health: int(m.Health), Claim: Claim(m.Claim)}
+	if m.Shield != 0 {
+		event.Blocked, event.Shield = true, m.Shield-1
+	}
+	switch a := b.agents[m.Victim]; {
+	case m.Object != 0:
+		if o, known := b.objects[m.Object]; known {
+			o.Health = event.Health
+			b.objects[m.Object] = o
+		}
+	case a == nil:
+	case !event.Blocked:
+		a.Health = event.Health
+	case int(event.Shield) < len(a.Weapons):
+		a.Weapons = slices.Clone(a.Weapons) // the game may hold the old ones
+		a.Weapons[event.Shield].ShieldHealth = m.Health
+	}
+	b.queue.push(event)
+}
+
+func (b *Battle) onRefusal(m *wire.Refusal) {
+	event := Refused{
+		Subject: m.Subject, Agent: m.Agent, At: b.clock.timeOf(m.Tick),
+		Reason: m.Reason, Value: m.Value, Limit: m.Limit, Observed: m.Observed,
+	}
+	switch m.Subject {
+	case OfAction:
+		event.Variant = uint16(m.Claim)
+	case OfObject:
+		event.Object = ObjectID(m.Claim)
+	case OfHit:
+		if event.Claim = Claim(m.Claim); !m.Observed {
+			delete(b.claims, event.Claim)
+		}
+	case OfMount:
+		if !m.Observed {
+			b.onMountRefused(m.Agent)
+		}
+	}
+	b.queue.push(event)
 }

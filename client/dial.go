@@ -25,6 +25,10 @@ type Options struct {
 	Password string
 	// Timeout is the silence after which the server counts as gone. The default is 5 s.
 	Timeout time.Duration
+	// ReconnectFor is how long the client tries to get back after a break: five minutes if 0, and not at all if negative.
+	ReconnectFor time.Duration
+	// Session is what Client.Session returned before the game was restarted.
+	Session string
 	// Socket replaces the client's own UDP socket, as with netsim. The client closes it.
 	Socket netcode.Socket
 }
@@ -45,22 +49,25 @@ func Dial(ctx context.Context, join string, options Options) (*Client, error) {
 		}
 		return nil, err
 	}
+	options.ReconnectFor = cmp.Or(options.ReconnectFor, defaultReconnectFor)
 	c := &Client{
+		options: options, greeter: newGreeter(options),
 		endpoint: netcode.NewEndpoint(socket, netcode.Config{Timeout: options.Timeout}),
 		awaited:  map[wire.Request]chan wire.Message{},
 		arrived:  make(chan struct{}, 1),
 	}
-	conn, reply, err := c.dialAny(ctx, addresses, fingerprint, helloFor(options))
-	var welcome *wire.Welcome
+	c.init()
+	conn, reply, err := c.dialAny(ctx, addresses, fingerprint, c.greeter.hello)
 	if err == nil {
-		welcome, err = expectReply[*wire.Welcome](conn, reply)
+		c.server, c.fingerprint = conn.Peer(), conn.ServerKey().Fingerprint()
+		err = c.arrive(conn, reply)
 	}
 	if err != nil {
+		c.endLife()
 		c.endpoint.Close()
 		return nil, explain(err)
 	}
-	c.id, c.server, c.fingerprint = welcome.Client, conn.Peer(), conn.ServerKey().Fingerprint()
-	c.start(conn, lobbyUser{c})
+	go c.run(lobbyUser{c})
 	return c, nil
 }
 
@@ -69,28 +76,6 @@ func withDialDeadline(ctx context.Context) (context.Context, context.CancelFunc)
 		return context.WithCancel(ctx)
 	}
 	return context.WithTimeout(ctx, dialTimeout)
-}
-
-func helloFor(options Options) func(*netcode.Conn) ([]byte, error) {
-	// Stretching can be slow, so it is not done again when the handshake is.
-	var stretchedFor netcode.PublicKey
-	var password netcode.Password
-	return func(conn *netcode.Conn) (data []byte, err error) {
-		hello := &wire.Hello{OldestVersion: wire.OldestVersion, Version: wire.Version, Name: options.Name}
-		if options.Password != "" {
-			if key := conn.ServerKey(); password == nil || key != stretchedFor {
-				if password, err = netcode.StretchPassword(options.Password, key); err != nil {
-					return nil, err
-				}
-				stretchedFor = key
-			}
-			hello.PasswordProof = password.Proof(conn)
-		}
-		if data, err = wire.Marshal(hello); err != nil {
-			return nil, fmt.Errorf("the player's name is not allowed: %w", err)
-		}
-		return data, nil
-	}
 }
 
 // dialAny gives a host's addresses their turns, since a server may not be reachable on all.

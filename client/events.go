@@ -16,8 +16,53 @@ type Challenged struct {
 type ChallengeEnded struct{ By ID }
 
 // Disconnected is the lobby's last event. Err is a *RefusedError if the server said
-// goodbye, ErrTimeout if it went silent, and ErrClosed after Close.
+// goodbye, ErrTimeout if it could not be reached again, and ErrClosed after Close.
 type Disconnected struct{ Err error }
+
+// Interrupted means that the link has broken, and the client is reconnecting. In the lobby,
+// open challenges are void. In a battle the game may play on: its moves and requests are kept,
+// but its actions, hits, mountings, stances and objects are dropped until the next CaughtUp.
+type Interrupted struct{}
+
+// Reconnected follows the lobby's Interrupted. With NewGame the server no longer knew
+// the player, who now has a new ID and session and is in no battle.
+type Reconnected struct{ NewGame bool }
+
+// StageChanged tells of the battle's phase and leaders, at first and when they change.
+type StageChanged struct{ Stage }
+
+// PartyChanged tells of each party, at first and when its owner or its state changes.
+type PartyChanged struct{ Party }
+
+// Acquired means that this client is now to simulate an agent, starting from Pose.
+type Acquired struct {
+	Agent Index
+	Pose  Pose
+
+	mover *mover
+}
+
+// Relinquished means that an agent is no longer this client's to simulate, but to Sample.
+type Relinquished struct{ Agent Index }
+
+// Mounted means that a rider got on or off a horse. When either of them is Removed, the two part without it.
+type Mounted struct {
+	Rider, Horse Index
+	On           bool
+	At           time.Time
+}
+
+// StanceChanged means that somebody else's agent wields or does something else.
+type StanceChanged struct {
+	Agent  Index
+	Stance Stance
+}
+
+// ObjectChanged tells of each object, at first and when it is put again or removed.
+type ObjectChanged struct {
+	Object
+	Removed bool
+}
 
 // MemberChanged tells of each member of a battle, at first and when its Presence changes.
 type MemberChanged struct{ Member }
@@ -26,12 +71,13 @@ type MemberChanged struct{ Member }
 // index First+i, unless it is among the Holes. With a Reason, none was fielded.
 type Fielded struct {
 	Wave   Wave
+	Party  PartyID
 	First  Index
 	Holes  []Hole
 	Reason Reason
 }
 
-// Spawned means that somebody else's agent has come into the battle.
+// Spawned means that an agent which this game did not field has come into the battle, or into its sight.
 type Spawned struct {
 	Agent
 	Pose Pose
@@ -54,9 +100,15 @@ type Acted struct {
 
 // Hurt is a hit that the server accepted. Nothing else changes health.
 type Hurt struct {
+	Kind             HitKind
 	Attacker, Victim Index
-	Damage           int
-	// Health is what the victim has left. At 0, a Removed follows.
+	// Object is what was hit in place of a Victim, or 0.
+	Object ObjectID
+	// Blocked means that the victim's shield in the slot Shield took it.
+	Blocked bool
+	Shield  uint8
+	Damage  int
+	// Health is what the object, the shield or else the victim has left. For a victim, at 0 a Removed follows.
 	Health int
 	// Claim is what Hit returned, or 0 if the hit is somebody else's.
 	Claim Claim
@@ -77,6 +129,7 @@ type Corrected struct {
 	Reason       Reason
 	Value, Limit float64
 
+	mover *mover
 	epoch uint8
 }
 
@@ -84,7 +137,8 @@ type Corrected struct {
 type Refused struct {
 	Subject Subject
 	Agent   Index
-	// Claim is set for a hit, and Variant for an action.
+	// Claim is set for a hit, Variant for an action, and Object for an object.
+	Object       ObjectID
 	Claim        Claim
 	Variant      uint16
 	At           time.Time
@@ -95,10 +149,10 @@ type Refused struct {
 }
 
 // CaughtUp means that the events so far add up to the battle's present state. It comes after
-// Enter, and after the link or the game has fallen behind. Actions were then shed and hits
-// merged: Healths has the outcome for each agent that they hurt.
+// Enter, after a break, and after the link or the game has fallen behind.
 type CaughtUp struct {
-	Healths                 map[Index]int
+	// Changed agents have another health, shield, stance or mount than the events have said. Read them with Agent.
+	Changed                 []Index
 	ActionsShed, HitsMerged int
 }
 
@@ -122,3 +176,12 @@ func (Corrected) event()      {}
 func (Refused) event()        {}
 func (CaughtUp) event()       {}
 func (Ended) event()          {}
+func (Interrupted) event()    {}
+func (Reconnected) event()    {}
+func (StageChanged) event()   {}
+func (PartyChanged) event()   {}
+func (Acquired) event()       {}
+func (Relinquished) event()   {}
+func (Mounted) event()        {}
+func (StanceChanged) event()  {}
+func (ObjectChanged) event()  {}

@@ -1,6 +1,7 @@
 package client
 
 import (
+	"context"
 	"sync"
 	"time"
 
@@ -8,45 +9,70 @@ import (
 	"github.com/battlesync/battlesync/netcode/wire"
 )
 
-// link keeps a connection going in the background, whatever the game is doing.
+// link keeps a connection going in the background, whatever the game is doing, and replaces one that breaks.
 // Its mutex also guards its user's state.
 type link struct {
 	mu    sync.Mutex
 	conn  *netcode.Conn
 	codec wire.Codec
 	wake  chan struct{}
-	done  chan struct{} // closed when the connection has ended
+	done  chan struct{} // closed when it has ended for good
+	// life ends when the game says goodbye.
+	life    context.Context
+	endLife context.CancelFunc
 	// quietUntil leaves flushing to a game that does so itself, so that datagrams are few and full.
 	quietUntil time.Time
 }
 
-// linkUser is called with the link's mutex held.
+// linkUser is called with the link's mutex held, except in reconnect.
 type linkUser interface {
 	onMessage(message wire.Message)
 	onMovement(frame []byte, arrived time.Time) bool
 	flush(now time.Time)
+	// reconnect follows the end of a connection. It attaches another, or returns why not.
+	reconnect(cause error) error
 	onEnd(err error)
 }
 
-func (l *link) start(conn *netcode.Conn, user linkUser) {
-	l.conn, l.wake, l.done = conn, make(chan struct{}, 1), make(chan struct{})
+func (l *link) init() {
+	l.wake, l.done = make(chan struct{}, 1), make(chan struct{})
+	l.life, l.endLife = context.WithCancel(context.Background())
+}
+
+// attach needs the mutex held.
+func (l *link) attach(conn *netcode.Conn) {
+	l.conn, l.quietUntil = conn, time.Time{}
 	conn.Notify(l.rouse)
-	go func() {
-		defer close(l.done)
-		timer := time.NewTimer(0)
-		defer timer.Stop()
-		for {
-			select {
-			case <-l.wake:
-			case <-timer.C:
-			}
-			next, alive := l.serve(user)
-			if !alive {
+	if l.life.Err() != nil {
+		conn.Close(nil)
+	}
+}
+
+func (l *link) run(user linkUser) {
+	defer close(l.done)
+	defer l.endLife()
+	timer := time.NewTimer(0)
+	defer timer.Stop()
+	for {
+		next, err := l.serve(user)
+		if err != nil {
+			if err = user.reconnect(err); err != nil {
+				l.mu.Lock()
+				defer l.mu.Unlock()
+				if l.life.Err() != nil {
+					err = ErrClosed
+				}
+				user.onEnd(explain(err))
 				return
 			}
-			timer.Reset(max(time.Until(next), time.Millisecond))
+			continue
 		}
-	}()
+		timer.Reset(max(time.Until(next), time.Millisecond))
+		select {
+		case <-l.wake:
+		case <-timer.C:
+		}
+	}
 }
 
 func (l *link) rouse() {
@@ -56,7 +82,7 @@ func (l *link) rouse() {
 	}
 }
 
-func (l *link) serve(user linkUser) (next time.Time, alive bool) {
+func (l *link) serve(user linkUser) (next time.Time, err error) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	l.conn.Receive(user.onMovement)
@@ -70,21 +96,14 @@ func (l *link) serve(user linkUser) (next time.Time, alive bool) {
 	}
 	now := time.Now()
 	if l.conn.Err() == nil && now.Before(l.quietUntil) {
-		return l.quietUntil, true
+		return l.quietUntil, nil
 	}
 	user.flush(now)
-	if err := l.conn.Err(); err != nil {
-		user.onEnd(err)
-		return now, false
-	}
-	return l.conn.NextFlush(now), true
+	return l.conn.NextFlush(now), l.conn.Err()
 }
 
-// send needs the mutex held.
+// send needs the mutex held. On a connection that has ended, it only checks the message.
 func (l *link) send(on netcode.Stream, message wire.Message) error {
-	if err := l.conn.Err(); err != nil {
-		return explain(err)
-	}
 	data, err := l.codec.Encode(message)
 	if err != nil {
 		return err
@@ -100,6 +119,7 @@ func (l *link) send(on netcode.Stream, message wire.Message) error {
 func (l *link) sayGoodbye() {
 	l.mu.Lock()
 	defer l.mu.Unlock()
+	l.endLife()
 	l.conn.Close(nil)
 	l.quietUntil = time.Time{}
 	l.rouse()

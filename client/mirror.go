@@ -2,6 +2,7 @@ package client
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 	"time"
 
@@ -11,40 +12,69 @@ import (
 
 // Agent is a living agent, anybody's. Do not change its slices.
 type Agent struct {
-	Index   Index
-	Owner   ID
-	Side    Side
-	Kind    Kind
-	Tag     uint32
-	Health  int
-	Weapons []Weapon
+	Index Index
+	Party PartyID
+	// Owner simulates it now; with 0, it stands still.
+	Owner             ID
+	Side              Side
+	Kind              Kind
+	Troop             string
+	Tag               uint32
+	Health, MaxHealth int
+	Hero              bool
+	Weapons           []Weapon
+	Stance            Stance
+	// Mounted agents ride the horse Mount.
+	Mounted bool
+	Mount   Index
 	// Visuals are nil until they have arrived.
 	Visuals []byte
 }
 
 // mirror is the battle as the server has told it. It may be ahead of the events that the game has polled.
 type mirror struct {
-	agents map[Index]*agent
+	stage   Stage
+	members map[ID]Member
+	parties map[PartyID]Party
+	objects map[ObjectID]Object
+	agents  map[Index]*agent
 	// nextIndex is the first that may yet be announced. Below it, an unknown agent is gone.
 	nextIndex Index
 	// early lists agents whose movement or visuals have overtaken their announcement.
-	early  []Index
+	early []Index
+	// changed lists agents that were described afresh, for the next CaughtUp.
+	changed []Index
+	// unconfirmed is set while the present state arrives after a break. What it does not mention is gone.
+	unconfirmed struct {
+		members  map[ID]Member
+		parties  map[PartyID]Party
+		objects  map[ObjectID]Object
+		agents   map[Index]*agent
+		nextWave Wave
+	}
 	frames motion.FrameReader
 }
 
 type agent struct {
-	Agent
 	announced bool
-	spawnPose Pose
-	heardAt   time.Time
-	track     motion.Track
+	mover     *mover // while it is ours
+	// horse is its present or last one, and rider its present one.
+	horse, rider *agent
+	mountedAt    motion.Tick
+	heardAt      time.Time
+	track        motion.Track
+
+	Agent
+	wasOurs bool
+	// lastPose stands in while the track is empty.
+	lastPose Pose
 }
 
 // Agent looks a living agent up.
 func (b *Battle) Agent(index Index) (Agent, bool) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	if a := b.agents[index]; a != nil && a.announced {
+	if a := b.announcedAgent(index); a != nil {
 		return a.Agent, true
 	}
 	return Agent{}, false
@@ -64,6 +94,13 @@ func (b *Battle) Agents() []Agent {
 	return list
 }
 
+func (b *Battle) announcedAgent(index Index) *agent {
+	if a := b.agents[index]; a != nil && a.announced {
+		return a
+	}
+	return nil
+}
+
 // expect returns an agent, announced or not. It returns nil for one that is gone,
 // and fails if too many are waiting for their announcement.
 func (b *Battle) expect(index Index) (a *agent, ok bool) {
@@ -79,83 +116,41 @@ func (b *Battle) expect(index Index) (a *agent, ok bool) {
 }
 
 func (b *Battle) forget(index Index) {
+	a := b.agents[index]
+	if a != nil {
+		b.part(a)
+	}
 	delete(b.agents, index)
+	delete(b.unconfirmed.agents, index)
+	delete(b.withdrawals, index)
 	b.removeMover(index)
 }
 
-func (b battleUser) onMovement(frame []byte, arrived time.Time) bool {
-	header, updates, err := b.frames.Read(frame)
-	if err != nil {
-		return false
+func (b *Battle) remove(index Index, fate Fate) {
+	known := b.announcedAgent(index) != nil
+	if b.forget(index); known {
+		b.queue.push(Removed{index, fate})
 	}
-	b.delay.observe(b.clock.moment(arrived).Since(header.Tick), header.LagTicks)
-	whole := true
-	for i := range updates {
-		a, ok := b.expect(updates[i].Agent)
-		if a != nil {
-			var newest *motion.Sample
-			if newest, ok = updates[i].Apply(&a.track); newest != nil {
-				a.heardAt = arrived
-			}
-		}
-		whole = whole && ok
-	}
-	return whole
 }
 
-func (b battleUser) onMessage(message wire.Message) {
-	if b.ended {
-		return
+func (b *Battle) onMember(member Member) {
+	delete(b.unconfirmed.members, member.ID)
+	if member != b.members[member.ID] {
+		b.queue.push(MemberChanged{member})
 	}
-	switch m := message.(type) {
-	case *wire.Member:
-		b.queue.push(MemberChanged{*m})
-	case *wire.Fielded:
-		b.onFielded(m)
-	case *wire.Spawned:
-		b.onSpawned(m)
-	case *wire.Visuals:
-		b.onVisuals(m)
-	case *wire.Removed:
-		for _, index := range m.Agents {
-			b.forget(index)
-			b.queue.push(Removed{index, m.Fate})
-		}
-	case *wire.Action:
-		b.queue.push(Acted{Action{m.Agent, m.Kind, m.Weapon, m.Variant}, b.clock.timeOf(m.Tick), poseOf(m.At)})
-	case *wire.Damage:
-		b.setHealth(m.Victim, m.Health)
-		b.queue.push(Hurt{m.Attacker, m.Victim, int(m.Damage), int(m.Health), Claim(m.Claim)})
-	case *wire.CaughtUp:
-		b.onCaughtUp(m)
-	case *wire.Correction:
-		b.queue.push(Corrected{m.Agent, poseOf(m.To), b.clock.timeOf(m.Tick), m.Reason, m.Value, m.Limit, m.Epoch})
-	case *wire.Refusal:
-		b.onRefusal(m)
-	case *wire.Foci:
-		b.foci = b.foci[:0]
-		for _, point := range m.Points {
-			b.foci = append(b.foci, point)
-		}
-	case *wire.Result:
-		b.end(Ended{Result: *m})
+	if b.members[member.ID] = member; member.Presence == Left || member.Presence == Dropped {
+		delete(b.members, member.ID)
 	}
+}
+
+func (a *agent) describe(d *wire.Agent) {
+	a.Kind, a.Troop, a.Tag, a.Hero, a.Weapons, a.Stance = d.Kind, d.Troop, d.Tag, d.Hero, d.Weapons, d.Stance
+	a.Health, a.MaxHealth = int(d.Health), int(max(d.Health, d.MaxHealth))
 }
 
 func (b *Battle) onSpawned(m *wire.Spawned) {
-	for _, s := range m.Agents {
-		a := b.agents[s.Index]
-		if a == nil {
-			a = &agent{heardAt: time.Now()}
-			b.agents[s.Index] = a
-		}
-		visuals := a.Visuals
-		a.Agent = Agent{Index: s.Index, Owner: s.Owner, Side: s.Side, Kind: s.Kind, Tag: s.Tag, Health: int(s.Health), Weapons: s.Weapons}
-		a.announced, a.spawnPose = true, poseOf(s.At)
-		b.queue.push(Spawned{a.Agent, a.spawnPose})
-		if visuals != nil {
-			b.onVisuals(&wire.Visuals{Agent: s.Index, Data: visuals})
-		}
+	for i := range m.Agents {
+		b.onSpawn(&m.Agents[i])
 	}
 	b.nextIndex = max(b.nextIndex, m.Next)
 	b.early = slices.DeleteFunc(b.early, func(index Index) bool {
@@ -166,38 +161,70 @@ func (b *Battle) onSpawned(m *wire.Spawned) {
 	})
 }
 
+// onSpawn takes the description of an agent, new or not.
+func (b *Battle) onSpawn(s *wire.Spawn) {
+	a := b.agents[s.Index]
+	if a == nil {
+		a = &agent{heardAt: time.Now()}
+		b.agents[s.Index] = a
+	}
+	before, isNew, afterBreak := a.Agent, !a.announced, b.unconfirmed.agents != nil
+	delete(b.unconfirmed.agents, s.Index)
+	party, now := b.parties[s.Party], b.clock.moment(time.Now())
+	a.describe(&s.Agent)
+	a.announced, a.Index, a.Party, a.Owner, a.Side, a.lastPose = true, s.Index, s.Party, party.Owner, party.Side, poseOf(s.At)
+	if horse := b.announcedAgent(Index(s.Mount) - 1); horse != a.ridden() {
+		a.setRide(horse, horse != nil, now.Tick.Add(-2*motion.HorizonTicks))
+	}
+	switch {
+	case isNew:
+		a.Visuals = nil
+		b.queue.push(Spawned{a.Agent, a.lastPose})
+		if before.Visuals != nil {
+			b.onVisuals(&wire.Visuals{Agent: s.Index, Data: before.Visuals})
+		}
+	case a.Health != before.Health || a.Stance != before.Stance || a.Mounted != before.Mounted || a.Mount != before.Mount ||
+		a.Party != before.Party || !slices.Equal(a.Weapons, before.Weapons):
+		b.changed = append(b.changed, s.Index)
+	}
+	b.settleOwner(a)
+	if afterBreak && a.mover != nil {
+		a.mover.ride(a.ridden(), now)
+	}
+	if afterBreak && s.Undressed && a.wasOurs && len(a.Visuals) > 0 {
+		b.visualsDue = append(b.visualsDue, s.Index)
+	}
+}
+
 func (b *Battle) onVisuals(m *wire.Visuals) {
-	if a, _ := b.expect(m.Agent); a != nil {
+	if a, _ := b.expect(m.Agent); a != nil && a.Visuals == nil {
 		if a.Visuals = m.Data; a.announced {
 			b.queue.push(VisualsArrived{m.Agent, m.Data})
 		}
 	}
 }
 
-func (b *Battle) setHealth(index Index, health int32) {
-	if a := b.agents[index]; a != nil {
-		a.Health = int(health)
-	}
-}
-
 func (b *Battle) onCaughtUp(m *wire.CaughtUp) {
-	event := CaughtUp{Healths: map[Index]int{}, ActionsShed: int(m.ActionsShed), HitsMerged: int(m.HitsMerged)}
-	for _, h := range m.Healths {
-		b.setHealth(h.Agent, h.Health)
-		event.Healths[h.Agent] = int(h.Health)
+	if gone := b.unconfirmed; gone.agents != nil {
+		for _, index := range slices.Sorted(maps.Keys(gone.agents)) {
+			if gone.agents[index].announced {
+				b.remove(index, Withdrawn)
+			}
+		}
+		for id := range gone.objects {
+			b.onObject(&wire.Object{ID: id, Removed: true})
+		}
+		for _, party := range gone.parties {
+			party.Gone, party.Owner = true, 0
+			b.onParty(party)
+		}
+		for _, member := range gone.members {
+			member.Presence = Left
+			b.onMember(member)
+		}
+		b.unconfirmed.agents = nil
+		b.goLive(gone.nextWave)
 	}
-	b.queue.push(event)
-}
-
-func (b *Battle) onRefusal(m *wire.Refusal) {
-	event := Refused{
-		Subject: m.Subject, Agent: m.Agent, At: b.clock.timeOf(m.Tick),
-		Reason: m.Reason, Value: m.Value, Limit: m.Limit, Observed: m.Observed,
-	}
-	if m.Subject == OfAction {
-		event.Variant = uint16(m.Claim)
-	} else {
-		event.Claim = Claim(m.Claim)
-	}
-	b.queue.push(event)
+	b.queue.push(CaughtUp{Changed: b.changed, ActionsShed: int(m.ActionsShed), HitsMerged: int(m.HitsMerged)})
+	b.changed = nil
 }

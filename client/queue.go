@@ -27,34 +27,73 @@ func (q *eventQueue) take() []Event {
 	return events
 }
 
+// subject is what an event is about, for events of which only the last matters.
+type subject struct {
+	topic  string
+	number uint32
+}
+
+func subjectOf(event Event) (subject, bool) {
+	switch e := event.(type) {
+	case MemberChanged:
+		return subject{"member", uint32(e.ID)}, true
+	case PartyChanged:
+		return subject{"party", uint32(e.ID)}, true
+	case ObjectChanged:
+		return subject{"object", uint32(e.ID)}, true
+	case Acquired:
+		return subject{"owner", uint32(e.Agent)}, true
+	case Relinquished:
+		return subject{"owner", uint32(e.Agent)}, true
+	case Hurt:
+		return subject{"damaged object", uint32(e.Object)}, e.Object != 0 && e.Claim == 0
+	case StageChanged:
+		return subject{topic: "stage"}, true
+	case Interrupted:
+		return subject{topic: "link"}, true
+	}
+	return subject{}, false
+}
+
 // condense keeps only what changes the game's picture of the battle. What remains is
 // bounded by the agents that the game knows, those now alive, and its own requests.
 func (q *eventQueue) condense() {
-	spawned, removed, lastWord := map[Index]bool{}, map[Index]bool{}, map[ID]int{}
+	spawned, removed, changed, lastWord := map[Index]bool{}, map[Index]bool{}, map[Index]bool{}, map[subject]int{}
 	for i, event := range q.events {
 		switch e := event.(type) {
 		case Spawned:
 			spawned[e.Index] = true
 		case Removed:
 			removed[e.Agent] = true
-		case MemberChanged:
-			lastWord[e.ID] = i
+		}
+		if about, supersedes := subjectOf(event); supersedes {
+			lastWord[about] = i
 		}
 	}
-	summary, kept := CaughtUp{Healths: map[Index]int{}}, q.events[:0]
+	var summary CaughtUp
+	var kept []Event
 	for i, event := range q.events {
-		keep := true
+		about, superseded := subjectOf(event)
+		keep := !superseded || lastWord[about] == i
 		switch e := event.(type) {
 		case Acted:
 			summary.ActionsShed++
 			keep = false
 		case Hurt:
-			summary.Healths[e.Victim] = e.Health
-			if keep = e.Claim != 0; !keep {
+			if e.Object == 0 {
+				changed[e.Victim], keep = true, e.Claim != 0
+			}
+			if !keep {
 				summary.HitsMerged++
 			}
+		case StanceChanged:
+			changed[e.Agent], keep = true, false
+		case Mounted:
+			changed[e.Rider], keep = true, false
 		case CaughtUp:
-			maps.Copy(summary.Healths, e.Healths)
+			for _, agent := range e.Changed {
+				changed[agent] = true
+			}
 			summary.ActionsShed += e.ActionsShed
 			summary.HitsMerged += e.HitsMerged
 			keep = false
@@ -62,16 +101,18 @@ func (q *eventQueue) condense() {
 			keep = !removed[e.Index]
 		case VisualsArrived:
 			keep = !removed[e.Agent]
+		case Acquired:
+			keep = keep && !removed[e.Agent]
+		case Relinquished:
+			keep = keep && !removed[e.Agent]
 		case Removed:
 			keep = !spawned[e.Agent]
-		case MemberChanged:
-			keep = lastWord[e.ID] == i
 		}
 		if keep {
 			kept = append(kept, event)
 		}
 	}
-	maps.DeleteFunc(summary.Healths, func(agent Index, _ int) bool { return removed[agent] })
-	q.events = append(slices.Clone(kept), summary)
-	q.condensed = len(q.events)
+	summary.Changed = slices.DeleteFunc(slices.Sorted(maps.Keys(changed)), func(agent Index) bool { return removed[agent] })
+	kept = append(kept, summary)
+	q.events, q.condensed = kept, len(kept)
 }

@@ -1,6 +1,7 @@
 package client
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -46,25 +47,46 @@ func (c *Client) Join(ctx context.Context, battle BattleID, side Side) (*Battle,
 	return c.seekBattle(ctx, func(r wire.Request) wire.Message { return &wire.Join{Request: r, Battle: battle, Side: side} })
 }
 
+// Rejoin gets a restarted game back into the battle that Resumed names. If the player
+// HasEntered, load the scene and call Resume. If the battle is over, its first event is Ended.
+func (c *Client) Rejoin(ctx context.Context, battle BattleID) (*Battle, error) {
+	reply, _, err := ask[wire.Message](ctx, c, func(r wire.Request) wire.Message { return &wire.Rejoin{Request: r, Battle: battle} })
+	if err != nil {
+		return nil, err
+	}
+	return c.openBattle(ctx, reply)
+}
+
 func (c *Client) seekBattle(ctx context.Context, build func(wire.Request) wire.Message) (*Battle, error) {
 	ticket, request, err := ask[*wire.Ticket](ctx, c, build)
 	var b *Battle
 	if err == nil {
 		b, err = c.openBattle(ctx, ticket)
 	}
+	if refusal := (*RefusedError)(nil); err != nil && (ticket != nil || !errors.As(err, &refusal)) {
+		c.undo(request) // there may be a seat by now
+	}
+	return b, err
+}
+
+// undo gives up what a request led to, without waiting.
+func (c *Client) undo(request wire.Request) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if err != nil {
-		// There may be a seat by now. If this cannot be sent, the server has dropped us anyway.
-		_ = c.send(netcode.Events, &wire.Leave{Earlier: request})
-		return nil, err
-	}
-	if c.closed {
-		b.sayGoodbye()
-		return nil, ErrClosed
-	}
+	c.leave(request)
+}
+
+func (c *Client) leave(request wire.Request) {
+	c.unconfirmedLeave = request
+	_ = c.send(netcode.Events, &wire.Leave{Earlier: request}) // always well-formed
+}
+
+// adopt fails once the client is closed.
+func (c *Client) adopt(b *Battle) bool {
+	c.mu.Lock()
+	defer c.mu.Unlock()
 	c.battles = append(slices.DeleteFunc(c.battles, (*Battle).hasEnded), b)
-	return b, nil
+	return !c.closed
 }
 
 // ask sends a request and waits for its reply.
@@ -73,8 +95,10 @@ func ask[T wire.Message](ctx context.Context, c *Client, build func(wire.Request
 	c.mu.Lock()
 	c.lastRequest++
 	request = c.lastRequest
-	c.awaited[request] = replies
-	err = c.send(netcode.Events, build(request))
+	if err = c.err; err == nil {
+		c.awaited[request] = replies
+		err = c.send(netcode.Events, build(request))
+	}
 	c.mu.Unlock()
 	defer func() {
 		c.mu.Lock()
@@ -85,7 +109,10 @@ func ask[T wire.Message](ctx context.Context, c *Client, build func(wire.Request
 		return reply, request, err
 	}
 	select {
-	case message := <-replies:
+	case message, answered := <-replies:
+		if !answered {
+			return reply, request, cmp.Or(c.Err(), ErrInterrupted)
+		}
 		if refusal, ok := message.(*wire.Reply); ok && refusal.Reason != "" {
 			return reply, request, &RefusedError{refusal.Reason, refusal.Detail}
 		}
@@ -94,8 +121,6 @@ func ask[T wire.Message](ctx context.Context, c *Client, build func(wire.Request
 			err = errWrongReply
 		}
 		return reply, request, err
-	case <-c.done:
-		return reply, request, c.Err()
 	case <-ctx.Done():
 		return reply, request, ctx.Err()
 	}
@@ -106,4 +131,11 @@ func (c *Client) deliver(request wire.Request, reply wire.Message) {
 	case c.awaited[request] <- reply:
 	default: // nobody is waiting any more
 	}
+}
+
+func (c *Client) failRequests() {
+	for _, replies := range c.awaited {
+		close(replies)
+	}
+	clear(c.awaited)
 }

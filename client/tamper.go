@@ -11,8 +11,11 @@ func init() {
 		b := battle.(*Battle)
 		b.mu.Lock()
 		defer b.mu.Unlock()
+		if a := b.agents[agent]; a != nil && a.mover != nil {
+			return // it has become ours
+		}
 		if b.removeMover(agent); seized {
-			b.addMover(&mover{index: agent, sampling: true})
+			b.addMover(&mover{index: agent, sampling: true}, nil)
 		}
 	}
 	tamper.LeadClock = func(battle any, agent Index, lead time.Duration) {

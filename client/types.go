@@ -30,11 +30,33 @@ type (
 	Weapon = wire.Weapon
 	// ActionKind is Swing, Release or Block.
 	ActionKind = wire.ActionKind
-	// Fate is Killed or Withdrawn.
+	// HitKind is Melee, Missile, Area, Charge, Fall or Heal.
+	HitKind = wire.HitKind
+	// Phase is Loading, Deployment or Fighting. The Ended event follows them.
+	Phase = wire.Phase
+	// Stage is a battle's phase, its host, and who leads each side.
+	Stage = wire.Stage
+	// PartyID names a party within a battle.
+	PartyID = wire.PartyID
+	// Party is one roster of agents on one side: a player's, or an NPC lord's.
+	Party = wire.Party
+	// Stance is what an agent wields, and its two animation channels.
+	Stance = wire.Stance
+	// Channel is one animation channel.
+	Channel = wire.Channel
+	// ObjectID is the game's own number for an object. It is not 0.
+	ObjectID = wire.ObjectID
+	// Score is a player's part of a Result.
+	Score = wire.Score
+	// Casualties is a party's part of a Result.
+	Casualties = wire.Casualties
+	// TroopCount is one troop ID's part of Casualties.
+	TroopCount = wire.TroopCount
+	// Fate is Killed, Wounded, Routed or Withdrawn.
 	Fate = wire.Fate
-	// Presence is Present, Retreated, Left or Dropped.
+	// Presence is Present, Away, Retreated, Surrendered, Left or Dropped.
 	Presence = wire.Presence
-	// Subject is OfMove, OfAction, OfHit or OfRoster.
+	// Subject is what was refused: OfMove, OfHit and so on.
 	Subject = wire.Subject
 	// Reason is a code such as "out_of_reach". The rules document lists them.
 	Reason = wire.Reason
@@ -62,22 +84,44 @@ const (
 	Block   = wire.Block
 
 	Killed    = wire.Killed
+	Wounded   = wire.Wounded
+	Routed    = wire.Routed
 	Withdrawn = wire.Withdrawn
 
-	Present   = wire.Present
-	Retreated = wire.Retreated
-	Left      = wire.Left
-	Dropped   = wire.Dropped
+	Melee   = wire.Melee
+	Missile = wire.Missile
+	Area    = wire.Area
+	Charge  = wire.Charge
+	Fall    = wire.Fall
+	Heal    = wire.Heal
+
+	Loading    = wire.Loading
+	Deployment = wire.Deployment
+	Fighting   = wire.Fighting
+
+	Present     = wire.Present
+	Retreated   = wire.Retreated
+	Left        = wire.Left
+	Dropped     = wire.Dropped
+	Away        = wire.Away
+	Surrendered = wire.Surrendered
 
 	OfMove   = wire.OfMove
 	OfAction = wire.OfAction
 	OfHit    = wire.OfHit
 	OfRoster = wire.OfRoster
+	OfMount  = wire.OfMount
+	OfStance = wire.OfStance
+	OfObject = wire.OfObject
 )
 
 // Errors to test for with errors.Is.
 var (
-	// ErrTimeout means that the server went silent: an uncontrolled disconnect.
+	// ErrInterrupted means that the link is broken just now. The client is reconnecting.
+	ErrInterrupted = errors.New("the link is broken; reconnecting")
+	// ErrNewGame ends a battle when the server no longer knows this player: it has restarted, or the grace period is over.
+	ErrNewGame = errors.New("the game that this battle was part of is over")
+	// ErrTimeout means that the server went silent, and could not be reached again.
 	ErrTimeout = netcode.ErrTimeout
 	// ErrClosed means that the game closed the client, or left the battle.
 	ErrClosed = netcode.ErrClosed
@@ -110,7 +154,7 @@ func goodbyeIn(err error) *wire.Goodbye {
 	if goodbye, ok := message.(*wire.Goodbye); ok {
 		return goodbye
 	}
-	return &wire.Goodbye{Reason: wire.ReasonUnseated, Detail: "the server closed the connection"}
+	return &wire.Goodbye{Reason: wire.ReasonInterrupted, Detail: "the server closed the connection"}
 }
 
 // explain turns the transport's errors into this package's.
@@ -122,4 +166,10 @@ func explain(err error) error {
 		return &RefusedError{wire.ReasonWrongVersion, err.Error()}
 	}
 	return err
+}
+
+// isBreak tells an end that nobody meant, which is worth reconnecting after.
+func isBreak(err error) bool {
+	goodbye := goodbyeIn(err)
+	return !errors.Is(err, ErrClosed) && (goodbye == nil || goodbye.Reason == wire.ReasonInterrupted)
 }

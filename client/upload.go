@@ -16,7 +16,7 @@ const gameFlushGap = 45 * time.Millisecond
 type upload struct {
 	entered    bool
 	waves      map[Wave]*pendingWave
-	lastWave   Wave
+	nextWave   Wave
 	highestOwn Index // one past
 	visualsDue []Index
 
@@ -29,21 +29,9 @@ type upload struct {
 	flushedAt   time.Time
 }
 
-// mover is one of this client's living agents.
-type mover struct {
-	index     Index
-	pose      Pose
-	resampler motion.Resampler
-	epoch     uint8
-	// sampling begins when both the server and the game know the index; streaming, with the first sample.
-	sampling, streaming bool
-	gone                bool
-	slot                motion.Slot
-	clockLead           time.Duration
-}
-
 // Move sets the pose of one of this client's agents, for the next Flush. An agent that is
-// not moved stays where it is. One that has just died is ignored.
+// not moved stays where it is. One that has just died or changed hands is ignored.
+// Of a rider, only the look and the flags count; unless it is moved, it turns with its horse.
 func (b *Battle) Move(agent Index, pose Pose) error {
 	if !pose.Valid() {
 		return fmt.Errorf("agent %d: %w", agent, ErrBadPose)
@@ -52,7 +40,7 @@ func (b *Battle) Move(agent Index, pose Pose) error {
 	defer b.mu.Unlock()
 	m, err := b.moverOf(agent)
 	if m != nil {
-		m.pose = pose
+		m.pose, m.moved = pose, true
 	}
 	return err
 }
@@ -62,12 +50,14 @@ func (b *Battle) Move(agent Index, pose Pose) error {
 func (b *Battle) Flush(at time.Time) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	if b.conn.Err() != nil {
+	if !b.live || b.conn.Err() != nil {
 		return
 	}
 	moment := b.clock.moment(at)
-	b.inOrder = slices.DeleteFunc(b.inOrder, func(m *mover) bool { return m.gone })
 	for _, m := range b.inOrder {
+		if m.gone {
+			continue
+		}
 		if m.clockLead != 0 {
 			b.sample(m, b.clock.moment(at.Add(m.clockLead)))
 		} else if m.sampling {
@@ -88,11 +78,10 @@ func (b *Battle) Flush(at time.Time) {
 }
 
 func (b *Battle) sample(m *mover, at motion.Moment) {
-	sample, due := m.resampler.Add(&m.pose, at)
+	sample, due := m.sample(at)
 	if !due {
 		return
 	}
-	sample.Epoch = m.epoch
 	if m.streaming {
 		b.table.Set(m.slot, &sample)
 		return
@@ -102,6 +91,9 @@ func (b *Battle) sample(m *mover, at motion.Moment) {
 }
 
 func (b battleUser) flush(now time.Time) {
+	if b.sender == nil { // the battle was over before it was opened
+		return
+	}
 	b.sendVisuals()
 	b.sender.Rank(b.sampledTick, b.foci, 0)
 	b.sender.VouchForRests()
@@ -111,7 +103,7 @@ func (b battleUser) flush(now time.Time) {
 	}
 }
 
-// moverOf returns nil and no error for an agent that is gone, since the game may not know yet.
+// moverOf returns nil and no error for an agent that is gone or has changed hands, since the game may not know yet.
 func (b *Battle) moverOf(index Index) (*mover, error) {
 	if m := b.movers[index]; m != nil {
 		return m, nil
@@ -119,15 +111,18 @@ func (b *Battle) moverOf(index Index) (*mover, error) {
 	if !b.entered {
 		return nil, errNotEntered
 	}
-	if b.agents[index] != nil || index >= b.highestOwn {
+	if a := b.agents[index]; a != nil && !a.wasOurs || a == nil && index >= b.highestOwn {
 		return nil, fmt.Errorf("agent %d: %w", index, ErrNotOwned)
 	}
 	return nil, nil
 }
 
-func (b *Battle) addMover(m *mover) {
-	b.movers[m.index] = m
-	b.inOrder = append(b.inOrder, m)
+func (b *Battle) addMover(m *mover, a *agent) {
+	b.removeMover(m.index)
+	b.movers[m.index], b.inOrder = m, append(b.inOrder, m)
+	if a != nil {
+		a.mover, a.wasOurs, b.highestOwn = m, true, max(b.highestOwn, m.index+1)
+	}
 }
 
 func (b *Battle) removeMover(index Index) {
@@ -140,11 +135,7 @@ func (b *Battle) removeMover(index Index) {
 		b.sender.Drop(index)
 		b.table.Remove(m.slot)
 	}
-}
-
-func (b *Battle) obeyCorrection(correction Corrected) {
-	if m := b.movers[correction.Agent]; m != nil {
-		m.epoch, m.pose.Position = correction.epoch, correction.To.Position
-		m.resampler.Restart()
+	if len(b.inOrder) > 2*len(b.movers)+64 { // the game may not be flushing
+		b.inOrder = slices.DeleteFunc(b.inOrder, func(m *mover) bool { return m.gone })
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"math"
 	"time"
 
+	"github.com/battlesync/battlesync/netcode/motion"
 	"github.com/battlesync/battlesync/netcode/wire"
 )
 
@@ -33,7 +34,8 @@ func (b *Battle) viewTime(now time.Time) time.Time {
 
 // Sample returns where somebody else's agent was at a moment, which is usually ViewTime.
 // It interpolates, and past the newest news predicts for up to a second. For this
-// client's own agents it returns their last Move. It fails for an agent that is gone.
+// client's own agents it returns their last Move. A rider is where its horse is.
+// It fails for an agent that is gone.
 func (b *Battle) Sample(agent Index, at time.Time) (Sighting, bool) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
@@ -41,14 +43,35 @@ func (b *Battle) Sample(agent Index, at time.Time) (Sighting, bool) {
 	if a == nil || !a.announced {
 		return Sighting{}, false
 	}
-	if a.Owner == b.client.id {
-		return Sighting{Pose: b.movers[agent].pose}, true
+	heard := a.heardAt
+	if a.Mounted && a.horse.heardAt.After(heard) {
+		heard = a.horse.heardAt
 	}
-	pose, moved := a.track.At(b.clock.moment(at))
+	return Sighting{a.poseAt(b.clock.moment(at)), heard}, true
+}
+
+// poseAt also serves a horse that is gone, whose rider may still be shown on it.
+func (a *agent) poseAt(moment motion.Moment) Pose {
+	if m := a.mover; m != nil {
+		return m.wholePose(moment)
+	}
+	pose, riding, moved := a.track.At(moment)
 	if !moved {
-		pose = a.spawnPose
+		pose = a.lastPose
 	}
-	return Sighting{pose, a.heardAt}, true
+	if a.horse == nil || a.horse.horse != nil { // the second would be a server's mistake
+		if riding {
+			return a.lastPose // its mounting is still on the way
+		}
+		return pose
+	}
+	if !riding && a.Mounted && moment.Since(a.mountedAt) >= 0 {
+		pose.Yaw, riding = 0, true // its first sample as a rider is
+	}
+	if riding {
+		return pose.OnMount(a.horse.poseAt(moment))
+	}
+	return pose
 }
 
 // FocusOn has the agents around one agent shown best. The default is this client's oldest living agent.
@@ -59,7 +82,7 @@ func (b *Battle) FocusOn(agent Index) error {
 		return errNotEntered
 	}
 	b.camera = nil
-	return b.tell(&wire.Focus{OnAgent: true, Agent: agent})
+	return b.focusOn(&wire.Focus{OnAgent: true, Agent: agent})
 }
 
 // FocusAt has the agents around a camera shown best. It may be called on every frame.
@@ -77,7 +100,12 @@ func (b *Battle) FocusAt(camera Vec3) error {
 		return nil
 	}
 	b.camera = &camera
-	return b.tell(&wire.Focus{Point: camera.Steps()})
+	return b.focusOn(&wire.Focus{Point: camera.Steps()})
+}
+
+func (b *Battle) focusOn(focus *wire.Focus) error {
+	b.focus = focus
+	return b.tell(focus)
 }
 
 // marginTicks is one for the wait between frames, and a half more to interpolate in.

@@ -7,10 +7,10 @@ const (
 	clockWindow = 5 * time.Second
 	// baseDelayWindow is longer, so that a standing queue is not soon taken for the path's length.
 	baseDelayWindow = 30 * time.Second
-	// The offset is corrected by at most 1/slewDivisor of the time that passes, so the
-	// shared clock never jumps, unless it is off by more than clockStep.
-	slewDivisor = 50
-	clockStep   = 100 * time.Millisecond
+	// After the first exchanges the offset is corrected by at most 1/slewDivisor of the time
+	// that passes. A jump would make honest movement look too fast.
+	slewDivisor      = 50
+	steppedExchanges = 2
 )
 
 // clock relates this end's clock to the peer's. Each starts when its Conn is made.
@@ -23,6 +23,7 @@ type clock struct {
 	baseOutbound      recentMinimum
 	offset            time.Duration // the peer's clock less ours
 	adjustedAt        time.Time
+	steps             int
 }
 
 // unwrap restores a reading of the peer's clock from its low 32 bits of microseconds.
@@ -36,7 +37,8 @@ func (k *clock) observe(sent time.Time, peerReceived, peerSent time.Duration, re
 	out := peerReceived - sent.Sub(k.epoch)
 	in := received.Sub(k.epoch) - peerSent
 	estimate := (k.outbound.observe(out, received, clockWindow) - k.inbound.observe(in, received, clockWindow)) / 2
-	if miss := estimate - k.offset; k.adjustedAt.IsZero() || miss.Abs() > clockStep {
+	if miss := estimate - k.offset; k.steps < steppedExchanges {
+		k.steps++
 		k.offset = estimate
 	} else {
 		limit := min(received.Sub(k.adjustedAt), time.Second) / slewDivisor

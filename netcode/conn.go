@@ -104,10 +104,13 @@ func (c *Conn) Err() error { return c.err }
 // SetFeed attaches the unreliable feed.
 func (c *Conn) SetFeed(feed Feed) { c.feed = feed }
 
-// LimitMessages sets the size of the largest message accepted. A larger one ends the connection.
+// LimitMessages sets the size of the largest message accepted, and with it how much may wait
+// unread. A larger one ends the connection.
 func (c *Conn) LimitMessages(maxBytes int) {
 	for i := range c.streams {
 		c.streams[i].reader.maxMessageBytes = maxBytes
+		// However short a segment is, KCP gives it a whole buffer.
+		c.streams[i].kcp.WndSize(kcpWindowPackets, min(minWindowPackets+2*maxBytes/maxPieceBytes, kcpWindowPackets))
 	}
 }
 

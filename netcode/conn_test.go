@@ -211,3 +211,20 @@ func TestRealSockets(t *testing.T) {
 		}
 	}
 }
+
+func TestSharedClockNeverJumps(t *testing.T) {
+	connected(t, netsim.Link{}, func(p *pair) {
+		p.client.SetFeed(&hungryFeed{})
+		p.client.SetBudget(64)
+		p.run(time.Second)
+		p.link.SetLinks(netsim.Link{}, netsim.Link{Delay: 800 * time.Millisecond})
+		then := time.Now()
+		last := p.client.PeerClock(then)
+		p.runUntil(30*time.Second, func() bool {
+			reading := p.client.PeerClock(then)
+			expectBetween(p, "a change of the offset in ms", (reading-last).Seconds()*1000, -21, 21)
+			last = reading
+			return false
+		})
+	})
+}

@@ -76,6 +76,7 @@ func (d *dialAttempt) run(ctx context.Context, fingerprint string, hello func(*C
 		return nil, nil, err
 	}
 	if reply, err = d.greet(ctx, conn, hello); err != nil {
+		conn.fail(ErrTimeout) // with no goodbye, which would say that there is no next attempt
 		conn.Abandon()
 		return nil, nil, err
 	}

@@ -37,6 +37,7 @@ const (
 	// maxBacklogBytes of unsent messages on one stream close the link.
 	maxBacklogBytes  = 8 << 20
 	kcpWindowPackets = 512
+	minWindowPackets = 8
 	// maxUnsettledPackets are remembered; the oldest beyond that counts as lost.
 	maxUnsettledPackets = 1024
 

@@ -104,3 +104,12 @@ func earlier(a, b time.Time) time.Time {
 	}
 	return a
 }
+
+// Closed returns a connection that has ended, for an owner that has no other.
+func Closed() *Conn {
+	c := &Conn{err: ErrClosed, finished: true, clock: clock{epoch: time.Now()}}
+	for i := range c.streams {
+		c.streams[i].init(frameEvents)
+	}
+	return c
+}

@@ -67,3 +67,16 @@ func TestRateFollowsThePath(t *testing.T) {
 		expectBetween(p, "the rate under random loss", p.downKbps(time.Minute), 900, 1000)
 	})
 }
+
+func TestLongerPathIsNotTakenForCongestion(t *testing.T) {
+	connected(t, internet, func(p *pair) {
+		p.server.SetBudget(1000)
+		p.server.SetFeed(&hungryFeed{})
+		p.run(3 * time.Second)
+		detour := internet
+		detour.Delay += 80 * time.Millisecond
+		p.link.SetLinks(detour, detour)
+		p.run(3 * time.Second)
+		expectBetween(p, "the rate", p.downKbps(20*time.Second), 900, 1000)
+	})
+}

@@ -8,6 +8,8 @@ const (
 	congestedDelay = 40 * time.Millisecond
 	congestedLoss  = 0.35
 	lossSample     = 64
+	// A delay that is still there after so many cuts is not our queue.
+	cutsToProve = 3
 
 	minRound      = 100 * time.Millisecond
 	minRoundFates = 8
@@ -20,6 +22,12 @@ type pathRate struct {
 	recovering bool // this round still shows the rate from before the last cut
 	// The loss sample spans rounds.
 	sampled, lost int
+	// longerBy is delay that cutting the rate did not shorten: a longer path, or others' queue.
+	longerBy time.Duration
+	// A series of cuts for delay, and how things stood before it.
+	cuts        int
+	delayBefore time.Duration
+	rateBefore  float64
 	round
 }
 
@@ -33,7 +41,8 @@ type round struct {
 }
 
 func (r *pathRate) observeDelay(queued time.Duration) {
-	if r.delays == 0 || queued < r.leastDelay {
+	r.longerBy = min(r.longerBy, queued)
+	if queued -= r.longerBy; r.delays == 0 || queued < r.leastDelay {
 		r.leastDelay = queued
 	}
 	r.delays++
@@ -58,12 +67,23 @@ func (r *pathRate) adjust(now time.Time, rtt time.Duration, ceiling float64) {
 	if lossy || r.recovering || r.sampled >= lossSample {
 		r.sampled, r.lost = 0, 0
 	}
+	delayed := r.delays > 1 && r.leastDelay > congestedDelay
+	if !delayed {
+		r.cuts = 0
+	}
 	switch {
 	case r.recovering:
 		r.recovering = false
 	case lossy && r.deliveredBytes == 0: // an outage says nothing about the path's width
 		r.bytesPerS = max(r.bytesPerS/2, minPathBytesPerS)
-	case lossy || r.delays > 1 && r.leastDelay > congestedDelay:
+	case !lossy && r.cuts >= cutsToProve && (r.leastDelay-r.delayBefore).Abs() < r.delayBefore/4:
+		r.longerBy, r.bytesPerS, r.cuts = r.longerBy+r.leastDelay, r.rateBefore, 0
+	case lossy || delayed:
+		if r.cuts == 0 || r.leastDelay > r.delayBefore*5/4 {
+			r.cuts, r.delayBefore = 0, r.leastDelay
+			r.rateBefore = r.bytesPerS
+		}
+		r.cuts++
 		carried := min(float64(r.deliveredBytes)/span.Seconds(), r.bytesPerS)
 		r.bytesPerS = max(0.85*carried, r.bytesPerS/8, minPathBytesPerS)
 		r.congested, r.recovering = true, true

@@ -18,7 +18,7 @@ type challenge struct {
 
 func (l *lobby) challenge(p *player, m *wire.Challenge) {
 	switch opponent := l.players[m.Opponent]; {
-	case opponent == nil || opponent == p:
+	case opponent == nil || opponent.guest == nil || opponent == p:
 		l.reply(p, m.Request, wire.ReasonNoSuchPlayer, fmt.Sprintf("there is no other player %d", m.Opponent))
 	case p.seat.Battle != 0 || p.challenge != nil:
 		l.reply(p, m.Request, wire.ReasonBusy, "you are in a battle, or have a challenge open")

@@ -11,6 +11,7 @@ import (
 	"github.com/battlesync/battlesync/netcode"
 	"github.com/battlesync/battlesync/netcode/motion"
 	"github.com/battlesync/battlesync/netcode/wire"
+	"github.com/battlesync/battlesync/server/store"
 )
 
 // The defaults of a Config.
@@ -18,11 +19,13 @@ const (
 	DefaultBudgetKbps = 1000
 	DefaultTickRateHz = 30
 	DefaultMaxPlayers = 1024
+	DefaultGrace      = 120 * time.Second
+	DefaultLoadLimit  = 15 * time.Minute
 )
 
 // Config sets up a Server. Every zero value has a default.
 type Config struct {
-	// DataDir keeps the server's key. With none, the key lasts as long as the Server.
+	// DataDir keeps the server's key and the results. With none, the key lasts as long as the Server, and results are not kept.
 	DataDir  string
 	Password string
 	// BudgetKbps caps the traffic of a running battle, to and from each client.
@@ -31,6 +34,10 @@ type Config struct {
 	MaxPlayers int
 	// Timeout is the silence after which a player has dropped.
 	Timeout time.Duration
+	// Grace is how long a player who has dropped may take to come back.
+	Grace time.Duration
+	// LoadLimit is how long a connected player may take to enter its battle.
+	LoadLimit time.Duration
 	// Rules should start from battle.DefaultRules.
 	Rules *battle.Rules
 	// Scenes lists the scene IDs for each location, in any letter case. Those under ""
@@ -38,9 +45,10 @@ type Config struct {
 	Scenes map[string][]string
 	Log    zerolog.Logger
 
-	// For tests: where scenes' clocks start, and a way to break one.
+	// For tests: where scenes' clocks start, a way to break one, and a stand-in for the store.
 	firstTick motion.Tick
 	onTick    func(wire.BattleID)
+	save      func(store.Result) error
 }
 
 func (c Config) withDefaults() Config {
@@ -48,6 +56,8 @@ func (c Config) withDefaults() Config {
 	c.TickRateHz = cmp.Or(c.TickRateHz, DefaultTickRateHz)
 	c.MaxPlayers = cmp.Or(c.MaxPlayers, DefaultMaxPlayers)
 	c.Timeout = cmp.Or(c.Timeout, netcode.DefaultTimeout)
+	c.Grace = cmp.Or(c.Grace, DefaultGrace)
+	c.LoadLimit = cmp.Or(c.LoadLimit, DefaultLoadLimit)
 	rules := battle.DefaultRules()
 	if c.Rules != nil {
 		rules = *c.Rules
@@ -86,6 +96,16 @@ func (c Config) Check() error {
 		{"--reach-m", r.ReachM, 0.1, 1000},
 		{"--attacks-per-s", r.AttacksPerS, 0.1, 1000},
 		{"--attack-burst", float64(r.AttackBurst), 1, 1000},
+		{"--grace, in seconds,", c.Grace.Seconds(), 1, 3600},
+		{"--load-limit, in seconds,", c.LoadLimit.Seconds(), 1, 86_400},
+		{"--load-wait, in seconds,", r.LoadWait.Seconds(), 0, 86_400},
+		{"--deploy-time, in seconds,", r.DeployTime.Seconds(), 0, 86_400},
+		{"--missile-speed", r.MissileSpeedMPerS, 1, 10_000},
+		{"--missile-range-m", r.MissileRangeM, 1, 100_000},
+		{"--missile-flight, in seconds,", r.MissileFlight.Seconds(), 1, 120},
+		{"--blast-m", r.BlastM, 0, 255},
+		{"--max-charge-damage", float64(r.MaxChargeDamage), 0, 1e9},
+		{"--heal-per-s", r.HealPerS, 0, 1e9},
 		{"--max-victims", float64(r.MaxVictims), 1, 256},
 	} {
 		if !(s.value >= s.low && s.value <= s.high) { // this form refuses NaN

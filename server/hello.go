@@ -1,13 +1,10 @@
 package server
 
 import (
-	"cmp"
 	"crypto/hmac"
+	"crypto/sha256"
 	"fmt"
-	"strings"
 	"time"
-
-	"golang.org/x/time/rate"
 
 	"github.com/battlesync/battlesync/netcode"
 	"github.com/battlesync/battlesync/netcode/wire"
@@ -36,33 +33,20 @@ func (l *lobby) greet(g *guest, data []byte) (handedOver bool) {
 		refuse(wire.ReasonWrongPassword, "the server needs a password; ask the host for it")
 	case password != nil && !hmac.Equal(hello.PasswordProof, password.Proof(g.conn)):
 		refuse(wire.ReasonWrongPassword, "the password is wrong; ask the host for it")
+	case l.sessions[sha256.Sum256(hello.Session)] != nil:
+		l.welcome(g, hello, l.sessions[sha256.Sum256(hello.Session)])
 	case len(l.players) >= l.server.config.MaxPlayers:
 		refuse(wire.ReasonServerFull, fmt.Sprintf("the server is full, with %d players; try again when somebody has left", len(l.players)))
 	default:
-		l.welcome(g, hello)
+		l.welcome(g, hello, nil)
 	}
 	return handedOver
-}
-
-func (l *lobby) welcome(g *guest, hello *wire.Hello) {
-	l.lastClient++
-	p := &player{
-		id: l.lastClient, guest: g,
-		name:     cmp.Or(strings.TrimSpace(hello.Name), fmt.Sprint("Player ", l.lastClient)),
-		requests: rate.NewLimiter(requestsPerS, requestBurst),
-		entries:  rate.NewLimiter(entriesPerS, entryBurst),
-	}
-	g.player, l.players[p.id] = p, p
-	g.conn.LimitMessages(wire.MaxLobbyMessageBytes)
-	g.conn.SetBudget(l.server.config.BudgetKbps)
-	l.tell(p, &wire.Welcome{Version: min(hello.Version, wire.Version), Client: p.id})
-	l.server.config.Log.Info().Uint32("client", uint32(p.id)).Str("name", p.name).Stringer("address", g.conn.Peer()).Msg("player connected")
 }
 
 // handOver gives a connection to the scene that its ticket names. The lobby may not touch it afterwards.
 func (l *lobby) handOver(conn *netcode.Conn, ticket []byte) bool {
 	seat, valid := l.tickets.verify(ticket, time.Now())
-	if p := l.players[seat.Client]; !valid || p == nil || p.seat != seat || !p.requests.Allow() {
+	if p := l.players[seat.Client]; !valid || p == nil || p.seat != seat || !p.links.Allow() {
 		return false
 	}
 	conn.Notify(nil)

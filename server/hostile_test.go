@@ -78,7 +78,7 @@ func TestHelloOfAnotherVersion(t *testing.T) {
 	})
 }
 
-func TestTicketsCannotBeForgedReusedOrKept(t *testing.T) {
+func TestTicketsCannotBeForgedOrKept(t *testing.T) {
 	inWorld(t, Config{}, func(w *world) {
 		a, _ := w.duel()
 		r := newRogue(w)
@@ -91,11 +91,7 @@ func TestTicketsCannotBeForgedReusedOrKept(t *testing.T) {
 
 		r.hello(hello) // as if the accept had been lost
 		scene, _ := r.hello(hello)
-		expect(w, "members that a retry is told of", len(r.send(scene)), 3)
-		r.send(scene, &wire.Field{})
-		_, reason = r.hello(hello)
-		expect(w, "a used ticket", reason, wire.ReasonBadTicket)
-
+		expect(w, "what a retry is told", len(r.send(scene)), 4) // with the stage
 		lobby, hello := r.ticketTo(a.battle.ID())
 		for range seatTimeout/time.Second + 1 {
 			r.send(lobby)

@@ -7,6 +7,9 @@ const (
 	// seatTimeout is how long a ticket is good, and its seat kept.
 	seatTimeout = 30 * time.Second
 
+	// storePatience is how long a result is held back for a store that neither succeeds nor fails.
+	storePatience = 10 * time.Second
+
 	// One player's requests to the lobby. Beyond these it is told too_often.
 	requestsPerS, requestBurst = 20, 40
 	// Its challenges and joins, which make work and traffic for others.

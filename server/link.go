@@ -38,7 +38,10 @@ func (m *messenger) close(conn *netcode.Conn, goodbye wire.Goodbye) {
 	conn.Close(data)
 }
 
-var shutdownGoodbye = wire.Goodbye{Reason: wire.ReasonShutdown, Detail: "the server is stopping"}
+var (
+	shutdownGoodbye = wire.Goodbye{Reason: wire.ReasonShutdown, Detail: "the server is stopping"}
+	replacedGoodbye = wire.Goodbye{Reason: wire.ReasonReplaced, Detail: "the player has connected again from elsewhere"}
+)
 
 // departure tells a controlled disconnect from an uncontrolled one.
 func departure(err error) wire.Presence {

@@ -5,8 +5,6 @@ import (
 	"context"
 	"time"
 
-	"golang.org/x/time/rate"
-
 	"github.com/battlesync/battlesync/netcode"
 	"github.com/battlesync/battlesync/netcode/wire"
 )
@@ -22,8 +20,11 @@ type lobby struct {
 	woken   *mailbox[*guest]
 	notices *mailbox[notice]
 
-	players    map[wire.ClientID]*player
-	battles    map[wire.BattleID]*hostedBattle
+	players  map[wire.ClientID]*player
+	battles  map[wire.BattleID]*hostedBattle
+	sessions map[sessionKey]*player
+	// away holds the players who have no connection here.
+	away       map[*player]bool
 	lastClient wire.ClientID
 	lastBattle wire.BattleID
 	lastSerial uint32
@@ -39,23 +40,12 @@ type guest struct {
 	position int // in the schedule; -1 once it is gone
 }
 
-type player struct {
-	id                wire.ClientID
-	name              string
-	guest             *guest
-	requests, entries *rate.Limiter
-
-	seat      seatID // zero outside a battle
-	seatedBy  wire.Request
-	side      wire.Side
-	challenge *challenge // the one that it has made
-}
-
 func newLobby(s *Server) *lobby {
 	return &lobby{
 		server: s, messenger: messenger{stats: s.stats}, tickets: newTicketOffice(),
 		woken: newMailbox[*guest](), notices: newMailbox[notice](),
 		players: map[wire.ClientID]*player{}, battles: map[wire.BattleID]*hostedBattle{},
+		sessions: map[sessionKey]*player{}, away: map[*player]bool{},
 	}
 }
 
@@ -63,6 +53,7 @@ func (l *lobby) run(ctx context.Context) {
 	stop, accepted := ctx.Done(), l.server.endpoint.Accepted()
 	timer := time.NewTimer(0)
 	defer timer.Stop()
+	var sweep <-chan time.Time // runs while anybody is away
 	for !l.stopping || len(l.guests) > 0 {
 		select {
 		case <-stop:
@@ -75,6 +66,9 @@ func (l *lobby) run(ctx context.Context) {
 		case <-l.woken.ready:
 		case <-l.notices.ready:
 		case <-timer.C:
+		case <-sweep:
+			sweep = nil
+			l.forgetOverdue()
 		}
 		for _, g := range l.woken.take() {
 			l.guests.move(g, time.Time{})
@@ -84,6 +78,9 @@ func (l *lobby) run(ctx context.Context) {
 			l.serve(l.guests[0])
 		}
 		l.readNotices()
+		if sweep == nil && len(l.away) > 0 {
+			sweep = time.After(time.Second)
+		}
 		l.stats.setPresent(len(l.players), len(l.battles))
 		if len(l.guests) > 0 {
 			timer.Reset(l.sleepUntil(l.guests[0].due))
@@ -127,7 +124,7 @@ func (l *lobby) serve(g *guest) {
 	case err != nil:
 		heap.Remove(&l.guests, g.position)
 		if g.player != nil {
-			l.forget(g.player, err)
+			l.disconnect(g.player, err)
 		}
 	case read == lobbyMessagesPerPass:
 		l.guests.move(g, now.Add(time.Millisecond))
@@ -144,16 +141,11 @@ func laterOf(a, b time.Time) time.Time {
 }
 
 func (l *lobby) tell(p *player, message wire.Message) {
+	if p.guest == nil {
+		return
+	}
 	l.send(p.guest.conn, netcode.Events, message)
 	l.guests.move(p.guest, time.Time{})
-}
-
-func (l *lobby) forget(p *player, cause error) {
-	how := departure(cause)
-	l.unseat(p, how)
-	l.endChallengesOf(p, wire.ReasonNoSuchPlayer, "the player has left")
-	delete(l.players, p.id)
-	l.server.config.Log.Info().Uint32("client", uint32(p.id)).Str("name", p.name).Str("cause", cause.Error()).Msg("player " + how.String())
 }
 
 func (l *lobby) shutDown() {

@@ -46,14 +46,13 @@ func TestNewClientFromAKilledOnesPortIsAdmittedAtOnce(t *testing.T) {
 		if took := time.Since(start); took > 4*2*slowLink.Delay || reborn.ID() == killed.ID() {
 			w.Errorf("admitted after %v, as %d", took, reborn.ID())
 		}
-		time.Sleep(10 * time.Second)
+		time.Sleep(DefaultGrace + 10*time.Second)
 		players, err := reborn.Players(w.Context())
 		if err != nil || len(players) != 1 || players[0].ID != reborn.ID() {
 			w.Errorf("players: %v, %v", players, err)
 		}
-		if !errors.Is(killed.Err(), client.ErrTimeout) {
-			w.Errorf("the first has %v", killed.Err())
-		}
+		time.Sleep(5 * time.Minute)
+		expect(w, "the first has given up", killed.Err(), client.ErrTimeout)
 	})
 }
 

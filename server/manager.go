@@ -14,12 +14,14 @@ import (
 // hostedBattle is the lobby's side of a battle.
 type hostedBattle struct {
 	scene   *scene
-	sceneID string
 	players map[wire.ClientID]*player
 }
 
 // notice is a scene's word that a seat is vacant. With no Client in it, the battle is over.
-type notice struct{ seat seatID }
+type notice struct {
+	seat   seatID
+	result *wire.Result
+}
 
 var errNotForLobby = errors.New("not a request to the lobby")
 
@@ -37,9 +39,12 @@ func (l *lobby) handle(p *player, message wire.Message) {
 		request, answer = m.Request, func() { l.answer(p, m) }
 	case *wire.Join:
 		request, answer = m.Request, func() { l.join(p, m) }
+	case *wire.Rejoin:
+		request, answer = m.Request, func() { l.rejoin(p, m) }
 	case *wire.Leave: // always granted, or a player could be stuck
 		if p.seatedBy == m.Earlier {
 			l.unseat(p, wire.Left)
+			p.outcome = nil
 		}
 		if p.challenge != nil && p.challenge.request == m.Earlier {
 			l.endChallenge(p, wire.ReasonUnanswered, "the challenge was taken back")
@@ -94,15 +99,14 @@ func (l *lobby) openBattle(location string, attacker, defender *player, attacker
 	l.lastBattle++
 	id := l.lastBattle
 	b := &hostedBattle{
-		scene:   newScene(l.server, id, l.notices),
-		sceneID: pickScene(l.server.config.Scenes, location),
+		scene:   newScene(l.server, id, location, l.notices),
 		players: map[wire.ClientID]*player{},
 	}
 	l.battles[id] = b
 	l.seat(attacker, attackerAsked, id, wire.Attackers)
 	l.seat(defender, defenderAsked, id, wire.Defenders)
 	l.server.scenes.Go(b.scene.run) // only now, or it would find a side empty
-	l.server.config.Log.Info().Uint32("battle", uint32(id)).Str("location", location).Str("scene", b.sceneID).
+	l.server.config.Log.Info().Uint32("battle", uint32(id)).Str("location", location).Str("scene", b.scene.sceneID).
 		Uint32("attacker", uint32(attacker.id)).Uint32("defender", uint32(defender.id)).Msg("battle opened")
 }
 
@@ -112,7 +116,37 @@ func (l *lobby) seat(p *player, request wire.Request, id wire.BattleID, side wir
 	p.seat, p.seatedBy, p.side, b.players[p.id] = seatID{id, p.id, l.lastSerial}, request, side, p
 	l.endChallengesOf(p, wire.ReasonBusy, "one of you has gone into another battle")
 	b.scene.orders.post(seatOrder{p.seat, p.name, side})
-	l.tell(p, &wire.Ticket{Request: request, Battle: id, Scene: b.sceneID, Side: side, Token: l.tickets.issue(p.seat, time.Now())})
+	p.outcome = nil
+	l.issueTicket(p)
+}
+
+func (l *lobby) ticketOf(p *player) wire.Ticket {
+	return wire.Ticket{Request: p.seatedBy, Battle: p.seat.Battle, Scene: l.battles[p.seat.Battle].scene.sceneID, Side: p.side}
+}
+
+func (l *lobby) issueTicket(p *player) {
+	ticket := l.ticketOf(p)
+	ticket.Token = l.tickets.issue(p.seat, time.Now())
+	l.tell(p, &ticket)
+}
+
+func (l *lobby) rejoin(p *player, m *wire.Rejoin) {
+	switch {
+	case p.outcome != nil && p.outcome.Ticket.Battle == m.Battle:
+		p.seatedBy, p.outcome.Ticket.Request = m.Request, m.Request
+		l.tell(p, p.outcome)
+	case p.seat.Battle != 0 && p.seat.Battle == m.Battle:
+		p.seatedBy = m.Request
+		l.issueTicket(p)
+	default:
+		l.reply(p, m.Request, wire.ReasonUnseated, "you are no longer in that battle")
+	}
+}
+
+func (l *lobby) orderScene(p *player, o order) {
+	if b := l.battles[p.seat.Battle]; b != nil {
+		b.scene.orders.post(o)
+	}
 }
 
 // unseat takes a player out of its battle, if it is in one.
@@ -134,6 +168,11 @@ func (l *lobby) readNotices() {
 			l.vacate(p)
 		} else if b := l.battles[n.seat.Battle]; b != nil && n.seat.Client == 0 {
 			for _, p := range b.players {
+				if n.result != nil {
+					p.outcome = &wire.Outcome{Ticket: l.ticketOf(p), Result: *n.result}
+					// Its grace runs from now at the least, since the scene may have heard from it until now.
+					p.forgetAt = time.Now().Add(l.server.config.Grace)
+				}
 				l.vacate(p)
 			}
 			delete(l.battles, n.seat.Battle)

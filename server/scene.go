@@ -29,15 +29,23 @@ type (
 		id  seatID
 		how wire.Presence
 	}
+	// lobbyLinkOrder says whether the lobby is hearing from a player, and whether from a new game.
+	lobbyLinkOrder struct {
+		id               seatID
+		alive, restarted bool
+	}
 	stopOrder struct{}
 )
 
 // scene drives one battle. It wakes only on its ticks: what arrives in between waits in each connection's inbox.
 type scene struct {
-	id       wire.BattleID
-	config   *Config
-	endpoint *netcode.Endpoint
-	log      zerolog.Logger
+	id                wire.BattleID
+	location, sceneID string
+	opened            time.Time
+	results           *results
+	config            *Config
+	endpoint          *netcode.Endpoint
+	log               zerolog.Logger
 	messenger
 	orders  *mailbox[order]
 	notices *mailbox[notice]
@@ -50,23 +58,24 @@ type scene struct {
 	stopped bool
 }
 
-func newScene(s *Server, id wire.BattleID, notices *mailbox[notice]) *scene {
+func newScene(s *Server, id wire.BattleID, location string, notices *mailbox[notice]) *scene {
 	config := &s.config
 	// All scenes tick together, so that the process wakes once for them all.
 	age := time.Since(s.started)
 	ticks := int64((age % time.Second).Seconds() * float64(config.TickRateHz))
 	return &scene{
 		started: s.started.Add(age.Truncate(time.Second)), ticks: ticks,
+		location: location, sceneID: pickScene(config.Scenes, location), opened: time.Now(), results: s.results,
 		id: id, config: config, endpoint: s.endpoint, log: config.Log.With().Uint32("battle", uint32(id)).Logger(),
 		messenger: messenger{stats: s.stats}, orders: newMailbox[order](), notices: notices,
-		battle: battle.New(*config.Rules, config.TickRateHz, config.firstTick+motion.Tick(ticks)),
+		battle: battle.New(battle.Setup{Rules: *config.Rules, TickRateHz: config.TickRateHz, BudgetKbps: config.BudgetKbps, Grace: config.Grace}, config.firstTick+motion.Tick(ticks)),
 	}
 }
 
 func (s *scene) run() {
-	goodbye := s.fight()
+	result, goodbye := s.fight()
 	s.orders.close()
-	s.notices.post(notice{seatID{Battle: s.id}})
+	s.notices.post(notice{seatID{Battle: s.id}, result})
 	for _, o := range s.orders.take() {
 		if connect, ok := o.(connectOrder); ok {
 			s.dismiss(connect.conn, wire.Goodbye{Reason: wire.ReasonBadTicket, Detail: "the battle is over"})
@@ -74,6 +83,9 @@ func (s *scene) run() {
 	}
 	for _, st := range s.seats {
 		if st.conn != nil {
+			if result != nil {
+				s.send(st.conn, netcode.Events, result)
+			}
 			s.dismiss(st.conn, goodbye)
 		}
 	}
@@ -82,35 +94,46 @@ func (s *scene) run() {
 	}
 }
 
-// fight returns what to tell the members. A panic ends this battle and nothing else.
-func (s *scene) fight() (goodbye wire.Goodbye) {
+// fight returns what to tell the members: a result, once it is stored, and why they are dismissed.
+// A panic ends this battle and nothing else.
+func (s *scene) fight() (result *wire.Result, goodbye wire.Goodbye) {
 	defer func() {
 		if cause := recover(); cause != nil {
 			s.log.Error().Any("panic", cause).Bytes("stack", debug.Stack()).Msg("battle failed")
 			goodbye = wire.Goodbye{Reason: wire.ReasonBattleFailed, Detail: "the battle failed on the server; its log has the cause"}
 		}
 	}()
-	for {
-		s.awaitTick()
-		began := time.Now()
-		s.decide(began)
+	for s.battle.Result() == nil {
 		if s.stopped {
-			return shutdownGoodbye
+			return nil, shutdownGoodbye
 		}
-		if result := s.battle.Result(); result != nil {
-			for _, st := range s.seats {
-				s.queueEvents(st)
-			}
-			s.log.Info().Stringer("winner", result.Winner).Str("reason", string(result.Reason)).Msg("battle ended")
-			// The goodbye repeats the result, for a member whose backlog does not drain in time.
-			return wire.Goodbye{Reason: wire.ReasonBattleOver, Result: *result}
-		}
-		for _, st := range s.seats {
-			s.flush(st)
-		}
-		s.flushClosing()
-		s.stats.tick(time.Since(began))
+		s.tick()
 	}
+	result = s.battle.Result()
+	s.log.Info().Stringer("winner", result.Winner).Str("reason", string(result.Reason)).Msg("battle ended")
+	s.awaitStore(s.results.keep(s, result))
+	return result, wire.Goodbye{Reason: wire.ReasonBattleOver, Detail: "the battle is over"}
+}
+
+// awaitStore keeps the links alive meanwhile. If the store fails, its writer says so and tries again.
+func (s *scene) awaitStore(stored <-chan error) {
+	for start := time.Now(); time.Since(start) < storePatience; {
+		if s.tick(); len(stored) > 0 {
+			return
+		}
+	}
+	s.log.Warn().Msg("the store is slow; the result is announced before it is saved")
+}
+
+func (s *scene) tick() {
+	s.awaitTick()
+	began := time.Now()
+	s.decide(began)
+	for _, st := range s.seats {
+		s.flush(st)
+	}
+	s.flushClosing()
+	s.stats.tick(time.Since(began))
 }
 
 // tickStart returns when the tick of that ordinal begins.
@@ -155,9 +178,16 @@ func (s *scene) decide(now time.Time) {
 func (s *scene) obey(o order, now time.Time) {
 	switch o := o.(type) {
 	case seatOrder:
-		s.seats = append(s.seats, &seat{id: o.id, member: s.battle.Seat(o.id.Client, o.name, o.side), connectBy: now.Add(seatTimeout)})
+		s.seats = append(s.seats, &seat{id: o.id, member: s.battle.Seat(o.id.Client, o.name, o.side), deadline: now.Add(seatTimeout), lobbyAlive: true})
 	case connectOrder:
-		s.connect(o)
+		s.connect(o, now)
+	case lobbyLinkOrder:
+		if st := s.find(o.id); st != nil {
+			if st.lobbyAlive = o.alive; o.restarted {
+				s.disconnect(st, replacedGoodbye, now)
+				s.battle.SendAway(st.member)
+			}
+		}
 	case unseatOrder:
 		if st := s.find(o.id); st != nil {
 			st.leaving, st.how = true, o.how
@@ -180,6 +210,9 @@ func (s *scene) dismiss(conn *netcode.Conn, goodbye wire.Goodbye) {
 }
 
 func (s *scene) flushClosing() {
+	if len(s.closing) > 0 {
+		s.endpoint.Poll()
+	}
 	s.closing = slices.DeleteFunc(s.closing, func(conn *netcode.Conn) bool {
 		conn.Receive(nil)
 		conn.Flush(time.Now())

@@ -3,6 +3,7 @@ package server
 import (
 	"errors"
 	"math"
+	"reflect"
 	"slices"
 	"sync/atomic"
 	"testing"
@@ -58,11 +59,12 @@ func TestEveryFieldOfAPoseReachesViewers(t *testing.T) {
 			w.play(1500 * time.Millisecond)
 			expect(w, "the pose", b.sees(6), pose)
 		}
-		testkit.Must(w, a.battle.Act(client.Action{Agent: 1, Kind: client.Release, Variant: 9}))
+		_, err := a.battle.Act(client.Action{Agent: 1, Kind: client.Block, Variant: 9})
+		testkit.Must(w, err)
 		sentAt := time.Now()
 		w.play(time.Second)
 		acted := last[client.Acted](w, b)
-		expect(w, "the action", acted.Action, client.Action{Agent: 6, Kind: client.Release, Variant: 9})
+		expect(w, "the action", acted.Action, client.Action{Agent: 6, Kind: client.Block, Variant: 9})
 		expect(w, "its place", acted.Pose, client.Pose{Position: a.sees(1).Position, Yaw: -math.Pi / 2, Pitch: math.Pi / 8})
 		expect(w, "its time is right to a tick", sentAt.Sub(acted.At).Abs() <= frameTime, true)
 	})
@@ -101,11 +103,11 @@ func TestStandingStillBanksNoTeleportButAnOutageCountsInFull(t *testing.T) {
 		w.play(time.Second)
 		expect(w, "corrections after the teleport", len(eventsOf[client.Corrected](a)), 1)
 
-		a.socket.SetLinks(deadLink, deadLink)
+		a.cut()
 		var pose client.Pose
 		a.onTick = func() { pose.Position.X += 0.3; testkit.Must(w, a.battle.Move(1, pose)) }
 		w.play(3 * time.Second)
-		a.socket.SetLinks(slowLink, slowLink)
+		a.mend()
 		w.play(3 * time.Second)
 		expect(w, "corrections after the outage", len(eventsOf[client.Corrected](a)), 1)
 		expect(w, "the runner is seen", b.sees(6).Position.X > 45, true)
@@ -159,11 +161,21 @@ func TestGoodbyeAndTimeoutAreToldApart(t *testing.T) {
 		expect(w, "after a goodbye", last[client.MemberChanged](w, a).Presence, client.Left)
 		expect(w, "its agent", last[client.Removed](w, a), client.Removed{Agent: 8, Fate: client.Withdrawn})
 
-		b.socket.SetLinks(deadLink, deadLink)
-		w.play(6 * time.Second)
-		expect(w, "after a silence", last[client.MemberChanged](w, a).Presence, client.Dropped)
-		expect(w, "the end", last[client.Ended](w, a), client.Ended{Result: client.Result{Winner: client.Attackers, Reason: wire.ReasonAbandoned}})
-		expect(w, "the end for the one who dropped", last[client.Ended](w, b), client.Ended{Err: client.ErrTimeout})
+		b.cut()
+		w.play(7 * time.Second)
+		expect(w, "after a silence", last[client.MemberChanged](w, a).Presence, client.Away)
+		w.play(DefaultGrace)
+		expect(w, "after the grace period", last[client.MemberChanged](w, a).Presence, client.Dropped)
+		expectResult(w, a, client.Attackers, wire.ReasonAbandoned)
+		expect(w, "players", w.server.Stats().Players, 1)
+
+		oldID, oldSession := b.ID(), b.Session()
+		b.mend()
+		w.play(3 * time.Second)
+		expect(w, "the end for the one who dropped", last[client.Ended](w, b).Err, client.ErrNewGame)
+		events := b.Poll()
+		expect(w, "what it is told", events[len(events)-1], client.Event(client.Reconnected{NewGame: true}))
+		expect(w, "it has a new ID and token", b.ID() != oldID && b.Session() != oldSession, true)
 	})
 }
 
@@ -177,7 +189,7 @@ func TestAllGetTheResultAndAreThenFree(t *testing.T) {
 		}
 		w.play(3 * time.Second)
 		for _, g := range []*game{a, b, watcher} {
-			expect(w, "the last event", g.events[len(g.events)-1], client.Event(client.Ended{Result: client.Result{Winner: client.Attackers, Reason: wire.ReasonDefeat}}))
+			expect(w, "the result is the same", reflect.DeepEqual(expectResult(w, g, client.Attackers, wire.ReasonDefeat), last[client.Ended](w, a).Result), true)
 		}
 		expect(w, "battles", w.server.Stats().Battles, 0)
 		w.meet(b, watcher, "")
@@ -217,7 +229,7 @@ func TestStoppingTellsEverybody(t *testing.T) {
 	})
 }
 
-// brawl has the attacker's many men deal 600 events a second, and kill one of each other now and then.
+// brawl has the attacker's many men deal 630 events a second, and kill one of each other now and then.
 func brawl(w *world, a *game) (stop func()) {
 	_, err := a.battle.Reinforce(army(400, 1000))
 	testkit.Must(w, err)
@@ -227,8 +239,10 @@ func brawl(w *world, a *game) (stop func()) {
 		if frame++; frame%30 == 0 {
 			a.strike(w, 0, 308+frame/30, 100)
 		}
-		for i := range client.Index(10) {
-			a.strike(w, 8+(frame*10+i)%300, 3+i%5, int(frame%100/99))
+		for i := range client.Index(7) {
+			a.strike(w, 8+(frame*7+i)%300, 3+i%5, int(frame%100/99))
+			_, err := a.battle.Act(client.Action{Agent: 8 + (frame*7+i)%300, Kind: client.Block})
+			testkit.Must(w, err)
 		}
 	}
 	return func() { a.onTick = nil }
@@ -247,8 +261,10 @@ func expectInStep(w *world, g, other *game) {
 		case client.Removed:
 			delete(healths, e.Agent)
 		case client.CaughtUp:
-			for agent, health := range e.Healths {
-				healths[agent] = health
+			for _, index := range e.Changed {
+				if agent, alive := g.battle.Agent(index); alive {
+					healths[index] = agent.Health
+				}
 			}
 		}
 	}
@@ -268,7 +284,7 @@ func TestViewerOnANarrowLinkCatchesUp(t *testing.T) {
 	inWorld(t, Config{}, func(w *world) {
 		a, b := w.duel()
 		stop := brawl(w, a)
-		b.socket.SetLinks(slowLink, netsim.Link{Delay: slowLink.Delay, RateKbps: 70})
+		b.socket.SetLinks(slowLink, netsim.Link{Delay: slowLink.Delay, RateKbps: 64})
 		w.play(40 * time.Second)
 		if age := time.Since(last[client.Acted](w, b).At); age > 4*time.Second {
 			w.Errorf("its newest action is %v old", age)

@@ -10,10 +10,16 @@ import (
 
 // seat ties a member of a battle to its connection.
 type seat struct {
-	id        seatID
-	member    *battle.Member
-	conn      *netcode.Conn // nil until the player connects
-	connectBy time.Time
+	id     seatID
+	member *battle.Member
+	conn   *netcode.Conn // nil while the player has none here
+	// deadline is when the seat is lost, unless the player is viewing by then.
+	deadline time.Time
+	// loadBy is not put off by connecting again.
+	loadBy time.Time
+	// lostAt is when it last stopped viewing.
+	lostAt     time.Time
+	lobbyAlive bool
 
 	leaving bool // by the lobby's word
 	how     wire.Presence
@@ -23,25 +29,38 @@ type seat struct {
 	bursting  bool
 }
 
-func (s *scene) connect(o connectOrder) {
+func (s *scene) connect(o connectOrder, now time.Time) {
 	st := s.find(o.id)
-	// Until a player has entered, a second connection is its handshake tried again.
-	if st == nil || st.member.Entered() {
-		s.dismiss(o.conn, wire.Goodbye{Reason: wire.ReasonBadTicket, Detail: "the ticket has been used"})
+	if st == nil {
+		s.dismiss(o.conn, wire.Goodbye{Reason: wire.ReasonBadTicket, Detail: "the seat has been given up"})
 		return
 	}
-	if st.conn != nil {
-		st.conn.Abandon()
-		st.member.Reintroduce()
+	s.disconnect(st, replacedGoodbye, now)
+	s.battle.Link(st.member)
+	if st.loadBy.IsZero() {
+		st.loadBy = now.Add(s.config.LoadLimit)
 	}
-	st.conn, st.drainedAt = o.conn, time.Now()
+	st.conn, st.deadline, st.drainedAt, st.behind = o.conn, st.loadBy, now, false
 	st.conn.LimitMessages(wire.MaxSceneMessageBytes)
 	st.conn.SetBudget(s.config.BudgetKbps)
 	st.conn.SetFeed(st.member.Movement())
 	s.send(st.conn, netcode.Events, &wire.Admitted{
-		TickRateHz: uint8(s.config.TickRateHz), BudgetKbps: uint32(s.config.BudgetKbps),
+		TickRateHz: uint8(s.config.TickRateHz), BudgetKbps: uint32(s.config.BudgetKbps), Entered: st.member.Entered(),
 		Tick: uint32(s.now()), ClockMicros: st.conn.Clock(s.tickStart(s.ticks)).Microseconds(),
 	})
+}
+
+// disconnect closes a seat's connection, if it has one, and starts its grace period.
+func (s *scene) disconnect(st *seat, goodbye wire.Goodbye, now time.Time) {
+	if st.conn == nil {
+		return
+	}
+	if st.member.Viewing() {
+		st.lostAt = now
+	}
+	s.dismiss(st.conn, goodbye)
+	s.battle.Unlink(st.member)
+	st.conn, st.deadline = nil, now.Add(s.config.Grace)
 }
 
 func (s *scene) readMovement(st *seat) {
@@ -61,7 +80,7 @@ func (s *scene) readMessages(st *seat) {
 	if st.conn == nil {
 		return
 	}
-	hadEntered := st.member.Entered()
+	wasViewing := st.member.Viewing()
 	for _, stream := range [...]netcode.Stream{netcode.Events, netcode.Bulk} {
 		for count, bytes := 0, 0; count < sceneMessagesPerTick && bytes < sceneBytesPerTick; count++ {
 			data, ok := st.conn.NextMessage(stream)
@@ -76,44 +95,53 @@ func (s *scene) readMessages(st *seat) {
 			}
 		}
 	}
-	st.bursting = st.bursting || st.member.Entered() && !hadEntered
+	if st.member.Viewing() && !wasViewing {
+		st.bursting, st.loadBy = true, time.Time{}
+	}
 }
 
 // checkPresence unseats a member that has gone, and reports whether it did.
 func (s *scene) checkPresence(st *seat, now time.Time) (gone bool) {
+	if st.conn != nil && st.conn.Err() != nil {
+		if departure(st.conn.Err()) == wire.Left {
+			st.leaving, st.how = true, wire.Left
+		} else {
+			s.log.Info().Uint32("client", uint32(st.id.Client)).Str("cause", st.conn.Err().Error()).Msg("member lost its connection")
+			s.disconnect(st, unseatedGoodbye, now)
+		}
+	}
 	switch {
-	case st.conn != nil && st.conn.Err() != nil:
-		st.how = departure(st.conn.Err())
 	case st.leaving:
-	case st.conn == nil && now.After(st.connectBy):
+	case st.member.Viewing():
+		return false
+	case now.After(st.deadline):
 		st.how = wire.Dropped
 	default:
+		// While the lobby hears from the player, it has a moment to reopen this one link unnoticed.
+		if st.member.Entered() && now.Sub(st.lostAt) > s.config.Timeout || st.conn == nil && !st.lobbyAlive {
+			s.battle.SendAway(st.member)
+		}
 		return false
 	}
+	s.disconnect(st, unseatedGoodbye, now)
 	s.battle.Unseat(st.member, st.how)
-	s.notices.post(notice{st.id})
-	if st.conn != nil {
-		s.dismiss(st.conn, wire.Goodbye{Reason: wire.ReasonUnseated, Detail: "you have left the battle"})
+	if s.battle.Result() == nil { // or else the lobby keeps the result for it
+		s.notices.post(notice{seat: st.id})
 	}
 	s.log.Info().Uint32("client", uint32(st.id.Client)).Msg("member " + st.how.String())
 	return true
 }
 
-func (s *scene) queueEvents(st *seat) {
-	if st.conn == nil {
-		return
-	}
-	for _, message := range st.member.TakeMessages() {
-		s.send(st.conn, netcode.Events, message)
-	}
-}
+var unseatedGoodbye = wire.Goodbye{Reason: wire.ReasonUnseated, Detail: "you are no longer in the battle"}
 
 func (s *scene) flush(st *seat) {
 	conn := st.conn
 	if conn == nil {
 		return
 	}
-	s.queueEvents(st)
+	for _, message := range st.member.TakeMessages() {
+		s.send(conn, netcode.Events, message)
+	}
 	for conn.Backlog(netcode.Bulk) < bulkLookaheadBytes {
 		visuals, burst := st.member.TakeVisuals()
 		if visuals == nil {

@@ -21,6 +21,7 @@ type Server struct {
 	stats    *recorder
 	started  time.Time
 	scenes   sync.WaitGroup
+	results  *results
 }
 
 // New prepares a server on a socket, which is the server's to close unless New fails. Call Serve next.
@@ -39,6 +40,9 @@ func New(socket netcode.Socket, config Config) (*Server, error) {
 			return nil, err
 		}
 	}
+	if s.results, err = openResults(&config); err != nil {
+		return nil, err
+	}
 	s.endpoint = netcode.NewEndpoint(socket, netcode.Config{Key: key, Timeout: config.Timeout})
 	return s, nil
 }
@@ -51,4 +55,5 @@ func (s *Server) Serve(ctx context.Context) {
 	newLobby(s).run(ctx)
 	s.scenes.Wait()
 	s.endpoint.Close()
+	s.results.close()
 }

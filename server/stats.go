@@ -82,9 +82,6 @@ func (r *recorder) count(counters map[string]uint64, reason string, level zerolo
 }
 
 func (r *recorder) refusal(reason wire.Reason) *zerolog.Event {
-	if reason == wire.ReasonLate { // happens all the time in honest play
-		return r.count(r.Refusals, string(reason), zerolog.DebugLevel)
-	}
 	return r.count(r.Refusals, string(reason), zerolog.WarnLevel)
 }
 

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"math"
 	"net/netip"
+	"sync/atomic"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -33,9 +34,37 @@ type world struct {
 	*testing.T
 	network netsim.Network
 	server  *Server
+	socket  *netsim.Socket
 	stop    func()
+	filter  atomic.Pointer[[4]byte]
 	link    netsim.Link
 	games   []*game
+}
+
+// filtered is a socket that loses, both ways, the connection with a chosen ID.
+type filtered struct {
+	*netsim.Socket
+	id *atomic.Pointer[[4]byte]
+}
+
+func (f filtered) loses(datagram []byte) bool {
+	id := f.id.Load()
+	return id != nil && *id == [4]byte(datagram[1:])
+}
+
+func (f filtered) ReadFromUDPAddrPort(buffer []byte) (int, netip.AddrPort, error) {
+	for {
+		if size, from, err := f.Socket.ReadFromUDPAddrPort(buffer); err != nil || !f.loses(buffer) {
+			return size, from, err
+		}
+	}
+}
+
+func (f filtered) WriteToUDPAddrPort(datagram []byte, to netip.AddrPort) (int, error) {
+	if f.loses(datagram) {
+		return len(datagram), nil
+	}
+	return f.Socket.WriteToUDPAddrPort(datagram, to)
 }
 
 // game is a client with a game loop that keeps every event.
@@ -53,16 +82,20 @@ func inWorld(t *testing.T, config Config, test func(w *world)) {
 	synctest.Test(t, func(t *testing.T) {
 		w := &world{T: t, link: slowLink}
 		config.firstTick = math.MaxUint32 - 100
-		var err error
-		w.server, err = New(w.network.Listen(serverAddress), config)
-		testkit.Must(t, err)
-		ctx, cancel := context.WithCancel(context.Background())
-		stopped := make(chan struct{})
-		go func() { w.server.Serve(ctx); close(stopped) }()
-		w.stop = func() { cancel(); <-stopped }
-		t.Cleanup(w.stop)
+		w.serve(config)
 		test(w)
 	})
+}
+
+func (w *world) serve(config Config) {
+	w.socket = w.network.Listen(serverAddress)
+	server, err := New(filtered{w.socket, &w.filter}, config)
+	testkit.Must(w, err)
+	ctx, cancel := context.WithCancel(context.Background())
+	stopped := make(chan struct{})
+	go func() { server.Serve(ctx); close(stopped) }()
+	w.server, w.stop = server, func() { cancel(); <-stopped }
+	w.Cleanup(w.stop)
 }
 
 func (w *world) dialFrom(port uint16, options client.Options) (*game, error) {
@@ -108,9 +141,9 @@ func (w *world) duel() (attacker, defender *game) {
 	w.Helper()
 	attacker, defender = w.dial(), w.dial()
 	w.meet(attacker, defender, "Sargot")
-	testkit.Must(w, attacker.battle.Enter(army(3, 100)))
+	attacker.enter(w, army(3, 100))
 	w.play(time.Second)
-	testkit.Must(w, defender.battle.Enter(army(5, 200)))
+	defender.enter(w, army(5, 200))
 	w.play(2 * time.Second)
 	return attacker, defender
 }
@@ -121,7 +154,7 @@ func (w *world) join(battle client.BattleID, side client.Side, roster client.Arm
 	var err error
 	g.battle, err = g.Join(w.Context(), battle, side)
 	testkit.Must(w, err)
-	testkit.Must(w, g.battle.Enter(roster))
+	g.enter(w, roster)
 	return g
 }
 
@@ -151,10 +184,27 @@ func (w *world) play(span time.Duration) {
 
 func (g *game) strike(w *world, attacker, victim client.Index, damage int) client.Claim {
 	w.Helper()
-	testkit.Must(w, g.battle.Act(client.Action{Agent: attacker}))
-	claim, err := g.battle.Hit(attacker, victim, damage)
-	testkit.Must(w, err)
+	_, actErr := g.battle.Act(client.Action{Agent: attacker})
+	claim, err := g.battle.Hit(client.Hit{Attacker: attacker, Victim: victim, Damage: damage})
+	testkit.Must(w, errors.Join(actErr, err))
 	return claim
+}
+
+func (g *game) enter(w *world, roster client.Army) {
+	w.Helper()
+	testkit.Must(w, errors.Join(g.battle.Enter(roster), g.battle.Ready()))
+}
+
+func (g *game) cut()  { g.socket.SetLinks(deadLink, deadLink) }
+func (g *game) mend() { g.socket.SetLinks(slowLink, slowLink) }
+
+func expectResult(w *world, g *game, winner client.Side, reason client.Reason) client.Result {
+	w.Helper()
+	ended, ok := g.events[len(g.events)-1].(client.Ended)
+	if !ok || ended.Err != nil || ended.Result.Winner != winner || ended.Result.Reason != reason {
+		w.Fatalf("the last event is %+v, want a win for the %v by %s", g.events[len(g.events)-1], winner, reason)
+	}
+	return ended.Result
 }
 
 func (g *game) sees(agent client.Index) client.Pose {

@@ -84,9 +84,9 @@ func play(name string, battle *client.Battle, count int, northM float64) error {
 	for i := range count {
 		pose := client.Pose{Position: client.Vec3{X: float64(i), Y: northM}}
 		g.men[client.Index(i)] = &man{pose: pose} // the first roster keeps its own numbering
-		army.Agents = append(army.Agents, client.Recruit{Health: 100, Weapons: []client.Weapon{{MaxDamage: 40}}, Pose: pose})
+		army.Agents = append(army.Agents, client.Recruit{Troop: "recruit", Health: 100, Weapons: []client.Weapon{{MaxDamage: 40}}, Pose: pose})
 	}
-	if err := battle.Enter(army); err != nil {
+	if err := errors.Join(battle.Enter(army), battle.Ready()); err != nil {
 		return err
 	}
 	fmt.Printf("%s enters battle %d on %s with %d men\n", name, battle.ID(), battle.Scene(), count)
@@ -103,6 +103,10 @@ func play(name string, battle *client.Battle, count int, northM float64) error {
 				}
 				delete(g.men, e.Agent)
 				delete(g.foes, e.Agent)
+			case client.Acquired: // its own men, handed back after a break
+				g.men[e.Agent] = &man{pose: e.Pose}
+			case client.Relinquished:
+				delete(g.men, e.Agent)
 			case client.Corrected:
 				g.men[e.Agent].pose.Position = e.To.Position
 			case client.Ended:
@@ -141,10 +145,10 @@ func (g *game) advance(index client.Index, m *man, now time.Time) error {
 		return g.battle.Move(index, m.pose)
 	case now.After(m.readyAt):
 		m.readyAt = now.Add(800 * time.Millisecond)
-		if err := g.battle.Act(client.Action{Agent: index, Kind: client.Swing}); err != nil {
+		if _, err := g.battle.Act(client.Action{Agent: index, Kind: client.Swing}); err != nil {
 			return err
 		}
-		_, err := g.battle.Hit(index, target, damage) // health changes when the Hurt event comes
+		_, err := g.battle.Hit(client.Hit{Attacker: index, Victim: target, Damage: damage}) // health changes when the Hurt event comes
 		return err
 	}
 	return nil

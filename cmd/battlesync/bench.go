@@ -23,6 +23,7 @@ type benchCommand struct {
 	Cheaters    int           `placeholder:"N" help:"Players in each battle who also cheat."`
 	Duration    time.Duration `placeholder:"D" help:"How long to fight (default: 20s, or all of a trace)."`
 	Seed        uint64        `default:"1" help:"Seed of the bots and the link."`
+	Churn       bool          `help:"Make players drop, come back and leave, the host among them."`
 	Trace       string        `placeholder:"FILE" help:"Replay recorded movement from a CSV file."`
 
 	RTT    time.Duration `name:"rtt" placeholder:"D" help:"Round-trip time to add, such as 100ms."`
@@ -53,7 +54,7 @@ func (c *benchCommand) Run(ctx context.Context) error {
 	report, err := bench.Run(ctx, bench.Options{
 		Server: c.Server, Password: c.Password, ServeCommand: serve,
 		Battles: c.Battles, Players: c.Players, Agents: c.Agents, LargestArmy: c.LargestArmy, Cheaters: c.Cheaters,
-		Duration: c.Duration, Seed: c.Seed, Trace: c.Trace, RTT: c.RTT, Jitter: c.Jitter, Loss: c.Loss, Progress: progress,
+		Duration: c.Duration, Seed: c.Seed, Churn: c.Churn, Trace: c.Trace, RTT: c.RTT, Jitter: c.Jitter, Loss: c.Loss, Progress: progress,
 	})
 	progress("")
 	if ctx.Err() != nil {

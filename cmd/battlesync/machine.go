@@ -1,12 +1,28 @@
 package main
 
 import (
+	"fmt"
 	"net"
 	"net/netip"
 	"os"
 	"path/filepath"
 	"runtime"
 )
+
+type dataFlag struct {
+	Data string `placeholder:"DIR" help:"Where the server's key and results are kept (default: battlesync in your data directory)."`
+}
+
+func (f dataFlag) dataDir() (string, error) {
+	if f.Data != "" {
+		return f.Data, nil
+	}
+	dir, err := defaultDataDir()
+	if err != nil {
+		return "", fmt.Errorf("give a directory with --data: %w", err)
+	}
+	return dir, nil
+}
 
 func defaultDataDir() (string, error) {
 	if runtime.GOOS == "windows" || runtime.GOOS == "darwin" {

@@ -15,8 +15,9 @@ import (
 )
 
 type commands struct {
-	Serve serveCommand `cmd:"" help:"Host battles."`
-	Bench benchCommand `cmd:"" help:"Fight a battle of bots against a server, and report on it."`
+	Serve   serveCommand   `cmd:"" help:"Host battles."`
+	Results resultsCommand `cmd:"" help:"List the results of past battles, also while the server runs."`
+	Bench   benchCommand   `cmd:"" help:"Fight a battle of bots against a server, and report on it."`
 }
 
 func main() {
@@ -31,6 +32,8 @@ func main() {
 			"port":        strconv.Itoa(netcode.DefaultPort),
 			"timeout":     netcode.DefaultTimeout.String(),
 			"budget":      strconv.Itoa(server.DefaultBudgetKbps),
+			"grace":       server.DefaultGrace.String(),
+			"load_limit":  server.DefaultLoadLimit.String(),
 			"tick_rate":   strconv.Itoa(server.DefaultTickRateHz),
 			"max_players": strconv.Itoa(server.DefaultMaxPlayers),
 		},

@@ -6,10 +6,12 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"io"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -35,22 +37,28 @@ func command(t *testing.T, args ...string) (cmd *exec.Cmd, stderr *bytes.Buffer)
 	return cmd, stderr
 }
 
-// serve starts a server on loopback. Stopping it is Ctrl-C, where there is such a signal, and returns its log.
-func serve(t *testing.T, dataDir string) (join string, stop func() string) {
-	cmd, log := command(t, "serve", "--listen", "127.0.0.1:0", "--data", dataDir, "--stop-with-stdin")
+// startServer serves on loopback, until it is signalled or its standard input is closed.
+func startServer(t *testing.T, dataDir string) (cmd *exec.Cmd, stdin io.Closer, join string) {
+	cmd, _ = command(t, "serve", "--listen", "127.0.0.1:0", "--data", dataDir, "--stop-with-stdin")
 	stdin, inErr := cmd.StdinPipe()
 	stdout, outErr := cmd.StdoutPipe()
 	testkit.Must(t, errors.Join(inErr, outErr, cmd.Start()))
 	line, err := bufio.NewReader(stdout).ReadString('\n')
 	testkit.Must(t, err)
-	return strings.TrimSpace(strings.TrimPrefix(line, "Join string:")), func() string {
+	return cmd, stdin, strings.TrimSpace(strings.TrimPrefix(line, "Join string:"))
+}
+
+// serve's stop is Ctrl-C, where there is such a signal, and returns the log.
+func serve(t *testing.T, dataDir string) (join string, stop func() string) {
+	cmd, stdin, join := startServer(t, dataDir)
+	return join, func() string {
 		if runtime.GOOS == "windows" {
 			testkit.Must(t, stdin.Close())
 		} else {
 			testkit.Must(t, cmd.Process.Signal(os.Interrupt))
 		}
 		testkit.Must(t, cmd.Wait())
-		return log.String()
+		return cmd.Stderr.(*bytes.Buffer).String()
 	}
 }
 
@@ -78,11 +86,62 @@ func TestServeKeepsItsKeyAndSaysGoodbye(t *testing.T) {
 
 func TestExampleFightsToAResult(t *testing.T) {
 	t.Parallel()
-	join, stop := serve(t, t.TempDir())
+	dataDir := t.TempDir()
+	join, stop := serve(t, dataDir)
 	defer stop()
 	output, err := exec.CommandContext(t.Context(), "go", "run", "../../client/example", join).CombinedOutput()
 	if err != nil || strings.Count(string(output), "the attackers win by defeat") != 2 {
 		t.Errorf("%v: %s", err, output)
+	}
+	for _, format := range [][]string{nil, {"--json"}, {"--csv"}} { // while the server runs
+		if listed := results(t, dataDir, format...); !strings.Contains(listed, "Sargot") || !strings.Contains(listed, "Blue") {
+			t.Errorf("results %v: %s", format, listed)
+		}
+	}
+}
+
+func results(t *testing.T, dataDir string, flags ...string) string {
+	cmd, complaint := command(t, append([]string{"results", "--data", dataDir}, flags...)...)
+	output, err := cmd.Output()
+	if err != nil {
+		t.Fatalf("%v: %s", err, complaint)
+	}
+	return string(output)
+}
+
+func TestKilledServerKeepsEveryAnnouncedResult(t *testing.T) {
+	t.Parallel()
+	dataDir := t.TempDir()
+	for announced := 1; announced <= 3; announced++ {
+		server, _, join := startServer(t, dataDir)
+		var players [2]*client.Client
+		for i := range players {
+			var err error
+			players[i], err = client.Dial(t.Context(), join, client.Options{ReconnectFor: -1})
+			testkit.Must(t, err)
+		}
+		accepted := make(chan *client.Battle)
+		go func() {
+			_, _ = players[1].Next(t.Context()) // the challenger notices a failure
+			battle, _ := players[1].Accept(t.Context(), players[0].ID())
+			accepted <- battle
+		}()
+		battle, err := players[0].Challenge(t.Context(), players[1].ID(), "")
+		testkit.Must(t, err)
+		loser := <-accepted
+		testkit.Must(t, errors.Join(loser.Enter(client.Army{}), loser.Retreat(0)))
+		for !slices.ContainsFunc(battle.Poll(), func(e client.Event) bool { _, ended := e.(client.Ended); return ended }) {
+			time.Sleep(100 * time.Microsecond)
+		}
+		testkit.Must(t, server.Process.Kill())
+		_ = server.Wait() // reports the kill
+		var listed []any
+		if err := json.Unmarshal([]byte(results(t, dataDir, "--json")), &listed); err != nil || len(listed) != announced {
+			t.Errorf("%d results were announced; the store has %v, %v", announced, listed, err)
+		}
+		for _, player := range players {
+			go player.Close()
+		}
 	}
 }
 

@@ -3,6 +3,7 @@ package main
 import (
 	"fmt"
 	"reflect"
+	"time"
 
 	"github.com/alecthomas/kong"
 
@@ -28,6 +29,17 @@ type ruleFlags struct {
 	AttacksPerS float64 `name:"attacks-per-s" default:"${AttacksPerS}" help:"Attacks of one agent in a second."`
 	AttackBurst int     `name:"attack-burst" default:"${AttackBurst}" help:"Attacks of one agent at once."`
 	MaxVictims  int     `name:"max-victims" default:"${MaxVictims}" help:"Victims of one swing."`
+
+	MissileSpeedMPerS float64       `name:"missile-speed" default:"${MissileSpeedMPerS}" help:"Speed of a missile, in m/s."`
+	MissileRangeM     float64       `name:"missile-range-m" default:"${MissileRangeM}" help:"Range of a missile."`
+	MissileFlight     time.Duration `name:"missile-flight" default:"${MissileFlight}" help:"Time that a missile flies."`
+	BlastM            float64       `name:"blast-m" default:"${BlastM}" help:"Radius of area damage."`
+	MaxChargeDamage   int           `name:"max-charge-damage" default:"${MaxChargeDamage}" help:"Damage of a horse's charge."`
+	HealPerS          float64       `name:"heal-per-s" default:"${HealPerS}" help:"Health that one agent regains in a second."`
+	FriendlyFire      bool          `name:"friendly-fire" default:"${FriendlyFire}" negatable:"" help:"Whether hits on one's own side count (default: they do)."`
+
+	LoadWait   time.Duration `name:"load-wait" default:"${LoadWait}" help:"Time that the first to have loaded waits for the others."`
+	DeployTime time.Duration `name:"deploy-time" default:"${DeployTime}" help:"Time to deploy."`
 }
 
 // ruleDefaults names each default rule after its field.

@@ -18,13 +18,15 @@ import (
 )
 
 type serveCommand struct {
-	Listen     string        `default:":${port}" placeholder:"HOST:PORT" help:"UDP address to serve; with no host, all of them, IPv4 and IPv6 (default: ${default})."`
-	Data       string        `placeholder:"DIR" help:"Where the server's key is kept (default: battlesync in your data directory)."`
+	Listen string `default:":${port}" placeholder:"HOST:PORT" help:"UDP address to serve; with no host, all of them, IPv4 and IPv6 (default: ${default})."`
+	dataFlag
 	Password   string        `env:"BATTLESYNC_PASSWORD" help:"Password that players must give."`
 	BudgetKbps int           `default:"${budget}" help:"Most traffic to and from each player in a running battle, in kbit/s."`
 	TickRate   int           `default:"${tick_rate}" help:"Ticks a second."`
 	MaxPlayers int           `default:"${max_players}" help:"Players on the server."`
 	Timeout    time.Duration `default:"${timeout}" help:"Silence after which a player has dropped."`
+	Grace      time.Duration `default:"${grace}" help:"Time that a player who has dropped has to come back."`
+	LoadLimit  time.Duration `default:"${load_limit}" help:"Time after which a player who is still loading loses its seat."`
 	LogLevel   string        `default:"info" enum:"debug,info,warn,error" help:"Least level to log: debug, info, warn or error."`
 	// StopWithStdin works where signals do not, and when the parent is killed.
 	StopWithStdin bool `help:"Stop when standard input closes, for a server that another program starts."`
@@ -38,16 +40,14 @@ func (c *serveCommand) Run(ctx context.Context) error {
 		return err
 	}
 	config := server.Config{
-		DataDir: c.Data, Password: c.Password, BudgetKbps: c.BudgetKbps, TickRateHz: c.TickRate,
+		Grace: c.Grace, LoadLimit: c.LoadLimit, Password: c.Password, BudgetKbps: c.BudgetKbps, TickRateHz: c.TickRate,
 		MaxPlayers: c.MaxPlayers, Timeout: c.Timeout, Rules: new(battle.Rules(c.Rules)), Log: log,
 	}
 	if err := config.Check(); err != nil {
 		return err
 	}
-	if config.DataDir == "" {
-		if config.DataDir, err = defaultDataDir(); err != nil {
-			return fmt.Errorf("give a directory with --data: %w", err)
-		}
+	if config.DataDir, err = c.dataDir(); err != nil {
+		return err
 	}
 	socket, err := netcode.ListenUDP(c.Listen)
 	if err != nil {

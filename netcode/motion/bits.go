@@ -51,11 +51,11 @@ var shortCodes = func() (codes [8][64]uint32) {
 }()
 
 // golombs is golomb for each code of an update. It is the server's innermost loop.
-func (w *bitWriter) golombs(values *[codeCount]uint32, orders *[codeCount]uint8) {
+func (w *bitWriter) golombs(values []uint32, orders *[codeCount]uint8) {
 	const longestShort = 13
 	buffer, flushed, pending, count := w.buffer, w.flushed, w.pending, w.count
-	for i := range codeCount {
-		if value, order := values[i], orders[i]; value < 64 && order < 8 {
+	for i, value := range values {
+		if order := orders[i]; value < 64 && order < 8 {
 			code := shortCodes[order][value]
 			pending |= uint64(code>>8) << (count & 63)
 			count += uint(code & 0xff)
@@ -65,7 +65,7 @@ func (w *bitWriter) golombs(values *[codeCount]uint32, orders *[codeCount]uint8)
 			w.golomb(value, order)
 			flushed, pending, count = w.flushed, w.pending, w.count
 		}
-		if i%(56/longestShort) == 56/longestShort-1 || i == codeCount-1 {
+		if i%(56/longestShort) == 56/longestShort-1 || i == len(values)-1 {
 			binary.LittleEndian.PutUint64(buffer[flushed:], pending)
 			flushed, pending, count = flushed+int(count>>3), pending>>(count&56), count&7
 		}

@@ -2,17 +2,17 @@ package motion
 
 import "github.com/battlesync/battlesync/agentmap"
 
-// An update's codes, in the order in which they are written. Those from codeVelocity on
+// An update's codes, in the order in which they are written. Those from codeYawRate on
 // are its state less what the baseline predicts, zigzagged.
 const (
 	codeGap      = 0 // agents skipped since the update before
 	codeShift    = 1 // its tick, less that of the update before, zigzagged
 	codeBaseAge  = 2 // how many ticks its baseline is older; 0 for none
-	codeVelocity = 3 // three of them
-	codePosition = 6 // three
-	codeYawRate  = 9
-	codeYaw      = 10
-	codePitch    = 11
+	codeYawRate  = 3
+	codeYaw      = 4
+	codePitch    = 5
+	codeVelocity = 6 // three of them; a rider's update ends before these
+	codePosition = 9 // three
 	codeMoveYaw  = 12
 	codeInput    = 13 // two
 	codeCount    = 15
@@ -26,7 +26,8 @@ type Update struct {
 	tick  Tick
 	codes [codeCount]uint32
 	// marks is the XOR of the flags with the baseline's, below that of the epochs. It is nearly always 0.
-	marks uint32
+	marks  uint32
+	riding bool
 }
 
 // origin is the baseline of an agent that has none.
@@ -61,6 +62,7 @@ func (u *Update) encode(base, state *State) {
 	c[codeMoveYaw] = zigzag(int32(int8(state.MoveYaw - base.MoveYaw)))
 	c[codeInput] = zigzag(int32(state.Input[0] - base.Input[0]))
 	c[codeInput+1] = zigzag(int32(state.Input[1] - base.Input[1]))
+	u.riding = state.Riding()
 	u.marks = uint32(state.Flags^base.Flags) | uint32(state.Epoch^base.Epoch)<<16
 }
 
@@ -81,6 +83,9 @@ func (u *Update) decode(base, state *State) {
 	state.Input[1] = base.Input[1] + int8(unzigzag(c[codeInput+1]))
 	state.Flags = base.Flags ^ uint16(u.marks)
 	state.Epoch = base.Epoch ^ uint8(u.marks>>16)
+	if u.riding {
+		state.Ride(Point{})
+	}
 }
 
 // Apply adds the update to its agent's track, and returns the sample if it is now the newest

@@ -9,7 +9,8 @@ import (
 
 // A frame is: format (1), tick (4), number of updates (2), and then bits: the rest of
 // the Header, the order of each field's code, and the updates in ascending order of agent.
-// An update is its codes, and one bit that says whether its marks follow. Each frame decodes alone.
+// An update is a 0 or, if it is unusual, a 1 and two more bits: whether it is a rider's, and whether
+// its marks follow. Then come its codes. Each frame decodes alone.
 const (
 	frameFormat     = 1
 	frameFixedBytes = 7
@@ -21,8 +22,11 @@ const (
 	maxUpdateBytes = 160
 )
 
-// absoluteOrders replace the frame's, from codeVelocity on, in an update without a baseline.
-var absoluteOrders = [codeCount - codeVelocity]uint8{3, 3, 1, 14, 14, 10, 3, 8, 3, 7, 3, 3}
+// The bits that open an unusual update.
+const unusualBit, ridingBit, marksBit = 1, 2, 4
+
+// absoluteOrders replace the frame's, from codeYawRate on, in an update without a baseline.
+var absoluteOrders = [codeCount - codeYawRate]uint8{3, 8, 3, 3, 3, 1, 14, 14, 10, 7, 3, 3}
 
 // ErrMalformed means that a frame is cut short, or is of an unknown format.
 var ErrMalformed = errors.New("malformed movement frame")
@@ -70,19 +74,26 @@ func (w *frameWriter) add(u *Update) int {
 	before, orders := w.bits.position, &w.orders
 	if codes[codeBaseAge] == 0 {
 		absolute := w.orders
-		copy(absolute[codeVelocity:], absoluteOrders[:])
+		copy(absolute[codeYawRate:], absoluteOrders[:])
 		orders = &absolute
-	} else if w.written++; w.written%learnEvery == 0 {
+	} else if w.written++; w.written%learnEvery == 0 && !u.riding {
 		for code := range codeCount {
 			w.scales[code].observe(codes[code])
 		}
 	}
-	w.bits.golombs(codes, orders)
-	if u.marks == 0 {
-		w.bits.write(0, 1)
-	} else {
-		w.bits.write(uint64(u.marks)<<1|1, 1+marksBits)
+	count, head := codeCount, uint64(unusualBit)
+	if u.riding {
+		count, head = codeVelocity, head|ridingBit
 	}
+	switch {
+	case u.marks != 0:
+		w.bits.write(uint64(u.marks)<<3|head|marksBit, 3+marksBits)
+	case u.riding:
+		w.bits.write(head, 3)
+	default:
+		w.bits.write(0, 1)
+	}
+	w.bits.golombs(codes[:count], orders)
 	if w.bits.bits() > w.limitBits {
 		w.bits.position = before
 		return 0
@@ -126,14 +137,21 @@ func (r *FrameReader) Read(frame []byte) (Header, []Update, error) {
 	for left := binary.LittleEndian.Uint16(frame[5:]); left > 0 && intact(); left-- {
 		r.updates = append(r.updates, Update{})
 		u := &r.updates[len(r.updates)-1]
-		bits.golombs(u.codes[:codeVelocity], orders[:])
-		if u.codes[codeBaseAge] == 0 {
-			bits.golombs(u.codes[codeVelocity:], absoluteOrders[:])
-		} else {
-			bits.golombs(u.codes[codeVelocity:], orders[codeVelocity:])
+		count := codeCount
+		if bits.read(1) == unusualBit {
+			head := bits.read(2) << 1
+			if u.riding = head&ridingBit != 0; u.riding {
+				count = codeVelocity
+			}
+			if head&marksBit != 0 {
+				u.marks = uint32(bits.read(marksBits))
+			}
 		}
-		if bits.read(1) == 1 {
-			u.marks = uint32(bits.read(marksBits))
+		bits.golombs(u.codes[:codeYawRate], orders[:])
+		if u.codes[codeBaseAge] == 0 {
+			bits.golombs(u.codes[codeYawRate:count], absoluteOrders[:])
+		} else {
+			bits.golombs(u.codes[codeYawRate:count], orders[codeYawRate:])
 		}
 		agent, tick = agent+uint64(u.codes[codeGap]), tick+Tick(unzigzag(u.codes[codeShift]))
 		if agent >= agentmap.Limit || u.codes[codeBaseAge] >= trackTicks {

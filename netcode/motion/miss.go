@@ -10,7 +10,7 @@ const (
 	leadTicks = 2
 
 	// Errors are reckoned in steps of position. These say how much the other fields weigh.
-	yawStepWeight   = 0.7 // 5° is as bad as 8 cm
+	yawStepWeight   = 0.85 // 5° is as bad as 9 cm
 	pitchStepWeight = 0.4
 	otherStepWeight = 0.05
 	marksWeight     = 32
@@ -66,13 +66,15 @@ func squaredMiss(shown, newest *Sample) float32 {
 	}
 	pitch, moveYaw := int32(newest.Pitch-shown.Pitch), int32(int8(newest.MoveYaw-shown.MoveYaw))
 	inputX, inputY := int32(newest.Input[0]-shown.Input[0]), int32(newest.Input[1]-shown.Input[1])
-	sum := squared(newest.Position[0]-shown.Position[0], shown.Velocity[0], newest.Velocity[0]) +
-		squared(newest.Position[1]-shown.Position[1], shown.Velocity[1], newest.Velocity[1]) +
-		squared(newest.Position[2]-shown.Position[2], shown.Velocity[2], newest.Velocity[2]) +
-		squared(wrapYaw(int32(newest.Yaw)-int32(shown.Yaw)), int16(shown.YawRate), int16(newest.YawRate))*(yawStepWeight*yawStepWeight) +
-		float32(pitch*pitch)*(pitchStepWeight*pitchStepWeight) +
-		float32(moveYaw*moveYaw+4*(inputX*inputX+inputY*inputY))*(otherStepWeight*otherStepWeight)
-	if newest.Flags != shown.Flags || newest.Epoch != shown.Epoch {
+	sum := squared(wrapYaw(int32(newest.Yaw)-int32(shown.Yaw)), int16(shown.YawRate), int16(newest.YawRate))*(yawStepWeight*yawStepWeight) +
+		float32(pitch*pitch)*(pitchStepWeight*pitchStepWeight)
+	if !newest.Riding() {
+		sum += squared(newest.Position[0]-shown.Position[0], shown.Velocity[0], newest.Velocity[0]) +
+			squared(newest.Position[1]-shown.Position[1], shown.Velocity[1], newest.Velocity[1]) +
+			squared(newest.Position[2]-shown.Position[2], shown.Velocity[2], newest.Velocity[2]) +
+			float32(moveYaw*moveYaw+4*(inputX*inputX+inputY*inputY))*(otherStepWeight*otherStepWeight)
+	}
+	if newest.Flags != shown.Flags || newest.Epoch != shown.Epoch || newest.Riding() != shown.Riding() {
 		sum += marksWeight * marksWeight
 	}
 	return sum

@@ -158,7 +158,7 @@ func (s *Sender) describe(slot Slot, p *peerView, u *Update) {
 	sample, base := &s.table.newest[slot], &origin
 	u.Agent, u.tick, u.codes[codeBaseAge] = p.index, sample.Tick, 0
 	if acked := s.table.recall(slot, p.acked); acked != nil && p.hasAcked {
-		if age := uint32(sample.Tick - acked.Tick); age > 0 && age < trackTicks {
+		if age := uint32(sample.Tick - acked.Tick); age > 0 && age < trackTicks && acked.Riding() == sample.Riding() {
 			base, u.codes[codeBaseAge] = &acked.State, age
 		}
 	}

@@ -66,6 +66,18 @@ func (s *State) Resting() bool {
 	return s.Velocity[0]|s.Velocity[1]|s.Velocity[2]|int16(s.YawRate) == 0
 }
 
+// ridingMark stands where a rider has no input of its own.
+const ridingMark = math.MinInt8
+
+// Riding reports whether this is a rider's state. Only its look and flags are sent then: it is
+// where its mount is, and its yaw is relative to the mount's. Its Position only says how near it is.
+func (s *State) Riding() bool { return s.Input[0] == ridingMark }
+
+// Ride makes it a rider's state.
+func (s *State) Ride(mountAt Point) {
+	s.Position, s.Velocity, s.MoveYaw, s.Input = mountAt, [3]int16{}, 0, [2]int8{ridingMark}
+}
+
 // Sample is a State at a moment. Within one stream, an agent has one sample for a tick at most.
 type Sample struct {
 	State

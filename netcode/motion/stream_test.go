@@ -85,11 +85,15 @@ func (s *stream) tick(budgetBytes int, heard func(agentmap.Index)) (total int) {
 
 func randomState(random *rand.Rand) State {
 	wide := func() int32 { return int32(random.Uint32()) >> random.IntN(32) }
-	return State{
+	state := State{
 		Position: Point{wide(), wide(), wide()}, Velocity: [3]int16{int16(wide()), int16(wide()), int16(wide())},
 		Yaw: uint16(wide()) % YawSteps, YawRate: int8(wide()), Flags: uint16(wide()), Pitch: int8(wide()),
 		MoveYaw: uint8(wide()), Input: [2]int8{int8(wide()), int8(wide())}, Epoch: uint8(wide()),
 	}
+	if state.Riding() || random.IntN(3) == 0 {
+		state.Ride(Point{})
+	}
+	return state
 }
 
 // Frames are lost, late, doubled and misreported, and slots change hands.
@@ -245,7 +249,7 @@ func FuzzFrame(f *testing.F) {
 				t.Fatal("agents do not ascend")
 			}
 			updates[i].Apply(&track)
-			if pose, ok := track.At(Moment{header.Tick, 0.5}); ok && math.IsNaN(pose.Position.X+pose.Yaw) {
+			if pose, _, ok := track.At(Moment{header.Tick, 0.5}); ok && math.IsNaN(pose.Position.X+pose.Yaw) {
 				t.Fatalf("got %+v", pose)
 			}
 		}

@@ -55,6 +55,9 @@ func (t *Table) Set(slot Slot, sample *Sample) {
 	if sample.Tick.Since(newest.Tick) <= 0 {
 		return
 	}
+	if sample.Riding() && newest.Riding() {
+		newest.Position = sample.Position // no news
+	}
 	if sample.Resting() {
 		if sample.State == newest.State {
 			return

@@ -51,3 +51,10 @@ func (t *Track) around(tick Tick) (before, after *Sample) {
 	}
 	return nil, after
 }
+
+// ForgetStale drops what is too old to show now, for an agent whose samples had stopped coming.
+func (t *Track) ForgetStale(now Tick) {
+	if t.hasOlder = false; now.Since(t.newest) >= trackTicks {
+		t.recent = 0
+	}
+}

@@ -31,22 +31,22 @@ func (s *Sample) predictPose(ticks float64) Pose {
 }
 
 // At returns the agent's pose at a moment, interpolated where the track allows and
-// predicted past its end. It fails if the track is empty.
-func (t *Track) At(moment Moment) (Pose, bool) {
+// predicted past its end. It fails if the track is empty. A rider's pose still needs its mount's: see OnMount.
+func (t *Track) At(moment Moment) (pose Pose, riding, ok bool) {
 	switch before, after := t.around(moment.Tick); {
 	case before != nil && moment.Since(before.Tick) >= 0:
-		return interpolate(before, after, moment.Since(before.Tick)), true
+		return interpolate(before, after, moment.Since(before.Tick)), before.Riding(), true
 	case after != nil:
-		return after.Pose(), true
+		return after.Pose(), after.Riding(), true
 	}
-	return Pose{}, false
+	return Pose{}, false, false
 }
 
 // interpolate follows the prediction of before, and takes up its miss along a curve
 // that arrives at after with after's velocity.
 func interpolate(before, after *Sample, elapsed float64) Pose {
 	pose := before.predictPose(elapsed)
-	if after == nil || after.Epoch != before.Epoch {
+	if after == nil || after.Epoch != before.Epoch || after.Riding() != before.Riding() {
 		return pose
 	}
 	apart := float64(after.Tick.Since(before.Tick))
@@ -75,4 +75,10 @@ func interpolate(before, after *Sample, elapsed float64) Pose {
 	}
 	between.Yaw = WrapAngle(pose.Yaw + bend(WrapAngle(actual.Yaw-predicted.Yaw), int16(before.YawRate), int16(after.YawRate), fullTurn/YawSteps))
 	return between
+}
+
+// OnMount completes a rider's pose.
+func (p *Pose) OnMount(mount Pose) Pose {
+	mount.Yaw, mount.Pitch, mount.Flags = WrapAngle(mount.Yaw+p.Yaw), p.Pitch, p.Flags
+	return mount
 }

@@ -36,7 +36,7 @@ func TestViewFollowsTheTruthAtAnyFrameRate(t *testing.T) {
 				}
 			}
 			if now > 20 {
-				shown, _ := track.At(momentOf(now - 7))
+				shown, _, _ := track.At(momentOf(now - 7))
 				want := gallop(now - 7)
 				worstM, worstRad = max(worstM, shown.Position.Distance(want.Position)), max(worstRad, math.Abs(WrapAngle(shown.Yaw-want.Yaw)))
 			}
@@ -51,7 +51,7 @@ func TestPredictionStopsAtItsHorizon(t *testing.T) {
 	var track Track
 	put(&track, Sample{State{Velocity: [3]int16{StepsPerMetre * RateDivisor}}, firstTick})
 	for ticks, wantM := range map[float64]float64{0: 0, 2.5: 2.5, 500: HorizonTicks} {
-		if pose, _ := track.At(momentOf(ticks)); pose.Position.X != wantM {
+		if pose, _, _ := track.At(momentOf(ticks)); pose.Position.X != wantM {
 			t.Errorf("after %v ticks it is at %v m", ticks, pose.Position.X)
 		}
 	}
@@ -61,7 +61,7 @@ func TestLongRestIsShownUntilItEnds(t *testing.T) {
 	var track Track
 	put(&track, Sample{Tick: firstTick})
 	put(&track, Sample{State{Position: Point{StepsPerMetre}}, firstTick.Add(10 * trackTicks)})
-	if pose, _ := track.At(momentOf(10*trackTicks - blendTicks)); pose.Position.X != 0 {
+	if pose, _, _ := track.At(momentOf(10*trackTicks - blendTicks)); pose.Position.X != 0 {
 		t.Errorf("it has crept to %v m", pose.Position.X)
 	}
 }

@@ -1,7 +1,8 @@
 // Package wire defines the messages that travel on the reliable streams.
 //
 // A message is a MessagePack array: its type, then its fields. Fields are only ever
-// added at the end: a reader skips those it does not know, and takes missing ones as zero.
+// added at the end: a reader skips those it does not know, and takes missing ones as zero,
+// so a writer leaves trailing zeros out.
 // Each message lists its fields once, with their limits, for both directions.
 package wire
 
@@ -29,13 +30,15 @@ var messageTypes = map[uint8]Message{
 
 	10: (*ListPlayers)(nil), 11: (*Players)(nil), 12: (*Challenge)(nil), 13: (*Challenged)(nil),
 	14: (*Answer)(nil), 15: (*Join)(nil), 16: (*Leave)(nil), 17: (*Ticket)(nil), 18: (*Reply)(nil),
-	19: (*ChallengeEnded)(nil),
+	19: (*ChallengeEnded)(nil), 20: (*Rejoin)(nil), 21: (*Outcome)(nil),
 
 	30: (*Admitted)(nil), 31: (*Field)(nil), 32: (*Fielded)(nil), 33: (*Spawned)(nil), 34: (*Visuals)(nil),
 	35: (*Withdraw)(nil), 36: (*Removed)(nil), 37: (*Retreat)(nil), 38: (*Focus)(nil), 39: (*Foci)(nil),
-	40: (*Member)(nil), 41: (*Result)(nil), 42: (*CaughtUp)(nil),
+	40: (*Member)(nil), 41: (*Result)(nil), 42: (*CaughtUp)(nil), 43: (*Party)(nil), 44: (*Stage)(nil),
+	45: (*Ready)(nil), 46: (*Resume)(nil), 47: (*Resumed)(nil),
 
 	50: (*Action)(nil), 51: (*Hit)(nil), 52: (*Damage)(nil), 53: (*Correction)(nil), 54: (*Refusal)(nil),
+	55: (*Mount)(nil), 56: (*StanceChange)(nil), 57: (*Object)(nil),
 }
 
 var typeNumbers = func() map[reflect.Type]uint8 {
@@ -56,7 +59,9 @@ type Codec struct {
 	decoding bool
 	// count is the fields of the present array that were written, or that are left to read.
 	count int
-	err   error
+	// starts holds where each field written of the open records begins.
+	starts []int
+	err    error
 }
 
 // Encode returns a message's bytes, which are valid until the next call. It fails if the message breaks a limit.
@@ -65,7 +70,7 @@ func (c *Codec) Encode(message Message) ([]byte, error) {
 		c.encoder = msgpack.NewEncoder(&c.output)
 	}
 	c.output.Reset()
-	c.decoding, c.err = false, nil
+	c.decoding, c.err, c.starts = false, nil, c.starts[:0]
 	number := typeNumbers[reflect.TypeOf(message)]
 	c.record(func() {
 		integer(c, &number)

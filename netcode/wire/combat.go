@@ -5,7 +5,7 @@ import "github.com/battlesync/battlesync/agentmap"
 // ActionKind says what an agent does with a weapon.
 type ActionKind uint8
 
-// The kinds of action. A hit must follow a Swing.
+// The kinds of action. A melee hit must follow a Swing, and a missile's a Release.
 const (
 	Swing ActionKind = iota
 	Release
@@ -23,6 +23,10 @@ type Action struct {
 	// Variant is the game's own: which way the swing goes, or its animation.
 	Variant uint16
 	At      Placement
+	// Shot is the sender's number for a Release, counting up from 1. Viewers do not get it.
+	Shot uint32
+	// Object is the siege engine that the agent works, in place of a Weapon.
+	Object ObjectID
 }
 
 func (m *Action) fields(c *Codec) {
@@ -32,9 +36,28 @@ func (m *Action) fields(c *Codec) {
 	integer(c, &m.Weapon)
 	integer(c, &m.Variant)
 	c.placement(&m.At)
+	integer(c, &m.Shot)
+	integer(c, &m.Object)
 }
 
-// Hit claims that the attacker's latest swing struck a victim.
+// HitKind says how health changed.
+type HitKind uint8
+
+// The kinds of hit. A Fall's attacker is its victim, and a Charge's is the horse.
+const (
+	Melee HitKind = iota
+	Missile
+	Area
+	Charge
+	Fall
+	Heal
+)
+
+func (k HitKind) String() string {
+	return nameOf(k, "melee", "missile", "area", "charge", "fall", "heal")
+}
+
+// Hit claims a change of health.
 type Hit struct {
 	// Claim is the sender's number for it, above 0. The verdict bears the same.
 	Claim            uint32
@@ -43,6 +66,17 @@ type Hit struct {
 	Tick             uint32
 	// ViewLagTicks is how far in the past the sender was showing others' agents.
 	ViewLagTicks uint8
+	Kind         HitKind
+	// Shot is the Release that a Missile or an Area hit comes from.
+	Shot uint32
+	// Shield is one more than the slot of the victim's shield that took the blow, or 0.
+	Shield uint8
+	// Wounds means that if the blow fells the victim, it is wounded and not killed.
+	Wounds bool
+	// Object is what was hit, in place of a Victim.
+	Object ObjectID
+	// Impact is where an Area hit's missile landed.
+	Impact [3]int32
 }
 
 func (m *Hit) fields(c *Codec) {
@@ -52,13 +86,23 @@ func (m *Hit) fields(c *Codec) {
 	integer(c, &m.Damage)
 	integer(c, &m.Tick)
 	integer(c, &m.ViewLagTicks)
+	integer(c, &m.Kind)
+	integer(c, &m.Shot)
+	integer(c, &m.Shield)
+	c.boolean(&m.Wounds)
+	integer(c, &m.Object)
+	c.point(&m.Impact)
 }
 
-// Damage is an accepted hit. At a Health of 0 a Removed follows.
+// Damage is an accepted hit. Health is that of the Object, the Shield or else the Victim,
+// for whom at 0 a Removed follows.
 type Damage struct {
 	Attacker, Victim agentmap.Index
 	Damage, Health   int32
 	Claim            uint32 // 0 except to the sender
+	Kind             HitKind
+	Shield           uint8
+	Object           ObjectID
 }
 
 func (m *Damage) fields(c *Codec) {
@@ -67,6 +111,9 @@ func (m *Damage) fields(c *Codec) {
 	integer(c, &m.Damage)
 	integer(c, &m.Health)
 	integer(c, &m.Claim)
+	integer(c, &m.Kind)
+	integer(c, &m.Shield)
+	integer(c, &m.Object)
 }
 
 // Correction sends an agent back to its last accepted position. Until the owner's
@@ -99,15 +146,20 @@ const (
 	OfAction
 	OfHit
 	OfRoster
+	OfMount
+	OfStance
+	OfObject
 )
 
-func (s Subject) String() string { return nameOf(s, "move", "action", "hit", "roster") }
+func (s Subject) String() string {
+	return nameOf(s, "move", "action", "hit", "roster", "mount", "stance", "object")
+}
 
 // Refusal tells a sender that it broke a rule: Value was measured, and Limit allowed.
 type Refusal struct {
 	Subject      Subject
 	Agent        agentmap.Index
-	Claim        uint32 // of a hit
+	Claim        uint32 // a hit's claim, an action's variant, or an object's ID
 	Tick         uint32
 	Reason       Reason
 	Value, Limit float64

@@ -1,9 +1,11 @@
 package wire
 
 import (
+	"bytes"
 	"fmt"
 	"io"
 	"math"
+	"slices"
 	"unicode"
 	"unicode/utf8"
 
@@ -32,6 +34,7 @@ func (c *Codec) next() bool {
 		c.count--
 	} else {
 		c.count++
+		c.starts = append(c.starts, c.output.Len())
 	}
 	return true
 }
@@ -51,15 +54,31 @@ func (c *Codec) record(fields func()) {
 			c.check(c.decoder.Skip())
 		}
 	} else {
-		start := c.output.Len()
+		start, outerStarts := c.output.Len(), len(c.starts)
 		c.output.WriteByte(msgpcode.FixedArrayLow)
 		c.count = 0
 		fields()
 		c.checkLength("a record", c.count, int(msgpcode.FixedArrayMask))
+		c.trimZeros(outerStarts)
 		c.output.Bytes()[start] |= byte(c.count)
 	}
 	c.count = outer
 }
+
+// trimZeros ends a record, whose fields are those of starts from the given one on.
+func (c *Codec) trimZeros(firstField int) {
+	for _, start := range slices.Backward(c.starts[firstField:]) {
+		field := c.output.Bytes()[start:]
+		if len(field) != 1 || bytes.IndexByte(zeros, field[0]) < 0 {
+			break
+		}
+		c.output.Truncate(start)
+		c.count--
+	}
+	c.starts = c.starts[:firstField]
+}
+
+var zeros = []byte{0, msgpcode.False, msgpcode.FixedStrLow, msgpcode.FixedArrayLow}
 
 func list[T any](c *Codec, items *[]T, limit int, item func(*Codec, *T)) {
 	if !c.next() {
@@ -75,11 +94,12 @@ func list[T any](c *Codec, items *[]T, limit int, item func(*Codec, *T)) {
 	} else if c.checkLength("a list", len(*items), limit) {
 		c.check(c.encoder.EncodeArrayLen(len(*items)))
 	}
+	outerStarts := len(c.starts)
 	c.count = len(*items)
 	for i := range *items {
 		item(c, &(*items)[i])
 	}
-	c.count = outer
+	c.count, c.starts = outer, c.starts[:outerStarts]
 }
 
 func integer[T ~int8 | ~uint8 | ~uint16 | ~int32 | ~uint32 | ~int64](c *Codec, value *T) {
@@ -170,4 +190,9 @@ func text[T ~string](c *Codec, value *T, limitBytes int) {
 			return
 		}
 	}
+}
+
+// records is a list whose items are records.
+func records[T any](c *Codec, items *[]T, limit int, fields func(*T, *Codec)) {
+	list(c, items, limit, func(c *Codec, item *T) { c.record(func() { fields(item, c) }) })
 }

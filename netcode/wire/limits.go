@@ -16,6 +16,12 @@ const (
 	MaxAgents = 8192
 	// MaxVisualsBytes bounds one agent's visuals.
 	MaxVisualsBytes = 16 << 10
+	// MaxParties bounds the parties that a battle has had, and MaxTroops their troop IDs, all told.
+	MaxParties = 512
+	MaxTroops  = 8192
+	// MaxObjects bounds a battle's objects, and MaxObjectStateBytes the state of each.
+	MaxObjects          = 1024
+	MaxObjectStateBytes = 1024
 	// MaxPlayers bounds a list of players, and so the players on a server.
 	MaxPlayers = 8192
 	// MaxFoci bounds a list of foci, and so the members of a battle.

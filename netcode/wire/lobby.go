@@ -32,6 +32,9 @@ type Hello struct {
 	Name                   string
 	PasswordProof          []byte
 	Ticket                 []byte
+	// Session is the token of an earlier Welcome. Restarted says that the game that had it is gone.
+	Session   []byte
+	Restarted bool
 }
 
 func capability(c *Codec, name *string) { text(c, name, MaxNameBytes) }
@@ -43,6 +46,8 @@ func (m *Hello) fields(c *Codec) {
 	text(c, &m.Name, MaxNameBytes)
 	c.blob(&m.PasswordProof, maxTokenBytes)
 	c.blob(&m.Ticket, maxTokenBytes)
+	c.blob(&m.Session, maxTokenBytes)
+	c.boolean(&m.Restarted)
 }
 
 // Welcome accepts a hello to the lobby.
@@ -50,25 +55,29 @@ type Welcome struct {
 	Version      uint32
 	Capabilities []string
 	Client       ClientID
+	// Session is the hello's if the same game is still on, and otherwise a new one.
+	Session []byte
+	// Battle is one that the player may Rejoin, or 0.
+	Battle BattleID
 }
 
 func (m *Welcome) fields(c *Codec) {
 	integer(c, &m.Version)
 	list(c, &m.Capabilities, maxCapabilities, capability)
 	integer(c, &m.Client)
+	c.blob(&m.Session, maxTokenBytes)
+	integer(c, &m.Battle)
 }
 
 // Goodbye is the reason that the server gives when it refuses a hello or closes a connection.
 type Goodbye struct {
 	Reason Reason
 	Detail string // for people
-	Result Result // with ReasonBattleOver
 }
 
 func (m *Goodbye) fields(c *Codec) {
 	c.reason(&m.Reason)
 	text(c, &m.Detail, maxTextBytes)
-	m.Result.fields(c)
 }
 
 // Request is the client's number for a request. The one reply to it bears the same.
@@ -109,13 +118,11 @@ type Players struct {
 
 func (m *Players) fields(c *Codec) {
 	integer(c, &m.Request)
-	list(c, &m.Players, MaxPlayers, func(c *Codec, p *Player) {
-		c.record(func() {
-			integer(c, &p.ID)
-			text(c, &p.Name, MaxNameBytes)
-			integer(c, &p.Battle)
-			integer(c, &p.Side)
-		})
+	records(c, &m.Players, MaxPlayers, func(p *Player, c *Codec) {
+		integer(c, &p.ID)
+		text(c, &p.Name, MaxNameBytes)
+		integer(c, &p.Battle)
+		integer(c, &p.Side)
 	})
 }
 
@@ -176,12 +183,35 @@ func (m *Join) fields(c *Codec) {
 	integer(c, &m.Side)
 }
 
-// Leave undoes an earlier request: it gives up the seat that it led to, or takes back the challenge.
+// Leave undoes an earlier request: it gives up the seat that it led to, takes back the challenge,
+// or says that the result has reached the game.
 type Leave struct{ Request, Earlier Request }
 
 func (m *Leave) fields(c *Codec) {
 	integer(c, &m.Request)
 	integer(c, &m.Earlier)
+}
+
+// Rejoin asks for a new Ticket to the sender's battle or, if that has ended, its Outcome.
+type Rejoin struct {
+	Request Request
+	Battle  BattleID
+}
+
+func (m *Rejoin) fields(c *Codec) {
+	integer(c, &m.Request)
+	integer(c, &m.Battle)
+}
+
+// Outcome is the result of a battle that ended while a player was away. The ticket has no token.
+type Outcome struct {
+	Ticket Ticket
+	Result Result
+}
+
+func (m *Outcome) fields(c *Codec) {
+	c.record(func() { m.Ticket.fields(c) })
+	c.record(func() { m.Result.fields(c) })
 }
 
 // Ticket admits a player to a battle.

@@ -13,6 +13,7 @@ const (
 	ReasonShutdown      Reason = "shutdown"
 	ReasonBattleOver    Reason = "battle_over"
 	ReasonBattleFailed  Reason = "battle_failed"
+	ReasonReplaced      Reason = "replaced"
 	ReasonUnseated      Reason = "unseated"
 )
 
@@ -30,30 +31,56 @@ const (
 
 // Why something is refused in a battle.
 const (
-	ReasonNotOwner      Reason = "not_owner"
-	ReasonNoSuchAgent   Reason = "no_such_agent"
-	ReasonTooManyAgents Reason = "too_many_agents"
-	ReasonBadAgent      Reason = "bad_agent"
-	ReasonRetreated     Reason = "retreated"
-	ReasonOutOfBounds   Reason = "out_of_bounds"
-	ReasonTooFast       Reason = "too_fast"
-	ReasonTooSteep      Reason = "too_steep"
-	ReasonNoWeapon      Reason = "no_weapon"
-	ReasonNoSwing       Reason = "no_swing"
-	ReasonDuplicate     Reason = "duplicate"
-	ReasonTooManyHit    Reason = "too_many_victims"
-	ReasonOverDamage    Reason = "over_damage"
-	ReasonOutOfReach    Reason = "out_of_reach"
-	ReasonAttackerDead  Reason = "attacker_dead"
-	ReasonTooOld        Reason = "too_old"
-	// ReasonLate is no fault of the sender's: the victim or the attacker had just left the battle.
-	ReasonLate Reason = "late"
+	ReasonNotOwner       Reason = "not_owner"
+	ReasonNoSuchAgent    Reason = "no_such_agent"
+	ReasonTooManyAgents  Reason = "too_many_agents"
+	ReasonBadAgent       Reason = "bad_agent"
+	ReasonRetreated      Reason = "retreated"
+	ReasonOutOfBounds    Reason = "out_of_bounds"
+	ReasonTooFast        Reason = "too_fast"
+	ReasonTooSteep       Reason = "too_steep"
+	ReasonNoWeapon       Reason = "no_weapon"
+	ReasonNoSwing        Reason = "no_swing"
+	ReasonDuplicate      Reason = "duplicate"
+	ReasonTooManyHit     Reason = "too_many_victims"
+	ReasonOverDamage     Reason = "over_damage"
+	ReasonOutOfReach     Reason = "out_of_reach"
+	ReasonAttackerDead   Reason = "attacker_dead"
+	ReasonTooOld         Reason = "too_old"
+	ReasonNoShot         Reason = "no_shot"
+	ReasonBadFlight      Reason = "impossible_flight"
+	ReasonNoCharge       Reason = "no_charge"
+	ReasonNoFall         Reason = "no_fall"
+	ReasonNoShield       Reason = "no_shield"
+	ReasonOverHealing    Reason = "over_healing"
+	ReasonNoSuchObject   Reason = "no_such_object"
+	ReasonTooManyObjects Reason = "too_many_objects"
+	ReasonNoSuchParty    Reason = "no_such_party"
+	ReasonTooManyParties Reason = "too_many_parties"
+	ReasonBadMount       Reason = "bad_mount"
 )
+
+// Refusals that are no fault of the sender's.
+const (
+	// ReasonLate means that an agent had just left the battle or changed owner, or a shield had just broken.
+	ReasonLate         Reason = "late"
+	ReasonFriendlyFire Reason = "friendly_fire"
+	ReasonDeploying    Reason = "deploying"
+	ReasonHorseTaken   Reason = "horse_taken"
+	// ReasonInterrupted is the client library's own: the link broke before the verdict came.
+	ReasonInterrupted Reason = "interrupted"
+)
+
+// Blameless reports whether honest play meets this refusal.
+func (r Reason) Blameless() bool {
+	return r == ReasonLate || r == ReasonFriendlyFire || r == ReasonDeploying || r == ReasonHorseTaken || r == ReasonInterrupted
+}
 
 // Why a battle ended.
 const (
 	ReasonDefeat    Reason = "defeat"
 	ReasonRetreat   Reason = "retreat"
+	ReasonSurrender Reason = "surrender"
 	ReasonAbandoned Reason = "abandoned"
 )
 

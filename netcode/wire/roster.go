@@ -2,23 +2,6 @@ package wire
 
 import "github.com/battlesync/battlesync/agentmap"
 
-// Admitted accepts a hello to a scene.
-type Admitted struct {
-	TickRateHz uint8
-	// Tick began when the connection's clock at the server showed ClockMicros.
-	Tick        uint32
-	ClockMicros int64
-	// BudgetKbps is the most that the client should send.
-	BudgetKbps uint32
-}
-
-func (m *Admitted) fields(c *Codec) {
-	integer(c, &m.TickRateHz)
-	integer(c, &m.Tick)
-	integer(c, &m.ClockMicros)
-	integer(c, &m.BudgetKbps)
-}
-
 // Placement is a position and a look direction, in the steps of the movement stream.
 type Placement struct {
 	Position [3]int32
@@ -49,12 +32,25 @@ const (
 
 func (k Kind) String() string { return nameOf(k, "foot", "horse") }
 
-// Weapon is what an agent holds in one slot.
+// Weapon is what an agent holds in one slot, or what an object is armed with.
 type Weapon struct {
 	// Item is the game's own number for it.
 	Item uint32
-	// MaxDamage is the most that one blow with it may claim.
+	// MaxDamage is the most that one blow or missile may claim.
 	MaxDamage int32
+	// ShieldHealth is what a shield has left. It is 0 once broken, and for all else.
+	ShieldHealth int32
+	// Ranged weapons can release missiles, which hurt all within BlastM of where they land.
+	Ranged bool
+	BlastM uint8
+}
+
+func (w *Weapon) fields(c *Codec) {
+	integer(c, &w.Item)
+	integer(c, &w.MaxDamage)
+	integer(c, &w.ShieldHealth)
+	c.boolean(&w.Ranged)
+	integer(c, &w.BlastM)
 }
 
 // Agent is one entry of a roster.
@@ -66,37 +62,85 @@ type Agent struct {
 	At      Placement
 	// VisualsBytes is the size of the Visuals that follow on the bulk stream.
 	VisualsBytes uint16
+	// Troop is what the result counts it under.
+	Troop string
+	// MaxHealth is what it can be healed to, if that is above Health.
+	MaxHealth int32
+	// Mount is one more than its horse's position in the wave, or in a Spawn its index; 0 on foot.
+	Mount uint32
+	// Hero agents are wounded where others are killed.
+	Hero   bool
+	Stance Stance
 }
 
-func (c *Codec) agentFields(a *Agent) {
+func (a *Agent) fields(c *Codec) {
 	integer(c, &a.Kind)
 	integer(c, &a.Tag)
 	integer(c, &a.Health)
-	list(c, &a.Weapons, MaxWeapons, func(c *Codec, w *Weapon) {
-		c.record(func() {
-			integer(c, &w.Item)
-			integer(c, &w.MaxDamage)
-		})
-	})
+	records(c, &a.Weapons, MaxWeapons, (*Weapon).fields)
 	c.placement(&a.At)
 	integer(c, &a.VisualsBytes)
+	text(c, &a.Troop, MaxNameBytes)
+	integer(c, &a.MaxHealth)
+	integer(c, &a.Mount)
+	c.boolean(&a.Hero)
+	c.record(func() { a.Stance.fields(c) })
+}
+
+// PartyID names a party within a battle. In a request, 0 is the sender's own.
+type PartyID uint16
+
+// Party tells of one roster of agents, at first and whenever its owner or its state changes.
+type Party struct {
+	ID   PartyID
+	Side Side
+	// Player is whose party it is, or 0 for an NPC lord's. Name is the player's, or the lord's ID.
+	Player ClientID
+	Name   string
+	// Owner simulates it now; with 0, it stands still. Tenure counts the changes of owner.
+	Owner    ClientID
+	Tenure   uint32
+	Reserves uint32
+	// Deploying agents may be placed freely, and can neither hurt nor be hurt.
+	Deploying bool
+	// Gone means that it has left the battle.
+	Gone bool
+}
+
+func (m *Party) fields(c *Codec) {
+	integer(c, &m.ID)
+	integer(c, &m.Side)
+	integer(c, &m.Player)
+	text(c, &m.Name, MaxNameBytes)
+	integer(c, &m.Owner)
+	integer(c, &m.Tenure)
+	integer(c, &m.Reserves)
+	c.boolean(&m.Deploying)
+	c.boolean(&m.Gone)
 }
 
 // Field brings agents into a battle. A member's first Field is its roster, which may
 // be empty, and makes it a viewer; later ones are waves.
 type Field struct {
-	Wave uint32 // the client's tag
+	Wave uint32 // the client's tag: 0 for the roster, and then counting up
 	Tick uint32
-	// Reserves is how many agents the member has still to come.
+	// Reserves is how many agents the party has still to come.
 	Reserves uint32
 	Agents   []Agent
+	Party    PartyID
+	// A Lord makes a new NPC party, on a Side.
+	Lord string
+	Side Side
 }
 
 func (m *Field) fields(c *Codec) {
 	integer(c, &m.Wave)
 	integer(c, &m.Tick)
 	integer(c, &m.Reserves)
-	list(c, &m.Agents, MaxAgents, func(c *Codec, a *Agent) { c.record(func() { c.agentFields(a) }) })
+	records(c, &m.Agents, MaxAgents, (*Agent).fields)
+	integer(c, &m.Party)
+	text(c, &m.Lord, MaxNameBytes)
+	integer(c, &m.Side)
 }
 
 // Hole is an entry of a roster that was refused. Its index stays unused.
@@ -113,31 +157,33 @@ type Fielded struct {
 	First  agentmap.Index
 	Holes  []Hole
 	Reason Reason
+	Party  PartyID
 }
 
 func (m *Fielded) fields(c *Codec) {
 	integer(c, &m.Wave)
 	integer(c, &m.First)
-	list(c, &m.Holes, MaxAgents, func(c *Codec, h *Hole) {
-		c.record(func() {
-			integer(c, &h.Position)
-			c.reason(&h.Reason)
-			c.float(&h.Value)
-			c.float(&h.Limit)
-		})
+	records(c, &m.Holes, MaxAgents, func(h *Hole, c *Codec) {
+		integer(c, &h.Position)
+		c.reason(&h.Reason)
+		c.float(&h.Value)
+		c.float(&h.Limit)
 	})
 	c.reason(&m.Reason)
+	integer(c, &m.Party)
 }
 
-// Spawn is another member's agent, as it is now.
+// Spawn is an agent as it is now.
 type Spawn struct {
 	Index agentmap.Index
-	Owner ClientID
-	Side  Side
+	Party PartyID
 	Agent
+	// Undressed means that its visuals have not reached the server.
+	Undressed bool
 }
 
-// Spawned announces agents. No index below Next will be announced after it.
+// Spawned announces agents, or brings a viewer's picture of them up to date.
+// No index below Next will be announced for the first time after it.
 type Spawned struct {
 	Next   agentmap.Index
 	Agents []Spawn
@@ -145,13 +191,11 @@ type Spawned struct {
 
 func (m *Spawned) fields(c *Codec) {
 	integer(c, &m.Next)
-	list(c, &m.Agents, MaxAgents, func(c *Codec, s *Spawn) {
-		c.record(func() {
-			integer(c, &s.Index)
-			integer(c, &s.Owner)
-			integer(c, &s.Side)
-			c.agentFields(&s.Agent)
-		})
+	records(c, &m.Agents, MaxAgents, func(s *Spawn, c *Codec) {
+		integer(c, &s.Index)
+		integer(c, &s.Party)
+		c.record(func() { s.fields(c) })
+		c.boolean(&s.Undressed)
 	})
 }
 
@@ -167,9 +211,15 @@ func (m *Visuals) fields(c *Codec) {
 }
 
 // Withdraw takes the sender's agents off the field.
-type Withdraw struct{ Agents []agentmap.Index }
+type Withdraw struct {
+	Agents []agentmap.Index
+	Routed bool
+}
 
-func (m *Withdraw) fields(c *Codec) { list(c, &m.Agents, MaxAgents, integer) }
+func (m *Withdraw) fields(c *Codec) {
+	list(c, &m.Agents, MaxAgents, integer)
+	c.boolean(&m.Routed)
+}
 
 // Fate is how an agent left the battle.
 type Fate uint8
@@ -178,9 +228,11 @@ type Fate uint8
 const (
 	Killed Fate = iota
 	Withdrawn
+	Wounded
+	Routed
 )
 
-func (f Fate) String() string { return nameOf(f, "killed", "withdrawn") }
+func (f Fate) String() string { return nameOf(f, "killed", "withdrawn", "wounded", "routed") }
 
 // Removed says that agents have left the battle for good.
 type Removed struct {
@@ -193,91 +245,13 @@ func (m *Removed) fields(c *Codec) {
 	list(c, &m.Agents, MaxAgents, integer)
 }
 
-// Retreat withdraws all of the sender's agents and reserves. It stays as a viewer.
-type Retreat struct{}
-
-func (*Retreat) fields(*Codec) {}
-
-// Focus says where the sender is looking: at one agent, or else at a point.
-type Focus struct {
-	OnAgent bool
-	Agent   agentmap.Index
-	Point   [3]int32
+// Retreat withdraws all of a party's agents and reserves. Its player stays as a viewer.
+type Retreat struct {
+	Party     PartyID
+	Surrender bool
 }
 
-func (m *Focus) fields(c *Codec) {
-	c.boolean(&m.OnAgent)
-	integer(c, &m.Agent)
-	c.point(&m.Point)
-}
-
-// Foci tells the owner of many agents roughly where the others are looking, to steer its upload.
-type Foci struct{ Points [][3]int32 }
-
-func (m *Foci) fields(c *Codec) {
-	list(c, &m.Points, MaxFoci, func(c *Codec, p *[3]int32) { c.record(func() { c.point(p) }) })
-}
-
-// Presence is where a member stands with a battle.
-type Presence uint8
-
-// The presences. Left is a controlled disconnect, and Dropped an uncontrolled one.
-const (
-	Present Presence = iota
-	Retreated
-	Left
-	Dropped
-)
-
-func (p Presence) String() string { return nameOf(p, "present", "retreated", "left", "dropped") }
-
-// Member tells of a member of the battle, at first and whenever its presence changes.
-type Member struct {
-	ID       ClientID
-	Name     string
-	Side     Side
-	Presence Presence
-}
-
-func (m *Member) fields(c *Codec) {
-	integer(c, &m.ID)
-	text(c, &m.Name, MaxNameBytes)
-	integer(c, &m.Side)
-	integer(c, &m.Presence)
-}
-
-// Health is an agent's present health.
-type Health struct {
-	Agent  agentmap.Index
-	Health int32
-}
-
-// CaughtUp ends the present state that a viewer gets on entering, or after it fell behind.
-type CaughtUp struct {
-	// Healths stand in for the HitsMerged hits that the viewer was not told of.
-	Healths                 []Health
-	ActionsShed, HitsMerged uint32
-}
-
-func (m *CaughtUp) fields(c *Codec) {
-	list(c, &m.Healths, MaxAgents, func(c *Codec, h *Health) {
-		c.record(func() {
-			integer(c, &h.Agent)
-			integer(c, &h.Health)
-		})
-	})
-	integer(c, &m.ActionsShed)
-	integer(c, &m.HitsMerged)
-}
-
-// Result is a battle's outcome, the same for every member.
-type Result struct {
-	// Winner is NoSide if both sides were beaten at once.
-	Winner Side
-	Reason Reason
-}
-
-func (m *Result) fields(c *Codec) {
-	integer(c, &m.Winner)
-	c.reason(&m.Reason)
+func (m *Retreat) fields(c *Codec) {
+	integer(c, &m.Party)
+	c.boolean(&m.Surrender)
 }

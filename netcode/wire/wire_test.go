@@ -72,6 +72,15 @@ func TestEveryFieldOfEveryMessageSurvives(t *testing.T) {
 	}
 }
 
+func TestTrailingZerosAreLeftOut(t *testing.T) {
+	sparse := &Field{Wave: 1, Agents: []Agent{{}, {Weapons: []Weapon{{}, {Ranged: true}}}}}
+	data, err := Marshal(sparse)
+	testkit.Must(t, err)
+	if got, _ := Unmarshal(data); !reflect.DeepEqual(got, sparse) || len(data) != 18 {
+		t.Errorf("% x gives %+v", data, got)
+	}
+}
+
 func pack(t *testing.T, fields ...any) []byte {
 	data, err := msgpack.Marshal(fields)
 	testkit.Must(t, err)

@@ -1,0 +1,130 @@
+package battle
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/battlesync/battlesync/agentmap"
+	"github.com/battlesync/battlesync/netcode/motion"
+	"github.com/battlesync/battlesync/netcode/wire"
+)
+
+// agent leads with what every move reads, so that a move touches few cache lines.
+type agent struct {
+	owner *Member     // nil while it stands still
+	slot  motion.Slot // while alive
+	id    agentmap.ID
+	mover
+	ride
+	// received is what the owner sent, accepted or not: its deltas build on either.
+	received motion.Track
+
+	// party is who it fights for, which changes when a horse is taken. It is counted in troop all the same.
+	party        *party
+	troop        *wire.TroopCount
+	formerOwners []wire.ClientID
+	// declared holds its present health, shields and stance.
+	declared wire.Agent
+	visuals  []byte
+	inRoster bool // it came with its party, not in a wave
+	// fieldedIn is the stay of the member who fielded it, who needs no announcement.
+	fieldedIn int
+
+	alive     bool
+	fate      wire.Fate
+	removedAt motion.Tick
+	fighter
+}
+
+func (b *Battle) placeAmongLiving(id agentmap.ID) (int, bool) {
+	return slices.BinarySearchFunc(b.living, id, func(a *agent, id agentmap.ID) int { return cmp.Compare(a.id, id) })
+}
+
+// ownedAgent finds an agent, perhaps lately removed, that a member speaks for. Its faults hold in both modes.
+func (m *Member) ownedAgent(index agentmap.Index) (*agent, fault) {
+	switch a := m.agentAt(index); {
+	case a == nil && m.everExisted(index):
+		return nil, fault{reason: wire.ReasonAttackerDead}
+	case a == nil:
+		return nil, fault{reason: wire.ReasonNoSuchAgent}
+	case a.owner == m:
+		return a, fault{}
+	case a.wasOwnedBy(m):
+		return nil, fault{reason: wire.ReasonLate}
+	}
+	return nil, fault{reason: wire.ReasonNotOwner}
+}
+
+func (b *Battle) withdraw(m *Member, request *wire.Withdraw) {
+	var leaving []*agent
+	refused := false
+	for _, index := range request.Agents {
+		a, f := m.ownedAgent(index)
+		if a != nil && a.alive {
+			a.alive = false // so that naming it twice does no harm
+			leaving = append(leaving, a)
+		} else if f.reason == wire.ReasonNotOwner && !refused {
+			refused = true
+			b.refuse(m, f.of(wire.OfRoster, index, b.now))
+		}
+	}
+	if request.Routed {
+		b.remove(leaving, wire.Routed, wire.ReasonDefeat)
+	} else {
+		b.remove(leaving, wire.Withdrawn, wire.ReasonRetreat)
+	}
+}
+
+// remove takes agents off the field. If that ends the battle, why is the reason given.
+func (b *Battle) remove(agents []*agent, fate wire.Fate, why wire.Reason) {
+	for _, a := range agents {
+		a.alive, a.fate, a.removedAt, a.visuals = false, fate, b.now, nil
+	}
+	for _, a := range slices.Backward(agents) {
+		b.breakRide(a)
+		b.table.Remove(a.slot)
+		if place, found := b.placeAmongLiving(a.id); found {
+			b.living = slices.Delete(b.living, place, place+1)
+		}
+		if a.owner != nil {
+			a.owner.lose(a)
+		}
+		if countCasualty(a.troop, fate); a.kind == wire.Foot {
+			a.party.men--
+			b.sides[a.party.info.Side].lastLoss = why
+		}
+	}
+	for _, viewer := range b.members {
+		viewer.showRemoval(agents, fate)
+	}
+	b.removed = append(b.removed, agents...)
+}
+
+func (b *Battle) changeStance(m *Member, change *wire.StanceChange) {
+	a, f := m.ownedAgent(change.Agent)
+	if f.reason == wire.ReasonLate || a != nil && !a.alive {
+		return
+	}
+	if a != nil {
+		f = cmp.Or(checkStance(&change.Stance, &a.declared), b.checkActionRate(m, b.now))
+	}
+	if f.reason != "" {
+		b.refuse(m, f.of(wire.OfStance, change.Agent, b.now))
+		return
+	}
+	a.declared.Stance = change.Stance
+	relay := b.mayRelay(m)
+	for _, viewer := range b.members {
+		switch {
+		case viewer == m:
+		case viewer.current() && relay:
+			viewer.send(&wire.StanceChange{Agent: viewer.indexOf(a), Stance: change.Stance})
+		default:
+			viewer.miss(a)
+		}
+	}
+}
+
+func checkStance(stance *wire.Stance, a *wire.Agent) fault {
+	return exceeds(wire.ReasonNoWeapon, float64(max(stance.MainHand, stance.OffHand)), float64(len(a.Weapons)))
+}

@@ -1,0 +1,133 @@
+package battle
+
+import (
+	"time"
+
+	"github.com/battlesync/battlesync/netcode/motion"
+	"github.com/battlesync/battlesync/netcode/wire"
+)
+
+const (
+	mountReachM = 5
+	// thrownSpan is how long a man keeps a horse's speed limit after leaving it. It also
+	// covers the time until his owner hears that the horse is dead.
+	thrownSpan = 3 * time.Second
+)
+
+// ride ties a man and a horse together.
+type ride struct {
+	mounted bool
+	// horse is a man's present or last one, from mountedAt until dismountedAt.
+	horse                   *agent
+	mountedAt, dismountedAt motion.Tick
+	// rider is a horse's present one.
+	rider *agent
+}
+
+func (a *agent) getOn(horse *agent, at motion.Tick) {
+	a.mounted, a.horse, a.mountedAt, horse.rider = true, horse, at, a
+}
+
+// bodyAt returns whose position was the agent's at a tick: its own, or its horse's.
+func (a *agent) bodyAt(tick motion.Tick) *agent {
+	if a.horse != nil && tick.Since(a.mountedAt) >= 0 && (a.mounted || tick.Since(a.dismountedAt) < 0) {
+		return a.horse
+	}
+	return a
+}
+
+func (b *Battle) mount(m *Member, request *wire.Mount) {
+	at, horse := b.recent(request.Tick), m.agentAt(request.Horse)
+	rider, f := m.ownedAgent(request.Rider)
+	switch {
+	case rider == nil:
+	case !request.On && !rider.mounted: // the horse has just died under him
+		return
+	case !rider.alive || request.On && m.everExisted(request.Horse) && (horse == nil || !horse.alive):
+		f.reason = wire.ReasonLate
+	case !request.On:
+	case horse == nil || horse.kind != wire.Horse || rider.kind != wire.Foot || rider.mounted:
+		f.reason = wire.ReasonBadMount
+	case horse.rider != nil:
+		f.reason = wire.ReasonHorseTaken
+	case horse.party != rider.party && (horse.party.info.Deploying || rider.party.info.Deploying):
+		f.reason = wire.ReasonDeploying
+	}
+	if f.reason == "" && request.On {
+		f = b.checkActionRate(m, at)
+	}
+	if f.reason != "" {
+		b.refuse(m, f.of(wire.OfMount, request.Rider, at))
+		return
+	}
+	if !request.On {
+		b.getOff(rider, at)
+		b.showRide(rider, nil)
+		b.retryMove(rider)
+		return
+	}
+	if !b.mayPlace(rider.party, at) {
+		f = b.checkReach(b.standpointOf(rider, at), target{agent: horse}, sight{m, at, int(request.ViewLagTicks)}, mountReachM)
+	}
+	if !b.passes(m, f.of(wire.OfMount, request.Rider, at)) {
+		return
+	}
+	formerOwner := horse.owner
+	horse.party = rider.party
+	b.handOver(horse)
+	rider.getOn(horse, at)
+	b.showRide(rider, formerOwner)
+	b.retryMove(rider)
+}
+
+// getOff puts a rider where his horse was at a tick. What it may have covered unseen, he may too.
+func (b *Battle) getOff(rider *agent, at motion.Tick) {
+	horse := rider.horse
+	at = motion.Later(at, rider.mountedAt)
+	position, unseenTicks := horse.whereabouts(at)
+	place := rider.placement()
+	sample := motion.Sample{
+		Tick:  motion.Later(rider.accepted.Tick, at),
+		State: motion.State{Position: position.Steps(), Yaw: place.Yaw, Pitch: place.Pitch, Flags: rider.accepted.Flags, Epoch: rider.accepted.Epoch},
+	}
+	rider.mounted, rider.dismountedAt, horse.rider = false, at, nil
+	rider.accepted, rider.streamed, rider.spentThrough = sample, false, at
+	rider.spareRunM = b.rules.ShiftM + b.speedPerTick(horse)*float64(unseenTicks+1)
+	rider.spareClimbM = rider.spareRunM
+	rider.history.record(&sample, b.historyTicks)
+}
+
+// breakRide parts an agent that is being removed from its horse or rider. Viewers infer it from the removal.
+func (b *Battle) breakRide(a *agent) {
+	if a.mounted {
+		b.getOff(a, b.now)
+	}
+	rider := a.rider
+	if rider == nil {
+		return
+	}
+	b.getOff(rider, a.lastSeen())
+	if rider.alive { // viewers must have him on foot, whether or not his owner says so
+		sample := rider.accepted
+		sample.Tick++
+		b.accept(rider, &sample)
+		rider.streamed = false
+		b.retryMove(rider)
+	}
+}
+
+// showRide tells those whose ownership it touches at once, even if they are behind.
+func (b *Battle) showRide(rider *agent, formerOwner *Member) {
+	horse, at := rider.horse, rider.dismountedAt
+	if rider.mounted {
+		at = rider.mountedAt
+	}
+	for _, viewer := range b.members {
+		if viewer.current() || viewer == formerOwner || viewer == rider.owner {
+			viewer.send(&wire.Mount{Rider: viewer.indexOf(rider), Horse: viewer.indexOf(horse), On: rider.mounted, Tick: uint32(at), Party: horse.party.info.ID})
+		} else {
+			viewer.miss(rider)
+			viewer.miss(horse)
+		}
+	}
+}

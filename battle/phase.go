@@ -1,0 +1,62 @@
+package battle
+
+import (
+	"slices"
+
+	"github.com/battlesync/battlesync/netcode/motion"
+	"github.com/battlesync/battlesync/netcode/wire"
+)
+
+func (b *Battle) setStage(phase wire.Phase) {
+	stage := wire.Stage{
+		Phase: phase, Host: idOf(b.senior(wire.NoSide)),
+		AttackersLeader: idOf(b.leader(wire.Attackers)), DefendersLeader: idOf(b.leader(wire.Defenders)),
+	}
+	if stage != b.stage {
+		b.stage = stage
+		b.broadcast(&stage)
+	}
+}
+
+// advancePhase waits for those who are there, up to a limit. Whoever is slower joins late.
+func (b *Battle) advancePhase() {
+	if len(b.parties) == 0 || b.result != nil {
+		return
+	}
+	waitingFor := func(unfinished func(*Member) bool) bool {
+		return b.now.Since(b.phaseEnds) < 0 && slices.ContainsFunc(b.members, func(m *Member) bool { return !m.away && unfinished(m) })
+	}
+	if b.stage.Phase == wire.Loading && !waitingFor(func(m *Member) bool { return !m.entered }) {
+		b.phaseEnds = b.now.Add(b.ticks(b.rules.DeployTime))
+		for _, p := range b.parties {
+			p.deployBy = b.phaseEnds
+		}
+		b.setStage(wire.Deployment)
+	}
+	if b.stage.Phase == wire.Deployment && !waitingFor(func(m *Member) bool { return m.entered && !m.party.ready && !m.party.info.Gone }) {
+		b.setStage(wire.Fighting)
+	}
+	if b.stage.Phase != wire.Fighting {
+		return
+	}
+	for _, p := range b.parties {
+		if p.info.Deploying && !p.info.Gone && (p.ready || b.now.Since(p.deployBy) >= 0) {
+			p.info.Deploying, p.hasDeployed, p.deployBy = false, true, b.now
+			p.wasReady = p.owner != nil && p.owner.party.ready
+			b.announceParty(p)
+		}
+	}
+}
+
+// mayPlace reports whether a move that began at a tick is a placement. One that was lost when the
+// deployment ended still counts, as does one from a player who ran out of time and does not know yet.
+func (b *Battle) mayPlace(p *party, began motion.Tick) bool {
+	if p.info.Deploying || !p.hasDeployed {
+		return p.info.Deploying
+	}
+	unawareTicks := 0
+	if !p.wasReady {
+		unawareTicks = b.ticks(maxRewind)
+	}
+	return began.Since(p.deployBy) < unawareTicks && b.now.Since(p.deployBy) < b.ticks(historySpan)
+}

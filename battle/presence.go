@@ -1,0 +1,148 @@
+package battle
+
+import (
+	"slices"
+
+	"github.com/battlesync/battlesync/agentmap"
+	"github.com/battlesync/battlesync/netcode/motion"
+	"github.com/battlesync/battlesync/netcode/wire"
+)
+
+// Seat adds a member, who counts as still to come until its roster arrives.
+func (b *Battle) Seat(id wire.ClientID, name string, side wire.Side) *Member {
+	m := &Member{battle: b, info: wire.Member{ID: id, Name: name, Side: side}}
+	b.Unlink(m)
+	b.members = append(b.members, m)
+	b.broadcast(m.card())
+	return m
+}
+
+// Link says that a member has a new connection. One that has entered must then resume.
+func (b *Battle) Link(m *Member) {
+	if b.Unlink(m); !m.entered {
+		b.comeBack(m)
+		m.linked = true
+		m.introduceMembers()
+	}
+}
+
+// Unlink says that a member's connection is lost. It keeps its agents, in case it is back at once.
+func (b *Battle) Unlink(m *Member) {
+	b.stays++
+	m.linked, m.shots, m.outbox = false, nil, outbox{stay: b.stays}
+	m.movement = motion.NewSender(&b.table, b.tickRateHz, motion.Download)
+}
+
+// SendAway passes an unlinked member's agents on, until it resumes.
+func (b *Battle) SendAway(m *Member) {
+	if !m.away {
+		m.away = true
+		b.broadcast(m.card())
+		b.reassign()
+	}
+}
+
+// comeBack puts a member that was away last in line, so that the host does not change twice.
+func (b *Battle) comeBack(m *Member) {
+	if m.away {
+		m.away = false
+		b.members = append(slices.DeleteFunc(b.members, func(other *Member) bool { return other == m }), m)
+		b.broadcast(m.card())
+	}
+}
+
+// Unseat withdraws a member's own party and forgets it. How is wire.Left or wire.Dropped.
+func (b *Battle) Unseat(m *Member, how wire.Presence) {
+	b.Unlink(m)
+	b.members = slices.DeleteFunc(b.members, func(other *Member) bool { return other == m })
+	if b.result != nil {
+		return
+	}
+	m.info.Presence = how
+	if m.entered {
+		b.pullOut(m.party, wire.ReasonAbandoned)
+	} else {
+		b.sides[m.info.Side].lastLoss = wire.ReasonAbandoned
+	}
+	b.broadcast(m.card())
+	b.reassign()
+	m.movement, m.answers, m.agents = nil, nil, nil // its party remembers it for the result
+}
+
+// resume gives a member the present state, and its survivors.
+func (b *Battle) resume(m *Member, request *wire.Resume) {
+	for _, o := range m.agents {
+		o.restartStream()
+	}
+	b.comeBack(m)
+	b.reassign()
+	m.linked, m.catchingUp, m.joining = true, true, true
+	for _, answer := range m.answers {
+		if answer.Wave >= request.NextWave {
+			m.send(answer)
+		}
+	}
+	m.send(&wire.Resumed{NextWave: m.nextWave})
+	for _, index := range request.Known {
+		if a := m.agentAt(index); a == nil {
+			fate := b.fates.of(m.view.ID(index))
+			m.missedRemovals[fate] = append(m.missedRemovals[fate], index)
+		} else if !a.alive {
+			m.missedRemovals[a.fate] = append(m.missedRemovals[a.fate], index)
+		}
+	}
+	m.dressed = map[agentmap.Index]bool{}
+	for _, index := range request.Dressed {
+		m.dressed[index] = true
+	}
+	m.introduceMembers()
+	m.introduceScene()
+	m.catchUp()
+}
+
+func (b *Battle) broadcast(message wire.Message) {
+	for _, viewer := range b.members {
+		viewer.send(message)
+	}
+}
+
+func (m *Member) introduceMembers() {
+	for _, member := range m.battle.members {
+		m.send(member.card())
+	}
+	m.send(new(m.battle.stage))
+}
+
+func (m *Member) introduceScene() {
+	for _, p := range m.battle.parties {
+		if !p.info.Gone {
+			m.send(new(p.info))
+		}
+	}
+	for id := range m.battle.objects {
+		m.missObject(id)
+	}
+}
+
+// fates remembers how agents ended for as long as a member who knew them may come back.
+type fates struct {
+	keepTicks         int
+	present, previous map[agentmap.ID]wire.Fate
+	since             motion.Tick
+}
+
+func (f *fates) add(a *agent, now motion.Tick) {
+	if f.present == nil || now.Since(f.since) > f.keepTicks {
+		f.present, f.previous, f.since = map[agentmap.ID]wire.Fate{}, f.present, now
+	}
+	f.present[a.id] = a.fate
+}
+
+func (f *fates) of(id agentmap.ID) wire.Fate {
+	for _, known := range []map[agentmap.ID]wire.Fate{f.present, f.previous} {
+		if fate, found := known[id]; found {
+			return fate
+		}
+	}
+	return wire.Withdrawn
+}

@@ -1,0 +1,99 @@
+package bench
+
+import (
+	"slices"
+
+	"github.com/battlesync/battlesync/client"
+	"github.com/battlesync/battlesync/netcode/netsim"
+)
+
+const (
+	churnEveryS = 3
+	// An outage outlasts the timeout by enough for troops to change hands.
+	shortestOutageS, longestOutageS = 6.5, 9
+	// settleS is how long before a break its effects begin, for what is then in flight, and how long after it they last.
+	settleS = 2
+)
+
+// churn has the host drop first, the owner of the NPC party next, and the new host leave. After that, anybody drops or leaves.
+type churn struct{ turns int }
+
+// absences is a bot's part of it.
+type absences struct {
+	// windows are the spans in which its events, to it and from it, may be lost. The last may be open.
+	windows []window
+	mendAtS float64 // while its link is cut
+	broken  bool    // by its client's word
+	left    bool
+}
+
+type window struct {
+	fromS, toS float64
+	open       bool
+}
+
+func (f *fight) stir() {
+	c := &f.churn
+	if f.nowS-f.fightBeganS < 1+churnEveryS*float64(c.turns) {
+		return
+	}
+	c.turns++
+	honest := f.bots[:len(f.bots)-f.options.Cheaters]
+	b, leaves := honest[f.random.IntN(len(honest))], f.random.IntN(3) == 0
+	switch c.turns {
+	case 1, 2:
+		b, leaves = f.bots[c.turns-1], false
+	case 3:
+		b, leaves = honest[2%len(honest)], true
+	}
+	if b.left || b.disturbed() {
+		return
+	}
+	b.windows = append(b.windows, window{fromS: f.nowS - settleS, open: true})
+	if leaves && slices.ContainsFunc(f.bots, func(ally *bot) bool { return ally != b && ally.side == b.side && !ally.left }) {
+		b.leave()
+		return
+	}
+	f.tally.drops++
+	b.mendAtS = f.nowS + between(f.random, shortestOutageS, longestOutageS)
+	b.socket.SetLinks(netsim.Link{Loss: 1}, netsim.Link{Loss: 1})
+}
+
+func (b *bot) leave() {
+	b.left = true
+	b.fight.tally.playersLeft++
+	for _, position := range b.ledger.claims {
+		b.fight.soldiers[b.ledger.sent[position].victim].healthUnsure = true
+	}
+	go b.client.Close() // the fight's own Close waits for it
+}
+
+func (b *bot) mendLink() {
+	f := b.fight
+	switch last := len(b.windows) - 1; {
+	case last < 0 || b.left:
+	case b.mendAtS > 0 && f.nowS >= b.mendAtS:
+		b.mendAtS = 0
+		b.socket.SetLinks(f.options.link(), f.options.link())
+	case b.mendAtS == 0 && !b.broken && b.windows[last].open:
+		b.windows[last].toS, b.windows[last].open = f.nowS, false
+	}
+}
+
+// absentAt reports whether an event of that time may have been lost to or from the bot.
+func (b *bot) absentAt(atS float64) bool {
+	return slices.ContainsFunc(b.windows, func(w window) bool { return atS >= w.fromS && (w.open || atS <= w.toS) })
+}
+
+// disturbed reports whether the bot is away, or only just back.
+func (b *bot) disturbed() bool { return b.absentAt(b.fight.nowS) || b.absentAt(b.fight.nowS-settleS) }
+
+func (b *bot) acquire(e client.Acquired) {
+	s := b.known[e.Agent]
+	s.owner, s.index, s.fielded, s.Pose.Position, s.steadyAtS = b, e.Agent, true, e.Pose.Position, b.fight.nowS+settleS
+	if !slices.Contains(b.soldiers, s) {
+		b.soldiers = append(b.soldiers, s)
+	}
+	b.watched = slices.DeleteFunc(b.watched, func(seen *sighting) bool { return seen.soldier == s })
+	b.fight.tally.handovers++
+}

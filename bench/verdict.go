@@ -1,0 +1,64 @@
+package bench
+
+import (
+	"bytes"
+	"reflect"
+	"slices"
+
+	"github.com/battlesync/battlesync/client"
+)
+
+func (f *fight) remaining() []*bot {
+	return slices.DeleteFunc(slices.Clone(f.bots), func(b *bot) bool { return b.left })
+}
+
+// compareRosters holds each client's agents against what the bots did. Where they cannot know, it holds them against each other.
+func (f *fight) compareRosters() {
+	living := 0
+	for _, s := range f.soldiers {
+		if s.exists && !s.gone {
+			living++
+		}
+	}
+	for _, b := range f.remaining() {
+		agents := b.battle.Agents()
+		differs := slices.ContainsFunc(agents, func(a client.Agent) bool {
+			s := b.known[a.Index]
+			if s == nil || s.gone {
+				return true
+			}
+			if s.healthUnsure {
+				s.Health, s.Weapons, s.healthUnsure = a.Health, a.Weapons, false
+			}
+			return a.Tag != s.Tag || a.Owner != s.owner.client.ID() || a.Side != s.party.side || a.Kind != s.Kind || a.Troop != s.Troop ||
+				a.Health != s.Health || !slices.Equal(a.Weapons, s.Weapons) || !bytes.Equal(a.Visuals, s.Visuals) ||
+				a.Mounted != (s.mount != nil && !s.mount.gone) || a.Mounted && b.known[a.Mount] != s.mount
+		})
+		b.outOfStep = b.outOfStep || differs || len(agents) != living || b.ended != nil
+	}
+}
+
+// compareResults expects what the defenders' retreat must give, and the casualties that the bots saw.
+func (f *fight) compareResults() {
+	var first *client.Ended
+	for _, b := range f.remaining() {
+		if first == nil {
+			first = b.ended
+		}
+		if b.outOfStep || b.ended == nil || !reflect.DeepEqual(b.ended, first) || !f.isRight(&b.ended.Result) {
+			f.tally.desyncs++
+		} else {
+			f.tally.playersAtEnd++
+		}
+	}
+}
+
+func (f *fight) isRight(result *client.Result) bool {
+	fallen := 0
+	for _, party := range result.Parties {
+		for _, troop := range party.Troops {
+			fallen += int(troop.Killed + troop.Wounded)
+		}
+	}
+	return result.Winner == client.Attackers && result.Reason == "retreat" && fallen == f.tally.deaths
+}

@@ -1,0 +1,92 @@
+package client
+
+import (
+	"fmt"
+	"time"
+
+	"github.com/battlesync/battlesync/netcode/motion"
+	"github.com/battlesync/battlesync/netcode/wire"
+)
+
+// Mount puts one of this client's men on a loose horse nearby. A Mounted or a Refused event
+// follows. A horse of another's comes with an Acquired event, and stays in the rider's party.
+func (b *Battle) Mount(rider, horse Index) error {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	m, err := b.moverOf(rider)
+	mount := b.agents[horse]
+	if m == nil || mount == nil || !b.live {
+		return err
+	}
+	if mount.Kind != Horse || b.agents[rider].Kind != Foot || m.horse != nil {
+		return fmt.Errorf("agent %d cannot mount %d: that takes a man on foot, and a horse", rider, horse)
+	}
+	m.ride(mount, b.clock.moment(time.Now()))
+	return b.tell(&wire.Mount{Rider: rider, Horse: horse, On: true, Tick: b.now(), ViewLagTicks: b.viewLagTicks()})
+}
+
+// Dismount takes one of this client's riders off its horse. It is not needed when either has fallen.
+func (b *Battle) Dismount(rider Index) error {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	m, err := b.moverOf(rider)
+	if m == nil || m.horse == nil || !b.live {
+		return err
+	}
+	horse := m.horse.Index
+	m.ride(nil, b.clock.moment(time.Now()))
+	return b.tell(&wire.Mount{Rider: rider, Horse: horse, Tick: b.now()})
+}
+
+// setRide records the server's word. The horse is remembered after a dismounting, for the view, which trails.
+func (a *agent) setRide(horse *agent, on bool, at motion.Tick) {
+	if a.Mounted && a.horse.rider == a {
+		a.horse.rider = nil
+	}
+	if a.Mounted, a.Mount = on, 0; on {
+		a.horse, a.Mount, a.mountedAt, horse.rider = horse, horse.Index, at, a
+	}
+}
+
+// ridden returns the horse that the server has it on, or nil.
+func (a *agent) ridden() *agent {
+	if a.Mounted {
+		return a.horse
+	}
+	return nil
+}
+
+func (b *Battle) onMount(m *wire.Mount) {
+	rider, horse := b.announcedAgent(m.Rider), b.announcedAgent(m.Horse)
+	if horse != nil {
+		horse.Party = m.Party
+		b.settleOwner(horse)
+	}
+	if rider == nil || horse == nil {
+		return // it comes whole when it is announced
+	}
+	rider.setRide(horse, m.On, motion.Tick(m.Tick))
+	if own := rider.mover; own != nil && m.On && own.wanted == horse {
+		own.ride(horse, b.clock.moment(time.Now()))
+	}
+	b.queue.push(Mounted{m.Rider, m.Horse, m.On, b.clock.timeOf(m.Tick)})
+}
+
+func (b *Battle) onMountRefused(index Index) {
+	if a := b.agents[index]; a != nil && a.mover != nil {
+		wanted := a.mover.wanted
+		a.mover.ride(a.ridden(), b.clock.moment(time.Now()))
+		a.mover.wanted = wanted
+	}
+}
+
+// part frees whoever rode with an agent that is gone.
+func (b *Battle) part(gone *agent) {
+	gone.setRide(nil, false, 0)
+	if rider := gone.rider; rider != nil {
+		rider.setRide(nil, false, 0)
+		if m := rider.mover; m != nil && m.horse == gone {
+			m.ride(nil, b.clock.moment(time.Now()))
+		}
+	}
+}

@@ -1,0 +1,72 @@
+package client
+
+import (
+	"time"
+
+	"github.com/battlesync/battlesync/netcode/motion"
+)
+
+// mover is one of this client's living agents, for one spell of owning it.
+type mover struct {
+	index     Index
+	pose      Pose
+	resampler motion.Resampler
+	epoch     uint8
+	// sampling begins when both the server and the game know that it is ours; streaming, with the first sample.
+	sampling, streaming bool
+	acquired, gone      bool
+	slot                motion.Slot
+	party               PartyID
+	tenure              uint32
+
+	// horse is what it rides, as soon as the game says so. If the server refuses, wanted may yet be granted.
+	horse, wanted *agent
+	// lookRad is a rider's yaw less its horse's, as of its last Move.
+	lookRad float64
+	moved   bool
+
+	clockLead time.Duration
+}
+
+// wholePose puts a rider on its horse.
+func (m *mover) wholePose(at motion.Moment) Pose {
+	if m.horse == nil {
+		return m.pose
+	}
+	mount, look := m.horse.poseAt(at), m.pose
+	if look.Yaw = m.lookRad; m.moved {
+		look.Yaw = m.pose.Yaw - mount.Yaw
+	}
+	return look.OnMount(mount)
+}
+
+// ride puts it on a horse or, with nil, on the ground where its horse is.
+func (m *mover) ride(horse *agent, at motion.Moment) {
+	if m.wanted = horse; horse != m.horse {
+		m.pose = m.wholePose(at)
+		if m.horse, m.moved = horse, false; horse != nil {
+			m.lookRad = motion.WrapAngle(m.pose.Yaw - horse.poseAt(at).Yaw)
+		}
+		m.resampler.Restart()
+	}
+}
+
+func (m *mover) restartAt(position Vec3, epoch uint8) {
+	m.pose.Position, m.epoch = position, epoch
+	m.resampler.Restart()
+}
+
+func (m *mover) sample(at motion.Moment) (sample motion.Sample, due bool) {
+	if m.horse == nil {
+		sample, due = m.resampler.Add(&m.pose, at)
+	} else {
+		mount := m.horse.poseAt(at)
+		if m.moved {
+			m.lookRad = motion.WrapAngle(m.pose.Yaw - mount.Yaw)
+		}
+		sample, due = m.resampler.Add(&Pose{Yaw: m.lookRad, Pitch: m.pose.Pitch, Flags: m.pose.Flags}, at)
+		sample.Ride(mount.Position.Steps())
+	}
+	sample.Epoch, m.moved = m.epoch, false
+	return sample, due
+}

@@ -1,0 +1,60 @@
+package client
+
+import (
+	"maps"
+	"slices"
+	"time"
+)
+
+func (b *Battle) onParty(p Party) {
+	delete(b.unconfirmed.parties, p.ID)
+	old, known := b.parties[p.ID]
+	if b.parties[p.ID] = p; p.Gone {
+		delete(b.parties, p.ID)
+	}
+	if p != old {
+		b.queue.push(PartyChanged{p})
+	}
+	if !known || p.Tenure == old.Tenure || b.unconfirmed.agents != nil {
+		return // after a break, each agent is settled when it is described
+	}
+	for _, index := range slices.Sorted(maps.Keys(b.agents)) {
+		if a := b.agents[index]; a.announced && a.Party == p.ID {
+			b.settleOwner(a)
+		}
+	}
+}
+
+// settleOwner starts or stops simulating an agent, as its party's owner says.
+func (b *Battle) settleOwner(a *agent) {
+	party, now := b.parties[a.Party], b.clock.moment(time.Now())
+	a.Owner, a.Side = party.Owner, party.Side
+	ours := party.Owner == b.self
+	if m := a.mover; m != nil {
+		// A spell ends when the party has had another owner since, even if it is back.
+		if ours && (m.party != a.Party || m.tenure == party.Tenure) {
+			m.party, m.tenure = a.Party, party.Tenure
+			return
+		}
+		if b.unconfirmed.agents == nil {
+			a.lastPose = m.wholePose(now)
+		}
+		b.removeMover(a.Index)
+		a.mover, a.heardAt = nil, time.Now()
+		a.track.ForgetStale(now.Tick)
+		if !ours {
+			delete(b.withdrawals, a.Index)
+			b.queue.push(Relinquished{a.Index})
+		}
+	}
+	if !ours {
+		return
+	}
+	m := &mover{index: a.Index, pose: a.lastPose, acquired: true, party: a.Party, tenure: party.Tenure}
+	if b.unconfirmed.agents == nil {
+		m.pose = a.poseAt(now)
+	}
+	m.ride(a.ridden(), now)
+	b.addMover(m, a)
+	b.queue.push(Acquired{a.Index, m.pose, m})
+}

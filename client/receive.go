@@ -1,0 +1,87 @@
+package client
+
+import (
+	"maps"
+	"time"
+
+	"github.com/battlesync/battlesync/netcode/motion"
+	"github.com/battlesync/battlesync/netcode/wire"
+)
+
+func (b battleUser) onMovement(frame []byte, arrived time.Time) bool {
+	header, updates, err := b.frames.Read(frame)
+	if err != nil {
+		return false
+	}
+	b.delay.observe(b.clock.moment(arrived).Since(header.Tick), header.LagTicks)
+	whole := true
+	for i := range updates {
+		a, ok := b.expect(updates[i].Agent)
+		if a != nil {
+			var newest *motion.Sample
+			if newest, ok = updates[i].Apply(&a.track); newest != nil {
+				a.heardAt = arrived
+			}
+		}
+		whole = whole && ok
+	}
+	return whole
+}
+
+func (b battleUser) onMessage(message wire.Message) {
+	if b.ended {
+		return
+	}
+	switch m := message.(type) {
+	case *wire.Stage:
+		if *m != b.stage {
+			b.stage = *m
+			b.queue.push(StageChanged{*m})
+		}
+	case *wire.Member:
+		b.onMember(*m)
+	case *wire.Party:
+		b.onParty(*m)
+	case *wire.Object:
+		b.onObject(m)
+	case *wire.Fielded:
+		b.onFielded(m)
+	case *wire.Spawned:
+		b.onSpawned(m)
+	case *wire.Visuals:
+		b.onVisuals(m)
+	case *wire.Removed:
+		for _, index := range m.Agents {
+			b.remove(index, m.Fate)
+		}
+	case *wire.Mount:
+		b.onMount(m)
+	case *wire.StanceChange:
+		if a := b.announcedAgent(m.Agent); a != nil {
+			a.Stance = m.Stance
+			b.queue.push(StanceChanged{m.Agent, m.Stance})
+		}
+	case *wire.Action:
+		b.queue.push(Acted{Action{m.Agent, m.Kind, m.Weapon, m.Variant, m.Object}, b.clock.timeOf(m.Tick), poseOf(m.At)})
+	case *wire.Damage:
+		b.onDamage(m)
+	case *wire.Correction:
+		if own := b.movers[m.Agent]; own != nil {
+			b.queue.push(Corrected{m.Agent, poseOf(m.To), b.clock.timeOf(m.Tick), m.Reason, m.Value, m.Limit, own, m.Epoch})
+		}
+	case *wire.Refusal:
+		b.onRefusal(m)
+	case *wire.Foci:
+		b.foci = b.foci[:0]
+		for _, point := range m.Points {
+			b.foci = append(b.foci, point)
+		}
+	case *wire.Resumed:
+		u := &b.unconfirmed
+		u.members, u.parties, u.objects, u.agents, u.nextWave = maps.Clone(b.members), maps.Clone(b.parties), maps.Clone(b.objects), maps.Clone(b.agents), Wave(m.NextWave)
+	case *wire.CaughtUp:
+		b.onCaughtUp(m)
+	case *wire.Result:
+		b.end(Ended{Result: *m})
+	}
+}

@@ -1,0 +1,124 @@
+package client
+
+import (
+	"bytes"
+	"context"
+	"encoding/hex"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/battlesync/battlesync/netcode"
+	"github.com/battlesync/battlesync/netcode/wire"
+)
+
+const defaultReconnectFor = 5 * time.Minute
+
+// Session returns a secret that lets a restarted game take this player's place, through
+// Options.Session. It changes when a Reconnected event says NewGame.
+func (c *Client) Session() string {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return fmt.Sprintf("%s:%x", c.fingerprint, c.token)
+}
+
+// Resumed reports whether the server still knew the session when the client last connected.
+// If it did and the player was in a battle, Rejoin gets that back, or its result.
+func (c *Client) Resumed() (resumed bool, battle BattleID) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.resumed, c.rejoinable
+}
+
+// greeter makes hellos. Only the goroutine that is dialling uses it.
+type greeter struct {
+	name, password string
+	// The token goes only to the server that issued it.
+	issuer    string
+	token     []byte
+	restarted bool
+	// Stretching is slow, so it is not done again when the handshake is.
+	stretched    netcode.Password
+	stretchedFor netcode.PublicKey
+}
+
+// newGreeter takes a session that makes no sense for none, as the server would.
+func newGreeter(options Options) *greeter {
+	g := &greeter{name: options.Name, password: options.Password, restarted: true}
+	issuer, digits, _ := strings.Cut(strings.TrimSpace(options.Session), ":")
+	if token, err := hex.DecodeString(digits); err == nil && len(token) <= 64 {
+		g.issuer, g.token = issuer, token
+	}
+	return g
+}
+
+func (g *greeter) hello(conn *netcode.Conn) (data []byte, err error) {
+	hello, key := &wire.Hello{OldestVersion: wire.OldestVersion, Version: wire.Version, Name: g.name}, conn.ServerKey()
+	if key.Fingerprint() == g.issuer {
+		hello.Session, hello.Restarted = g.token, g.restarted
+	}
+	if g.password != "" {
+		if g.stretched == nil || key != g.stretchedFor {
+			if g.stretched, err = netcode.StretchPassword(g.password, key); err != nil {
+				return nil, err
+			}
+			g.stretchedFor = key
+		}
+		hello.PasswordProof = g.stretched.Proof(conn)
+	}
+	if data, err = wire.Marshal(hello); err != nil {
+		return nil, fmt.Errorf("the player's name is not allowed: %w", err)
+	}
+	return data, nil
+}
+
+// arrive takes the server's answer to a hello.
+func (c *Client) arrive(conn *netcode.Conn, reply []byte) error {
+	welcome, err := expectReply[*wire.Welcome](conn, reply)
+	if err != nil {
+		return err
+	}
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	g := c.greeter
+	if c.resumed = bytes.Equal(welcome.Session, g.token); !c.resumed {
+		c.game++
+	}
+	if !g.restarted {
+		c.push(Reconnected{NewGame: !c.resumed})
+	}
+	c.id, c.token, c.rejoinable, c.err = welcome.Client, welcome.Session, welcome.Battle, nil
+	g.issuer, g.token, g.restarted = c.fingerprint, welcome.Session, false
+	c.attach(conn)
+	if c.unconfirmedLeave != 0 && c.resumed {
+		c.leave(c.unconfirmedLeave)
+	}
+	return nil
+}
+
+func (c lobbyUser) reconnect(cause error) error {
+	if !isBreak(cause) || c.options.ReconnectFor < 0 {
+		return cause
+	}
+	c.mu.Lock()
+	c.err = ErrInterrupted
+	c.failRequests()
+	// The server forgets challenges. Of earlier breaks that the game has not seen, only a new game still matters.
+	c.events = slices.DeleteFunc(c.events, func(e Event) bool { return e != Reconnected{NewGame: true} })
+	c.events = c.events[:min(len(c.events), 1)]
+	c.push(Interrupted{})
+	c.mu.Unlock()
+
+	ctx, cancel := context.WithTimeout(c.life, c.options.ReconnectFor)
+	defer cancel()
+	conn, reply, err := c.endpoint.Dial(ctx, c.server, c.fingerprint, c.greeter.hello)
+	if errors.Is(err, context.DeadlineExceeded) {
+		return ErrTimeout
+	}
+	if err != nil {
+		return err
+	}
+	return c.arrive(conn, reply)
+}

@@ -1,0 +1,123 @@
+package client
+
+import (
+	"cmp"
+	"errors"
+	"maps"
+	"slices"
+
+	"github.com/battlesync/battlesync/netcode/motion"
+	"github.com/battlesync/battlesync/netcode/wire"
+)
+
+// Object is a gate, a ladder, a siege engine or the like.
+type Object struct {
+	ID ObjectID
+	// Party's owner owns the object, or the host if it has none. In PutObject, 0 means
+	// the player's own for a new object, and no change for an old one.
+	Party    PartyID
+	Owner    ID
+	Position Vec3
+	// State is opaque, and 1 KB at most.
+	State []byte
+
+	// These are fixed when the object is first put.
+	// RadiusM, up to 30, is how far from its position it can be struck or worked.
+	RadiusM uint8
+	// MaxHealth is 0 if it cannot be hurt. Health starts there, and only hits change it.
+	MaxHealth, Health int
+	Weapon            Weapon
+}
+
+// SetStance says what one of this client's agents wields and does. Call it when a slot or
+// an animation changes, not for progress alone.
+func (b *Battle) SetStance(agent Index, stance Stance) error {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	m, err := b.moverOf(agent)
+	if m == nil || !b.live {
+		return err
+	}
+	a := b.agents[agent]
+	if int(max(stance.MainHand, stance.OffHand)) > len(a.Weapons) {
+		return errors.New("the stance wields a slot that the agent does not have")
+	}
+	a.Stance = stance
+	return b.tell(&wire.StanceChange{Agent: agent, Stance: stance})
+}
+
+// PutObject makes an object, or changes the party, position and state of one that this
+// client owns. An ObjectChanged or a Refused event follows. The first to put an ID has made it.
+func (b *Battle) PutObject(o Object) error {
+	if !(&Pose{Position: o.Position}).Valid() {
+		return ErrBadPose
+	}
+	return b.putObject(&wire.Object{
+		ID: o.ID, Party: o.Party, Position: o.Position.Steps(), State: o.State,
+		RadiusM: o.RadiusM, MaxHealth: clampInt32(max(o.MaxHealth, 0)), Weapon: o.Weapon,
+	})
+}
+
+// RemoveObject takes away an object that this client owns.
+func (b *Battle) RemoveObject(id ObjectID) error {
+	return b.putObject(&wire.Object{ID: id, Removed: true})
+}
+
+func (b *Battle) putObject(message *wire.Object) error {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	if !b.entered {
+		return errNotEntered
+	}
+	if message.ID == 0 {
+		return errors.New("an object's ID cannot be 0")
+	}
+	return b.tell(message)
+}
+
+// Objects lists the battle's objects, by ID.
+func (b *Battle) Objects() []Object {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	var list []Object
+	for _, id := range slices.Sorted(maps.Keys(b.objects)) {
+		list = append(list, b.withOwner(b.objects[id]))
+	}
+	return list
+}
+
+// Stage returns the battle's phase, host and leaders.
+func (b *Battle) Stage() Stage {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	return b.stage
+}
+
+// Parties lists the parties that are in the battle, by ID.
+func (b *Battle) Parties() []Party {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	return slices.SortedFunc(maps.Values(b.parties), func(x, y Party) int { return cmp.Compare(x.ID, y.ID) })
+}
+
+func (b *Battle) withOwner(o Object) Object {
+	o.Owner = cmp.Or(b.parties[o.Party].Owner, b.stage.Host)
+	return o
+}
+
+func (b *Battle) onObject(m *wire.Object) {
+	old, known := b.objects[m.ID]
+	delete(b.unconfirmed.objects, m.ID)
+	if m.Removed {
+		if delete(b.objects, m.ID); known {
+			b.queue.push(ObjectChanged{old, true})
+		}
+		return
+	}
+	o := Object{
+		ID: m.ID, Party: m.Party, Position: motion.Point(m.Position).Metres(), State: m.State,
+		RadiusM: m.RadiusM, MaxHealth: int(m.MaxHealth), Health: int(m.Health), Weapon: m.Weapon,
+	}
+	b.objects[m.ID] = o
+	b.queue.push(ObjectChanged{Object: b.withOwner(o)})
+}

@@ -113,14 +113,15 @@ func (c *cheater) cheat(elapsedS float64) {
 
 // dash turns a corner each time, so that the tool runs round a square.
 func (c *cheater) dash(tool *soldier) bool {
-	c.suspect(tool, 0).watchFrom(tool.Pose.Position)
 	tool.Pose.MoveYaw = float64(c.attempts/len(c.tools)%4) * math.Pi / 2
+	c.suspect(tool, 0).watchFrom(tool.Pose.Position, tool.Pose.MoveYaw)
 	return true
 }
 
 func (c *cheater) teleport(tool *soldier) bool {
-	c.suspect(tool, 0).watchFrom(tool.Pose.Position)
-	tool.Pose.Position.X -= math.Copysign(teleportM, tool.Pose.Position.X)
+	eastM := -math.Copysign(teleportM, tool.Pose.Position.X)
+	c.suspect(tool, 0).watchFrom(tool.Pose.Position, math.Atan2(0, eastM))
+	tool.Pose.Position.X += eastM
 	return true
 }
 

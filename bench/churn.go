@@ -11,7 +11,7 @@ const (
 	churnEveryS = 3
 	// An outage outlasts the timeout by enough for troops to change hands.
 	shortestOutageS, longestOutageS = 6.5, 9
-	// settleS is how long before a break its effects begin, for what is then in flight, and how long after it they last.
+	// settleS is how long after a break or a change of owner the picture is not measured.
 	settleS = 2
 )
 
@@ -49,7 +49,7 @@ func (f *fight) stir() {
 	if b.left || b.disturbed() {
 		return
 	}
-	b.windows = append(b.windows, window{fromS: f.nowS - settleS, open: true})
+	b.windows = append(b.windows, window{fromS: f.nowS - f.inFlight().Seconds(), open: true})
 	if leaves && slices.ContainsFunc(f.bots, func(ally *bot) bool { return ally != b && ally.side == b.side && !ally.left }) {
 		b.leave()
 		return

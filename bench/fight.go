@@ -15,10 +15,9 @@ const (
 	// frameInterval is that of each bot's game.
 	frameInterval = time.Second / 30
 	warmUp        = 2 * time.Second
-	// Traffic has drained when nobody has had an event for this long, beyond a few round trips.
-	drainedAfter = 500 * time.Millisecond
-	joinPatience = 90 * time.Second
-	endPatience  = 15 * time.Second
+	leastInFlight = 500 * time.Millisecond
+	joinPatience  = 90 * time.Second
+	endPatience   = 15 * time.Second
 )
 
 // script says what the bots' agents do.
@@ -73,6 +72,11 @@ func newFight(o *Options, number int, recording *trace.Trace) *fight {
 
 func (f *fight) seconds(at time.Time) float64 { return at.Sub(f.epoch).Seconds() }
 
+// inFlight is the longest that an event is taken to be on its way, resent a few times on each leg.
+func (f *fight) inFlight() time.Duration {
+	return leastInFlight + 10*(f.options.RTT+2*f.options.Jitter)
+}
+
 func (f *fight) say(format string, args ...any) {
 	if f.number == 0 {
 		f.options.progress(format, args...)
@@ -99,8 +103,7 @@ func (f *fight) run(ctx context.Context) error {
 	f.say("waiting for traffic to drain")
 	f.play(ctx, joinPatience, func() bool { return f.all(func(b *bot) bool { return !b.disturbed() }) })
 	f.halted, f.lastEventAt = true, f.now
-	quiet := drainedAfter + 4*(f.options.RTT+2*f.options.Jitter)
-	f.play(ctx, endPatience, func() bool { return f.now.Sub(f.lastEventAt) > quiet && f.all((*bot).settled) })
+	f.play(ctx, endPatience, func() bool { return f.now.Sub(f.lastEventAt) > f.inFlight() && f.all((*bot).settled) })
 	f.compareRosters()
 	for _, b := range f.bots {
 		if b.side == client.Defenders && !b.left {

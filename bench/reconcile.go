@@ -42,8 +42,9 @@ func (f *fight) compareEvents(viewer *bot) (m mismatch) {
 	for _, event := range viewer.ledger.received {
 		var match *origin
 		for i, o := range origins[event.eventKey] {
-			// Like hits are told apart by time: the earliest, unless that one may have been lost.
-			if o.place >= next[o.seat] && o.atS <= event.atS && (match == nil || match.excused && o.atS > match.atS || !o.excused && o.atS < match.atS) {
+			// Actions are unique, and keep next close. Of like hits, it is the earliest that can still have been on its way.
+			lost := o.excused && event.isHit && event.atS-o.atS > 2*f.inFlight().Seconds()
+			if o.place >= next[o.seat] && o.atS <= event.atS && !lost && (match == nil || o.atS < match.atS) {
 				match = &origins[event.eventKey][i]
 			}
 		}

@@ -1,6 +1,8 @@
 package bench
 
 import (
+	"math"
+
 	"github.com/battlesync/battlesync/battle"
 	"github.com/battlesync/battlesync/client"
 )
@@ -18,7 +20,8 @@ type attempt struct {
 type suspicion struct {
 	attempt // the latest
 	sinceS  float64
-	// origin is where it stood before a cheat of movement.
+	// origin is where it stood before a cheat of movement, and headingRad the way that it then went.
+	headingRad  float64
 	origin      *client.Vec3
 	hitsAllowed int         // in all attempts together
 	hitsSeen    map[int]int // by the viewer's seat
@@ -33,7 +36,9 @@ func (c *cheater) suspect(s *soldier, hitsAllowed int) *suspicion {
 	return s.suspicion
 }
 
-func (s *suspicion) watchFrom(origin client.Vec3) { s.origin = &origin }
+func (s *suspicion) watchFrom(origin client.Vec3, headingRad float64) {
+	s.origin, s.headingRad = &origin, headingRad
+}
 
 func (f *fight) convict(a *attempt) {
 	if !a.accepted {
@@ -51,7 +56,9 @@ func (f *fight) judgeSighting(seen *sighting, viewS float64) {
 	}
 	if suspect := s.suspicion; suspect != nil && suspect.origin != nil && viewS >= suspect.sinceS {
 		allowedM := honestRules.ShiftM + honestRules.FootSpeedMPerS*(viewS-suspect.sinceS+sampleAgeS)
-		if seen.pose.Position.Distance(*suspect.origin) > allowedM {
+		// Only headway counts: a picture that lags behind the origin is no gain to the cheater.
+		sin, cos := math.Sincos(suspect.headingRad)
+		if at := seen.pose.Position; (at.X-suspect.origin.X)*cos+(at.Y-suspect.origin.Y)*sin > allowedM {
 			f.convict(&suspect.attempt)
 		}
 	}

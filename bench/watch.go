@@ -32,7 +32,7 @@ func (b *bot) watch() {
 	}
 	stale := b.pictureStale
 	b.frames, b.pictureStale = b.frames+1, false
-	measuring, hero := f.measuring && !b.disturbed(), b.hero()
+	disturbed, hero := b.disturbed(), b.hero()
 	for _, seen := range b.watched {
 		if (b.frames+int(seen.index))%watchEveryFrames != 0 && !stale {
 			continue
@@ -43,8 +43,10 @@ func (b *bot) watch() {
 		}
 		s, lastHeardS := seen.soldier, seen.heardS
 		seen.pose, seen.heardS = shown.Pose, max(f.seconds(shown.Heard), lastHeardS)
-		f.judgeSighting(seen, viewS)
-		if !measuring || s.tool || s.gone {
+		if !disturbed {
+			f.judgeSighting(seen, viewS)
+		}
+		if !f.measuring || disturbed || s.tool || s.gone {
 			continue
 		}
 		if f.options.Churn && (s.owner.disturbed() || f.nowS < s.steadyAtS) {

@@ -14,8 +14,8 @@ type Resampler struct {
 	started   bool
 	frame     Pose // the latest frame
 	frameAt   Moment
-	onTick    Pose // the latest sample, unrounded
-	tick      Tick
+	onTick    Pose   // the latest sample, unrounded
+	onTickAt  Moment // between ticks only at the start
 	lastRates rates
 }
 
@@ -28,20 +28,19 @@ func (r *Resampler) Restart() { r.started = false }
 // Add takes the pose of a frame. If a tick has passed since the last frame, it returns that tick's sample.
 func (r *Resampler) Add(pose *Pose, at Moment) (Sample, bool) {
 	if !r.started {
-		*r = Resampler{started: true, frame: *pose, frameAt: at, onTick: *pose, tick: at.Tick}
+		*r = Resampler{started: true, frame: *pose, frameAt: at, onTick: *pose, onTickAt: at}
 		return Sample{}, false
 	}
 	previous, previousAt := r.frame, r.frameAt
 	r.frame, r.frameAt = *pose, at
-	ticks := at.Tick.Since(r.tick)
-	if ticks <= 0 {
+	if at.Tick.Since(r.onTickAt.Tick) <= 0 {
 		return Sample{}, false
 	}
 	before := -previousAt.Since(at.Tick)
 	onTick := previous.blend(pose, min(max(before/(before+at.Fraction), 0), 1))
 	onTick.Flags = pose.Flags
 
-	perTick := 1 / float64(ticks)
+	perTick := -1 / r.onTickAt.Since(at.Tick)
 	from, to := r.onTick.Position, onTick.Position
 	measured := rates{(to.X - from.X) * perTick, (to.Y - from.Y) * perTick, (to.Z - from.Z) * perTick, WrapAngle(onTick.Yaw-r.onTick.Yaw) * perTick}
 	sample := Sample{State: onTick.Quantise(), Tick: at.Tick}
@@ -49,7 +48,7 @@ func (r *Resampler) Add(pose *Pose, at Moment) (Sample, bool) {
 		sample.Velocity[axis] = steadyRate(measured[axis], r.lastRates[axis], shiftM, StepsPerMetre)
 	}
 	sample.YawRate = int8(min(max(steadyRate(measured[3], r.lastRates[3], shiftRad, YawSteps/fullTurn), -math.MaxInt8), math.MaxInt8))
-	r.onTick, r.tick, r.lastRates = onTick, at.Tick, measured
+	r.onTick, r.onTickAt, r.lastRates = onTick, Moment{Tick: at.Tick}, measured
 	return sample, true
 }
 

@@ -86,3 +86,11 @@ func TestOnlyFinitePosesAreValid(t *testing.T) {
 		}
 	}
 }
+
+func TestFirstSampleHasTheRightVelocity(t *testing.T) {
+	var resampler Resampler
+	resampler.Add(&Pose{}, momentOf(0.9))
+	if sample, _ := resampler.Add(&Pose{Position: Vec3{X: 0.5}}, momentOf(1.9)); sample.Velocity[0] != 128 {
+		t.Errorf("got %d", sample.Velocity[0])
+	}
+}

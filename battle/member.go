@@ -19,6 +19,7 @@ type Member struct {
 	entered bool
 	// linked is false while messages to it would go nowhere. It keeps its agents until it is also away.
 	linked, away bool
+	hasLed       [wire.Defenders + 1]bool
 
 	agents []owned // living, by its index for them
 	// restingThrough is the latest tick at which it vouched for its resting agents.
@@ -26,7 +27,7 @@ type Member struct {
 	lag            lag
 	shots          []*shot // oldest first
 	nextWave       uint32
-	answers        []*wire.Fielded // the latest, in case its link has lost them
+	answers        []answer // the latest, in case its link has lost them
 
 	spawns, actions, relayed, hits, objectUpdates, uploads bucket
 

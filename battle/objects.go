@@ -12,16 +12,22 @@ const maxObjectRadiusM = 30
 // object is a gate, a ladder or a siege engine. It outlasts its party.
 type object struct {
 	wire.Object
-	// writers have owned it, so their updates may be on their way when it changes hands.
-	writers []wire.ClientID
+	// owners have had it, so their updates may be on their way when it changes hands.
+	owners []wire.ClientID
 }
 
-func (o *object) wasOwnedBy(m *Member) bool { return slices.Contains(o.writers, m.info.ID) }
+func (o *object) wasOwnedBy(m *Member) bool { return slices.Contains(o.owners, m.info.ID) }
 
 func (o *object) destroyed() bool { return o.MaxHealth > 0 && o.Health == 0 }
 
 func (b *Battle) ownerOf(o *object) *Member {
 	return cmp.Or(b.parties[o.Party-1].owner, b.senior(wire.NoSide))
+}
+
+func (b *Battle) noteOwner(o *object) {
+	if owner := b.ownerOf(o); owner != nil && !o.wasOwnedBy(owner) {
+		o.owners = append(o.owners, owner.info.ID)
+	}
 }
 
 func (b *Battle) describeObject(id wire.ObjectID) *wire.Object {
@@ -71,9 +77,7 @@ func (b *Battle) putObject(m *Member, update *wire.Object) error {
 	if o.Position, o.State = update.Position, update.State; update.Party != 0 {
 		o.Party = update.Party
 	}
-	if !o.wasOwnedBy(m) {
-		o.writers = append(o.writers, m.info.ID)
-	}
+	b.noteOwner(o)
 	if update.Removed {
 		delete(b.objects, o.ID)
 	}

@@ -32,6 +32,7 @@ type missed struct {
 	missedRemovals          [wire.Routed + 1][]agentmap.Index
 	missedAgents            map[agentmap.ID]*agent
 	missedObjects           map[wire.ObjectID]bool
+	missedReserves          bool
 	actionsShed, hitsMerged uint32
 	// joining is set while its first sight of the battle is put together. It has dressed's visuals from before.
 	joining bool
@@ -106,6 +107,15 @@ func (m *Member) reportShedding() {
 	}
 }
 
+// catchUpNow does not wait for a link that is behind.
+func (m *Member) catchUpNow() {
+	if behind := m.behind; m.Viewing() && !m.joining && (m.catchingUp || len(m.missedAgents) > 0) {
+		m.catchingUp = true
+		m.SetBehind(false)
+		m.SetBehind(behind)
+	}
+}
+
 func (m *Member) catchUp() {
 	if !m.catchingUp || m.behind {
 		return
@@ -114,6 +124,9 @@ func (m *Member) catchUp() {
 		for some := range slices.Chunk(agents, wire.MaxAgents) {
 			m.send(&wire.Removed{Fate: wire.Fate(fate), Agents: some})
 		}
+	}
+	if m.missedReserves {
+		m.introduceParties()
 	}
 	m.announceAgents()
 	var changed []wire.Spawn

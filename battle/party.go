@@ -65,6 +65,20 @@ func (b *Battle) announceParty(p *party) {
 	}
 }
 
+func (b *Battle) setReserves(p *party, reserves uint32) {
+	if reserves == p.info.Reserves {
+		return
+	}
+	p.info.Reserves = reserves
+	for _, viewer := range b.members {
+		if viewer.current() {
+			viewer.send(new(p.info))
+		} else {
+			viewer.missedReserves = true
+		}
+	}
+}
+
 // senior returns the longest-standing member who can simulate, on a side or, with NoSide, on either.
 func (b *Battle) senior(side wire.Side) *Member {
 	for _, m := range b.members {
@@ -102,6 +116,9 @@ func (b *Battle) reassign() {
 	}
 	for _, p := range b.parties {
 		if owner := b.rightfulOwner(p); !p.info.Gone && owner != p.owner {
+			if owner != nil {
+				owner.catchUpNow() // it must not take over from an old picture
+			}
 			p.owner, p.info.Owner = owner, idOf(owner)
 			p.info.Tenure++
 			b.announceParty(p)
@@ -109,6 +126,14 @@ func (b *Battle) reassign() {
 	}
 	for _, a := range slices.Backward(b.living) {
 		b.handOver(a)
+	}
+	for _, o := range b.objects {
+		b.noteOwner(o)
+	}
+	for _, side := range [...]wire.Side{wire.Attackers, wire.Defenders} {
+		if leader := b.leader(side); leader != nil {
+			leader.hasLed[side] = true
+		}
 	}
 	b.setStage(b.stage.Phase)
 }

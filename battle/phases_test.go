@@ -125,7 +125,10 @@ func TestWhoOwnsAnNPCParty(t *testing.T) {
 	a := newArena(t)
 	lord := wire.Field{Lord: "lord", Side: wire.Defenders, Reserves: 5, Agents: []wire.Agent{man(9, 9)}}
 	answer := func(p *player, wave wire.Field) wire.Reason { p.bring(wave); return take[*wire.Fielded](p)[0].Reason }
-	expect(a, "an enemy fielding it", answer(a.red, lord), wire.ReasonNotOwner)
+	junior := a.seat(4, wire.Attackers)
+	junior.field()
+	junior.TakeMessages()
+	expect(a, "an enemy fielding it", answer(junior, lord), wire.ReasonNotOwner)
 	expect(a, "the side's leader fielding it", answer(a.blue, lord), "")
 	expect(a, "the same lord again", answer(a.blue, lord), wire.ReasonDuplicate)
 	expect(a, "a wave for a player's party", answer(a.blue, wire.Field{Party: 1}), wire.ReasonNotOwner)
@@ -162,4 +165,59 @@ func TestWaveIsAppliedOnceAcrossABreak(t *testing.T) {
 	expect(a, "the answer again", take[*wire.Fielded](a.red)[0].First, agentmap.Index(5))
 	expect(a, "the wave again", a.Handle(a.red.Member, wave), ErrUnexpected)
 	expect(a, "agents", len(a.living), 6)
+}
+
+func TestMenRefusedForTheLimitAreStillToCome(t *testing.T) {
+	a := newArena(t, func(r *Rules) { r.MaxAgents = 5 })
+	a.blue.bring(wire.Field{Reserves: 2})
+	a.blue.say(&wire.Withdraw{Agents: []agentmap.Index{0, 1, 2}})
+	a.red.field(man(0, 0), man(0, 0), man(0, 0))
+	a.red.TakeMessages()
+	a.blue.bring(wire.Field{Reserves: 1, Agents: []wire.Agent{man(0, 0), man(0, 0)}})
+	expect(a, "the reserves that the others hear of", take[*wire.Party](a.red)[0].Reserves, 3)
+	a.blue.field(man(0, 0))
+	a.wait(1)
+	expect(a, "the result", a.Result(), nil)
+}
+
+func TestHeirThatIsBehindCatchesUpBeforeItTakesOver(t *testing.T) {
+	a := newArena(t)
+	heir := a.seat(3, wire.Attackers)
+	heir.field()
+	heir.SetBehind(true)
+	a.red.mount(sword, horse, true)
+	heir.TakeMessages()
+	a.drop(a.red)
+	mounted := false
+	for _, message := range heir.TakeMessages() {
+		switch m := message.(type) {
+		case *wire.Spawned:
+			mounted = mounted || m.Agents[0].Mount != 0
+		case *wire.Party:
+			expect(a, "it knew of the mounting by then", mounted, true)
+			return
+		}
+	}
+	t.Error("it was not told of the party")
+}
+
+func TestCaretakersMessagesInFlightAreNoFault(t *testing.T) {
+	a := newArena(t)
+	a.red.say(&wire.Object{ID: 1})
+	a.drop(a.red) // blue is now the host, and leads both sides
+	a.red.resume()
+	a.blue.say(&wire.Object{ID: 1, State: []byte("late")})
+	a.blue.bring(wire.Field{Lord: "lord", Side: wire.Attackers})
+	expect(a, "violations", len(a.Violations()), 0)
+	expect(a, "what was applied", len(a.objects[1].State)+len(a.parties), 2)
+}
+
+func TestDeathInAnUnansweredWaveIsToldAsItWas(t *testing.T) {
+	a := newArena(t)
+	a.red.field(man(0, 0))
+	a.drop(a.red)
+	a.blue.kill(0, 5)
+	a.red.waves--
+	a.red.resume()
+	expect(a, "the fate", take[*wire.Removed](a.red)[0].Fate, wire.Killed)
 }

@@ -79,11 +79,15 @@ func (b *Battle) resume(m *Member, request *wire.Resume) {
 	m.linked, m.catchingUp, m.joining = true, true, true
 	for _, answer := range m.answers {
 		if answer.Wave >= request.NextWave {
-			m.send(answer)
+			m.send(answer.Fielded)
+			for position := range agentmap.Index(answer.agents) {
+				request.Known = append(request.Known, answer.First+position)
+			}
 		}
 	}
 	m.send(&wire.Resumed{NextWave: m.nextWave})
-	for _, index := range request.Known {
+	slices.Sort(request.Known)
+	for _, index := range slices.Compact(request.Known) {
 		if a := m.agentAt(index); a == nil {
 			fate := b.fates.of(m.view.ID(index))
 			m.missedRemovals[fate] = append(m.missedRemovals[fate], index)
@@ -113,12 +117,16 @@ func (m *Member) introduceMembers() {
 	m.send(new(m.battle.stage))
 }
 
-func (m *Member) introduceScene() {
+func (m *Member) introduceParties() {
 	for _, p := range m.battle.parties {
 		if !p.info.Gone {
 			m.send(new(p.info))
 		}
 	}
+}
+
+func (m *Member) introduceScene() {
+	m.introduceParties()
 	for id := range m.battle.objects {
 		m.missObject(id)
 	}

@@ -12,6 +12,11 @@ import (
 // keptAnswers is more waves than can be in flight when a link breaks.
 const keptAnswers = 256
 
+type answer struct {
+	*wire.Fielded
+	agents int
+}
+
 // enter takes a member's first roster.
 func (b *Battle) enter(m *Member, wave *wire.Field) error {
 	if !m.linked || wave.Wave != 0 || wave.Party != 0 || wave.Lord != "" {
@@ -66,9 +71,7 @@ func (b *Battle) reinforce(m *Member, wave *wire.Field) error {
 		if reason = wire.ReasonTooManyAgents; issued {
 			if isNew {
 				p = b.newParty(nil, wave.Lord, wave.Side)
-			}
-			p.info.Reserves = wave.Reserves
-			if isNew {
+				p.info.Reserves = wave.Reserves
 				b.reassign()
 			}
 			b.field(m, p, wave, first, isNew)
@@ -78,7 +81,7 @@ func (b *Battle) reinforce(m *Member, wave *wire.Field) error {
 	if !reason.Blameless() {
 		b.report(m, wire.Refusal{Subject: wire.OfRoster, Reason: reason, Value: float64(count)})
 	}
-	m.answer(&wire.Fielded{Wave: wave.Wave, Reason: reason})
+	m.answer(&wire.Fielded{Wave: wave.Wave, Reason: reason}, 0)
 	return nil
 }
 
@@ -86,6 +89,8 @@ func (b *Battle) checkNewParty(m *Member, wave *wire.Field) wire.Reason {
 	switch {
 	case wave.Side != wire.Attackers && wave.Side != wire.Defenders:
 		return wire.ReasonMalformed
+	case b.leader(wave.Side) != m && m.hasLed[wave.Side]:
+		return wire.ReasonLate
 	case b.leader(wave.Side) != m:
 		return wire.ReasonNotOwner
 	case slices.ContainsFunc(b.parties, func(p *party) bool { return p.player == nil && p.info.Name == wave.Lord }):
@@ -96,20 +101,23 @@ func (b *Battle) checkNewParty(m *Member, wave *wire.Field) wire.Reason {
 	return ""
 }
 
-func (m *Member) answer(reply *wire.Fielded) {
-	m.answers = append(m.answers[max(len(m.answers)+1-keptAnswers, 0):], reply)
+func (m *Member) answer(reply *wire.Fielded, agents int) {
+	m.answers = append(m.answers[max(len(m.answers)+1-keptAnswers, 0):], answer{reply, agents})
 	m.send(reply)
 }
 
 func (b *Battle) field(m *Member, p *party, wave *wire.Field, first agentmap.ID, inRoster bool) {
 	at := b.recent(wave.Tick)
 	reply := &wire.Fielded{Wave: wave.Wave, First: m.view.Index(first), Party: p.info.ID}
-	fielded := make([]*agent, len(wave.Agents))
+	reserves, fielded := wave.Reserves, make([]*agent, len(wave.Agents))
 	for position := range wave.Agents {
 		declared := &wave.Agents[position]
 		if f := cmp.Or(b.checkDeclared(declared), b.checkRoom(p, declared.Troop)); f.reason != "" {
 			reply.Holes = append(reply.Holes, wire.Hole{Position: uint32(position), Reason: f.reason, Value: f.value, Limit: f.limit})
 			b.report(m, f.of(wire.OfRoster, reply.First+agentmap.Index(position), at))
+			if f.reason == wire.ReasonTooManyAgents && declared.Kind == wire.Foot { // he is still to come
+				reserves = max(reserves+1, reserves)
+			}
 			continue
 		}
 		fielded[position] = &agent{id: first + agentmap.ID(position), owner: m, party: p, declared: *declared, inRoster: inRoster, fieldedIn: m.stay}
@@ -123,7 +131,8 @@ func (b *Battle) field(m *Member, p *party, wave *wire.Field, first agentmap.ID,
 			}
 		}
 	}
-	m.answer(reply)
+	m.answer(reply, len(fielded))
+	b.setReserves(p, reserves)
 	for _, viewer := range b.members {
 		if viewer.current() {
 			viewer.announceAgents()

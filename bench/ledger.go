@@ -14,7 +14,11 @@ type eventKey struct {
 	blocked       bool
 	kind          uint8 // of action, or of hit
 	detail        int32 // an action's variant, or a hit's damage
+	// left is the health that a hit left, which tells like hits apart. Its sender may never learn it.
+	left int32
 }
+
+const unknownHealth = -1
 
 type loggedEvent struct {
 	eventKey
@@ -65,7 +69,7 @@ func (b *bot) hit(attacker *soldier, victim *sighting, hit client.Hit) {
 }
 
 func hitKey(attacker, victim *soldier, kind client.HitKind, blocked bool, damage int) eventKey {
-	return eventKey{agent: attacker.Tag, victim: victim.Tag, isHit: true, kind: uint8(kind), blocked: blocked, detail: int32(damage)}
+	return eventKey{agent: attacker.Tag, victim: victim.Tag, isHit: true, kind: uint8(kind), blocked: blocked, detail: int32(damage), left: unknownHealth}
 }
 
 func (b *bot) logReceived(key eventKey) {
@@ -83,7 +87,8 @@ func (b *bot) onActed(e client.Acted) {
 func (b *bot) onHurt(e client.Hurt) {
 	if position, mine := b.ledger.claims[e.Claim]; mine {
 		delete(b.ledger.claims, e.Claim)
-		claimed := b.ledger.sent[position]
+		claimed := &b.ledger.sent[position]
+		claimed.left = int32(e.Health)
 		if victim := b.fight.soldiers[claimed.victim]; claimed.blocked {
 			shield := &victim.Weapons[shieldSlot].ShieldHealth
 			*shield = max(*shield-claimed.detail, 0)
@@ -102,7 +107,9 @@ func (b *bot) onHurt(e client.Hurt) {
 		return
 	}
 	b.fight.judgeHit(b, attacker, e.Damage)
-	b.logReceived(hitKey(attacker, victim, e.Kind, e.Blocked, e.Damage))
+	key := hitKey(attacker, victim, e.Kind, e.Blocked, e.Damage)
+	key.left = int32(e.Health)
+	b.logReceived(key)
 }
 
 func (b *bot) onRefused(e client.Refused) {

@@ -40,10 +40,13 @@ func (f *fight) compareEvents(viewer *bot) (m mismatch) {
 	}
 	next := make([]int, len(f.bots))
 	for _, event := range viewer.ledger.received {
+		if origins[event.eventKey] == nil && event.isHit {
+			event.left = unknownHealth
+		}
 		var match *origin
 		for i, o := range origins[event.eventKey] {
-			// Actions are unique, and keep next close. Of like hits, it is the earliest that can still have been on its way.
-			lost := o.excused && event.isHit && event.atS-o.atS > 2*f.inFlight().Seconds()
+			// Hits that do no damage are alike. It is then the earliest that can still have been on its way.
+			lost := o.excused && event.isHit && event.detail == 0 && event.atS-o.atS > f.inFlight().Seconds()
 			if o.place >= next[o.seat] && o.atS <= event.atS && !lost && (match == nil || o.atS < match.atS) {
 				match = &origins[event.eventKey][i]
 			}

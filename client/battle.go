@@ -83,8 +83,8 @@ func (b *Battle) Poll() []Event {
 		case Fielded:
 			b.startSampling(e.Wave)
 		case Ended:
-			if e.Err == nil { // the server can stop keeping the result
-				b.client.undo(b.ticket.Request)
+			if e.Err == nil && b.client.isGame(b.game) { // the server can stop keeping the result
+				b.client.undo(&wire.Leave{Battle: b.ticket.Battle})
 			}
 		}
 	}
@@ -92,6 +92,7 @@ func (b *Battle) Poll() []Event {
 }
 
 // Leave withdraws from the battle, and frees the player for another. It is not needed after Ended.
+// During a break it fails with ErrInterrupted, and takes effect once the link is back.
 func (b *Battle) Leave(ctx context.Context) error {
 	b.sayGoodbye()
 	select {
@@ -99,10 +100,13 @@ func (b *Battle) Leave(ctx context.Context) error {
 	case <-ctx.Done():
 		return ctx.Err()
 	}
-	earlier := b.seat().Request
-	_, _, err := ask[*wire.Reply](ctx, b.client, func(r wire.Request) wire.Message { return &wire.Leave{Request: r, Earlier: earlier} })
+	if !b.client.isLatest(b) {
+		return nil
+	}
+	id := b.ID()
+	_, _, err := ask[*wire.Reply](ctx, b.client, func(r wire.Request) wire.Message { return &wire.Leave{Request: r, Battle: id} })
 	if err != nil {
-		b.client.undo(earlier)
+		b.client.undo(&wire.Leave{Battle: id})
 	}
 	return err
 }

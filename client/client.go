@@ -39,12 +39,12 @@ type Client struct {
 
 	lastRequest wire.Request
 	awaited     map[wire.Request]chan wire.Message
-	// unconfirmedLeave is the last request undone, in case the link lost the news.
-	unconfirmedLeave wire.Request
-	events           []Event
-	arrived          chan struct{} // signalled when there are events
-	battles          []*Battle     // those whose connections may be open
-	closed           bool
+	// lastLeave is kept until the next ticket, in case the link has lost it.
+	lastLeave *wire.Leave
+	events    []Event
+	arrived   chan struct{} // signalled when there are events
+	battles   []*Battle     // those whose connections may be open
+	closed    bool
 }
 
 // ID returns the server's number for this player. It changes when a Reconnected event says NewGame.
@@ -153,6 +153,9 @@ func (c lobbyUser) onMessage(message wire.Message) {
 	case *wire.Players:
 		c.deliver(m.Request, m)
 	case *wire.Ticket:
+		if c.awaited[m.Request] != nil {
+			c.lastLeave = nil
+		}
 		c.deliver(m.Request, m)
 	case *wire.Outcome:
 		c.deliver(m.Ticket.Request, m)

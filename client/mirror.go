@@ -188,7 +188,9 @@ func (b *Battle) onSpawn(s *wire.Spawn) {
 		b.changed = append(b.changed, s.Index)
 	}
 	b.settleOwner(a)
-	if afterBreak && a.mover != nil {
+	if afterBreak && a.mover != nil && a.mover.horse != a.ridden() { // a mounting or a dismounting was lost
+		b.refuseMount(s.Index, wire.ReasonInterrupted)
+		b.changed = append(b.changed, s.Index)
 		a.mover.ride(a.ridden(), now)
 	}
 	if afterBreak && s.Undressed && a.wasOurs && len(a.Visuals) > 0 {
@@ -225,6 +227,6 @@ func (b *Battle) onCaughtUp(m *wire.CaughtUp) {
 		b.unconfirmed.agents = nil
 		b.goLive(gone.nextWave)
 	}
-	b.queue.push(CaughtUp{Changed: b.changed, ActionsShed: int(m.ActionsShed), HitsMerged: int(m.HitsMerged)})
+	b.queue.push(CaughtUp{Changed: slices.Compact(b.changed), ActionsShed: int(m.ActionsShed), HitsMerged: int(m.HitsMerged)})
 	b.changed = nil
 }

@@ -15,8 +15,16 @@ func (b *Battle) Mount(rider, horse Index) error {
 	defer b.mu.Unlock()
 	m, err := b.moverOf(rider)
 	mount := b.agents[horse]
-	if m == nil || mount == nil || !b.live {
+	if m == nil {
 		return err
+	}
+	if mount == nil {
+		b.refuseMount(rider, wire.ReasonLate)
+		return nil
+	}
+	if !b.live {
+		b.refuseMount(rider, wire.ReasonInterrupted)
+		return nil
 	}
 	if mount.Kind != Horse || b.agents[rider].Kind != Foot || m.horse != nil {
 		return fmt.Errorf("agent %d cannot mount %d: that takes a man on foot, and a horse", rider, horse)
@@ -30,12 +38,22 @@ func (b *Battle) Dismount(rider Index) error {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	m, err := b.moverOf(rider)
-	if m == nil || m.horse == nil || !b.live {
+	if m == nil || m.horse == nil {
 		return err
+	}
+	if !b.live {
+		b.refuseMount(rider, wire.ReasonInterrupted)
+		return nil
 	}
 	horse := m.horse.Index
 	m.ride(nil, b.clock.moment(time.Now()))
 	return b.tell(&wire.Mount{Rider: rider, Horse: horse, Tick: b.now()})
+}
+
+func (b *Battle) refuseMount(rider Index, reason Reason) {
+	if !b.ended {
+		b.queue.push(Refused{Subject: OfMount, Agent: rider, At: time.Now(), Reason: reason})
+	}
 }
 
 // setRide records the server's word. The horse is remembered after a dismounting, for the view, which trails.

@@ -4,6 +4,8 @@ import (
 	"maps"
 	"slices"
 	"time"
+
+	"github.com/battlesync/battlesync/netcode/wire"
 )
 
 func (b *Battle) onParty(p Party) {
@@ -11,6 +13,9 @@ func (b *Battle) onParty(p Party) {
 	old, known := b.parties[p.ID]
 	if b.parties[p.ID] = p; p.Gone {
 		delete(b.parties, p.ID)
+	}
+	if p.Owner != b.self { // a retreat that was refused must not be said again if the party comes back
+		b.retreats = slices.DeleteFunc(b.retreats, func(r wire.Retreat) bool { return r.Party == p.ID })
 	}
 	if p != old {
 		b.queue.push(PartyChanged{p})

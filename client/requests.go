@@ -64,21 +64,23 @@ func (c *Client) seekBattle(ctx context.Context, build func(wire.Request) wire.M
 		b, err = c.openBattle(ctx, ticket)
 	}
 	if refusal := (*RefusedError)(nil); err != nil && (ticket != nil || !errors.As(err, &refusal)) {
-		c.undo(request) // there may be a seat by now
+		c.undo(&wire.Leave{Earlier: request}) // there may be a seat by now
 	}
 	return b, err
 }
 
-// undo gives up what a request led to, without waiting.
-func (c *Client) undo(request wire.Request) {
+// undo sends a Leave without waiting, and again after a break.
+func (c *Client) undo(leave *wire.Leave) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	c.leave(request)
+	c.lastLeave = leave
+	_ = c.send(netcode.Events, leave) // always well-formed
 }
 
-func (c *Client) leave(request wire.Request) {
-	c.unconfirmedLeave = request
-	_ = c.send(netcode.Events, &wire.Leave{Earlier: request}) // always well-formed
+func (c *Client) isLatest(b *Battle) bool {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return len(c.battles) > 0 && c.battles[len(c.battles)-1] == b && c.game == b.game
 }
 
 // adopt fails once the client is closed.

@@ -92,8 +92,11 @@ func (c *Client) arrive(conn *netcode.Conn, reply []byte) error {
 	c.id, c.token, c.rejoinable, c.err = welcome.Client, welcome.Session, welcome.Battle, nil
 	g.issuer, g.token, g.restarted = c.fingerprint, welcome.Session, false
 	c.attach(conn)
-	if c.unconfirmedLeave != 0 && c.resumed {
-		c.leave(c.unconfirmedLeave)
+	if !c.resumed {
+		c.lastLeave = nil
+	}
+	if c.lastLeave != nil {
+		return c.send(netcode.Events, c.lastLeave)
 	}
 	return nil
 }

@@ -260,3 +260,19 @@ func TestServerRestartsInMidBattle(t *testing.T) {
 		expect(w, "the lobby's events", reflect.DeepEqual(a.Poll(), []client.Event{client.Interrupted{}, client.Reconnected{NewGame: true}}), true)
 	})
 }
+
+func TestLeavingWhileReconnecting(t *testing.T) {
+	inWorld(t, Config{}, func(w *world) {
+		a, b := w.duel()
+		a.onTick = func() { testkit.Must(w, a.battle.FocusOn(0)) }
+		w.lose(a, true)
+		for range 300 {
+			if w.play(frameTime); len(eventsOf[client.Interrupted](a)) > 0 {
+				break
+			}
+		}
+		testkit.Must(w, a.battle.Leave(w.Context()))
+		w.play(time.Second)
+		expectResult(w, b, client.Defenders, wire.ReasonAbandoned)
+	})
+}

@@ -42,11 +42,13 @@ func (l *lobby) handle(p *player, message wire.Message) {
 	case *wire.Rejoin:
 		request, answer = m.Request, func() { l.rejoin(p, m) }
 	case *wire.Leave: // always granted, or a player could be stuck
-		if p.seatedBy == m.Earlier {
+		if m.Battle == p.seat.Battle || m.Battle == 0 && m.Earlier == p.seatedBy {
 			l.unseat(p, wire.Left)
+		}
+		if p.outcome != nil && p.outcome.Ticket.Battle == m.Battle {
 			p.outcome = nil
 		}
-		if p.challenge != nil && p.challenge.request == m.Earlier {
+		if m.Battle == 0 && p.challenge != nil && p.challenge.request == m.Earlier {
 			l.endChallenge(p, wire.ReasonUnanswered, "the challenge was taken back")
 		}
 		l.reply(p, m.Request, "", "")
@@ -133,7 +135,7 @@ func (l *lobby) issueTicket(p *player) {
 func (l *lobby) rejoin(p *player, m *wire.Rejoin) {
 	switch {
 	case p.outcome != nil && p.outcome.Ticket.Battle == m.Battle:
-		p.seatedBy, p.outcome.Ticket.Request = m.Request, m.Request
+		p.outcome.Ticket.Request = m.Request
 		l.tell(p, p.outcome)
 	case p.seat.Battle != 0 && p.seat.Battle == m.Battle:
 		p.seatedBy = m.Request

@@ -119,3 +119,17 @@ func TestRiderCostsAlmostNothingBeyondItsHorse(t *testing.T) {
 		t.Errorf("%d bytes with riders, and %d without", ridden, loose)
 	}
 }
+
+func TestMountingLostInABreakIsRefused(t *testing.T) {
+	inWorld(t, Config{}, func(w *world) {
+		a, _ := w.duel()
+		knight := w.join(a.battle.ID(), client.Attackers, cavalry(50))
+		knight.onTick = func() { testkit.Must(w, knight.battle.FocusOn(0)) }
+		w.lose(knight, true)
+		testkit.Must(w, knight.battle.Dismount(0))
+		w.play(10 * time.Second)
+		refused := last[client.Refused](w, knight)
+		expect(w, "the refusal", [2]any{refused.Subject, refused.Reason}, [2]any{client.OfMount, wire.ReasonInterrupted})
+		expectAgreement(w, 10, a, knight)
+	})
+}

@@ -183,13 +183,17 @@ func (m *Join) fields(c *Codec) {
 	integer(c, &m.Side)
 }
 
-// Leave undoes an earlier request: it gives up the seat that it led to, takes back the challenge,
-// or says that the result has reached the game.
-type Leave struct{ Request, Earlier Request }
+// Leave gives up the sender's seat in a Battle, or says that its result has reached the game.
+// With no Battle it undoes an Earlier request, whether that is an open challenge or has led to a seat.
+type Leave struct {
+	Request, Earlier Request
+	Battle           BattleID
+}
 
 func (m *Leave) fields(c *Codec) {
 	integer(c, &m.Request)
 	integer(c, &m.Earlier)
+	integer(c, &m.Battle)
 }
 
 // Rejoin asks for a new Ticket to the sender's battle or, if that has ended, its Outcome.

@@ -135,13 +135,13 @@ func TestWhoOwnsAnNPCParty(t *testing.T) {
 
 	a.Unseat(a.blue.Member, wire.Left)
 	a.wait(1)
-	expect(a, "with no player on its side, the owner", a.ownerOfParty(3), 1)
-	expect(a, "the host's wave", answer(a.red, wire.Field{Party: 3, Agents: lord.Agents}), "")
+	expect(a, "with no player on its side, the owner", a.ownerOfParty(4), 1)
+	expect(a, "the host's wave", answer(a.red, wire.Field{Party: 4, Agents: lord.Agents}), "")
 	green := a.seat(3, wire.Defenders)
 	green.field()
-	expect(a, "once one has joined, the owner", a.ownerOfParty(3), 3)
-	expect(a, "a wave that was on its way", answer(a.red, wire.Field{Party: 3}), wire.ReasonLate)
-	green.say(&wire.Retreat{Party: 3})
+	expect(a, "once one has joined, the owner", a.ownerOfParty(4), 3)
+	expect(a, "a wave that was on its way", answer(a.red, wire.Field{Party: 4}), wire.ReasonLate)
+	green.say(&wire.Retreat{Party: 4})
 	a.wait(1)
 	expect(a, "the reason", a.Result().Reason, wire.ReasonRetreat)
 }

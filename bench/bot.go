@@ -45,7 +45,7 @@ func newBot(f *fight, seat int) *bot {
 		fight: f, seat: seat, side: []client.Side{client.Attackers, client.Defenders}[seat%2],
 		waves: map[client.Wave][]*soldier{}, known: map[client.Index]*soldier{}, ledger: newLedger(),
 	}
-	b.party = &party{side: b.side, player: b, owner: b}
+	b.party, b.tenures = &party{side: b.side, player: b, owner: b}, map[*party]uint32{}
 	return b
 }
 
@@ -119,9 +119,7 @@ func (b *bot) handle(event client.Event) {
 	case client.StageChanged:
 		b.fighting = e.Phase == client.Fighting
 	case client.PartyChanged:
-		if e.Player == 0 && e.Owner == b.client.ID() {
-			f.lord.id, f.lord.owner = e.ID, b
-		}
+		b.onParty(e.Party)
 	case client.Interrupted:
 		b.broken = true
 	case client.Acted:

@@ -25,6 +25,7 @@ type absences struct {
 	mendAtS float64 // while its link is cut
 	broken  bool    // by its client's word
 	left    bool
+	tenures map[*party]uint32
 }
 
 type window struct {
@@ -88,12 +89,30 @@ func (b *bot) absentAt(atS float64) bool {
 // disturbed reports whether the bot is away, or only just back.
 func (b *bot) disturbed() bool { return b.absentAt(b.fight.nowS) || b.absentAt(b.fight.nowS-settleS) }
 
+func (b *bot) onParty(news client.Party) {
+	f, p := b.fight, b.fight.lord
+	if news.Player != 0 {
+		place := slices.IndexFunc(f.bots, func(player *bot) bool { return player.client.ID() == news.Player })
+		if place < 0 {
+			return
+		}
+		p = f.bots[place].party
+	}
+	b.tenures[p], p.tenure = news.Tenure, max(p.tenure, news.Tenure)
+	if p == f.lord && news.Owner == b.client.ID() && news.Tenure == p.tenure {
+		p.id, p.owner = news.ID, b
+	}
+}
+
 func (b *bot) acquire(e client.Acquired) {
 	s := b.known[e.Agent]
+	b.watched = slices.DeleteFunc(b.watched, func(seen *sighting) bool { return seen.soldier == s })
+	b.fight.tally.handovers++
+	if b.tenures[s.party] < s.party.tenure { // it has passed on again, and another bot knew first
+		return
+	}
 	s.owner, s.index, s.fielded, s.Pose.Position, s.steadyAtS = b, e.Agent, true, e.Pose.Position, b.fight.nowS+settleS
 	if !slices.Contains(b.soldiers, s) {
 		b.soldiers = append(b.soldiers, s)
 	}
-	b.watched = slices.DeleteFunc(b.watched, func(seen *sighting) bool { return seen.soldier == s })
-	b.fight.tally.handovers++
 }

@@ -13,6 +13,7 @@ type party struct {
 	id            client.PartyID
 	side          client.Side
 	player, owner *bot
+	tenure        uint32     // the latest that any bot has heard of
 	fallen        []*soldier // those that no wave has replaced yet
 	lastWaveS     float64
 }

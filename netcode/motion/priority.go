@@ -9,7 +9,9 @@ import (
 type Leg struct {
 	// toleranceM is the error near a focus that is not worth an update, even with budget to spare.
 	toleranceM float32
-	// refreshMs is when an agent with any news goes ahead of all others.
+	// farLeniency is how many times that is tolerated far from any focus. The two legs' errors add up.
+	farLeniency float32
+	// refreshMs is when an agent with any news is overdue.
 	refreshMs int
 }
 
@@ -17,18 +19,20 @@ type Leg struct {
 // The download is the stricter, so that near a focus it passes on whatever the owner thought
 // worth sending: a sample skipped there would leave its error to grow unseen until the next.
 var (
-	Upload   = Leg{toleranceM: 0.06, refreshMs: 300}
-	Download = Leg{toleranceM: 0.054, refreshMs: 470}
+	Upload   = Leg{toleranceM: 0.06, farLeniency: 4, refreshMs: 300}
+	Download = Leg{toleranceM: 0.054, farLeniency: 8, refreshMs: 470}
 )
 
 const (
 	// lateRepeats is how often an overdue update goes again once it was lost, since there is no time to lose another.
 	lateRepeats = 3
 
+	// For its first ticks an overdue agent gives way to large errors, if there is not room for both.
+	yieldingTicks, yieldingRankStep = 6, 3
+
 	// Within nearM of a focus an error counts in full. Beyond, the tolerance grows with the
-	// fourth power of the distance, up to farLeniency times.
-	nearM       = 34
-	farLeniency = 8
+	// fourth power of the distance, up to the leg's farLeniency.
+	nearM = 34
 	// Each agent's distance from the focus is measured anew once in so many ticks.
 	remeasureTicks = 8
 
@@ -62,7 +66,7 @@ func (s *Sender) Rank(now Tick, foci []Point, lagTicks int) {
 		d.shown |= 1 << (p.shown % keptSamples)
 		rank := max(int(d.misses[p.shown%keptSamples])-int(p.leniency), 0)
 		if overdueIfSentBy.Since(p.shownAt) >= 0 || d.serial-p.shown >= keptSamples || p.repeats > 0 {
-			rank = s.rankOverdue(p, d)
+			rank = s.rankOverdue(p, d, rank)
 		}
 		// Written without a branch, which could not be predicted.
 		ranked[count] = candidate{slot, uint8(rank), p.costBits}
@@ -75,15 +79,21 @@ func (s *Sender) Rank(now Tick, foci []Point, lagTicks int) {
 	}
 }
 
-func (s *Sender) rankOverdue(p *peerView, d *digest) int {
+func (s *Sender) rankOverdue(p *peerView, d *digest, byError int) int {
 	age := s.header.Tick.Since(p.shownAt)
+	late := age - s.refreshTicks
 	switch {
 	case !p.hasShown:
 		return rankCount - 1
 	case p.shown == d.serial && (p.repeats == 0 || age == 0):
+		p.waited = p.waited || late > 0
 		return 0
+	case p.repeats > 0 || d.serial-p.shown >= keptSamples:
+		late = max(late, yieldingTicks)
+	case late < yieldingTicks:
+		return max(byError, 1+late*yieldingRankStep)
 	}
-	return min(overdueRank+max(age-s.refreshTicks, 0)/2, rankCount-2)
+	return min(overdueRank+(late-yieldingTicks)/2, rankCount-2)
 }
 
 // leniencyAt returns the rating of the largest error that is tolerated at a position.
@@ -98,8 +108,8 @@ func (s *Sender) leniencyAt(position *Point, foci []Point) uint8 {
 				least = squared
 			}
 		}
-		if beyond := least * (1.0 / nearSquared); beyond*beyond > farLeniency {
-			tolerance *= farLeniency
+		if beyond := least * (1.0 / nearSquared); beyond*beyond > s.farLeniency {
+			tolerance *= s.farLeniency
 		} else if beyond > 1 {
 			tolerance *= beyond * beyond
 		}

@@ -10,12 +10,12 @@ import (
 // Sender streams a Table to one peer. On each tick its owner calls Rank, and the
 // transport then calls Wanted, Allow and Fill, and later Settle.
 type Sender struct {
-	table          *Table
-	refreshTicks   int
-	toleranceSteps float32
-	peers          []peerView // by slot
-	certainThrough []Tick     // by slot: when the acked sample was last known to hold
-	order          []Slot     // by the peer's index
+	table                       *Table
+	refreshTicks                int
+	toleranceSteps, farLeniency float32
+	peers                       []peerView // by slot
+	certainThrough              []Tick     // by slot: when the acked sample was last known to hold
+	order                       []Slot     // by the peer's index
 
 	header      Header
 	ranked      []candidate
@@ -40,8 +40,10 @@ type peerView struct {
 	generation         uint16 // tells this agent from earlier ones in the slot
 	hasShown, hasAcked bool
 	repeats            uint8 // times still to send it without waiting for an ack
-	leniency           uint8
-	costBits           uint8 // of its last update
+	// waited is set if it fell overdue with nothing to send, which leaves no time for a loss.
+	waited   bool
+	leniency uint8
+	costBits uint8 // of its last update
 }
 
 type flight struct {
@@ -58,7 +60,7 @@ type sentSample struct {
 
 // NewSender returns a sender with no agents.
 func NewSender(table *Table, tickRateHz int, leg Leg) *Sender {
-	return &Sender{table: table, refreshTicks: tickRateHz * leg.refreshMs / 1000, toleranceSteps: leg.toleranceM * StepsPerMetre}
+	return &Sender{table: table, refreshTicks: tickRateHz * leg.refreshMs / 1000, toleranceSteps: leg.toleranceM * StepsPerMetre, farLeniency: leg.farLeniency}
 }
 
 func (s *Sender) position(index agentmap.Index) (int, bool) {
@@ -141,7 +143,9 @@ func (s *Sender) Fill(packet uint64, room []byte) int {
 			s.cutoffBits -= bits
 		}
 		p.shown, p.hasShown, p.shownAt, p.costBits = s.table.digests[c.slot].serial, true, s.header.Tick, uint8(min(bits, 255))
-		p.repeats -= min(p.repeats, 1)
+		if p.repeats -= min(p.repeats, 1); p.waited {
+			p.waited, p.repeats = false, 1
+		}
 		samples = append(samples, sentSample{c.slot, p.shown, p.generation})
 	}
 	frame := s.writer.finish()

@@ -236,11 +236,11 @@ func brawl(w *world, a *game) (stop func()) {
 	w.play(time.Second)
 	frame := client.Index(0)
 	a.onTick = func() {
-		if frame++; frame%30 == 0 {
+		if frame++; frame%30 == 0 && frame < 3000 {
 			a.strike(w, 0, 308+frame/30, 100)
 		}
 		for i := range client.Index(7) {
-			a.strike(w, 8+(frame*7+i)%300, 3+i%5, int(frame%100/99))
+			a.strike(w, 8+(frame*7+i)%300, 3+i%5, int(frame%200/199))
 			_, err := a.battle.Act(client.Action{Agent: 8 + (frame*7+i)%300, Kind: client.Block})
 			testkit.Must(w, err)
 		}
@@ -301,7 +301,7 @@ func TestGameThatStandsStillCatchesUp(t *testing.T) {
 		a, b := w.duel()
 		b.frozen = true
 		stop := brawl(w, a)
-		w.play(90 * time.Second)
+		w.play(5 * time.Minute)
 		stop()
 		b.frozen = false
 		w.play(time.Second)

@@ -134,6 +134,9 @@ func TestHonestPlayPassesOnADreadfulLink(t *testing.T) {
 
 func TestChurnEndsInStep(t *testing.T) {
 	for seed, players := range []int{2, 3, 6, 8} {
+		if testing.Short() && players > 3 {
+			break
+		}
 		o := skirmish()
 		o.Churn, o.Seed, o.Players, o.Duration = true, uint64(seed), players, 30*time.Second
 		r := simulate(t, server.Config{}, o)

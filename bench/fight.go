@@ -42,6 +42,7 @@ type fight struct {
 	soldiers    []*soldier
 	lord        *party
 	churn       churn
+	unwitnessed int // soldiers whose end no bot can know
 	lastVariant uint16
 	tally       *tally
 	failure     error

@@ -14,9 +14,19 @@ func (f *fight) remaining() []*bot {
 
 // compareRosters holds each client's agents against what the bots did. Where they cannot know, it holds them against each other.
 func (f *fight) compareRosters() {
+	heardOf := map[*soldier]bool{}
+	for _, b := range f.remaining() {
+		for _, s := range b.known {
+			heardOf[s] = true
+		}
+	}
 	living := 0
 	for _, s := range f.soldiers {
-		if s.exists && !s.gone {
+		switch {
+		case s.gone:
+		case f.options.Churn && !heardOf[s]: // it may have come and gone while all who remain were away
+			f.unwitnessed++
+		case s.exists:
 			living++
 		}
 	}
@@ -60,5 +70,5 @@ func (f *fight) isRight(result *client.Result) bool {
 			fallen += int(troop.Killed + troop.Wounded)
 		}
 	}
-	return result.Winner == client.Attackers && result.Reason == "retreat" && fallen == f.tally.deaths
+	return result.Winner == client.Attackers && result.Reason == "retreat" && fallen >= f.tally.deaths && fallen <= f.tally.deaths+f.unwitnessed
 }

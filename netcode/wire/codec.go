@@ -30,7 +30,7 @@ var messageTypes = map[uint8]Message{
 
 	10: (*ListPlayers)(nil), 11: (*Players)(nil), 12: (*Challenge)(nil), 13: (*Challenged)(nil),
 	14: (*Answer)(nil), 15: (*Join)(nil), 16: (*Leave)(nil), 17: (*Ticket)(nil), 18: (*Reply)(nil),
-	19: (*ChallengeEnded)(nil), 20: (*Rejoin)(nil), 21: (*Outcome)(nil),
+	19: (*ChallengeEnded)(nil), 20: (*Rejoin)(nil), 21: (*Outcome)(nil), 22: (*Spectate)(nil),
 
 	30: (*Admitted)(nil), 31: (*Field)(nil), 32: (*Fielded)(nil), 33: (*Spawned)(nil), 34: (*Visuals)(nil),
 	35: (*Withdraw)(nil), 36: (*Removed)(nil), 37: (*Retreat)(nil), 38: (*Focus)(nil), 39: (*Foci)(nil),
@@ -38,7 +38,20 @@ var messageTypes = map[uint8]Message{
 	45: (*Ready)(nil), 46: (*Resume)(nil), 47: (*Resumed)(nil),
 
 	50: (*Action)(nil), 51: (*Hit)(nil), 52: (*Damage)(nil), 53: (*Correction)(nil), 54: (*Refusal)(nil),
-	55: (*Mount)(nil), 56: (*StanceChange)(nil), 57: (*Object)(nil),
+	55: (*Mount)(nil), 56: (*StanceChange)(nil), 57: (*Object)(nil), 58: (*Drop)(nil), 59: (*PickUp)(nil),
+
+	60: (*Subscribe)(nil), 61: (*Entry)(nil), 62: (*ShowItems)(nil), 63: (*DataChange)(nil), 64: (*Command)(nil),
+	65: (*ModMessage)(nil), 66: (*Undelivered)(nil),
+
+	70: (*Announce)(nil), 71: (*Arrived)(nil), 72: (*Lobby)(nil), 73: (*Configure)(nil), 74: (*ReportStatus)(nil),
+	75: (*ListReports)(nil), 76: (*Reports)(nil), 77: (*JoinGuild)(nil), 78: (*SetCharacter)(nil), 79: (*SetBlock)(nil),
+	80: (*GetProfile)(nil), 81: (*Profile)(nil), 82: (*SetWorld)(nil), 83: (*ListPlaces)(nil), 84: (*Places)(nil), 85: (*Visit)(nil),
+
+	90: (*OpenEncounter)(nil), 91: (*Encounter)(nil), 92: (*JoinEncounter)(nil), 93: (*StartBattle)(nil), 94: (*EndEncounter)(nil),
+	95: (*EncounterEnded)(nil), 96: (*Approach)(nil), 97: (*Dialog)(nil), 98: (*Offer)(nil), 99: (*Terms)(nil), 100: (*AcceptOffer)(nil),
+
+	110: (*Loot)(nil), 111: (*DropLoot)(nil), 112: (*ClaimLoot)(nil), 113: (*LootTaken)(nil), 114: (*Receipt)(nil),
+	115: (*Seen)(nil), 116: (*Award)(nil),
 }
 
 var typeNumbers = func() map[reflect.Type]uint8 {
@@ -116,3 +129,24 @@ func Marshal(message Message) ([]byte, error) { return new(Codec).Encode(message
 
 // Unmarshal decodes one message.
 func Unmarshal(data []byte) (Message, error) { return new(Codec).Decode(data) }
+
+// RequestOf returns the request that a message makes or answers, or 0.
+func RequestOf(message Message) Request {
+	if field := requestField(message); field.IsValid() {
+		return Request(field.Uint())
+	}
+	return 0
+}
+
+// SetRequest numbers a message that has a Request.
+func SetRequest(message Message, request Request) { requestField(message).SetUint(uint64(request)) }
+
+func requestField(message Message) reflect.Value {
+	if outcome, ok := message.(*Outcome); ok {
+		message = &outcome.Ticket
+	}
+	if value := reflect.ValueOf(message).Elem(); value.NumField() > 0 && value.Field(0).Type() == reflect.TypeFor[Request]() {
+		return value.Field(0)
+	}
+	return reflect.Value{}
+}

@@ -149,17 +149,19 @@ const (
 	OfMount
 	OfStance
 	OfObject
+	OfDrop
+	OfPickUp
 )
 
 func (s Subject) String() string {
-	return nameOf(s, "move", "action", "hit", "roster", "mount", "stance", "object")
+	return nameOf(s, "move", "action", "hit", "roster", "mount", "stance", "object", "drop", "pick-up")
 }
 
 // Refusal tells a sender that it broke a rule: Value was measured, and Limit allowed.
 type Refusal struct {
 	Subject      Subject
 	Agent        agentmap.Index
-	Claim        uint32 // a hit's claim, an action's variant, or an object's ID
+	Claim        uint32 // a hit's claim, an action's variant, an object's ID, a drop's tag, or a pick-up's drop
 	Tick         uint32
 	Reason       Reason
 	Value, Limit float64

@@ -172,7 +172,11 @@ func (c *Codec) readBytes(limitBytes int) []byte {
 }
 
 // text refuses what could drive a terminal or reorder the text around it.
-func text[T ~string](c *Codec, value *T, limitBytes int) {
+func text[T ~string](c *Codec, value *T, limitBytes int) { textWith(c, value, limitBytes, ' ') }
+
+func name[T ~string](c *Codec, value *T) { text(c, value, MaxNameBytes) }
+
+func textWith[T ~string](c *Codec, value *T, limitBytes int, allowed rune) {
 	if !c.next() {
 		return
 	}
@@ -182,11 +186,11 @@ func text[T ~string](c *Codec, value *T, limitBytes int) {
 		c.check(c.encoder.EncodeString(string(*value)))
 	}
 	if !utf8.ValidString(string(*value)) {
-		c.check(fmt.Errorf("text %+q is not UTF-8", *value))
+		c.check(fmt.Errorf("text %+.40q is not UTF-8", *value))
 	}
 	for _, r := range string(*value) {
-		if unicode.IsControl(r) || unicode.In(r, unicode.Bidi_Control, unicode.Zl, unicode.Zp) {
-			c.check(fmt.Errorf("text %+q has a control character", *value))
+		if unicode.IsControl(r) && r != allowed || unicode.In(r, unicode.Bidi_Control, unicode.Zl, unicode.Zp) {
+			c.check(fmt.Errorf("text %+.40q has a control character", *value))
 			return
 		}
 	}
@@ -195,4 +199,16 @@ func text[T ~string](c *Codec, value *T, limitBytes int) {
 // records is a list whose items are records.
 func records[T any](c *Codec, items *[]T, limit int, fields func(*T, *Codec)) {
 	list(c, items, limit, func(c *Codec, item *T) { c.record(func() { fields(item, c) }) })
+}
+
+// optional is a record that is empty for nil, so the value needs a field that is never zero.
+func optional[T any](c *Codec, value **T, fields func(*T, *Codec)) {
+	c.record(func() {
+		if c.decoding && c.count > 0 {
+			*value = new(T)
+		}
+		if *value != nil {
+			fields(*value, c)
+		}
+	})
 }

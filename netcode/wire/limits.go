@@ -27,13 +27,39 @@ const (
 	// MaxFoci bounds a list of foci, and so the members of a battle.
 	MaxFoci = 256
 
-	// MaxLobbyMessageBytes bounds what a client may send on its lobby connection.
-	MaxLobbyMessageBytes = 4 << 10
+	// MaxSpectators watch one scene.
+	MaxSpectators = 64
+
+	// MaxLobbyMessageBytes bounds what a client may send on its lobby connection. Only a World comes near it.
+	MaxLobbyMessageBytes = 256 << 10
 	// MaxSceneMessageBytes bounds what it may send on a scene's.
 	MaxSceneMessageBytes = 1 << 20
 
-	maxTextBytes    = 400
-	maxTokenBytes   = 256
+	MaxTextBytes    = 400
+	MaxTokenBytes   = 256
 	maxCapabilities = 32
 	maxDepth        = 8
+)
+
+// The limits of the campaign's messages.
+const (
+	// MaxPlaces bounds each list of a World, and MaxScenes the battlefields under one name.
+	MaxPlaces, MaxScenes = 4096, 64
+	MaxLords             = 32
+	MaxCharacterBytes    = 16 << 10
+	// MaxGoodsBytes bounds each side of a trade.
+	MaxGoodsBytes = 8 << 10
+	// MaxLoot lies in one lobby, and MaxDrops in one scene. MaxDropBytes bounds the data of each.
+	MaxLoot, MaxDrops, MaxDropBytes = 128, 1024, 512
+	MaxReports                      = 16
+	MaxBlocked, MaxGuilds, MaxItems = 256, 8, 16
+	MaxPathBytes                    = 400
+
+	// MaxDataPairs bounds a scene's battle data, all categories together.
+	MaxDataPairs, MaxKeyBytes, MaxValueBytes = 1024, 128, 1024
+	MaxCommandBytes                          = 64 << 10
+
+	MaxPayloadBytes, MaxMessageAgents = 16 << 10, 2048
+	// MaxUnreliableBytes bounds an unreliable ModMessage's SizeBytes, so that it fits one datagram.
+	MaxUnreliableBytes = 1100
 )

@@ -18,6 +18,9 @@ const (
 
 func (s Side) String() string { return nameOf(s, "neither side", "attackers", "defenders") }
 
+// Opposite returns the other side.
+func (s Side) Opposite() Side { return Attackers + Defenders - s }
+
 func nameOf[T ~uint8](value T, names ...string) string {
 	if int(value) < len(names) {
 		return names[value]
@@ -35,19 +38,25 @@ type Hello struct {
 	// Session is the token of an earlier Welcome. Restarted says that the game that had it is gone.
 	Session   []byte
 	Restarted bool
+	// Identity is an HMAC-SHA256 of the server's key under the player's secret. With none, the player is a stranger.
+	Identity []byte
+	// Lobby and Claim are as in an Announce.
+	Lobby string
+	Claim []byte
 }
-
-func capability(c *Codec, name *string) { text(c, name, MaxNameBytes) }
 
 func (m *Hello) fields(c *Codec) {
 	integer(c, &m.OldestVersion)
 	integer(c, &m.Version)
-	list(c, &m.Capabilities, maxCapabilities, capability)
+	list(c, &m.Capabilities, maxCapabilities, name)
 	text(c, &m.Name, MaxNameBytes)
-	c.blob(&m.PasswordProof, maxTokenBytes)
-	c.blob(&m.Ticket, maxTokenBytes)
-	c.blob(&m.Session, maxTokenBytes)
+	c.blob(&m.PasswordProof, MaxTokenBytes)
+	c.blob(&m.Ticket, MaxTokenBytes)
+	c.blob(&m.Session, MaxTokenBytes)
 	c.boolean(&m.Restarted)
+	c.blob(&m.Identity, MaxTokenBytes)
+	text(c, &m.Lobby, MaxNameBytes)
+	c.blob(&m.Claim, MaxTokenBytes)
 }
 
 // Welcome accepts a hello to the lobby.
@@ -55,18 +64,24 @@ type Welcome struct {
 	Version      uint32
 	Capabilities []string
 	Client       ClientID
-	// Session is the hello's if the same game is still on, and otherwise a new one.
-	Session []byte
+	Session      []byte
 	// Battle is one that the player may Rejoin, or 0.
 	Battle BattleID
+	// Resumed means that the server still knew the player, by its session or its identity.
+	Resumed bool
+	Player  PlayerID
+	Arrived Arrived
 }
 
 func (m *Welcome) fields(c *Codec) {
 	integer(c, &m.Version)
-	list(c, &m.Capabilities, maxCapabilities, capability)
+	list(c, &m.Capabilities, maxCapabilities, name)
 	integer(c, &m.Client)
-	c.blob(&m.Session, maxTokenBytes)
+	c.blob(&m.Session, MaxTokenBytes)
 	integer(c, &m.Battle)
+	c.boolean(&m.Resumed)
+	text(c, &m.Player, MaxNameBytes)
+	c.record(func() { m.Arrived.fields(c) })
 }
 
 // Goodbye is the reason that the server gives when it refuses a hello or closes a connection.
@@ -77,7 +92,7 @@ type Goodbye struct {
 
 func (m *Goodbye) fields(c *Codec) {
 	c.reason(&m.Reason)
-	text(c, &m.Detail, maxTextBytes)
+	text(c, &m.Detail, MaxTextBytes)
 }
 
 // Request is the client's number for a request. The one reply to it bears the same.
@@ -88,12 +103,15 @@ type Reply struct {
 	Request Request
 	Reason  Reason // empty on success
 	Detail  string
+	// Number is what the request made, if anything.
+	Number uint32
 }
 
 func (m *Reply) fields(c *Codec) {
 	integer(c, &m.Request)
 	c.reason(&m.Reason)
-	text(c, &m.Detail, maxTextBytes)
+	text(c, &m.Detail, MaxTextBytes)
+	integer(c, &m.Number)
 }
 
 // ListPlayers asks for Players.
@@ -101,16 +119,30 @@ type ListPlayers struct{ Request Request }
 
 func (m *ListPlayers) fields(c *Codec) { integer(c, &m.Request) }
 
-// Player is somebody on the server.
+// Player is somebody in a lobby.
 type Player struct {
 	ID   ClientID
 	Name string
-	// Battle is the battle that the player is in, or 0.
-	Battle BattleID
-	Side   Side
+	// Battle is the battle or the place that the player is in, or 0. Visitors and spectators have no Side.
+	Battle    BattleID
+	Side      Side
+	Encounter EncounterID
+	PlayerID  PlayerID
+	// Away means that its link is broken, and it may come back.
+	Away bool
 }
 
-// Players lists everybody on the server.
+func (p *Player) fields(c *Codec) {
+	integer(c, &p.ID)
+	text(c, &p.Name, MaxNameBytes)
+	integer(c, &p.Battle)
+	integer(c, &p.Side)
+	integer(c, &p.Encounter)
+	text(c, &p.PlayerID, MaxNameBytes)
+	c.boolean(&p.Away)
+}
+
+// Players lists everybody in the lobby.
 type Players struct {
 	Request Request
 	Players []Player
@@ -118,120 +150,5 @@ type Players struct {
 
 func (m *Players) fields(c *Codec) {
 	integer(c, &m.Request)
-	records(c, &m.Players, MaxPlayers, func(p *Player, c *Codec) {
-		integer(c, &p.ID)
-		text(c, &p.Name, MaxNameBytes)
-		integer(c, &p.Battle)
-		integer(c, &p.Side)
-	})
-}
-
-// Challenge asks another player to fight. The reply, a Ticket, waits for that player's Answer.
-type Challenge struct {
-	Request  Request
-	Opponent ClientID
-	Location string
-}
-
-func (m *Challenge) fields(c *Codec) {
-	integer(c, &m.Request)
-	integer(c, &m.Opponent)
-	text(c, &m.Location, MaxNameBytes)
-}
-
-// Challenged tells a player of a challenge.
-type Challenged struct {
-	By       ClientID
-	Name     string
-	Location string
-}
-
-func (m *Challenged) fields(c *Codec) {
-	integer(c, &m.By)
-	text(c, &m.Name, MaxNameBytes)
-	text(c, &m.Location, MaxNameBytes)
-}
-
-// ChallengeEnded tells a player that a challenge can no longer be answered.
-type ChallengeEnded struct{ By ClientID }
-
-func (m *ChallengeEnded) fields(c *Codec) { integer(c, &m.By) }
-
-// Answer accepts a challenge, for a Ticket, or declines it.
-type Answer struct {
-	Request    Request
-	Challenger ClientID
-	Accept     bool
-}
-
-func (m *Answer) fields(c *Codec) {
-	integer(c, &m.Request)
-	integer(c, &m.Challenger)
-	c.boolean(&m.Accept)
-}
-
-// Join asks for a Ticket to a side of a battle.
-type Join struct {
-	Request Request
-	Battle  BattleID
-	Side    Side
-}
-
-func (m *Join) fields(c *Codec) {
-	integer(c, &m.Request)
-	integer(c, &m.Battle)
-	integer(c, &m.Side)
-}
-
-// Leave gives up the sender's seat in a Battle, or says that its result has reached the game.
-// With no Battle it undoes an Earlier request, whether that is an open challenge or has led to a seat.
-type Leave struct {
-	Request, Earlier Request
-	Battle           BattleID
-}
-
-func (m *Leave) fields(c *Codec) {
-	integer(c, &m.Request)
-	integer(c, &m.Earlier)
-	integer(c, &m.Battle)
-}
-
-// Rejoin asks for a new Ticket to the sender's battle or, if that has ended, its Outcome.
-type Rejoin struct {
-	Request Request
-	Battle  BattleID
-}
-
-func (m *Rejoin) fields(c *Codec) {
-	integer(c, &m.Request)
-	integer(c, &m.Battle)
-}
-
-// Outcome is the result of a battle that ended while a player was away. The ticket has no token.
-type Outcome struct {
-	Ticket Ticket
-	Result Result
-}
-
-func (m *Outcome) fields(c *Codec) {
-	c.record(func() { m.Ticket.fields(c) })
-	c.record(func() { m.Result.fields(c) })
-}
-
-// Ticket admits a player to a battle.
-type Ticket struct {
-	Request Request
-	Battle  BattleID
-	Scene   string
-	Side    Side
-	// Token goes into the hello of the scene's connection.
-	Token []byte
-}
-
-func (m *Ticket) fields(c *Codec) {
-	integer(c, &m.Request)
-	integer(c, &m.Battle)
-	text(c, &m.Scene, MaxNameBytes)
-	integer(c, &m.Side)
-	c.blob(&m.Token, maxTokenBytes)
+	records(c, &m.Players, MaxPlayers, (*Player).fields)
 }

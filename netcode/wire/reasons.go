@@ -27,6 +27,33 @@ const (
 	ReasonUnanswered   Reason = "unanswered"
 	ReasonBattleFull   Reason = "battle_full"
 	ReasonTooOften     Reason = "too_often"
+
+	ReasonUnderWay        Reason = "under_way"
+	ReasonNoSuchEncounter Reason = "no_such_encounter"
+	ReasonLordEngaged     Reason = "lord_engaged"
+	ReasonNotOpener       Reason = "not_opener"
+	ReasonTermsChanged    Reason = "terms_changed"
+	ReasonBlocked         Reason = "blocked"
+	ReasonNoSuchPlace     Reason = "no_such_place"
+	ReasonBadClaim        Reason = "bad_claim"
+	ReasonLobbyClosed     Reason = "lobby_closed"
+	ReasonWrongKey        Reason = "wrong_key"
+	ReasonNotMember       Reason = "not_member"
+	ReasonNoSuchNode      Reason = "no_such_node"
+	ReasonTooMany         Reason = "too_many"
+	ReasonTooLarge        Reason = "too_large"
+	ReasonStorageFull     Reason = "storage_full"
+	ReasonTaken           Reason = "taken"
+	ReasonReceiverBehind  Reason = "receiver_behind"
+	ReasonUnknownRequest  Reason = "unknown_request"
+)
+
+// Why an encounter ended, besides ReasonInterrupted and ReasonBlocked.
+const (
+	ReasonStarted   Reason = "started"
+	ReasonTraded    Reason = "traded"
+	ReasonCancelled Reason = "cancelled"
+	ReasonTimedOut  Reason = "timed_out"
 )
 
 // Why something is refused in a battle.
@@ -58,6 +85,11 @@ const (
 	ReasonNoSuchParty    Reason = "no_such_party"
 	ReasonTooManyParties Reason = "too_many_parties"
 	ReasonBadMount       Reason = "bad_mount"
+	ReasonUnitLimit      Reason = "unit_limit"
+	ReasonOutsideStart   Reason = "outside_start_rect"
+	ReasonSpectator      Reason = "spectator"
+	ReasonNotHost        Reason = "not_host"
+	ReasonRestrictedKey  Reason = "restricted_key"
 )
 
 // Refusals that are no fault of the sender's.
@@ -67,13 +99,18 @@ const (
 	ReasonFriendlyFire Reason = "friendly_fire"
 	ReasonDeploying    Reason = "deploying"
 	ReasonHorseTaken   Reason = "horse_taken"
+	ReasonNoCombat     Reason = "no_combat"
 	// ReasonInterrupted is the client library's own: the link broke before the verdict came.
 	ReasonInterrupted Reason = "interrupted"
 )
 
 // Blameless reports whether honest play meets this refusal.
 func (r Reason) Blameless() bool {
-	return r == ReasonLate || r == ReasonFriendlyFire || r == ReasonDeploying || r == ReasonHorseTaken || r == ReasonInterrupted
+	switch r {
+	case ReasonLate, ReasonFriendlyFire, ReasonDeploying, ReasonHorseTaken, ReasonNoCombat, ReasonTaken, ReasonInterrupted:
+		return true
+	}
+	return false
 }
 
 // Why a battle ended.

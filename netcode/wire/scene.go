@@ -66,6 +66,8 @@ type Member struct {
 	Name     string
 	Side     Side
 	Presence Presence
+	// Spectator members own nothing.
+	Spectator bool
 }
 
 func (m *Member) fields(c *Codec) {
@@ -73,6 +75,7 @@ func (m *Member) fields(c *Codec) {
 	text(c, &m.Name, MaxNameBytes)
 	integer(c, &m.Side)
 	integer(c, &m.Presence)
+	c.boolean(&m.Spectator)
 }
 
 // Phase is how far a battle has got.
@@ -94,6 +97,8 @@ type Stage struct {
 	Host  ClientID
 	// Each side's leader owns its NPC parties, and may field more.
 	AttackersLeader, DefendersLeader ClientID
+	// Alone means that the scene has one member, whose movement and visuals nobody needs yet.
+	Alone bool
 }
 
 func (m *Stage) fields(c *Codec) {
@@ -101,6 +106,7 @@ func (m *Stage) fields(c *Codec) {
 	integer(c, &m.Host)
 	integer(c, &m.AttackersLeader)
 	integer(c, &m.DefendersLeader)
+	c.boolean(&m.Alone)
 }
 
 // Ready says that the sender has deployed.

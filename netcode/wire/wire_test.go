@@ -32,6 +32,9 @@ func fill(value reflect.Value, random *rand.Rand) {
 		for i := range value.Len() {
 			fill(value.Index(i), random)
 		}
+	case reflect.Pointer:
+		value.Set(reflect.New(value.Type().Elem()))
+		fill(value.Elem(), random)
 	case reflect.String:
 		value.SetString("Rhagaea ⚔")
 	case reflect.Bool:

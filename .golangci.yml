@@ -60,6 +60,7 @@ linters:
           allow:
             - github.com/battlesync/battlesync/agentmap$
             - github.com/battlesync/battlesync/battle$
+            - github.com/battlesync/battlesync/internal/textfile$
             - github.com/battlesync/battlesync/netcode$
             - github.com/battlesync/battlesync/netcode/motion$
             - github.com/battlesync/battlesync/netcode/wire$

@@ -21,7 +21,7 @@ func must(t testing.TB, err error) {
 func sample(n, troops int) Result {
 	started := time.Date(2026, 3, 1, 12, 0, n, 123e6, time.UTC)
 	r := Result{
-		ID: int64(n), Key: fmt.Sprint("key-", n), Battle: 1<<32 - 1, Location: "Pravend", Scene: "plain",
+		ID: int64(n), Key: fmt.Sprint("key-", n), Battle: 1<<32 - 1, Lobby: "K7QX", Location: "Pravend", Scene: "plain",
 		Started: started, Ended: started.Add(time.Minute), Winner: "attackers", Reason: "defeat",
 		Players: []Player{
 			{Client: 9, Name: "Åsa'); \x00\xff", Side: "attackers", Presence: "present", Kills: 3, Damage: 1 << 40},

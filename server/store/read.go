@@ -42,7 +42,7 @@ func Read(dataDir string, each func(Result) error) error {
 }
 
 func readResults(tx *sql.Tx, yield func(Result) bool) error {
-	rows, err := tx.Query(`SELECT id, key, battle, location, scene, started_ms, ended_ms, winner, reason
+	rows, err := tx.Query(`SELECT id, key, battle, lobby, location, scene, started_ms, ended_ms, winner, reason
 		FROM results ORDER BY id`)
 	if err != nil {
 		return err
@@ -51,7 +51,7 @@ func readResults(tx *sql.Tx, yield func(Result) bool) error {
 	for rows.Next() {
 		var r Result
 		var startedMs, endedMs int64
-		err := rows.Scan(&r.ID, &r.Key, &r.Battle, &r.Location, &r.Scene, &startedMs, &endedMs, &r.Winner, &r.Reason)
+		err := rows.Scan(&r.ID, &r.Key, &r.Battle, &r.Lobby, &r.Location, &r.Scene, &startedMs, &endedMs, &r.Winner, &r.Reason)
 		if err != nil {
 			return err
 		}

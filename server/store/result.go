@@ -1,4 +1,4 @@
-// Package store keeps battles' results in SQLite, in the server's data directory.
+// Package store keeps battles' results and the campaign's records in SQLite, in the server's data directory.
 package store
 
 import "time"
@@ -10,7 +10,9 @@ type Result struct {
 	// Key is unique to the battle, so that saving it again changes nothing.
 	Key string `json:"key"`
 	// Battle is the ID that the players knew it by, which starts again with each run of the server.
-	Battle   uint32    `json:"battle"`
+	Battle uint32 `json:"battle"`
+	// Lobby is the invite code, or "" for the default lobby.
+	Lobby    string    `json:"lobby"`
 	Location string    `json:"location"`
 	Scene    string    `json:"scene"`
 	Started  time.Time `json:"started"`

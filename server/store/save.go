@@ -26,9 +26,9 @@ func (s *Store) save(r Result) error {
 	defer rollBack(tx)
 
 	var id int64
-	err = tx.QueryRow(`INSERT INTO results (key, battle, location, scene, started_ms, ended_ms, winner, reason)
-		VALUES (?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT (key) DO NOTHING RETURNING id`,
-		r.Key, r.Battle, r.Location, r.Scene, r.Started.UnixMilli(), r.Ended.UnixMilli(), r.Winner, r.Reason,
+	err = tx.QueryRow(`INSERT INTO results (key, battle, lobby, location, scene, started_ms, ended_ms, winner, reason)
+		VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT (key) DO NOTHING RETURNING id`,
+		r.Key, r.Battle, r.Lobby, r.Location, r.Scene, r.Started.UnixMilli(), r.Ended.UnixMilli(), r.Winner, r.Reason,
 	).Scan(&id)
 	if errors.Is(err, sql.ErrNoRows) {
 		return nil

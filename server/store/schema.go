@@ -15,6 +15,7 @@ CREATE TABLE results (
 	id         INTEGER PRIMARY KEY AUTOINCREMENT,
 	key        TEXT    NOT NULL UNIQUE,
 	battle     INTEGER NOT NULL,
+	lobby      TEXT    NOT NULL,
 	location   TEXT    NOT NULL,
 	scene      TEXT    NOT NULL,
 	started_ms INTEGER NOT NULL,
@@ -58,6 +59,13 @@ CREATE TABLE troops (
 	PRIMARY KEY (result_id, party_position, position),
 	FOREIGN KEY (result_id, party_position) REFERENCES parties ON DELETE CASCADE
 ) STRICT, WITHOUT ROWID;
+
+CREATE TABLE records (
+	kind TEXT NOT NULL,
+	key  TEXT NOT NULL,
+	data BLOB NOT NULL,
+	PRIMARY KEY (kind, key)
+) STRICT;
 `}
 
 // migrate takes db from one version to the last. A step that fails leaves the version before it.

@@ -76,7 +76,7 @@ func enableWAL(db *sql.DB) error {
 	return nil
 }
 
-// Close releases the database. Close any Writer that saves to it first.
+// Close releases the database. Close any Writer or Keeper that saves to it first.
 func (s *Store) Close() error {
 	return s.db.Close()
 }

@@ -89,10 +89,14 @@ func (w *Writer) attemptOrRequeue(next *write) {
 	w.logFailure(next, err)
 	// A new result's failure does not put off a retry that is already set.
 	if next.attempts > 1 || w.retryDelay == 0 {
-		w.retryDelay = min(max(2*w.retryDelay, firstRetryDelay), maxRetryDelay)
+		w.retryDelay = nextRetryDelay(w.retryDelay)
 		w.retryAt = time.Now().Add(w.retryDelay)
 	}
 	w.queue.requeue(next)
+}
+
+func nextRetryDelay(last time.Duration) time.Duration {
+	return min(max(2*last, firstRetryDelay), maxRetryDelay)
 }
 
 func (w *Writer) attempt(next *write) error {

@@ -12,7 +12,7 @@ import (
 
 // csvHeading starts with a byte order mark, without which Excel does not read UTF-8.
 const csvHeading = "\ufeff" +
-	"id,key,battle,location,scene,started_utc,ended_utc,winner,reason," +
+	"id,key,battle,lobby,location,scene,started_utc,ended_utc,winner,reason," +
 	"side,party,party_name,reserves," +
 	"client,player,presence,kills,damage," +
 	"troop,survivors,killed,wounded,routed\r\n"
@@ -65,7 +65,7 @@ func playerOf(party store.Party, players []store.Player) *store.Player {
 
 func renderRows(out *bytes.Buffer, r store.Result) error {
 	battle := []string{
-		numberCell(r.ID), textCell(r.Key), numberCell(r.Battle), textCell(r.Location), textCell(r.Scene),
+		numberCell(r.ID), textCell(r.Key), numberCell(r.Battle), textCell(r.Lobby), textCell(r.Location), textCell(r.Scene),
 		r.Started.Format(time.DateTime), r.Ended.Format(time.DateTime), textCell(r.Winner), textCell(r.Reason),
 	}
 	countedParties, countedPlayers := map[*store.Party]bool{}, map[*store.Player]bool{}

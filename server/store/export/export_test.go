@@ -24,7 +24,7 @@ var noon = time.Date(2026, 3, 1, 12, 0, 0, 0, time.UTC)
 
 // Ada has two parties, Bo has none, and the second battle has nobody.
 var battles = []store.Result{{
-	ID: 1, Key: "a", Battle: 7, Location: "Pravend", Scene: "plain", Started: noon, Ended: noon.Add(90 * time.Second),
+	ID: 1, Key: "a", Battle: 7, Lobby: "K7QX", Location: "Pravend", Scene: "plain", Started: noon, Ended: noon.Add(90 * time.Second),
 	Winner: "attackers", Reason: "defeat",
 	Players: []store.Player{
 		{Client: 1, Name: "Ada", Side: "attackers", Presence: "present", Kills: 9, Damage: 800},
@@ -69,7 +69,7 @@ func output(t *testing.T, export exporter, dataDir string) string {
 
 func withEveryText(text string) store.Result {
 	return store.Result{
-		ID: 1, Key: text, Location: text, Scene: text, Winner: text, Reason: text, Started: noon, Ended: noon,
+		ID: 1, Key: text, Lobby: text, Location: text, Scene: text, Winner: text, Reason: text, Started: noon, Ended: noon,
 		Players: []store.Player{{Client: 1, Name: text, Side: text, Presence: text}},
 		Parties: []store.Party{{Client: 1, Name: text, Side: text, Troops: []store.Troop{{Troop: text}}}},
 	}
@@ -77,7 +77,7 @@ func withEveryText(text string) store.Result {
 
 func TestTable(t *testing.T) {
 	const want = `Result 1: attackers won (defeat)
-  Battle 7 at Pravend (plain), ended 2026-03-01 12:01:30 UTC after 1m30s
+  Battle 7 at Pravend (plain) in lobby K7QX, ended 2026-03-01 12:01:30 UTC after 1m30s
   SIDE       PRESENCE  KILLS  DAMAGE  PLAYER
   attackers  present   9      800     Ada
   defenders  left      1      50      Bo
@@ -95,14 +95,14 @@ Result 2: no winner (abandoned)
 }
 
 func TestCSVCountsEverythingOnce(t *testing.T) {
-	const first = "1,a,7,Pravend,plain,2026-03-01 12:00:00,2026-03-01 12:01:30,attackers,defeat,"
+	const first = "1,a,7,K7QX,Pravend,plain,2026-03-01 12:00:00,2026-03-01 12:01:30,attackers,defeat,"
 	const want = csvHeading +
 		first + "attackers,1,Ada,5,1,Ada,present,9,800,archer,1,2,3,4\r\n" +
 		first + "attackers,1,Ada,,1,Ada,present,,,knight,10,0,0,0\r\n" +
 		first + "defenders,2,lord_1,0,,,,,,looter,0,9,0,0\r\n" +
 		first + "attackers,3,Ada,6,1,Ada,present,,,,,,,\r\n" +
 		first + "defenders,,,,2,Bo,left,1,50,,,,,\r\n" +
-		"2,b,8,,,2026-03-01 12:00:00,2026-03-01 12:00:00,,abandoned,,,,,,,,,,,,,,\r\n"
+		"2,b,8,,,,2026-03-01 12:00:00,2026-03-01 12:00:00,,abandoned,,,,,,,,,,,,,,\r\n"
 	got := output(t, CSV, saved(t, battles...))
 	if got != want {
 		t.Errorf("got:\n%s\nwant:\n%s", got, want)
@@ -124,7 +124,7 @@ func TestCSVNeutralisesFormulas(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		for _, column := range []int{1, 3, 4, 7, 8, 9, 11, 14, 15, 18} {
+		for _, column := range []int{1, 3, 4, 5, 8, 9, 10, 12, 15, 16, 19} {
 			if got := rows[1][column]; got != want {
 				t.Errorf("%s is %q, want %q", rows[0][column], got, want)
 			}

@@ -44,6 +44,9 @@ func place(r store.Result) (text string) {
 	if r.Scene != "" {
 		text += " (" + printable(r.Scene) + ")"
 	}
+	if r.Lobby != "" {
+		text += " in lobby " + printable(r.Lobby)
+	}
 	return text
 }
 

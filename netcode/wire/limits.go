@@ -53,7 +53,7 @@ const (
 	MaxLoot, MaxDrops, MaxDropBytes = 128, 1024, 512
 	MaxReports                      = 16
 	MaxBlocked, MaxGuilds, MaxItems = 256, 8, 16
-	MaxPathBytes                    = 400
+	MaxPathBytes, MaxSubscriptions  = 400, 32
 
 	// MaxDataPairs bounds a scene's battle data, all categories together.
 	MaxDataPairs, MaxKeyBytes, MaxValueBytes = 1024, 128, 1024

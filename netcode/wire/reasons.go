@@ -13,6 +13,7 @@ const (
 	ReasonShutdown      Reason = "shutdown"
 	ReasonBattleOver    Reason = "battle_over"
 	ReasonBattleFailed  Reason = "battle_failed"
+	ReasonEmptied       Reason = "emptied"
 	ReasonReplaced      Reason = "replaced"
 	ReasonUnseated      Reason = "unseated"
 )
@@ -51,6 +52,7 @@ const (
 // Why an encounter ended, besides ReasonInterrupted and ReasonBlocked.
 const (
 	ReasonStarted   Reason = "started"
+	ReasonAttacked  Reason = "attacked"
 	ReasonTraded    Reason = "traded"
 	ReasonCancelled Reason = "cancelled"
 	ReasonTimedOut  Reason = "timed_out"

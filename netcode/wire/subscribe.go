@@ -1,6 +1,9 @@
 package wire
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
 // Subscribe starts or, with Off, stops the news of a node of the tree and of all below it.
 // The Reply follows the present state.
@@ -23,6 +26,28 @@ func CleanPath(path string) string { return strings.ToLower(strings.Trim(path, "
 func Within(path, node string) bool {
 	rest, below := strings.CutPrefix(path, node)
 	return below && (node == "" || rest == "" || rest[0] == '/')
+}
+
+// Subscriptions are the requests that still have an effect, oldest first.
+type Subscriptions []Subscribe
+
+// With returns them after one more request, which overrides all at and below its node.
+func (s Subscriptions) With(path string, off bool) Subscriptions {
+	kept := slices.DeleteFunc(slices.Clone(s), func(old Subscribe) bool { return Within(old.Path, path) })
+	if kept.Cover(path) == off {
+		kept = append(kept, Subscribe{Path: path, Off: off})
+	}
+	return kept
+}
+
+// Cover reports whether a path is subscribed to.
+func (s Subscriptions) Cover(path string) bool {
+	for _, request := range slices.Backward(s) {
+		if Within(path, request.Path) {
+			return !request.Off
+		}
+	}
+	return false
 }
 
 // Entry is a leaf of the tree as it is now. Unless it is Gone, one of the other fields is set.

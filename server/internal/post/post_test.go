@@ -1,0 +1,53 @@
+package post
+
+import (
+	"testing"
+	"time"
+
+	"github.com/battlesync/battlesync/netcode/wire"
+)
+
+func send(from *Box, atS int, payloadBytes int, to ...*Box) wire.Reason {
+	letter := &Letter{Message: wire.ModMessage{Channel: "mod", Payload: make([]byte, payloadBytes), From: 99}}
+	if complaints := from.Send(time.Unix(int64(atS), 0), letter, to); len(complaints) > 0 {
+		return complaints[0].Reason
+	}
+	return ""
+}
+
+func box(owner wire.ClientID) *Box { return NewBox(owner, func() {}) }
+
+func TestOneSenderCannotFillAnothersBox(t *testing.T) {
+	flooder, friend, receiver := box(1), box(2), box(3)
+	accepted := 0
+	for second := range 100 {
+		if reason := send(flooder, second, 16_000, receiver); reason == "" {
+			accepted++
+		} else if reason != wire.ReasonReceiverBehind {
+			t.Fatal(reason)
+		}
+	}
+	if reason := send(friend, 100, 16_000, receiver); accepted != 8 || reason != "" || receiver.Peek().Message.From != 1 {
+		t.Errorf("%d of the flood were kept, the first from %d, and the friend was told %q", accepted, receiver.Peek().Message.From, reason)
+	}
+	receiver.Pop()
+	if reason := send(flooder, 101, 16_000, receiver); reason != "" {
+		t.Errorf("once there is room: %s", reason)
+	}
+}
+
+func TestALargeAudienceCostsMore(t *testing.T) {
+	for receivers, want := range map[int]int{7: 400, 1000: 6} {
+		audience := make([]*Box, receivers)
+		for i := range audience {
+			audience[i] = box(wire.ClientID(i + 2))
+		}
+		sender, sent := box(1), 0
+		for send(sender, 0, 1, audience...) == "" {
+			sent++
+		}
+		if sent != want {
+			t.Errorf("%d messages at once to %d receivers, want %d", sent, receivers, want)
+		}
+	}
+}

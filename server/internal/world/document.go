@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/pelletier/go-toml/v2/unstable"
 )
@@ -141,12 +142,15 @@ func (r *documentReader) lineAt(offset int) int {
 }
 
 func (r *documentReader) syntaxMistake(err error) error {
+	data, message := r.parser.Data(), err.Error()
+	offset := len(data)
 	if syntax, ok := errors.AsType[*unstable.ParserError](err); ok && syntax.Highlight != nil {
-		r.lineAt(int(r.parser.Range(syntax.Highlight).Offset))
-	} else {
-		r.lineAt(len(r.parser.Data()))
+		offset = int(r.parser.Range(syntax.Highlight).Offset)
 	}
-	return &mistake{r.line, strings.Map(printable, err.Error()) + "; " + syntaxAdvice}
+	if found, size := utf8.DecodeRune(data[offset:]); size > 1 { // The parser would name only its first byte.
+		message = fmt.Sprintf("unexpected character %#U", found)
+	}
+	return &mistake{r.lineAt(offset), strings.Map(printable, message) + "; " + syntaxAdvice}
 }
 
 func printable(r rune) rune {

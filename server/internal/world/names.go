@@ -14,7 +14,7 @@ import (
 
 // fold gives all spellings of a name one form. The way through upper case joins Greek's two sigmas.
 func fold(name string) string {
-	return strings.ToLower(strings.ToUpper(norm.NFC.String(strings.TrimSpace(name))))
+	return strings.ToLower(strings.ToUpper(norm.NFC.String(strings.Join(strings.Fields(name), " "))))
 }
 
 // cleanName trims a name or a scene ID and checks it. An error is the end of a sentence about the name.
@@ -40,7 +40,7 @@ func isControl(r rune) bool {
 }
 
 // slug is a name as part of a scene ID: "Husn Fulq" gives "husn_fulq".
-func slug(name string) string { return strings.Join(strings.Fields(fold(name)), "_") }
+func slug(name string) string { return strings.ReplaceAll(fold(name), " ", "_") }
 
 // defaultScene always fits a name's limit. One that had to be cut ends in a hash, to stay distinct.
 func defaultScene(location, place string) string {

@@ -18,6 +18,7 @@ func Parse(fileName string, data []byte) (*World, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%s:1: %w; save the file as UTF-8", fileName, err)
 	}
+	text = strings.ReplaceAll(text, "\u00a0", " ") // Text pasted from a web page has no-break spaces.
 	var file worldFile
 	if err := file.read(text); err != nil {
 		return nil, fmt.Errorf("%s:%w", fileName, err)
@@ -44,6 +45,9 @@ func (f *worldFile) read(text string) error {
 	root, err := readDocument(text)
 	if err != nil {
 		return err
+	}
+	if len(root.children) == 0 {
+		return root.mistakef("the file is empty; give it [kinds] and [locations], or [terrains]")
 	}
 	if err := root.checkKeys("", "kinds", "locations", "terrains"); err != nil {
 		return err

@@ -57,6 +57,7 @@ func savedForms(t *testing.T, text string) map[string]string {
 
 func TestAFileReadsTheSameHoweverItIsSaved(t *testing.T) {
 	forms := savedForms(t, smallFile)
+	forms["no-break spaces"] = strings.ReplaceAll(smallFile, " ", "\u00a0")
 	forms["other case"] = strings.NewReplacer(
 		"[kinds]", "[KINDS]", "[locations.", "[Locations.", "combat", "Combat", "scene.Tavern", "SCENE.tavern",
 		`"Arena"`, `" aRENA "`, "{location}", "{Location}", "battlefields", "BattleFields",
@@ -73,6 +74,7 @@ var mistakes = []struct {
 	line     int
 	says     string
 }{
+	{smallFile, "# Nothing\n", 1, "is empty"},
 	{"[terrains]", "[terains]", 19, `did you mean "terrains"?`},
 	{"[terrains]", "[LOCATIONS]", 19, "already on line 6"},
 	{"[terrains]", "[[terrains]]", 19, "single ones"},
@@ -91,7 +93,7 @@ var mistakes = []struct {
 	{"Sargot =", strings.Repeat("x", 65) + " =", 7, "shorten it to 64"},
 	{"Sargot =", "Ocs Hall =", 7, "quotes"},
 	{"Sargot =", "charas =", 10, "already on line 7"},
-	{`= "Tavern"`, "= “Tavern”", 8, "straight"},
+	{`= "Tavern"`, "= “Tavern”", 8, "'“'"},
 	{`= "Tavern"`, "= 3", 8, "list of names"},
 	{`  "Tavern",`, `  "Tavren",`, 13, `did you mean "Tavern"?`},
 	{`  "Tavern",`, `  "ARENA",`, 13, "twice"},
@@ -162,7 +164,7 @@ func FuzzParse(f *testing.F) {
 		}
 		_, err = wire.Marshal(&wire.SetWorld{World: w.Listing()})
 		testkit.Must(t, err)
-		again, err := parsed(t, "").With(w.Listing())
+		again, err := parsed(t, "[kinds]").With(w.Listing())
 		testkit.Must(t, err)
 		if !reflect.DeepEqual(again.Listing(), w.Listing()) {
 			t.Fatalf("%+v became %+v when uploaded", w.Listing(), again.Listing())

@@ -44,7 +44,7 @@ func TestBattlefield(t *testing.T) {
 	used := map[string]bool{}
 	for _, place := range Default().Listing().Places {
 		scene := Default().Battlefield(place.Location, "")
-		if got := parsed(t, "").Battlefield(strings.ToUpper(place.Location), "snow"); got != scene {
+		if got := parsed(t, "[kinds]").Battlefield(strings.ToUpper(place.Location), "snow"); got != scene {
 			t.Errorf("%s has both %s and %s", place.Location, scene, got)
 		}
 		used[scene] = true
@@ -105,7 +105,7 @@ func TestNearest(t *testing.T) {
 	for asked, want := range map[placeKey]string{
 		{"Sargoth", "arena"}:  "Sargot Arena",
 		{"Chraas", "Tavren"}:  "Charas Tavern",
-		{"ocshall", "Center"}: "Ocs Hall Centre",
+		{"ocshall", "Sentre"}: "Ocs Hall Centre",
 		{"Pravend", "Pub"}:    "Pravend ",
 		{"Husn", "Keep"}:      "Husn Fulq Keep",
 	} {
@@ -114,7 +114,7 @@ func TestNearest(t *testing.T) {
 			t.Errorf("%v: got %+v", asked, got)
 		}
 	}
-	if got := parsed(t, "").Nearest("", ""); len(got) != 0 {
+	if got := parsed(t, "[kinds]").Nearest("", ""); len(got) != 0 {
 		t.Errorf("an empty world suggests %+v", got)
 	}
 }

@@ -87,7 +87,7 @@ func (b *Battle) act(m *Member, action *wire.Action) {
 	relay := b.mayRelay(m)
 	for _, viewer := range b.members {
 		switch {
-		case viewer == m:
+		case viewer == m || !viewer.Follows(wire.TopicActions):
 		case viewer.current() && relay:
 			shown.Agent = viewer.indexOf(a)
 			viewer.send(new(shown))
@@ -115,7 +115,7 @@ func (b *Battle) checkAction(m *Member, a *agent, action *wire.Action, at motion
 		return made, fault{reason: wire.ReasonLate}
 	default:
 		made.weapon, made.extraReachM = engine.Weapon, 2*float64(engine.RadiusM)
-		if f := b.checkReach(b.standpointOf(a, at), target{object: engine}, sight{}, b.rules.ReachM); f.reason != "" {
+		if f := b.checkReach(b.standpointOf(a, at), target{object: engine}, sight{}, b.rules.ReachM); f.reason != "" && !b.unwatched(m, b.now, maxRewind) {
 			return made, f
 		}
 	}

@@ -116,7 +116,7 @@ func (b *Battle) changeStance(m *Member, change *wire.StanceChange) {
 	relay := b.mayRelay(m)
 	for _, viewer := range b.members {
 		switch {
-		case viewer == m:
+		case viewer == m || !viewer.Follows(wire.TopicActions):
 		case viewer.current() && relay:
 			viewer.send(&wire.StanceChange{Agent: viewer.indexOf(a), Stance: change.Stance})
 		default:

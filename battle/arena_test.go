@@ -70,7 +70,7 @@ func newArena(t *testing.T, change ...func(*Rules)) *arena {
 func observing(r *Rules) { r.Mode = Observe }
 
 func (a *arena) seat(id wire.ClientID, side wire.Side) *player {
-	p := &player{Member: a.Seat(id, "player", side), arena: a, slots: map[agentmap.Index]motion.Slot{}, tracks: map[agentmap.Index]*motion.Track{}}
+	p := &player{Member: a.Seat(wire.Member{ID: id, Name: "player", Side: side}), arena: a, slots: map[agentmap.Index]motion.Slot{}, tracks: map[agentmap.Index]*motion.Track{}}
 	p.sender = motion.NewSender(&p.table, rate, motion.Upload)
 	a.Link(p.Member)
 	return p

@@ -1,4 +1,4 @@
-// Package battle holds the rules of one battle: phases, rosters, ownership, moves, combat and the result.
+// Package battle holds the rules of one scene, a battle or a place: phases, rosters, ownership, moves, combat and the result.
 //
 // It has no socket, goroutine, lock or clock. On each tick the driver calls Begin, feeds
 // in what members sent, calls End, and takes each Member's messages and movement.
@@ -19,6 +19,8 @@ var ErrUnexpected = errors.New("unexpected message")
 // Battle is one battle.
 type Battle struct {
 	rules      Rules
+	terms      Terms
+	venue      Venue
 	tickRateHz int
 	// historyTicks covers the oldest claim and its rewind.
 	historyTicks int
@@ -29,9 +31,10 @@ type Battle struct {
 	stage   wire.Stage
 	// phaseEnds is when the present phase is cut short, once somebody has entered.
 	phaseEnds motion.Tick
-	parties   []*party // by ID, from 1; none is ever taken out
+	parties   []*party // by ID, from 1; none is ever taken out of a battle
 	troopRows int
 	objects   map[wire.ObjectID]*object
+	ground
 
 	ids     agentmap.Issuer
 	agents  map[agentmap.ID]*agent // the living, and the lately removed
@@ -54,13 +57,30 @@ type Setup struct {
 	TickRateHz, BudgetKbps int
 	// Grace is how long a member may be away.
 	Grace time.Duration
+	Venue Venue
+	// LordsOn is a side that is not beaten before its first NPC party has had time to come.
+	LordsOn wire.Side
 }
+
+// Venue is the kind of a scene. A place has no phases, no sides and no result.
+type Venue uint8
+
+// The venues.
+const (
+	Battlefield Venue = iota
+	PeacefulPlace
+	FightingPlace
+)
 
 // New returns a battle with no members.
 func New(setup Setup, now motion.Tick) *Battle {
 	b := &Battle{
-		rules: setup.Rules, tickRateHz: setup.TickRateHz, now: now, relayedPerS: relayedPerKbit * float64(setup.BudgetKbps),
+		rules: setup.Rules, venue: setup.Venue, tickRateHz: setup.TickRateHz, now: now, relayedPerS: relayedPerKbit * float64(setup.BudgetKbps),
 		agents: map[agentmap.ID]*agent{}, objects: map[wire.ObjectID]*object{},
+	}
+	b.sides[setup.LordsOn].awaitsLords = setup.LordsOn != wire.NoSide
+	if b.venue != Battlefield {
+		b.stage.Phase, b.rules.FriendlyFire = wire.Fighting, true
 	}
 	b.historyTicks = b.ticks(historySpan + maxRewind)
 	b.fates.keepTicks = b.ticks(setup.Grace + 2*historySpan)
@@ -90,7 +110,7 @@ func (b *Battle) Handle(m *Member, message wire.Message) error {
 		b.resume(m, request)
 		return nil
 	}
-	if !m.Viewing() {
+	if _, isFocus := message.(*wire.Focus); !m.Viewing() || m.info.Spectator && !isFocus {
 		return ErrUnexpected
 	}
 	switch message := message.(type) {
@@ -112,6 +132,10 @@ func (b *Battle) Handle(m *Member, message wire.Message) error {
 		b.changeStance(m, message)
 	case *wire.Object:
 		return b.putObject(m, message)
+	case *wire.Drop:
+		b.drop(m, message)
+	case *wire.PickUp:
+		b.pickUp(m, message)
 	case *wire.Action:
 		b.act(m, message)
 	case *wire.Hit:
@@ -134,7 +158,9 @@ func (b *Battle) End() {
 		if !m.Viewing() {
 			continue
 		}
-		m.reportShedding()
+		if m.reportShedding(); !m.Follows(wire.TopicMovement) {
+			continue
+		}
 		var foci []motion.Point
 		if point, ok := b.focusOf(m); ok {
 			foci = []motion.Point{point}

@@ -36,7 +36,7 @@ func (b *Battle) shareFoci() {
 		}
 		foci := &wire.Foci{}
 		for _, viewer := range b.members {
-			if p, ok := b.focusOf(viewer); ok && viewer != owner && viewer.Viewing() {
+			if p, ok := b.focusOf(viewer); ok && viewer != owner && viewer.Viewing() && viewer.Follows(wire.TopicMovement) && len(foci.Points) < wire.MaxFoci {
 				foci.Points = append(foci.Points, [3]int32{p[0]&^coarseMask + coarseMask/2, p[1]&^coarseMask + coarseMask/2})
 			}
 		}

@@ -46,6 +46,9 @@ func (b *Battle) hit(m *Member, claim *wire.Hit) {
 	if f.reason == "" {
 		f = check(&w)
 	}
+	if (w.agent == nil || w.agent.owner == m) && b.unwatched(m, b.recent(claim.Tick), swingSpan+maxRewind) {
+		f = fault{}
+	}
 	if b.passes(m, refusal(f)) {
 		b.apply(&w)
 	}
@@ -69,6 +72,8 @@ func (b *Battle) identify(w *blow) fault {
 	}
 	perS := hitsPerS + hitsPerAgentS*float64(len(m.agents))
 	switch victim := w.agent; {
+	case b.venue == PeacefulPlace:
+		return fault{reason: wire.ReasonNoCombat}
 	case w.attacker.party.info.Deploying || victim != nil && victim.party.info.Deploying:
 		return fault{reason: wire.ReasonDeploying}
 	case victim != nil && !b.rules.FriendlyFire && w.Kind < wire.Fall && victim.party.info.Side == w.attacker.party.info.Side:
@@ -187,6 +192,7 @@ func (b *Battle) apply(w *blow) {
 func (b *Battle) showDamage(w *blow, health int32) {
 	for _, viewer := range b.members {
 		switch {
+		case !viewer.Follows(wire.TopicDamage) && viewer != w.member && (w.agent == nil || viewer != w.agent.owner):
 		case viewer.current() || viewer == w.member:
 			damage := &wire.Damage{Attacker: viewer.indexOf(w.attacker), Damage: w.Damage, Health: health, Kind: w.Kind, Shield: w.Shield, Object: w.Object}
 			if w.agent != nil {

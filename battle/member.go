@@ -13,13 +13,16 @@ import (
 type Member struct {
 	battle *Battle
 	info   wire.Member
-	party  *party // its own, once it has entered
+	party  *party // its own, once it has entered; a spectator has none
 	view   agentmap.View
 
 	entered bool
 	// linked is false while messages to it would go nowhere. It keeps its agents until it is also away.
 	linked, away bool
 	hasLed       [wire.Defenders + 1]bool
+	ignored      wire.Topics
+	wasAlone     bool
+	aloneUntil   motion.Tick
 
 	agents []owned // living, by its index for them
 	// restingThrough is the latest tick at which it vouched for its resting agents.
@@ -29,7 +32,7 @@ type Member struct {
 	nextWave       uint32
 	answers        []answer // the latest, in case its link has lost them
 
-	spawns, actions, relayed, hits, objectUpdates, uploads bucket
+	spawns, actions, relayed, hits, objectUpdates, drops, uploads bucket
 
 	focus    *wire.Focus
 	movement *motion.Sender
@@ -49,6 +52,9 @@ func (m *Member) Entered() bool { return m.entered }
 
 // Viewing reports whether the member has entered or resumed on its present link.
 func (m *Member) Viewing() bool { return m.entered && m.linked }
+
+// plays reports whether the member has entered with a party.
+func (m *Member) plays() bool { return m.party != nil }
 
 func (m *Member) card() *wire.Member {
 	card := m.info

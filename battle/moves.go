@@ -99,10 +99,14 @@ func (b *Battle) move(a *agent, sample motion.Sample) {
 	}
 	since := a.lastSeen()
 	f, spareRunM, spareClimbM := b.checkMove(a, &sample, since)
+	jumps := false
+	if f.reason != "" || a.party.info.Deploying {
+		f, jumps = b.judgePlacement(a, sample.Position, since, f)
+	}
 	switch {
-	case f.reason == "":
-	case f.reason != wire.ReasonOutOfBounds && b.mayPlace(a.party, since):
+	case f.reason == "" && jumps:
 		a.jumps++
+	case f.reason == "":
 	case b.rules.Mode == Observe:
 		b.passes(a.owner, f.of(wire.OfMove, a.owner.indexOf(a), at))
 	default:

@@ -21,7 +21,7 @@ func (o *object) wasOwnedBy(m *Member) bool { return slices.Contains(o.owners, m
 func (o *object) destroyed() bool { return o.MaxHealth > 0 && o.Health == 0 }
 
 func (b *Battle) ownerOf(o *object) *Member {
-	return cmp.Or(b.parties[o.Party-1].owner, b.senior(wire.NoSide))
+	return cmp.Or(b.parties[o.Party-1].owner, b.host())
 }
 
 func (b *Battle) noteOwner(o *object) {

@@ -18,7 +18,8 @@ const agentsPerMessage = 128
 // changed are described afresh when it catches up, and those that come and go unseen are never
 // mentioned. What is kept for it is thus bounded by what it knows, however long it stays behind.
 type outbox struct {
-	stay     int // numbers this link among all of the battle's
+	stay     int  // numbers this link among all of the battle's
+	relinked bool // the link is there, though the member may not have resumed on it
 	messages []wire.Message
 	// announced is the first ID that the viewer has not been told of, those that it fielded aside.
 	announced agentmap.ID
@@ -183,6 +184,9 @@ func (m *Member) sendSpawns(spawns []wire.Spawn, next agentmap.Index) {
 
 func (m *Member) queueVisuals(a *agent) {
 	b := m.battle
+	if !m.Follows(wire.TopicMovement) {
+		return
+	}
 	if len(m.visualsDue) >= 2*b.rules.MaxAgents {
 		m.visualsDue = slices.DeleteFunc(m.visualsDue, func(due dueVisuals) bool {
 			return b.agents[due.id] == nil || !b.agents[due.id].alive

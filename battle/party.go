@@ -1,7 +1,6 @@
 package battle
 
 import (
-	"cmp"
 	"slices"
 
 	"github.com/battlesync/battlesync/netcode/motion"
@@ -32,15 +31,30 @@ type party struct {
 
 func (b *Battle) newParty(player *Member, name string, side wire.Side) *party {
 	p := &party{
-		info:   wire.Party{ID: wire.PartyID(len(b.parties) + 1), Side: side, Name: name, Deploying: player != nil || b.stage.Phase < wire.Fighting},
+		info:   wire.Party{ID: wire.PartyID(len(b.parties) + 1), Side: side, Name: name, Deploying: b.venue == Battlefield && (player != nil || b.stage.Phase < wire.Fighting)},
 		player: player, ready: player == nil, deployBy: b.now.Add(b.ticks(b.rules.DeployTime)),
 		troopsByID: map[string]*wire.TroopCount{},
 	}
 	if player != nil {
 		p.info.Player = player.info.ID
 	}
-	b.parties = append(b.parties, p)
+	b.sides[side].awaitsLords = b.sides[side].awaitsLords && player != nil
+	if old := b.reusableParty(); old != nil {
+		p.info.ID, p.info.Tenure = old.info.ID, old.info.Tenure
+		b.parties[p.info.ID-1] = p
+		b.troopRows -= len(old.troops)
+	} else {
+		b.parties = append(b.parties, p)
+	}
 	return p
+}
+
+// reusableParty lets visitors come and go for ever, since a place keeps no party for a result.
+func (b *Battle) reusableParty() *party {
+	if i := slices.IndexFunc(b.parties, func(p *party) bool { return p.info.Gone }); i >= 0 && b.venue != Battlefield {
+		return b.parties[i]
+	}
+	return nil
 }
 
 // partyFor returns the party that a member's request names, or nil.
@@ -78,95 +92,6 @@ func (b *Battle) setReserves(p *party, reserves uint32) {
 		}
 	}
 }
-
-// senior returns the longest-standing member who can simulate, on a side or, with NoSide, on either.
-func (b *Battle) senior(side wire.Side) *Member {
-	for _, m := range b.members {
-		if m.entered && !m.away && (side == wire.NoSide || m.info.Side == side) {
-			return m
-		}
-	}
-	return nil
-}
-
-// leader returns who owns a side's NPC parties.
-func (b *Battle) leader(side wire.Side) *Member { return cmp.Or(b.senior(side), b.senior(wire.NoSide)) }
-
-func (b *Battle) rightfulOwner(p *party) *Member {
-	switch {
-	case p.player == nil:
-		return b.leader(p.info.Side)
-	case !p.player.away:
-		return p.player
-	}
-	return b.senior(p.info.Side) // never an enemy
-}
-
-func idOf(m *Member) wire.ClientID {
-	if m == nil {
-		return 0
-	}
-	return m.info.ID
-}
-
-// reassign follows any change in who is there.
-func (b *Battle) reassign() {
-	if b.result != nil {
-		return
-	}
-	for _, p := range b.parties {
-		if owner := b.rightfulOwner(p); !p.info.Gone && owner != p.owner {
-			if owner != nil {
-				owner.catchUpNow() // it must not take over from an old picture
-			}
-			p.owner, p.info.Owner = owner, idOf(owner)
-			p.info.Tenure++
-			b.announceParty(p)
-		}
-	}
-	for _, a := range slices.Backward(b.living) {
-		b.handOver(a)
-	}
-	for _, o := range b.objects {
-		b.noteOwner(o)
-	}
-	for _, side := range [...]wire.Side{wire.Attackers, wire.Defenders} {
-		if leader := b.leader(side); leader != nil {
-			leader.hasLed[side] = true
-		}
-	}
-	b.setStage(b.stage.Phase)
-}
-
-// handOver gives an agent to its party's owner. Its index stays as it is for everybody.
-func (b *Battle) handOver(a *agent) {
-	from, to := a.owner, a.party.owner
-	if from == to {
-		return
-	}
-	if from != nil {
-		from.lose(a)
-		if from.Viewing() && from.knows(a) {
-			from.movement.Add(a.slot, from.indexOf(a))
-		}
-		if !a.wasOwnedBy(from) {
-			a.formerOwners = append(a.formerOwners, from.info.ID)
-		}
-	}
-	a.owner = to
-	a.restartStream()
-	if to == nil {
-		b.freeze(a)
-		return
-	}
-	to.gain(a)
-	to.movement.Drop(to.indexOf(a))
-	// The new owner carries on from where it showed the agent, which may be a prediction.
-	a.spareRunM = b.rules.ShiftM + b.speedPerTick(a)*motion.HorizonTicks
-	a.spareClimbM = a.spareRunM
-}
-
-func (a *agent) wasOwnedBy(m *Member) bool { return slices.Contains(a.formerOwners, m.info.ID) }
 
 func (b *Battle) retreat(m *Member, request *wire.Retreat) {
 	switch p := m.partyFor(request.Party); {

@@ -8,12 +8,13 @@ import (
 )
 
 func (b *Battle) setStage(phase wire.Phase) {
+	before := b.stage
+	b.stage.Phase = phase
 	stage := wire.Stage{
-		Phase: phase, Host: idOf(b.senior(wire.NoSide)),
+		Phase: phase, Host: idOf(b.host()), Alone: b.Alone(),
 		AttackersLeader: idOf(b.leader(wire.Attackers)), DefendersLeader: idOf(b.leader(wire.Defenders)),
 	}
-	if stage != b.stage {
-		b.stage = stage
+	if b.stage = stage; stage != before {
 		b.broadcast(&stage)
 	}
 }
@@ -24,7 +25,7 @@ func (b *Battle) advancePhase() {
 		return
 	}
 	waitingFor := func(unfinished func(*Member) bool) bool {
-		return b.now.Since(b.phaseEnds) < 0 && slices.ContainsFunc(b.members, func(m *Member) bool { return !m.away && unfinished(m) })
+		return b.now.Since(b.phaseEnds) < 0 && slices.ContainsFunc(b.members, func(m *Member) bool { return !m.away && !m.info.Spectator && unfinished(m) })
 	}
 	if b.stage.Phase == wire.Loading && !waitingFor(func(m *Member) bool { return !m.entered }) {
 		b.phaseEnds = b.now.Add(b.ticks(b.rules.DeployTime))
@@ -33,7 +34,8 @@ func (b *Battle) advancePhase() {
 		}
 		b.setStage(wire.Deployment)
 	}
-	if b.stage.Phase == wire.Deployment && !waitingFor(func(m *Member) bool { return m.entered && !m.party.ready && !m.party.info.Gone }) {
+	deploying := func(m *Member) bool { return m.plays() && !m.party.ready && !m.party.info.Gone || b.lacksLords() }
+	if b.stage.Phase == wire.Deployment && !waitingFor(deploying) {
 		b.setStage(wire.Fighting)
 	}
 	if b.stage.Phase != wire.Fighting {
@@ -46,6 +48,16 @@ func (b *Battle) advancePhase() {
 			b.announceParty(p)
 		}
 	}
+}
+
+// lacksLords reports whether a side has nobody at all until its NPC parties come.
+func (b *Battle) lacksLords() bool {
+	for side := range wire.Side(len(b.sides)) {
+		if b.sides[side].awaitsLords && b.senior(side) == nil {
+			return true
+		}
+	}
+	return false
 }
 
 // mayPlace reports whether a move that began at a tick is a placement. One that was lost when the

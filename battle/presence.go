@@ -9,18 +9,22 @@ import (
 )
 
 // Seat adds a member, who counts as still to come until its roster arrives.
-func (b *Battle) Seat(id wire.ClientID, name string, side wire.Side) *Member {
-	m := &Member{battle: b, info: wire.Member{ID: id, Name: name, Side: side}}
+func (b *Battle) Seat(info wire.Member) *Member {
+	m := &Member{battle: b, info: info}
 	b.Unlink(m)
+	b.endSolitude()
 	b.members = append(b.members, m)
 	b.broadcast(m.card())
+	b.setStage(b.stage.Phase)
 	return m
 }
 
 // Link says that a member has a new connection. One that has entered must then resume.
 func (b *Battle) Link(m *Member) {
-	if b.Unlink(m); !m.entered {
+	b.Unlink(m)
+	if m.relinked = true; !m.entered {
 		b.comeBack(m)
+		b.setStage(b.stage.Phase)
 		m.linked = true
 		m.introduceMembers()
 	}
@@ -29,7 +33,7 @@ func (b *Battle) Link(m *Member) {
 // Unlink says that a member's connection is lost. It keeps its agents, in case it is back at once.
 func (b *Battle) Unlink(m *Member) {
 	b.stays++
-	m.linked, m.shots, m.outbox = false, nil, outbox{stay: b.stays}
+	m.linked, m.ignored, m.shots, m.outbox = false, 0, nil, outbox{stay: b.stays}
 	m.movement = motion.NewSender(&b.table, b.tickRateHz, motion.Download)
 }
 
@@ -59,7 +63,7 @@ func (b *Battle) Unseat(m *Member, how wire.Presence) {
 		return
 	}
 	m.info.Presence = how
-	if m.entered {
+	if m.plays() {
 		b.pullOut(m.party, wire.ReasonAbandoned)
 	} else {
 		b.sides[m.info.Side].lastLoss = wire.ReasonAbandoned
@@ -100,6 +104,9 @@ func (b *Battle) resume(m *Member, request *wire.Resume) {
 		m.dressed[index] = true
 	}
 	m.introduceMembers()
+	for _, taken := range b.pickUps {
+		m.showPickUp(taken)
+	}
 	m.introduceScene()
 	m.catchUp()
 }
@@ -129,6 +136,9 @@ func (m *Member) introduceScene() {
 	m.introduceParties()
 	for id := range m.battle.objects {
 		m.missObject(id)
+	}
+	for _, dropped := range m.battle.lying {
+		m.send(&dropped)
 	}
 }
 

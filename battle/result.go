@@ -9,7 +9,8 @@ import (
 
 type side struct {
 	// lastLoss is how the side last lost strength, and so why it is beaten if it is.
-	lastLoss wire.Reason
+	lastLoss    wire.Reason
+	awaitsLords bool
 }
 
 // Result returns the outcome, or nil while the battle goes on. It never changes. Telling
@@ -21,11 +22,19 @@ func (p *party) standing() bool { return p.men > 0 || p.info.Reserves > 0 }
 
 // decide runs once a tick, so the order of that tick's messages does not pick the winner.
 func (b *Battle) decide() {
-	if b.result != nil {
+	if b.result != nil || b.venue != Battlefield {
 		return
 	}
 	var standing [len(b.sides)]bool
+	for side := range standing {
+		standing[side] = b.sides[side].awaitsLords && b.stage.Phase < wire.Fighting
+	}
+	players := 0
 	for _, m := range b.members {
+		if m.info.Spectator {
+			continue
+		}
+		players++
 		// Before the fighting, a member with nobody yet may still field a wave or an NPC party.
 		toCome := !m.entered || !m.party.info.Gone && b.stage.Phase < wire.Fighting
 		standing[m.info.Side] = standing[m.info.Side] || toCome
@@ -35,7 +44,7 @@ func (b *Battle) decide() {
 	}
 	attackersLoss, defendersLoss := b.sides[wire.Attackers].lastLoss, b.sides[wire.Defenders].lastLoss
 	switch {
-	case len(b.members) == 0 && standing[wire.Attackers] == standing[wire.Defenders]:
+	case players == 0 && standing[wire.Attackers] == standing[wire.Defenders]:
 		b.result = &wire.Result{Reason: wire.ReasonAbandoned}
 	case standing[wire.Attackers] && standing[wire.Defenders]:
 		return

@@ -23,7 +23,9 @@ func (b *Battle) enter(m *Member, wave *wire.Field) error {
 		return ErrUnexpected
 	}
 	reason, first := wire.ReasonTooManyParties, b.ids.Issued()
-	if len(b.parties) < wire.MaxParties {
+	if m.info.Spectator && len(wave.Agents) > 0 {
+		reason = wire.ReasonSpectator
+	} else if m.info.Spectator || len(b.parties) < wire.MaxParties || b.reusableParty() != nil {
 		reason = wire.ReasonTooManyAgents
 		m.view, m.entered = b.ids.Enter(len(wave.Agents))
 	}
@@ -38,10 +40,14 @@ func (b *Battle) enter(m *Member, wave *wire.Field) error {
 	m.spawns = bucket{spent: float64(len(wave.Agents)), at: b.now}
 	m.nextWave, m.catchingUp, m.joining, m.restingThrough = 1, true, true, b.recent(wave.Tick)
 	m.introduceScene()
-	m.party = b.newParty(m, m.info.Name, m.info.Side)
-	m.party.info.Reserves = wave.Reserves
-	b.reassign()
-	b.field(m, m.party, wave, first, true)
+	if m.info.Spectator {
+		m.answer(&wire.Fielded{}, 0)
+	} else {
+		m.party = b.newParty(m, m.info.Name, m.info.Side)
+		m.party.info.Reserves = wave.Reserves
+		b.reassign()
+		b.field(m, m.party, wave, first, true)
+	}
 	m.catchUp()
 	return nil
 }
@@ -93,9 +99,11 @@ func (b *Battle) checkNewParty(m *Member, wave *wire.Field) wire.Reason {
 		return wire.ReasonLate
 	case b.leader(wave.Side) != m:
 		return wire.ReasonNotOwner
-	case slices.ContainsFunc(b.parties, func(p *party) bool { return p.player == nil && p.info.Name == wave.Lord }):
+	case slices.ContainsFunc(b.parties, func(p *party) bool {
+		return p.player == nil && p.info.Name == wave.Lord && (b.venue == Battlefield || !p.info.Gone)
+	}):
 		return wire.ReasonDuplicate
-	case len(b.parties) >= wire.MaxParties-b.rules.MaxMembers: // players must still get in
+	case len(b.parties) >= wire.MaxParties-b.rules.MaxMembers && b.reusableParty() == nil: // players must still get in
 		return wire.ReasonTooManyParties
 	}
 	return ""
@@ -110,9 +118,17 @@ func (b *Battle) field(m *Member, p *party, wave *wire.Field, first agentmap.ID,
 	at := b.recent(wave.Tick)
 	reply := &wire.Fielded{Wave: wave.Wave, First: m.view.Index(first), Party: p.info.ID}
 	reserves, fielded := wave.Reserves, make([]*agent, len(wave.Agents))
+	census := b.census(p.info.Side)
 	for position := range wave.Agents {
 		declared := &wave.Agents[position]
-		if f := cmp.Or(b.checkDeclared(declared), b.checkRoom(p, declared.Troop)); f.reason != "" {
+		f := cmp.Or(b.checkDeclared(declared), b.checkRoom(p, declared.Troop))
+		if f.reason == "" {
+			if f = b.checkTerms(p, declared, census); b.rules.Mode == Observe {
+				b.passes(m, f.of(wire.OfRoster, reply.First+agentmap.Index(position), at))
+				f = fault{}
+			}
+		}
+		if f.reason != "" {
 			reply.Holes = append(reply.Holes, wire.Hole{Position: uint32(position), Reason: f.reason, Value: f.value, Limit: f.limit})
 			b.report(m, f.of(wire.OfRoster, reply.First+agentmap.Index(position), at))
 			if f.reason == wire.ReasonTooManyAgents && declared.Kind == wire.Foot { // he is still to come

@@ -173,8 +173,8 @@ func TestEveryViewerConverges(outer *testing.T) {
 	testkit.Property(outer, func(t *rapid.T) {
 		a := &arena{T: outer, Battle: New(setup(DefaultRules()), 0)}
 		a.stage.Phase = wire.Fighting
-		a.Seat(1, "still loading", wire.Attackers)
-		a.Seat(2, "still loading", wire.Defenders)
+		a.Seat(wire.Member{ID: 1, Name: "still loading", Side: wire.Attackers})
+		a.Seat(wire.Member{ID: 2, Name: "still loading", Side: wire.Defenders})
 		var players []*picture
 		healths, owners := map[uint32]int32{}, map[uint32]*picture{}
 		pick := func(t *rapid.T) *picture {

@@ -16,7 +16,9 @@ const (
 type Rules struct {
 	Mode Mode
 
-	MaxMembers int
+	MaxMembers, MaxSpectators int
+	// LateJoin lets players join a battle that is under way.
+	LateJoin bool
 	// MaxAgents bounds the living agents of all members together.
 	MaxAgents int
 	MaxHealth int
@@ -55,7 +57,7 @@ type Rules struct {
 func DefaultRules() Rules {
 	return Rules{
 		Mode:       Enforce,
-		MaxMembers: 64, MaxAgents: 2040, MaxHealth: 100_000, BoundsM: 16_384,
+		MaxMembers: 64, MaxSpectators: 8, LateJoin: true, MaxAgents: 2040, MaxHealth: 100_000, BoundsM: 16_384,
 		FootSpeedMPerS: 10, HorseSpeedMPerS: 30, FallSpeedMPerS: 100, ShiftM: 4,
 		MaxDamage: 2000, ReachM: 6, AttacksPerS: 5, AttackBurst: 10, MaxVictims: 8,
 		MissileSpeedMPerS: 205, MissileRangeM: 600, MissileFlight: 20 * time.Second, BlastM: 5,

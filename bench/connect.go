@@ -24,7 +24,7 @@ func (f *fight) connect(ctx context.Context) error {
 	err := together(f.bots[:2], func(b *bot) (err error) {
 		if b == challenger {
 			b.battle, err = b.client.Challenge(ctx, defender.client.ID(), "bench")
-		} else if _, err = b.client.Next(ctx); err == nil {
+		} else if err = awaitChallenge(ctx, b.client); err == nil {
 			b.battle, err = b.client.Accept(ctx, challenger.client.ID())
 		}
 		if err != nil {
@@ -39,6 +39,15 @@ func (f *fight) connect(ctx context.Context) error {
 		b.battle, err = b.client.Join(ctx, challenger.battle.ID(), b.side)
 		return err
 	})
+}
+
+func awaitChallenge(ctx context.Context, player *client.Client) error {
+	for {
+		event, err := player.Next(ctx)
+		if _, challenged := event.(client.Challenged); challenged || err != nil {
+			return err
+		}
+	}
 }
 
 func (b *bot) dial(ctx context.Context) (err error) {

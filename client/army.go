@@ -78,8 +78,8 @@ func (b *Battle) Enter(army Army) error {
 func (b *Battle) Ready() error {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	if !b.entered {
-		return errNotEntered
+	if err := b.checkPlaying(); err != nil {
+		return err
 	}
 	b.ready = true
 	return b.tell(&wire.Ready{})
@@ -102,8 +102,8 @@ func (b *Battle) FieldLord(lord string, side Side, army Army) (Wave, error) {
 func (b *Battle) reinforce(army Army, message *wire.Field) (Wave, error) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	if !b.entered {
-		return 0, errNotEntered
+	if err := b.checkPlaying(); err != nil {
+		return 0, err
 	}
 	if b.nextWave == 0 {
 		return 0, errors.New("wait for CaughtUp after Resume")
@@ -146,8 +146,8 @@ func (b *Battle) Surrender(party PartyID) error {
 func (b *Battle) retreat(request wire.Retreat) error {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	if !b.entered {
-		return errNotEntered
+	if err := b.checkPlaying(); err != nil {
+		return err
 	}
 	if !slices.Contains(b.retreats, request) {
 		b.retreats = append(b.retreats, request)
@@ -268,7 +268,7 @@ func (b *Battle) startSampling(tag Wave) {
 // sendVisuals hands visuals to the transport a few at a time, since an army's may exceed its queue.
 func (b *Battle) sendVisuals() {
 	const lookaheadBytes = 128 << 10
-	for b.live && len(b.visualsDue) > 0 && b.conn.Backlog(netcode.Bulk) < lookaheadBytes {
+	for b.live && !b.stage.Alone && len(b.visualsDue) > 0 && b.conn.Backlog(netcode.Bulk) < lookaheadBytes {
 		if a := b.agents[b.visualsDue[0]]; a != nil {
 			_ = b.send(netcode.Bulk, &wire.Visuals{Agent: a.Index, Data: a.Visuals}) // checked when it was fielded
 		}

@@ -8,7 +8,7 @@ import (
 	"github.com/battlesync/battlesync/netcode/wire"
 )
 
-// Battle is this client's seat in a battle. Load its Scene, call Enter, and when the troops are placed, Ready.
+// Battle is this client's seat in a scene: a battle, or a place. Load its Scene, call Enter, and when the troops are placed, Ready.
 type Battle struct {
 	link
 	client *Client
@@ -29,12 +29,13 @@ type Battle struct {
 
 // openBattle takes a Ticket or an Outcome.
 func (c *Client) openBattle(ctx context.Context, reply wire.Message) (*Battle, error) {
-	b := &Battle{client: c}
+	b := &Battle{client: c, queue: eventQueue{condense: condenseBattle}}
 	c.mu.Lock()
 	b.self, b.game = c.id, c.game
 	c.mu.Unlock()
-	b.init()
-	b.mirror = mirror{agents: map[Index]*agent{}, parties: map[PartyID]Party{}, members: map[ID]Member{}, objects: map[ObjectID]Object{}}
+	b.init(wire.MaxSceneMessageBytes)
+	b.reaching = map[DropID]Index{}
+	b.mirror = mirror{agents: map[Index]*agent{}, parties: map[PartyID]Party{}, members: map[ID]Member{}, objects: map[ObjectID]Object{}, drops: map[DropID]Drop{}, data: battleData{}}
 	b.movers, b.waves, b.claims, b.withdrawals = map[Index]*mover{}, map[Wave]*pendingWave{}, map[Claim]Index{}, map[Index]bool{}
 	if err := b.takeSeat(ctx, reply); err != nil {
 		b.endLife()
@@ -58,7 +59,13 @@ func (b *Battle) ID() BattleID { return b.seat().Battle }
 // Scene returns the ID of the scene that the server picked.
 func (b *Battle) Scene() string { return b.seat().Scene }
 
-// Side returns this client's side.
+// Location returns where on the campaign map the scene is.
+func (b *Battle) Location() string { return b.seat().Location }
+
+// Place returns the name of the place, or "" for a battle.
+func (b *Battle) Place() string { return b.seat().Place }
+
+// Side returns this client's side. A visitor or a spectator has none.
 func (b *Battle) Side() Side { return b.seat().Side }
 
 func (b *Battle) seat() wire.Ticket {
@@ -104,7 +111,7 @@ func (b *Battle) Leave(ctx context.Context) error {
 		return nil
 	}
 	id := b.ID()
-	_, _, err := ask[*wire.Reply](ctx, b.client, func(r wire.Request) wire.Message { return &wire.Leave{Request: r, Battle: id} })
+	err := b.client.Forfeit(ctx, id)
 	if err != nil {
 		b.client.undo(&wire.Leave{Battle: id})
 	}
@@ -127,6 +134,16 @@ func (b *Battle) tell(message wire.Message) error {
 		return err
 	}
 	return b.send(netcode.Events, message)
+}
+
+func (b *Battle) checkPlaying() error {
+	switch {
+	case b.ticket.Spectator:
+		return errSpectator
+	case !b.entered:
+		return errNotEntered
+	}
+	return nil
 }
 
 func (b *Battle) now() uint32 { return uint32(b.clock.moment(time.Now()).Tick) }

@@ -1,7 +1,7 @@
 // Package client connects a game to a battlesync server.
 //
-// Dial gives a Client, which is in the server's lobby. Challenge, Accept and Join give
-// a Battle. On each frame a game then calls Poll for what has happened, Move, Act and
+// Dial gives a Client, which is in the server's lobby. There players meet, trade and share loot.
+// StartBattle, JoinEncounter, Visit and the like give a Battle. On each frame a game then calls Poll for what has happened, Move, Act and
 // Hit for its own agents, Flush to send, and Sample to show everybody else's.
 //
 // The connection is kept alive in the background, also while the game stands still,
@@ -13,8 +13,6 @@ package client
 import (
 	"context"
 	"net/netip"
-	"slices"
-	"time"
 
 	"github.com/battlesync/battlesync/netcode"
 	"github.com/battlesync/battlesync/netcode/wire"
@@ -35,13 +33,11 @@ type Client struct {
 	game       int
 	resumed    bool
 	rejoinable BattleID
-	err        error
+	campaign
 
-	lastRequest wire.Request
-	awaited     map[wire.Request]chan wire.Message
 	// lastLeave is kept until the next ticket, in case the link has lost it.
 	lastLeave *wire.Leave
-	events    []Event
+	queue     eventQueue
 	arrived   chan struct{} // signalled when there are events
 	battles   []*Battle     // those whose connections may be open
 	closed    bool
@@ -64,13 +60,14 @@ func (c *Client) Err() error {
 	return c.err
 }
 
-// Poll returns the lobby's events since the last call: Challenged, ChallengeEnded,
-// Interrupted, Reconnected and Disconnected.
+// Poll returns the lobby's events since the last call. Those of a scene come from Battle.Poll.
 func (c *Client) Poll() []Event {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	events := c.events
-	c.events = nil
+	events := c.queue.take()
+	for _, event := range events {
+		c.onPolled(event)
+	}
 	return events
 }
 
@@ -96,18 +93,19 @@ func (c *Client) Next(ctx context.Context) (Event, error) {
 func (c *Client) takeEvent() Event {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if len(c.events) == 0 {
+	if len(c.queue.events) == 0 {
 		return nil
 	}
-	event := c.events[0]
-	if c.events = c.events[1:]; len(c.events) > 0 {
+	event := c.queue.events[0]
+	c.onPolled(event)
+	if c.queue.events = c.queue.events[1:]; len(c.queue.events) > 0 {
 		c.signal()
 	}
 	return event
 }
 
 func (c *Client) push(event Event) {
-	c.events = append(c.events, event)
+	c.queue.push(event)
 	c.signal()
 }
 
@@ -132,42 +130,4 @@ func (c *Client) Close() {
 	c.sayGoodbye()
 	<-c.done
 	c.endpoint.Close()
-}
-
-// lobbyUser keeps the link's callbacks out of the Client's API.
-type lobbyUser struct{ *Client }
-
-func (c lobbyUser) onMovement([]byte, time.Time) bool { return true }
-func (c lobbyUser) flush(now time.Time)               { c.conn.Flush(now) }
-
-func (c lobbyUser) onEnd(err error) {
-	c.err = err
-	c.failRequests()
-	c.push(Disconnected{err})
-}
-
-func (c lobbyUser) onMessage(message wire.Message) {
-	switch m := message.(type) {
-	case *wire.Reply:
-		c.deliver(m.Request, m)
-	case *wire.Players:
-		c.deliver(m.Request, m)
-	case *wire.Ticket:
-		if c.awaited[m.Request] != nil {
-			c.lastLeave = nil
-		}
-		c.deliver(m.Request, m)
-	case *wire.Outcome:
-		c.deliver(m.Ticket.Request, m)
-	case *wire.Challenged:
-		c.push(Challenged{By: m.By, Name: m.Name, Location: m.Location})
-	case *wire.ChallengeEnded:
-		// One that the game has not seen yet just vanishes, which bounds the queue by the players.
-		unseen := slices.IndexFunc(c.events, func(e Event) bool { challenge, ok := e.(Challenged); return ok && challenge.By == m.By })
-		if unseen >= 0 {
-			c.events = slices.Delete(c.events, unseen, unseen+1)
-			return
-		}
-		c.push(ChallengeEnded{By: m.By})
-	}
 }

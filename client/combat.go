@@ -51,7 +51,8 @@ type Hit struct {
 
 type combat struct {
 	lastClaim Claim
-	claims    map[Claim]Index // the attackers of those that await a verdict
+	claims    map[Claim]Index  // the attackers of those that await a verdict
+	reaching  map[DropID]Index // likewise for pick-ups
 	// Shots up to voidShots were released before the last break, and the server has forgotten them.
 	lastShot, voidShots Shot
 }
@@ -63,7 +64,7 @@ func (b *Battle) Act(action Action) (Shot, error) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	m, err := b.moverOf(action.Agent)
-	if m == nil || !b.live {
+	if m == nil || !b.live || b.stage.Alone && action.Kind != Release {
 		return 0, err
 	}
 	var shot Shot
@@ -87,7 +88,7 @@ func (b *Battle) Hit(hit Hit) (Claim, error) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	flies := hit.Kind == Missile || hit.Kind == Area
-	if _, err := b.moverOf(hit.Attacker); err != nil && (!flies || !b.entered) {
+	if _, err := b.moverOf(hit.Attacker); err != nil && (!flies || b.checkPlaying() != nil) {
 		return 0, err
 	}
 	b.lastClaim = max(b.lastClaim+1, 1)
@@ -126,6 +127,7 @@ func (b *Battle) voidClaims() {
 		b.queue.push(Refused{Subject: OfHit, Agent: b.claims[claim], Claim: claim, At: time.Now(), Reason: wire.ReasonInterrupted})
 	}
 	clear(b.claims)
+	b.voidPickUps()
 	b.voidShots = b.lastShot
 }
 
@@ -161,6 +163,11 @@ func (b *Battle) onRefusal(m *wire.Refusal) {
 		event.Variant = uint16(m.Claim)
 	case OfObject:
 		event.Object = ObjectID(m.Claim)
+	case OfDrop:
+		event.Tag = m.Claim
+	case OfPickUp:
+		event.Drop = DropID(m.Claim)
+		delete(b.reaching, event.Drop)
 	case OfHit:
 		if event.Claim = Claim(m.Claim); !m.Observed {
 			delete(b.claims, event.Claim)

@@ -3,6 +3,7 @@ package client
 import (
 	"cmp"
 	"context"
+	"crypto/rand"
 	"errors"
 	"fmt"
 	"net"
@@ -29,6 +30,12 @@ type Options struct {
 	ReconnectFor time.Duration
 	// Session is what Client.Session returned before the game was restarted.
 	Session string
+	// Secret is what Client.Secret returned on an earlier run. With none, the player is a new one to every server.
+	Secret string
+	// Lobby is the invite code of the lobby to start in, and Claim what Client.Claim returned there.
+	Lobby, Claim string
+	// OlderCommands has the battle data come as CommandReceived events.
+	OlderCommands bool
 	// Socket replaces the client's own UDP socket, as with netsim. The client closes it.
 	Socket netcode.Socket
 }
@@ -50,13 +57,15 @@ func Dial(ctx context.Context, join string, options Options) (*Client, error) {
 		return nil, err
 	}
 	options.ReconnectFor = cmp.Or(options.ReconnectFor, defaultReconnectFor)
+	options.Secret = cmp.Or(strings.TrimSpace(options.Secret), rand.Text())
 	c := &Client{
 		options: options, greeter: newGreeter(options),
 		endpoint: netcode.NewEndpoint(socket, netcode.Config{Timeout: options.Timeout}),
-		awaited:  map[wire.Request]chan wire.Message{},
+		queue:    eventQueue{condense: condenseLobby},
 		arrived:  make(chan struct{}, 1),
 	}
-	c.init()
+	c.init(wire.MaxLobbyMessageBytes)
+	c.entries, c.loot = map[string]Entry{}, map[DropID]Loot{}
 	conn, reply, err := c.dialAny(ctx, addresses, fingerprint, c.greeter.hello)
 	if err == nil {
 		c.server, c.fingerprint = conn.Peer(), conn.ServerKey().Fingerprint()

@@ -2,31 +2,13 @@ package client
 
 import "time"
 
-// Event is one of the types below. Later versions may add more, so ignore those you do not know.
+// Event is something that has happened, in the lobby or in a scene. Later versions may add more, so ignore those you do not know.
 type Event interface{ event() }
 
-// Challenged means that another player wants a battle. Call Accept or Decline.
-type Challenged struct {
-	By       ID
-	Name     string
-	Location string
-}
-
-// ChallengeEnded means that a challenge can no longer be answered.
-type ChallengeEnded struct{ By ID }
-
-// Disconnected is the lobby's last event. Err is a *RefusedError if the server said
-// goodbye, ErrTimeout if it could not be reached again, and ErrClosed after Close.
-type Disconnected struct{ Err error }
-
 // Interrupted means that the link has broken, and the client is reconnecting. In the lobby,
-// open challenges are void. In a battle the game may play on: its moves and requests are kept,
+// open challenges and encounters are void. In a battle the game may play on: its moves and requests are kept,
 // but its actions, hits, mountings, stances and objects are dropped until the next CaughtUp.
 type Interrupted struct{}
-
-// Reconnected follows the lobby's Interrupted. With NewGame the server no longer knew
-// the player, who now has a new ID and session and is in no battle.
-type Reconnected struct{ NewGame bool }
 
 // StageChanged tells of the battle's phase and leaders, at first and when they change.
 type StageChanged struct{ Stage }
@@ -120,6 +102,33 @@ type Removed struct {
 	Fate  Fate
 }
 
+// ItemDropped tells of each drop. FromAgent means that it has just left the Slot of the Agent.
+type ItemDropped struct {
+	Drop
+	FromAgent bool
+	Agent     Index
+	Slot      uint8
+}
+
+// PickedUp means that the Winner's Agent has a drop. With no Winner it has vanished, or went during a break.
+type PickedUp struct {
+	Drop
+	Winner ID
+	Ours   bool
+	Agent  Index
+	Slot   uint8
+}
+
+// DataChanged tells of the battle data, at first and when it changes.
+type DataChanged struct {
+	Category string
+	Set      map[string]string
+	Removed  []string
+}
+
+// CommandReceived stands in for DataChanged with Options.OlderCommands. After Interrupted, the lines start from no data.
+type CommandReceived struct{ Line string }
+
 // Corrected means that the server refused a move. Put the agent at To before its next Move.
 type Corrected struct {
 	Agent Index
@@ -137,7 +146,9 @@ type Corrected struct {
 type Refused struct {
 	Subject Subject
 	Agent   Index
-	// Claim is set for a hit, Variant for an action, and Object for an object.
+	// Claim is set for a hit, Variant for an action, Object for an object, Tag for a drop, and Drop for a pick-up.
+	Tag          uint32
+	Drop         DropID
 	Object       ObjectID
 	Claim        Claim
 	Variant      uint16
@@ -162,26 +173,26 @@ type Ended struct {
 	Err    error
 }
 
-func (Challenged) event()     {}
-func (ChallengeEnded) event() {}
-func (Disconnected) event()   {}
-func (MemberChanged) event()  {}
-func (Fielded) event()        {}
-func (Spawned) event()        {}
-func (VisualsArrived) event() {}
-func (Acted) event()          {}
-func (Hurt) event()           {}
-func (Removed) event()        {}
-func (Corrected) event()      {}
-func (Refused) event()        {}
-func (CaughtUp) event()       {}
-func (Ended) event()          {}
-func (Interrupted) event()    {}
-func (Reconnected) event()    {}
-func (StageChanged) event()   {}
-func (PartyChanged) event()   {}
-func (Acquired) event()       {}
-func (Relinquished) event()   {}
-func (Mounted) event()        {}
-func (StanceChanged) event()  {}
-func (ObjectChanged) event()  {}
+func (MemberChanged) event()   {}
+func (Fielded) event()         {}
+func (Spawned) event()         {}
+func (VisualsArrived) event()  {}
+func (Acted) event()           {}
+func (Hurt) event()            {}
+func (Removed) event()         {}
+func (Corrected) event()       {}
+func (Refused) event()         {}
+func (CaughtUp) event()        {}
+func (Ended) event()           {}
+func (Interrupted) event()     {}
+func (StageChanged) event()    {}
+func (PartyChanged) event()    {}
+func (Acquired) event()        {}
+func (Relinquished) event()    {}
+func (Mounted) event()         {}
+func (StanceChanged) event()   {}
+func (ObjectChanged) event()   {}
+func (ItemDropped) event()     {}
+func (PickedUp) event()        {}
+func (DataChanged) event()     {}
+func (CommandReceived) event() {}

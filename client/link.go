@@ -2,6 +2,7 @@ package client
 
 import (
 	"context"
+	"fmt"
 	"sync"
 	"time"
 
@@ -12,11 +13,16 @@ import (
 // link keeps a connection going in the background, whatever the game is doing, and replaces one that breaks.
 // Its mutex also guards its user's state.
 type link struct {
-	mu    sync.Mutex
-	conn  *netcode.Conn
-	codec wire.Codec
-	wake  chan struct{}
-	done  chan struct{} // closed when it has ended for good
+	mu              sync.Mutex
+	conn            *netcode.Conn
+	codec           wire.Codec
+	maxMessageBytes int
+	// err is why requests fail just now.
+	err         error
+	lastRequest wire.Request
+	awaited     map[wire.Request]func(wire.Message)
+	wake        chan struct{}
+	done        chan struct{} // closed when it has ended for good
 	// life ends when the game says goodbye.
 	life    context.Context
 	endLife context.CancelFunc
@@ -34,14 +40,16 @@ type linkUser interface {
 	onEnd(err error)
 }
 
-func (l *link) init() {
+func (l *link) init(maxMessageBytes int) {
+	l.maxMessageBytes = maxMessageBytes
 	l.wake, l.done = make(chan struct{}, 1), make(chan struct{})
+	l.awaited = map[wire.Request]func(wire.Message){}
 	l.life, l.endLife = context.WithCancel(context.Background())
 }
 
 // attach needs the mutex held.
 func (l *link) attach(conn *netcode.Conn) {
-	l.conn, l.quietUntil = conn, time.Time{}
+	l.conn, l.err, l.quietUntil = conn, nil, time.Time{}
 	conn.Notify(l.rouse)
 	if l.life.Err() != nil {
 		conn.Close(nil)
@@ -62,7 +70,8 @@ func (l *link) run(user linkUser) {
 				if l.life.Err() != nil {
 					err = ErrClosed
 				}
-				user.onEnd(explain(err))
+				l.failRequests(explain(err))
+				user.onEnd(l.err)
 				return
 			}
 			continue
@@ -86,10 +95,10 @@ func (l *link) serve(user linkUser) (next time.Time, err error) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	l.conn.Receive(user.onMovement)
-	for _, stream := range [...]netcode.Stream{netcode.Events, netcode.Bulk} {
+	for _, stream := range [...]netcode.Stream{netcode.Events, netcode.Bulk, netcode.Unreliable} {
 		for data, ok := l.conn.NextMessage(stream); ok; data, ok = l.conn.NextMessage(stream) {
 			// What does not decode is from a later version, and is skipped.
-			if message, err := l.codec.Decode(data); err == nil {
+			if message, err := l.codec.Decode(data); err == nil && !l.deliver(message) {
 				user.onMessage(message)
 			}
 		}
@@ -106,7 +115,10 @@ func (l *link) serve(user linkUser) (next time.Time, err error) {
 func (l *link) send(on netcode.Stream, message wire.Message) error {
 	data, err := l.codec.Encode(message)
 	if err != nil {
-		return err
+		return &RefusedError{wire.ReasonMalformed, err.Error()}
+	}
+	if len(data) > l.maxMessageBytes {
+		return &RefusedError{wire.ReasonTooLarge, fmt.Sprintf("it takes %d bytes, above the limit of %d", len(data), l.maxMessageBytes)}
 	}
 	l.conn.Send(on, data)
 	if !time.Now().Before(l.quietUntil) {

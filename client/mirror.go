@@ -38,6 +38,8 @@ type mirror struct {
 	parties map[PartyID]Party
 	objects map[ObjectID]Object
 	agents  map[Index]*agent
+	drops   map[DropID]Drop
+	data    battleData
 	// nextIndex is the first that may yet be announced. Below it, an unknown agent is gone.
 	nextIndex Index
 	// early lists agents whose movement or visuals have overtaken their announcement.
@@ -50,6 +52,7 @@ type mirror struct {
 		parties  map[PartyID]Party
 		objects  map[ObjectID]Object
 		agents   map[Index]*agent
+		drops    map[DropID]Drop
 		nextWave Wave
 	}
 	frames motion.FrameReader
@@ -215,6 +218,9 @@ func (b *Battle) onCaughtUp(m *wire.CaughtUp) {
 		}
 		for id := range gone.objects {
 			b.onObject(&wire.Object{ID: id, Removed: true})
+		}
+		for _, id := range slices.Sorted(maps.Keys(gone.drops)) {
+			b.onPickUp(&wire.PickUp{ID: id})
 		}
 		for _, party := range gone.parties {
 			party.Gone, party.Owner = true, 0

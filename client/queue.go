@@ -1,118 +1,128 @@
 package client
 
-import (
-	"maps"
-	"slices"
+import "slices"
+
+const (
+	// condenseAt events are some 20 s of a full battle.
+	condenseAt = 16384
+	// maxWaitingBytes of opaque data, or condenseAt mod messages, wait for a game that does not poll.
+	maxWaitingBytes = 16 << 20
 )
 
-// condenseAt events are some 20 s of a full battle.
-const condenseAt = 16384
-
-// eventQueue holds a battle's events for a game that may stand still for minutes.
+// eventQueue holds events for a game that may stand still for minutes.
 type eventQueue struct {
-	events    []Event
-	condensed int // its length after it was last condensed
+	events []Event
+	// condense returns events that add up to the same state.
+	condense func([]Event) []Event
+	// What has been pushed since it was last condensed or empty.
+	pushed, pushedBytes int
 }
 
 func (q *eventQueue) push(event Event) {
-	if len(q.events) >= q.condensed+condenseAt {
-		q.condense()
+	if len(q.events) == 0 {
+		q.pushed, q.pushedBytes = 0, 0
 	}
-	q.events = append(q.events, event)
+	if q.pushed >= condenseAt || q.pushedBytes >= maxWaitingBytes {
+		q.events, q.pushed, q.pushedBytes = q.condense(dropOldMessages(q.events)), 0, 0
+	}
+	q.events, q.pushed, q.pushedBytes = append(q.events, event), q.pushed+1, q.pushedBytes+sizeOf(event)
 }
 
 func (q *eventQueue) take() []Event {
 	events := q.events
-	*q = eventQueue{}
+	q.events = nil
 	return events
 }
 
-// subject is what an event is about, for events of which only the last matters.
-type subject struct {
-	topic  string
-	number uint32
-}
-
-func subjectOf(event Event) (subject, bool) {
+// sizeOf counts what another player can make large.
+func sizeOf(event Event) (sizeBytes int) {
 	switch e := event.(type) {
-	case MemberChanged:
-		return subject{"member", uint32(e.ID)}, true
-	case PartyChanged:
-		return subject{"party", uint32(e.ID)}, true
-	case ObjectChanged:
-		return subject{"object", uint32(e.ID)}, true
-	case Acquired:
-		return subject{"owner", uint32(e.Agent)}, true
-	case Relinquished:
-		return subject{"owner", uint32(e.Agent)}, true
-	case Hurt:
-		return subject{"damaged object", uint32(e.Object)}, e.Object != 0 && e.Claim == 0
-	case StageChanged:
-		return subject{topic: "stage"}, true
-	case Interrupted:
-		return subject{topic: "link"}, true
+	case Received:
+		return e.SizeBytes()
+	case CommandReceived:
+		return len(e.Line)
+	case Approached:
+		return len(e.Character)
+	case TermsChanged:
+		return len(e.Give) + len(e.Get)
+	case DataChanged:
+		for key, value := range e.Set {
+			sizeBytes += len(key) + len(value)
+		}
 	}
-	return subject{}, false
+	return sizeBytes
 }
 
-// condense keeps only what changes the game's picture of the battle. What remains is
-// bounded by the agents that the game knows, those now alive, and its own requests.
-func (q *eventQueue) condense() {
-	spawned, removed, changed, lastWord := map[Index]bool{}, map[Index]bool{}, map[Index]bool{}, map[subject]int{}
-	for i, event := range q.events {
+// dropOldMessages bounds the events that nothing later makes up for.
+func dropOldMessages(events []Event) (kept []Event) {
+	var missed Missed
+	count, sizeBytes := 0, 0
+	for _, event := range slices.Backward(events) {
 		switch e := event.(type) {
-		case Spawned:
-			spawned[e.Index] = true
-		case Removed:
-			removed[e.Agent] = true
+		case Missed:
+			missed.Count += e.Count
+			continue
+		case Received, Undelivered, Awarded, CommandReceived:
+			if count, sizeBytes = count+1, sizeBytes+sizeOf(event); count > condenseAt || sizeBytes > maxWaitingBytes {
+				missed.Count++
+				continue
+			}
 		}
-		if about, supersedes := subjectOf(event); supersedes {
-			lastWord[about] = i
-		}
+		kept = append(kept, event)
 	}
-	var summary CaughtUp
-	var kept []Event
-	for i, event := range q.events {
-		about, superseded := subjectOf(event)
-		keep := !superseded || lastWord[about] == i
+	if missed.Count > 0 {
+		kept = append(kept, missed)
+	}
+	slices.Reverse(kept)
+	return kept
+}
+
+// condenseLobby keeps the last word on each subject, and nothing of those that came and went unseen.
+func condenseLobby(events []Event) (kept []Event) {
+	type story struct {
+		last   int
+		unseen bool // its beginning is among the events
+	}
+	type topic struct {
+		kind, path string
+		number     uint32
+	}
+	classify := func(event Event) (about topic, begins, ends bool) {
 		switch e := event.(type) {
-		case Acted:
-			summary.ActionsShed++
-			keep = false
-		case Hurt:
-			if e.Object == 0 {
-				changed[e.Victim], keep = true, e.Claim != 0
-			}
-			if !keep {
-				summary.HitsMerged++
-			}
-		case StanceChanged:
-			changed[e.Agent], keep = true, false
-		case Mounted:
-			changed[e.Rider], keep = true, false
-		case CaughtUp:
-			for _, agent := range e.Changed {
-				changed[agent] = true
-			}
-			summary.ActionsShed += e.ActionsShed
-			summary.HitsMerged += e.HitsMerged
-			keep = false
-		case Spawned:
-			keep = !removed[e.Index]
-		case VisualsArrived:
-			keep = !removed[e.Agent]
-		case Acquired:
-			keep = keep && !removed[e.Agent]
-		case Relinquished:
-			keep = keep && !removed[e.Agent]
-		case Removed:
-			keep = !spawned[e.Agent]
+		case EntryChanged:
+			return topic{kind: "entry", path: e.Path}, e.New, e.Gone
+		case LootDropped:
+			return topic{kind: "loot", number: uint32(e.ID)}, true, false
+		case LootTaken:
+			return topic{kind: "loot", number: uint32(e.ID)}, false, true
+		case Approached:
+			return topic{kind: "dialog", number: uint32(e.ID)}, true, false
+		case EncounterEnded:
+			return topic{kind: "dialog", number: uint32(e.ID)}, false, e.Battle == 0
+		case EncounterChanged:
+			return topic{kind: "encounter"}, false, false
+		case TermsChanged:
+			return topic{kind: "terms"}, false, false
+		case LobbyChanged:
+			return topic{kind: "lobby"}, false, false
 		}
-		if keep {
+		return topic{}, false, false
+	}
+	stories := map[topic]story{}
+	for i, event := range events {
+		about, begins, _ := classify(event)
+		s, told := stories[about]
+		stories[about] = story{i, s.unseen || !told && begins}
+	}
+	for i, event := range events {
+		about, _, ends := classify(event)
+		s := stories[about]
+		if changed, ok := event.(EntryChanged); ok {
+			event = EntryChanged{changed.Entry, s.unseen}
+		}
+		if about == (topic{}) || i == s.last && (!ends || !s.unseen) {
 			kept = append(kept, event)
 		}
 	}
-	summary.Changed = slices.DeleteFunc(slices.Sorted(maps.Keys(changed)), func(agent Index) bool { return removed[agent] })
-	kept = append(kept, summary)
-	q.events, q.condensed = kept, len(kept)
+	return kept
 }

@@ -34,10 +34,19 @@ func (b battleUser) onMessage(message wire.Message) {
 	}
 	switch m := message.(type) {
 	case *wire.Stage:
-		if *m != b.stage {
-			b.stage = *m
-			b.queue.push(StageChanged{*m})
-		}
+		b.onStage(*m)
+	case *wire.Drop:
+		b.onDrop(m)
+	case *wire.PickUp:
+		b.onPickUp(m)
+	case *wire.DataChange:
+		b.onDataChange(m)
+	case *wire.Command:
+		b.queue.push(CommandReceived{m.Line})
+	case *wire.ModMessage:
+		b.onModMessage(m)
+	case *wire.Undelivered:
+		b.queue.push(Undelivered(*m))
 	case *wire.Member:
 		b.onMember(*m)
 	case *wire.Party:
@@ -78,6 +87,7 @@ func (b battleUser) onMessage(message wire.Message) {
 		}
 	case *wire.Resumed:
 		u := &b.unconfirmed
+		u.drops = maps.Clone(b.drops)
 		u.members, u.parties, u.objects, u.agents, u.nextWave = maps.Clone(b.members), maps.Clone(b.parties), maps.Clone(b.objects), maps.Clone(b.agents), Wave(m.NextWave)
 	case *wire.CaughtUp:
 		b.onCaughtUp(m)

@@ -19,6 +19,7 @@ type standing struct {
 	ready       bool
 	retreats    []wire.Retreat
 	withdrawals map[Index]bool // whether routed
+	ignored     wire.Topics
 	focus       *wire.Focus
 	camera      *Vec3 // the last that was sent
 	// enteredBefore means that the server has a roster of this player's.
@@ -64,7 +65,11 @@ func (b *Battle) takeSeat(ctx context.Context, reply wire.Message) error {
 	ctx, cancel := context.WithTimeout(ctx, dialTimeout)
 	defer cancel()
 	conn, answer, err := b.client.endpoint.Dial(ctx, b.client.server, b.client.fingerprint, func(*netcode.Conn) ([]byte, error) {
-		return wire.Marshal(&wire.Hello{OldestVersion: wire.OldestVersion, Version: wire.Version, Ticket: ticket.Token})
+		hello := &wire.Hello{OldestVersion: wire.OldestVersion, Version: wire.Version, Ticket: ticket.Token}
+		if !b.client.options.OlderCommands {
+			hello.Capabilities = []string{wire.BattleDataCapability}
+		}
+		return wire.Marshal(hello)
 	})
 	if err != nil {
 		return explain(err)
@@ -90,6 +95,9 @@ func (b *Battle) onAdmitted(admitted *wire.Admitted) {
 	b.sender = motion.NewSender(&b.table, int(admitted.TickRateHz), motion.Upload)
 	b.conn.SetBudget(int(admitted.BudgetKbps))
 	b.conn.SetFeed(b.sender)
+	if b.resubscribe(); b.ignored&wire.TopicData == 0 {
+		b.replaceData(admitted.Data)
+	}
 	switch {
 	case !admitted.Entered:
 		b.goLive(0)
@@ -152,12 +160,10 @@ func (b *Battle) goLive(firstUnseen Wave) {
 func (b *Battle) interrupt() {
 	b.live, b.visualsDue, b.unconfirmed.agents = false, nil, nil
 	b.voidClaims()
-	seenAt := b.clock.moment(time.Now())
-	for _, a := range b.agents {
-		a.lastPose = a.poseAt(seenAt)
-	}
+	b.failRequests(ErrInterrupted)
+	b.forgetMovement()
 	for index, a := range b.agents {
-		if a.track = (motion.Track{}); !a.announced {
+		if !a.announced {
 			delete(b.agents, index)
 		}
 	}
@@ -190,7 +196,7 @@ func (b battleUser) reconnect(cause error) error {
 		if !b.client.isGame(b.game) {
 			return ErrNewGame
 		}
-		reply, _, err := ask[wire.Message](ctx, b.client, func(r wire.Request) wire.Message { return &wire.Rejoin{Request: r, Battle: battle} })
+		reply, err := ask[wire.Message](ctx, &b.client.link, &wire.Rejoin{Battle: battle})
 		var refusal *RefusedError
 		switch {
 		case !b.client.isGame(b.game):

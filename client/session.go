@@ -3,6 +3,8 @@ package client
 import (
 	"bytes"
 	"context"
+	"crypto/hmac"
+	"crypto/sha256"
 	"encoding/hex"
 	"errors"
 	"fmt"
@@ -34,7 +36,9 @@ func (c *Client) Resumed() (resumed bool, battle BattleID) {
 
 // greeter makes hellos. Only the goroutine that is dialling uses it.
 type greeter struct {
-	name, password string
+	name, password, secret string
+	lobby                  string
+	claim                  []byte
 	// The token goes only to the server that issued it.
 	issuer    string
 	token     []byte
@@ -46,7 +50,7 @@ type greeter struct {
 
 // newGreeter takes a session that makes no sense for none, as the server would.
 func newGreeter(options Options) *greeter {
-	g := &greeter{name: options.Name, password: options.Password, restarted: true}
+	g := &greeter{name: options.Name, password: options.Password, secret: options.Secret, lobby: options.Lobby, claim: claimBytes(options.Claim), restarted: true}
 	issuer, digits, _ := strings.Cut(strings.TrimSpace(options.Session), ":")
 	if token, err := hex.DecodeString(digits); err == nil && len(token) <= 64 {
 		g.issuer, g.token = issuer, token
@@ -55,7 +59,11 @@ func newGreeter(options Options) *greeter {
 }
 
 func (g *greeter) hello(conn *netcode.Conn) (data []byte, err error) {
-	hello, key := &wire.Hello{OldestVersion: wire.OldestVersion, Version: wire.Version, Name: g.name}, conn.ServerKey()
+	hello, key := &wire.Hello{OldestVersion: wire.OldestVersion, Version: wire.Version, Name: g.name, Lobby: g.lobby, Claim: g.claim}, conn.ServerKey()
+	// Each server gets another identity, so none can pass for the player elsewhere.
+	identity := hmac.New(sha256.New, []byte(g.secret))
+	identity.Write(key[:])
+	hello.Identity = identity.Sum(nil)
 	if key.Fingerprint() == g.issuer {
 		hello.Session, hello.Restarted = g.token, g.restarted
 	}
@@ -69,7 +77,7 @@ func (g *greeter) hello(conn *netcode.Conn) (data []byte, err error) {
 		hello.PasswordProof = g.stretched.Proof(conn)
 	}
 	if data, err = wire.Marshal(hello); err != nil {
-		return nil, fmt.Errorf("the player's name is not allowed: %w", err)
+		return nil, fmt.Errorf("the player's name or the invite code is not allowed: %w", err)
 	}
 	return data, nil
 }
@@ -83,15 +91,18 @@ func (c *Client) arrive(conn *netcode.Conn, reply []byte) error {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	g := c.greeter
-	if c.resumed = bytes.Equal(welcome.Session, g.token); !c.resumed {
+	if c.resumed = welcome.Resumed && (g.restarted || bytes.Equal(welcome.Session, g.token)); !c.resumed {
 		c.game++
+		c.replaceLoot(nil) // its numbers start again
 	}
 	if !g.restarted {
 		c.push(Reconnected{NewGame: !c.resumed})
 	}
-	c.id, c.token, c.rejoinable, c.err = welcome.Client, welcome.Session, welcome.Battle, nil
+	c.id, c.token, c.rejoinable, c.playerID = welcome.Client, welcome.Session, welcome.Battle, welcome.Player
 	g.issuer, g.token, g.restarted = c.fingerprint, welcome.Session, false
 	c.attach(conn)
+	c.onArrived(&welcome.Arrived)
+	c.resubscribe()
 	if !c.resumed {
 		c.lastLeave = nil
 	}
@@ -106,11 +117,25 @@ func (c lobbyUser) reconnect(cause error) error {
 		return cause
 	}
 	c.mu.Lock()
-	c.err = ErrInterrupted
-	c.failRequests()
+	c.failRequests(ErrInterrupted)
 	// The server forgets challenges. Of earlier breaks that the game has not seen, only a new game still matters.
-	c.events = slices.DeleteFunc(c.events, func(e Event) bool { return e != Reconnected{NewGame: true} })
-	c.events = c.events[:min(len(c.events), 1)]
+	newGame := false
+	c.queue.events = slices.DeleteFunc(c.queue.events, func(event Event) bool {
+		switch e := event.(type) {
+		case Challenged, ChallengeEnded, Interrupted:
+			return true
+		case Reconnected:
+			repeats := newGame || !e.NewGame
+			newGame = newGame || e.NewGame
+			return repeats
+		}
+		return false
+	})
+	if c.encounter != 0 {
+		c.push(EncounterEnded{ID: c.encounter, Reason: wire.ReasonInterrupted})
+		c.encounter = 0
+	}
+	c.greeter.lobby, c.greeter.claim = c.lobby.Code, c.claims[c.lobby.Code]
 	c.push(Interrupted{})
 	c.mu.Unlock()
 

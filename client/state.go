@@ -66,8 +66,8 @@ func (b *Battle) RemoveObject(id ObjectID) error {
 func (b *Battle) putObject(message *wire.Object) error {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	if !b.entered {
-		return errNotEntered
+	if err := b.checkPlaying(); err != nil {
+		return err
 	}
 	if message.ID == 0 {
 		return errors.New("an object's ID cannot be 0")
@@ -93,11 +93,35 @@ func (b *Battle) Stage() Stage {
 	return b.stage
 }
 
+// IsHost reports whether this client is the scene's host, who writes the battle data and gets the messages to the host.
+func (b *Battle) IsHost() bool { return b.Stage().Host == b.self }
+
+// Members lists who is in the scene, spectators included, by ID.
+func (b *Battle) Members() []Member {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	return sortedValues(b.members)
+}
+
+func (b *Battle) onStage(stage Stage) {
+	if stage == b.stage {
+		return
+	}
+	if b.stage.Alone && !stage.Alone { // the agents have gone on unsampled, and their visuals are due
+		for _, m := range b.movers {
+			m.resampler.Restart()
+		}
+		b.conn.SetBurst(true)
+	}
+	b.stage = stage
+	b.queue.push(StageChanged{stage})
+}
+
 // Parties lists the parties that are in the battle, by ID.
 func (b *Battle) Parties() []Party {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	return slices.SortedFunc(maps.Values(b.parties), func(x, y Party) int { return cmp.Compare(x.ID, y.ID) })
+	return sortedValues(b.parties)
 }
 
 func (b *Battle) withOwner(o Object) Object {

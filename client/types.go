@@ -1,11 +1,7 @@
 package client
 
 import (
-	"errors"
-	"fmt"
-
 	"github.com/battlesync/battlesync/agentmap"
-	"github.com/battlesync/battlesync/netcode"
 	"github.com/battlesync/battlesync/netcode/motion"
 	"github.com/battlesync/battlesync/netcode/wire"
 )
@@ -18,7 +14,7 @@ type (
 	ID = wire.ClientID
 	// BattleID names a battle on one server.
 	BattleID = wire.BattleID
-	// Player is somebody on the server.
+	// Player is somebody in the lobby.
 	Player = wire.Player
 	// Member is somebody in a battle.
 	Member = wire.Member
@@ -113,63 +109,70 @@ const (
 	OfMount  = wire.OfMount
 	OfStance = wire.OfStance
 	OfObject = wire.OfObject
+	OfDrop   = wire.OfDrop
+	OfPickUp = wire.OfPickUp
 )
 
-// Errors to test for with errors.Is.
-var (
-	// ErrInterrupted means that the link is broken just now. The client is reconnecting.
-	ErrInterrupted = errors.New("the link is broken; reconnecting")
-	// ErrNewGame ends a battle when the server no longer knows this player: it has restarted, or the grace period is over.
-	ErrNewGame = errors.New("the game that this battle was part of is over")
-	// ErrTimeout means that the server went silent, and could not be reached again.
-	ErrTimeout = netcode.ErrTimeout
-	// ErrClosed means that the game closed the client, or left the battle.
-	ErrClosed = netcode.ErrClosed
-	// ErrWrongServer means that the server's key does not match the join string.
-	ErrWrongServer = netcode.ErrWrongServer
-	// ErrNotOwned means that an index is not one of this client's agents.
-	ErrNotOwned = errors.New("not one of this client's agents")
-	// ErrBadPose means that a pose has a number that is not finite, or is absurdly large.
-	ErrBadPose = errors.New("the pose has a number that is not finite, or is out of range")
-
-	errNotEntered = errors.New("call Enter first")
+// The campaign's types.
+type (
+	// PlayerID names a player on one server across sessions.
+	PlayerID = wire.PlayerID
+	// Lobby is one co-op campaign: its invite code, settings and owner.
+	Lobby = wire.Lobby
+	// LobbySettings are a lobby's description, privacy and guild.
+	LobbySettings = wire.LobbySettings
+	// Privacy is Public, Private or Closed.
+	Privacy = wire.Privacy
+	// Report is a stored status of a lobby.
+	Report = wire.Report
+	// World is the places and the battlefields of a campaign.
+	World = wire.World
+	// Place is somewhere that players can visit.
+	Place = wire.Place
+	// PlaceInfo is a place and its visitors.
+	PlaceInfo = wire.PlaceInfo
+	// Battlefields are the scenes for the battles at one location, or on one terrain.
+	Battlefields = wire.Battlefields
+	// Meeting is where a player has met NPC lords, and which. The player attacks unless it says otherwise.
+	Meeting = wire.Meeting
+	// EncounterID names an encounter or a dialog.
+	EncounterID = wire.EncounterID
+	// Encounter is a meeting with NPC lords or, with no Lords, a dialog between two players.
+	Encounter = wire.EncounterInfo
+	// Participant is a player on a side.
+	Participant = wire.Participant
+	// OfferID names one set of Terms.
+	OfferID = wire.OfferID
+	// Entry is a leaf of the tree. Do not change what it points to.
+	Entry = wire.Entry
+	// BattleInfo is a battle as its lobby sees it.
+	BattleInfo = wire.BattleInfo
+	// LobbyInfo is a lobby as its guild sees it.
+	LobbyInfo = wire.LobbyInfo
+	// Items are what a player shows.
+	Items = wire.Items
+	// Pair is a key and its value.
+	Pair = wire.Pair
+	// DropID names loot in a lobby, or a drop in a scene.
+	DropID = wire.DropID
+	// Loot is something on the campaign map that the first to claim gets.
+	Loot = wire.Loot
+	// Message is a mod message. Its Payload is opaque: 16 KB at most, or about 1,000 bytes if it is Unreliable.
+	Message = wire.ModMessage
+	// Audience is ToAll, ToHost or ToPlayer.
+	Audience = wire.Audience
 )
 
-// RefusedError is the server's refusal of a connection or a request, or its reason for closing one.
-type RefusedError struct {
-	Reason Reason
-	// Detail is fit to show a player.
-	Detail string
-}
+// The values of the campaign's types.
+const (
+	Public  = wire.Public
+	Private = wire.Private
+	Closed  = wire.Closed
 
-func (e *RefusedError) Error() string { return fmt.Sprintf("%s (%s)", e.Detail, e.Reason) }
+	ToAll    = wire.ToAll
+	ToHost   = wire.ToHost
+	ToPlayer = wire.ToPlayer
 
-// goodbyeIn returns the reason that the server gave for closing a connection, if it closed it.
-func goodbyeIn(err error) *wire.Goodbye {
-	var closed *netcode.GoodbyeError
-	if !errors.As(err, &closed) {
-		return nil
-	}
-	message, _ := wire.Unmarshal(closed.Reason) // there may be none
-	if goodbye, ok := message.(*wire.Goodbye); ok {
-		return goodbye
-	}
-	return &wire.Goodbye{Reason: wire.ReasonInterrupted, Detail: "the server closed the connection"}
-}
-
-// explain turns the transport's errors into this package's.
-func explain(err error) error {
-	if goodbye := goodbyeIn(err); goodbye != nil {
-		return &RefusedError{goodbye.Reason, goodbye.Detail}
-	}
-	if errors.Is(err, netcode.ErrWrongVersion) {
-		return &RefusedError{wire.ReasonWrongVersion, err.Error()}
-	}
-	return err
-}
-
-// isBreak tells an end that nobody meant, which is worth reconnecting after.
-func isBreak(err error) bool {
-	goodbye := goodbyeIn(err)
-	return !errors.Is(err, ErrClosed) && (goodbye == nil || goodbye.Reason == wire.ReasonInterrupted)
-}
+	OptionTrade  = wire.OptionTrade
+	OptionBattle = wire.OptionBattle
+)

@@ -50,7 +50,7 @@ func (b *Battle) Move(agent Index, pose Pose) error {
 func (b *Battle) Flush(at time.Time) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	if !b.live || b.conn.Err() != nil {
+	if !b.live || b.stage.Alone || b.conn.Err() != nil {
 		return
 	}
 	moment := b.clock.moment(at)
@@ -108,8 +108,8 @@ func (b *Battle) moverOf(index Index) (*mover, error) {
 	if m := b.movers[index]; m != nil {
 		return m, nil
 	}
-	if !b.entered {
-		return nil, errNotEntered
+	if err := b.checkPlaying(); err != nil {
+		return nil, err
 	}
 	if a := b.agents[index]; a != nil && !a.wasOurs || a == nil && index >= b.highestOwn {
 		return nil, fmt.Errorf("agent %d: %w", index, ErrNotOwned)

@@ -8,7 +8,7 @@ import (
 	"github.com/flynn/noise"
 )
 
-// Stream is one of a connection's two reliable ordered streams.
+// Stream is one of a connection's ways to send messages. Events and Bulk are reliable and ordered.
 type Stream int
 
 const (
@@ -16,6 +16,8 @@ const (
 	Events Stream = iota
 	// Bulk gets what the events and the feed leave, and at least a quarter of the rate.
 	Bulk
+	// Unreliable messages may be lost or reordered, but never come twice. They take up to a quarter of the rate.
+	Unreliable
 )
 
 // Feed is a source of unreliable data, which is made to fit when there is room for it.
@@ -57,18 +59,19 @@ type Conn struct {
 	handshakeHash []byte
 	seal, open    sealer
 
-	inbox   inbox
-	spare   []*arrival
-	seen    replayWindow
-	acks    ackWriter
-	sent    sentPackets
-	streams [2]stream
-	feed    Feed
-	pacer   pacer
-	rtt     roundTrip
-	clock   clock
-	path    pathCheck
-	out     outgoing
+	inbox             inbox
+	spare             []*arrival
+	seen              replayWindow
+	acks              ackWriter
+	sent              sentPackets
+	streams           [2]stream
+	notesOut, notesIn notes
+	feed              Feed
+	pacer             pacer
+	rtt               roundTrip
+	clock             clock
+	path              pathCheck
+	out               outgoing
 
 	lastSent, lastHeard time.Time
 	awaitingHello       bool
@@ -110,13 +113,19 @@ func (c *Conn) LimitMessages(maxBytes int) {
 	for i := range c.streams {
 		c.streams[i].reader.maxMessageBytes = maxBytes
 		// However short a segment is, KCP gives it a whole buffer.
-		c.streams[i].kcp.WndSize(kcpWindowPackets, min(minWindowPackets+2*maxBytes/maxPieceBytes, kcpWindowPackets))
+		c.streams[i].kcp.WndSize(kcpWindowPackets, min(minWindowPackets+maxBytes/4/maxPieceBytes, kcpWindowPackets))
 	}
 }
 
 // Send queues a copy of a message. If too much is queued, the connection ends with ErrBacklog.
 func (c *Conn) Send(on Stream, message []byte) {
 	if c.err != nil || c.goodbye != nil {
+		return
+	}
+	if on == Unreliable {
+		if len(message) > 0 && len(message) <= MaxNoteBytes {
+			c.notesOut.push(message)
+		}
 		return
 	}
 	if c.Backlog(on)+len(message) > maxBacklogBytes {
@@ -126,11 +135,15 @@ func (c *Conn) Send(on Stream, message []byte) {
 	c.streams[on].write(message)
 }
 
-// Backlog returns the bytes that wait to be sent, or sent again.
+// Backlog returns the bytes of a reliable stream that wait to be sent, or sent again.
 func (c *Conn) Backlog(on Stream) int { return c.streams[on].backlogBytes() }
 
 // NextMessage returns the next whole message, which is valid until the next call.
 func (c *Conn) NextMessage(on Stream) ([]byte, bool) {
+	if on == Unreliable {
+		note := c.notesIn.pop()
+		return note, note != nil
+	}
 	message, err := c.streams[on].read()
 	if err != nil && c.err == nil {
 		c.endpoint.drops.count(dropOversizedMessage)

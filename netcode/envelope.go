@@ -38,6 +38,7 @@ const (
 	frameGoodbye
 	framePathChallenge
 	framePathResponse
+	frameNote
 
 	frameHeaderBytes = 3
 )

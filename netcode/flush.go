@@ -35,12 +35,17 @@ func (c *Conn) Flush(now time.Time) {
 	if c.feed != nil && c.goodbye == nil {
 		wantFeed = c.feed.Wanted()
 	}
-	events, feed, bulk := c.pacer.share(c.streams[Events].wantedBytes(), wantFeed, c.streams[Bulk].wantedBytes())
-
 	if c.endpoint.batch != nil {
 		c.out.train = trainPool.Get().(*train)
 	}
-	c.flushStream(now, &c.streams[Events], events)
+	wantNotes := min(c.notesOut.sizeBytes(), c.pacer.quarter())
+	events, feed, bulk := c.pacer.share(c.streams[Events].wantedBytes()+wantNotes, wantFeed, c.streams[Bulk].wantedBytes())
+	c.flushStream(now, &c.streams[Events], events-wantNotes)
+	for wantNotes > 0 {
+		note := c.notesOut.pop()
+		c.addFrame(now, frameNote, note)
+		wantNotes -= frameHeaderBytes + len(note)
+	}
 	c.flushStream(now, &c.streams[Bulk], bulk)
 	if wantFeed > 0 && feed > 0 {
 		c.flushFeed(now, feed)

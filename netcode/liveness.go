@@ -82,7 +82,7 @@ func (c *Conn) NextFlush(now time.Time) time.Time {
 	if c.err != nil {
 		return now
 	}
-	if c.goodbye != nil || c.streams[Events].urgent() || c.streams[Bulk].urgent() {
+	if c.goodbye != nil || c.streams[Events].urgent() || c.streams[Bulk].urgent() || len(c.notesOut) > 0 {
 		return now.Add(kcpInterval)
 	}
 	next := earlier(c.lastSent.Add(pingAfter), c.lastHeard.Add(c.endpoint.timeout))

@@ -69,6 +69,9 @@ func (p *pacer) share(wantEvents, wantFeed, wantBulk int) (events, feed, bulk in
 	return events, min(budget, total-events-bulk), bulk
 }
 
+// quarter returns that much of the credit, in payload bytes.
+func (p *pacer) quarter() int { return payloadOf(min(p.budgetCredit, p.pathCredit)) / 4 }
+
 // payloadOf returns how much payload fits in so many bytes on the wire.
 func payloadOf(wireBytes float64) int {
 	const perDatagram = datagramOverheadBytes + frameHeaderBytes

@@ -66,6 +66,10 @@ func (c *Conn) receiveFrame(kind byte, body []byte, a *arrival) (wellFormed bool
 		return c.streams[Events].input(body)
 	case frameBulk:
 		return c.streams[Bulk].input(body)
+	case frameNote:
+		if len(body) > 0 && !c.awaitingHello {
+			c.notesIn.push(body)
+		}
 	case frameGoodbye:
 		c.fail(&GoodbyeError{Reason: bytes.Clone(body)})
 	case framePathChallenge, framePathResponse:

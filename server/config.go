@@ -21,11 +21,14 @@ const (
 	DefaultMaxPlayers = 1024
 	DefaultGrace      = 120 * time.Second
 	DefaultLoadLimit  = 15 * time.Minute
+
+	DefaultDialogTimeout    = 2 * time.Minute
+	DefaultEncounterTimeout = 5 * time.Minute
 )
 
 // Config sets up a Server. Every zero value has a default.
 type Config struct {
-	// DataDir keeps the server's key and the results. With none, the key lasts as long as the Server, and results are not kept.
+	// DataDir keeps the server's key, the results and the campaigns. With none, nothing outlasts the Server.
 	DataDir  string
 	Password string
 	// BudgetKbps caps the traffic of a running battle, to and from each client.
@@ -40,10 +43,13 @@ type Config struct {
 	LoadLimit time.Duration
 	// Rules should start from battle.DefaultRules.
 	Rules *battle.Rules
-	// Scenes lists the scene IDs for each location, in any letter case. Those under ""
-	// serve every other location.
-	Scenes map[string][]string
-	Log    zerolog.Logger
+	// WorldFile lists the places and the battlefields. With none, DefaultWorld does.
+	WorldFile string
+	// DialogTimeout ends a dialog in which nothing happens; EncounterTimeout, an encounter that is not started.
+	DialogTimeout, EncounterTimeout time.Duration
+	// HostKeys are the only keys allowed in the battle data's Host category. With none, any is.
+	HostKeys []string
+	Log      zerolog.Logger
 
 	// For tests: where scenes' clocks start, a way to break one, and a stand-in for the store.
 	firstTick motion.Tick
@@ -58,6 +64,8 @@ func (c Config) withDefaults() Config {
 	c.Timeout = cmp.Or(c.Timeout, netcode.DefaultTimeout)
 	c.Grace = cmp.Or(c.Grace, DefaultGrace)
 	c.LoadLimit = cmp.Or(c.LoadLimit, DefaultLoadLimit)
+	c.DialogTimeout = cmp.Or(c.DialogTimeout, DefaultDialogTimeout)
+	c.EncounterTimeout = cmp.Or(c.EncounterTimeout, DefaultEncounterTimeout)
 	rules := battle.DefaultRules()
 	if c.Rules != nil {
 		rules = *c.Rules
@@ -85,6 +93,9 @@ func (c Config) Check() error {
 		{"--max-players", float64(c.MaxPlayers), 2, wire.MaxPlayers},
 		{"--timeout, in seconds,", c.Timeout.Seconds(), netcode.MinTimeout.Seconds(), 3600},
 		{"--max-battle-players", float64(r.MaxMembers), 2, wire.MaxFoci},
+		{"--max-spectators", float64(r.MaxSpectators), 0, wire.MaxSpectators},
+		{"--dialog-timeout, in seconds,", c.DialogTimeout.Seconds(), 1, 86_400},
+		{"--encounter-timeout, in seconds,", c.EncounterTimeout.Seconds(), 1, 86_400},
 		{"--max-agents", float64(r.MaxAgents), 1, wire.MaxAgents},
 		{"--max-health", float64(r.MaxHealth), 1, 1e9},
 		{"--bounds-m", r.BoundsM, 1, motion.MaxCoordinateM},
@@ -110,13 +121,6 @@ func (c Config) Check() error {
 	} {
 		if !(s.value >= s.low && s.value <= s.high) { // this form refuses NaN
 			return fmt.Errorf("%s is %.10g; it must be from %.10g to %.10g", s.name, s.value, s.low, s.high)
-		}
-	}
-	for location, scenes := range c.Scenes {
-		for _, scene := range scenes {
-			if _, err := wire.Marshal(&wire.Ticket{Scene: scene}); err != nil {
-				return fmt.Errorf("a scene of location %q: %w", location, err)
-			}
 		}
 	}
 	return nil

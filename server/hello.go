@@ -2,8 +2,8 @@ package server
 
 import (
 	"crypto/hmac"
-	"crypto/sha256"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/battlesync/battlesync/netcode"
@@ -18,6 +18,7 @@ func (l *lobby) greet(g *guest, data []byte) (handedOver bool) {
 		l.close(g.conn, wire.Goodbye{Reason: reason, Detail: detail})
 	}
 	hello, isHello := l.decode(data, 0).(*wire.Hello)
+	var refusal *wire.Reply
 	switch password := l.server.password; {
 	case l.stopping:
 	case !isHello:
@@ -26,29 +27,32 @@ func (l *lobby) greet(g *guest, data []byte) (handedOver bool) {
 		refuse(wire.ReasonWrongVersion, fmt.Sprintf("the server speaks protocol versions %d to %d, and the client %d to %d; update whichever is older",
 			wire.OldestVersion, wire.Version, hello.OldestVersion, hello.Version))
 	case len(hello.Ticket) > 0:
-		if handedOver = l.handOver(g.conn, hello.Ticket); !handedOver {
+		if handedOver = l.handOver(g.conn, hello); !handedOver {
 			refuse(wire.ReasonBadTicket, "the battle is over, or the ticket has expired; join again")
 		}
 	case password != nil && len(hello.PasswordProof) == 0:
 		refuse(wire.ReasonWrongPassword, "the server needs a password; ask the host for it")
 	case password != nil && !hmac.Equal(hello.PasswordProof, password.Proof(g.conn)):
 		refuse(wire.ReasonWrongPassword, "the password is wrong; ask the host for it")
-	case l.sessions[sha256.Sum256(hello.Session)] != nil:
-		l.welcome(g, hello, l.sessions[sha256.Sum256(hello.Session)])
-	case len(l.players) >= l.server.config.MaxPlayers:
-		refuse(wire.ReasonServerFull, fmt.Sprintf("the server is full, with %d players; try again when somebody has left", len(l.players)))
+	case l.recognise(hello) != nil:
+		refusal = l.readmit(g, hello, l.recognise(hello))
+	case len(l.sessions) >= l.server.config.MaxPlayers:
+		refuse(wire.ReasonServerFull, fmt.Sprintf("the server is full, with %d players; try again when somebody has left", len(l.sessions)))
 	default:
-		l.welcome(g, hello, nil)
+		refusal = l.admit(g, hello)
+	}
+	if l.carryOut(); refusal != nil {
+		refuse(refusal.Reason, refusal.Detail)
 	}
 	return handedOver
 }
 
 // handOver gives a connection to the scene that its ticket names. The lobby may not touch it afterwards.
-func (l *lobby) handOver(conn *netcode.Conn, ticket []byte) bool {
-	seat, valid := l.tickets.verify(ticket, time.Now())
-	if p := l.players[seat.Client]; !valid || p == nil || p.seat != seat || !p.links.Allow() {
+func (l *lobby) handOver(conn *netcode.Conn, hello *wire.Hello) bool {
+	seat, valid := l.tickets.verify(hello.Ticket, time.Now())
+	if !valid || l.campaign.SeatOf(seat.Client) != seat || !l.sessions[seat.Client].links.Allow() {
 		return false
 	}
 	conn.Notify(nil)
-	return l.battles[seat.Battle].scene.orders.post(connectOrder{seat, conn})
+	return l.order(seat.Battle, connectOrder{seat, conn, !slices.Contains(hello.Capabilities, wire.BattleDataCapability)})
 }

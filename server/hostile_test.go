@@ -125,7 +125,7 @@ func TestNonsenseIsCountedAndHarmsNobodyElse(t *testing.T) {
 		for _, conn := range []*netcode.Conn{lobby, scene} {
 			for range 500 {
 				conn.Send(netcode.Events, []byte{0x92, 35, 0xdd, 0xff, 0xff, 0xff, 0xff})
-				conn.Send(netcode.Events, []byte{0x91, 99})
+				conn.Send(netcode.Events, []byte{0x91, 127})
 				conn.Send(netcode.Events, []byte{0x91, 41})
 			}
 			r.send(conn, &wire.Hit{Claim: 1, Damage: -5}, &wire.Withdraw{Agents: []client.Index{0, 1, 2, 1<<32 - 1}})

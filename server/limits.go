@@ -3,24 +3,29 @@ package server
 import "time"
 
 const (
-	challengeTimeout = 60 * time.Second
 	// seatTimeout is how long a ticket is good, and its seat kept.
 	seatTimeout = 30 * time.Second
 
 	// storePatience is how long a result is held back for a store that neither succeeds nor fails.
 	storePatience = 10 * time.Second
 
-	// One player's requests to the lobby. Beyond these it is told too_often.
-	requestsPerS, requestBurst = 20, 40
-	// Its challenges and joins, which make work and traffic for others.
-	entriesPerS, entryBurst = 0.5, 10
+	// One player's connections to scenes, and its subscriptions there. Each costs the present state.
+	sceneLinksPerS, sceneLinkBurst = 0.5, 20
+	replaysPerS, replayBurst       = 0.5, 8
+	// Its requests in a scene, and the battle data that a scene's hosts may write.
+	requestsPerS, requestBurst    = 20, 80
+	dataBytesPerS, dataBurstBytes = 8 << 10, 128 << 10
+	// Reliable mod messages take so much of a viewer's budget at the most. The burst holds the largest.
+	letterShare, letterBurstBytes = 0.25, 32 << 10
 	// lobbyMessagesPerPass and sceneMessagesPerTick bound one client's share of a goroutine.
 	// The rest waits in KCP's window, which then holds the sender back.
 	lobbyMessagesPerPass = 64
 	sceneMessagesPerTick = 1024
 	sceneBytesPerTick    = 256 << 10
-	// A player with this much unsent gets no more lists until it has caught up.
+	// The requests of a player with this much unsent wait until it has caught up.
 	lobbyBacklogBytes = 64 << 10
+	// lobbyLookaheadBytes of news, and of mod messages, are handed to the transport ahead of need.
+	lobbyLookaheadBytes = 16 << 10
 	// A viewer is behind when its events have not drained for this long, or this much is waiting.
 	behindAfter        = time.Second
 	behindBacklogBytes = 256 << 10

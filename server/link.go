@@ -33,6 +33,21 @@ func (m *messenger) decode(data []byte, from wire.ClientID) wire.Message {
 	return message
 }
 
+var errNotUnreliable = errors.New("only a mod message may be sent unreliably")
+
+func (m *messenger) readUnreliable(conn *netcode.Conn, from wire.ClientID, handle func(*wire.ModMessage)) {
+	for data, ok := conn.NextMessage(netcode.Unreliable); ok; data, ok = conn.NextMessage(netcode.Unreliable) {
+		switch message := m.decode(data, from).(type) {
+		case nil:
+		case *wire.ModMessage:
+			message.Unreliable = true
+			handle(message)
+		default:
+			m.stats.drop("unexpected_message", from, errNotUnreliable)
+		}
+	}
+}
+
 func (m *messenger) close(conn *netcode.Conn, goodbye wire.Goodbye) {
 	data, _ := m.codec.Encode(&goodbye) // failing that, the goodbye goes without its reason
 	conn.Close(data)
@@ -40,6 +55,7 @@ func (m *messenger) close(conn *netcode.Conn, goodbye wire.Goodbye) {
 
 var (
 	shutdownGoodbye = wire.Goodbye{Reason: wire.ReasonShutdown, Detail: "the server is stopping"}
+	emptiedGoodbye  = wire.Goodbye{Reason: wire.ReasonEmptied, Detail: "the last visitor has left"}
 	replacedGoodbye = wire.Goodbye{Reason: wire.ReasonReplaced, Detail: "the player has connected again from elsewhere"}
 )
 

@@ -7,9 +7,10 @@ import (
 
 	"github.com/battlesync/battlesync/netcode"
 	"github.com/battlesync/battlesync/netcode/wire"
+	"github.com/battlesync/battlesync/server/internal/campaign"
 )
 
-// lobby owns every connection that is not a scene's, and the battle manager's tables.
+// lobby owns every connection that is not a scene's, and the campaign.
 type lobby struct {
 	server *Server
 	messenger
@@ -20,20 +21,19 @@ type lobby struct {
 	woken   *mailbox[*guest]
 	notices *mailbox[notice]
 
-	players  map[wire.ClientID]*player
-	battles  map[wire.BattleID]*hostedBattle
-	sessions map[sessionKey]*player
+	campaign   *campaign.Campaign
+	scenes     map[wire.BattleID]*scene
+	sessions   map[wire.ClientID]*session
+	byToken    map[tokenHash]*session
+	byPlayerID map[wire.PlayerID]*session
 	// away holds the players who have no connection here.
-	away       map[*player]bool
-	lastClient wire.ClientID
-	lastBattle wire.BattleID
-	lastSerial uint32
+	away map[*session]bool
 }
 
 // guest is a connection in the lobby. It has a player once its hello is accepted.
 type guest struct {
 	conn    *netcode.Conn
-	player  *player
+	player  *session
 	greeted bool
 
 	due      time.Time
@@ -44,8 +44,8 @@ func newLobby(s *Server) *lobby {
 	return &lobby{
 		server: s, messenger: messenger{stats: s.stats}, tickets: newTicketOffice(),
 		woken: newMailbox[*guest](), notices: newMailbox[notice](),
-		players: map[wire.ClientID]*player{}, battles: map[wire.BattleID]*hostedBattle{},
-		sessions: map[sessionKey]*player{}, away: map[*player]bool{},
+		campaign: s.campaign, scenes: map[wire.BattleID]*scene{}, sessions: map[wire.ClientID]*session{},
+		byToken: map[tokenHash]*session{}, byPlayerID: map[wire.PlayerID]*session{}, away: map[*session]bool{},
 	}
 }
 
@@ -53,7 +53,8 @@ func (l *lobby) run(ctx context.Context) {
 	stop, accepted := ctx.Done(), l.server.endpoint.Accepted()
 	timer := time.NewTimer(0)
 	defer timer.Stop()
-	var sweep <-chan time.Time // runs while anybody is away
+	sweep := time.NewTicker(time.Second)
+	defer sweep.Stop()
 	for !l.stopping || len(l.guests) > 0 {
 		select {
 		case <-stop:
@@ -66,8 +67,9 @@ func (l *lobby) run(ctx context.Context) {
 		case <-l.woken.ready:
 		case <-l.notices.ready:
 		case <-timer.C:
-		case <-sweep:
-			sweep = nil
+		case <-sweep.C:
+			l.campaign.Advance(time.Now())
+			l.carryOut()
 			l.forgetOverdue()
 		}
 		for _, g := range l.woken.take() {
@@ -78,10 +80,7 @@ func (l *lobby) run(ctx context.Context) {
 			l.serve(l.guests[0])
 		}
 		l.readNotices()
-		if sweep == nil && len(l.away) > 0 {
-			sweep = time.After(time.Second)
-		}
-		l.stats.setPresent(len(l.players), len(l.battles))
+		l.stats.setPresent(len(l.sessions), len(l.scenes))
 		if len(l.guests) > 0 {
 			timer.Reset(l.sleepUntil(l.guests[0].due))
 		}
@@ -103,7 +102,7 @@ func (l *lobby) serve(g *guest) {
 	// A scene posts its notice before it tells the player, so a request that follows from the news finds it here.
 	l.readNotices()
 	read := 0
-	for ; read < lobbyMessagesPerPass; read++ {
+	for ; read < lobbyMessagesPerPass && g.conn.Backlog(netcode.Events) < lobbyBacklogBytes; read++ {
 		data, ok := g.conn.NextMessage(netcode.Events)
 		if !ok {
 			break
@@ -115,10 +114,12 @@ func (l *lobby) serve(g *guest) {
 			return
 		}
 	}
-	now := time.Now()
-	if p := g.player; p != nil && p.challenge != nil && now.After(p.challenge.expires) {
-		l.endChallenge(p, wire.ReasonUnanswered, "the challenge was not answered")
+	more := false
+	if p := g.player; p != nil {
+		l.readUnreliable(g.conn, p.id, func(m *wire.ModMessage) { l.handle(p, m) })
+		more = l.topUp(p.id, g.conn)
 	}
+	now := time.Now()
 	g.conn.Flush(now)
 	switch err := g.conn.Err(); {
 	case err != nil:
@@ -126,7 +127,7 @@ func (l *lobby) serve(g *guest) {
 		if g.player != nil {
 			l.disconnect(g.player, err)
 		}
-	case read == lobbyMessagesPerPass:
+	case more && g.conn.Backlog(netcode.Events)+g.conn.Backlog(netcode.Bulk) == 0 || read == lobbyMessagesPerPass:
 		l.guests.move(g, now.Add(time.Millisecond))
 	default:
 		l.guests.move(g, laterOf(g.conn.NextFlush(now), now))
@@ -140,18 +141,10 @@ func laterOf(a, b time.Time) time.Time {
 	return a
 }
 
-func (l *lobby) tell(p *player, message wire.Message) {
-	if p.guest == nil {
-		return
-	}
-	l.send(p.guest.conn, netcode.Events, message)
-	l.guests.move(p.guest, time.Time{})
-}
-
 func (l *lobby) shutDown() {
 	l.stopping = true
-	for _, b := range l.battles {
-		b.scene.orders.post(stopOrder{})
+	for id := range l.scenes {
+		l.order(id, stopOrder{shutdownGoodbye})
 	}
 	for _, g := range l.guests {
 		l.close(g.conn, shutdownGoodbye)

@@ -57,7 +57,9 @@ func TestNewClientFromAKilledOnesPortIsAdmittedAtOnce(t *testing.T) {
 }
 
 func TestAcceptedChallengeGivesBothTheBattle(t *testing.T) {
-	inWorld(t, Config{Scenes: map[string][]string{"sargot": {"hills"}, "": {"plain"}}}, func(w *world) {
+	file := filepath.Join(t.TempDir(), "world.toml")
+	testkit.Must(t, os.WriteFile(file, []byte("locations.sargot.battlefields = ['hills']\nterrains.default = ['plain']"), 0o600))
+	inWorld(t, Config{WorldFile: file}, func(w *world) {
 		a, b, c, d := w.dial(), w.dial(), w.dial(), w.dial()
 		w.meet(a, b, "Sargot")
 		w.meet(c, d, "Nowhere")
@@ -65,6 +67,10 @@ func TestAcceptedChallengeGivesBothTheBattle(t *testing.T) {
 		expect(w, "scenes", [4]string{a.battle.Scene(), b.battle.Scene(), c.battle.Scene(), d.battle.Scene()}, [4]string{"hills", "hills", "plain", "plain"})
 		first, second := a.battle.ID(), c.battle.ID()
 		players, err := a.Players(w.Context())
+		for i := range players {
+			expect(w, "the player ID", players[i].PlayerID, w.games[i].PlayerID())
+			players[i].PlayerID = ""
+		}
 		if err != nil || first == second || b.battle.ID() != first || !slices.Equal(players, []client.Player{
 			{ID: a.ID(), Name: "Player 1", Battle: first, Side: client.Attackers}, {ID: b.ID(), Name: "Player 2", Battle: first, Side: client.Defenders},
 			{ID: c.ID(), Name: "Player 3", Battle: second, Side: client.Attackers}, {ID: d.ID(), Name: "Player 4", Battle: second, Side: client.Defenders},

@@ -22,11 +22,15 @@ func (m *mailbox[T]) post(value T) bool {
 		return false
 	}
 	m.posted = append(m.posted, value)
+	m.signal()
+	return true
+}
+
+func (m *mailbox[T]) signal() {
 	select {
 	case m.ready <- struct{}{}:
 	default:
 	}
-	return true
 }
 
 func (m *mailbox[T]) take() []T {

@@ -6,76 +6,85 @@ import (
 	"time"
 
 	"github.com/rs/zerolog"
+	"golang.org/x/time/rate"
 
 	"github.com/battlesync/battlesync/battle"
 	"github.com/battlesync/battlesync/netcode"
 	"github.com/battlesync/battlesync/netcode/motion"
 	"github.com/battlesync/battlesync/netcode/wire"
+	"github.com/battlesync/battlesync/server/internal/battledata"
+	"github.com/battlesync/battlesync/server/internal/campaign"
 )
 
-// What the lobby tells a scene.
+// What the lobby tells a scene, besides campaign.Seat and campaign.Unseat.
 type (
-	order     any
-	seatOrder struct {
-		id   seatID
-		name string
-		side wire.Side
-	}
+	order        any
 	connectOrder struct {
-		id   seatID
-		conn *netcode.Conn
-	}
-	unseatOrder struct {
-		id  seatID
-		how wire.Presence
+		id            seatID
+		conn          *netcode.Conn
+		olderCommands bool
 	}
 	// lobbyLinkOrder says whether the lobby is hearing from a player, and whether from a new game.
 	lobbyLinkOrder struct {
 		id               seatID
 		alive, restarted bool
 	}
-	stopOrder struct{}
+	stopOrder struct{ goodbye wire.Goodbye }
 )
 
-// scene drives one battle. It wakes only on its ticks: what arrives in between waits in each connection's inbox.
+// scene drives one battle or place. It wakes only on its ticks: what arrives in between waits in each connection's inbox.
 type scene struct {
-	id                wire.BattleID
-	location, sceneID string
-	opened            time.Time
-	results           *results
-	config            *Config
-	endpoint          *netcode.Endpoint
-	log               zerolog.Logger
+	campaign.OpenScene
+	opened   time.Time
+	storage  *storage
+	config   *Config
+	endpoint *netcode.Endpoint
+	log      zerolog.Logger
 	messenger
 	orders  *mailbox[order]
 	notices *mailbox[notice]
 
-	battle  *battle.Battle
-	started time.Time
-	ticks   int64 // since it started
-	seats   []*seat
-	closing []*netcode.Conn
-	stopped bool
+	battle     *battle.Battle
+	data       *battledata.Data
+	dataWrites *rate.Limiter
+	started    time.Time
+	ticks      int64 // since it started
+	seats      []*seat
+	closing    []*netcode.Conn
+	ticking    bool
+	stop       *wire.Goodbye
 }
 
-func newScene(s *Server, id wire.BattleID, location string, notices *mailbox[notice]) *scene {
+func newScene(s *Server, opened campaign.OpenScene, notices *mailbox[notice]) *scene {
 	config := &s.config
 	// All scenes tick together, so that the process wakes once for them all.
 	age := time.Since(s.started)
 	ticks := int64((age % time.Second).Seconds() * float64(config.TickRateHz))
+	setup := battle.Setup{Rules: *config.Rules, TickRateHz: config.TickRateHz, BudgetKbps: config.BudgetKbps, Grace: config.Grace, LordsOn: opened.LordsOn}
+	log := config.Log.With().Uint32("battle", uint32(opened.ID)).Logger()
+	entry := log.Info().Str("location", opened.Location).Str("scene", opened.Scene)
+	if place := opened.Place; place == nil {
+		entry.Msg("battle opened")
+	} else {
+		if setup.Venue = battle.PeacefulPlace; place.Combat {
+			setup.Venue = battle.FightingPlace
+		}
+		entry.Str("place", place.Name).Msg("place opened")
+	}
 	return &scene{
-		started: s.started.Add(age.Truncate(time.Second)), ticks: ticks,
-		location: location, sceneID: pickScene(config.Scenes, location), opened: time.Now(), results: s.results,
-		id: id, config: config, endpoint: s.endpoint, log: config.Log.With().Uint32("battle", uint32(id)).Logger(),
+		OpenScene: opened, started: s.started.Add(age.Truncate(time.Second)), ticks: ticks, opened: time.Now(),
+		storage: s.storage, config: config, endpoint: s.endpoint, log: log,
 		messenger: messenger{stats: s.stats}, orders: newMailbox[order](), notices: notices,
-		battle: battle.New(battle.Setup{Rules: *config.Rules, TickRateHz: config.TickRateHz, BudgetKbps: config.BudgetKbps, Grace: config.Grace}, config.firstTick+motion.Tick(ticks)),
+		battle: battle.New(setup, config.firstTick+motion.Tick(ticks)),
+		data:   battledata.New(config.HostKeys), dataWrites: rate.NewLimiter(dataBytesPerS, dataBurstBytes),
 	}
 }
 
 func (s *scene) run() {
 	result, goodbye := s.fight()
+	s.setTicking(false)
 	s.orders.close()
-	s.notices.post(notice{seatID{Battle: s.id}, result})
+	s.notices.post(notice{seatID{Battle: s.ID}, result})
 	for _, o := range s.orders.take() {
 		if connect, ok := o.(connectOrder); ok {
 			s.dismiss(connect.conn, wire.Goodbye{Reason: wire.ReasonBadTicket, Detail: "the battle is over"})
@@ -104,14 +113,17 @@ func (s *scene) fight() (result *wire.Result, goodbye wire.Goodbye) {
 		}
 	}()
 	for s.battle.Result() == nil {
-		if s.stopped {
-			return nil, shutdownGoodbye
+		if s.stop != nil {
+			return nil, *s.stop
+		}
+		if s.battle.Alone() && len(s.closing) == 0 {
+			s.doze()
 		}
 		s.tick()
 	}
 	result = s.battle.Result()
 	s.log.Info().Stringer("winner", result.Winner).Str("reason", string(result.Reason)).Msg("battle ended")
-	s.awaitStore(s.results.keep(s, result))
+	s.awaitStore(s.storage.keep(s, result))
 	return result, wire.Goodbye{Reason: wire.ReasonBattleOver, Detail: "the battle is over"}
 }
 
@@ -133,29 +145,19 @@ func (s *scene) tick() {
 		s.flush(st)
 	}
 	s.flushClosing()
-	s.stats.tick(time.Since(began))
-}
-
-// tickStart returns when the tick of that ordinal begins.
-func (s *scene) tickStart(ticks int64) time.Time {
-	rate := int64(s.config.TickRateHz)
-	return s.started.Add(time.Duration(ticks/rate)*time.Second + time.Duration(ticks%rate)*time.Second/time.Duration(rate))
-}
-
-func (s *scene) now() motion.Tick { return s.config.firstTick + motion.Tick(s.ticks) }
-
-// awaitTick skips ticks that were missed, so that the scene's clock keeps to real time.
-func (s *scene) awaitTick() {
-	time.Sleep(time.Until(s.tickStart(s.ticks + 1)))
-	s.ticks = max(s.ticks+1, int64(time.Since(s.started).Seconds()*float64(s.config.TickRateHz)))
+	if s.setTicking(!s.battle.Alone()); s.ticking {
+		s.stats.tick(time.Since(began))
+	}
 }
 
 // decide runs the battle's part of a tick.
 func (s *scene) decide(now time.Time) {
 	if s.config.onTick != nil {
-		s.config.onTick(s.id)
+		s.config.onTick(s.ID)
 	}
-	s.endpoint.Poll()
+	if s.ticking { // a poll sends the reader to sleep, for the next tick to stand in
+		s.endpoint.Poll()
+	}
 	s.battle.Begin(s.now())
 	for _, o := range s.orders.take() {
 		s.obey(o, now)
@@ -171,14 +173,14 @@ func (s *scene) decide(now time.Time) {
 	s.battle.End()
 	violations := s.battle.Violations()
 	for i := range violations {
-		s.stats.violation(s.id, &violations[i])
+		s.stats.violation(s.ID, &violations[i])
 	}
 }
 
 func (s *scene) obey(o order, now time.Time) {
 	switch o := o.(type) {
-	case seatOrder:
-		s.seats = append(s.seats, &seat{id: o.id, member: s.battle.Seat(o.id.Client, o.name, o.side), deadline: now.Add(seatTimeout), lobbyAlive: true})
+	case campaign.Seat:
+		s.seats = append(s.seats, s.newSeat(o, now))
 	case connectOrder:
 		s.connect(o, now)
 	case lobbyLinkOrder:
@@ -188,12 +190,12 @@ func (s *scene) obey(o order, now time.Time) {
 				s.battle.SendAway(st.member)
 			}
 		}
-	case unseatOrder:
-		if st := s.find(o.id); st != nil {
-			st.leaving, st.how = true, o.how
+	case campaign.Unseat:
+		if st := s.find(o.ID); st != nil {
+			st.leaving, st.how = true, wire.Left
 		}
 	case stopOrder:
-		s.stopped = true
+		s.stop = &o.goodbye
 	}
 }
 

@@ -191,7 +191,7 @@ func TestAllGetTheResultAndAreThenFree(t *testing.T) {
 		for _, g := range []*game{a, b, watcher} {
 			expect(w, "the result is the same", reflect.DeepEqual(expectResult(w, g, client.Attackers, wire.ReasonDefeat), last[client.Ended](w, a).Result), true)
 		}
-		expect(w, "battles", w.server.Stats().Battles, 0)
+		expect(w, "battles", w.server.Stats().Scenes, 0)
 		w.meet(b, watcher, "")
 	})
 }

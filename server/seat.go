@@ -3,9 +3,13 @@ package server
 import (
 	"time"
 
+	"golang.org/x/time/rate"
+
 	"github.com/battlesync/battlesync/battle"
 	"github.com/battlesync/battlesync/netcode"
 	"github.com/battlesync/battlesync/netcode/wire"
+	"github.com/battlesync/battlesync/server/internal/campaign"
+	"github.com/battlesync/battlesync/server/internal/post"
 )
 
 // seat ties a member of a battle to its connection.
@@ -27,6 +31,20 @@ type seat struct {
 	drainedAt time.Time // when no events were last waiting to be sent
 	behind    bool
 	bursting  bool
+	unread    bool // its share of the last tick did not cover its messages
+
+	olderCommands                  bool
+	box                            *post.Box
+	requests, replays, letterBytes *rate.Limiter
+}
+
+func (s *scene) newSeat(o campaign.Seat, now time.Time) *seat {
+	const bytesPerKilobit = 125
+	return &seat{
+		id: o.ID, member: s.battle.Seat(o.Member), deadline: now.Add(seatTimeout), lobbyAlive: true, box: post.NewBox(o.ID.Client, func() {}),
+		requests: rate.NewLimiter(requestsPerS, requestBurst), replays: rate.NewLimiter(replaysPerS, replayBurst),
+		letterBytes: rate.NewLimiter(rate.Limit(letterShare*bytesPerKilobit*float64(s.config.BudgetKbps)), letterBurstBytes),
+	}
 }
 
 func (s *scene) connect(o connectOrder, now time.Time) {
@@ -44,10 +62,17 @@ func (s *scene) connect(o connectOrder, now time.Time) {
 	st.conn.LimitMessages(wire.MaxSceneMessageBytes)
 	st.conn.SetBudget(s.config.BudgetKbps)
 	st.conn.SetFeed(st.member.Movement())
-	s.send(st.conn, netcode.Events, &wire.Admitted{
+	admitted := &wire.Admitted{
 		TickRateHz: uint8(s.config.TickRateHz), BudgetKbps: uint32(s.config.BudgetKbps), Entered: st.member.Entered(),
 		Tick: uint32(s.now()), ClockMicros: st.conn.Clock(s.tickStart(s.ticks)).Microseconds(),
-	})
+	}
+	if st.olderCommands = o.olderCommands; st.olderCommands {
+		st.showData(s.data.Snapshot())
+	} else {
+		admitted.Data = s.data.Snapshot()
+	}
+	s.send(st.conn, netcode.Events, admitted)
+	st.box.TakeUnreliable()
 }
 
 // disconnect closes a seat's connection, if it has one, and starts its grace period.
@@ -81,22 +106,32 @@ func (s *scene) readMessages(st *seat) {
 		return
 	}
 	wasViewing := st.member.Viewing()
+	st.unread = false
 	for _, stream := range [...]netcode.Stream{netcode.Events, netcode.Bulk} {
-		for count, bytes := 0, 0; count < sceneMessagesPerTick && bytes < sceneBytesPerTick; count++ {
+		count, bytes := 0, 0
+		for ; count < sceneMessagesPerTick && bytes < sceneBytesPerTick; count++ {
 			data, ok := st.conn.NextMessage(stream)
 			if !ok {
 				break
 			}
 			bytes += len(data)
-			if message := s.decode(data, st.id.Client); message != nil {
-				if err := s.battle.Handle(st.member, message); err != nil {
-					s.stats.drop("unexpected_message", st.id.Client, err)
-				}
-			}
+			s.handle(st, s.decode(data, st.id.Client))
 		}
+		st.unread = st.unread || count == sceneMessagesPerTick || bytes >= sceneBytesPerTick
 	}
+	s.readUnreliable(st.conn, st.id.Client, func(m *wire.ModMessage) { s.sendLetter(st, m) })
 	if st.member.Viewing() && !wasViewing {
 		st.bursting, st.loadBy = true, time.Time{}
+	}
+}
+
+func (s *scene) handle(st *seat, message wire.Message) {
+	if letter, ok := message.(*wire.ModMessage); ok {
+		s.sendLetter(st, letter)
+	} else if message != nil && !s.answer(st, message) {
+		if err := s.battle.Handle(st.member, message); err != nil {
+			s.stats.drop("unexpected_message", st.id.Client, err)
+		}
 	}
 }
 
@@ -151,6 +186,7 @@ func (s *scene) flush(st *seat) {
 		s.send(conn, netcode.Bulk, visuals)
 	}
 	now := time.Now()
+	s.deliverLetters(st, now)
 	conn.SetBurst(st.bursting)
 	conn.Flush(now)
 

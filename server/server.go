@@ -1,15 +1,17 @@
 // Package server hosts battles on one UDP socket.
 //
-// One goroutine runs the lobby: it greets new connections and brings players into
-// battles. Each battle has a goroutine of its own, which owns its members' connections.
+// One goroutine runs the lobby: it greets new connections and drives the campaign's
+// rules. Each scene, a battle or a place, has a goroutine of its own, which owns its members' connections.
 package server
 
 import (
 	"context"
+	"crypto/sha256"
 	"sync"
 	"time"
 
 	"github.com/battlesync/battlesync/netcode"
+	"github.com/battlesync/battlesync/server/internal/campaign"
 )
 
 // Server is a battle server.
@@ -21,13 +23,18 @@ type Server struct {
 	stats    *recorder
 	started  time.Time
 	scenes   sync.WaitGroup
-	results  *results
+	storage  *storage
+	campaign *campaign.Campaign // the lobby goroutine's
 }
 
 // New prepares a server on a socket, which is the server's to close unless New fails. Call Serve next.
 func New(socket netcode.Socket, config Config) (*Server, error) {
 	config = config.withDefaults()
 	if err := config.Check(); err != nil {
+		return nil, err
+	}
+	places, err := loadWorld(config.WorldFile)
+	if err != nil {
 		return nil, err
 	}
 	key, err := loadKey(config.DataDir)
@@ -40,7 +47,17 @@ func New(socket netcode.Socket, config Config) (*Server, error) {
 			return nil, err
 		}
 	}
-	if s.results, err = openResults(&config); err != nil {
+	var records []campaign.Record
+	if s.storage, records, err = openStorage(&config); err != nil {
+		return nil, err
+	}
+	secret := sha256.Sum256(append([]byte("battlesync campaign"), key.Secret()...))
+	s.campaign, err = campaign.New(campaign.Setup{
+		Secret: secret[:], World: places, ScenePlayers: config.Rules.MaxMembers, Spectators: config.Rules.MaxSpectators,
+		LateJoin: config.Rules.LateJoin, DialogTimeout: config.DialogTimeout, EncounterTimeout: config.EncounterTimeout,
+	}, records, time.Now())
+	if err != nil {
+		s.storage.close()
 		return nil, err
 	}
 	s.endpoint = netcode.NewEndpoint(socket, netcode.Config{Key: key, Timeout: config.Timeout})
@@ -55,5 +72,5 @@ func (s *Server) Serve(ctx context.Context) {
 	newLobby(s).run(ctx)
 	s.scenes.Wait()
 	s.endpoint.Close()
-	s.results.close()
+	s.storage.close()
 }

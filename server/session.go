@@ -1,11 +1,10 @@
 package server
 
 import (
-	"cmp"
 	"crypto/rand"
 	"crypto/sha256"
-	"fmt"
-	"strings"
+	"encoding/hex"
+	"slices"
 	"time"
 
 	"github.com/rs/zerolog"
@@ -14,98 +13,124 @@ import (
 	"github.com/battlesync/battlesync/netcode/wire"
 )
 
-const sessionTokenBytes = 32
+const sessionTokenBytes, playerIDBytes = 32, 12
 
-// sessionKey is a token's hash, so that the time of a look-up says nothing about any token.
-type sessionKey [sha256.Size]byte
+// tokenHash stands for a token, so that the time of a look-up says nothing about any token.
+type tokenHash [sha256.Size]byte
 
-// player outlives its connection by the grace period.
-type player struct {
-	id                wire.ClientID
-	name              string
-	token             []byte
-	guest             *guest // nil while it has no connection to the lobby
-	forgetAt          time.Time
-	requests, entries *rate.Limiter
-	links             *rate.Limiter // connections to scenes, each of which costs the present state
-	challenge         *challenge    // the one that it has made
-
-	seat     seatID // zero outside a battle
-	seatedBy wire.Request
-	side     wire.Side
-	// outcome is its last battle's, until the game says that it has it.
-	outcome *wire.Outcome
+// session ties a player of the campaign to its connection, which it outlives by the grace period.
+type session struct {
+	id       wire.ClientID
+	playerID wire.PlayerID
+	token    []byte
+	guest    *guest // nil while it has no connection to the lobby
+	forgetAt time.Time
+	links    *rate.Limiter // connections to scenes, each of which costs the present state
 }
 
-func (l *lobby) newPlayer(name string) *player {
-	l.lastClient++
-	p := &player{
-		id: l.lastClient, token: make([]byte, sessionTokenBytes),
-		name:     cmp.Or(strings.TrimSpace(name), fmt.Sprint("Player ", l.lastClient)),
-		requests: rate.NewLimiter(requestsPerS, requestBurst),
-		links:    rate.NewLimiter(entriesPerS, 2*entryBurst),
-		entries:  rate.NewLimiter(entriesPerS, entryBurst),
+func playerIDOf(identity []byte) wire.PlayerID {
+	sum := sha256.Sum256(identity)
+	return wire.PlayerID(hex.EncodeToString(sum[:playerIDBytes]))
+}
+
+// recognise finds a player who is still here, by its token or else its identity.
+func (l *lobby) recognise(hello *wire.Hello) *session {
+	if p := l.byToken[sha256.Sum256(hello.Session)]; p != nil || len(hello.Identity) == 0 {
+		return p
 	}
+	return l.byPlayerID[playerIDOf(hello.Identity)]
+}
+
+func (l *lobby) admit(g *guest, hello *wire.Hello) *wire.Reply {
+	p := &session{token: make([]byte, sessionTokenBytes), links: rate.NewLimiter(sceneLinksPerS, sceneLinkBurst)}
 	_, _ = rand.Read(p.token) // never fails
-	l.players[p.id], l.sessions[sha256.Sum256(p.token)] = p, p
-	return p
+	if p.playerID = playerIDOf(hello.Identity); len(hello.Identity) == 0 {
+		p.playerID = playerIDOf(p.token)
+	}
+	var refusal *wire.Reply
+	if p.id, refusal = l.campaign.Admit(time.Now(), p.playerID, hello); refusal != nil {
+		return refusal
+	}
+	l.sessions[p.id], l.byToken[sha256.Sum256(p.token)], l.byPlayerID[p.playerID] = p, p, p
+	l.welcome(g, hello, p, false)
+	return nil
 }
 
-// welcome connects a player, new or returning. The token wins over a connection that still looks alive.
-func (l *lobby) welcome(g *guest, hello *wire.Hello, p *player) {
-	event := "player came back"
-	if p == nil {
-		p, event = l.newPlayer(hello.Name), "player connected"
-	}
+// readmit lets the newcomer win over a connection that still looks alive.
+func (l *lobby) readmit(g *guest, hello *wire.Hello, p *session) *wire.Reply {
 	if old := p.guest; old != nil {
-		l.endChallengesOf(p, wire.ReasonInterrupted, "the player's connection broke")
 		old.player = nil
 		l.close(old.conn, replacedGoodbye)
 		l.guests.move(old, time.Time{})
+		l.detach(p, wire.ReasonInterrupted)
 	}
+	hello.Restarted = hello.Restarted || !slices.Equal(hello.Session, p.token)
+	if hello.Restarted {
+		if refusal := l.campaign.Readmit(time.Now(), p.id, hello); refusal != nil {
+			return refusal
+		}
+	}
+	l.welcome(g, hello, p, true)
+	return nil
+}
+
+func (l *lobby) welcome(g *guest, hello *wire.Hello, p *session, resumed bool) {
 	g.player, p.guest = p, g
 	delete(l.away, p)
-	l.orderScene(p, lobbyLinkOrder{p.seat, true, hello.Restarted})
+	seat := l.campaign.SeatOf(p.id)
+	l.order(seat.Battle, lobbyLinkOrder{seat, true, hello.Restarted})
 	g.conn.LimitMessages(wire.MaxLobbyMessageBytes)
 	g.conn.SetBudget(l.server.config.BudgetKbps)
-	reply := &wire.Welcome{Version: min(hello.Version, wire.Version), Client: p.id, Session: p.token, Battle: p.seat.Battle}
-	if p.outcome != nil {
-		reply.Battle = p.outcome.Ticket.Battle
+	l.campaign.Connect(time.Now(), p.id, wire.Welcome{
+		Version: min(hello.Version, wire.Version), Capabilities: []string{wire.BattleDataCapability}, Session: p.token, Resumed: resumed,
+	})
+	l.carryOut()
+	event := "player connected"
+	if resumed {
+		event = "player came back"
 	}
-	l.tell(p, reply)
 	l.logPlayer(p).Stringer("address", g.conn.Peer()).Msg(event)
 }
 
+// detach starts a player's grace period.
+func (l *lobby) detach(p *session, why wire.Reason) {
+	now := time.Now()
+	p.guest, p.forgetAt, l.away[p] = nil, now.Add(l.server.config.Grace), true
+	l.campaign.Disconnect(now, p.id, why)
+	l.carryOut()
+}
+
 // disconnect erases a player who said goodbye, and keeps one who did not.
-func (l *lobby) disconnect(p *player, cause error) {
-	p.guest = nil
-	l.endChallengesOf(p, wire.ReasonNoSuchPlayer, "the player has left")
+func (l *lobby) disconnect(p *session, cause error) {
+	l.detach(p, wire.ReasonNoSuchPlayer)
 	if departure(cause) == wire.Left {
-		l.unseat(p, wire.Left)
 		l.forget(p, "player left")
 		return
 	}
-	l.away[p], p.forgetAt = true, time.Now().Add(l.server.config.Grace)
-	l.orderScene(p, lobbyLinkOrder{id: p.seat})
+	seat := l.campaign.SeatOf(p.id)
+	l.order(seat.Battle, lobbyLinkOrder{id: seat})
 	l.logPlayer(p).Str("cause", cause.Error()).Msg("player lost its connection")
 }
 
 // forgetOverdue leaves a player with a seat to its scene, which may still be hearing from it.
 func (l *lobby) forgetOverdue() {
 	for p := range l.away {
-		if p.seat.Battle == 0 && time.Now().After(p.forgetAt) {
+		if l.campaign.SeatOf(p.id).Battle == 0 && time.Now().After(p.forgetAt) {
 			l.forget(p, "player did not come back")
 		}
 	}
 }
 
-func (l *lobby) forget(p *player, event string) {
-	delete(l.players, p.id)
-	delete(l.sessions, sha256.Sum256(p.token))
-	delete(l.away, p)
+func (l *lobby) forget(p *session, event string) {
 	l.logPlayer(p).Msg(event)
+	l.campaign.Forget(time.Now(), p.id)
+	l.carryOut()
+	delete(l.sessions, p.id)
+	delete(l.byToken, sha256.Sum256(p.token))
+	delete(l.byPlayerID, p.playerID)
+	delete(l.away, p)
 }
 
-func (l *lobby) logPlayer(p *player) *zerolog.Event {
-	return l.server.config.Log.Info().Uint32("client", uint32(p.id)).Str("name", p.name)
+func (l *lobby) logPlayer(p *session) *zerolog.Event {
+	return l.server.config.Log.Info().Uint32("client", uint32(p.id)).Str("player", string(p.playerID)).Str("name", l.campaign.Name(p.id))
 }

@@ -14,8 +14,8 @@ import (
 
 // Stats is what a server has seen since it started.
 type Stats struct {
-	// Players and Battles are the present numbers.
-	Players, Battles int
+	// These are the present numbers. Scenes are battles and places; those with one member do not tick.
+	Players, Scenes, TickingScenes int
 	// Refusals counts broken rules and refused hellos, by reason.
 	Refusals map[string]uint64
 	// Drops counts discarded datagrams and messages, by reason.
@@ -57,10 +57,20 @@ func newRecorder(log zerolog.Logger) *recorder {
 	}
 }
 
-func (r *recorder) setPresent(players, battles int) {
+func (r *recorder) setPresent(players, scenes int) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	r.Players, r.Battles = players, battles
+	r.Players, r.Scenes = players, scenes
+}
+
+func (r *recorder) countTicking(started bool) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if started {
+		r.TickingScenes++
+	} else {
+		r.TickingScenes--
+	}
 }
 
 func (r *recorder) tick(took time.Duration) {

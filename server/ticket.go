@@ -7,15 +7,10 @@ import (
 	"encoding/binary"
 	"time"
 
-	"github.com/battlesync/battlesync/netcode/wire"
+	"github.com/battlesync/battlesync/server/internal/campaign"
 )
 
-// seatID names one stay of one player in one battle.
-type seatID struct {
-	Battle wire.BattleID
-	Client wire.ClientID
-	Serial uint32
-}
+type seatID = campaign.SeatID
 
 type ticketBody struct {
 	Format uint8

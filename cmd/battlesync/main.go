@@ -16,6 +16,7 @@ import (
 
 type commands struct {
 	Serve   serveCommand   `cmd:"" help:"Host battles."`
+	World   worldCommand   `cmd:"" help:"Print the default world file, to start your own from."`
 	Results resultsCommand `cmd:"" help:"List the results of past battles, also while the server runs."`
 	Bench   benchCommand   `cmd:"" help:"Fight a battle of bots against a server, and report on it."`
 }
@@ -29,13 +30,15 @@ func main() {
 		kong.Description("A real-time battle synchronization server for Bannerlord co-op mods."),
 		kong.BindTo(ctx, (*context.Context)(nil)),
 		kong.Vars{
-			"port":        strconv.Itoa(netcode.DefaultPort),
-			"timeout":     netcode.DefaultTimeout.String(),
-			"budget":      strconv.Itoa(server.DefaultBudgetKbps),
-			"grace":       server.DefaultGrace.String(),
-			"load_limit":  server.DefaultLoadLimit.String(),
-			"tick_rate":   strconv.Itoa(server.DefaultTickRateHz),
-			"max_players": strconv.Itoa(server.DefaultMaxPlayers),
+			"port":              strconv.Itoa(netcode.DefaultPort),
+			"timeout":           netcode.DefaultTimeout.String(),
+			"budget":            strconv.Itoa(server.DefaultBudgetKbps),
+			"grace":             server.DefaultGrace.String(),
+			"load_limit":        server.DefaultLoadLimit.String(),
+			"dialog_timeout":    server.DefaultDialogTimeout.String(),
+			"encounter_timeout": server.DefaultEncounterTimeout.String(),
+			"tick_rate":         strconv.Itoa(server.DefaultTickRateHz),
+			"max_players":       strconv.Itoa(server.DefaultMaxPlayers),
 		},
 		ruleDefaults(),
 	)

@@ -14,10 +14,12 @@ import (
 type ruleFlags struct {
 	Mode battle.Mode `default:"${Mode}" enum:"enforce,observe" help:"What to do about a broken rule: enforce, or observe and only report it."`
 
-	MaxMembers int     `name:"max-battle-players" default:"${MaxMembers}" help:"Players in one battle."`
-	MaxAgents  int     `name:"max-agents" default:"${MaxAgents}" help:"Living agents in one battle."`
-	MaxHealth  int     `name:"max-health" default:"${MaxHealth}" help:"Health that an agent may declare."`
-	BoundsM    float64 `name:"bounds-m" default:"${BoundsM}" help:"Distance from the origin, along any axis."`
+	MaxMembers    int     `name:"max-battle-players" default:"${MaxMembers}" help:"Players in one battle."`
+	MaxSpectators int     `name:"max-spectators" default:"${MaxSpectators}" help:"Spectators of one battle or place."`
+	LateJoin      bool    `name:"late-join" default:"${LateJoin}" negatable:"" help:"Whether players may join a battle that is under way (default: they may)."`
+	MaxAgents     int     `name:"max-agents" default:"${MaxAgents}" help:"Living agents in one battle."`
+	MaxHealth     int     `name:"max-health" default:"${MaxHealth}" help:"Health that an agent may declare."`
+	BoundsM       float64 `name:"bounds-m" default:"${BoundsM}" help:"Distance from the origin, along any axis."`
 
 	FootSpeedMPerS  float64 `name:"foot-speed" default:"${FootSpeedMPerS}" help:"Speed on foot, in m/s."`
 	HorseSpeedMPerS float64 `name:"horse-speed" default:"${HorseSpeedMPerS}" help:"Speed of a horse, in m/s."`

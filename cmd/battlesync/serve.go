@@ -20,14 +20,18 @@ import (
 type serveCommand struct {
 	Listen string `default:":${port}" placeholder:"HOST:PORT" help:"UDP address to serve; with no host, all of them, IPv4 and IPv6 (default: ${default})."`
 	dataFlag
-	Password   string        `env:"BATTLESYNC_PASSWORD" help:"Password that players must give."`
-	BudgetKbps int           `default:"${budget}" help:"Most traffic to and from each player in a running battle, in kbit/s."`
-	TickRate   int           `default:"${tick_rate}" help:"Ticks a second."`
-	MaxPlayers int           `default:"${max_players}" help:"Players on the server."`
-	Timeout    time.Duration `default:"${timeout}" help:"Silence after which a player has dropped."`
-	Grace      time.Duration `default:"${grace}" help:"Time that a player who has dropped has to come back."`
-	LoadLimit  time.Duration `default:"${load_limit}" help:"Time after which a player who is still loading loses its seat."`
-	LogLevel   string        `default:"info" enum:"debug,info,warn,error" help:"Least level to log: debug, info, warn or error."`
+	Password         string        `env:"BATTLESYNC_PASSWORD" help:"Password that players must give."`
+	BudgetKbps       int           `default:"${budget}" help:"Most traffic to and from each player in a running battle, in kbit/s."`
+	TickRate         int           `default:"${tick_rate}" help:"Ticks a second."`
+	MaxPlayers       int           `default:"${max_players}" help:"Players on the server."`
+	Timeout          time.Duration `default:"${timeout}" help:"Silence after which a player has dropped."`
+	Grace            time.Duration `default:"${grace}" help:"Time that a player who has dropped has to come back."`
+	LoadLimit        time.Duration `default:"${load_limit}" help:"Time after which a player who is still loading loses its seat."`
+	World            string        `placeholder:"FILE" help:"TOML file of places and battlefields (default: what the world command prints)."`
+	DialogTimeout    time.Duration `default:"${dialog_timeout}" help:"Time after which a dialog in which nothing happens ends."`
+	EncounterTimeout time.Duration `default:"${encounter_timeout}" help:"Time after which an encounter that is not started ends."`
+	HostKeys         []string      `placeholder:"KEY" help:"The only keys allowed in the battle data's Host category (default: any)."`
+	LogLevel         string        `default:"info" enum:"debug,info,warn,error" help:"Least level to log: debug, info, warn or error."`
 	// StopWithStdin works where signals do not, and when the parent is killed.
 	StopWithStdin bool `help:"Stop when standard input closes, for a server that another program starts."`
 
@@ -42,6 +46,7 @@ func (c *serveCommand) Run(ctx context.Context) error {
 	config := server.Config{
 		Grace: c.Grace, LoadLimit: c.LoadLimit, Password: c.Password, BudgetKbps: c.BudgetKbps, TickRateHz: c.TickRate,
 		MaxPlayers: c.MaxPlayers, Timeout: c.Timeout, Rules: new(battle.Rules(c.Rules)), Log: log,
+		WorldFile: c.World, DialogTimeout: c.DialogTimeout, EncounterTimeout: c.EncounterTimeout, HostKeys: c.HostKeys,
 	}
 	if err := config.Check(); err != nil {
 		return err

@@ -46,7 +46,6 @@ const (
 	ReasonStorageFull     Reason = "storage_full"
 	ReasonTaken           Reason = "taken"
 	ReasonReceiverBehind  Reason = "receiver_behind"
-	ReasonUnknownRequest  Reason = "unknown_request"
 )
 
 // Why an encounter ended, besides ReasonInterrupted and ReasonBlocked.

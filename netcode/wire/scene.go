@@ -12,6 +12,8 @@ type Admitted struct {
 	BudgetKbps uint32
 	// Entered says that the member's roster is there already, so that it must Resume.
 	Entered bool
+	// Data is the battle data, for a client with the BattleDataCapability.
+	Data []DataChange
 }
 
 func (m *Admitted) fields(c *Codec) {
@@ -20,6 +22,7 @@ func (m *Admitted) fields(c *Codec) {
 	integer(c, &m.ClockMicros)
 	integer(c, &m.BudgetKbps)
 	c.boolean(&m.Entered)
+	records(c, &m.Data, MaxDataPairs, (*DataChange).fields)
 }
 
 // Focus says where the sender is looking: at one agent, or else at a point.

@@ -135,9 +135,12 @@ const (
 	AllTopics = TopicMovement | TopicActions | TopicDamage | TopicData
 )
 
+// SceneNodes are the topics' paths, in the order of their bits.
+var SceneNodes = [...]string{"scene/movement", "scene/actions", "scene/damage", "scene/data"}
+
 // TopicsAt returns the topics at or below a path, or 0 if it is no node of a scene.
 func TopicsAt(path string) (topics Topics) {
-	for bit, leaf := range [...]string{"scene/movement", "scene/actions", "scene/damage", "scene/data"} {
+	for bit, leaf := range SceneNodes {
 		if Within(leaf, CleanPath(path)) {
 			topics |= 1 << bit
 		}

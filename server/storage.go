@@ -2,37 +2,49 @@ package server
 
 import (
 	"crypto/rand"
+	"errors"
 	"time"
 
 	"github.com/rs/zerolog"
 
 	"github.com/battlesync/battlesync/netcode/wire"
+	"github.com/battlesync/battlesync/server/internal/campaign"
 	"github.com/battlesync/battlesync/server/store"
 )
 
-// results is the way from the scenes to the store.
-type results struct {
-	store  *store.Store // nil without a data directory
-	writer *store.Writer
-	log    zerolog.Logger
+// storage is the way from the scenes and the lobby to the store.
+type storage struct {
+	records *store.Keeper
+	store   *store.Store // nil without a data directory
+	writer  *store.Writer
+	log     zerolog.Logger
 }
 
-func openResults(config *Config) (r *results, err error) {
-	r, save := &results{log: config.Log}, config.save
+// openStorage also returns the campaign's records.
+func openStorage(config *Config) (r *storage, kept []campaign.Record, err error) {
+	r, save, saveRecords := &storage{log: config.Log}, config.save, func([]store.Record) error { return nil }
 	if save == nil {
 		save = func(store.Result) error { return nil }
 	}
 	if config.DataDir != "" {
 		if r.store, err = store.Open(config.DataDir); err != nil {
-			return nil, err
+			return nil, nil, err
 		}
-		save = r.store.Save
+		records, err := r.store.Records()
+		if err != nil {
+			return nil, nil, errors.Join(err, r.store.Close())
+		}
+		for _, record := range records {
+			kept = append(kept, campaign.Record(record))
+		}
+		save, saveRecords = r.store.Save, r.store.SaveRecords
 	}
-	r.writer = store.NewWriter(save, config.Log)
-	return r, nil
+	r.writer, r.records = store.NewWriter(save, config.Log), store.NewKeeper(saveRecords, config.Log)
+	return r, kept, nil
 }
 
-func (r *results) close() {
+func (r *storage) close() {
+	r.records.Close()
 	if r.writer.Close(); r.store != nil {
 		if err := r.store.Close(); err != nil {
 			r.log.Error().Err(err).Msg("the store did not close cleanly")
@@ -41,9 +53,9 @@ func (r *results) close() {
 }
 
 // keep starts storing a scene's result. The channel gets the outcome of the first attempt.
-func (r *results) keep(s *scene, result *wire.Result) <-chan error {
+func (r *storage) keep(s *scene, result *wire.Result) <-chan error {
 	record := store.Result{
-		Key: rand.Text(), Battle: uint32(s.id), Location: s.location, Scene: s.sceneID,
+		Key: rand.Text(), Battle: uint32(s.ID), Lobby: s.Lobby, Location: s.Location, Scene: s.Scene,
 		Started: s.opened, Ended: time.Now(), Reason: string(result.Reason),
 	}
 	if result.Winner != wire.NoSide {

@@ -1,0 +1,143 @@
+package battle
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/battlesync/battlesync/netcode/motion"
+	"github.com/battlesync/battlesync/netcode/wire"
+)
+
+const (
+	// pickUpReachM is enough from the saddle. A weapon may fall dropReachM from the agent that had it.
+	pickUpReachM, dropReachM = 4, 10
+	dropsPerS, dropBurst     = 30, 512
+	// keptPickUps are told again after a break, so that the winner of one still hears of it.
+	keptPickUps = 256
+)
+
+// ground is what lies about in a scene.
+type ground struct {
+	lying    []wire.Drop // by ID
+	lastDrop wire.DropID
+	pickUps  []pickUp // the latest
+}
+
+type pickUp struct {
+	wire.PickUp
+	agent *agent
+}
+
+// drop's rules hold in both modes. Only the host may make a weapon out of nothing.
+func (b *Battle) drop(m *Member, request *wire.Drop) {
+	var from *agent
+	f := b.checkBounds(request.Position)
+	if request.Slot > 0 {
+		var owned fault
+		from, owned = m.ownedAgent(request.Agent)
+		if f = cmp.Or(f, owned); from != nil && (int(request.Slot) > len(from.declared.Weapons) || from.declared.Weapons[request.Slot-1] == wire.Weapon{}) {
+			f.reason = wire.ReasonNoWeapon
+		}
+	} else if request.Weapon != (wire.Weapon{}) && m != b.host() {
+		f.reason = wire.ReasonNotHost
+	} else {
+		f = cmp.Or(f, exceeds(wire.ReasonMalformed, float64(request.Weapon.ShieldHealth), float64(b.rules.MaxHealth)))
+	}
+	if f.reason == "" && !m.drops.take(1+float64(len(request.Data))/128, b.now, b.perTick(dropsPerS), dropBurst) {
+		f = fault{reason: wire.ReasonTooOften, limit: dropsPerS}
+	}
+	if f.reason != "" {
+		refusal := f.of(wire.OfDrop, request.Agent, b.now)
+		refusal.Claim = request.Tag
+		b.refuse(m, refusal)
+		return
+	}
+	if len(b.lying) == wire.MaxDrops {
+		b.takeDrop(0, pickUp{PickUp: wire.PickUp{ID: b.lying[0].ID}})
+	}
+	b.lastDrop++
+	dropped := *request
+	dropped.ID, dropped.By, dropped.Slot, dropped.Agent = b.lastDrop, m.info.ID, 0, 0
+	if from != nil {
+		dropped.Weapon = from.rearm(request.Slot-1, wire.Weapon{})
+		if at := b.standpointOf(from, b.now); !b.unwatched(m, b.now, maxRewind) && at.position.Distance(motion.Point(dropped.Position).Metres()) > dropReachM+at.slackM {
+			dropped.Position = from.position()
+		}
+	}
+	b.lying = append(b.lying, dropped)
+	for _, viewer := range b.members {
+		if shown := dropped; viewer.Viewing() {
+			if from != nil {
+				shown.Slot, shown.Agent = request.Slot, viewer.indexOf(from)
+			}
+			viewer.send(&shown)
+		}
+	}
+}
+
+// rearm returns what was in the slot.
+func (a *agent) rearm(slot uint8, weapon wire.Weapon) wire.Weapon {
+	for len(a.declared.Weapons) <= int(slot) {
+		a.declared.Weapons = append(a.declared.Weapons, wire.Weapon{})
+	}
+	old := a.declared.Weapons[slot]
+	if a.declared.Weapons[slot] = weapon; old.ShieldHealth > 0 { // claims of blows on it may be on their way
+		a.brokenShields |= 1 << (slot + 1)
+	}
+	return old
+}
+
+// pickUp gives a drop to the first claim that is in order.
+func (b *Battle) pickUp(m *Member, claim *wire.PickUp) {
+	at := b.recent(claim.Tick)
+	refusal := func(f fault) wire.Refusal {
+		r := f.of(wire.OfPickUp, claim.Agent, at)
+		r.Claim = uint32(claim.ID)
+		return r
+	}
+	place, lying := slices.BinarySearchFunc(b.lying, claim.ID, func(d wire.Drop, id wire.DropID) int { return cmp.Compare(d.ID, id) })
+	a, f := m.ownedAgent(claim.Agent)
+	switch {
+	case a == nil:
+	case !a.alive:
+		f.reason = wire.ReasonLate
+	case !lying:
+		f.reason = wire.ReasonTaken
+	default:
+		f = exceeds(wire.ReasonMalformed, float64(claim.Slot), wire.MaxWeapons-1)
+	}
+	if f.reason != "" {
+		b.refuse(m, refusal(f))
+		return
+	}
+	dropped := b.lying[place]
+	if from := b.standpointOf(a, at); !b.unwatched(m, b.now, maxRewind) {
+		f = exceeds(wire.ReasonOutOfReach, from.position.Distance(motion.Point(dropped.Position).Metres()), pickUpReachM+from.slackM)
+	}
+	if !b.passes(m, refusal(f)) {
+		return
+	}
+	if dropped.Weapon != (wire.Weapon{}) {
+		a.rearm(claim.Slot, dropped.Weapon)
+	}
+	b.takeDrop(place, pickUp{wire.PickUp{ID: claim.ID, By: m.info.ID, Slot: claim.Slot}, a})
+}
+
+func (b *Battle) takeDrop(place int, taken pickUp) {
+	b.lying = slices.Delete(b.lying, place, place+1)
+	if taken.agent != nil {
+		b.pickUps = append(b.pickUps[max(len(b.pickUps)+1-keptPickUps, 0):], taken)
+	}
+	for _, viewer := range b.members {
+		if viewer.Viewing() {
+			viewer.showPickUp(taken)
+		}
+	}
+}
+
+func (m *Member) showPickUp(taken pickUp) {
+	if taken.agent != nil {
+		taken.Agent = m.indexOf(taken.agent)
+	}
+	m.send(&taken.PickUp)
+}

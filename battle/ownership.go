@@ -1,0 +1,126 @@
+package battle
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/battlesync/battlesync/netcode/motion"
+	"github.com/battlesync/battlesync/netcode/wire"
+)
+
+// senior returns the longest-standing member who can simulate, on a side or, with NoSide, on either.
+func (b *Battle) senior(side wire.Side) *Member {
+	for _, m := range b.members {
+		if m.plays() && !m.away && (side == wire.NoSide || m.info.Side == side) {
+			return m
+		}
+	}
+	return nil
+}
+
+// Host returns who may write the battle data, or 0.
+func (b *Battle) Host() wire.ClientID { return b.stage.Host }
+
+// host is the longest-standing player. Once loading is over, one who can simulate goes first.
+func (b *Battle) host() *Member {
+	if senior := b.senior(wire.NoSide); senior != nil && b.stage.Phase != wire.Loading {
+		return senior
+	}
+	if i := slices.IndexFunc(b.members, func(m *Member) bool { return !m.away && !m.info.Spectator }); i >= 0 {
+		return b.members[i]
+	}
+	return nil
+}
+
+// leader returns who owns a side's NPC parties.
+func (b *Battle) leader(side wire.Side) *Member { return cmp.Or(b.senior(side), b.senior(wire.NoSide)) }
+
+func (b *Battle) rightfulOwner(p *party) *Member {
+	switch {
+	case p.player == nil:
+		return b.leader(p.info.Side)
+	case !p.player.away:
+		return p.player
+	case b.venue != Battlefield:
+		return nil
+	}
+	return b.senior(p.info.Side) // never an enemy
+}
+
+func idOf(m *Member) wire.ClientID {
+	if m == nil {
+		return 0
+	}
+	return m.info.ID
+}
+
+// reassign follows any change in who is there.
+func (b *Battle) reassign() {
+	if b.result != nil {
+		return
+	}
+	for _, p := range b.parties {
+		if owner := b.rightfulOwner(p); !p.info.Gone && owner != p.owner {
+			if owner != nil {
+				owner.refreshPicture(p)
+			}
+			p.owner, p.info.Owner = owner, idOf(owner)
+			p.info.Tenure++
+			b.announceParty(p)
+		}
+	}
+	for _, a := range slices.Backward(b.living) {
+		b.handOver(a)
+	}
+	for _, o := range b.objects {
+		b.noteOwner(o)
+	}
+	for _, side := range [...]wire.Side{wire.Attackers, wire.Defenders} {
+		if leader := b.leader(side); leader != nil {
+			leader.hasLed[side] = true
+		}
+	}
+	b.setStage(b.stage.Phase)
+}
+
+// refreshPicture keeps a member from taking a party over from an old picture.
+func (m *Member) refreshPicture(p *party) {
+	if m.ignored != 0 {
+		for _, a := range m.battle.living {
+			if a.party == p {
+				m.miss(a)
+			}
+		}
+	}
+	m.catchUpNow()
+}
+
+// handOver gives an agent to its party's owner. Its index stays as it is for everybody.
+func (b *Battle) handOver(a *agent) {
+	from, to := a.owner, a.party.owner
+	if from == to {
+		return
+	}
+	if from != nil {
+		from.lose(a)
+		if from.Viewing() && from.knows(a) {
+			from.movement.Add(a.slot, from.indexOf(a))
+		}
+		if !a.wasOwnedBy(from) {
+			a.formerOwners = append(a.formerOwners, from.info.ID)
+		}
+	}
+	a.owner = to
+	a.restartStream()
+	if to == nil {
+		b.freeze(a)
+		return
+	}
+	to.gain(a)
+	to.movement.Drop(to.indexOf(a))
+	// The new owner carries on from where it showed the agent, which may be a prediction.
+	a.spareRunM = b.rules.ShiftM + b.speedPerTick(a)*motion.HorizonTicks
+	a.spareClimbM = a.spareRunM
+}
+
+func (a *agent) wasOwnedBy(m *Member) bool { return slices.Contains(a.formerOwners, m.info.ID) }

@@ -1,0 +1,57 @@
+package client
+
+import (
+	"slices"
+	"time"
+
+	"github.com/battlesync/battlesync/netcode/wire"
+)
+
+// lobbyUser keeps the link's callbacks out of the Client's API.
+type lobbyUser struct{ *Client }
+
+func (c lobbyUser) onMovement([]byte, time.Time) bool { return true }
+func (c lobbyUser) flush(now time.Time)               { c.conn.Flush(now) }
+func (c lobbyUser) onEnd(err error)                   { c.push(Disconnected{err}) }
+
+func (c lobbyUser) onMessage(message wire.Message) {
+	switch m := message.(type) {
+	case *wire.Lobby:
+		c.onLobby(*m)
+	case *wire.Entry:
+		c.onEntry(*m)
+	case *wire.Encounter:
+		c.encounter = m.Info.ID
+		c.push(EncounterChanged{m.Info})
+	case *wire.EncounterEnded:
+		c.encounter = 0
+		c.push(EncounterEnded(*m))
+	case *wire.Dialog:
+		c.encounter = m.ID
+		c.push(Approached{dialogOf(m)})
+	case *wire.Terms:
+		c.push(TermsChanged{Terms{m.Offer, m.By, m.Give, m.Get, m.YouAccepted, m.TheyAccepted}})
+	case *wire.Receipt:
+		c.onReceipt(m)
+	case *wire.Loot:
+		c.onLoot(*m)
+	case *wire.LootTaken:
+		c.onLootTaken(m.ID, m.By)
+	case *wire.Award:
+		c.push(Awarded{m.From, m.To, m.Name, m.Note})
+	case *wire.ModMessage:
+		c.push(Received{*m})
+	case *wire.Undelivered:
+		c.push(Undelivered(*m))
+	case *wire.Challenged:
+		c.push(Challenged(*m))
+	case *wire.ChallengeEnded:
+		// One that the game has not seen yet just vanishes, which bounds them by the players.
+		unseen := slices.IndexFunc(c.queue.events, func(e Event) bool { challenge, ok := e.(Challenged); return ok && challenge.By == m.By })
+		if unseen >= 0 {
+			c.queue.events = slices.Delete(c.queue.events, unseen, unseen+1)
+			return
+		}
+		c.push(ChallengeEnded(*m))
+	}
+}

@@ -1,0 +1,96 @@
+package campaign
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/battlesync/battlesync/netcode/wire"
+)
+
+// trade is what is on the table of a dialog. Its arrays are in the order of the encounter's players.
+type trade struct {
+	offer    wire.OfferID // 0 before the first
+	by       wire.ClientID
+	gives    [2][]byte
+	accepted [2]bool
+}
+
+func (c *Campaign) approach(p *player, m *wire.Approach) wire.Message {
+	other, refusal := c.checkApproach(p, m.Player)
+	if refusal != nil {
+		return refusal
+	}
+	e := c.newEncounter(p, m.Request, wire.Meeting{Location: m.Location, Terrain: m.Terrain}, c.DialogTimeout)
+	e.trade = &trade{}
+	c.addTo(e, other, 0, wire.NoSide)
+	c.publishEncounter(e)
+	introduce := func(p *player) *wire.Dialog {
+		return &wire.Dialog{ID: e.id, With: p.id, Name: p.name, Character: p.profile.Character, Location: e.Location, Options: []string{wire.OptionTrade, wire.OptionBattle}}
+	}
+	c.tell(other, introduce(p))
+	return introduce(other)
+}
+
+// dialogOf returns a player's dialog, and its place in it.
+func dialogOf(p *player) (e *encounter, me int, refusal *wire.Reply) {
+	if e = p.encounter; e == nil || e.trade == nil {
+		return nil, 0, no(wire.ReasonNoSuchEncounter, "you are in no dialog with another player")
+	}
+	return e, slices.Index(e.players, p), nil
+}
+
+func (t *trade) termsFor(me int) *wire.Terms {
+	return &wire.Terms{Offer: t.offer, By: t.by, Give: t.gives[me], Get: t.gives[1-me], YouAccepted: t.accepted[me], TheyAccepted: t.accepted[1-me]}
+}
+
+func (c *Campaign) offer(p *player, m *wire.Offer) wire.Message {
+	e, me, refusal := dialogOf(p)
+	if refusal = cmp.Or(refusal, c.charge(p, &offering)); refusal != nil {
+		return refusal
+	}
+	c.lastOffer++
+	*e.trade = trade{offer: c.lastOffer, by: p.id}
+	e.trade.gives[me], e.trade.gives[1-me] = m.Give, m.Get
+	e.expires = c.now.Add(c.DialogTimeout)
+	c.tell(e.players[1-me], e.trade.termsFor(1-me))
+	return e.trade.termsFor(me)
+}
+
+func (c *Campaign) acceptOffer(p *player, m *wire.AcceptOffer) wire.Message {
+	e, me, refusal := dialogOf(p)
+	if refusal != nil {
+		return refusal
+	}
+	t, other := e.trade, e.players[1-me]
+	if t.offer == 0 || t.offer != m.Offer {
+		return no(wire.ReasonTermsChanged, "offer %d is not the one on the table", m.Offer)
+	}
+	if refusal := cmp.Or(checkReceipts(p), checkReceipts(other)); refusal != nil {
+		return refusal
+	}
+	if t.accepted[me] {
+		return done()
+	}
+	if t.accepted[me] = true; !t.accepted[1-me] {
+		e.expires = c.now.Add(c.DialogTimeout)
+		c.tell(other, t.termsFor(1-me))
+		return done()
+	}
+	serial := c.nextSerial()
+	for i, trader := range e.players {
+		c.giveReceipt(trader, receiptRecord{Serial: serial, Lobby: e.lobby.Code, With: e.players[1-i].profile.id, Gave: t.gives[i], Got: t.gives[1-i]})
+	}
+	c.endEncounter(e, wire.EncounterEnded{Reason: wire.ReasonTraded})
+	return done()
+}
+
+// attack turns a dialog into a battle. The defender is not asked: it takes its seat with a Rejoin, or forfeits.
+func (c *Campaign) attack(e *encounter, attacker *player, request wire.Request) {
+	defender := e.players[1-slices.Index(e.players, attacker)]
+	s := c.openBattle(e.lobby, e.Meeting, nil)
+	e.players = []*player{attacker}
+	c.release(e, defender, wire.EncounterEnded{Reason: wire.ReasonAttacked, Battle: s.id})
+	c.endEncounter(e, wire.EncounterEnded{Reason: wire.ReasonStarted, Battle: s.id})
+	c.seat(attacker, request, s, wire.Attackers)
+	c.seat(defender, 0, s, wire.Defenders)
+}

@@ -1,0 +1,185 @@
+package campaign
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"golang.org/x/time/rate"
+
+	"github.com/battlesync/battlesync/netcode/wire"
+	"github.com/battlesync/battlesync/server/internal/board"
+	"github.com/battlesync/battlesync/server/internal/post"
+)
+
+type player struct {
+	id        wire.ClientID
+	name      string
+	profile   *profile
+	connected bool
+	spent     allowances
+	// approachedBy lasts while the others come and go, so that reconnecting gains them nothing.
+	approachedBy map[wire.PlayerID]*rate.Limiter
+
+	lobby     *lobby
+	claimMs   int64
+	lobbyNews bool // it is owed the lobby's settings
+	items     []wire.Pair
+	watcher   board.Watcher
+	box       *post.Box
+
+	// It is in an encounter or a scene, never both, by the request enteredBy.
+	encounter *encounter
+	scene     *scene
+	enteredBy wire.Request
+	side      wire.Side
+	seat      SeatID
+	spectator bool
+	// outcome is its last battle's, until the game says that it has it.
+	outcome *wire.Outcome
+}
+
+// Admit makes a player, in the lobby that its hello names, or returns why not. Connect it next.
+// Its ID must not be that of a present player.
+func (c *Campaign) Admit(now time.Time, id wire.PlayerID, hello *wire.Hello) (wire.ClientID, *wire.Reply) {
+	c.now = now
+	l, claimMs, refusal := c.admission(id, hello.Lobby, hello.Claim)
+	if refusal != nil {
+		return 0, refusal
+	}
+	c.lastClient++
+	p := &player{id: c.lastClient, name: cmp.Or(strings.TrimSpace(hello.Name), fmt.Sprint("Player ", c.lastClient)), spent: allowances{}}
+	wake := func() { c.do(Wake{p.id}) }
+	p.watcher.Wake, p.box, c.players[p.id] = wake, post.NewBox(p.id, wake), p
+	c.openProfile(p, id)
+	c.moveTo(p, l, claimMs)
+	return p.id, nil
+}
+
+// Readmit follows the hello of a restarted game whose player is still here. Outside a scene, it may name another lobby.
+func (c *Campaign) Readmit(now time.Time, id wire.ClientID, hello *wire.Hello) *wire.Reply {
+	c.now = now
+	p := c.players[id]
+	if hello.Lobby == "" && p.lobby.Code != "" || p.scene != nil {
+		return nil
+	}
+	refusal, _ := c.announce(p, &wire.Announce{Code: hello.Lobby, Claim: hello.Claim}).(*wire.Reply)
+	return refusal
+}
+
+// Connect says that a player who has no connection now has one. It completes the welcome and tells it.
+func (c *Campaign) Connect(now time.Time, id wire.ClientID, welcome wire.Welcome) {
+	c.now = now
+	p := c.players[id]
+	p.connected = true
+	c.elect(p.lobby, nil)
+	welcome.Client, welcome.Player, welcome.Arrived, welcome.Battle = id, p.profile.id, *c.arrival(p), p.seat.Battle
+	if p.outcome != nil {
+		welcome.Battle = p.outcome.Ticket.Battle
+	}
+	c.tell(p, &welcome)
+	for _, receipt := range p.profile.Receipts {
+		c.tell(p, receipt.message())
+	}
+	p.box.TakeUnreliable()
+	c.publishPlayer(p)
+}
+
+// Disconnect says that a player's connection has ended. It keeps its lobby, its seat and its letters.
+func (c *Campaign) Disconnect(now time.Time, id wire.ClientID, why wire.Reason) {
+	c.now = now
+	p := c.players[id]
+	p.connected = false
+	p.watcher.Reset()
+	c.endChallengesOf(p, no(why, "the player has left, or its connection broke"))
+	c.leaveEncounter(p, wire.ReasonInterrupted)
+	c.elect(p.lobby, p)
+	c.publishPlayer(p)
+}
+
+// Forget erases a disconnected player.
+func (c *Campaign) Forget(now time.Time, id wire.ClientID) {
+	c.now = now
+	p := c.players[id]
+	c.unseat(p)
+	c.moveOut(p)
+	c.closeProfile(p)
+	delete(c.players, id)
+}
+
+// Name returns what a player is called.
+func (c *Campaign) Name(id wire.ClientID) string { return c.players[id].name }
+
+func (p *player) card() wire.Player {
+	card := wire.Player{ID: p.id, Name: p.name, Battle: p.seat.Battle, Side: p.side, PlayerID: p.profile.id, Away: !p.connected}
+	if p.encounter != nil {
+		card.Encounter = p.encounter.id
+	}
+	return card
+}
+
+func (c *Campaign) listPlayers(p *player, _ *wire.ListPlayers) wire.Message {
+	list := &wire.Players{}
+	for _, member := range p.lobby.members {
+		list.Players = append(list.Players, member.card())
+	}
+	slices.SortFunc(list.Players, func(a, b wire.Player) int { return cmp.Compare(a.ID, b.ID) })
+	return list
+}
+
+// checkFree refuses a player who is taken up with something else.
+func (c *Campaign) checkFree(p *player) *wire.Reply {
+	switch {
+	case p.scene != nil:
+		return no(wire.ReasonBusy, "you are in a battle or a place; leave it first")
+	case p.encounter != nil:
+		return no(wire.ReasonBusy, "you are in encounter %d; end it first", p.encounter.id)
+	case c.challenges[p.id] != nil:
+		return no(wire.ReasonBusy, "you have a challenge open")
+	}
+	return nil
+}
+
+// findOther returns another connected player of the lobby that has not blocked p, or a refusal.
+func (c *Campaign) findOther(p *player, id wire.ClientID) (*player, *wire.Reply) {
+	other := c.players[id]
+	if other == nil || other == p || other.lobby != p.lobby || !other.connected {
+		return nil, no(wire.ReasonNoSuchPlayer, "there is no other player %d in this lobby", id)
+	}
+	if other.blocks(p) {
+		return nil, no(wire.ReasonBlocked, "that player has blocked you")
+	}
+	return other, nil
+}
+
+// checkApproach is findOther for a dialog or a challenge, which need both players free and count against their allowances.
+func (c *Campaign) checkApproach(p *player, id wire.ClientID) (*player, *wire.Reply) {
+	other, refusal := c.findOther(p, id)
+	switch refusal = cmp.Or(refusal, c.checkFree(p)); {
+	case refusal != nil:
+		return nil, refusal
+	case other.scene != nil:
+		return nil, no(wire.ReasonBusy, "that player is in battle or place %d", other.scene.id)
+	case other.encounter != nil:
+		return nil, no(wire.ReasonBusy, "that player is in encounter %d", other.encounter.id)
+	}
+	if refusal = c.charge(p, &entering); refusal != nil {
+		return nil, refusal
+	}
+	for id, limiter := range other.approachedBy {
+		if limiter.TokensAt(c.now) >= float64(approaching.burst) {
+			delete(other.approachedBy, id)
+		}
+	}
+	limiter := cmp.Or(other.approachedBy[p.profile.id], approaching.limiter())
+	if !limiter.AllowN(c.now, 1) || !other.spent.take(&beingApproached, c.now) {
+		return nil, no(wire.ReasonTooOften, "that player has been approached too often; wait %v", approaching.interval)
+	}
+	if other.approachedBy == nil {
+		other.approachedBy = map[wire.PlayerID]*rate.Limiter{}
+	}
+	other.approachedBy[p.profile.id] = limiter
+	return other, nil
+}

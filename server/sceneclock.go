@@ -1,0 +1,54 @@
+package server
+
+import (
+	"time"
+
+	"github.com/battlesync/battlesync/netcode/motion"
+)
+
+// tickStart returns when the tick of that ordinal begins.
+func (s *scene) tickStart(ticks int64) time.Time {
+	rate := int64(s.config.TickRateHz)
+	return s.started.Add(time.Duration(ticks/rate)*time.Second + time.Duration(ticks%rate)*time.Second/time.Duration(rate))
+}
+
+func (s *scene) now() motion.Tick { return s.config.firstTick + motion.Tick(s.ticks) }
+
+// awaitTick skips ticks that were missed, so that the scene's clock keeps to real time.
+func (s *scene) awaitTick() {
+	time.Sleep(time.Until(s.tickStart(s.ticks + 1)))
+	s.ticks = max(s.ticks+1, int64(time.Since(s.started).Seconds()*float64(s.config.TickRateHz)))
+}
+
+// doze stands in for the ticks of a scene with one member: it waits until there is something to do.
+func (s *scene) doze() {
+	now := time.Now()
+	until := now.Add(time.Second)
+	for _, st := range s.seats {
+		if st.conn == nil {
+			continue
+		}
+		if st.unread || st.box.Peek() != nil {
+			return
+		}
+		if next := st.conn.NextFlush(now); next.Before(until) {
+			until = next
+		}
+		st.conn.Notify(s.orders.signal)
+		defer st.conn.Notify(nil)
+	}
+	timer := time.NewTimer(until.Sub(now))
+	defer timer.Stop()
+	select {
+	case <-s.orders.ready:
+	case <-timer.C:
+	}
+}
+
+// setTicking keeps the server's count.
+func (s *scene) setTicking(ticking bool) {
+	if ticking != s.ticking {
+		s.ticking = ticking
+		s.stats.countTicking(ticking)
+	}
+}

@@ -43,6 +43,7 @@ func Run(ctx context.Context, o Options) (*Report, error) {
 		return nil, err
 	}
 	o.Server = server.join
+	o.meter.attach(server)
 	report, err := fightAll(ctx, &o, recording)
 	cost, stopErr := server.stop()
 	if err = errors.Join(err, stopErr); err != nil {

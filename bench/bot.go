@@ -65,6 +65,7 @@ func (b *bot) frame() {
 	b.lastFrameS = f.nowS
 	b.soldiers = slices.DeleteFunc(b.soldiers, func(s *soldier) bool { return s.gone || s.owner != b })
 	b.watch()
+	f.options.meter.countNews(b, elapsedS)
 	if !f.halted {
 		f.script.move(b, elapsedS)
 		if b.cheater != nil {

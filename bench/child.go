@@ -56,7 +56,13 @@ func startChild(ctx context.Context, o *Options) (*child, error) {
 	if o.Trace == "" {
 		raise("--max-agents", o.Agents, battle.DefaultRules().MaxAgents)
 	}
-	c := &child{command: exec.Command(o.ServeCommand[0], args...), dataDir: dataDir, logEnded: make(chan struct{})}
+	return launch(ctx, o.ServeCommand[0], args, dataDir)
+}
+
+// launch starts a server that logs its join string as JSON, and stops when its standard input closes.
+// Its dataDir, if it has one, is removed when it stops.
+func launch(ctx context.Context, program string, args []string, dataDir string) (*child, error) {
+	c := &child{command: exec.Command(program, args...), dataDir: dataDir, logEnded: make(chan struct{})}
 	stdin, stdinErr := c.command.StdinPipe()
 	log, logErr := c.command.StderrPipe()
 	if err := errors.Join(stdinErr, logErr, c.command.Start()); err != nil {
@@ -72,7 +78,7 @@ func startChild(ctx context.Context, o *Options) (*child, error) {
 	case <-time.After(childPatience):
 	case <-ctx.Done():
 	}
-	_, err = c.stop()
+	_, err := c.stop()
 	return nil, errors.Join(errors.New("the server did not start"), ctx.Err(), err)
 }
 

@@ -124,6 +124,7 @@ func (f *fight) fightForDuration(ctx context.Context) {
 	duration, began := f.options.Duration, time.Now()
 	f.fighting, f.fightBeganS = true, f.seconds(began)
 	var measuredSince time.Time
+	var rates rateSampler
 	told := -1
 	f.play(ctx, duration, func() bool {
 		elapsed := f.now.Sub(began)
@@ -132,17 +133,20 @@ func (f *fight) fightForDuration(ctx context.Context) {
 			for _, b := range f.bots {
 				b.upBefore, b.downBefore = b.socket.Traffic()
 			}
+			f.options.meter.mark()
 		}
 		if f.options.Churn {
 			f.stir()
 		}
 		if second := int(elapsed.Seconds()); second > told {
 			told = second
+			rates.sample(f, elapsed)
 			f.say("fighting: %d of %.0f s, %d events, %d fallen", second, duration.Seconds(), f.tally.eventsSent, f.tally.deaths)
 		}
 		return false
 	})
 	if f.measuring {
+		f.options.meter.mark()
 		for _, b := range f.bots {
 			b.tallyTraffic(time.Since(measuredSince))
 		}

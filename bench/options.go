@@ -3,6 +3,9 @@ package bench
 import (
 	"errors"
 	"fmt"
+	"path/filepath"
+	"slices"
+	"strconv"
 	"time"
 
 	"github.com/battlesync/battlesync/netcode"
@@ -40,6 +43,8 @@ type Options struct {
 	// Progress, if set, gets a line for people about once a second.
 	Progress func(line string)
 
+	// meter is set in a comparison.
+	meter *meter
 	// newSocket replaces real UDP in tests.
 	newSocket func() netcode.Socket
 }
@@ -77,6 +82,39 @@ func (o *Options) check() error {
 
 func (o *Options) link() netsim.Link {
 	return netsim.Link{Delay: o.RTT / 2, Jitter: o.Jitter, Loss: o.Loss}
+}
+
+// describe says in a sentence what is run.
+func (o *Options) describe() string {
+	text := fmt.Sprintf("%d players and %d agents", o.Players, o.Agents)
+	if o.Battles > 1 {
+		text = fmt.Sprintf("%d battles of %s", o.Battles, text)
+	}
+	if o.Trace != "" {
+		text += " from " + filepath.Base(o.Trace)
+	}
+	return fmt.Sprintf("%s for %.4g s, with seed %d, over %s.", text, o.Duration.Seconds(), o.Seed, o.describeLink())
+}
+
+func (o *Options) describeLink() string {
+	if o.RTT == 0 && o.Jitter == 0 && o.Loss == 0 {
+		return "a link with no added delay or loss"
+	}
+	return fmt.Sprintf("a link with a round trip of %v, %v of jitter and %.3g%% loss", o.RTT, o.Jitter, 100*o.Loss)
+}
+
+// labelled returns the options with a label before each line of progress.
+func (o Options) labelled(label string) Options {
+	if progress := o.Progress; progress != nil {
+		o.Progress = func(line string) { progress(label + ": " + line) }
+	}
+	return o
+}
+
+// withBudget returns the options for a server with another budget; 0 is none.
+func (o Options) withBudget(kbps int) Options {
+	o.ServeCommand = append(slices.Clip(o.ServeCommand), "--budget-kbps="+strconv.Itoa(kbps))
+	return o
 }
 
 func (o *Options) progress(format string, args ...any) {

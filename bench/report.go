@@ -56,6 +56,10 @@ type Report struct {
 	ServerCPUPercent *float64 `json:"server_cpu_percent"`
 	ServerRSSMB      *float64 `json:"server_rss_mb"`
 	TickP99Ms        *float64 `json:"tick_p99_ms"`
+
+	// These are for the page.
+	tally   *tally
+	setting string
 }
 
 // Rejection is the server's refusal of honest play. For a trace, the agent and the time are the file's.
@@ -81,6 +85,7 @@ func (t *tally) report(o *Options) *Report {
 		HonestCorrections: t.honestCorrections, HonestHitsRefused: t.honestHitsRefused, HonestActionsRefused: t.honestActionsRefused,
 		AgentsRefused: t.agentsRefused, LateHits: t.lateHits, Rejections: append([]Rejection{}, t.rejections...),
 		CheatsSentByKind: t.cheatsSent, CheatsAcceptedByKind: t.cheatsAccepted, Desyncs: t.desyncs, JoinSMax: rounded(t.joinS, 2),
+		tally: t, setting: o.describe(),
 	}
 	slices.SortStableFunc(r.Rejections, func(a, b Rejection) int { return cmp.Compare(a.TimeS, b.TimeS) })
 	for trick, sent := range t.cheatsSent {
@@ -106,10 +111,20 @@ func (r *Report) Err() error {
 // Table returns the report for people.
 func (r *Report) Table() string {
 	const rejectionsShown = 20
-	var text strings.Builder
-	table := tabwriter.NewWriter(&text, 0, 0, 3, ' ', 0)
+	rows := r.summary()
+	for _, x := range r.Rejections[:min(len(r.Rejections), rejectionsShown)] {
+		rows = append(rows, []string{"Rejected", fmt.Sprintf("%s of agent %q at t=%.2f: %s (%v, limit %v)", x.Subject, x.Agent, x.TimeS, x.Reason, x.Value, x.Limit)})
+	}
+	if more := len(r.Rejections) - rejectionsShown; more > 0 {
+		rows = append(rows, []string{"", fmt.Sprintf("and %d more, which --json lists", more)})
+	}
+	return aligned(rows)
+}
+
+// summary returns rows of a label and a text.
+func (r *Report) summary() (rows [][]string) {
 	row := func(label, format string, args ...any) {
-		_, _ = fmt.Fprintf(table, label+"\t"+format+"\n", args...) // into memory
+		rows = append(rows, []string{label, fmt.Sprintf(format, args...)})
 	}
 	row("Battle", "%d agents for %.4g s; %d of %d players in step at the end", r.Agents, r.DurationS, r.PlayersAtEnd, r.Players-r.PlayersLeft)
 	if r.Drops+r.PlayersLeft > 0 {
@@ -144,11 +159,14 @@ func (r *Report) Table() string {
 			row(cost.label, cost.format, *cost.value)
 		}
 	}
-	for _, x := range r.Rejections[:min(len(r.Rejections), rejectionsShown)] {
-		row("Rejected", "%s of agent %q at t=%.2f: %s (%v, limit %v)", x.Subject, x.Agent, x.TimeS, x.Reason, x.Value, x.Limit)
-	}
-	if more := len(r.Rejections) - rejectionsShown; more > 0 {
-		row("", "and %d more, which --json lists", more)
+	return rows
+}
+
+func aligned(rows [][]string) string {
+	var text strings.Builder
+	table := tabwriter.NewWriter(&text, 0, 0, 3, ' ', 0)
+	for _, row := range rows {
+		_, _ = fmt.Fprintln(table, strings.Join(row, "\t")) // into memory
 	}
 	_ = table.Flush() // into memory
 	return text.String()

@@ -19,6 +19,7 @@ type tally struct {
 	up, down                               busiest
 	cheatsSent, cheatsAccepted             map[string]int
 	rejections                             []Rejection
+	rates                                  timeline
 
 	playersAtEnd, desyncs, playersLeft, drops, handovers                      int
 	eventsSent, hitsSent, eventsLost, actionsShed, lateHits, deaths           int
@@ -59,6 +60,7 @@ func (t *tally) merge(other *tally) {
 	t.updateGapS, t.joinS = max(t.updateGapS, other.updateGapS), max(t.joinS, other.joinS)
 	t.up.consider(other.up)
 	t.down.consider(other.down)
+	t.rates.merge(other.rates)
 	t.addRejections(other.rejections...)
 }
 

@@ -3,6 +3,7 @@ package bench
 import (
 	"math"
 	"slices"
+	"time"
 
 	"github.com/battlesync/battlesync/client"
 )
@@ -20,6 +21,8 @@ type sighting struct {
 	pose    client.Pose
 	heardS  float64
 	gone    bool
+	// countedNews is the latest news of it that a meter has counted.
+	countedNews time.Time
 }
 
 // watch samples the agents in turn, and measures the picture against the truth.

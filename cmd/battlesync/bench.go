@@ -2,20 +2,41 @@ package main
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"os"
 	"strconv"
 	"time"
 
+	"github.com/alecthomas/kong"
+
 	"github.com/battlesync/battlesync/bench"
 )
 
 type benchCommand struct {
-	Server   string `placeholder:"HOST:PORT" help:"Use a running server instead of starting one. A whole join string works too."`
-	Password string `env:"BATTLESYNC_PASSWORD" help:"That server's password."`
+	Battle  battleCommand  `cmd:"" default:"withargs" help:"Fight a battle of bots against a server, and report on it. Plain \"bench\" does this too."`
+	Compare compareCommand `cmd:"" help:"Put the same movement through this server and others, and compare their costs."`
+	Sweep   sweepCommand   `cmd:"" help:"Fight the battle at several budgets, and plot the error against them."`
+	Peer    peerCommand    `cmd:"" hidden:"" help:"Run a server for compare, until standard input closes."`
+}
 
+// helpWithDefaultCommand makes "bench --help" list the flags that plain "bench" takes.
+func helpWithDefaultCommand(options kong.HelpOptions, asked *kong.Context) error {
+	err := kong.DefaultHelpPrinter(options, asked)
+	node := asked.Selected()
+	if err != nil || node == nil || node.DefaultCmd == nil {
+		return err
+	}
+	implied, err := kong.Trace(asked.Kong, []string{node.Name, node.DefaultCmd.Name})
+	if err != nil {
+		return err
+	}
+	fmt.Println()
+	return kong.DefaultHelpPrinter(options, implied)
+}
+
+// battleFlags describe the bots' battle and their link.
+type battleFlags struct {
 	Battles     int           `default:"1" help:"Battles to fight at once."`
 	Players     int           `default:"8" help:"Players in each battle."`
 	Agents      int           `default:"2000" help:"Agents in each battle."`
@@ -29,52 +50,63 @@ type benchCommand struct {
 	RTT    time.Duration `name:"rtt" placeholder:"D" help:"Round-trip time to add, such as 100ms."`
 	Jitter time.Duration `placeholder:"D" help:"Most extra delay of a datagram, each way."`
 	Loss   float64       `placeholder:"FRACTION" help:"Share of datagrams to lose each way, such as 0.02."`
+}
+
+func (f *battleFlags) options() bench.Options {
+	return bench.Options{
+		Battles: f.Battles, Players: f.Players, Agents: f.Agents, LargestArmy: f.LargestArmy, Cheaters: f.Cheaters,
+		Duration: f.Duration, Seed: f.Seed, Churn: f.Churn, Trace: f.Trace, RTT: f.RTT, Jitter: f.Jitter, Loss: f.Loss,
+	}
+}
+
+type battleCommand struct {
+	Server   string `placeholder:"HOST:PORT" help:"Use a running server instead of starting one. A whole join string works too."`
+	Password string `env:"BATTLESYNC_PASSWORD" help:"That server's password."`
+
+	battleFlags
 
 	BudgetKbps *int    `placeholder:"N" help:"Budget of the server that is started (default: ${budget})."`
 	Mode       *string `enum:"enforce,observe" placeholder:"MODE" help:"Mode of the server that is started: enforce or observe."`
-	JSON       bool    `name:"json" help:"Print the report as one JSON object."`
+	outputFlags
 }
 
-func (c *benchCommand) Run(ctx context.Context) error {
-	self, err := os.Executable()
-	if err != nil {
-		return err
-	}
+func (c *battleCommand) Run(ctx context.Context) error {
 	if c.Server != "" && (c.BudgetKbps != nil || c.Mode != nil) {
 		return errors.New("--budget-kbps and --mode are settings of the server; with --server, give them to serve")
 	}
-	serve := []string{self, "serve"}
-	if c.BudgetKbps != nil {
-		serve = append(serve, "--budget-kbps="+strconv.Itoa(*c.BudgetKbps))
-	}
-	if c.Mode != nil {
-		serve = append(serve, "--mode="+*c.Mode)
-	}
-	progress := progressPrinter()
-	report, err := bench.Run(ctx, bench.Options{
-		Server: c.Server, Password: c.Password, ServeCommand: serve,
-		Battles: c.Battles, Players: c.Players, Agents: c.Agents, LargestArmy: c.LargestArmy, Cheaters: c.Cheaters,
-		Duration: c.Duration, Seed: c.Seed, Churn: c.Churn, Trace: c.Trace, RTT: c.RTT, Jitter: c.Jitter, Loss: c.Loss, Progress: progress,
+	return runBench(ctx, c.outputFlags, c.Trace, func(self string, progress func(string)) (*bench.Report, error) {
+		o := c.options()
+		o.Server, o.Password, o.ServeCommand, o.Progress = c.Server, c.Password, []string{self, "serve"}, progress
+		if c.BudgetKbps != nil {
+			o.ServeCommand = append(o.ServeCommand, "--budget-kbps="+strconv.Itoa(*c.BudgetKbps))
+		}
+		if c.Mode != nil {
+			o.ServeCommand = append(o.ServeCommand, "--mode="+*c.Mode)
+		}
+		return bench.Run(ctx, o)
 	})
-	progress("")
-	if ctx.Err() != nil {
-		return errors.New("interrupted")
-	}
-	if err != nil {
-		return err
-	}
-	if c.JSON {
-		err = json.NewEncoder(os.Stdout).Encode(report)
-	} else {
-		_, err = fmt.Print(report.Table())
-	}
-	return errors.Join(err, report.Err())
+}
+
+type sweepCommand struct {
+	Budgets []int `default:"192,256,320,384,512,768,1000" placeholder:"N" help:"Budgets to try, in kbit/s (default: ${default})."`
+	battleFlags
+	outputFlags
+	Plot string `placeholder:"FILE.svg" help:"Also write the plot of error against budget."`
+}
+
+func (c *sweepCommand) Run(ctx context.Context) error {
+	plot := outputFile[*bench.Curve]{"--plot", c.Plot, (*bench.Curve).WriteSVG}
+	return runBench(ctx, c.outputFlags, c.Trace, func(self string, progress func(string)) (*bench.Curve, error) {
+		o := c.options()
+		o.ServeCommand, o.Progress = []string{self, "serve"}, progress
+		return bench.Sweep(ctx, o, c.Budgets)
+	}, plot)
 }
 
 // progressPrinter rewrites one line on a terminal, where an empty text clears it.
 func progressPrinter() func(string) {
 	if isTerminal(os.Stderr) {
-		return func(line string) { fmt.Fprintf(os.Stderr, "\r%-70s\r", line) }
+		return func(line string) { fmt.Fprintf(os.Stderr, "\r%-79.79s\r", line) }
 	}
 	return func(line string) {
 		if line != "" {

@@ -17,7 +17,7 @@ import (
 type commands struct {
 	Serve   serveCommand   `cmd:"" help:"Host battles."`
 	Results resultsCommand `cmd:"" help:"List the results of past battles, also while the server runs."`
-	Bench   benchCommand   `cmd:"" help:"Fight a battle of bots against a server, and report on it."`
+	Bench   benchCommand   `cmd:"" help:"Fight a battle of bots against a server, and report on it; or compare servers, or budgets."`
 }
 
 func main() {
@@ -27,6 +27,7 @@ func main() {
 	parser := kong.Must(&commands{},
 		kong.Name("battlesync"),
 		kong.Description("A real-time battle synchronization server for Bannerlord co-op mods."),
+		kong.Help(helpWithDefaultCommand),
 		kong.BindTo(ctx, (*context.Context)(nil)),
 		kong.Vars{
 			"port":        strconv.Itoa(netcode.DefaultPort),

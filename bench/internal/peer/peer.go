@@ -92,6 +92,10 @@ func (l *Load) Drive(ctx context.Context, clients Clients) (Outcome, error) {
 	if err = errors.Join(playErr, err); err != nil {
 		return Outcome{}, err
 	}
+	return l.judge(seats)
+}
+
+func (l *Load) judge(seats []Seen) (Outcome, error) {
 	outcome, agents, wrong := Outcome{Seats: seats, DeliveredShare: math.Inf(1)}, 0, int64(0)
 	for _, army := range l.Armies {
 		agents += army

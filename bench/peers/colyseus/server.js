@@ -19,11 +19,11 @@ class BattleRoom extends Room {
   onCreate() {
     this.patchRate = 1000 / patchesPerS;
     this.onMessageBytes(moveMessage, (client, /** @type {Uint8Array} */ bytes) => {
-      const army = this.state.armies[client.userData.seat];
+      const { army, agents } = client.userData;
       const input = viewOf(bytes);
       army.frame = input.getUint32(0, true) + 1;
       for (let at = inputHeaderBytes; at < bytes.length; at += recordBytes) {
-        readPose(input, at, army.agents[input.getUint16(at, true)]);
+        readPose(input, at, agents[input.getUint16(at, true)]);
       }
     });
   }
@@ -32,12 +32,12 @@ class BattleRoom extends Room {
    * @param {Client} client
    * @param {{agents: number}} options
    */
-  onJoin(client, { agents }) {
+  onJoin(client, options) {
     const army = new Army();
-    for (let i = 0; i < agents; i++) {
-      army.agents.push(new Agent());
-    }
-    client.userData = { seat: this.state.armies.length };
+    // A plain array is quicker to index than the schema's.
+    const agents = Array.from({ length: options.agents }, () => new Agent());
+    army.agents.push(...agents);
+    client.userData = { army, agents };
     this.state.armies.push(army);
   }
 }

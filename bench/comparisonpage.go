@@ -13,7 +13,7 @@ func (c *Comparison) WriteHTML(w io.Writer) error {
 		bars.Charts = append(bars.Charts, c.chart(f))
 	}
 	p := page.Page{Title: "Servers compared", Lead: c.describe(), Failure: c.Err(), Warnings: c.warnings(), Sections: []page.Section{bars, {
-		Title: "What each server did", Charts: []*page.Chart{c.chart(delivered)}, Tables: []page.Table{{Rows: c.aboutRows(), Prose: true}},
+		Title: "What each server did", Charts: []*page.Chart{c.chart(delivered), c.chart(idleMemory)}, Tables: []page.Table{{Rows: c.aboutRows(), Prose: true}},
 	}}}
 
 	ratios := page.Section{Title: "Ratios", Notes: []string{"Each server's median over ours. Above 1, ours is the cheaper."}}

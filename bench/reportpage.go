@@ -18,19 +18,22 @@ func (r *Report) WriteHTML(w io.Writer) error {
 	p := page.Page{Title: "Battle report", Lead: r.setting, Failure: r.Err(), Success: passed, Headlines: r.headlines(), Sections: []page.Section{
 		{
 			Title: "Accuracy",
-			Notes: []string{fmt.Sprintf("From where a viewer shows an agent to where it truly was. Near is within %d m of the viewer's focus. "+
-				"Each chart ends at p%v, and marks p50 and p99.", nearM, lastPercentileDrawn)},
+			Notes: []string{fmt.Sprintf("From where a viewer shows an agent to where it truly was. Near is within %d m of its focus. "+
+				"Charts end at p%v.", nearM, lastPercentileDrawn)},
 			Charts: slices.Concat(t.nearErrorM.chart("Near error", "metres"), t.farErrorM.chart("Far error", "metres"),
 				t.nearYawErrorDeg.chart("Near yaw error", "degrees")),
 		},
 		{
 			Title:  "Delay and traffic",
-			Notes:  []string{"Traffic is that of whichever client was busiest in each second, headers included."},
+			Notes:  []string{"Latency is from sender to viewer. Traffic is that of whichever client was busiest in each second, headers included."},
 			Charts: slices.Concat(t.eventLatencyMs.chart("Event latency", "milliseconds"), t.rates.charts()),
 		},
 		r.refusalSection(),
 		{Title: "All figures", Tables: []page.Table{{Rows: r.summary(), Prose: true}}},
 	}}
+	if refusals := r.honestRefusals(); refusals > 0 {
+		p.Warnings = []string{fmt.Sprintf("Refusals of honest play: %d. They are listed below.", refusals)}
+	}
 	return p.Write(w)
 }
 

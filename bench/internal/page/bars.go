@@ -21,7 +21,7 @@ func Bars(title string, bars []Bar) *Chart {
 		greatest = 1
 	}
 	left := margin + letterWidth*float64(nameLetters) + gap
-	x := axis{ticks: []float64{0, greatest}, from: left, to: cardWidth - margin - gap - letterWidth*float64(textLetters)}
+	x := axis{ticks: []float64{0, greatest}, from: left, to: cardWidth - margin - gap - boldLetterWidth*float64(textLetters)}
 	for i, b := range bars {
 		middle, class := float64(top+rowHeight*i+rowHeight/2), "plain"
 		if b.Highlighted {

@@ -9,8 +9,8 @@ import (
 const (
 	// cardWidth is about a phone's, so that text is drawn near its true size.
 	cardWidth = 360
-	// letterWidth is a generous mean, for making room for labels.
-	letterWidth = 6.6
+	// These are generous means, for making room for labels.
+	letterWidth, boldLetterWidth = 6.6, 8.2
 )
 
 // Chart is a drawing, as shapes for the template. Classes name the styles of chart.tmpl.

@@ -17,7 +17,7 @@ type Plot struct {
 	Series        []Series
 	// Logarithmic applies to the upright axis. Values of 0 are then left out.
 	Logarithmic bool
-	// Wide charts are for a document, and have each point's value written beside it.
+	// Wide charts are for a document, and have each point's value written beside it: below the first line, and above the second.
 	Wide bool
 }
 
@@ -52,8 +52,10 @@ func (p Plot) Chart() *Chart {
 			if line = append(line, at); len(series.Points) <= mostDots {
 				c.draw("dot "+colour, at, at)
 			}
-			if p.Wide {
-				c.write("note", at.X+4, at.Y-8, short(point.Y))
+			if p.Wide && i == 0 {
+				c.write("note end", at.X-4, at.Y+15, short(point.Y))
+			} else if p.Wide {
+				c.write("note", min(at.X+4, c.Width-40), at.Y-8, short(point.Y))
 			}
 		}
 		c.draw("line "+colour, line...)
@@ -73,7 +75,8 @@ func (p Plot) axes(c *Chart) (x, y axis) {
 	}
 	x, y = c.linearAxes(greatest)
 	if p.Logarithmic && greatest.Y > 0 {
-		y = logAxis(leastY, greatest.Y, y.from, y.to)
+		const roomForLabels = 1.3
+		y = logAxis(leastY/roomForLabels, greatest.Y, y.from, y.to)
 	}
 	return x, y
 }

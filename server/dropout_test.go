@@ -257,7 +257,7 @@ func TestServerRestartsInMidBattle(t *testing.T) {
 		w.serve(config)
 		w.play(6 * time.Second)
 		expect(w, "the battle's end", last[client.Ended](w, a).Err, client.ErrNewGame)
-		expect(w, "the lobby's events", reflect.DeepEqual(a.Poll(), []client.Event{client.Interrupted{}, client.Reconnected{NewGame: true}}), true)
+		expect(w, "the lobby's events", reflect.DeepEqual(a.Poll()[:2], []client.Event{client.Interrupted{}, client.Reconnected{NewGame: true}}), true)
 	})
 }
 

@@ -1,0 +1,114 @@
+package server
+
+import (
+	"errors"
+	"testing"
+	"time"
+
+	"github.com/battlesync/battlesync/client"
+	"github.com/battlesync/battlesync/internal/testkit"
+	"github.com/battlesync/battlesync/netcode/wire"
+)
+
+func (g *game) visit(w *world, location, place string) *game {
+	w.Helper()
+	var err error
+	g.battle, err = g.Visit(w.Context(), location, place)
+	testkit.Must(w, err)
+	g.enter(w, army(1, uint32(g.ID())))
+	return g
+}
+
+// walk has a game's first agent go east at 2 m/s, and returns where it is.
+func (g *game) walk(w *world, fromM float64) *float64 {
+	g.onTick = func() {
+		fromM += 2 * frameTime.Seconds()
+		testkit.Must(w, g.battle.Move(0, client.Pose{Position: client.Vec3{X: fromM}, Yaw: fromM * fromM}))
+	}
+	return &fromM
+}
+
+func TestSevenPlayersTickThreeScenesAtMost(t *testing.T) {
+	inWorld(t, Config{}, func(w *world) {
+		for _, place := range []string{"Arena", "Arena", "Tavern", "Tavern", "Keep", "Keep", "Centre"} {
+			w.dial().visit(w, "Sargot", place)
+		}
+		scenes := func() [2]int {
+			w.play(4 * time.Second)
+			return [2]int{w.server.Stats().Scenes, w.server.Stats().TickingScenes}
+		}
+		expect(w, "scenes, and those that tick", scenes(), [2]int{4, 3})
+		testkit.Must(w, errors.Join(w.games[0].battle.Leave(w.Context()), w.games[6].battle.Leave(w.Context())))
+		expect(w, "after two have left", scenes(), [2]int{3, 2})
+	})
+}
+
+func TestALoneVisitorSendsNothingUntilAnotherComes(t *testing.T) {
+	var ticks int
+	inWorld(t, Config{onTick: func(wire.BattleID) { ticks++ }}, func(w *world) {
+		a := w.dial().visit(w, "Charas", "Tavern")
+		atM := a.walk(w, 900) // through a door
+		w.play(20 * time.Second)
+		b := w.dial().visit(w, "charas", "tavern")
+		w.play(2 * time.Second)
+		if seen := b.sees(1).Position.X; seen > *atM || seen < *atM-1 {
+			w.Errorf("he is at %.1f, and seen at %.1f", *atM, seen)
+		}
+		expect(w, "his visuals", len(eventsOf[client.VisualsArrived](b)), 1)
+		expect(w, "corrections", len(eventsOf[client.Corrected](a)), 0)
+		a.strike(w, 0, 1, 10)
+		w.play(time.Second)
+		expect(w, "a brawl", last[client.Refused](w, a).Reason, wire.ReasonNoCombat)
+	})
+	if ticks > 200 { // 23 s of ticks are 700
+		t.Errorf("the scene woke %d times", ticks)
+	}
+}
+
+func TestAnArenaHasCombatButNoEnd(t *testing.T) {
+	config := Config{}.withDefaults()
+	config.Rules.FriendlyFire = false
+	inWorld(t, config, func(w *world) {
+		a, b := w.dial().visit(w, "Sargot", "Arena"), w.dial().visit(w, "Sargot", "Arena")
+		watcher := w.dial()
+		var err error
+		watcher.battle, err = watcher.Spectate(w.Context(), a.battle.ID())
+		testkit.Must(w, err)
+		w.play(time.Second)
+		a.strike(w, 0, 1, 100)
+		w.play(time.Second)
+		expect(w, "the loser", last[client.Removed](w, b), client.Removed{Agent: 0, Fate: client.Killed})
+		expect(w, "ends", len(eventsOf[client.Ended](a)), 0)
+		testkit.Must(w, errors.Join(a.battle.Leave(w.Context()), b.battle.Leave(w.Context())))
+		w.play(time.Second)
+		expectRefusal(w, last[client.Ended](w, watcher).Err, wire.ReasonEmptied)
+	})
+}
+
+func TestABattleWithLordsRunsAloneAndCanBeJoined(t *testing.T) {
+	inWorld(t, Config{}, func(w *world) {
+		a, b := w.dial(), w.dial()
+		_, err := a.OpenEncounter(w.Context(), client.Meeting{Location: "Sargot", Lords: []string{"derthert"}})
+		testkit.Must(w, err)
+		expect(w, "scenes before the start", w.server.Stats().Scenes, 0)
+		a.battle, err = a.StartBattle(w.Context())
+		testkit.Must(w, err)
+		a.enter(w, army(3, 100))
+		w.play(5 * time.Second) // the lord's side is not beaten for being slow
+		_, err = a.battle.FieldLord("derthert", client.Defenders, army(2, 200))
+		testkit.Must(w, err)
+		w.play(time.Second)
+		a.strike(w, 0, 3, 100)
+		w.play(time.Second)
+		expect(w, "ticking", w.server.Stats().TickingScenes, 0)
+
+		b.battle, err = b.JoinEncounter(w.Context(), 0, client.Attackers, "Derthert")
+		testkit.Must(w, err)
+		b.enter(w, army(1, 300))
+		w.play(2 * time.Second)
+		expect(w, "what the joiner finds", len(b.battle.Agents()), 5)
+		b.strike(w, 0, 5, 100)
+		w.play(2 * time.Second)
+		expect(w, "the lord's dead", expectResult(w, a, client.Attackers, wire.ReasonDefeat).Parties[1].Troops[0].Killed, 2)
+	})
+}

@@ -15,7 +15,7 @@ linters:
       rules:
         pure:
           list-mode: lax
-          files: ['**/agentmap/*.go', '**/netcode/motion/*.go', '**/battle/*.go', '!$test']
+          files: ['**/agentmap/*.go', '**/netcode/motion/*.go', '**/battle/*.go', '**/server/internal/**', '!$test']
           deny:
             - {pkg: net, desc: rules hold no socket}
             - {pkg: os, desc: rules hold no file}
@@ -84,7 +84,7 @@ linters:
   exclusions:
     rules:
       - linters: [forbidigo]
-        path-except: ^(agentmap|battle|netcode/motion)/
+        path-except: ^(agentmap|battle|netcode/motion|server/internal)/
 
 formatters:
   enable: [gofmt, goimports]

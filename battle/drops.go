@@ -32,15 +32,16 @@ type pickUp struct {
 func (b *Battle) drop(m *Member, request *wire.Drop) {
 	var from *agent
 	f := b.checkBounds(request.Position)
-	if request.Slot > 0 {
+	switch {
+	case request.Slot > 0:
 		var owned fault
 		from, owned = m.ownedAgent(request.Agent)
 		if f = cmp.Or(f, owned); from != nil && (int(request.Slot) > len(from.declared.Weapons) || from.declared.Weapons[request.Slot-1] == wire.Weapon{}) {
 			f.reason = wire.ReasonNoWeapon
 		}
-	} else if request.Weapon != (wire.Weapon{}) && m != b.host() {
+	case request.Weapon != wire.Weapon{} && m != b.host():
 		f.reason = wire.ReasonNotHost
-	} else {
+	default:
 		f = cmp.Or(f, exceeds(wire.ReasonMalformed, float64(request.Weapon.ShieldHealth), float64(b.rules.MaxHealth)))
 	}
 	if f.reason == "" && !m.drops.take(1+float64(len(request.Data))/128, b.now, b.perTick(dropsPerS), dropBurst) {

@@ -1,6 +1,6 @@
 package wire
 
-// BattleDataCapability, in a hello, asks for DataChange in place of the older Command lines.
+// BattleDataCapability in a hello asks for DataChange in place of the older Command lines.
 const BattleDataCapability = "battle-data"
 
 // Pair is a key and its value.

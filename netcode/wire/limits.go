@@ -44,22 +44,31 @@ const (
 // The limits of the campaign's messages.
 const (
 	// MaxPlaces bounds each list of a World, and MaxScenes the battlefields under one name.
-	MaxPlaces, MaxScenes = 4096, 64
-	MaxLords             = 32
-	MaxCharacterBytes    = 16 << 10
+	MaxPlaces         = 4096
+	MaxScenes         = 64
+	MaxLords          = 32
+	MaxCharacterBytes = 16 << 10
 	// MaxGoodsBytes bounds each side of a trade.
 	MaxGoodsBytes = 8 << 10
 	// MaxLoot lies in one lobby, and MaxDrops in one scene. MaxDropBytes bounds the data of each.
-	MaxLoot, MaxDrops, MaxDropBytes = 128, 1024, 512
-	MaxReports                      = 16
-	MaxBlocked, MaxGuilds, MaxItems = 256, 8, 16
-	MaxPathBytes, MaxSubscriptions  = 400, 32
+	MaxLoot          = 128
+	MaxDrops         = 1024
+	MaxDropBytes     = 512
+	MaxReports       = 16
+	MaxBlocked       = 256
+	MaxGuilds        = 8
+	MaxItems         = 16
+	MaxPathBytes     = 400
+	MaxSubscriptions = 32
 
 	// MaxDataPairs bounds a scene's battle data, all categories together.
-	MaxDataPairs, MaxKeyBytes, MaxValueBytes = 1024, 128, 1024
-	MaxCommandBytes                          = 64 << 10
+	MaxDataPairs    = 1024
+	MaxKeyBytes     = 128
+	MaxValueBytes   = 1024
+	MaxCommandBytes = 64 << 10
 
-	MaxPayloadBytes, MaxMessageAgents = 16 << 10, 2048
+	MaxPayloadBytes  = 16 << 10
+	MaxMessageAgents = 2048
 	// MaxUnreliableBytes bounds an unreliable ModMessage's SizeBytes, so that it fits one datagram.
 	MaxUnreliableBytes = 1100
 )

@@ -5,6 +5,7 @@ import (
 	"io"
 	"os"
 
+	"github.com/battlesync/battlesync/netcode/wire"
 	atlas "github.com/battlesync/battlesync/server/internal/world"
 )
 
@@ -29,4 +30,13 @@ func loadWorld(path string) (*atlas.World, error) {
 		return nil, fmt.Errorf("%s is over %d MB, which no world file needs; is it the right file?", path, maxBytes>>20)
 	}
 	return atlas.Parse(path, data)
+}
+
+// ReadWorld reads a world file into the form that a client uploads. An empty path gives the default world.
+func ReadWorld(path string) (wire.World, error) {
+	world, err := loadWorld(path)
+	if err != nil {
+		return wire.World{}, err
+	}
+	return world.Listing(), nil
 }

@@ -16,6 +16,7 @@ import (
 
 type commands struct {
 	Serve   serveCommand   `cmd:"" help:"Host battles."`
+	Console consoleCommand `cmd:"" help:"Be a player, at a prompt or from a script."`
 	World   worldCommand   `cmd:"" help:"Print the default world file, to start your own from."`
 	Results resultsCommand `cmd:"" help:"List the results of past battles, also while the server runs."`
 	Bench   benchCommand   `cmd:"" help:"Fight a battle of bots against a server, and report on it; or compare servers, or budgets."`

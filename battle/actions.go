@@ -70,7 +70,7 @@ func (b *Battle) act(m *Member, action *wire.Action) {
 		return
 	}
 	shown := wire.Action{Kind: action.Kind, Tick: uint32(at), Weapon: action.Weapon, Variant: action.Variant, At: action.At, Object: action.Object}
-	if !b.couldBeAt(a, action.At, at) && b.rules.Mode == Enforce {
+	if !b.unwatched(m) && !b.couldBeAt(a, action.At, at) && b.rules.Mode == Enforce {
 		shown.At = a.placement()
 	}
 	switch action.Kind {
@@ -115,7 +115,7 @@ func (b *Battle) checkAction(m *Member, a *agent, action *wire.Action, at motion
 		return made, fault{reason: wire.ReasonLate}
 	default:
 		made.weapon, made.extraReachM = engine.Weapon, 2*float64(engine.RadiusM)
-		if f := b.checkReach(b.standpointOf(a, at), target{object: engine}, sight{}, b.rules.ReachM); f.reason != "" && !b.unwatched(m, b.now, maxRewind) {
+		if f := b.checkReach(b.standpointOf(a, at), target{object: engine}, sight{}, b.rules.ReachM); f.reason != "" && !b.unwatched(m) {
 			return made, f
 		}
 	}

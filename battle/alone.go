@@ -8,6 +8,8 @@ import (
 
 // A scene's only member sends no movement, so nothing that rests on positions can be checked.
 
+const catchUpSpan = 2 * time.Second
+
 // Alone reports whether the scene has fewer than two members. It then needs a tick only when something arrives, and once a second.
 func (b *Battle) Alone() bool { return len(b.members) < 2 }
 
@@ -17,13 +19,36 @@ func (b *Battle) endSolitude() {
 		return
 	}
 	m := b.members[0]
-	m.wasAlone, m.aloneUntil = true, b.now
+	m.wasAlone, m.catchingUpAlone, m.aloneUntil = true, true, b.now
 	for _, o := range m.agents {
 		o.streamed = false // its owner has not been vouching for its rests
 	}
 }
 
-// unwatched reports whether a member was alone at a tick, or so shortly before that it may not have known better.
-func (b *Battle) unwatched(m *Member, at motion.Tick, unaware time.Duration) bool {
-	return b.Alone() || m.wasAlone && at.Since(m.aloneUntil) < b.ticks(unaware)
+// unwatched reports whether a member is alone, or was so lately that its movement may not have come yet.
+func (b *Battle) unwatched(m *Member) bool {
+	return b.Alone() || m.wasAlone && b.now.Since(m.aloneUntil) < b.ticks(catchUpSpan)
+}
+
+// mayReappear grants an agent one jump to wherever it has got while its owner was alone.
+func (b *Battle) mayReappear(a *agent) bool {
+	m := a.owner
+	if b.Alone() {
+		return true
+	}
+	if !m.wasAlone || a.streamed || a.spentThrough.Since(m.aloneUntil) >= b.ticks(maxRewind) {
+		return false
+	}
+	a.spentThrough = motion.Later(a.spentThrough, m.aloneUntil) // the time alone is spent with it
+	return true
+}
+
+// finishCatchingUp hands over the NPC parties that were left with their owner until it had said where they are.
+func (b *Battle) finishCatchingUp() {
+	for _, m := range b.members {
+		if m.catchingUpAlone && !b.unwatched(m) {
+			m.catchingUpAlone = false
+			b.reassign()
+		}
+	}
 }

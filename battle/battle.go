@@ -151,6 +151,7 @@ func (b *Battle) Handle(m *Member, message wire.Message) error {
 
 // End finishes a tick: it decides the battle if it is over, and ranks each viewer's movement.
 func (b *Battle) End() {
+	b.finishCatchingUp()
 	b.advancePhase()
 	b.decide()
 	b.shareFoci()

@@ -119,9 +119,12 @@ func TestHavingBeenAloneExcusesOneJumpAndNoBlowOnAnother(t *testing.T) {
 	a.seat(2, wire.NoSide).field(man(0, 0))
 	expect(a, "a blow with no swing", first.hit(0, 1, 10), wire.ReasonNoSwing)
 	a.wait(3 * rate)
-	first.moveTo(0, 500, 0)
+	backdated := func(tick motion.Tick, x float64) {
+		first.upload(0, motion.Sample{Tick: tick, State: motion.State{Position: motion.Vec3{X: x}.Steps(), YawRate: 1}})
+	}
+	backdated(1, 500)
 	expect(a, "corrections of where it has got to", len(take[*wire.Correction](first)), 0)
 	a.wait(1)
-	first.moveTo(0, 0, 0)
+	backdated(2, 0)
 	expect(a, "corrections of a second jump", len(take[*wire.Correction](first)), 1)
 }

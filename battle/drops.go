@@ -61,7 +61,7 @@ func (b *Battle) drop(m *Member, request *wire.Drop) {
 	dropped.ID, dropped.By, dropped.Slot, dropped.Agent = b.lastDrop, m.info.ID, 0, 0
 	if from != nil {
 		dropped.Weapon = from.rearm(request.Slot-1, wire.Weapon{})
-		if at := b.standpointOf(from, b.now); !b.unwatched(m, b.now, maxRewind) && at.position.Distance(motion.Point(dropped.Position).Metres()) > dropReachM+at.slackM {
+		if at := b.standpointOf(from, b.now); !b.unwatched(m) && at.position.Distance(motion.Point(dropped.Position).Metres()) > dropReachM+at.slackM {
 			dropped.Position = from.position()
 		}
 	}
@@ -112,7 +112,7 @@ func (b *Battle) pickUp(m *Member, claim *wire.PickUp) {
 		return
 	}
 	dropped := b.lying[place]
-	if from := b.standpointOf(a, at); !b.unwatched(m, b.now, maxRewind) {
+	if from := b.standpointOf(a, at); !b.unwatched(m) {
 		f = exceeds(wire.ReasonOutOfReach, from.position.Distance(motion.Point(dropped.Position).Metres()), pickUpReachM+from.slackM)
 	}
 	if !b.passes(m, refusal(f)) {

@@ -25,7 +25,7 @@ func (t target) name() struck {
 }
 
 func (b *Battle) hit(m *Member, claim *wire.Hit) {
-	w := blow{Hit: claim, sight: sight{m, b.bounded(motion.Tick(claim.Tick)), int(claim.ViewLagTicks)}}
+	w := blow{Hit: claim, sight: sight{member: m, at: b.bounded(motion.Tick(claim.Tick)), lagTicks: int(claim.ViewLagTicks)}}
 	refusal := func(f fault) wire.Refusal {
 		r := f.of(wire.OfHit, claim.Attacker, w.at)
 		r.Claim = claim.Claim
@@ -35,6 +35,7 @@ func (b *Battle) hit(m *Member, claim *wire.Hit) {
 		b.refuse(m, refusal(f))
 		return
 	}
+	w.blind = b.unwatched(m) && (w.agent != nil && w.agent.owner == m || w.agent == nil && b.ownerOf(w.object) == m)
 	f := exceeds(wire.ReasonTooOld, b.seconds(b.now.Since(w.at)), historySpan.Seconds())
 	if w.shot == nil { // an arrow lands whatever has become of its archer
 		f = cmp.Or(f, b.checkAlive(w.attacker, w.at))
@@ -45,9 +46,6 @@ func (b *Battle) hit(m *Member, claim *wire.Hit) {
 	}[claim.Kind]
 	if f.reason == "" {
 		f = check(&w)
-	}
-	if (w.agent == nil || w.agent.owner == m) && b.unwatched(m, b.recent(claim.Tick), swingSpan+maxRewind) {
-		f = fault{}
 	}
 	if b.passes(m, refusal(f)) {
 		b.apply(&w)

@@ -51,7 +51,7 @@ func (b *Battle) checkCharge(w *blow) fault {
 	_, unseenTicks := horse.whereabouts(w.at)
 	fastest := 0.0
 	horse.history.since(w.at.Add(-b.ticks(maxRewind)), func(p *pastPosition) { fastest = max(fastest, p.groundSpeedMPerTick()) })
-	if speed := fastest * float64(b.tickRateHz); speed < minChargeMPerS && unseenTicks < b.ticks(maxRewind/2) {
+	if speed := fastest * float64(b.tickRateHz); speed < minChargeMPerS && unseenTicks < b.ticks(maxRewind/2) && !w.blind {
 		return fault{wire.ReasonNoCharge, speed, minChargeMPerS}
 	}
 	horse.charges = slices.DeleteFunc(horse.charges, func(c charge) bool { return w.at.Since(c.at) >= b.ticks(chargeSpan) })
@@ -82,7 +82,7 @@ func (b *Battle) checkFall(w *blow) fault {
 	_, unseenTicks := body.whereabouts(w.at)
 	unseenS := b.seconds(unseenTicks + 1)
 	dropM := highest - lowest + fastest*float64(unseenTicks+1) + gravityMPerS2*unseenS*unseenS/2
-	if thrown := a.horse != nil && !a.mounted && w.at.Since(a.dismountedAt) < b.ticks(newsSpan); dropM < minFallM && !thrown {
+	if thrown := a.horse != nil && !a.mounted && w.at.Since(a.dismountedAt) < b.ticks(newsSpan); dropM < minFallM && !thrown && !w.blind {
 		return fault{wire.ReasonNoFall, dropM, minFallM}
 	}
 	if !a.falls.take(1, w.at, b.perTick(fallsPerS), fallBurst) {

@@ -18,11 +18,11 @@ type Member struct {
 
 	entered bool
 	// linked is false while messages to it would go nowhere. It keeps its agents until it is also away.
-	linked, away bool
-	hasLed       [wire.Defenders + 1]bool
-	ignored      wire.Topics
-	wasAlone     bool
-	aloneUntil   motion.Tick
+	linked, away              bool
+	hasLed                    [wire.Defenders + 1]bool
+	ignored                   wire.Topics
+	wasAlone, catchingUpAlone bool
+	aloneUntil                motion.Tick
 
 	agents []owned // living, by its index for them
 	// restingThrough is the latest tick at which it vouched for its resting agents.

@@ -66,8 +66,8 @@ func (b *Battle) mount(m *Member, request *wire.Mount) {
 		b.retryMove(rider)
 		return
 	}
-	if !b.mayPlace(rider.party, at) && !b.unwatched(m, b.now, maxRewind) {
-		f = b.checkReach(b.standpointOf(rider, at), target{agent: horse}, sight{m, at, int(request.ViewLagTicks)}, mountReachM)
+	if !b.mayPlace(rider.party, at) && !b.unwatched(m) {
+		f = b.checkReach(b.standpointOf(rider, at), target{agent: horse}, sight{member: m, at: at, lagTicks: int(request.ViewLagTicks)}, mountReachM)
 	}
 	if !b.passes(m, f.of(wire.OfMount, request.Rider, at)) {
 		return

@@ -148,7 +148,7 @@ func (b *Battle) arrive(a *agent, sample *motion.Sample, since motion.Tick) {
 	if since.Since(a.history.latest.tick) > 0 && sample.Tick.Since(since) > 0 {
 		a.history.record(&motion.Sample{State: a.accepted.State, Tick: since}, b.historyTicks)
 	}
-	a.spentThrough = motion.Later(since, sample.Tick)
+	a.spentThrough = motion.Later(a.spentThrough, motion.Later(since, sample.Tick))
 	a.history.record(sample, b.historyTicks)
 	b.accept(a, sample)
 }

@@ -37,6 +37,8 @@ func (b *Battle) leader(side wire.Side) *Member { return cmp.Or(b.senior(side), 
 
 func (b *Battle) rightfulOwner(p *party) *Member {
 	switch {
+	case p.player == nil && p.owner != nil && p.owner.catchingUpAlone && p.owner.Viewing():
+		return p.owner
 	case p.player == nil:
 		return b.leader(p.info.Side)
 	case !p.player.away:

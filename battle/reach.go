@@ -24,6 +24,8 @@ type sight struct {
 	member   *Member
 	at       motion.Tick
 	lagTicks int
+	// blind means that the server does not know where attacker and target are.
+	blind bool
 }
 
 // standpointOf returns where an agent's owner had it at a tick.
@@ -36,6 +38,9 @@ func (b *Battle) standpointOf(a *agent, at motion.Tick) standpoint {
 
 // distanceTo returns how far a target was from a point in a member's sight, and what to allow for not knowing exactly.
 func (b *Battle) distanceTo(t target, from motion.Vec3, s sight) (distanceM, slackM float64) {
+	if s.blind {
+		return 0, 0
+	}
 	a := t.agent
 	if a == nil {
 		return from.Distance(motion.Point(t.object.Position).Metres()), float64(t.object.RadiusM) + b.rules.ShiftM

@@ -70,7 +70,7 @@ func (b *Battle) judgePlacement(a *agent, to motion.Point, began motion.Tick, f 
 			return b.checkStartRect(a.party, to), false
 		}
 		return f, false
-	case !a.party.info.Deploying && b.unwatched(a.owner, began, maxRewind):
+	case !a.party.info.Deploying && b.mayReappear(a):
 		return fault{}, true
 	case b.mayPlace(a.party, began):
 		return b.checkStartRect(a.party, to), true

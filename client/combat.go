@@ -52,6 +52,7 @@ type Hit struct {
 type combat struct {
 	lastClaim Claim
 	claims    map[Claim]Index  // the attackers of those that await a verdict
+	dropping  []Refused        // what to say of the drops that await theirs, oldest first, if the link breaks
 	reaching  map[DropID]Index // likewise for pick-ups
 	// Shots up to voidShots were released before the last break, and the server has forgotten them.
 	lastShot, voidShots Shot
@@ -64,7 +65,7 @@ func (b *Battle) Act(action Action) (Shot, error) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	m, err := b.moverOf(action.Agent)
-	if m == nil || !b.live || b.stage.Alone && action.Kind != Release {
+	if m == nil || !b.live || b.stage.Alone && action.Kind == Block {
 		return 0, err
 	}
 	var shot Shot
@@ -73,10 +74,17 @@ func (b *Battle) Act(action Action) (Shot, error) {
 		shot = b.lastShot
 	}
 	now := b.clock.moment(time.Now())
-	return shot, b.tell(&wire.Action{
+	message := &wire.Action{
 		Agent: action.Agent, Kind: action.Kind, Weapon: action.Weapon, Variant: action.Variant, Object: action.Object,
 		Tick: uint32(now.Tick), At: placementOf(new(m.wholePose(now))), Shot: uint32(shot),
-	})
+	}
+	if action.Kind == Swing {
+		if m.heldSwing = nil; b.stage.Alone {
+			m.heldSwing = message
+			return 0, nil
+		}
+	}
+	return shot, b.tell(message)
 }
 
 // Hit claims that a victim was struck where it is shown at ViewTime. A Melee hit follows the attacker's
@@ -108,6 +116,10 @@ func (b *Battle) Hit(hit Hit) (Claim, error) {
 		if hit.Blocked {
 			claim.Shield = hit.Shield + 1
 		}
+		if m := b.movers[hit.Attacker]; hit.Kind == Melee && m != nil && m.heldSwing != nil {
+			_ = b.tell(m.heldSwing) // it has only numbers
+			m.heldSwing = nil
+		}
 		b.claims[b.lastClaim] = hit.Attacker
 		b.sender.SendHeader() // tells the server that an attacker at rest still is
 		return b.lastClaim, b.tell(claim)
@@ -127,7 +139,7 @@ func (b *Battle) voidClaims() {
 		b.queue.push(Refused{Subject: OfHit, Agent: b.claims[claim], Claim: claim, At: time.Now(), Reason: wire.ReasonInterrupted})
 	}
 	clear(b.claims)
-	b.voidPickUps()
+	b.voidDrops()
 	b.voidShots = b.lastShot
 }
 
@@ -165,6 +177,7 @@ func (b *Battle) onRefusal(m *wire.Refusal) {
 		event.Object = ObjectID(m.Claim)
 	case OfDrop:
 		event.Tag = m.Claim
+		b.settleDrop()
 	case OfPickUp:
 		event.Drop = DropID(m.Claim)
 		delete(b.reaching, event.Drop)

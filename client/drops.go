@@ -47,11 +47,17 @@ func (b *Battle) drop(message *wire.Drop, drop Drop) error {
 	if err := b.checkPlaying(); err != nil {
 		return err
 	}
-	if !b.live {
-		b.queue.push(Refused{Subject: OfDrop, Agent: message.Agent, Tag: drop.Tag, At: time.Now(), Reason: wire.ReasonInterrupted})
+	if err := b.tell(message); err != nil {
+		return err
 	}
-	return b.tell(message)
+	b.dropping = append(b.dropping, Refused{Subject: OfDrop, Agent: message.Agent, Tag: drop.Tag, At: time.Now(), Reason: wire.ReasonInterrupted})
+	if !b.live {
+		b.voidDrops()
+	}
+	return nil
 }
+
+func (b *Battle) settleDrop() { b.dropping = b.dropping[min(len(b.dropping), 1):] }
 
 // PickUp claims a drop for an agent within 4 m of it. A weapon goes into the slot, in place of what was there.
 // Of all claims to a drop one gets a PickedUp event, which everybody sees, and the rest a Refused.
@@ -62,14 +68,18 @@ func (b *Battle) PickUp(agent Index, drop DropID, slot uint8) error {
 		return err
 	}
 	if b.reaching[drop] = agent; !b.live {
-		b.voidPickUps()
+		b.voidDrops()
 	}
 	b.sender.SendHeader() // as for a hit
 	return b.tell(&wire.PickUp{ID: drop, Agent: agent, Slot: slot, Tick: b.now()})
 }
 
-// voidPickUps answers the claims that a break has left open. One that had won still gets its PickedUp.
-func (b *Battle) voidPickUps() {
+// voidDrops answers the drops and the claims that a break has left open. One that got through still gets its event.
+func (b *Battle) voidDrops() {
+	for _, refused := range b.dropping {
+		b.queue.push(refused)
+	}
+	b.dropping = nil
 	for _, id := range slices.Sorted(maps.Keys(b.reaching)) {
 		b.queue.push(Refused{Subject: OfPickUp, Agent: b.reaching[id], Drop: id, At: time.Now(), Reason: wire.ReasonInterrupted})
 	}
@@ -87,6 +97,9 @@ func (b *Battle) onDrop(m *wire.Drop) {
 	delete(b.unconfirmed.drops, m.ID)
 	if _, known := b.drops[m.ID]; known {
 		return
+	}
+	if m.By == b.self {
+		b.settleDrop()
 	}
 	event := ItemDropped{Drop: Drop{m.ID, m.By, m.Tag, motion.Point(m.Position).Metres(), m.Item, m.Data, m.Weapon}}
 	if m.Slot > 0 {

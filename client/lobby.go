@@ -16,6 +16,8 @@ type campaign struct {
 	// claims has the player's to each lobby that it has been in, by code.
 	claims    map[string][]byte
 	encounter EncounterID
+	// staleLetters counts through the last that was sent in the lobby before.
+	staleLetters int64
 	tree
 	goods
 }
@@ -70,6 +72,9 @@ func (c *Client) Announce(ctx context.Context, code, claim string) (Lobby, error
 func (c *Client) onArrived(m *wire.Arrived) {
 	if c.claims == nil { // the first lobby is no change
 		c.claims, c.lobby = map[string][]byte{}, m.Lobby
+	}
+	if m.Lobby.Code != c.lobby.Code {
+		c.staleLetters = m.Letters
 	}
 	c.claims[m.Lobby.Code] = m.Claim
 	c.onLobby(m.Lobby)

@@ -40,7 +40,9 @@ func (c lobbyUser) onMessage(message wire.Message) {
 	case *wire.Award:
 		c.push(Awarded{m.From, m.To, m.Name, m.Note})
 	case *wire.ModMessage:
-		c.push(Received{*m})
+		if c.count(m); m.Unreliable || c.letters > c.staleLetters {
+			c.push(Received{*m})
+		}
 	case *wire.Undelivered:
 		c.push(Undelivered(*m))
 	case *wire.Challenged:

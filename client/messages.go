@@ -9,7 +9,7 @@ import (
 )
 
 // Send sends a mod message to others in the lobby, and does not wait. If one of them will not get a
-// reliable message, an Undelivered event says so. Those that are on their way when a link breaks may be lost.
+// reliable message, an Undelivered event says so. Those sent in the seconds before this client's own link breaks may be lost.
 func (c *Client) Send(message Message) error { return c.sendMessage(&message) }
 
 // Send sends a mod message to others in the scene, like Client.Send. Its Agents reach each receiver as that one's indices.
@@ -36,10 +36,16 @@ func (l *link) sendMessage(message *Message) error {
 	return l.send(stream, message)
 }
 
+func (l *link) count(m *Message) {
+	if !m.Unreliable {
+		l.letters++
+	}
+}
+
 // onModMessage drops an unreliable message that has overtaken the announcement of its agents.
 func (b *Battle) onModMessage(m *Message) {
 	unannounced := func(index Index) bool { return index >= b.nextIndex && b.announcedAgent(index) == nil }
-	if !m.Unreliable || !slices.ContainsFunc(m.Agents, unannounced) {
+	if b.count(m); !m.Unreliable || !slices.ContainsFunc(m.Agents, unannounced) {
 		b.queue.push(Received{*m})
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"time"
 
 	"github.com/battlesync/battlesync/netcode/motion"
+	"github.com/battlesync/battlesync/netcode/wire"
 )
 
 // mover is one of this client's living agents, for one spell of owning it.
@@ -24,6 +25,9 @@ type mover struct {
 	// lookRad is a rider's yaw less its horse's, as of its last Move.
 	lookRad float64
 	moved   bool
+
+	// heldSwing was made alone in the scene, and is sent only if it hits.
+	heldSwing *wire.Action
 
 	clockLead time.Duration
 }

@@ -61,11 +61,15 @@ func (b *Battle) takeSeat(ctx context.Context, reply wire.Message) error {
 	}
 	b.mu.Lock()
 	b.ticket = *ticket
+	var nextLetter int64
+	if b.conn != nil {
+		nextLetter = b.letters + 1
+	}
 	b.mu.Unlock()
 	ctx, cancel := context.WithTimeout(ctx, dialTimeout)
 	defer cancel()
 	conn, answer, err := b.client.endpoint.Dial(ctx, b.client.server, b.client.fingerprint, func(*netcode.Conn) ([]byte, error) {
-		hello := &wire.Hello{OldestVersion: wire.OldestVersion, Version: wire.Version, Ticket: ticket.Token}
+		hello := &wire.Hello{OldestVersion: wire.OldestVersion, Version: wire.Version, Ticket: ticket.Token, NextLetter: nextLetter}
 		if !b.client.options.OlderCommands {
 			hello.Capabilities = []string{wire.BattleDataCapability}
 		}
@@ -90,7 +94,7 @@ func (b *Battle) takeSeat(ctx context.Context, reply wire.Message) error {
 }
 
 func (b *Battle) onAdmitted(admitted *wire.Admitted) {
-	b.clock, b.enteredBefore = newSceneClock(b.conn, admitted), admitted.Entered
+	b.clock, b.enteredBefore, b.letters = newSceneClock(b.conn, admitted), admitted.Entered, admitted.Letters
 	b.table, b.sampledTick = motion.Table{}, motion.Tick(admitted.Tick)
 	b.sender = motion.NewSender(&b.table, int(admitted.TickRateHz), motion.Upload)
 	b.conn.SetBudget(int(admitted.BudgetKbps))

@@ -38,6 +38,7 @@ func (c *Client) Resumed() (resumed bool, battle BattleID) {
 type greeter struct {
 	name, password, secret string
 	lobby                  string
+	nextLetter             int64
 	claim                  []byte
 	// The token goes only to the server that issued it.
 	issuer    string
@@ -65,7 +66,7 @@ func (g *greeter) hello(conn *netcode.Conn) (data []byte, err error) {
 	identity.Write(key[:])
 	hello.Identity = identity.Sum(nil)
 	if key.Fingerprint() == g.issuer {
-		hello.Session, hello.Restarted = g.token, g.restarted
+		hello.Session, hello.Restarted, hello.NextLetter = g.token, g.restarted, g.nextLetter
 	}
 	if g.password != "" {
 		if g.stretched == nil || key != g.stretchedFor {
@@ -98,10 +99,15 @@ func (c *Client) arrive(conn *netcode.Conn, reply []byte) error {
 	if !g.restarted {
 		c.push(Reconnected{NewGame: !c.resumed})
 	}
-	c.id, c.token, c.rejoinable, c.playerID = welcome.Client, welcome.Session, welcome.Battle, welcome.Player
+	c.id, c.token, c.rejoinable = welcome.Client, welcome.Session, welcome.Battle
 	g.issuer, g.token, g.restarted = c.fingerprint, welcome.Session, false
 	c.attach(conn)
+	if c.playerID != welcome.Player {
+		clear(c.claims)
+	}
+	c.playerID = welcome.Player
 	c.onArrived(&welcome.Arrived)
+	c.letters, c.staleLetters = welcome.Arrived.Letters, welcome.Arrived.Letters
 	c.resubscribe()
 	if !c.resumed {
 		c.lastLeave = nil
@@ -135,13 +141,18 @@ func (c lobbyUser) reconnect(cause error) error {
 		c.push(EncounterEnded{ID: c.encounter, Reason: wire.ReasonInterrupted})
 		c.encounter = 0
 	}
-	c.greeter.lobby, c.greeter.claim = c.lobby.Code, c.claims[c.lobby.Code]
+	c.greeter.lobby, c.greeter.claim, c.greeter.nextLetter = c.lobby.Code, c.claims[c.lobby.Code], c.letters+1
 	c.push(Interrupted{})
 	c.mu.Unlock()
 
 	ctx, cancel := context.WithTimeout(c.life, c.options.ReconnectFor)
 	defer cancel()
 	conn, reply, err := c.endpoint.Dial(ctx, c.server, c.fingerprint, c.greeter.hello)
+	if goodbye := goodbyeIn(err); goodbye != nil && goodbye.Reason == wire.ReasonBadClaim {
+		// The claim went with a session that was resumed without its secret.
+		c.greeter.claim = nil
+		conn, reply, err = c.endpoint.Dial(ctx, c.server, c.fingerprint, c.greeter.hello)
+	}
 	if errors.Is(err, context.DeadlineExceeded) {
 		return ErrTimeout
 	}

@@ -107,11 +107,8 @@ func (b *Battle) onStage(stage Stage) {
 	if stage == b.stage {
 		return
 	}
-	if b.stage.Alone && !stage.Alone { // the agents have gone on unsampled, and their visuals are due
-		for _, m := range b.movers {
-			m.resampler.Restart()
-		}
-		b.conn.SetBurst(true)
+	if b.stage.Alone && !stage.Alone {
+		b.endSolitude()
 	}
 	b.stage = stage
 	b.queue.push(StageChanged{stage})

@@ -77,6 +77,18 @@ func (b *Battle) Flush(at time.Time) {
 	}
 }
 
+// endSolitude says where the agents have got to, without waiting for a game that may be paused.
+func (b *Battle) endSolitude() {
+	b.sampledTick = b.clock.moment(time.Now()).Tick
+	for _, m := range b.inOrder {
+		if m.resampler.Restart(); m.sampling && !m.gone {
+			b.sample(m, motion.Moment{Tick: b.sampledTick - 1})
+			b.sample(m, motion.Moment{Tick: b.sampledTick})
+		}
+	}
+	b.conn.SetBurst(true) // for the visuals
+}
+
 func (b *Battle) sample(m *mover, at motion.Moment) {
 	sample, due := m.sample(at)
 	if !due {

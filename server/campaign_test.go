@@ -9,6 +9,7 @@ import (
 
 	"github.com/battlesync/battlesync/client"
 	"github.com/battlesync/battlesync/internal/testkit"
+	"github.com/battlesync/battlesync/netcode/netsim"
 	"github.com/battlesync/battlesync/netcode/wire"
 )
 
@@ -142,5 +143,70 @@ func TestLobbyMessagesKeepTheirOrderOnALossyLink(t *testing.T) {
 		if counts["count"] != 100 || counts["position"] < 50 || counts["position"] > 90 {
 			w.Errorf("%v arrived", counts)
 		}
+	})
+}
+
+func TestASessionWithoutItsSecretGoesOnAsANewPlayer(t *testing.T) {
+	inWorld(t, Config{Grace: 10 * time.Second}, func(w *world) {
+		a := w.dial()
+		again, err := w.dialFrom(2000, client.Options{Session: a.Session()})
+		testkit.Must(w, err)
+		again.cut()
+		time.Sleep(30 * time.Second)
+		again.mend()
+		time.Sleep(10 * time.Second)
+		expect(w, "after a long break", again.Err(), nil)
+	})
+}
+
+func TestARestartedGameMayNameAnotherLobby(t *testing.T) {
+	inWorld(t, Config{}, func(w *world) {
+		a := w.dial()
+		_, err := a.Announce(w.Context(), "oak", "")
+		testkit.Must(w, err)
+		a.visit(w, "Sargot", "Tavern")
+		again, err := w.dialFrom(2000, client.Options{Secret: a.Secret(), Lobby: "elm"})
+		testkit.Must(w, err)
+		expect(w, "the lobby asked for", again.Lobby().Code, "elm")
+	})
+}
+
+func TestWhatIsSentBeforeAGoodbyeArrives(t *testing.T) {
+	inWorld(t, Config{}, func(w *world) {
+		w.link = netsim.Link{}
+		a, b := w.dial(), w.dial()
+		for range 300 {
+			testkit.Must(w, b.Send(client.Message{Channel: "c"}))
+		}
+		b.Close()
+		expect(w, "messages", len(eventsOf[client.Received](a.listen(5*time.Second))), 300)
+	})
+}
+
+func TestMessagesDoNotFollowAPlayerToAnotherLobby(t *testing.T) {
+	inWorld(t, Config{}, func(w *world) {
+		a, b := w.dial(), w.dial()
+		for range 6 {
+			testkit.Must(w, b.Send(client.Message{Channel: "c", Payload: make([]byte, 16000)}))
+		}
+		time.Sleep(400 * time.Millisecond)
+		_, err := a.Announce(w.Context(), "oak", "")
+		testkit.Must(w, err)
+		a.Poll()
+		expect(w, "old lobby's messages after arrival", len(eventsOf[client.Received](a.listen(5*time.Second))), 0)
+	})
+}
+
+func TestLobbyMessagesOutlastTheReceiversBreak(t *testing.T) {
+	inWorld(t, Config{}, func(w *world) {
+		a, b := w.dial(), w.dial()
+		a.cut()
+		for range 8 {
+			testkit.Must(w, b.Send(client.Message{Channel: "c"}))
+			time.Sleep(time.Second)
+		}
+		a.mend()
+		got := len(eventsOf[client.Received](a.listen(8 * time.Second)))
+		expect(w, "received", got, 8)
 	})
 }

@@ -3,7 +3,6 @@ package server
 import (
 	"crypto/hmac"
 	"fmt"
-	"slices"
 	"time"
 
 	"github.com/battlesync/battlesync/netcode"
@@ -54,5 +53,5 @@ func (l *lobby) handOver(conn *netcode.Conn, hello *wire.Hello) bool {
 		return false
 	}
 	conn.Notify(nil)
-	return l.order(seat.Battle, connectOrder{seat, conn, !slices.Contains(hello.Capabilities, wire.BattleDataCapability)})
+	return l.order(seat.Battle, connectOrder{seat, conn, hello})
 }

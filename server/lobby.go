@@ -102,7 +102,7 @@ func (l *lobby) serve(g *guest) {
 	// A scene posts its notice before it tells the player, so a request that follows from the news finds it here.
 	l.readNotices()
 	read := 0
-	for ; read < lobbyMessagesPerPass && g.conn.Backlog(netcode.Events) < lobbyBacklogBytes; read++ {
+	for ; read < lobbyMessagesPerPass && (g.conn.Backlog(netcode.Events) < lobbyBacklogBytes || g.conn.Err() != nil); read++ {
 		data, ok := g.conn.NextMessage(netcode.Events)
 		if !ok {
 			break
@@ -122,7 +122,7 @@ func (l *lobby) serve(g *guest) {
 	now := time.Now()
 	g.conn.Flush(now)
 	switch err := g.conn.Err(); {
-	case err != nil:
+	case err != nil && read < lobbyMessagesPerPass: // what it sent before its goodbye still counts
 		heap.Remove(&l.guests, g.position)
 		if g.player != nil {
 			l.disconnect(g.player, err)

@@ -85,6 +85,7 @@ func TestEveryChallengeGetsAnAnswer(t *testing.T) {
 		ctx, a, b, c := w.Context(), w.dial(), w.dial(), w.dial()
 		expectRefusal(w, w.challenge(ctx, a, a, "")(), wire.ReasonNoSuchPlayer)
 		expectRefusal(w, w.challenge(ctx, a, b, "")(), wire.ReasonUnanswered)
+		time.Sleep(time.Second)
 		expect(w, "events of a challenge that came and went unseen", len(b.Poll()), 0)
 
 		outcome := w.challenge(ctx, a, b, "")

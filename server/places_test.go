@@ -7,6 +7,7 @@ import (
 
 	"github.com/battlesync/battlesync/client"
 	"github.com/battlesync/battlesync/internal/testkit"
+	"github.com/battlesync/battlesync/netcode/netsim"
 	"github.com/battlesync/battlesync/netcode/wire"
 )
 
@@ -110,5 +111,91 @@ func TestABattleWithLordsRunsAloneAndCanBeJoined(t *testing.T) {
 		b.strike(w, 0, 5, 100)
 		w.play(2 * time.Second)
 		expect(w, "the lord's dead", expectResult(w, a, client.Attackers, wire.ReasonDefeat).Parties[1].Troops[0].Killed, 2)
+	})
+}
+
+func lordBattle(w *world) *game {
+	a := w.dial()
+	_, err := a.OpenEncounter(w.Context(), client.Meeting{Location: "Sargot", Lords: []string{"derthert"}})
+	testkit.Must(w, err)
+	a.battle, err = a.StartBattle(w.Context())
+	testkit.Must(w, err)
+	a.enter(w, army(1, 100))
+	w.play(time.Second)
+	_, err = a.battle.FieldLord("derthert", client.Defenders, army(2, 200))
+	testkit.Must(w, err)
+	w.play(2 * time.Second)
+	return a
+}
+
+func TestABreakLeavesALonePlayersAgentsWhereTheyAre(t *testing.T) {
+	inWorld(t, Config{}, func(w *world) {
+		a := lordBattle(w)
+		a.walk(w, 0)
+		w.play(60 * time.Second)
+		a.events = nil
+		a.cut()
+		w.play(8 * time.Second)
+		a.mend()
+		w.play(5 * time.Second)
+		expect(w, "breaks, and agents handed back", [2]int{len(eventsOf[client.Interrupted](a)), len(eventsOf[client.Acquired](a))}, [2]int{1, 0})
+	})
+}
+
+func TestALordIsHandedToAJoinerWhereHeHasGotTo(t *testing.T) {
+	for _, mode := range []string{"same", "slow", "frozen"} {
+		t.Run(mode, func(t *testing.T) {
+			inWorld(t, Config{}, func(w *world) {
+				a := lordBattle(w)
+				testkit.Must(w, a.battle.Move(1, client.Pose{Position: client.Vec3{X: 150}}))
+				w.play(60 * time.Second)
+				if mode == "slow" {
+					l := netsim.Link{Delay: 150 * time.Millisecond}
+					a.socket.SetLinks(l, l)
+					w.link = netsim.Link{Delay: 10 * time.Millisecond}
+				}
+				a.frozen = mode == "frozen"
+				b := w.dial()
+				var battle *client.Battle
+				done := make(chan bool)
+				go func() {
+					battle, _ = b.JoinEncounter(w.Context(), 0, client.Defenders, "derthert")
+					_ = battle.Enter(army(1, 300))
+					close(done)
+				}()
+				w.play(3 * time.Second)
+				<-done
+				b.battle = battle
+				w.play(time.Second)
+				expect(w, "where the lord's first man is", eventsOf[client.Acquired](b)[0].Pose.Position.X, 150)
+			})
+		})
+	}
+}
+
+func TestAloneAHitStillNeedsItsSwing(t *testing.T) {
+	inWorld(t, Config{}, func(w *world) {
+		a := lordBattle(w)
+		_, err := a.battle.Hit(client.Hit{Attacker: 0, Victim: 1, Damage: 1000000})
+		testkit.Must(w, err)
+		w.play(time.Second)
+		if len(eventsOf[client.Removed](a)) > 0 {
+			w.Errorf("no swing, 1e6 damage: %+v", eventsOf[client.Removed](a))
+		}
+	})
+}
+
+func TestHavingBeenAloneExcusesNoHitOnANewcomersObject(t *testing.T) {
+	inWorld(t, Config{}, func(w *world) {
+		a := w.dial().visit(w, "Sargot", "Arena")
+		w.play(5 * time.Second)
+		b := w.dial().visit(w, "Sargot", "Arena")
+		w.play(time.Second / 2)
+		testkit.Must(w, b.battle.PutObject(client.Object{ID: 1, MaxHealth: 900, Position: client.Vec3{X: 500}}))
+		w.play(time.Second)
+		_, err := a.battle.Hit(client.Hit{Attacker: 0, Object: 1, Damage: 1000000})
+		testkit.Must(w, err)
+		w.play(time.Second)
+		expect(w, "the gate", b.battle.Objects()[0].Health, 900)
 	})
 }

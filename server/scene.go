@@ -20,9 +20,9 @@ import (
 type (
 	order        any
 	connectOrder struct {
-		id            seatID
-		conn          *netcode.Conn
-		olderCommands bool
+		id    seatID
+		conn  *netcode.Conn
+		hello *wire.Hello
 	}
 	// lobbyLinkOrder says whether the lobby is hearing from a player, and whether from a new game.
 	lobbyLinkOrder struct {

@@ -155,3 +155,35 @@ func TestOneOfManyClaimsToADropWins(t *testing.T) {
 		expect(w, "a loser", last[client.Refused](w, late).Reason, wire.ReasonTaken)
 	})
 }
+
+func TestADropThatABreakLosesIsAnswered(t *testing.T) {
+	inWorld(t, Config{}, func(w *world) {
+		a, _ := w.duel()
+		a.events = nil
+		a.cut()
+		testkit.Must(w, a.battle.PutDrop(client.Drop{Tag: 7, Item: "gold"}))
+		w.play(8 * time.Second)
+		a.mend()
+		w.play(8 * time.Second)
+		expect(w, "answers", len(eventsOf[client.Refused](a))+len(eventsOf[client.ItemDropped](a)), 1)
+	})
+}
+
+func TestSceneMessagesOutlastTheReceiversBreak(t *testing.T) {
+	inWorld(t, Config{}, func(w *world) {
+		a, b := w.duel()
+		for i := range byte(12) {
+			testkit.Must(w, b.battle.Send(client.Message{Channel: "count", Payload: []byte{i}}))
+			if w.play(time.Second); i == 1 {
+				a.cut()
+			}
+		}
+		a.mend()
+		w.play(4 * time.Second)
+		var got []byte
+		for _, m := range eventsOf[client.Received](a) {
+			got = append(got, m.Payload...)
+		}
+		expect(w, "messages", fmt.Sprint(got), "[0 1 2 3 4 5 6 7 8 9 10 11]")
+	})
+}

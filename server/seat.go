@@ -1,6 +1,7 @@
 package server
 
 import (
+	"slices"
 	"time"
 
 	"golang.org/x/time/rate"
@@ -62,17 +63,18 @@ func (s *scene) connect(o connectOrder, now time.Time) {
 	st.conn.LimitMessages(wire.MaxSceneMessageBytes)
 	st.conn.SetBudget(s.config.BudgetKbps)
 	st.conn.SetFeed(st.member.Movement())
+	st.box.Reconnect(o.hello.NextLetter)
 	admitted := &wire.Admitted{
+		Letters:    st.box.Sent(),
 		TickRateHz: uint8(s.config.TickRateHz), BudgetKbps: uint32(s.config.BudgetKbps), Entered: st.member.Entered(),
 		Tick: uint32(s.now()), ClockMicros: st.conn.Clock(s.tickStart(s.ticks)).Microseconds(),
 	}
-	if st.olderCommands = o.olderCommands; st.olderCommands {
+	if st.olderCommands = !slices.Contains(o.hello.Capabilities, wire.BattleDataCapability); st.olderCommands {
 		st.showData(s.data.Snapshot())
 	} else {
 		admitted.Data = s.data.Snapshot()
 	}
 	s.send(st.conn, netcode.Events, admitted)
-	st.box.TakeUnreliable()
 }
 
 // disconnect closes a seat's connection, if it has one, and starts its grace period.
@@ -151,6 +153,8 @@ func (s *scene) checkPresence(st *seat, now time.Time) (gone bool) {
 		return false
 	case now.After(st.deadline):
 		st.how = wire.Dropped
+	case s.battle.Alone(): // nobody could take over, and only its own game knows where its agents are
+		return false
 	default:
 		// While the lobby hears from the player, it has a moment to reopen this one link unnoticed.
 		if st.member.Entered() && now.Sub(st.lostAt) > s.config.Timeout || st.conn == nil && !st.lobbyAlive {

@@ -81,6 +81,10 @@ func (l *lobby) welcome(g *guest, hello *wire.Hello, p *session, resumed bool) {
 	l.order(seat.Battle, lobbyLinkOrder{seat, true, hello.Restarted})
 	g.conn.LimitMessages(wire.MaxLobbyMessageBytes)
 	g.conn.SetBudget(l.server.config.BudgetKbps)
+	if hello.Restarted {
+		hello.NextLetter = 0
+	}
+	l.campaign.Box(p.id).Reconnect(hello.NextLetter)
 	l.campaign.Connect(time.Now(), p.id, wire.Welcome{
 		Version: min(hello.Version, wire.Version), Capabilities: []string{wire.BattleDataCapability}, Session: p.token, Resumed: resumed,
 	})

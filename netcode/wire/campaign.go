@@ -70,6 +70,8 @@ type Arrived struct {
 	Lobby   Lobby
 	Claim   []byte
 	Loot    []Loot
+	// Letters counts the reliable ModMessages that the player has been sent.
+	Letters int64
 }
 
 func (m *Arrived) fields(c *Codec) {
@@ -77,6 +79,7 @@ func (m *Arrived) fields(c *Codec) {
 	c.record(func() { m.Lobby.fields(c) })
 	c.blob(&m.Claim, MaxTokenBytes)
 	records(c, &m.Loot, MaxLoot, (*Loot).fields)
+	integer(c, &m.Letters)
 }
 
 // Configure changes the settings of the sender's lobby.

@@ -43,6 +43,8 @@ type Hello struct {
 	// Lobby and Claim are as in an Announce.
 	Lobby string
 	Claim []byte
+	// NextLetter is the first reliable ModMessage that a client which comes back lacks, counting from 1.
+	NextLetter int64
 }
 
 func (m *Hello) fields(c *Codec) {
@@ -57,6 +59,7 @@ func (m *Hello) fields(c *Codec) {
 	c.blob(&m.Identity, MaxTokenBytes)
 	text(c, &m.Lobby, MaxNameBytes)
 	c.blob(&m.Claim, MaxTokenBytes)
+	integer(c, &m.NextLetter)
 }
 
 // Welcome accepts a hello to the lobby.

@@ -11,9 +11,9 @@ import (
 
 // archive accounts for what is stored.
 type archive struct {
-	sizes       map[recordKey]int
-	storedBytes int
-	sweptAt     time.Time
+	sizes             map[recordKey]int
+	storedBytes       int
+	sweptAt, weededAt time.Time
 }
 
 type recordKey struct{ kind, key string }
@@ -26,7 +26,12 @@ func (a *archive) account(key recordKey, sizeBytes int) {
 }
 
 func (c *Campaign) checkRoom(moreBytes int) *wire.Reply {
-	if moreBytes > 0 && c.storedBytes+moreBytes > maxStoredBytes {
+	full := func() bool { return moreBytes > 0 && c.storedBytes+moreBytes > maxStoredBytes }
+	if full() && c.now.Sub(c.weededAt) >= time.Second {
+		c.weededAt = c.now
+		c.forgetProfiles(func(p *profile) bool { return p.UsedMs-p.FirstMs < passingVisit.Milliseconds() })
+	}
+	if full() {
 		return no(wire.ReasonStorageFull, "the server keeps %d MB of campaign data, and has no room for more", maxStoredBytes>>20)
 	}
 	return nil
@@ -98,8 +103,13 @@ func (c *Campaign) expireRecords() {
 			c.eraseLobby(l)
 		}
 	}
+	c.forgetProfiles(func(p *profile) bool { return c.now.UnixMilli()-p.UsedMs >= profileLifetime.Milliseconds() })
+}
+
+// forgetProfiles spares those of present players.
+func (c *Campaign) forgetProfiles(which func(*profile) bool) {
 	for _, p := range c.profiles {
-		if !p.present && c.now.UnixMilli()-p.UsedMs >= profileLifetime.Milliseconds() {
+		if !p.present && which(p) {
 			for _, key := range p.Guilds {
 				c.loseMember(key)
 			}

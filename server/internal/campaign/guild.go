@@ -21,6 +21,7 @@ func (c *Campaign) joinGuild(p *player, m *wire.JoinGuild) wire.Message {
 	if refusal = cmp.Or(refusal, c.charge(p, &guessing)); refusal != nil {
 		return refusal
 	}
+	noRoom := c.checkRoom(len(key)) // first, since making room may end a guild
 	g, proof, isMember := c.guilds[key], c.sign("guild", key, m.Key), slices.Contains(p.profile.Guilds, key)
 	switch {
 	case m.Leave && !isMember:
@@ -40,8 +41,8 @@ func (c *Campaign) joinGuild(p *player, m *wire.JoinGuild) wire.Message {
 	case len(p.profile.Guilds) >= wire.MaxGuilds:
 		return no(wire.ReasonTooMany, "you are in %d guilds, which is the limit", wire.MaxGuilds)
 	}
-	if refusal := c.checkRoom(len(key)); refusal != nil {
-		return refusal
+	if noRoom != nil {
+		return noRoom
 	}
 	if g == nil {
 		g = &guild{guildRecord: guildRecord{proof}}

@@ -11,6 +11,8 @@ const (
 	lootLifetime     = 10 * time.Minute
 	lobbyLifetime    = 48 * time.Hour
 	profileLifetime  = 365 * 24 * time.Hour
+	// A full store forgets the players who came and went within passingVisit, since a new player ID costs nothing.
+	passingVisit = 10 * time.Minute
 
 	maxLobbies = 10_000
 	// maxStoredBytes bounds all records together, which are also in memory.

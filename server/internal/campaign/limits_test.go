@@ -24,6 +24,7 @@ func TestWhatIsStoredIsBounded(t *testing.T) {
 		name := fmt.Sprint("P", i)
 		s.play(name + " connects")
 		s.Handle(s.clock, s.ids[name], character)
+		s.clock = s.clock.Add(passingVisit)
 		refused += strings.Count(s.play(name+" leaves"), string(wire.ReasonStorageFull))
 		clear(s.ids)
 	}
@@ -33,6 +34,21 @@ func TestWhatIsStoredIsBounded(t *testing.T) {
 	s.play("wait " + (profileLifetime + time.Hour).String())
 	if s.storedBytes != 0 || len(s.stored)+len(s.profiles)+len(s.lobbies) != 0 {
 		t.Errorf("a year later: %d bytes in %d records", s.storedBytes, len(s.stored))
+	}
+}
+
+func TestPassersByCannotFillTheStore(t *testing.T) {
+	s := newStage(t)
+	s.play("Red connects\nRed SetCharacter Data=knight\nwait 1h\nRed leaves")
+	for i := range 1600 {
+		name := fmt.Sprint("P", i)
+		s.play(name + " connects")
+		s.Handle(s.clock, s.ids[name], &wire.SetCharacter{Data: make([]byte, wire.MaxCharacterBytes)})
+		s.play(name + " leaves")
+		clear(s.ids)
+	}
+	if told := s.play("Red connects\nRed GetProfile"); !strings.Contains(told, "knight") || s.storedBytes > maxStoredBytes/2 {
+		t.Errorf("%d bytes are stored, and Red is told %s", s.storedBytes, told)
 	}
 }
 

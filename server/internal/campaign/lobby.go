@@ -118,7 +118,7 @@ func (c *Campaign) moveOut(p *player) {
 
 func (c *Campaign) arrival(p *player) *wire.Arrived {
 	p.lobbyNews = false
-	arrived := &wire.Arrived{Lobby: p.lobby.settings(), Claim: c.signClaim(p.claimMs, p.lobby.Code, p.profile.id)}
+	arrived := &wire.Arrived{Lobby: p.lobby.settings(), Letters: p.box.Sent(), Claim: c.signClaim(p.claimMs, p.lobby.Code, p.profile.id)}
 	for _, lying := range p.lobby.loot {
 		arrived.Loot = append(arrived.Loot, lying.Loot)
 	}

@@ -96,7 +96,7 @@ func (s *stage) show(to string, what any) {
 func (s *stage) fieldsOf(record reflect.Value) (fields []string) {
 	for field, value := range record.Fields() {
 		switch {
-		case value.IsZero() || field.Name == "Request" || field.Name == "Claim":
+		case value.IsZero() || field.Name == "Request" || field.Name == "Claim" || field.Name == "Letters":
 		case field.Anonymous:
 			fields = append(fields, s.fieldsOf(value)...)
 		case field.Name == "Serial":

@@ -58,13 +58,15 @@ func (c *Campaign) Admit(now time.Time, id wire.PlayerID, hello *wire.Hello) (wi
 	return p.id, nil
 }
 
-// Readmit follows the hello of a restarted game whose player is still here. Outside a scene, it may name another lobby.
+// Readmit follows the hello of a restarted game whose player is still here. If it names another lobby, it gives up its seat.
 func (c *Campaign) Readmit(now time.Time, id wire.ClientID, hello *wire.Hello) *wire.Reply {
 	c.now = now
 	p := c.players[id]
-	if hello.Lobby == "" && p.lobby.Code != "" || p.scene != nil {
+	code, _ := keyOf("", hello.Lobby)
+	if staying := hello.Lobby == "" || code == p.lobby.Code; staying && (p.scene != nil || len(hello.Claim) == 0 || code != p.lobby.Code) {
 		return nil
 	}
+	c.unseat(p)
 	refusal, _ := c.announce(p, &wire.Announce{Code: hello.Lobby, Claim: hello.Claim}).(*wire.Reply)
 	return refusal
 }
@@ -83,7 +85,6 @@ func (c *Campaign) Connect(now time.Time, id wire.ClientID, welcome wire.Welcome
 	for _, receipt := range p.profile.Receipts {
 		c.tell(p, receipt.message())
 	}
-	p.box.TakeUnreliable()
 	c.publishPlayer(p)
 }
 

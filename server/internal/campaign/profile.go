@@ -15,7 +15,7 @@ type profile struct {
 }
 
 func (c *Campaign) openProfile(p *player, id wire.PlayerID) {
-	p.profile = cmp.Or(c.profiles[id], &profile{id: id})
+	p.profile = cmp.Or(c.profiles[id], &profile{id: id, profileRecord: profileRecord{FirstMs: c.now.UnixMilli()}})
 	p.profile.present, c.profiles[id] = true, p.profile
 	for _, key := range p.profile.Guilds {
 		p.watcher.Attach(&c.guilds[key].board)

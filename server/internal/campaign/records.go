@@ -39,6 +39,7 @@ type (
 		Proof []byte `json:"proof"`
 	}
 	profileRecord struct {
+		FirstMs   int64           `json:"first_ms"`
 		UsedMs    int64           `json:"used_ms"`
 		Character []byte          `json:"character,omitempty"`
 		Blocked   []wire.PlayerID `json:"blocked,omitempty"`

@@ -2,6 +2,7 @@
 package post
 
 import (
+	"slices"
 	"time"
 
 	"golang.org/x/time/rate"
@@ -19,6 +20,8 @@ const (
 	// What may wait for one receiver: from one sender, from all, and of unreliable messages.
 	waitingFromOneBytes, waitingBytes = 128 << 10, 512 << 10
 	waitingUnreliable                 = 64
+	// keptSentBytes is what one sender can send until a break is noticed.
+	keptSentBytes = 256 << 10
 	// maxComplaints of one message's receivers are named to its sender.
 	maxComplaints = 8
 )
@@ -38,6 +41,11 @@ type Box struct {
 	reliable, unreliable []*Letter
 	heldFromBytes        map[wire.ClientID]int
 	heldBytes            int
+
+	// sent are the latest that were popped, in case a break has lost them.
+	sent      []*Letter
+	sentBytes int
+	sentCount int64
 }
 
 // NewBox returns an empty box, which calls wake when it gets a letter.
@@ -94,11 +102,8 @@ func (b *Box) put(letter *Letter) bool {
 	case b.heldFromBytes[from]+size > waitingFromOneBytes || b.heldBytes+size > waitingBytes:
 		return false
 	default:
-		if b.heldFromBytes == nil {
-			b.heldFromBytes = map[wire.ClientID]int{}
-		}
-		b.reliable, b.heldBytes = append(b.reliable, letter), b.heldBytes+size
-		b.heldFromBytes[from] += size
+		b.reliable = append(b.reliable, letter)
+		b.account(letter, 1)
 	}
 	b.wake()
 	return true
@@ -112,13 +117,43 @@ func (b *Box) Peek() *Letter {
 	return b.reliable[0]
 }
 
-// Pop removes what Peek returned.
-func (b *Box) Pop() {
-	m := &b.reliable[0].Message
-	b.reliable[0], b.reliable, b.heldBytes = nil, b.reliable[1:], b.heldBytes-m.SizeBytes()
-	if b.heldFromBytes[m.From] -= m.SizeBytes(); b.heldFromBytes[m.From] == 0 {
-		delete(b.heldFromBytes, m.From)
+func (b *Box) account(letter *Letter, sign int) {
+	if b.heldFromBytes == nil {
+		b.heldFromBytes = map[wire.ClientID]int{}
 	}
+	from, size := letter.Message.From, sign*letter.Message.SizeBytes()
+	b.heldBytes += size
+	if b.heldFromBytes[from] += size; b.heldFromBytes[from] == 0 {
+		delete(b.heldFromBytes, from)
+	}
+}
+
+// Pop takes what Peek returned as sent.
+func (b *Box) Pop() {
+	const bookkeepingBytes = 256
+	letter := b.reliable[0]
+	b.reliable[0], b.reliable = nil, b.reliable[1:]
+	b.account(letter, -1)
+	b.sent, b.sentBytes, b.sentCount = append(b.sent, letter), b.sentBytes+letter.Message.SizeBytes(), b.sentCount+1
+	for b.sentBytes > keptSentBytes || len(b.sent) > keptSentBytes/bookkeepingBytes {
+		b.sentBytes -= b.sent[0].Message.SizeBytes()
+		b.sent[0], b.sent = nil, b.sent[1:]
+	}
+}
+
+// Sent counts the letters that were popped.
+func (b *Box) Sent() int64 { return b.sentCount }
+
+// Reconnect puts the letters from a hello's NextLetter on back, as far as they are kept.
+func (b *Box) Reconnect(nextLetter int64) {
+	if b.unreliable = nil; nextLetter > 0 && nextLetter <= b.sentCount {
+		lost := b.sent[max(int64(len(b.sent))-(b.sentCount+1-nextLetter), 0):]
+		for _, letter := range lost {
+			b.account(letter, 1)
+		}
+		b.reliable, b.sentCount = slices.Concat(lost, b.reliable), b.sentCount-int64(len(lost))
+	}
+	b.sent, b.sentBytes = nil, 0
 }
 
 // TakeUnreliable removes and returns the unreliable letters.
@@ -129,4 +164,6 @@ func (b *Box) TakeUnreliable() []*Letter {
 }
 
 // Empty throws all letters away.
-func (b *Box) Empty() { b.reliable, b.unreliable, b.heldFromBytes, b.heldBytes = nil, nil, nil, 0 }
+func (b *Box) Empty() {
+	b.reliable, b.unreliable, b.heldFromBytes, b.heldBytes, b.sent, b.sentBytes = nil, nil, nil, 0, nil, 0
+}

@@ -5,7 +5,6 @@ import (
 	"bytes"
 	_ "embed"
 	"hash/fnv"
-	"sync"
 
 	"github.com/battlesync/battlesync/netcode/wire"
 )
@@ -17,13 +16,14 @@ var fallbackScenes = []string{"field_1", "field_2", "field_3", "field_4", "field
 //go:embed default.toml
 var defaultFile []byte
 
-var defaultWorld = sync.OnceValue(func() *World {
+// Default returns the built-in world.
+func Default() *World {
 	w, err := Parse("default.toml", defaultFile)
 	if err != nil {
 		panic(err)
 	}
 	return w
-})
+}
 
 // World never changes, so it is safe for concurrent use.
 type World struct {
@@ -63,9 +63,6 @@ func scenesByName(list []wire.Battlefields) map[string][]string {
 	}
 	return scenes
 }
-
-// Default returns the world of DefaultFile.
-func Default() *World { return defaultWorld() }
 
 // DefaultFile returns the built-in world file, whose comments explain the format.
 func DefaultFile() []byte { return bytes.Clone(defaultFile) }

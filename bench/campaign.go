@@ -169,7 +169,8 @@ func (c *campaignRun) serverCPU() (used time.Duration, known bool) {
 	if c.server == nil {
 		return 0, false
 	}
-	return cpuTimeOf(c.server.command.Process.Pid)
+	used, err := cpuTime(c.server.command.Process.Pid)
+	return used, err == nil
 }
 
 // watchTraffic returns what puts the busiest client's rates since now into a report.

@@ -2,7 +2,9 @@ package bench
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
+	"io"
 	"maps"
 	"slices"
 	"strings"
@@ -167,3 +169,6 @@ func (r *CampaignReport) tellOfPlay(row func(label, format string, args ...any))
 	measured("event_latency_p50_ms", "Event latency", "%.0f ms p50, %.0f ms p99", r.EventLatencyP50Ms, r.EventLatencyP99Ms)
 	row("Honest play refused", "%d moves, %d hits, %d actions (and %d late hits)", r.HonestCorrections, r.HonestHitsRefused, r.HonestActionsRefused, r.LateHits)
 }
+
+// WriteHTML fails: only a battle has a page.
+func (*CampaignReport) WriteHTML(io.Writer) error { return errors.ErrUnsupported }

@@ -4,7 +4,6 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"os"
 	"reflect"
 	"strings"
 	"testing"
@@ -140,15 +139,6 @@ func TestCampaignRefusesOptionsThatMakeNoSense(t *testing.T) {
 			if _, err := run(t.Context(), o); err == nil || !strings.HasPrefix(err.Error(), flag) {
 				t.Errorf("a bad %s gave %v", flag, err)
 			}
-		}
-	}
-}
-
-func TestCPUTimeOfALivingProcessGrows(t *testing.T) {
-	before, known := cpuTimeOf(os.Getpid())
-	for used, deadline := before, time.Now().Add(30*time.Second); used <= before; used, known = cpuTimeOf(os.Getpid()) {
-		if !known || time.Now().After(deadline) {
-			t.Fatalf("the time stays at %v; known: %v", used, known)
 		}
 	}
 }

@@ -54,7 +54,7 @@ func claimBytes(claim string) []byte {
 }
 
 // Announce moves the player to the lobby of an invite code, creating it if need be. The default
-// lobby's code is empty. With no claim, the client shows any that it has been given there.
+// lobby's code is empty. With an empty claim, the client shows any that it has been given there; with a blank one, " ", none.
 func (c *Client) Announce(ctx context.Context, code, claim string) (Lobby, error) {
 	request := &wire.Announce{Code: code, Claim: claimBytes(claim)}
 	if claim == "" {

@@ -84,6 +84,11 @@ func (c *Client) seekBattle(ctx context.Context, request wire.Message) (*Battle,
 		return nil, c.abandon(request, err)
 	}
 	b, err := c.openBattle(ctx, ticket)
+	if refusal := (*RefusedError)(nil); errors.As(err, &refusal) && refusal.Reason == wire.ReasonBadTicket {
+		if over, rejoinErr := c.Rejoin(ctx, ticket.Battle); rejoinErr == nil { // it has a result already
+			return over, nil
+		}
+	}
 	if err != nil {
 		c.undo(&wire.Leave{Earlier: ticket.Request})
 	}

@@ -101,6 +101,7 @@ func (c *Client) arrive(conn *netcode.Conn, reply []byte) error {
 	}
 	c.id, c.token, c.rejoinable = welcome.Client, welcome.Session, welcome.Battle
 	g.issuer, g.token, g.restarted = c.fingerprint, welcome.Session, false
+	conn.Relax(time.Duration(welcome.TimeoutMs) * time.Millisecond)
 	c.attach(conn)
 	if c.playerID != welcome.Player {
 		clear(c.claims)

@@ -74,6 +74,7 @@ type Conn struct {
 	out               outgoing
 
 	lastSent, lastHeard time.Time
+	pingEvery           time.Duration
 	awaitingHello       bool
 	pingLost            bool
 	goodbye             *goodbye // set by Close
@@ -111,9 +112,7 @@ func (c *Conn) SetFeed(feed Feed) { c.feed = feed }
 // unread. A larger one ends the connection.
 func (c *Conn) LimitMessages(maxBytes int) {
 	for i := range c.streams {
-		c.streams[i].reader.maxMessageBytes = maxBytes
-		// However short a segment is, KCP gives it a whole buffer.
-		c.streams[i].kcp.WndSize(kcpWindowPackets, min(minWindowPackets+maxBytes/4/maxPieceBytes, kcpWindowPackets))
+		c.streams[i].limit(maxBytes)
 	}
 }
 

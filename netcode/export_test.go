@@ -18,6 +18,7 @@ func NearlyWrap(a, b *Conn) {
 		c.sent = sentPackets{first: start, next: start}
 		c.seen, c.acks = replayWindow{next: start}, ackWriter{used: replayWindow{next: start}}
 		for i := range c.streams {
+			c.streams[i].open()
 			s := &c.streams[i]
 			s.nextNew = start
 			for _, name := range []string{"snd_una", "snd_nxt", "rcv_nxt"} {

@@ -61,20 +61,21 @@ func (c *Conn) Flush(now time.Time) {
 
 func (c *Conn) flushStream(now time.Time, s *stream, allowedBytes int) {
 	s.advance(now, allowedBytes, maxPlainBytes-len(c.out.packet)-frameHeaderBytes)
-	for acks := s.takeAcks(); len(acks) > 0; {
-		size := min(len(acks), maxAcksPerFrame*kcpHeaderBytes)
-		c.addFrame(now, s.frameType, acks[:size])
-		acks = acks[size:]
-	}
 	for allowedBytes > 0 {
 		next := s.takeSegment()
 		if next == nil {
-			return
+			break
 		}
+		s.dropAcksIn(next)
 		c.addFrame(now, s.frameType, next.bytes())
 		c.out.record.segments = append(c.out.record.segments, next)
 		c.out.reliableBytes += next.size
 		allowedBytes -= next.size
+	}
+	for acks := s.takeAcks(); len(acks) > 0; {
+		size := min(len(acks), maxAcksPerFrame*kcpHeaderBytes)
+		c.addFrame(now, s.frameType, acks[:size])
+		acks = acks[size:]
 	}
 }
 
@@ -105,7 +106,7 @@ func (c *Conn) flushControl(now time.Time) {
 	if c.acks.due(now) {
 		c.begin(now)
 	}
-	idle := now.Sub(c.lastSent) >= pingAfter && len(c.out.packet) <= sealedHeaderBytes
+	idle := now.Sub(c.lastSent) >= c.pingInterval() && len(c.out.packet) <= sealedHeaderBytes
 	if idle || c.pingLost && now.Sub(c.lastHeard) >= pingAfter {
 		// Padded, so that from a new address it earns a path challenge.
 		c.addFrame(now, framePing, make([]byte, pathTokenBytes))

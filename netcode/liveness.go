@@ -85,7 +85,7 @@ func (c *Conn) NextFlush(now time.Time) time.Time {
 	if c.goodbye != nil || c.streams[Events].urgent() || c.streams[Bulk].urgent() || len(c.notesOut) > 0 {
 		return now.Add(kcpInterval)
 	}
-	next := earlier(c.lastSent.Add(pingAfter), c.lastHeard.Add(c.endpoint.timeout))
+	next := earlier(c.lastSent.Add(c.pingInterval()), c.lastHeard.Add(c.endpoint.timeout))
 	if c.sent.awaited > 0 || c.streams[Events].busy() || c.streams[Bulk].busy() {
 		next = earlier(next, now.Add(c.rtt.ackTimeout()/2))
 	}
@@ -98,6 +98,20 @@ func (c *Conn) NextFlush(now time.Time) time.Time {
 	return next
 }
 
+// Relax lets a link that is often idle ping up to half as often, as far as both ends' timeouts leave time to repeat a lost ping.
+func (c *Conn) Relax(peerTimeout time.Duration) {
+	c.pingEvery = min(min(peerTimeout, c.endpoint.timeout)*2/5, 2*pingAfter)
+}
+
+// pingInterval has the server wait longer, so that its answer to the client's ping does for both.
+func (c *Conn) pingInterval() time.Duration {
+	interval := max(c.pingEvery, pingAfter)
+	if c.accepted {
+		return interval + pingAfter/2
+	}
+	return interval
+}
+
 func earlier(a, b time.Time) time.Time {
 	if b.Before(a) {
 		return b
@@ -107,9 +121,5 @@ func earlier(a, b time.Time) time.Time {
 
 // Closed returns a connection that has ended, for an owner that has no other.
 func Closed() *Conn {
-	c := &Conn{err: ErrClosed, finished: true, clock: clock{epoch: time.Now()}}
-	for i := range c.streams {
-		c.streams[i].init(frameEvents)
-	}
-	return c
+	return &Conn{err: ErrClosed, finished: true, clock: clock{epoch: time.Now()}}
 }

@@ -8,7 +8,7 @@ import (
 )
 
 // keptBufferBytes is the largest buffer that a stream keeps once it is empty.
-const keptBufferBytes = 16 << 10
+const keptBufferBytes = 4 << 10
 
 // messageReader joins KCP's pieces into messages. Its buffer grows with the bytes
 // that arrive, never with a length that the peer declares.

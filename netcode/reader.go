@@ -25,6 +25,8 @@ const (
 	readerNap = 120 * time.Millisecond
 	// pollAgainAfter lets owners that tick together share one poll.
 	pollAgainAfter = time.Millisecond
+	// In steady traffic with nobody polling, the reader takes what has come once in each gatherFor, as a tick would.
+	gatherFor, steadyPerGather = 40 * time.Millisecond, 8
 	// maxPollBatches bounds what a flood can add to a tick.
 	maxPollBatches = 16
 )
@@ -73,9 +75,12 @@ func (e *Endpoint) readBatch() (more bool) {
 
 func (e *Endpoint) readBatches() {
 	p := &e.polling
+	var arrivals arrivalRate
 	for {
 		p.mu.Lock()
+		before := p.sincePoll
 		more := e.readBatch()
+		perGather := arrivals.add(p.sincePoll - before)
 		mayNap := p.light && time.Since(p.polledAt) < readerNap
 		if mayNap {
 			p.alarm.Reset(time.Until(p.polledAt.Add(readerNap)))
@@ -88,6 +93,8 @@ func (e *Endpoint) readBatches() {
 			case <-p.alarm.C:
 			case <-e.closed:
 			}
+		case perGather >= steadyPerGather && perGather < float64(e.batch.capacityDatagrams()/4):
+			time.Sleep(gatherFor)
 		default:
 			e.batch.wait()
 		}
@@ -97,6 +104,22 @@ func (e *Endpoint) readBatches() {
 		default:
 		}
 	}
+}
+
+// arrivalRate follows the datagrams that come in a gatherFor.
+type arrivalRate struct {
+	count, perGather float64
+	since            time.Time
+}
+
+// add returns the rate, or what has come lately if that is more.
+func (r *arrivalRate) add(datagrams int) float64 {
+	const window = 5 * gatherFor
+	r.count += float64(datagrams)
+	if span := time.Since(r.since); span >= window {
+		r.perGather, r.count, r.since = r.count*float64(gatherFor)/float64(span), 0, time.Now()
+	}
+	return max(r.perGather, r.count*float64(gatherFor)/float64(window))
 }
 
 // readSingly is the portable reader.

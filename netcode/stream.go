@@ -3,6 +3,7 @@ package netcode
 import (
 	"bytes"
 	"encoding/binary"
+	"slices"
 	"sync"
 	"time"
 
@@ -14,6 +15,7 @@ const (
 	kcpCommandAt  = 4
 	kcpFragmentAt = 5
 	kcpSequenceAt = 12
+	kcpExpectedAt = 16
 	kcpLengthAt   = 20
 
 	kcpHeaderBytes  = kcp.IKCP_OVERHEAD
@@ -43,7 +45,10 @@ func (s *segment) sequence() uint32 { return le.Uint32(s.payload[kcpSequenceAt:]
 type stream struct {
 	kcp       *kcp.KCP
 	frameType byte
-	reader    messageReader
+	window    int
+	// unread is set while KCP may have input to give, and unacked while it has output to keep.
+	unread, unacked bool
+	reader          messageReader
 
 	unsent     bytes.Buffer // not yet given to KCP
 	inKCPBytes int          // given to KCP, and not yet out of it
@@ -57,21 +62,43 @@ type stream struct {
 }
 
 func (s *stream) init(frameType byte) {
-	s.frameType, s.held = frameType, map[uint32]bool{}
-	s.reader.maxMessageBytes = maxMessageBytes
-	s.kcp = kcp.NewKCP(uint32(frameType), s.collectOutput)
+	s.frameType, s.window, s.reader.maxMessageBytes = frameType, kcpWindowPackets, maxMessageBytes
+}
+
+// open waits for the stream's first use, since a KCP takes 20 KB.
+func (s *stream) open() {
+	if s.kcp != nil {
+		return
+	}
+	s.kcp, s.held = kcp.NewKCP(uint32(s.frameType), s.collectOutput), map[uint32]bool{}
 	s.kcp.SetMtu(maxSegmentBytes)
-	s.kcp.WndSize(kcpWindowPackets, kcpWindowPackets)
+	s.kcp.WndSize(kcpWindowPackets, s.window)
 	s.kcp.NoDelay(1, int(kcpInterval.Milliseconds()), 2, 1) // the pacer does the congestion control
 }
 
+// limit sets the largest message, and the segments that may wait unread. However short one is, KCP gives it a whole buffer.
+func (s *stream) limit(maxBytes int) {
+	s.reader.maxMessageBytes, s.window = maxBytes, min(minWindowPackets+maxBytes/4/maxPieceBytes, kcpWindowPackets)
+	if s.kcp != nil {
+		s.kcp.WndSize(kcpWindowPackets, s.window)
+	}
+}
+
 func (s *stream) write(message []byte) {
+	s.open()
 	var prefix [binary.MaxVarintLen32]byte
 	s.unsent.Write(binary.AppendUvarint(prefix[:0], uint64(len(message))))
 	s.unsent.Write(message)
 }
 
-func (s *stream) read() ([]byte, error) { return s.reader.next(s.kcp) }
+func (s *stream) read() ([]byte, error) {
+	if !s.unread {
+		return nil, nil
+	}
+	message, err := s.reader.next(s.kcp)
+	s.unread = message != nil
+	return message, err
+}
 
 func (s *stream) backlogBytes() int { return s.unsent.Len() + s.inKCPBytes + s.readyBytes }
 
@@ -87,7 +114,7 @@ func (s *stream) delivered() bool { return s.backlogBytes() == 0 && len(s.held) 
 
 // urgent reports whether there is something to send; busy, whether there may be later.
 func (s *stream) urgent() bool { return s.backlogBytes() > 0 || len(s.acks) > 0 || s.heard }
-func (s *stream) busy() bool   { return s.urgent() || s.kcp.WaitSnd() > 0 }
+func (s *stream) busy() bool   { return s.urgent() || s.unacked }
 
 // advance readies about allowedBytes of segments, and any acks. The first new one is cut to fill the open datagram.
 func (s *stream) advance(now time.Time, allowedBytes, openRoomBytes int) {
@@ -114,6 +141,7 @@ func (s *stream) advance(now time.Time, allowedBytes, openRoomBytes int) {
 		s.heard, s.updatedAt = false, now
 	}
 	s.kcp.Update() // the only public way to flush a raw KCP
+	s.unacked = s.kcp.WaitSnd() > 0
 }
 
 func (s *stream) collectOutput(output []byte, size int) {
@@ -147,6 +175,17 @@ func (s *stream) enqueue(next *segment) {
 		s.ready[i], s.ready[i-1] = s.ready[i-1], next
 	}
 	s.readyBytes += next.size
+}
+
+// dropAcksIn leaves out the acks that a data segment makes needless, since it says which sequence number is expected next.
+func (s *stream) dropAcksIn(sent *segment) {
+	expected, kept := le.Uint32(sent.payload[kcpExpectedAt:]), s.acks[:0]
+	for ack := range slices.Chunk(s.acks, kcpHeaderBytes) {
+		if ack[kcpCommandAt] != kcp.IKCP_CMD_ACK || int32(le.Uint32(ack[kcpSequenceAt:])-expected) >= 0 || le.Uint32(ack[kcpExpectedAt:]) != expected {
+			kept = append(kept, ack...)
+		}
+	}
+	s.acks = kept
 }
 
 func (s *stream) takeAcks() []byte {
@@ -188,6 +227,7 @@ func (s *stream) input(segments []byte) bool {
 		}
 		rest = rest[kcpHeaderBytes+size:]
 	}
-	s.heard = true
+	s.open()
+	s.heard, s.unread = true, true
 	return s.kcp.Input(segments, kcp.IKCP_PACKET_REGULAR, false) == 0
 }

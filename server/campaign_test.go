@@ -115,8 +115,11 @@ func TestAnAttackedPlayerWhoForfeitsLoses(t *testing.T) {
 		ctx, a, b := w.Context(), w.dial(), w.dial()
 		_, err := a.Approach(ctx, b.ID(), "Sargot", "")
 		testkit.Must(w, err)
+		time.AfterFunc(300*time.Millisecond, func() { // before the attacker has reached the scene
+			_ = b.Forfeit(ctx, last[client.EncounterEnded](w, b.listen(0)).Battle)
+		})
 		a.battle, err = a.StartBattle(ctx)
-		testkit.Must(w, errors.Join(err, b.Forfeit(ctx, last[client.EncounterEnded](w, b.listen(time.Second)).Battle)))
+		testkit.Must(w, err)
 		w.play(time.Second)
 		expectResult(w, a, client.Attackers, wire.ReasonAbandoned)
 	})

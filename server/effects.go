@@ -69,7 +69,7 @@ func (l *lobby) rouse(id wire.ClientID) *netcode.Conn {
 	if p == nil || p.guest == nil {
 		return nil
 	}
-	l.guests.move(p.guest, time.Time{})
+	l.guests.move(p.guest, 0)
 	return p.guest.conn
 }
 

@@ -36,7 +36,8 @@ type guest struct {
 	player  *session
 	greeted bool
 
-	due      time.Time
+	// due is in the time since the server started, which compares faster than a time.Time.
+	due      time.Duration
 	position int // in the schedule; -1 once it is gone
 }
 
@@ -73,10 +74,10 @@ func (l *lobby) run(ctx context.Context) {
 			l.forgetOverdue()
 		}
 		for _, g := range l.woken.take() {
-			l.guests.move(g, time.Time{})
+			l.guests.move(g, 0)
 		}
 		// Each guest is served once a pass, so that a busy one cannot hold up the rest.
-		for start := time.Now(); len(l.guests) > 0 && l.guests[0].due.Before(start); {
+		for start := time.Since(l.server.started); len(l.guests) > 0 && l.guests[0].due < max(start, 1); {
 			l.serve(l.guests[0])
 		}
 		l.readNotices()
@@ -88,13 +89,13 @@ func (l *lobby) run(ctx context.Context) {
 }
 
 // sleepUntil rounds a wait that is not urgent up to a grid that the scenes' ticks are on, so that one wake-up serves all.
-func (l *lobby) sleepUntil(due time.Time) time.Duration {
+func (l *lobby) sleepUntil(due time.Duration) time.Duration {
 	const urgentWithin, grid = 15 * time.Millisecond, 100 * time.Millisecond
-	wait := time.Until(due)
+	wait := due - time.Since(l.server.started)
 	if wait <= urgentWithin {
 		return max(wait, time.Millisecond)
 	}
-	return wait + (grid-due.Sub(l.server.started)%grid)%grid
+	return wait + (grid-due%grid)%grid
 }
 
 func (l *lobby) serve(g *guest) {
@@ -128,17 +129,10 @@ func (l *lobby) serve(g *guest) {
 			l.disconnect(g.player, err)
 		}
 	case more && g.conn.Backlog(netcode.Events)+g.conn.Backlog(netcode.Bulk) == 0 || read == lobbyMessagesPerPass:
-		l.guests.move(g, now.Add(time.Millisecond))
+		l.guests.move(g, now.Sub(l.server.started)+time.Millisecond)
 	default:
-		l.guests.move(g, laterOf(g.conn.NextFlush(now), now))
+		l.guests.move(g, max(g.conn.NextFlush(now).Sub(l.server.started), now.Sub(l.server.started), 1))
 	}
-}
-
-func laterOf(a, b time.Time) time.Time {
-	if b.After(a) {
-		return b
-	}
-	return a
 }
 
 func (l *lobby) shutDown() {

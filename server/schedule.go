@@ -9,7 +9,7 @@ import (
 type schedule []*guest
 
 func (s schedule) Len() int           { return len(s) }
-func (s schedule) Less(i, j int) bool { return s[i].due.Before(s[j].due) }
+func (s schedule) Less(i, j int) bool { return s[i].due < s[j].due }
 
 func (s schedule) Swap(i, j int) {
 	s[i], s[j] = s[j], s[i]
@@ -30,7 +30,7 @@ func (s *schedule) Pop() any {
 }
 
 // move sets when a guest is due, unless it is gone.
-func (s *schedule) move(g *guest, due time.Time) {
+func (s *schedule) move(g *guest, due time.Duration) {
 	if g.position >= 0 {
 		g.due = due
 		heap.Fix(s, g.position)

@@ -61,7 +61,7 @@ func (l *lobby) readmit(g *guest, hello *wire.Hello, p *session) *wire.Reply {
 	if old := p.guest; old != nil {
 		old.player = nil
 		l.close(old.conn, replacedGoodbye)
-		l.guests.move(old, time.Time{})
+		l.guests.move(old, 0)
 		l.detach(p, wire.ReasonInterrupted)
 	}
 	hello.Restarted = hello.Restarted || !slices.Equal(hello.Session, p.token)
@@ -79,6 +79,7 @@ func (l *lobby) welcome(g *guest, hello *wire.Hello, p *session, resumed bool) {
 	delete(l.away, p)
 	seat := l.campaign.SeatOf(p.id)
 	l.order(seat.Battle, lobbyLinkOrder{seat, true, hello.Restarted})
+	g.conn.Relax(l.server.config.Timeout)
 	g.conn.LimitMessages(wire.MaxLobbyMessageBytes)
 	g.conn.SetBudget(l.server.config.BudgetKbps)
 	if hello.Restarted {
@@ -87,6 +88,7 @@ func (l *lobby) welcome(g *guest, hello *wire.Hello, p *session, resumed bool) {
 	l.campaign.Box(p.id).Reconnect(hello.NextLetter)
 	l.campaign.Connect(time.Now(), p.id, wire.Welcome{
 		Version: min(hello.Version, wire.Version), Capabilities: []string{wire.BattleDataCapability}, Session: p.token, Resumed: resumed,
+		TimeoutMs: uint32(l.server.config.Timeout.Milliseconds()),
 	})
 	l.carryOut()
 	event := "player connected"

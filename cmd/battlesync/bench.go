@@ -63,6 +63,7 @@ type battleCommand struct {
 	Server   string `placeholder:"HOST:PORT" help:"Use a running server instead of starting one. A whole join string works too."`
 	Password string `env:"BATTLESYNC_PASSWORD" help:"That server's password."`
 
+	Scenario string `default:"battle" enum:"battle,campaign,idle" help:"What the bots do: battle, campaign (--battles counts lobbies) or idle (--players counts all)."`
 	battleFlags
 
 	BudgetKbps *int    `placeholder:"N" help:"Budget of the server that is started (default: ${budget})."`
@@ -74,17 +75,32 @@ func (c *battleCommand) Run(ctx context.Context) error {
 	if c.Server != "" && (c.BudgetKbps != nil || c.Mode != nil) {
 		return errors.New("--budget-kbps and --mode are settings of the server; with --server, give them to serve")
 	}
-	return runBench(ctx, c.outputFlags, c.Trace, func(self string, progress func(string)) (*bench.Report, error) {
-		o := c.options()
-		o.Server, o.Password, o.ServeCommand, o.Progress = c.Server, c.Password, []string{self, "serve"}, progress
-		if c.BudgetKbps != nil {
-			o.ServeCommand = append(o.ServeCommand, "--budget-kbps="+strconv.Itoa(*c.BudgetKbps))
+	if c.Scenario == "battle" {
+		return runBench(ctx, c.outputFlags, c.Trace, func(self string, progress func(string)) (*bench.Report, error) {
+			return bench.Run(ctx, c.runOptions(self, progress))
+		})
+	}
+	if c.Report != "" {
+		return errors.New("--report draws a battle; with this scenario, use --json")
+	}
+	return runBench(ctx, c.outputFlags, c.Trace, func(self string, progress func(string)) (*bench.CampaignReport, error) {
+		if c.Scenario == "idle" {
+			return bench.RunIdle(ctx, c.runOptions(self, progress))
 		}
-		if c.Mode != nil {
-			o.ServeCommand = append(o.ServeCommand, "--mode="+*c.Mode)
-		}
-		return bench.Run(ctx, o)
+		return bench.RunCampaign(ctx, c.runOptions(self, progress))
 	})
+}
+
+func (c *battleCommand) runOptions(self string, progress func(string)) bench.Options {
+	o := c.options()
+	o.Server, o.Password, o.ServeCommand, o.Progress = c.Server, c.Password, []string{self, "serve"}, progress
+	if c.BudgetKbps != nil {
+		o.ServeCommand = append(o.ServeCommand, "--budget-kbps="+strconv.Itoa(*c.BudgetKbps))
+	}
+	if c.Mode != nil {
+		o.ServeCommand = append(o.ServeCommand, "--mode="+*c.Mode)
+	}
+	return o
 }
 
 type sweepCommand struct {

@@ -74,6 +74,8 @@ type Welcome struct {
 	Resumed bool
 	Player  PlayerID
 	Arrived Arrived
+	// TimeoutMs is the silence after which the server takes the link for broken.
+	TimeoutMs uint32
 }
 
 func (m *Welcome) fields(c *Codec) {
@@ -85,6 +87,7 @@ func (m *Welcome) fields(c *Codec) {
 	c.boolean(&m.Resumed)
 	text(c, &m.Player, MaxNameBytes)
 	c.record(func() { m.Arrived.fields(c) })
+	integer(c, &m.TimeoutMs)
 }
 
 // Goodbye is the reason that the server gives when it refuses a hello or closes a connection.

@@ -90,7 +90,7 @@ func (b *Battle) act(m *Member, action *wire.Action) {
 		case viewer == m || !viewer.Follows(wire.TopicActions):
 		case viewer.current() && relay:
 			shown.Agent = viewer.indexOf(a)
-			viewer.send(new(shown))
+			viewer.send(keep(&b.actions, shown))
 		case viewer.Viewing():
 			viewer.actionsShed++
 		}

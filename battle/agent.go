@@ -11,7 +11,9 @@ import (
 
 // agent leads with what every move reads, so that a move touches few cache lines.
 type agent struct {
-	owner *Member     // nil while it stands still
+	owner *Member // nil while it stands still
+	// party is who it fights for, which changes when a horse is taken. It is counted in troop all the same.
+	party *party
 	slot  motion.Slot // while alive
 	id    agentmap.ID
 	mover
@@ -19,8 +21,6 @@ type agent struct {
 	// received is what the owner sent, accepted or not: its deltas build on either.
 	received motion.Track
 
-	// party is who it fights for, which changes when a horse is taken. It is counted in troop all the same.
-	party        *party
 	troop        *wire.TroopCount
 	formerOwners []wire.ClientID
 	// declared holds its present health, shields and stance.

@@ -129,6 +129,7 @@ func (p *player) flush(tick motion.Tick) {
 // sees returns where the player would show an agent now.
 func (p *player) sees(agent agentmap.Index) motion.Vec3 {
 	p.arena.End()
+	p.RankMovement()
 	p.movement.Allow(10_000)
 	room := make([]byte, 1000)
 	_, updates, _ := new(motion.FrameReader).Read(room[:p.movement.Fill(0, room)])

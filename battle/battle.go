@@ -1,7 +1,7 @@
 // Package battle holds the rules of one scene, a battle or a place: phases, rosters, ownership, moves, combat and the result.
 //
 // It has no socket, goroutine, lock or clock. On each tick the driver calls Begin, feeds
-// in what members sent, calls End, and takes each Member's messages and movement.
+// in what members sent, calls End, and for each Member takes its messages, calls RankMovement and sends its Movement.
 package battle
 
 import (
@@ -22,9 +22,7 @@ type Battle struct {
 	terms      Terms
 	venue      Venue
 	tickRateHz int
-	// historyTicks covers the oldest claim and its rewind.
-	historyTicks int
-	now          motion.Tick
+	now        motion.Tick
 
 	members []*Member // longest-standing first
 	stays   int
@@ -36,25 +34,32 @@ type Battle struct {
 	objects   map[wire.ObjectID]*object
 	ground
 
-	ids     agentmap.Issuer
-	agents  map[agentmap.ID]*agent // the living, and the lately removed
-	living  []*agent               // by ID
-	removed []*agent               // oldest first
-	fates   fates
-	table   motion.Table
-	upload  upload
+	ids       agentmap.Issuer
+	agents    map[agentmap.ID]*agent // the living, and the lately removed
+	living    []*agent               // by ID
+	removed   []*agent               // oldest first
+	fates     fates
+	table     motion.Table
+	download  motion.Leg
+	positions positionLog
+	upload    upload
 
 	relayedPerS float64
 	relayed     bucket
 	sides       [wire.Defenders + 1]side
 	result      *wire.Result
-	violations  []Violation
+	// actions and damages hold the messages of which there are most, so that those cost no allocation.
+	actions    []wire.Action
+	damages    []wire.Damage
+	violations []Violation
 }
 
 // Setup is what a battle needs to know of its server.
 type Setup struct {
-	Rules                  Rules
-	TickRateHz, BudgetKbps int
+	Rules      Rules
+	TickRateHz int
+	// BudgetKbps of 0 has every sample sent.
+	BudgetKbps int
 	// Grace is how long a member may be away.
 	Grace time.Duration
 	Venue Venue
@@ -82,7 +87,9 @@ func New(setup Setup, now motion.Tick) *Battle {
 	if b.venue != Battlefield {
 		b.stage.Phase, b.rules.FriendlyFire = wire.Fighting, true
 	}
-	b.historyTicks = b.ticks(historySpan + maxRewind)
+	if b.download = motion.Download; setup.BudgetKbps == 0 {
+		b.download, b.relayedPerS = motion.FullRate, relayedPerKbit*unbudgetedKbps
+	}
 	b.fates.keepTicks = b.ticks(setup.Grace + 2*historySpan)
 	return b
 }
@@ -90,11 +97,14 @@ func New(setup Setup, now motion.Tick) *Battle {
 // Begin starts a tick.
 func (b *Battle) Begin(now motion.Tick) {
 	b.now, b.violations = now, b.violations[:0]
+	b.recycleEvents()
+	b.positions.forget(now.Add(-b.ticks(historySpan + maxRewind))) // the oldest claim, and its rewind
 	for len(b.removed) > 0 && now.Since(b.removed[0].removedAt) > b.ticks(historySpan) {
 		b.fates.add(b.removed[0], now)
 		delete(b.agents, b.removed[0].id)
 		b.removed[0], b.removed = nil, b.removed[1:]
 	}
+	b.table.Warm()
 	b.retryEarlyMoves()
 }
 
@@ -149,24 +159,16 @@ func (b *Battle) Handle(m *Member, message wire.Message) error {
 	return nil
 }
 
-// End finishes a tick: it decides the battle if it is over, and ranks each viewer's movement.
+// End finishes a tick: it decides the battle if it is over.
 func (b *Battle) End() {
 	b.finishCatchingUp()
 	b.advancePhase()
 	b.decide()
 	b.shareFoci()
 	for _, m := range b.members {
-		if !m.Viewing() {
-			continue
+		if m.Viewing() {
+			m.reportShedding()
 		}
-		if m.reportShedding(); !m.Follows(wire.TopicMovement) {
-			continue
-		}
-		var foci []motion.Point
-		if point, ok := b.focusOf(m); ok {
-			foci = []motion.Point{point}
-		}
-		m.movement.Rank(b.now, foci, b.lagTicksFor(m))
 	}
 }
 

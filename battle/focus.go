@@ -5,6 +5,19 @@ import (
 	"github.com/battlesync/battlesync/netcode/wire"
 )
 
+// RankMovement follows End. Call it just before the member's Movement is sent, while what it reads is still in the cache.
+func (m *Member) RankMovement() {
+	if !m.Viewing() || !m.Follows(wire.TopicMovement) {
+		return
+	}
+	b := m.battle
+	var foci []motion.Point
+	if point, ok := b.focusOf(m); ok {
+		foci = []motion.Point{point}
+	}
+	m.movement.Rank(b.now, foci, b.lagTicksFor(m))
+}
+
 // focusOf returns where a member is looking. Failing its word, that is its oldest living agent.
 func (b *Battle) focusOf(m *Member) (motion.Point, bool) {
 	if m.focus != nil {

@@ -1,7 +1,7 @@
 package battle
 
 import (
-	"slices"
+	"iter"
 
 	"github.com/battlesync/battlesync/netcode/motion"
 )
@@ -11,11 +11,9 @@ const historyStrideTicks = 4
 
 // history is where an agent has been, for judging claims about the past.
 type history struct {
-	// The newest entry is kept apart, so that most samples never touch the ring.
 	latest pastPosition
-	keptAt motion.Tick // of the ring's newest
-	ring   []pastPosition
-	newest int
+	keptAt motion.Tick // of the newest that is in the log
+	log    *positionLog
 }
 
 type pastPosition struct {
@@ -23,6 +21,53 @@ type pastPosition struct {
 	tick     motion.Tick
 	velocity [3]int16
 	resting  bool
+	// older is the number in the log of the entry before, or 0.
+	older uint64
+}
+
+// positionLog holds the older entries of all agents in the order in which they came, since writing
+// to one place is many times cheaper than writing to each agent's own. They are numbered from 1.
+type positionLog struct {
+	chunks []*logChunk // oldest first
+	// forgotten counts the entries before the first chunk, and written all of them.
+	forgotten, written uint64
+	spare              *logChunk
+}
+
+const logChunkEntries = 512
+
+type logChunk struct {
+	entries  [logChunkEntries]pastPosition
+	lastTime motion.Tick
+}
+
+func (l *positionLog) append(entry *pastPosition, now motion.Tick) (number uint64) {
+	if l.written%logChunkEntries == 0 {
+		if l.spare == nil {
+			l.spare = new(logChunk)
+		}
+		l.chunks, l.spare = append(l.chunks, l.spare), nil
+	}
+	chunk := l.chunks[len(l.chunks)-1]
+	chunk.entries[l.written%logChunkEntries], chunk.lastTime = *entry, now
+	l.written++
+	return l.written
+}
+
+// forget drops entries that were succeeded before a tick.
+func (l *positionLog) forget(before motion.Tick) {
+	for len(l.chunks) > 1 && l.chunks[0].lastTime.Since(before) < 0 {
+		l.spare, l.chunks[0], l.chunks = l.chunks[0], nil, l.chunks[1:]
+		l.forgotten += logChunkEntries
+	}
+}
+
+func (l *positionLog) entry(number uint64) *pastPosition {
+	if number <= l.forgotten {
+		return nil
+	}
+	place := number - 1 - l.forgotten
+	return &l.chunks[place/logChunkEntries].entries[place%logChunkEntries]
 }
 
 func (p *pastPosition) predict(at motion.Tick) motion.Vec3 {
@@ -30,14 +75,13 @@ func (p *pastPosition) predict(at motion.Tick) motion.Vec3 {
 	return sample.Predict(float64(at.Since(p.tick)))
 }
 
-func (h *history) length() int { return 1 + len(h.ring) }
-
-// at returns the entry that is so many older than the latest.
-func (h *history) at(back int) *pastPosition {
-	if back == 0 {
-		return &h.latest
+// backward yields the entries from the latest on.
+func (h *history) backward() iter.Seq[*pastPosition] {
+	return func(yield func(*pastPosition) bool) {
+		for entry := &h.latest; entry != nil && yield(entry); {
+			entry = h.log.entry(entry.older)
+		}
 	}
-	return &h.ring[(h.newest+1-back+len(h.ring))%len(h.ring)]
 }
 
 func (p *pastPosition) set(s *motion.Sample) {
@@ -45,18 +89,9 @@ func (p *pastPosition) set(s *motion.Sample) {
 }
 
 // record keeps the previous latest too, if it is a stride from the one before it or the one after.
-// The ring grows until it covers the span.
-func (h *history) record(s *motion.Sample, spanTicks int) {
-	if len(h.ring) == 0 || h.latest.tick.Since(h.keptAt) >= historyStrideTicks || s.Tick.Since(h.latest.tick) >= 2*historyStrideTicks {
-		h.newest++
-		// The oldest entry may go once the one after it is old enough to start the span.
-		if size := len(h.ring); size < 2 || h.latest.tick.Since(h.ring[(h.newest+1)%size].tick) < spanTicks {
-			h.newest = min(h.newest, size)
-			h.ring = slices.Insert(h.ring, h.newest, pastPosition{})
-		} else if h.newest == size {
-			h.newest = 0
-		}
-		h.ring[h.newest], h.keptAt = h.latest, h.latest.tick
+func (h *history) record(s *motion.Sample, now motion.Tick) {
+	if h.latest.older == 0 || h.latest.tick.Since(h.keptAt) >= historyStrideTicks || s.Tick.Since(h.latest.tick) >= 2*historyStrideTicks {
+		h.latest.older, h.keptAt = h.log.append(&h.latest, now), h.latest.tick
 	}
 	h.latest.set(s)
 }
@@ -64,8 +99,7 @@ func (h *history) record(s *motion.Sample, spanTicks int) {
 // around returns the entries on either side of a tick. After is nil past the newest; before
 // the oldest, both are that one.
 func (h *history) around(tick motion.Tick) (before, after *pastPosition) {
-	for back := range h.length() {
-		entry := h.at(back)
+	for entry := range h.backward() {
 		if tick.Since(entry.tick) >= 0 {
 			return entry, after
 		}
@@ -104,8 +138,7 @@ func (h *history) nearestShown(from motion.Vec3, tick motion.Tick, staleTicks in
 		fraction := float64(tick.Since(before.tick)) / float64(after.tick.Since(before.tick))
 		nearest = min(nearest, from.Distance(before.position.Metres().Toward(after.position.Metres(), fraction)))
 	}
-	for back := range h.length() {
-		entry := h.at(back)
+	for entry := range h.backward() {
 		if age := tick.Since(entry.tick); age >= 0 {
 			nearest = min(nearest, from.Distance(entry.predict(tick)))
 			if age >= staleTicks {
@@ -118,8 +151,7 @@ func (h *history) nearestShown(from motion.Vec3, tick motion.Tick, staleTicks in
 
 // since calls visit with the entries from the latest back to the last one at or before a tick.
 func (h *history) since(tick motion.Tick, visit func(*pastPosition)) {
-	for back := range h.length() {
-		entry := h.at(back)
+	for entry := range h.backward() {
 		if visit(entry); tick.Since(entry.tick) >= 0 {
 			return
 		}

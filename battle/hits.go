@@ -192,7 +192,7 @@ func (b *Battle) showDamage(w *blow, health int32) {
 		switch {
 		case !viewer.Follows(wire.TopicDamage) && viewer != w.member && (w.agent == nil || viewer != w.agent.owner):
 		case viewer.current() || viewer == w.member:
-			damage := &wire.Damage{Attacker: viewer.indexOf(w.attacker), Damage: w.Damage, Health: health, Kind: w.Kind, Shield: w.Shield, Object: w.Object}
+			damage := keep(&b.damages, wire.Damage{Attacker: viewer.indexOf(w.attacker), Damage: w.Damage, Health: health, Kind: w.Kind, Shield: w.Shield, Object: w.Object})
 			if w.agent != nil {
 				damage.Victim = viewer.indexOf(w.agent)
 			}

@@ -133,6 +133,7 @@ func TestActionsNeedAnOwnerAndAWeapon(t *testing.T) {
 
 func TestFloodWithinTheRulesIsShedFromItsSenderAlone(t *testing.T) {
 	a := newArena(t)
+	a.relayedPerS = relayedPerKbit * 500
 	flooder := a.seat(3, wire.Attackers)
 	flooder.field(slices.Repeat([]wire.Agent{man(0, 0)}, 1500)...)
 	honest, shed, relayed := 0, 0, 0

@@ -94,7 +94,7 @@ func (b *Battle) getOff(rider *agent, at motion.Tick) {
 	rider.accepted, rider.streamed, rider.spentThrough = sample, false, at
 	rider.spareRunM = b.rules.ShiftM + b.speedPerTick(horse)*float64(unseenTicks+1)
 	rider.spareClimbM = rider.spareRunM
-	rider.history.record(&sample, b.historyTicks)
+	rider.history.record(&sample, b.now)
 }
 
 // breakRide parts an agent that is being removed from its horse or rider. Viewers infer it from the removal.

@@ -26,8 +26,8 @@ type mover struct {
 	waiting *motion.Sample
 }
 
-func (v *mover) startAt(sample motion.Sample, spareM float64) {
-	*v = mover{accepted: sample, spentThrough: sample.Tick, spareRunM: spareM, spareClimbM: spareM}
+func (v *mover) startAt(sample motion.Sample, spareM float64, log *positionLog) {
+	*v = mover{accepted: sample, spentThrough: sample.Tick, spareRunM: spareM, spareClimbM: spareM, history: history{log: log}}
 	v.history.latest.set(&sample)
 }
 
@@ -146,10 +146,10 @@ func (b *Battle) checkMove(a *agent, sample *motion.Sample, since motion.Tick) (
 // arrive accepts a sample of an agent that is not riding, which was last seen at since.
 func (b *Battle) arrive(a *agent, sample *motion.Sample, since motion.Tick) {
 	if since.Since(a.history.latest.tick) > 0 && sample.Tick.Since(since) > 0 {
-		a.history.record(&motion.Sample{State: a.accepted.State, Tick: since}, b.historyTicks)
+		a.history.record(&motion.Sample{State: a.accepted.State, Tick: since}, b.now)
 	}
 	a.spentThrough = motion.Later(a.spentThrough, motion.Later(since, sample.Tick))
-	a.history.record(sample, b.historyTicks)
+	a.history.record(sample, b.now)
 	b.accept(a, sample)
 }
 

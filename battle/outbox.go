@@ -72,6 +72,20 @@ func (m *Member) TakeVisuals() (visuals *wire.Visuals, burst bool) {
 	return nil, false
 }
 
+// recycleEvents starts new stores if messages that have not been taken still point into the old.
+func (b *Battle) recycleEvents() {
+	if slices.ContainsFunc(b.members, func(m *Member) bool { return len(m.messages) > 0 }) {
+		b.actions, b.damages = nil, nil
+	}
+	b.actions, b.damages = b.actions[:0], b.damages[:0]
+}
+
+// keep appends to a store, and returns where the value is.
+func keep[T any](store *[]T, value T) *T {
+	*store = append(*store, value)
+	return &(*store)[len(*store)-1]
+}
+
 func (m *Member) send(message wire.Message) {
 	if m.linked {
 		m.messages = append(m.messages, message)
@@ -201,7 +215,7 @@ func (m *Member) showRemoval(agents []*agent, fate wire.Fate) {
 		if !m.knows(a) {
 			continue
 		}
-		m.movement.Drop(m.indexOf(a))
+		m.movement.Drop(a.slot)
 		delete(m.missedAgents, a.id)
 		if m.current() || a.owner == m || a.fieldedIn == m.stay { // its own play goes on while it is behind
 			now = append(now, m.indexOf(a))

@@ -119,7 +119,7 @@ func (b *Battle) handOver(a *agent) {
 		return
 	}
 	to.gain(a)
-	to.movement.Drop(to.indexOf(a))
+	to.movement.Drop(a.slot)
 	// The new owner carries on from where it showed the agent, which may be a prediction.
 	a.spareRunM = b.rules.ShiftM + b.speedPerTick(a)*motion.HorizonTicks
 	a.spareClimbM = a.spareRunM

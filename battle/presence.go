@@ -34,7 +34,7 @@ func (b *Battle) Link(m *Member) {
 func (b *Battle) Unlink(m *Member) {
 	b.stays++
 	m.linked, m.ignored, m.shots, m.outbox = false, 0, nil, outbox{stay: b.stays}
-	m.movement = motion.NewSender(&b.table, b.tickRateHz, motion.Download)
+	m.movement = motion.NewSender(&b.table, b.tickRateHz, b.download)
 }
 
 // SendAway passes an unlinked member's agents on, until it resumes.

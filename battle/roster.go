@@ -187,7 +187,7 @@ func (b *Battle) checkRoom(p *party, troop string) fault {
 func (b *Battle) spawn(a *agent, at motion.Tick) {
 	place, p := a.declared.At, a.party
 	a.alive, a.declared.MaxHealth = true, max(a.declared.MaxHealth, a.declared.Health)
-	a.startAt(motion.Sample{Tick: at, State: motion.State{Position: place.Position, Yaw: place.Yaw % motion.YawSteps, Pitch: place.Pitch}}, b.rules.ShiftM)
+	a.startAt(motion.Sample{Tick: at, State: motion.State{Position: place.Position, Yaw: place.Yaw % motion.YawSteps, Pitch: place.Pitch}}, b.rules.ShiftM, &b.positions)
 	a.kind = a.declared.Kind
 	a.slot = b.table.Add(a.accepted)
 	b.agents[a.id] = a

@@ -90,7 +90,8 @@ const (
 	hitsPerS, hitsPerAgentS       = 50, 0.5
 	objectUpdatesPerS             = 60
 	// relayedPerKbit actions a second take about a quarter of a viewer's budget.
-	relayedPerKbit          = 1.5
+	relayedPerKbit          = 3
+	unbudgetedKbps          = 10_000
 	blocksPerS, blockBurst  = 20, 40
 	uploadBytesPerAgentTick = 16
 )

@@ -23,7 +23,7 @@ func (m *Member) Subscribe(topics wire.Topics, off bool) {
 		if m.miss(a); started&wire.TopicMovement == 0 || a.owner == m || !m.knows(a) {
 			continue
 		}
-		m.movement.Drop(m.indexOf(a))
+		m.movement.Drop(a.slot)
 		m.movement.Add(a.slot, m.indexOf(a))
 		if a.visuals != nil {
 			m.queueVisuals(a)

@@ -69,10 +69,21 @@ func (u *upload) findMovers(m *Member, updates []motion.Update) []*agent {
 			u.movers[i] = m.agents[next].agent
 		}
 	}
-	touched := u.touched
-	for i, a := range u.movers {
+	// The agents are cold in the cache. Loops that only read have many loads under way at once.
+	touched, table := u.touched, &m.battle.table
+	for _, a := range u.movers {
 		if a != nil {
-			touched += updates[i].Touch(&a.received) + a.accepted.Tick + a.history.keptAt
+			touched += a.received.Touch() + a.history.latest.tick + motion.Tick(a.slot)
+		}
+	}
+	for _, a := range u.movers {
+		if a != nil {
+			touched += a.received.TouchSamples()
+		}
+	}
+	for _, a := range u.movers {
+		if a != nil {
+			touched += table.TouchSamples(a.slot)
 		}
 	}
 	u.touched = touched

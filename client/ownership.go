@@ -45,8 +45,10 @@ func (b *Battle) settleOwner(a *agent) {
 			a.lastPose = m.wholePose(now)
 		}
 		b.removeMover(a.Index)
+		if time.Since(a.heardAt) > time.Second { // or else its movement has overtaken this news
+			a.track.HideStale(now.Tick)
+		}
 		a.mover, a.heardAt = nil, time.Now()
-		a.track.ForgetStale(now.Tick)
 		if !ours {
 			delete(b.withdrawals, a.Index)
 			b.queue.push(Relinquished{a.Index})

@@ -33,6 +33,11 @@ func (b battleUser) onMessage(message wire.Message) {
 		return
 	}
 	switch m := message.(type) {
+	case *wire.Batch:
+		events, _ := m.Unpack() // like any message, one that makes no sense is skipped
+		for _, event := range events {
+			b.onMessage(event)
+		}
 	case *wire.Stage:
 		b.onStage(*m)
 	case *wire.Drop:

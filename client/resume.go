@@ -96,7 +96,11 @@ func (b *Battle) takeSeat(ctx context.Context, reply wire.Message) error {
 func (b *Battle) onAdmitted(admitted *wire.Admitted) {
 	b.clock, b.enteredBefore, b.letters = newSceneClock(b.conn, admitted), admitted.Entered, admitted.Letters
 	b.table, b.sampledTick = motion.Table{}, motion.Tick(admitted.Tick)
-	b.sender = motion.NewSender(&b.table, int(admitted.TickRateHz), motion.Upload)
+	leg := motion.Upload
+	if admitted.BudgetKbps == 0 {
+		leg = motion.FullRate
+	}
+	b.sender = motion.NewSender(&b.table, int(admitted.TickRateHz), leg)
 	b.conn.SetBudget(int(admitted.BudgetKbps))
 	b.conn.SetFeed(b.sender)
 	if b.resubscribe(); b.ignored&wire.TopicData == 0 {

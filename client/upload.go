@@ -144,7 +144,7 @@ func (b *Battle) removeMover(index Index) {
 	}
 	delete(b.movers, index)
 	if m.gone = true; m.streaming {
-		b.sender.Drop(index)
+		b.sender.Drop(m.slot)
 		b.table.Remove(m.slot)
 	}
 	if len(b.inOrder) > 2*len(b.movers)+64 { // the game may not be flushing

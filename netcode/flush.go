@@ -15,12 +15,11 @@ type outgoing struct {
 	packet        []byte // nil between datagrams
 	record        sentPacket
 	reliableBytes int
-	train         *train // during a flush, on a socket that takes batches
+	convoy        *Convoy // during a flush
+	ownConvoy     Convoy
 }
 
-// Flush sends what is due and what the budget allows, and notices timeouts.
-// Call Receive first, or acks that are waiting will be taken for lost.
-func (c *Conn) Flush(now time.Time) {
+func (c *Conn) flush(now time.Time) {
 	if c.finished {
 		return
 	}
@@ -34,9 +33,6 @@ func (c *Conn) Flush(now time.Time) {
 	wantFeed := 0
 	if c.feed != nil && c.goodbye == nil {
 		wantFeed = c.feed.Wanted()
-	}
-	if c.endpoint.batch != nil {
-		c.out.train = trainPool.Get().(*train)
 	}
 	wantNotes := min(c.notesOut.sizeBytes(), c.pacer.quarter())
 	events, feed, bulk := c.pacer.share(c.streams[Events].wantedBytes()+wantNotes, wantFeed, c.streams[Bulk].wantedBytes())
@@ -52,11 +48,6 @@ func (c *Conn) Flush(now time.Time) {
 	}
 	c.flushControl(now)
 	c.emit(now)
-	if c.out.train != nil {
-		c.dispatch()
-		trainPool.Put(c.out.train)
-		c.out.train = nil
-	}
 }
 
 func (c *Conn) flushStream(now time.Time, s *stream, allowedBytes int) {
@@ -68,7 +59,7 @@ func (c *Conn) flushStream(now time.Time, s *stream, allowedBytes int) {
 		}
 		s.dropAcksIn(next)
 		c.addFrame(now, s.frameType, next.bytes())
-		c.out.record.segments = append(c.out.record.segments, next)
+		next.sameFlight, c.out.record.segments = c.out.record.segments, next
 		c.out.reliableBytes += next.size
 		allowedBytes -= next.size
 	}
@@ -140,7 +131,7 @@ func (c *Conn) begin(now time.Time) {
 func (c *Conn) emit(now time.Time) {
 	out := &c.out
 	if len(out.packet) > sealedHeaderBytes {
-		if missing := maxPlainBytes - len(out.packet); out.train != nil && missing <= maxPaddingBytes {
+		if missing := maxPlainBytes - len(out.packet); c.endpoint.batch != nil && missing <= maxPaddingBytes {
 			out.packet = append(out.packet, make([]byte, missing)...)
 		}
 		out.record.at, c.lastSent = now, now

@@ -6,7 +6,7 @@ import "time"
 type sentPacket struct {
 	at                  time.Time
 	wireBytes           int
-	segments            []*segment
+	segments            *segment
 	needsAck            bool
 	feed, ping, goodbye bool
 	settled, acked      bool
@@ -60,10 +60,10 @@ func (c *Conn) settle(number uint64, delivered bool) {
 	}
 	c.sent.awaited--
 	c.pacer.path.observeFate(p.wireBytes, delivered)
-	for _, s := range p.segments {
+	for s := p.segments; s != nil; s = p.segments {
+		p.segments, s.sameFlight = s.sameFlight, nil
 		s.stream.settle(s, delivered)
 	}
-	p.segments = nil
 	if p.feed {
 		c.feed.Settle(number, delivered)
 	}

@@ -35,8 +35,12 @@ func newPacer(now time.Time) pacer {
 	}
 }
 
-// SetBudget caps all that the connection sends, headers included.
+// SetBudget caps all that the connection sends, headers included. With 0, only the path does.
 func (c *Conn) SetBudget(kbps int) {
+	if kbps == 0 {
+		c.pacer.budgetBytesPerS, c.pacer.path.bytesPerS = burstBytesPerS, burstBytesPerS
+		return
+	}
 	c.pacer.budgetBytesPerS = float64(kbps) * bytesPerKilobit * budgetUse
 	c.pacer.path.bytesPerS = max(c.pacer.path.bytesPerS, c.pacer.budgetBytesPerS)
 }

@@ -14,8 +14,8 @@ type batchSocket interface {
 	read(handle func(datagram []byte, from netip.AddrPort, at time.Time)) (count int, more bool)
 	// wait blocks until there may be something to read, or the socket is closed.
 	wait()
-	// write sends datagrams that lie end to end, all of one size but the last.
-	write(datagrams []byte, eachBytes int, to netip.AddrPort) error
+	// write sends the trains that lie in a buffer.
+	write(buffer []byte, trains []train) (failures int)
 	capacityDatagrams() int
 	close()
 }

@@ -19,7 +19,7 @@ const (
 	kernelDatagramBytes = 2304
 )
 
-// linuxSocket reads with recvmmsg and writes with UDP segmentation offload.
+// linuxSocket reads with recvmmsg and writes with sendmmsg and UDP segmentation offload.
 //
 // It takes the descriptor away from Go's poller, which would wake a thread for every
 // datagram, and its calls never block and so bypass the scheduler. On a virtual machine
@@ -33,11 +33,8 @@ type linuxSocket struct {
 	fd, closing int          // closing is an eventfd that ends a wait
 	closed      bool
 
-	headers [readBatchDatagrams]struct {
-		unix.Msghdr
-		size uint32
-	}
-	slots [readBatchDatagrams]struct {
+	headers [readBatchDatagrams]message
+	slots   [readBatchDatagrams]struct {
 		vector  unix.Iovec
 		from    unix.RawSockaddrInet6
 		control struct {
@@ -142,53 +139,6 @@ func (s *linuxSocket) receive() int {
 		return 0
 	}
 	return int(count)
-}
-
-func (s *linuxSocket) write(datagrams []byte, eachBytes int, to netip.AddrPort) error {
-	if len(datagrams) > eachBytes && !s.noGSO.Load() {
-		errno := s.send(datagrams, eachBytes, to)
-		if errno != unix.EIO && errno != unix.EINVAL && errno != unix.EMSGSIZE {
-			return errorOf(errno)
-		}
-		s.noGSO.Store(errno == unix.EIO) // the device cannot; the others concern only this route
-	}
-	for ; len(datagrams) > eachBytes; datagrams = datagrams[eachBytes:] {
-		if errno := s.send(datagrams[:eachBytes], eachBytes, to); errno != 0 {
-			return errno
-		}
-	}
-	return errorOf(s.send(datagrams, eachBytes, to))
-}
-
-func errorOf(errno unix.Errno) error {
-	if errno == 0 {
-		return nil
-	}
-	return errno
-}
-
-func (s *linuxSocket) send(datagrams []byte, eachBytes int, to netip.AddrPort) unix.Errno {
-	var address unix.RawSockaddrInet6
-	var control struct {
-		unix.Cmsghdr
-		eachBytes uint16
-	}
-	vector := unix.Iovec{Base: &datagrams[0]}
-	vector.SetLen(len(datagrams))
-	header := unix.Msghdr{Name: (*byte)(unsafe.Pointer(&address)), Namelen: encodeAddress(&address, to, s.ipv6), Iov: &vector, Iovlen: 1}
-	if len(datagrams) > eachBytes {
-		control.Level, control.Type, control.eachBytes = unix.IPPROTO_UDP, unix.UDP_SEGMENT, uint16(eachBytes)
-		control.SetLen(unix.CmsgLen(2))
-		header.Control = (*byte)(unsafe.Pointer(&control))
-		header.SetControllen(unix.CmsgSpace(2))
-	}
-	s.mu.RLock()
-	defer s.mu.RUnlock()
-	if s.closed {
-		return unix.EBADF
-	}
-	_, _, errno := unix.RawSyscall(unix.SYS_SENDMSG, uintptr(s.fd), uintptr(unsafe.Pointer(&header)), unix.MSG_DONTWAIT)
-	return errno
 }
 
 func portBytes(raw *unix.RawSockaddrInet6) []byte { return (*[2]byte)(unsafe.Pointer(&raw.Port))[:] }

@@ -4,37 +4,10 @@ import (
 	"bytes"
 	"encoding/binary"
 	"slices"
-	"sync"
 	"time"
 
 	"github.com/xtaci/kcp-go/v5"
 )
-
-// Offsets in a KCP segment's header.
-const (
-	kcpCommandAt  = 4
-	kcpFragmentAt = 5
-	kcpSequenceAt = 12
-	kcpExpectedAt = 16
-	kcpLengthAt   = 20
-
-	kcpHeaderBytes  = kcp.IKCP_OVERHEAD
-	maxSegmentBytes = maxPlainBytes - sealedHeaderBytes - frameHeaderBytes
-	maxPieceBytes   = maxSegmentBytes - kcpHeaderBytes
-	maxAcksPerFrame = maxSegmentBytes / kcpHeaderBytes
-)
-
-// segment is a KCP data segment that is waiting for, or riding in, a packet.
-type segment struct {
-	stream  *stream
-	size    int
-	payload [maxSegmentBytes]byte
-}
-
-var segmentPool = sync.Pool{New: func() any { return new(segment) }}
-
-func (s *segment) bytes() []byte    { return s.payload[:s.size] }
-func (s *segment) sequence() uint32 { return le.Uint32(s.payload[kcpSequenceAt:]) }
 
 // stream runs length-prefixed messages over KCP. It gives KCP pieces of one segment
 // each, so small messages share a segment and large ones never meet KCP's fragment limits.
@@ -54,8 +27,8 @@ type stream struct {
 	inKCPBytes int          // given to KCP, and not yet out of it
 	ready      []*segment
 	readyBytes int
-	held       map[uint32]bool // sequence numbers that are ready or in flight
-	nextNew    uint32          // the sequence number of the next segment to leave KCP
+	held       sequenceSet // sequence numbers that are ready or in flight
+	nextNew    uint32      // the sequence number of the next segment to leave KCP
 	acks       []byte
 	heard      bool // KCP has had input since it last flushed
 	updatedAt  time.Time
@@ -70,7 +43,7 @@ func (s *stream) open() {
 	if s.kcp != nil {
 		return
 	}
-	s.kcp, s.held = kcp.NewKCP(uint32(s.frameType), s.collectOutput), map[uint32]bool{}
+	s.kcp = kcp.NewKCP(uint32(s.frameType), s.collectOutput)
 	s.kcp.SetMtu(maxSegmentBytes)
 	s.kcp.WndSize(kcpWindowPackets, s.window)
 	s.kcp.NoDelay(1, int(kcpInterval.Milliseconds()), 2, 1) // the pacer does the congestion control
@@ -110,7 +83,7 @@ func (s *stream) wantedBytes() int {
 }
 
 // delivered reports whether all that was written has reached the peer.
-func (s *stream) delivered() bool { return s.backlogBytes() == 0 && len(s.held) == 0 }
+func (s *stream) delivered() bool { return s.backlogBytes() == 0 && s.held.count == 0 }
 
 // urgent reports whether there is something to send; busy, whether there may be later.
 func (s *stream) urgent() bool { return s.backlogBytes() > 0 || len(s.acks) > 0 || s.heard }
@@ -159,8 +132,7 @@ func (s *stream) collectOutput(output []byte, size int) {
 			s.nextNew++
 			s.inKCPBytes -= len(raw)
 		}
-		if !s.held[sequence] {
-			s.held[sequence] = true
+		if s.held.add(sequence) {
 			next := segmentPool.Get().(*segment)
 			next.stream, next.size = s, copy(next.payload[:], raw)
 			s.enqueue(next)
@@ -209,7 +181,7 @@ func (s *stream) settle(sent *segment, delivered bool) {
 		s.enqueue(sent)
 		return
 	}
-	delete(s.held, sent.sequence())
+	s.held.remove(sent.sequence())
 	sent.stream = nil
 	segmentPool.Put(sent)
 }

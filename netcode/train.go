@@ -3,54 +3,96 @@ package netcode
 import (
 	"net/netip"
 	"sync"
+	"time"
 )
 
-// trainDatagrams full datagrams stay under the 64 KB that one system call takes.
-const trainDatagrams = 48
+const (
+	// trainDatagrams full datagrams stay under the 64 KB that the system takes as one.
+	trainDatagrams = 48
+	// A Convoy leaves early when it has so many trains or bytes.
+	convoyTrains, convoyBytes = 64, 2 * trainDatagrams * MaxDatagramBytes
+)
 
-// train collects the datagrams of one flush, for as long as they can be written at once:
-// all of one size, but for the last.
+// train is datagrams to one address that lie end to end, all of one size but the last.
 type train struct {
-	buffer          [trainDatagrams * MaxDatagramBytes]byte
-	size, eachBytes int
+	start, size, eachBytes int
+	to                     netip.AddrPort
 }
 
-var trainPool = sync.Pool{New: func() any { return new(train) }}
+// Convoy collects the datagrams of several connections of one Endpoint, so that one system call sends them
+// all where the platform can. The zero value is ready.
+type Convoy struct {
+	endpoint *Endpoint
+	cargo    *cargo
+}
+
+type cargo struct {
+	trains []train
+	size   int
+	buffer [convoyBytes]byte
+}
+
+var cargoPool = sync.Pool{New: func() any { return new(cargo) }}
+
+// Flush sends what is due and what the budget allows, and notices timeouts.
+// Call Receive first, or acks that are waiting will be taken for lost.
+func (c *Conn) Flush(now time.Time) {
+	c.FlushInto(&c.out.ownConvoy, now)
+	c.out.ownConvoy.Send()
+}
+
+// FlushInto is Flush, but may leave the datagrams to the convoy's Send.
+func (c *Conn) FlushInto(convoy *Convoy, now time.Time) {
+	c.out.convoy = convoy
+	c.flush(now)
+	c.out.convoy = nil
+}
 
 func (c *Conn) board(datagram []byte) {
-	t := c.out.train
-	if t == nil {
+	if c.out.convoy == nil || c.endpoint.batch == nil {
 		c.endpoint.write(datagram, c.peer)
-		return
-	}
-	if t.size > 0 && (len(datagram) > t.eachBytes || t.size%t.eachBytes != 0 || t.size == trainDatagrams*t.eachBytes) {
-		c.dispatch()
-	}
-	if t.size == 0 {
-		t.eachBytes = len(datagram)
-	}
-	t.size += copy(t.buffer[t.size:], datagram)
-}
-
-func (c *Conn) dispatch() {
-	if t := c.out.train; t.size > 0 {
-		c.endpoint.countFailure(c.endpoint.batch.write(t.buffer[:t.size], t.eachBytes, c.peer))
-		t.size = 0
+	} else {
+		c.out.convoy.add(c.endpoint, datagram, c.peer)
 	}
 }
 
+func (v *Convoy) add(e *Endpoint, datagram []byte, to netip.AddrPort) {
+	if v.cargo != nil && (len(v.cargo.trains) == convoyTrains || v.cargo.size+len(datagram) > convoyBytes) {
+		v.Send()
+	}
+	if v.cargo == nil {
+		v.endpoint, v.cargo = e, cargoPool.Get().(*cargo)
+	}
+	c := v.cargo
+	if last := len(c.trains) - 1; last < 0 || !c.trains[last].takes(len(datagram), to) {
+		c.trains = append(c.trains, train{start: c.size, eachBytes: len(datagram), to: to})
+	}
+	c.trains[len(c.trains)-1].size += len(datagram)
+	c.size += copy(c.buffer[c.size:], datagram)
+}
+
+func (t *train) takes(sizeBytes int, to netip.AddrPort) bool {
+	return to == t.to && sizeBytes <= t.eachBytes && t.size%t.eachBytes == 0 && t.size < trainDatagrams*t.eachBytes
+}
+
+// Send empties the convoy.
+func (v *Convoy) Send() {
+	if c := v.cargo; c != nil {
+		for range v.endpoint.batch.write(c.buffer[:], c.trains) {
+			v.endpoint.drops.count(dropSocketError)
+		}
+		c.trains, c.size, v.cargo = c.trains[:0], 0, nil
+		cargoPool.Put(c)
+	}
+}
+
+// write treats a failure as loss, which every sender has to survive anyway.
 func (e *Endpoint) write(datagram []byte, to netip.AddrPort) {
 	if e.batch != nil {
-		e.countFailure(e.batch.write(datagram, len(datagram), to))
-		return
-	}
-	_, err := e.socket.WriteToUDPAddrPort(datagram, to)
-	e.countFailure(err)
-}
-
-// countFailure treats a failed write as loss, which every sender has to survive anyway.
-func (e *Endpoint) countFailure(err error) {
-	if err != nil {
+		var convoy Convoy
+		convoy.add(e, datagram, to)
+		convoy.Send()
+	} else if _, err := e.socket.WriteToUDPAddrPort(datagram, to); err != nil {
 		e.drops.count(dropSocketError)
 	}
 }

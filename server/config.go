@@ -26,6 +26,9 @@ const (
 	DefaultEncounterTimeout = 5 * time.Minute
 )
 
+// NoBudget is the BudgetKbps that sends every sample of every agent at the full rate.
+const NoBudget = -1
+
 // Config sets up a Server. Every zero value has a default.
 type Config struct {
 	// DataDir keeps the server's key, the results and the campaigns. With none, nothing outlasts the Server.
@@ -57,6 +60,9 @@ type Config struct {
 	save      func(store.Result) error
 }
 
+// budgetKbps is 0 for none.
+func (c *Config) budgetKbps() int { return max(c.BudgetKbps, 0) }
+
 func (c Config) withDefaults() Config {
 	c.BudgetKbps = cmp.Or(c.BudgetKbps, DefaultBudgetKbps)
 	c.TickRateHz = cmp.Or(c.TickRateHz, DefaultTickRateHz)
@@ -83,6 +89,9 @@ func (c Config) Check() error {
 	}
 	if r.Mode != battle.Enforce && r.Mode != battle.Observe {
 		return fmt.Errorf("--mode is %q; it must be %s or %s", r.Mode, battle.Enforce, battle.Observe)
+	}
+	if c.BudgetKbps == NoBudget {
+		c.BudgetKbps = DefaultBudgetKbps
 	}
 	for _, s := range []struct {
 		name             string

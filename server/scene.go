@@ -49,6 +49,8 @@ type scene struct {
 	dataWrites *rate.Limiter
 	started    time.Time
 	ticks      int64 // since it started
+	convoy     netcode.Convoy
+	packer     wire.Packer
 	seats      []*seat
 	closing    []*netcode.Conn
 	ticking    bool
@@ -60,7 +62,7 @@ func newScene(s *Server, opened campaign.OpenScene, notices *mailbox[notice]) *s
 	// All scenes tick together, so that the process wakes once for them all.
 	age := time.Since(s.started)
 	ticks := int64((age % time.Second).Seconds() * float64(config.TickRateHz))
-	setup := battle.Setup{Rules: *config.Rules, TickRateHz: config.TickRateHz, BudgetKbps: config.BudgetKbps, Grace: config.Grace, LordsOn: opened.LordsOn}
+	setup := battle.Setup{Rules: *config.Rules, TickRateHz: config.TickRateHz, BudgetKbps: config.budgetKbps(), Grace: config.Grace, LordsOn: opened.LordsOn}
 	log := config.Log.With().Uint32("battle", uint32(opened.ID)).Logger()
 	entry := log.Info().Str("location", opened.Location).Str("scene", opened.Scene)
 	if place := opened.Place; place == nil {
@@ -144,6 +146,7 @@ func (s *scene) tick() {
 	for _, st := range s.seats {
 		s.flush(st)
 	}
+	s.convoy.Send()
 	s.flushClosing()
 	if s.setTicking(!s.battle.Alone()); s.ticking {
 		s.stats.tick(time.Since(began))

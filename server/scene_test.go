@@ -3,6 +3,7 @@ package server
 import (
 	"errors"
 	"math"
+	"math/rand/v2"
 	"reflect"
 	"slices"
 	"sync/atomic"
@@ -284,6 +285,14 @@ func TestViewerOnANarrowLinkCatchesUp(t *testing.T) {
 	inWorld(t, Config{}, func(w *world) {
 		a, b := w.duel()
 		stop := brawl(w, a)
+		fight, random := a.onTick, rand.New(rand.NewPCG(1, 1))
+		a.onTick = func() { // with these, the events take more than the link has
+			fight()
+			for range 10 {
+				_, err := a.battle.Act(client.Action{Agent: 8 + client.Index(random.IntN(300)), Kind: client.Block, Variant: uint16(random.Uint32())})
+				testkit.Must(w, err)
+			}
+		}
 		b.socket.SetLinks(slowLink, netsim.Link{Delay: slowLink.Delay, RateKbps: 64})
 		w.play(40 * time.Second)
 		if age := time.Since(last[client.Acted](w, b).At); age > 4*time.Second {

@@ -1,6 +1,7 @@
 package server
 
 import (
+	"cmp"
 	"slices"
 	"time"
 
@@ -44,7 +45,7 @@ func (s *scene) newSeat(o campaign.Seat, now time.Time) *seat {
 	return &seat{
 		id: o.ID, member: s.battle.Seat(o.Member), deadline: now.Add(seatTimeout), lobbyAlive: true, box: post.NewBox(o.ID.Client, func() {}),
 		requests: rate.NewLimiter(requestsPerS, requestBurst), replays: rate.NewLimiter(replaysPerS, replayBurst),
-		letterBytes: rate.NewLimiter(rate.Limit(letterShare*bytesPerKilobit*float64(s.config.BudgetKbps)), letterBurstBytes),
+		letterBytes: rate.NewLimiter(rate.Limit(letterShare*bytesPerKilobit*float64(cmp.Or(s.config.budgetKbps(), DefaultBudgetKbps))), letterBurstBytes),
 	}
 }
 
@@ -61,12 +62,12 @@ func (s *scene) connect(o connectOrder, now time.Time) {
 	}
 	st.conn, st.deadline, st.drainedAt, st.behind = o.conn, st.loadBy, now, false
 	st.conn.LimitMessages(wire.MaxSceneMessageBytes)
-	st.conn.SetBudget(s.config.BudgetKbps)
+	st.conn.SetBudget(s.config.budgetKbps())
 	st.conn.SetFeed(st.member.Movement())
 	st.box.Reconnect(o.hello.NextLetter)
 	admitted := &wire.Admitted{
 		Letters:    st.box.Sent(),
-		TickRateHz: uint8(s.config.TickRateHz), BudgetKbps: uint32(s.config.BudgetKbps), Entered: st.member.Entered(),
+		TickRateHz: uint8(s.config.TickRateHz), BudgetKbps: uint32(s.config.budgetKbps()), Entered: st.member.Entered(),
 		Tick: uint32(s.now()), ClockMicros: st.conn.Clock(s.tickStart(s.ticks)).Microseconds(),
 	}
 	if st.olderCommands = !slices.Contains(o.hello.Capabilities, wire.BattleDataCapability); st.olderCommands {
@@ -178,7 +179,9 @@ func (s *scene) flush(st *seat) {
 	if conn == nil {
 		return
 	}
-	for _, message := range st.member.TakeMessages() {
+	for messages := st.member.TakeMessages(); len(messages) > 0; {
+		var message wire.Message
+		message, messages = s.packer.Next(messages)
 		s.send(conn, netcode.Events, message)
 	}
 	for conn.Backlog(netcode.Bulk) < bulkLookaheadBytes {
@@ -191,8 +194,9 @@ func (s *scene) flush(st *seat) {
 	}
 	now := time.Now()
 	s.deliverLetters(st, now)
+	st.member.RankMovement()
 	conn.SetBurst(st.bursting)
-	conn.Flush(now)
+	conn.FlushInto(&s.convoy, now)
 
 	backlog := conn.Backlog(netcode.Events)
 	if backlog == 0 {

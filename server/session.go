@@ -81,7 +81,7 @@ func (l *lobby) welcome(g *guest, hello *wire.Hello, p *session, resumed bool) {
 	l.order(seat.Battle, lobbyLinkOrder{seat, true, hello.Restarted})
 	g.conn.Relax(l.server.config.Timeout)
 	g.conn.LimitMessages(wire.MaxLobbyMessageBytes)
-	g.conn.SetBudget(l.server.config.BudgetKbps)
+	g.conn.SetBudget(l.server.config.budgetKbps())
 	if hello.Restarted {
 		hello.NextLetter = 0
 	}

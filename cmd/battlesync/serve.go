@@ -21,7 +21,7 @@ type serveCommand struct {
 	Listen string `default:":${port}" placeholder:"HOST:PORT" help:"UDP address to serve; with no host, all of them, IPv4 and IPv6 (default: ${default})."`
 	dataFlag
 	Password         string        `env:"BATTLESYNC_PASSWORD" help:"Password that players must give."`
-	BudgetKbps       int           `default:"${budget}" help:"Most traffic to and from each player in a running battle, in kbit/s."`
+	BudgetKbps       int           `default:"${budget}" help:"Most traffic to and from each player in a running battle, in kbit/s. With 0, every agent is sent on every tick."`
 	TickRate         int           `default:"${tick_rate}" help:"Ticks a second."`
 	MaxPlayers       int           `default:"${max_players}" help:"Players on the server."`
 	Timeout          time.Duration `default:"${timeout}" help:"Silence after which a player has dropped."`
@@ -47,6 +47,12 @@ func (c *serveCommand) Run(ctx context.Context) error {
 		Grace: c.Grace, LoadLimit: c.LoadLimit, Password: c.Password, BudgetKbps: c.BudgetKbps, TickRateHz: c.TickRate,
 		MaxPlayers: c.MaxPlayers, Timeout: c.Timeout, Rules: new(battle.Rules(c.Rules)), Log: log,
 		WorldFile: c.World, DialogTimeout: c.DialogTimeout, EncounterTimeout: c.EncounterTimeout, HostKeys: c.HostKeys,
+	}
+	switch {
+	case c.BudgetKbps == 0:
+		config.BudgetKbps = server.NoBudget
+	case c.BudgetKbps < 0:
+		return errors.New("--budget-kbps cannot be negative; 0 means no budget")
 	}
 	if err := config.Check(); err != nil {
 		return err

@@ -1,22 +1,19 @@
 package motion
 
-import (
-	"math"
-	"math/bits"
-)
+import "math"
 
 const (
 	// leadTicks looks a little ahead, so that a change of velocity counts before it has become a distance.
-	leadTicks = 2
+	leadTicks = 1
 
 	// Errors are reckoned in steps of position. These say how much the other fields weigh.
-	yawStepWeight   = 0.85 // 5° is as bad as 9 cm
+	yawStepWeight   = 0.4 // 5° is as bad as 4.5 cm
 	pitchStepWeight = 0.4
 	otherStepWeight = 0.05
 	marksWeight     = 32
 
-	// worstRating is that of a miss of some metres, or of one that was not worked out.
-	worstRating = overdueRank - 1
+	// worstRating is that of a miss of some hundred metres. A sample that is no longer kept is taken to be 8 m off.
+	worstRating, forgottenRating = rankCount - 2, 88
 )
 
 // rating is a logarithm of an error, eight to a doubling, from 0 at a quarter of a step.
@@ -26,35 +23,17 @@ func rating(squaredSteps float32) uint8 {
 	return uint8(min(max(int32(math.Float32bits(squaredSteps)-math.Float32bits(leastSquared))>>21, 0), worstRating))
 }
 
-var unrated = func() (misses [keptSamples]uint8) {
-	for i := range misses {
-		misses[i] = worstRating
+// miss rates one of a slot's samples by how badly it predicts the newest.
+func (t *Table) miss(slot Slot, shown serial) uint8 {
+	d := &t.digests[slot]
+	if d.serial-shown >= keptSamples {
+		return forgottenRating
 	}
-	return misses
-}()
-
-// rateMisses brings the digests up to date with the samples.
-func (t *Table) rateMisses() {
-	// The samples are cold in the cache. A loop that only reads them has many loads under
-	// way at once, where the one below would wait for each.
-	touched := t.touched
-	for _, slot := range t.changed {
-		for shown := t.digests[slot].shown; shown != 0; shown &= shown - 1 {
-			touched += t.kept[slot][bits.TrailingZeros16(shown)%keptSamples].Tick
-		}
+	known := &d.misses[shown%keptSamples]
+	if *known == 0 {
+		*known = max(rating(squaredMiss(&t.kept[slot][shown%keptSamples], t.newest(slot))), 1)
 	}
-	t.touched = touched
-
-	for _, slot := range t.changed {
-		d, newest, kept := &t.digests[slot], &t.newest[slot], &t.kept[slot]
-		d.misses = unrated
-		for shown := d.shown; shown != 0; shown &= shown - 1 {
-			place := bits.TrailingZeros16(shown) % keptSamples
-			d.misses[place] = rating(squaredMiss(&kept[place], newest))
-		}
-		d.misses[d.serial%keptSamples], d.shown, d.changed = 0, 1<<(d.serial%keptSamples), false
-	}
-	t.changed = t.changed[:0]
+	return *known
 }
 
 // squaredMiss says how far a view that is predicted from shown is off, by the light of newest.

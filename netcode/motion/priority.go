@@ -1,8 +1,9 @@
 package motion
 
 import (
+	"bytes"
 	"math"
-	"slices"
+	"math/bits"
 )
 
 // Leg is one of the two legs of a sample's way from its owner to a viewer.
@@ -13,129 +14,204 @@ type Leg struct {
 	farLeniency float32
 	// refreshMs is when an agent with any news is overdue.
 	refreshMs int
+	thrifty   bool
 }
 
 // The refresh times leave room for a loss on each leg before a viewer has gone a second without news.
 // The download is the stricter, so that near a focus it passes on whatever the owner thought
 // worth sending: a sample skipped there would leave its error to grow unseen until the next.
 var (
-	Upload   = Leg{toleranceM: 0.06, farLeniency: 4, refreshMs: 300}
-	Download = Leg{toleranceM: 0.054, farLeniency: 8, refreshMs: 470}
+	Upload   = Leg{toleranceM: 0.04, farLeniency: 4, refreshMs: 467}
+	Download = Leg{toleranceM: 0.03, farLeniency: 10, refreshMs: 567, thrifty: true}
+	// FullRate sends every sample, on either leg.
+	FullRate = Leg{farLeniency: 1}
 )
 
 const (
-	// lateRepeats is how often an overdue update goes again once it was lost, since there is no time to lose another.
-	lateRepeats = 3
-
-	// For its first ticks an overdue agent gives way to large errors, if there is not room for both.
-	yieldingTicks, yieldingRankStep = 6, 3
-
 	// Within nearM of a focus an error counts in full. Beyond, the tolerance grows with the
-	// fourth power of the distance, up to the leg's farLeniency.
-	nearM = 34
-	// Each agent's distance from the focus is measured anew once in so many ticks.
+	// eighth power of the distance, up to the leg's farLeniency.
+	nearM = 32
+	// With several foci, an agent's distance is measured anew once in so many ticks.
 	remeasureTicks = 8
+	// A focus that has moved refocusM has every agent looked at again.
+	refocusM = 4
 
-	absoluteCostBits = 150
+	absoluteCostBits = 130
 
 	// A rank is a rating less the viewer's leniency, so choosing needs no sort. Rank 0 is not sent.
 	rankCount = 128
-	// Overdue agents take the top ranks, by age, so that on a narrow path all have their turn.
-	overdueRank = rankCount - 48
+	// oldestAge keeps an age within the bits that hold it.
+	oldestAge = 1 << 12
 )
 
+type ranking struct {
+	refreshTicks int
+	// nearLeniency is a rating, and farLeniency the most that is added to it.
+	farLeniency  int32
+	nearLeniency uint8
+
+	started    bool
+	round      uint32 // the table's, at the last Rank
+	focus      Point
+	ranked     []candidate
+	rankBits   [rankCount]int32
+	wantedBits int
+}
+
 type candidate struct {
-	slot           Slot
-	rank, costBits uint8
+	at    place
+	rank  uint8
+	grain grain
+}
+
+func newRanking(tickRateHz int, leg Leg) ranking {
+	near, far := leg.toleranceM*StepsPerMetre, leg.toleranceM*StepsPerMetre*leg.farLeniency
+	return ranking{refreshTicks: tickRateHz * leg.refreshMs / 1000, nearLeniency: rating(near * near), farLeniency: int32(rating(far*far) - rating(near*near))}
 }
 
 // Rank works out what the peer would miss most at this tick. Agents near a focus
 // matter more; with no focus, all matter alike.
 func (s *Sender) Rank(now Tick, foci []Point, lagTicks int) {
-	s.table.rateMisses()
-	part := int(now % remeasureTicks)
-	for _, slot := range s.order[len(s.order)*part/remeasureTicks : len(s.order)*(part+1)/remeasureTicks] {
-		s.peers[slot].leniency = s.leniencyAt(&s.table.newest[slot].Position, foci)
+	s.warm()
+	s.land()
+	if s.unsorted || s.dropped > len(s.peers)/4+64 {
+		s.sort()
 	}
+	s.table.startTick(now)
+	s.markNews(now, foci)
 	s.header = Header{Tick: now, RestingThrough: now, LagTicks: lagTicks}
-	s.rankBits = [rankCount]int32{}
-	ranked, count := slices.Grow(s.ranked[:0], len(s.order))[:len(s.order)], 0
-	peers, digests, overdueIfSentBy := s.peers, s.table.digests, now.Add(-s.refreshTicks)
-	for _, slot := range s.order {
-		p, d := &peers[slot], &digests[slot]
-		d.shown |= 1 << (p.shown % keptSamples)
-		rank := max(int(d.misses[p.shown%keptSamples])-int(p.leniency), 0)
-		if overdueIfSentBy.Since(p.shownAt) >= 0 || d.serial-p.shown >= keptSamples || p.repeats > 0 {
-			rank = s.rankOverdue(p, d, rank)
+	s.ranked, s.next, s.rankBits, s.wantedBits = s.ranked[:0], 0, [rankCount]int32{}, 0
+	for _, at := range s.listPending() {
+		if !s.consider(at, foci) {
+			s.pending[at/64] &^= 1 << (at % 64)
 		}
-		// Written without a branch, which could not be predicted.
-		ranked[count] = candidate{slot, uint8(rank), p.costBits}
-		count += min(rank, 1)
-	}
-	s.ranked, s.next, s.wantedBits = ranked[:count], 0, 0
-	for _, c := range s.ranked {
-		s.rankBits[c.rank%rankCount] += int32(c.costBits)
-		s.wantedBits += int(c.costBits)
 	}
 }
 
-func (s *Sender) rankOverdue(p *peerView, d *digest, byError int) int {
-	age := s.header.Tick.Since(p.shownAt)
+// listPending also reads the samples that ranking and coding will, in loops that have many loads under way at once.
+func (s *Sender) listPending() []place {
+	t := s.table
+	list, touched := t.places[:0], t.touched
+	for word, pending := range s.pending {
+		for ; pending != 0; pending &= pending - 1 {
+			list = append(list, place(word*64+bits.TrailingZeros64(pending)))
+		}
+	}
+	for _, at := range list {
+		p := &s.peers[at]
+		kept := &t.kept[p.slot]
+		touched += kept[p.shown%keptSamples].Tick + kept[p.acked%keptSamples].Tick + kept[t.digests[p.slot].serial%keptSamples].Tick
+	}
+	t.places, t.touched = list, touched
+	return list
+}
+
+// markNews finds the agents that have a new sample, or have fallen overdue.
+func (s *Sender) markNews(now Tick, foci []Point) {
+	t, elapsed := s.table, now.Since(s.header.Tick)
+	refocused := len(foci) == 1 && foci[0].Metres().Distance(s.focus.Metres()) > refocusM
+	if refocused {
+		s.focus = foci[0]
+	}
+	if refocused || !s.started || elapsed < 0 || elapsed > HorizonTicks || t.round-s.round > 1 {
+		s.markAll()
+		elapsed = 0
+	} else if t.round != s.round || !t.ranked {
+		for _, slot := range t.changed {
+			if at := s.placeOf(slot); at != nowhere {
+				s.mark(at)
+			}
+		}
+	}
+	s.started, s.round, t.ranked = true, t.round, true
+	for ago := range elapsed {
+		for at := 0; ; at++ {
+			found := bytes.IndexByte(s.dueAt[at:], byte(now.Add(-ago)))
+			if found < 0 {
+				break
+			}
+			at += found
+			s.mark(place(at))
+		}
+	}
+}
+
+// age returns for how many ticks the peer has had no news of an agent.
+func (s *Sender) age(p *peerView) int { return int(uint16(s.header.Tick) - p.shownAt) }
+
+// consider ranks an agent, and reports whether it should be considered again if it is not sent.
+func (s *Sender) consider(at place, foci []Point) bool {
+	p := &s.peers[at]
+	if p.dropped {
+		return false
+	}
+	d, age := &s.table.digests[p.slot], s.age(p)
+	if !p.hasShown {
+		s.propose(candidate{at: at, rank: rankCount - 1}, absoluteCostBits)
+		return true
+	}
+	if age > oldestAge {
+		p.shownAt, p.ackedAt = uint16(s.header.Tick)-oldestAge, uint16(s.header.Tick)-oldestAge
+	}
 	late := age - s.refreshTicks
+	if p.shown == d.serial && (p.repeats == 0 || age == 0) {
+		p.waited = p.waited || late >= 0 && s.refreshTicks > 0
+		return p.repeats > 0
+	}
+	if len(foci) < 2 || (uint16(s.header.Tick)+uint16(at))%remeasureTicks == 0 || p.leniency == 0 {
+		p.leniency = s.leniencyAt(d, foci)
+	}
+	miss := s.table.miss(Slot(p.slot), p.shown)
+	rank := int(miss) - int(p.leniency)
 	switch {
-	case !p.hasShown:
-		return rankCount - 1
-	case p.shown == d.serial && (p.repeats == 0 || age == 0):
-		p.waited = p.waited || late > 0
-		return 0
-	case p.repeats > 0 || d.serial-p.shown >= keptSamples:
-		late = max(late, yieldingTicks)
-	case late < yieldingTicks:
-		return max(byError, 1+late*yieldingRankStep)
+	case late >= 0:
+		rank = max(rank, overdueRank(late))
+	case p.repeats > 0:
+		rank = max(rank, overdueRank(0))
+	case d.changed && late >= -s.refreshTicks/4: // a fresh sample predicts better than the same one later
+		rank = max(rank, 1)
 	}
-	return min(overdueRank+(late-yieldingTicks)/2, rankCount-2)
+	if rank <= 0 {
+		return false
+	}
+	const midAbove, farAbove = 6, 20
+	zone := 0
+	if beyond := p.leniency - s.nearLeniency; beyond > farAbove {
+		zone = 2
+	} else if beyond > midAbove {
+		zone = 1
+	}
+	g := thriftGrains[s.level][zone]
+	s.propose(candidate{at, uint8(min(rank, rankCount-2)), g}, s.costBits[g]/16)
+	return true
 }
 
-// leniencyAt returns the rating of the largest error that is tolerated at a position.
-func (s *Sender) leniencyAt(position *Point, foci []Point) uint8 {
+// overdueRank rises quickly until a second is nearly up, and then slowly, so that on a very narrow path near errors still count.
+func overdueRank(lateTicks int) int {
+	const quickTicks = 6
+	return 4 + 2*min(lateTicks, quickTicks) + max(lateTicks-quickTicks, 0)/4
+}
+
+func (s *Sender) propose(c candidate, costBits int32) {
+	s.ranked = append(s.ranked, c)
+	s.rankBits[c.rank%rankCount] += costBits
+	s.wantedBits += int(costBits)
+}
+
+// leniencyAt returns the rating of the largest error that is tolerated where an agent is.
+func (s *Sender) leniencyAt(d *digest, foci []Point) uint8 {
 	const nearSquared = nearM * StepsPerMetre * nearM * StepsPerMetre
-	tolerance := s.toleranceSteps
-	if len(foci) > 0 {
-		least := float32(math.MaxFloat32)
-		for i := range foci {
-			x, y := float32(position[0]-foci[i][0]), float32(position[1]-foci[i][1])
-			if squared := x*x + y*y; squared < least {
-				least = squared
-			}
-		}
-		if beyond := least * (1.0 / nearSquared); beyond*beyond > s.farLeniency {
-			tolerance *= s.farLeniency
-		} else if beyond > 1 {
-			tolerance *= beyond * beyond
+	if len(foci) == 0 {
+		return s.nearLeniency
+	}
+	least := float32(math.MaxFloat32)
+	for i := range foci {
+		x, y := float32(d.x-foci[i][0]), float32(d.y-foci[i][1])
+		if squared := x*x + y*y; squared < least {
+			least = squared
 		}
 	}
-	return min(rating(tolerance*tolerance), worstRating-1)
-}
-
-// VouchForRests follows Rank in an upload. It keeps the header's RestingThrough
-// before any rest that has ended unbeknown to the peer.
-func (s *Sender) VouchForRests() {
-	t, header := s.table, &s.header
-	for _, slot := range s.order {
-		p, certain := &s.peers[slot], &s.certainThrough[slot]
-		if p.hasAcked {
-			if p.acked == t.digests[slot].serial {
-				*certain = header.Tick
-				continue
-			}
-			if acked := t.recall(slot, p.acked); acked != nil {
-				if *certain = Later(*certain, acked.Tick); t.lastRest[slot].Since(acked.Tick) < 0 {
-					continue
-				}
-			}
-		}
-		if certain.Since(header.RestingThrough) < 0 {
-			header.RestingThrough = *certain
-		}
-	}
+	// A float's bits are its logarithm, near enough, and a rating has 32 steps to each doubling of this square.
+	beyond := int32(math.Float32bits(least)-math.Float32bits(nearSquared)) >> 18
+	return s.nearLeniency + uint8(min(max(beyond, 0), s.farLeniency))
 }

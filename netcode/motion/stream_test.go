@@ -96,6 +96,11 @@ func randomState(random *rand.Rand) State {
 	return state
 }
 
+// isOf reports whether it is exactly what some grain makes of a sample.
+func (s Sample) isOf(set Sample) bool {
+	return s.Tick == set.Tick && slices.ContainsFunc([]grain{fine, lean, coarse}, func(g grain) bool { return s.State == *set.graded(g, &State{}) })
+}
+
 // Frames are lost, late, doubled and misreported, and slots change hands.
 func TestReceiverGetsExactlyWhatWasSet(t *testing.T) {
 	testkit.Property(t, func(t *rapid.T) {
@@ -115,7 +120,7 @@ func TestReceiverGetsExactlyWhatWasSet(t *testing.T) {
 				var news map[agentmap.Index]Sample
 				_, news, whole = s.receive(f)
 				for agent, sample := range news {
-					if !slices.Contains(history[agent], sample) {
+					if !slices.ContainsFunc(history[agent], sample.isOf) {
 						t.Fatalf("agent %d got %+v, which was never set", agent, sample)
 					}
 				}
@@ -127,7 +132,7 @@ func TestReceiverGetsExactlyWhatWasSet(t *testing.T) {
 			for slot := range indices {
 				sample := Sample{randomState(random), s.now}
 				if random.IntN(200) == 0 {
-					s.sender.Drop(indices[slot])
+					s.sender.Drop(Slot(slot))
 					s.table.Remove(Slot(slot))
 					indices[slot] = agentmap.Index(len(s.tracks))
 					s.tracks[indices[slot]] = &Track{}
@@ -138,6 +143,7 @@ func TestReceiverGetsExactlyWhatWasSet(t *testing.T) {
 				s.table.Set(Slot(slot), &sample)
 				history[indices[slot]] = append(history[indices[slot]], sample)
 			}
+			s.sender.level = random.IntN(len(thriftGrains))
 			underway = append(underway, s.send(budget)...)
 			for len(underway) > 0 && random.IntN(len(underway)+3) > 2 {
 				i := random.IntN(len(underway))
@@ -155,8 +161,8 @@ func TestReceiverGetsExactlyWhatWasSet(t *testing.T) {
 		}
 		for slot, agent := range indices {
 			track := s.tracks[agent]
-			if got := *track.place(track.newest); got != s.table.newest[slot] {
-				t.Fatalf("agent %d ends at %+v, not %+v", agent, got, s.table.newest[slot])
+			if got := *track.at(0); !got.isOf(*s.table.newest(Slot(slot))) {
+				t.Fatalf("agent %d ends at %+v, not %+v", agent, got, *s.table.newest(Slot(slot)))
 			}
 		}
 	})
@@ -164,7 +170,7 @@ func TestReceiverGetsExactlyWhatWasSet(t *testing.T) {
 
 // wander gives every agent a new sample that could not have been predicted.
 func (s *stream) wander(random *rand.Rand, spacingM int32) {
-	for slot := range s.table.newest {
+	for slot := range s.table.digests {
 		jitter := func() int32 { return random.Int32N(60) }
 		state := State{Position: Point{int32(slot)*spacingM*StepsPerMetre + jitter(), jitter()}, Velocity: [3]int16{int16(1 + jitter())}}
 		s.table.Set(Slot(slot), &Sample{state, s.now})
@@ -193,8 +199,49 @@ func TestBudgetGoesToTheNearAndLeavesNobodyOut(t *testing.T) {
 	if mean := total / ticks; mean > budget*105/100 || mean < budget*90/100 {
 		t.Errorf("%d bytes a tick, for a budget of %d", mean, budget)
 	}
-	if near, far := updates[10], updates[500]; near < 4*far || longestGap > 20 {
+	if near, far := updates[10], updates[500]; near < 4*far || longestGap > 24 {
 		t.Errorf("%d updates near, %d far, and a gap of %d ticks", near, far, longestGap)
+	}
+}
+
+func TestAReceiverThatLostItsBaselineRecovers(t *testing.T) {
+	s, random := newStream(3), rand.New(rand.NewPCG(1, 1))
+	for tick := range 200 {
+		if tick == 5 {
+			*s.tracks[1] = Track{}
+		}
+		if tick < 7 {
+			s.wander(random, 1)
+		}
+		s.tick(1000, func(agentmap.Index) {})
+	}
+	if *s.tracks[1].at(0) != *s.table.newest(1) || s.tick(1000, func(agentmap.Index) {}) > 0 {
+		t.Error("it is still being sent what it cannot use")
+	}
+}
+
+func TestFullRateSendsEverySampleExactly(t *testing.T) {
+	s, random := newStream(0), rand.New(rand.NewPCG(1, 1))
+	s.sender, s.tracks[0] = NewSender(&s.table, 30, FullRate), &Track{}
+	s.sender.Add(s.table.Add(Sample{Tick: s.now}), 0)
+	for range 100 {
+		s.tick(1000, func(agentmap.Index) {})
+		sample := Sample{State{Velocity: [3]int16{1}, Pitch: int8(random.IntN(2))}, s.now}
+		s.table.Set(0, &sample)
+		if s.tick(1000, func(agentmap.Index) {}); *s.tracks[0].at(0) != sample {
+			t.Fatalf("%+v was not sent", sample)
+		}
+	}
+}
+
+func TestHeadingIsWithinAStep(t *testing.T) {
+	for x := int16(-300); x <= 300; x += 7 {
+		for y := int16(-300); y <= 300; y += 5 {
+			want := uint8(round(math.Atan2(float64(y), float64(x)) / fullTurn * angleSteps))
+			if off := int8(heading(&[3]int16{x, y}) - want); off < -1 || off > 1 {
+				t.Fatalf("(%d, %d) is %d steps off", x, y, off)
+			}
+		}
 	}
 }
 

@@ -1,60 +1,83 @@
 package motion
 
-import "math/bits"
+// trackSamples are remembered: every baseline that a sender may use, and a second at the full rate.
+const trackSamples = 32
 
-// trackTicks is how far back a Track remembers, and so how much older than its sample a baseline may be.
-const trackTicks = 32
-
-// Track is the recent samples that were received of one agent. The zero value is empty.
+// Track is the newest samples that were received of one agent, in the order of their ticks. The zero value is empty.
 type Track struct {
-	newest Tick
-	// recent has bit n set if there is a sample n ticks before the newest.
-	recent uint32
-	// older is the sample before the last long silence, which may pass out of recent while it is still shown.
-	hasOlder bool
-	older    Sample
-	ring     [trackTicks]Sample
+	count, head uint8
+	// While hiding, samples up to hiddenThrough serve only as baselines.
+	hiding        bool
+	hiddenThrough Tick
+	ring          [trackSamples]Sample
 }
 
-func (t *Track) place(tick Tick) *Sample { return &t.ring[tick%trackTicks] }
+// at returns the sample that is so many older than the newest.
+func (t *Track) at(back uint8) *Sample { return &t.ring[(t.head-back)%trackSamples] }
 
-// claim returns where to put the sample of a tick, or nil if that is too old to keep.
-func (t *Track) claim(tick Tick) (place *Sample, newest bool) {
-	ahead := tick.Since(t.newest)
-	switch newest = t.recent == 0 || ahead > 0; {
-	case t.recent == 0:
-		t.newest, t.recent = tick, 1
-	case newest:
-		if ahead >= trackTicks/2 {
-			t.older, t.hasOlder = *t.place(t.newest), true
-		}
-		t.newest, t.recent = tick, t.recent<<ahead|1
-	case -ahead < trackTicks:
-		t.recent |= 1 << -ahead
-	default:
-		return nil, false
+// later counts the samples after a tick.
+func (t *Track) later(tick Tick) (count uint8) {
+	for count < t.count && t.at(count).Tick.Since(tick) > 0 {
+		count++
 	}
-	return t.place(tick), newest
+	return count
+}
+
+func (t *Track) find(tick Tick) *Sample {
+	if back := t.later(tick); back < t.count && t.at(back).Tick == tick {
+		return t.at(back)
+	}
+	return nil
+}
+
+// add returns the sample if it is now the newest.
+func (t *Track) add(sample *Sample, replace bool) (newest *Sample) {
+	back := t.later(sample.Tick)
+	if t.hiding && back == 0 && sample.Tick.Since(t.hiddenThrough) <= 0 { // however old, it is the sender's present word
+		t.hiddenThrough = sample.Tick - 1
+	}
+	switch {
+	case back == trackSamples:
+	case back < t.count && t.at(back).Tick == sample.Tick:
+		if replace {
+			*t.at(back) = *sample
+		}
+	default:
+		t.hiding = t.hiding && (t.count < trackSamples || t.at(trackSamples-1).Tick.Since(t.hiddenThrough) <= 0)
+		t.head, t.count = t.head+1, min(t.count+1, trackSamples)
+		for i := range back {
+			*t.at(i) = *t.at(i + 1)
+		}
+		if *t.at(back) = *sample; back == 0 {
+			return t.at(0)
+		}
+	}
+	return nil
 }
 
 // around returns the samples at or before a tick, and after it. Either may be nil.
 func (t *Track) around(tick Tick) (before, after *Sample) {
-	back := min(max(t.newest.Since(tick), 0), trackTicks)
-	if later := t.recent & (1<<back - 1); later != 0 {
-		after = t.place(t.newest.Add(1 - bits.Len32(later)))
+	back := t.later(tick)
+	shown := t.count
+	if t.hiding {
+		shown = t.later(t.hiddenThrough)
+		back = min(back, shown)
 	}
-	if earlier := t.recent >> back; earlier != 0 {
-		return t.place(t.newest.Add(-back - bits.TrailingZeros32(earlier))), after
+	if back < shown {
+		before = t.at(back)
 	}
-	if t.hasOlder && after != nil && after.Tick.Since(t.older.Tick) > 0 {
-		return &t.older, after
+	if back > 0 {
+		after = t.at(back - 1)
 	}
-	return nil, after
+	return before, after
 }
 
-// ForgetStale drops what is too old to show now, for an agent whose samples had stopped coming.
-func (t *Track) ForgetStale(now Tick) {
-	if t.hasOlder = false; now.Since(t.newest) >= trackTicks {
-		t.recent = 0
-	}
-}
+// HideStale stops showing what is too old now, for an agent whose samples had stopped coming.
+func (t *Track) HideStale(now Tick) { t.hiding, t.hiddenThrough = true, now.Add(-HorizonTicks) }
+
+// Touch reads the track's head, and TouchSamples then what Apply will. Doing each for a whole
+// frame first overlaps the cache misses. The results mean nothing.
+func (t *Track) Touch() Tick { return Tick(t.head) }
+
+// TouchSamples follows Touch.
+func (t *Track) TouchSamples() Tick { return t.at(2).Tick + t.at(0).Tick + t.at(trackSamples-1).Tick }

@@ -19,8 +19,7 @@ func momentOf(ticks float64) Moment {
 }
 
 func put(track *Track, sample Sample) {
-	place, _ := track.claim(sample.Tick)
-	*place = sample
+	track.add(&sample, true)
 }
 
 func TestViewFollowsTheTruthAtAnyFrameRate(t *testing.T) {
@@ -60,8 +59,8 @@ func TestPredictionStopsAtItsHorizon(t *testing.T) {
 func TestLongRestIsShownUntilItEnds(t *testing.T) {
 	var track Track
 	put(&track, Sample{Tick: firstTick})
-	put(&track, Sample{State{Position: Point{StepsPerMetre}}, firstTick.Add(10 * trackTicks)})
-	if pose, _, _ := track.At(momentOf(10*trackTicks - blendTicks)); pose.Position.X != 0 {
+	put(&track, Sample{State{Position: Point{StepsPerMetre}}, firstTick.Add(10 * trackSamples)})
+	if pose, _, _ := track.At(momentOf(10*trackSamples - blendTicks)); pose.Position.X != 0 {
 		t.Errorf("it has crept to %v m", pose.Position.X)
 	}
 }

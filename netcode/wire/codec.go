@@ -35,7 +35,7 @@ var messageTypes = map[uint8]Message{
 	30: (*Admitted)(nil), 31: (*Field)(nil), 32: (*Fielded)(nil), 33: (*Spawned)(nil), 34: (*Visuals)(nil),
 	35: (*Withdraw)(nil), 36: (*Removed)(nil), 37: (*Retreat)(nil), 38: (*Focus)(nil), 39: (*Foci)(nil),
 	40: (*Member)(nil), 41: (*Result)(nil), 42: (*CaughtUp)(nil), 43: (*Party)(nil), 44: (*Stage)(nil),
-	45: (*Ready)(nil), 46: (*Resume)(nil), 47: (*Resumed)(nil),
+	45: (*Ready)(nil), 46: (*Resume)(nil), 47: (*Resumed)(nil), 48: (*Batch)(nil),
 
 	50: (*Action)(nil), 51: (*Hit)(nil), 52: (*Damage)(nil), 53: (*Correction)(nil), 54: (*Refusal)(nil),
 	55: (*Mount)(nil), 56: (*StanceChange)(nil), 57: (*Object)(nil), 58: (*Drop)(nil), 59: (*PickUp)(nil),

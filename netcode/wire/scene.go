@@ -8,7 +8,7 @@ type Admitted struct {
 	// Tick began when the connection's clock at the server showed ClockMicros.
 	Tick        uint32
 	ClockMicros int64
-	// BudgetKbps is the most that the client should send.
+	// BudgetKbps is the most that the client should send. With 0, it sends every sample.
 	BudgetKbps uint32
 	// Entered says that the member's roster is there already, so that it must Resume.
 	Entered bool

@@ -1,0 +1,123 @@
+package motion
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/battlesync/battlesync/agentmap"
+)
+
+// place is an agent's position among those of one Sender, which ascend by the peer's index.
+type place uint16
+
+const nowhere = place(1<<16 - 1)
+
+// peerView is what the peer has of one agent. It is kept small, since each tick finds it cold in the cache.
+type peerView struct {
+	index agentmap.Index
+	slot  uint16
+	// shown is the newest sample not known to be lost, acked the newest known to have arrived, and offered the newest sent.
+	shown, acked, offered serial
+	// shownAt and ackedAt are when they were sent: the low bits of a tick.
+	shownAt, ackedAt         uint16
+	ackedGrain, offeredGrain grain
+	hasShown, hasAcked       bool
+	// waited is set if it fell overdue with nothing to send, which leaves no time for a loss.
+	waited, dropped bool
+	repeats         uint8 // times still to send it without waiting for an ack
+	leniency        uint8
+}
+
+// roll is the agents of one Sender. One that is dropped keeps its place until they are sorted again.
+type roll struct {
+	peers  []peerView
+	places []place // by slot
+	// pending has a bit for each agent that may be worth sending. Ranking looks at no others.
+	pending []uint64
+	// dueAt has the low byte of the tick at which each falls overdue.
+	dueAt []byte
+	// certainThrough is when each one's acked sample was last known to hold.
+	certainThrough []Tick
+	dropped        int
+	unsorted       bool
+}
+
+func (r *roll) mark(at place) { r.pending[at/64] |= 1 << (at % 64) }
+
+// warm is as a Table's Warm.
+func (s *Sender) warm() {
+	const perCacheLine = 3
+	sum := s.table.touched
+	for at := 0; at < len(s.peers); at += perCacheLine {
+		sum += Tick(s.peers[at].shown)
+	}
+	s.table.touched = sum
+}
+
+func (r *roll) markAll() {
+	for at := range r.peers {
+		r.mark(place(at))
+	}
+}
+
+func (r *roll) placeOf(slot Slot) place {
+	if int(slot) < len(r.places) {
+		return r.places[slot]
+	}
+	return nowhere
+}
+
+// Add starts streaming a slot, under the peer's index for that agent.
+func (s *Sender) Add(slot Slot, index agentmap.Index) {
+	if s.placeOf(slot) != nowhere {
+		return
+	}
+	if s.dropped > len(s.peers)/2+64 { // also while it is not being ranked
+		s.sort()
+	}
+	for len(s.places) <= int(slot) {
+		s.places = append(s.places, nowhere)
+	}
+	at := place(len(s.peers))
+	s.unsorted = s.unsorted || at > 0 && s.peers[at-1].index >= index
+	s.places[slot], s.peers = at, append(s.peers, peerView{index: index, slot: uint16(slot)})
+	s.dueAt, s.certainThrough = append(s.dueAt, 0), append(s.certainThrough, s.table.newest(slot).Tick)
+	if at%64 == 0 {
+		s.pending = append(s.pending, 0)
+	}
+	s.mark(at)
+}
+
+// Drop stops streaming a slot, if it was streamed.
+func (s *Sender) Drop(slot Slot) {
+	if at := s.placeOf(slot); at != nowhere {
+		s.places[slot], s.peers[at].dropped = nowhere, true
+		s.dropped++
+	}
+}
+
+// sort gives every agent a new place.
+func (s *Sender) sort() {
+	old := s.roll
+	order := make([]place, 0, len(old.peers))
+	for at := range old.peers {
+		if !old.peers[at].dropped {
+			order = append(order, place(at))
+		}
+	}
+	slices.SortFunc(order, func(a, b place) int { return cmp.Compare(old.peers[a].index, old.peers[b].index) })
+	s.roll = roll{places: old.places, pending: make([]uint64, (len(order)+63)/64)}
+	for at, from := range order {
+		s.places[old.peers[from].slot] = place(at)
+		s.peers, s.dueAt, s.certainThrough = append(s.peers, old.peers[from]), append(s.dueAt, old.dueAt[from]), append(s.certainThrough, old.certainThrough[from])
+	}
+	s.markAll()
+	for i := range s.inFlight {
+		f := &s.inFlight[i]
+		f.samples = slices.DeleteFunc(f.samples, func(sent sentSample) bool { return old.peers[sent.at].dropped })
+		for j := range f.samples {
+			f.samples[j].at = s.places[old.peers[f.samples[j].at].slot]
+		}
+	}
+	s.ranked, s.next, s.wantedBits = s.ranked[:0], 0, 0
+}

@@ -1,0 +1,85 @@
+package netcode
+
+import (
+	"sync"
+	"unsafe"
+
+	"golang.org/x/sys/unix"
+)
+
+// message is the kernel's mmsghdr.
+type message struct {
+	unix.Msghdr
+	size uint32
+}
+
+// manifest is the arguments of one sendmmsg.
+type manifest struct {
+	messages [convoyTrains]message
+	parts    [convoyTrains]struct {
+		address unix.RawSockaddrInet6
+		vector  unix.Iovec
+		control struct {
+			unix.Cmsghdr
+			eachBytes uint16
+		}
+	}
+}
+
+var manifestPool = sync.Pool{New: func() any { return new(manifest) }}
+
+func (s *linuxSocket) write(buffer []byte, trains []train) (failures int) {
+	for len(trains) > 0 {
+		sent, errno := s.send(buffer, trains)
+		if trains = trains[sent:]; sent > 0 {
+			continue
+		}
+		t := trains[0]
+		if trains = trains[1:]; t.size == t.eachBytes || errno != unix.EIO && errno != unix.EINVAL && errno != unix.EMSGSIZE {
+			failures++
+			continue
+		}
+		if errno == unix.EIO { // the device cannot segment; the others concern only this route
+			s.noGSO.Store(true)
+		}
+		var singles []train
+		for offset := 0; offset < t.size; offset += t.eachBytes {
+			size := min(t.eachBytes, t.size-offset)
+			singles = append(singles, train{t.start + offset, size, size, t.to})
+		}
+		failures += s.write(buffer, singles)
+	}
+	return failures
+}
+
+// send returns how many of the first trains went, or why the first did not.
+func (s *linuxSocket) send(buffer []byte, trains []train) (sent int, errno unix.Errno) {
+	m := manifestPool.Get().(*manifest)
+	defer manifestPool.Put(m)
+	count := 0
+	for ; count < len(trains) && (trains[count].size == trains[count].eachBytes || !s.noGSO.Load()); count++ {
+		t, part, header := &trains[count], &m.parts[count], &m.messages[count].Msghdr
+		part.address, part.vector.Base = unix.RawSockaddrInet6{}, &buffer[t.start]
+		part.vector.SetLen(t.size)
+		*header = unix.Msghdr{Name: (*byte)(unsafe.Pointer(&part.address)), Namelen: encodeAddress(&part.address, t.to, s.ipv6), Iov: &part.vector, Iovlen: 1}
+		if t.size > t.eachBytes {
+			part.control.Level, part.control.Type, part.control.eachBytes = unix.IPPROTO_UDP, unix.UDP_SEGMENT, uint16(t.eachBytes)
+			part.control.SetLen(unix.CmsgLen(2))
+			header.Control = (*byte)(unsafe.Pointer(&part.control))
+			header.SetControllen(unix.CmsgSpace(2))
+		}
+	}
+	s.mu.RLock()
+	defer s.mu.RUnlock()
+	switch {
+	case s.closed:
+		return 0, unix.EBADF
+	case count == 0:
+		return 0, unix.EIO
+	}
+	went, _, errno := unix.RawSyscall6(unix.SYS_SENDMMSG, uintptr(s.fd), uintptr(unsafe.Pointer(&m.messages)), uintptr(count), unix.MSG_DONTWAIT, 0, 0)
+	if errno != 0 {
+		return 0, errno
+	}
+	return int(went), 0
+}

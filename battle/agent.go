@@ -25,8 +25,8 @@ type agent struct {
 	formerOwners []wire.ClientID
 	// declared holds its present health, shields and stance.
 	declared wire.Agent
-	visuals  []byte
-	inRoster bool // it came with its party, not in a wave
+	visuals  *look // nil until they have come
+	inRoster bool  // it came with its party, not in a wave
 	// fieldedIn is the stay of the member who fielded it, who needs no announcement.
 	fieldedIn int
 
@@ -78,7 +78,8 @@ func (b *Battle) withdraw(m *Member, request *wire.Withdraw) {
 // remove takes agents off the field. If that ends the battle, why is the reason given.
 func (b *Battle) remove(agents []*agent, fate wire.Fate, why wire.Reason) {
 	for _, a := range agents {
-		a.alive, a.fate, a.removedAt, a.visuals = false, fate, b.now, nil
+		a.alive, a.fate, a.removedAt = false, fate, b.now
+		b.undress(a)
 	}
 	for _, a := range slices.Backward(agents) {
 		b.breakRide(a)

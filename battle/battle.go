@@ -38,6 +38,7 @@ type Battle struct {
 	agents    map[agentmap.ID]*agent // the living, and the lately removed
 	living    []*agent               // by ID
 	removed   []*agent               // oldest first
+	looks     map[uint32]*look       // by checksum
 	fates     fates
 	table     motion.Table
 	download  motion.Leg
@@ -81,7 +82,7 @@ const (
 func New(setup Setup, now motion.Tick) *Battle {
 	b := &Battle{
 		rules: setup.Rules, venue: setup.Venue, tickRateHz: setup.TickRateHz, now: now, relayedPerS: relayedPerKbit * float64(setup.BudgetKbps),
-		agents: map[agentmap.ID]*agent{}, objects: map[wire.ObjectID]*object{},
+		looks: map[uint32]*look{}, agents: map[agentmap.ID]*agent{}, objects: map[wire.ObjectID]*object{},
 	}
 	b.sides[setup.LordsOn].awaitsLords = setup.LordsOn != wire.NoSide
 	if b.venue != Battlefield {

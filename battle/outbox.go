@@ -26,7 +26,8 @@ type outbox struct {
 
 	behind, catchingUp bool
 	missed
-	visualsDue []dueVisuals
+	lookNumbers map[*look]uint16
+	visualsDue  []dueVisuals
 }
 
 type missed struct {
@@ -66,7 +67,7 @@ func (m *Member) TakeVisuals() (visuals *wire.Visuals, burst bool) {
 		due := m.visualsDue[0]
 		m.visualsDue = m.visualsDue[1:]
 		if a := m.battle.agents[due.id]; a != nil && a.alive {
-			return &wire.Visuals{Agent: m.indexOf(a), Data: a.visuals}, due.burst
+			return m.showLook(m.indexOf(a), a.visuals), due.burst
 		}
 	}
 	return nil, false

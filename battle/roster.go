@@ -214,7 +214,7 @@ func (b *Battle) storeVisuals(m *Member, visuals *wire.Visuals) error {
 	if a.visuals != nil { // sent again after a break
 		return nil
 	}
-	a.visuals = visuals.Data
+	b.dress(a, visuals.Data)
 	for _, viewer := range b.members {
 		if viewer != m && viewer.knows(a) {
 			viewer.queueVisuals(a)

@@ -1,6 +1,7 @@
 package battle
 
 import (
+	"fmt"
 	"maps"
 	"reflect"
 	"slices"
@@ -269,4 +270,21 @@ func TestViewerThatStaysBehindCostsNoMoreAndMore(t *testing.T) {
 	if messages := a.blue.TakeMessages(); len(messages) != 1 || !reflect.DeepEqual(messages[0], &wire.CaughtUp{ActionsShed: 2000, HitsMerged: 2000}) {
 		t.Errorf("it catches up with %+v", messages)
 	}
+}
+
+func TestVisualsThatAgentsShareAreSentOnce(t *testing.T) {
+	a := newArena(t)
+	dressed := man(0, 0)
+	dressed.VisualsBytes = 1
+	a.red.bring(wire.Field{Agents: []wire.Agent{dressed, dressed, dressed, dressed}})
+	for i, data := range []byte("aaba") {
+		a.red.say(&wire.Visuals{Agent: agentmap.Index(5 + i), Data: []byte{data}})
+	}
+	var got []string
+	for visuals, _ := a.blue.TakeVisuals(); visuals != nil; visuals, _ = a.blue.TakeVisuals() {
+		got = append(got, fmt.Sprintf("%s#%d", visuals.Data, visuals.Look))
+	}
+	expect(a, "data and numbers", fmt.Sprint(got), "[a#1 #1 b#0 #1]")
+	a.red.say(&wire.Retreat{})
+	expect(a, "looks kept afterwards", len(a.looks), 0)
 }

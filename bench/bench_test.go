@@ -2,6 +2,7 @@ package bench
 
 import (
 	"context"
+	"fmt"
 	"math/rand/v2"
 	"net/netip"
 	"os"
@@ -88,7 +89,7 @@ func expectTargets(t *testing.T, r *Report) {
 	expectNoFault(t, r)
 	expectWithin(t, "the rate down", r.DownKbpsMax, 300, 1000)
 	expectWithin(t, "the rate up", r.UpKbpsMax, 100, 1000)
-	expectWithin(t, "the near error", r.NearErrorP99M, 0.01, 0.10)
+	expectWithin(t, "the near error", r.NearErrorP99M, 0.01, 0.05)
 	expectWithin(t, "the yaw error", r.NearYawErrorP99Deg, 0.3, 5)
 	expectWithin(t, "the far error", r.FarErrorP99M, 0.01, 0.50)
 	expectWithin(t, "the display delay", r.DisplayDelayP99Ms, 100, 250)
@@ -108,10 +109,11 @@ func TestReferenceBattleWithCheaters(t *testing.T) {
 	expectWithin(t, "kinds of cheat", float64(len(r.CheatsSentByKind)), 10, 10)
 }
 
-func TestReferenceBattleHasItsStatedLoad(t *testing.T) {
+func TestReferenceBattleHasItsStatedLoadAndFits512(t *testing.T) {
 	skipIfShort(t)
-	r := simulate(t, server.Config{}, reference())
+	r := simulate(t, server.Config{BudgetKbps: 512}, reference())
 	expectTargets(t, r)
+	expectWithin(t, "the rate down", r.DownKbpsMax, 300, 512)
 	expectWithin(t, "actions a second", float64(r.EventsSent-r.HitsSent)/r.DurationS, 490, 510)
 	expectWithin(t, "hits a second", float64(r.HitsSent)/r.DurationS, 195, 205)
 	expectWithin(t, "deaths a second", float64(r.Deaths)/r.DurationS, 4.4, 5.5)
@@ -259,4 +261,36 @@ func TestBotsAreAsLivelyAsStated(t *testing.T) {
 		expectWithin(t, name+": top speed", fastest, c.fastest-0.3, c.fastest+0.01)
 		expectWithin(t, name+": time between decisions", frames*stepS/float64(decisions), c.decisionsEveryS*0.93, c.decisionsEveryS*1.07)
 	}
+}
+
+func TestWithNoBudgetAnUpdateTakesFiveBytes(t *testing.T) {
+	skipIfShort(t)
+	o := reference()
+	o.Duration = 4 * time.Second
+	r := simulate(t, server.Config{BudgetKbps: server.NoBudget}, o)
+	expectNoFault(t, r)
+	expectWithin(t, "bytes for an update", *r.DownBytesPerUpdate, 2, 5)
+	expectWithin(t, "updates of an agent a second", r.DownKbpsMax*125 / *r.DownBytesPerUpdate / 1750, 26, 30)
+}
+
+func TestABattleAtRestCostsNextToNothing(t *testing.T) {
+	rows := []string{"t,agent,x,y"}
+	for agent := range 2000 {
+		rows = append(rows, fmt.Sprintf("0,%d,%d,%d\n6,%[1]d,%d,%d", agent, agent%100, agent/100))
+	}
+	o := reference()
+	o.Trace = filepath.Join(t.TempDir(), "rest.csv")
+	testkit.Must(t, os.WriteFile(o.Trace, []byte(strings.Join(rows, "\n")), 0o600))
+	o.Duration = 5 * time.Second
+	r := simulate(t, server.Config{}, o)
+	expectNoFault(t, r)
+	expectWithin(t, "the rate down", r.DownKbpsMax, 0.1, 30)
+	expectWithin(t, "the rate up", r.UpKbpsMax, 0.1, 30)
+}
+
+func TestTheUploadIsSharedWithinItsTotal(t *testing.T) {
+	o := skirmish()
+	r := simulate(t, server.Config{UploadKbps: 320}, o)
+	expectNoFault(t, r)
+	expectWithin(t, "the busiest of four clients' rate", r.DownKbpsMax, 60, 88)
 }

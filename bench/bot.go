@@ -35,6 +35,7 @@ type bot struct {
 	// rostersAwaited counts others' first agents that have not arrived whole.
 	rostersAwaited       int
 	upBefore, downBefore netsim.Traffic
+	updatesBefore        int64
 	ended                *client.Ended
 	outOfStep, fighting  bool
 	absences
@@ -215,4 +216,6 @@ func (b *bot) tallyTraffic(over time.Duration) {
 	t := b.fight.tally
 	t.up.note(up, b.upBefore, over)
 	t.down.note(down, b.downBefore, over)
+	t.downBytes += down.WireBytes - b.downBefore.WireBytes
+	t.updates += b.battle.Updates() - b.updatesBefore
 }

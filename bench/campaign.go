@@ -86,7 +86,7 @@ func (c *campaignRun) run(ctx context.Context) (report *CampaignReport, err erro
 		return nil, err
 	}
 	if c.scenario == idleScenario {
-		cost.tickP99Ms = nil // only scenes tick
+		cost.tickP99Ms, cost.joiningTickP99Ms = nil, nil // only scenes tick
 	}
 	report.addCost(cost)
 	return report, nil

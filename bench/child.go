@@ -28,13 +28,13 @@ type child struct {
 
 	logEnded chan struct{}
 	// These are safe to read once the log has ended.
-	tickP99Ms *float64
-	complaint string
+	tickP99Ms, joiningTickP99Ms *float64
+	complaint                   string
 }
 
 type serverCost struct {
-	cpu              time.Duration
-	rssMB, tickP99Ms *float64
+	cpu                                time.Duration
+	rssMB, tickP99Ms, joiningTickP99Ms *float64
 }
 
 func startChild(ctx context.Context, o *Options) (*child, error) {
@@ -87,8 +87,9 @@ func (c *child) readLog(log io.Reader, joins chan<- string) {
 	lines := bufio.NewScanner(log)
 	for lines.Buffer(nil, 1<<20); lines.Scan(); {
 		var entry struct {
-			Join      string   `json:"join"`
-			TickP99Ms *float64 `json:"tick_p99_ms"`
+			Join             string   `json:"join"`
+			TickP99Ms        *float64 `json:"tick_p99_ms"`
+			JoiningTickP99Ms *float64 `json:"joining_tick_p99_ms"`
 		}
 		if json.Unmarshal(lines.Bytes(), &entry) != nil && c.complaint == "" {
 			c.complaint = lines.Text() // a complaint about a flag, or a crash
@@ -97,7 +98,7 @@ func (c *child) readLog(log io.Reader, joins chan<- string) {
 			joins <- entry.Join
 		}
 		if entry.TickP99Ms != nil {
-			c.tickP99Ms = entry.TickP99Ms
+			c.tickP99Ms, c.joiningTickP99Ms = entry.TickP99Ms, entry.JoiningTickP99Ms
 		}
 	}
 }
@@ -116,7 +117,7 @@ func (c *child) stop() (serverCost, error) {
 		err = fmt.Errorf("the server failed (%w): %s", err, c.complaint)
 	}
 	state := c.command.ProcessState
-	cost := serverCost{cpu: state.UserTime() + state.SystemTime(), tickP99Ms: c.tickP99Ms}
+	cost := serverCost{cpu: state.UserTime() + state.SystemTime(), tickP99Ms: c.tickP99Ms, joiningTickP99Ms: c.joiningTickP99Ms}
 	if peakBytes > 0 {
 		cost.rssMB = new(rounded(float64(peakBytes)/1e6, 1))
 	}

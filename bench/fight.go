@@ -16,7 +16,7 @@ const (
 	frameInterval = time.Second / 30
 	warmUp        = 2 * time.Second
 	leastInFlight = 500 * time.Millisecond
-	joinPatience  = 90 * time.Second
+	joinPatience  = 5 * time.Minute
 	endPatience   = 15 * time.Second
 )
 
@@ -132,6 +132,7 @@ func (f *fight) fightForDuration(ctx context.Context) {
 			f.measuring, measuredSince = true, f.now
 			for _, b := range f.bots {
 				b.upBefore, b.downBefore = b.socket.Traffic()
+				b.updatesBefore = b.battle.Updates()
 			}
 			f.options.meter.mark()
 		}

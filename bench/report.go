@@ -23,6 +23,8 @@ type Report struct {
 	UpKbpsMax         float64 `json:"up_kbps_max"`
 	DownDatagramsPerS float64 `json:"down_datagrams_per_s"`
 	UpDatagramsPerS   float64 `json:"up_datagrams_per_s"`
+	// DownBytesPerUpdate is nil if nothing moved.
+	DownBytesPerUpdate *float64 `json:"down_bytes_per_update"`
 
 	NearErrorP99M      float64 `json:"near_error_p99_m"`
 	FarErrorP99M       float64 `json:"far_error_p99_m"`
@@ -56,6 +58,7 @@ type Report struct {
 	ServerCPUPercent *float64 `json:"server_cpu_percent"`
 	ServerRSSMB      *float64 `json:"server_rss_mb"`
 	TickP99Ms        *float64 `json:"tick_p99_ms"`
+	JoiningTickP99Ms *float64 `json:"joining_tick_p99_ms"`
 
 	// These are for the page.
 	tally   *tally
@@ -87,6 +90,9 @@ func (t *tally) report(o *Options) *Report {
 		CheatsSentByKind: t.cheatsSent, CheatsAcceptedByKind: t.cheatsAccepted, Desyncs: t.desyncs, JoinSMax: rounded(t.joinS, 2),
 		tally: t, setting: o.describe(),
 	}
+	if t.updates > 0 {
+		r.DownBytesPerUpdate = new(rounded(float64(t.downBytes)/float64(t.updates), 2))
+	}
 	slices.SortStableFunc(r.Rejections, func(a, b Rejection) int { return cmp.Compare(a.TimeS, b.TimeS) })
 	for trick, sent := range t.cheatsSent {
 		r.CheatsSent += sent
@@ -97,7 +103,7 @@ func (t *tally) report(o *Options) *Report {
 
 func (r *Report) addCost(cost serverCost) {
 	r.ServerCPUPercent = new(rounded(100*cost.cpu.Seconds()/r.DurationS, 2))
-	r.ServerRSSMB, r.TickP99Ms = cost.rssMB, cost.tickP99Ms
+	r.ServerRSSMB, r.TickP99Ms, r.JoiningTickP99Ms = cost.rssMB, cost.tickP99Ms, cost.joiningTickP99Ms
 }
 
 // Err says what makes the run a failure: a lost event, an accepted cheat or a client out of step.
@@ -132,6 +138,9 @@ func (r *Report) summary() (rows [][]string) {
 	}
 	row("Joining", "%.2f s at most", r.JoinSMax)
 	row("Down, busiest client", "%.0f kbit/s in %.0f datagrams a second", r.DownKbpsMax, r.DownDatagramsPerS)
+	if r.DownBytesPerUpdate != nil {
+		row("Down, all told", "%.2f bytes for each update of an agent", *r.DownBytesPerUpdate)
+	}
 	row("Up, busiest client", "%.0f kbit/s in %.0f datagrams a second", r.UpKbpsMax, r.UpDatagramsPerS)
 	row("Error, p99", "%.3f m and %.1f° near, %.3f m far", r.NearErrorP99M, r.NearYawErrorP99Deg, r.FarErrorP99M)
 	row("Display delay, p99", "%.0f ms", r.DisplayDelayP99Ms)
@@ -154,6 +163,7 @@ func (r *Report) summary() (rows [][]string) {
 		value         *float64
 	}{
 		{"Server CPU", "%.1f%% of one core", r.ServerCPUPercent}, {"Server memory", "%.0f MB", r.ServerRSSMB}, {"Tick, p99", "%.2f ms", r.TickP99Ms},
+		{"Tick while joining, p99", "%.2f ms", r.JoiningTickP99Ms},
 	} {
 		if cost.value != nil {
 			row(cost.label, cost.format, *cost.value)

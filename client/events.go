@@ -65,7 +65,7 @@ type Spawned struct {
 	Pose Pose
 }
 
-// VisualsArrived follows Spawned, for an agent that has visuals.
+// VisualsArrived follows Spawned, for an agent that has visuals. Do not change them: agents that look alike share them.
 type VisualsArrived struct {
 	Agent   Index
 	Visuals []byte

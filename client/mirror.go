@@ -55,7 +55,9 @@ type mirror struct {
 		drops    map[DropID]Drop
 		nextWave Wave
 	}
-	frames motion.FrameReader
+	looks   [wire.MaxLooks][]byte
+	updates int64
+	frames  motion.FrameReader
 }
 
 type agent struct {
@@ -202,6 +204,12 @@ func (b *Battle) onSpawn(s *wire.Spawn) {
 }
 
 func (b *Battle) onVisuals(m *wire.Visuals) {
+	if m.Look > 0 && m.Look <= wire.MaxLooks {
+		if m.Data != nil {
+			b.looks[m.Look-1] = m.Data
+		}
+		m.Data = b.looks[m.Look-1]
+	}
 	if a, _ := b.expect(m.Agent); a != nil && a.Visuals == nil {
 		if a.Visuals = m.Data; a.announced {
 			b.queue.push(VisualsArrived{m.Agent, m.Data})

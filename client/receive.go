@@ -21,6 +21,7 @@ func (b battleUser) onMovement(frame []byte, arrived time.Time) bool {
 			var newest *motion.Sample
 			if newest, ok = updates[i].Apply(&a.track); newest != nil {
 				a.heardAt = arrived
+				b.updates++
 			}
 		}
 		whole = whole && ok

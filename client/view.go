@@ -32,6 +32,13 @@ func (b *Battle) viewTime(now time.Time) time.Time {
 	return now.Add(-b.delay.approach(min(max(wanted, 0), longestDelay), now))
 }
 
+// Updates counts the samples of others' agents that have brought news so far.
+func (b *Battle) Updates() int64 {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	return b.updates
+}
+
 // Sample returns where somebody else's agent was at a moment, which is usually ViewTime.
 // It interpolates, and past the newest news predicts for up to a second. For this
 // client's own agents it returns their last Move. A rider is where its horse is.

@@ -87,7 +87,7 @@ func newConn(e *Endpoint, id uint32, peer netip.AddrPort, send, receive *noise.C
 	c := &Conn{
 		endpoint: e, id: id, peer: peer, handshakeHash: handshakeHash,
 		seal: newSealer(send.UnsafeKey()), open: newSealer(receive.UnsafeKey()),
-		pacer: newPacer(now), clock: clock{epoch: now},
+		pacer: newPacer(now, e.uplink), clock: clock{epoch: now},
 		lastSent: now, lastHeard: now,
 	}
 	c.streams[Events].init(frameEvents)

@@ -14,6 +14,8 @@ type Config struct {
 	Key *Key
 	// Timeout is the silence that closes a link. Zero means DefaultTimeout.
 	Timeout time.Duration
+	// UploadKbps caps what all connections send together, bursts included. Zero means no cap.
+	UploadKbps int
 }
 
 // Endpoint owns a socket, and routes its datagrams to connections and handshakes.
@@ -22,6 +24,7 @@ type Endpoint struct {
 	socket   Socket
 	batch    batchSocket // replaces socket where the platform has one
 	polling  polling
+	uplink   *uplink // nil for no cap
 	timeout  time.Duration
 	acceptor *acceptor // nil if the endpoint only dials
 	drops    dropCounters
@@ -38,6 +41,7 @@ type Endpoint struct {
 func NewEndpoint(socket Socket, config Config) *Endpoint {
 	e := &Endpoint{
 		socket:  socket,
+		uplink:  newUplink(config.UploadKbps),
 		timeout: cmp.Or(config.Timeout, DefaultTimeout),
 		closed:  make(chan struct{}),
 		inboxes: map[uint32]*inbox{},

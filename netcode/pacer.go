@@ -18,20 +18,25 @@ const (
 	burstBytesPerS = 10_000 * bytesPerKilobit
 )
 
-// pacer keeps a connection within its budget, and within what its path carries.
+// pacer keeps a connection within its budget, its share of the uplink, and what its path carries.
 type pacer struct {
 	budgetBytesPerS          float64
 	bursting                 bool
 	path                     pathRate
 	budgetCredit, pathCredit float64 // bytes; negative after overstepping
 	refilledAt               time.Time
+
+	uplink *uplink
+	// shareCredit is its own part of the uplink, and uplinkCredit what was left of the whole at the last refill.
+	shareCredit, uplinkCredit float64
 }
 
-func newPacer(now time.Time) pacer {
+func newPacer(now time.Time, uplink *uplink) pacer {
 	return pacer{
 		budgetBytesPerS: burstBytesPerS,
-		path:            pathRate{bytesPerS: startPathBytesPerS, round: round{start: now}},
-		refilledAt:      now.Add(-creditSpan),
+		path:            pathRate{bytesPerS: startPathBytesPerS, round: round{start: now}, trial: lossTrial{ownShare: usualLoss}},
+		uplink:          uplink, shareCredit: math.Inf(1), uplinkCredit: math.Inf(1),
+		refilledAt: now.Add(-creditSpan),
 	}
 }
 
@@ -50,13 +55,19 @@ func (c *Conn) SetBurst(on bool) { c.pacer.bursting = on }
 
 func (p *pacer) refill(now time.Time, rtt time.Duration) {
 	p.path.adjust(now, rtt, max(p.budgetBytesPerS, burstBytesPerS))
-	elapsedS := max(now.Sub(p.refilledAt), 0).Seconds()
+	elapsed := max(now.Sub(p.refilledAt), 0)
 	p.refilledAt = now
-	refilled := func(credit, bytesPerS float64) float64 {
-		return min(credit+bytesPerS*elapsedS, max(bytesPerS*creditSpan.Seconds(), MaxDatagramBytes))
+	p.budgetCredit = refilled(p.budgetCredit, p.budgetBytesPerS, elapsed)
+	p.pathCredit = refilled(p.pathCredit, p.path.bytesPerS, elapsed)
+	if p.uplink != nil {
+		var shareBytesPerS float64
+		shareBytesPerS, p.uplinkCredit = p.uplink.allowance(now)
+		p.shareCredit = refilled(p.shareCredit, shareBytesPerS, elapsed)
 	}
-	p.budgetCredit = refilled(p.budgetCredit, p.budgetBytesPerS)
-	p.pathCredit = refilled(p.pathCredit, p.path.bytesPerS)
+}
+
+func refilled(credit, bytesPerS float64, elapsed time.Duration) float64 {
+	return min(credit+bytesPerS*elapsed.Seconds(), max(bytesPerS*creditSpan.Seconds(), MaxDatagramBytes))
 }
 
 // share divides the credit, in payload bytes, between those who want it.
@@ -68,13 +79,22 @@ func (p *pacer) share(wantEvents, wantFeed, wantBulk int) (events, feed, bulk in
 	}
 	p.path.strained = p.path.strained || wantEvents+min(wantFeed, budget)+wantBulk > total && (p.bursting || total < budget)
 	wantFeed = min(wantFeed, budget)
+	if p.uplink != nil {
+		total = min(total, payloadOf(min(p.shareCredit, p.pathCredit)))
+		if left := payloadOf(p.uplinkCredit); left < min(total, wantEvents+wantFeed+wantBulk) {
+			p.uplink.spend(p, 0, true)
+			total = left
+		}
+	}
 	events = min(wantEvents, max(total*3/5, total-wantFeed))
 	bulk = min(wantBulk, total-events, max(total/4, total-events-wantFeed))
 	return events, min(budget, total-events-bulk), bulk
 }
 
 // quarter returns that much of the credit, in payload bytes.
-func (p *pacer) quarter() int { return payloadOf(min(p.budgetCredit, p.pathCredit)) / 4 }
+func (p *pacer) quarter() int {
+	return payloadOf(min(p.budgetCredit, p.pathCredit, p.shareCredit, p.uplinkCredit)) / 4
+}
 
 // payloadOf returns how much payload fits in so many bytes on the wire.
 func payloadOf(wireBytes float64) int {
@@ -89,6 +109,10 @@ func payloadOf(wireBytes float64) int {
 
 func (p *pacer) spend(wireBytes, reliableBytes int) {
 	p.pathCredit -= float64(wireBytes)
+	if p.uplink != nil {
+		p.shareCredit -= float64(wireBytes)
+		p.uplink.spend(p, wireBytes, false)
+	}
 	if p.bursting {
 		if wireBytes -= reliableBytes; wireBytes < 2*datagramOverheadBytes {
 			return // nothing but the burst was in it

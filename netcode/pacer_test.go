@@ -80,3 +80,34 @@ func TestLongerPathIsNotTakenForCongestion(t *testing.T) {
 		expectBetween(p, "the rate", p.downKbps(20*time.Second), 900, 1000)
 	})
 }
+
+func TestRateBacksOffUnderLossThatItCauses(t *testing.T) {
+	for _, widthKbps := range []int{400, 700, 800} {
+		connected(t, internet, func(p *pair) {
+			feed := &hungryFeed{}
+			p.server.SetBudget(1000)
+			p.server.SetFeed(feed)
+			p.link.SetLinks(internet, netsim.Link{Delay: internet.Delay, Loss: internet.Loss, RateKbps: widthKbps, Queue: 30 * time.Millisecond})
+			p.run(6 * time.Second)
+			*feed = hungryFeed{allowed: feed.allowed}
+			rate := p.downKbps(time.Minute)
+			expectBetween(p, "the share of the path that is used", rate/float64(widthKbps), 0.7, 1.1)
+			expectBetween(p, "the loss", float64(feed.lost)/float64(feed.filled), 0, 0.13)
+
+			p.link.SetLinks(internet, internet)
+			p.run(10 * time.Second)
+			expectBetween(p, "the rate afterwards", p.downKbps(10*time.Second), 950, 1000)
+		})
+	}
+}
+
+func TestRandomLossCostsLittleRate(t *testing.T) {
+	for _, loss := range []float64{0.02, 0.05, 0.1, 0.15, 0.25} {
+		connected(t, netsim.Link{Delay: internet.Delay, Jitter: internet.Jitter, Loss: loss}, func(p *pair) {
+			p.server.SetBudget(512)
+			p.server.SetFeed(&hungryFeed{})
+			rate := p.downKbps(2 * time.Minute)
+			expectBetween(p, "the rate", rate, 0.8*512, 512)
+		})
+	}
+}

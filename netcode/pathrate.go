@@ -11,6 +11,9 @@ const (
 	// A delay that is still there after so many cuts is not our queue.
 	cutsToProve = 3
 
+	// fullGrowth is reached slowly after a cut for loss, which takes longer to notice than delay.
+	fullGrowth = 0.08
+
 	minRound      = 100 * time.Millisecond
 	minRoundFates = 8
 )
@@ -25,9 +28,13 @@ type pathRate struct {
 	// longerBy is delay that cutting the rate did not shorten: a longer path, or others' queue.
 	longerBy time.Duration
 	// A series of cuts for delay, and how things stood before it.
-	cuts        int
-	delayBefore time.Duration
-	rateBefore  float64
+	cuts             int
+	delayBefore      time.Duration
+	rateBefore       float64
+	carriedBytesPerS float64 // in the last few rounds
+	trial            lossTrial
+	// growth is what a round adds once the path has been overfull, as a share of the rate.
+	growth float64
 	round
 }
 
@@ -51,6 +58,7 @@ func (r *pathRate) observeDelay(queued time.Duration) {
 func (r *pathRate) observeFate(wireBytes int, delivered bool) {
 	r.fates++
 	r.sampled++
+	r.trial.observe(delivered)
 	if delivered {
 		r.deliveredBytes += wireBytes
 	} else {
@@ -63,7 +71,8 @@ func (r *pathRate) adjust(now time.Time, rtt time.Duration, ceiling float64) {
 	if span < max(rtt, minRound) || r.fates < minRoundFates {
 		return
 	}
-	lossy := float64(r.lost) > congestedLoss*float64(max(r.sampled, lossSample))
+	r.carriedBytesPerS += (float64(r.deliveredBytes)/span.Seconds() - r.carriedBytesPerS) / 3
+	lossy := float64(r.lost) > max(congestedLoss, r.trial.ownShare+congestedLoss*2/3)*float64(max(r.sampled, lossSample))
 	if lossy || r.recovering || r.sampled >= lossSample {
 		r.sampled, r.lost = 0, 0
 	}
@@ -74,6 +83,7 @@ func (r *pathRate) adjust(now time.Time, rtt time.Duration, ceiling float64) {
 	switch {
 	case r.recovering:
 		r.recovering = false
+		r.trial.restart()
 	case lossy && r.deliveredBytes == 0: // an outage says nothing about the path's width
 		r.bytesPerS = max(r.bytesPerS/2, minPathBytesPerS)
 	case !lossy && r.cuts >= cutsToProve && (r.leastDelay-r.delayBefore).Abs() < r.delayBefore/4:
@@ -86,9 +96,17 @@ func (r *pathRate) adjust(now time.Time, rtt time.Duration, ceiling float64) {
 		r.cuts++
 		carried := min(float64(r.deliveredBytes)/span.Seconds(), r.bytesPerS)
 		r.bytesPerS = max(0.85*carried, r.bytesPerS/8, minPathBytesPerS)
-		r.congested, r.recovering = true, true
+		r.congested, r.recovering, r.growth, r.trial.running = true, true, fullGrowth, false
+	case r.trial.suspect():
+		r.trial.begin(r.bytesPerS)
+		r.bytesPerS = max(0.9*min(r.carriedBytesPerS, r.bytesPerS), minPathBytesPerS)
+		r.congested, r.recovering, r.growth = true, true, fullGrowth/32
+	case r.trial.acquits():
+		r.bytesPerS, r.growth = r.trial.ratePreCut, fullGrowth
+	case r.trial.doubtful():
 	case r.strained && r.congested:
-		r.bytesPerS = min(r.bytesPerS*1.08+4*bytesPerKilobit, ceiling)
+		r.bytesPerS = min(r.bytesPerS+r.growth*(r.bytesPerS+minPathBytesPerS), ceiling)
+		r.growth = min(r.growth*1.15, fullGrowth)
 	case r.strained:
 		r.bytesPerS = min(r.bytesPerS*1.5, ceiling)
 	}

@@ -36,6 +36,8 @@ type Config struct {
 	Password string
 	// BudgetKbps caps the traffic of a running battle, to and from each client.
 	BudgetKbps int
+	// UploadKbps caps the traffic to all clients together, which share it fairly. With 0 there is no cap.
+	UploadKbps int
 	TickRateHz int
 	MaxPlayers int
 	// Timeout is the silence after which a player has dropped.
@@ -98,6 +100,7 @@ func (c Config) Check() error {
 		value, low, high float64
 	}{
 		{"--budget-kbps", float64(c.BudgetKbps), 64, 1e6},
+		{"--upload-kbps, unless it is 0,", float64(cmp.Or(c.UploadKbps, 128)), 128, 1e8},
 		{"--tick-rate", float64(c.TickRateHz), 10, 60},
 		{"--max-players", float64(c.MaxPlayers), 2, wire.MaxPlayers},
 		{"--timeout, in seconds,", c.Timeout.Seconds(), netcode.MinTimeout.Seconds(), 3600},

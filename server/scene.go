@@ -143,13 +143,14 @@ func (s *scene) tick() {
 	s.awaitTick()
 	began := time.Now()
 	s.decide(began)
+	joining := false
 	for _, st := range s.seats {
-		s.flush(st)
+		joining = s.flush(st) || joining
 	}
 	s.convoy.Send()
 	s.flushClosing()
 	if s.setTicking(!s.battle.Alone()); s.ticking {
-		s.stats.tick(time.Since(began))
+		s.stats.tick(time.Since(began), joining)
 	}
 }
 

@@ -187,3 +187,14 @@ func TestSceneMessagesOutlastTheReceiversBreak(t *testing.T) {
 		expect(w, "messages", fmt.Sprint(got), "[0 1 2 3 4 5 6 7 8 9 10 11]")
 	})
 }
+
+func TestAgentsThatLookAlikeAreAllDressed(t *testing.T) {
+	inWorld(t, Config{}, func(w *world) {
+		a, _ := w.duel()
+		w.join(a.battle.ID(), client.Defenders, client.Army{Agents: slices.Repeat(army(2, 7).Agents, 3)})
+		w.play(2 * time.Second)
+		for _, agent := range a.battle.Agents() {
+			expect(w, "its visuals", string(agent.Visuals), string([]byte{byte(agent.Tag)}))
+		}
+	})
+}

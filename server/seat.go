@@ -174,10 +174,11 @@ func (s *scene) checkPresence(st *seat, now time.Time) (gone bool) {
 
 var unseatedGoodbye = wire.Goodbye{Reason: wire.ReasonUnseated, Detail: "you are no longer in the battle"}
 
-func (s *scene) flush(st *seat) {
+// flush reports whether the seat is being sent a roster.
+func (s *scene) flush(st *seat) (bursting bool) {
 	conn := st.conn
 	if conn == nil {
-		return
+		return false
 	}
 	for messages := st.member.TakeMessages(); len(messages) > 0; {
 		var message wire.Message
@@ -195,7 +196,8 @@ func (s *scene) flush(st *seat) {
 	now := time.Now()
 	s.deliverLetters(st, now)
 	st.member.RankMovement()
-	conn.SetBurst(st.bursting)
+	bursting = st.bursting
+	conn.SetBurst(bursting)
 	conn.FlushInto(&s.convoy, now)
 
 	backlog := conn.Backlog(netcode.Events)
@@ -205,4 +207,5 @@ func (s *scene) flush(st *seat) {
 	}
 	st.behind = st.behind || backlog > behindBacklogBytes || now.Sub(st.drainedAt) > behindAfter
 	st.member.SetBehind(st.behind)
+	return bursting
 }

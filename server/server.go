@@ -60,7 +60,7 @@ func New(socket netcode.Socket, config Config) (*Server, error) {
 		s.storage.close()
 		return nil, err
 	}
-	s.endpoint = netcode.NewEndpoint(socket, netcode.Config{Key: key, Timeout: config.Timeout})
+	s.endpoint = netcode.NewEndpoint(socket, netcode.Config{Key: key, Timeout: config.Timeout, UploadKbps: config.UploadKbps})
 	return s, nil
 }
 

@@ -20,8 +20,8 @@ type Stats struct {
 	Refusals map[string]uint64
 	// Drops counts discarded datagrams and messages, by reason.
 	Drops map[string]uint64
-	// TickP99 is the 99th percentile of the time that a battle's tick takes.
-	TickP99 time.Duration
+	// TickP99 is the 99th percentile of the time that a scene's tick takes. Ticks in which somebody is being sent a roster count in JoiningTickP99 instead.
+	TickP99, JoiningTickP99 time.Duration
 }
 
 // Stats may be called at any time, from any goroutine.
@@ -33,6 +33,7 @@ func (s *Server) Stats() Stats {
 	stats.Refusals, stats.Drops = maps.Clone(r.Refusals), s.endpoint.Drops()
 	maps.Copy(stats.Drops, r.Drops)
 	stats.TickP99 = time.Duration(r.tickMicros.ValueAtQuantile(99)) * time.Microsecond
+	stats.JoiningTickP99 = time.Duration(r.joiningTickMicros.ValueAtQuantile(99)) * time.Microsecond
 	return stats
 }
 
@@ -42,18 +43,19 @@ type recorder struct {
 
 	mu sync.Mutex
 	Stats
-	tickMicros *hdrhistogram.Histogram
-	loggedAt   map[string]time.Time
+	tickMicros, joiningTickMicros *hdrhistogram.Histogram
+	loggedAt                      map[string]time.Time
 }
 
 const longestTick = time.Minute
 
 func newRecorder(log zerolog.Logger) *recorder {
 	return &recorder{
-		log:        log,
-		Stats:      Stats{Refusals: map[string]uint64{}, Drops: map[string]uint64{}},
-		tickMicros: hdrhistogram.New(1, longestTick.Microseconds(), 2),
-		loggedAt:   map[string]time.Time{},
+		log:               log,
+		Stats:             Stats{Refusals: map[string]uint64{}, Drops: map[string]uint64{}},
+		tickMicros:        hdrhistogram.New(1, longestTick.Microseconds(), 2),
+		joiningTickMicros: hdrhistogram.New(1, longestTick.Microseconds(), 2),
+		loggedAt:          map[string]time.Time{},
 	}
 }
 
@@ -73,10 +75,14 @@ func (r *recorder) countTicking(started bool) {
 	}
 }
 
-func (r *recorder) tick(took time.Duration) {
+func (r *recorder) tick(took time.Duration, joining bool) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	_ = r.tickMicros.RecordValue(min(took, longestTick).Microseconds()) // within range
+	micros := r.tickMicros
+	if joining {
+		micros = r.joiningTickMicros
+	}
+	_ = micros.RecordValue(min(took, longestTick).Microseconds()) // within range
 }
 
 // count returns a log entry to fill in, or nil, which zerolog ignores, if one like it was just written.

@@ -66,14 +66,15 @@ type battleCommand struct {
 	Scenario string `default:"battle" enum:"battle,campaign,idle" help:"What the bots do: battle, campaign (--battles counts lobbies) or idle (--players counts all)."`
 	battleFlags
 
-	BudgetKbps *int    `placeholder:"N" help:"Budget of the server that is started (default: ${budget})."`
+	BudgetKbps *int    `placeholder:"N" help:"Budget of the server that is started; 0 sends every sample (default: ${budget})."`
+	UploadKbps *int    `placeholder:"N" help:"Total upload of the server that is started."`
 	Mode       *string `enum:"enforce,observe" placeholder:"MODE" help:"Mode of the server that is started: enforce or observe."`
 	outputFlags
 }
 
 func (c *battleCommand) Run(ctx context.Context) error {
-	if c.Server != "" && (c.BudgetKbps != nil || c.Mode != nil) {
-		return errors.New("--budget-kbps and --mode are settings of the server; with --server, give them to serve")
+	if c.Server != "" && (c.BudgetKbps != nil || c.UploadKbps != nil || c.Mode != nil) {
+		return errors.New("--budget-kbps, --upload-kbps and --mode are settings of the server; with --server, give them to serve")
 	}
 	if c.Scenario == "battle" {
 		return runBench(ctx, c.outputFlags, c.Trace, func(self string, progress func(string)) (*bench.Report, error) {
@@ -96,6 +97,9 @@ func (c *battleCommand) runOptions(self string, progress func(string)) bench.Opt
 	o.Server, o.Password, o.ServeCommand, o.Progress = c.Server, c.Password, []string{self, "serve"}, progress
 	if c.BudgetKbps != nil {
 		o.ServeCommand = append(o.ServeCommand, "--budget-kbps="+strconv.Itoa(*c.BudgetKbps))
+	}
+	if c.UploadKbps != nil {
+		o.ServeCommand = append(o.ServeCommand, "--upload-kbps="+strconv.Itoa(*c.UploadKbps))
 	}
 	if c.Mode != nil {
 		o.ServeCommand = append(o.ServeCommand, "--mode="+*c.Mode)

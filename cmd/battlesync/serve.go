@@ -22,6 +22,7 @@ type serveCommand struct {
 	dataFlag
 	Password         string        `env:"BATTLESYNC_PASSWORD" help:"Password that players must give."`
 	BudgetKbps       int           `default:"${budget}" help:"Most traffic to and from each player in a running battle, in kbit/s. With 0, every agent is sent on every tick."`
+	UploadKbps       int           `placeholder:"N" help:"Most traffic to all players together, joining included, in kbit/s. They share it fairly (default: no limit)."`
 	TickRate         int           `default:"${tick_rate}" help:"Ticks a second."`
 	MaxPlayers       int           `default:"${max_players}" help:"Players on the server."`
 	Timeout          time.Duration `default:"${timeout}" help:"Silence after which a player has dropped."`
@@ -44,7 +45,7 @@ func (c *serveCommand) Run(ctx context.Context) error {
 		return err
 	}
 	config := server.Config{
-		Grace: c.Grace, LoadLimit: c.LoadLimit, Password: c.Password, BudgetKbps: c.BudgetKbps, TickRateHz: c.TickRate,
+		Grace: c.Grace, LoadLimit: c.LoadLimit, Password: c.Password, BudgetKbps: c.BudgetKbps, UploadKbps: c.UploadKbps, TickRateHz: c.TickRate,
 		MaxPlayers: c.MaxPlayers, Timeout: c.Timeout, Rules: new(battle.Rules(c.Rules)), Log: log,
 		WorldFile: c.World, DialogTimeout: c.DialogTimeout, EncounterTimeout: c.EncounterTimeout, HostKeys: c.HostKeys,
 	}
@@ -80,6 +81,7 @@ func (c *serveCommand) Run(ctx context.Context) error {
 	s.Serve(ctx)
 	stats := s.Stats()
 	log.Info().Float64("tick_p99_ms", float64(stats.TickP99.Microseconds())/1000).
+		Float64("joining_tick_p99_ms", float64(stats.JoiningTickP99.Microseconds())/1000).
 		Any("refusals", stats.Refusals).Any("drops", stats.Drops).Msg("stopped")
 	return nil
 }

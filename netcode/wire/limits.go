@@ -16,6 +16,8 @@ const (
 	MaxAgents = 8192
 	// MaxVisualsBytes bounds one agent's visuals.
 	MaxVisualsBytes = 16 << 10
+	// MaxLooks is the highest Look.
+	MaxLooks = 1024
 	// MaxParties bounds the parties that a battle has had, and MaxTroops their troop IDs, all told.
 	MaxParties = 512
 	MaxTroops  = 8192

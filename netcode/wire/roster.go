@@ -203,11 +203,14 @@ func (m *Spawned) fields(c *Codec) {
 type Visuals struct {
 	Agent agentmap.Index
 	Data  []byte
+	// Look is the server's number for Data that several agents have, on this connection. With no Data, it stands for the last that bore it.
+	Look uint16
 }
 
 func (m *Visuals) fields(c *Codec) {
 	integer(c, &m.Agent)
 	c.blob(&m.Data, MaxVisualsBytes)
+	integer(c, &m.Look)
 }
 
 // Withdraw takes the sender's agents off the field.

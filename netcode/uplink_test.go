@@ -1,0 +1,51 @@
+package netcode
+
+import (
+	"math"
+	"testing"
+	"time"
+)
+
+func TestTheUplinkIsSharedFairly(t *testing.T) {
+	const totalKbps, tick = 2000, time.Second / 30
+	now, total := time.Unix(1000, 0), newUplink(totalKbps)
+	pacers := make([]pacer, 5)
+	for i := range pacers {
+		pacers[i] = newPacer(now, total)
+	}
+	// Each step has what each connection wants, and what it should get. The last ones are always served last.
+	for _, step := range [][2][5]float64{
+		{{1500, 1500, 1500, 1500, 1500}, {394, 394, 394, 394, 394}},
+		{{1500, 1500, 1500, 100, 0}, {623, 623, 623, 100, 0}},
+		{{1500, 0, 0, 0, 200}, {1500, 0, 0, 0, 200}},
+		{{1500, 300, 1500, 1500, 1500}, {417, 300, 417, 417, 417}},
+	} {
+		var gotKbps [5]float64
+		for ticks := -30; ticks < 90; ticks++ {
+			now = now.Add(tick)
+			for i := range pacers {
+				want := payloadOf(step[0][i] * bytesPerKilobit * tick.Seconds())
+				pacers[i].refill(now, 0)
+				if _, allowed, _ := pacers[i].share(0, want, 0); min(allowed, want) > 0 {
+					wireBytes := min(allowed, want)
+					for payloadOf(float64(wireBytes)) < min(allowed, want) {
+						wireBytes++
+					}
+					if pacers[i].spend(wireBytes, 0); ticks >= 0 {
+						gotKbps[i] += float64(wireBytes) / bytesPerKilobit / 3
+					}
+				}
+			}
+		}
+		sum := 0.0
+		for i, got := range gotKbps {
+			if sum += got; math.Abs(got-step[1][i]) > 0.06*step[1][i] {
+				t.Errorf("wanting %v, they get %.0f", step[0], gotKbps)
+				break
+			}
+		}
+		if sum > totalKbps {
+			t.Errorf("together they get %.0f", sum)
+		}
+	}
+}

@@ -17,12 +17,14 @@ type batchSocket interface {
 	// write sends the trains that lie in a buffer.
 	write(buffer []byte, trains []train) (failures int)
 	capacityDatagrams() int
+	// sleepUntil may return early.
+	sleepUntil(time.Time)
 	close()
 }
 
 const (
-	// readerNap outlasts the gap between two polls at the lowest tick rate.
-	readerNap = 120 * time.Millisecond
+	// readerNap is the longest that datagrams wait if the polls stop without a word.
+	readerNap = 500 * time.Millisecond
 	// pollAgainAfter lets owners that tick together share one poll.
 	pollAgainAfter = time.Millisecond
 	// In steady traffic with nobody polling, the reader takes what has come once in each gatherFor, as a tick would.
@@ -38,7 +40,7 @@ type polling struct {
 	// sincePoll counts the datagrams since the last Poll, whoever read them.
 	sincePoll int
 	light     bool // the socket's buffer easily holds what comes between polls
-	// alarm ends the reader's nap. Each poll in light traffic puts it off.
+	// alarm ends the reader's nap.
 	alarm *time.Timer
 }
 
@@ -58,13 +60,30 @@ func (e *Endpoint) Poll() {
 	for batches := 0; more && batches < maxPollBatches; batches++ {
 		more = e.readBatch()
 	}
+	wasLight := p.light
 	p.light = !more && p.sincePoll < e.batch.capacityDatagrams()/4
 	p.polledAt, p.sincePoll = time.Now(), 0
-	if p.light {
-		p.alarm.Reset(readerNap)
-	} else {
+	if wasLight && !p.light {
 		p.alarm.Reset(0)
 	}
+}
+
+// StopPolling says that an owner has called Poll for the last time for now.
+func (e *Endpoint) StopPolling() {
+	if p := &e.polling; e.batch != nil {
+		p.mu.Lock()
+		defer p.mu.Unlock()
+		p.light = false
+		p.alarm.Reset(0)
+	}
+}
+
+// SleepUntil is time.Sleep for an owner that works in ticks, in the way that is cheapest on the platform.
+func (e *Endpoint) SleepUntil(until time.Time) {
+	if e.batch != nil {
+		e.batch.sleepUntil(until)
+	}
+	time.Sleep(time.Until(until))
 }
 
 func (e *Endpoint) readBatch() (more bool) {

@@ -27,7 +27,8 @@ const (
 type linuxSocket struct {
 	ipv6     bool
 	capacity int
-	noGSO    atomic.Bool
+	metronome
+	noGSO atomic.Bool
 
 	mu          sync.RWMutex // keeps the descriptors open while they are in use
 	fd, closing int          // closing is an eventfd that ends a wait
@@ -56,6 +57,7 @@ func accelerate(socket Socket) batchSocket {
 	if err != nil || raw.Control(func(fd uintptr) { err = s.adopt(int(fd)) }) != nil || err != nil {
 		return nil
 	}
+	s.open()
 	_ = udp.Close() // the duplicate keeps the socket open
 	return s
 }
@@ -97,6 +99,7 @@ func (s *linuxSocket) close() {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.closed = true
+	s.metronome.close()
 	_, _ = unix.Close(s.fd), unix.Close(s.closing)
 }
 

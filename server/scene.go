@@ -216,9 +216,6 @@ func (s *scene) dismiss(conn *netcode.Conn, goodbye wire.Goodbye) {
 }
 
 func (s *scene) flushClosing() {
-	if len(s.closing) > 0 {
-		s.endpoint.Poll()
-	}
 	s.closing = slices.DeleteFunc(s.closing, func(conn *netcode.Conn) bool {
 		conn.Receive(nil)
 		conn.Flush(time.Now())

@@ -16,7 +16,7 @@ func (s *scene) now() motion.Tick { return s.config.firstTick + motion.Tick(s.ti
 
 // awaitTick skips ticks that were missed, so that the scene's clock keeps to real time.
 func (s *scene) awaitTick() {
-	time.Sleep(time.Until(s.tickStart(s.ticks + 1)))
+	s.endpoint.SleepUntil(s.tickStart(s.ticks + 1))
 	s.ticks = max(s.ticks+1, int64(time.Since(s.started).Seconds()*float64(s.config.TickRateHz)))
 }
 
@@ -45,10 +45,12 @@ func (s *scene) doze() {
 	}
 }
 
-// setTicking keeps the server's count.
+// setTicking keeps the server's count. Only a scene that ticks polls the socket.
 func (s *scene) setTicking(ticking bool) {
 	if ticking != s.ticking {
 		s.ticking = ticking
-		s.stats.countTicking(ticking)
+		if s.stats.countTicking(ticking); !ticking {
+			s.endpoint.StopPolling()
+		}
 	}
 }

@@ -46,7 +46,7 @@ func (r *roll) mark(at place) { r.pending[at/64] |= 1 << (at % 64) }
 
 // warm is as a Table's Warm.
 func (s *Sender) warm() {
-	const perCacheLine = 3
+	const perCacheLine = 2
 	sum := s.table.touched
 	for at := 0; at < len(s.peers); at += perCacheLine {
 		sum += Tick(s.peers[at].shown)

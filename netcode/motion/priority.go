@@ -181,7 +181,7 @@ func (s *Sender) consider(at place, foci []Point) bool {
 	} else if beyond > midAbove {
 		zone = 1
 	}
-	g := thriftGrains[s.level][zone]
+	g := thriftLevels[s.level].grains[zone]
 	s.propose(candidate{at, uint8(min(rank, rankCount-2)), g}, s.costBits[g]/16)
 	return true
 }

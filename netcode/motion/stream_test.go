@@ -143,7 +143,7 @@ func TestReceiverGetsExactlyWhatWasSet(t *testing.T) {
 				s.table.Set(Slot(slot), &sample)
 				history[indices[slot]] = append(history[indices[slot]], sample)
 			}
-			s.sender.level = random.IntN(len(thriftGrains))
+			s.sender.level = random.IntN(len(thriftLevels))
 			underway = append(underway, s.send(budget)...)
 			for len(underway) > 0 && random.IntN(len(underway)+3) > 2 {
 				i := random.IntN(len(underway))

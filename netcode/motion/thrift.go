@@ -1,25 +1,37 @@
 package motion
 
 // thrift is how a Sender fits its path: it gives up fineness before it gives up updates.
+// It changes seldom, since viewers at one level share their coded updates.
 type thrift struct {
-	// level picks a row of thriftGrains.
-	level, topLevel int
+	level, topLevel         int
+	sinceChange, tickRateHz int
 	// load follows what is wanted, as a share of what is allowed. An idle path allows two ticks' worth.
 	load float32
 	// cutoff follows the highest rank that had to wait.
-	cutoff                 float32
-	sinceChange, holdTicks int
+	cutoff float32
 	// costBits holds 16 times the recent cost of an update.
 	costBits [grainCount]int32
 }
 
-// thriftGrains has the grain for an agent that is near a focus, some way off, and far.
-var thriftGrains = [...][3]grain{{fine, fine, fine}, {fine, lean, lean}, {fine, lean, coarse}, {lean, lean, coarse}, {lean, coarse, coarse}}
+// thriftLevel is left for the next when the cutoff stays above upAt, and for the one before when the load stays below downAt.
+type thriftLevel struct {
+	// grains are for an agent that is near a focus, some way off, and far.
+	grains       [3]grain
+	upAt, downAt float32
+}
+
+var thriftLevels = [...]thriftLevel{
+	{grains: [3]grain{fine, fine, fine}, upAt: 0.3},
+	{grains: [3]grain{fine, lean, lean}, upAt: 3, downAt: 0.27},
+	{grains: [3]grain{fine, lean, coarse}, upAt: 4, downAt: 0.42},
+	{grains: [3]grain{lean, lean, coarse}, upAt: 4, downAt: 0.5},
+	{grains: [3]grain{lean, coarse, coarse}, downAt: 0.6},
+}
 
 func newThrift(tickRateHz int, leg Leg) thrift {
-	t := thrift{holdTicks: tickRateHz, costBits: [grainCount]int32{16 * 60, 16 * 50, 16 * 40}}
+	t := thrift{tickRateHz: tickRateHz, costBits: [grainCount]int32{16 * 60, 16 * 50, 16 * 40}}
 	if leg.thrifty {
-		t.topLevel = len(thriftGrains) - 1
+		t.topLevel = len(thriftLevels) - 1
 	}
 	return t
 }
@@ -27,15 +39,14 @@ func newThrift(tickRateHz int, leg Leg) thrift {
 func (t *thrift) observeLoad(wantedBits, allowedBits int, cutoff uint8) {
 	t.load += (min(float32(wantedBits)/float32(allowedBits), 2) - t.load) / 16
 	t.cutoff += (float32(min(cutoff, 16)) - t.cutoff) / 8
-	switch t.sinceChange++; {
-	case t.cutoff > float32(1+t.level/2*2) && t.sinceChange > t.holdTicks/3 && t.level < t.topLevel:
+	t.sinceChange++
+	switch level := &thriftLevels[t.level]; {
+	case t.cutoff > level.upAt && t.sinceChange > t.tickRateHz/3 && t.level < t.topLevel:
 		t.level, t.sinceChange = t.level+1, 0
-	case (t.load < 0.36 || t.level > 2 && t.cutoff < 0.3) && t.sinceChange > t.holdTicks/2 && t.level > 0:
+	case t.load < level.downAt && t.sinceChange > t.tickRateHz/2:
 		t.level, t.sinceChange = t.level-1, 0
 	}
 }
-
-func (t *thrift) strained() bool { return t.cutoff > 8 }
 
 func (t *thrift) observeCost(update *coded, bits int) {
 	if update.age != 0 {
@@ -43,9 +54,10 @@ func (t *thrift) observeCost(update *coded, bits int) {
 	}
 }
 
-// lateRepeats is how often an overdue update goes again once it was lost, since there is no time to lose another.
+// lateRepeats is how often an overdue update goes again once it was lost. There is no time to lose another, but a path that is overfull has no room.
 func (t *thrift) lateRepeats() uint8 {
-	if t.strained() {
+	const overfullCutoff = 8
+	if t.cutoff > overfullCutoff {
 		return 1
 	}
 	return 3

@@ -16,7 +16,7 @@ const (
 	frameInterval = time.Second / 30
 	warmUp        = 2 * time.Second
 	leastInFlight = 500 * time.Millisecond
-	joinPatience  = 5 * time.Minute
+	joinPatience  = 3 * time.Minute
 	endPatience   = 15 * time.Second
 )
 

@@ -80,7 +80,7 @@ func (m *melee) shoot(b *bot, s *soldier) bool {
 		return false
 	}
 	foe := b.watched[m.fight.random.IntN(len(b.watched))]
-	distanceM := foe.pose.Position.Distance(s.Pose.Position)
+	distanceM := b.lookAgain(foe, s)
 	if foe.soldier.party.side == s.party.side || foe.soldier.spared || distanceM > bowRangeM {
 		return false
 	}

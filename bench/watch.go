@@ -12,6 +12,9 @@ const (
 	nearM = 30
 	// watchEveryFrames leaves the bots few enough cycles that they do not slow the server that they measure.
 	watchEveryFrames = 2
+	// An agent that is not measured is looked at only to find foes.
+	glanceEveryFrames = 60
+	maxThinning       = 16
 )
 
 // sighting is where a bot shows somebody else's agent.
@@ -36,12 +39,15 @@ func (b *bot) watch() {
 	stale := b.pictureStale
 	b.frames, b.pictureStale = b.frames+1, false
 	disturbed, hero := b.disturbed(), b.hero()
+	thinning, anyGone := f.options.thinning(), false
 	for _, seen := range b.watched {
-		if (b.frames+int(seen.index))%watchEveryFrames != 0 && !stale {
+		turn, measured := b.frames+int(seen.index)/thinning, int(seen.index)%thinning == 0
+		if (turn%watchEveryFrames != 0 || !measured && turn%glanceEveryFrames != 0) && !stale {
 			continue
 		}
 		shown, alive := b.battle.Sample(seen.index, viewTime)
 		if seen.gone = !alive; seen.gone {
+			anyGone = true
 			continue
 		}
 		s, lastHeardS := seen.soldier, seen.heardS
@@ -49,7 +55,7 @@ func (b *bot) watch() {
 		if !disturbed {
 			f.judgeSighting(seen, viewS)
 		}
-		if !f.measuring || disturbed || s.tool || s.gone {
+		if !f.measuring || !measured || disturbed || s.tool || s.gone {
 			continue
 		}
 		if f.options.Churn && (s.owner.disturbed() || f.nowS < s.steadyAtS) {
@@ -74,7 +80,31 @@ func (b *bot) watch() {
 			t.farErrorM.add(errorM)
 		}
 	}
-	b.watched = slices.DeleteFunc(b.watched, func(seen *sighting) bool { return seen.gone })
+	if anyGone {
+		b.watched = slices.DeleteFunc(b.watched, func(seen *sighting) bool { return seen.gone })
+	}
+}
+
+// thinning has several large battles measure only one agent in so many, about as many in all as one battle does.
+// Looking is most of the bots' work, and the server's is the same either way. The referee must see everybody.
+func (o *Options) thinning() int {
+	if o.Cheaters > 0 || o.Churn {
+		return 1
+	}
+	const referenceLooks = 8 * referenceAgents
+	return min(max(o.Battles*o.Players*o.Agents/referenceLooks, 1), maxThinning)
+}
+
+// lookAgain brings a sighting up to date if it is only glanced at, and returns how far it is from a soldier.
+func (b *bot) lookAgain(seen *sighting, from *soldier) (distanceM float64) {
+	if int(seen.index)%b.fight.options.thinning() != 0 {
+		shown, alive := b.battle.Sample(seen.index, b.battle.ViewTime(b.fight.now))
+		if !alive {
+			return math.Inf(1)
+		}
+		seen.pose = shown.Pose
+	}
+	return seen.pose.Position.Distance(from.Pose.Position)
 }
 
 // hero returns the bot's focus: its oldest living agent.
@@ -97,6 +127,9 @@ func (b *bot) nearestFoe(s *soldier, ridersToo bool) (nearest *sighting, distanc
 				nearest, distanceM = seen, d
 			}
 		}
+	}
+	if nearest != nil {
+		distanceM = b.lookAgain(nearest, s)
 	}
 	return nearest, distanceM
 }

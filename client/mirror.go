@@ -57,6 +57,8 @@ type mirror struct {
 	}
 	looks   [wire.MaxLooks][]byte
 	updates int64
+	moved   []*agent
+	touched motion.Tick // means nothing
 	frames  motion.FrameReader
 }
 

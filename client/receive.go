@@ -15,17 +15,31 @@ func (b battleUser) onMovement(frame []byte, arrived time.Time) bool {
 	}
 	b.delay.observe(b.clock.moment(arrived).Since(header.Tick), header.LagTicks)
 	whole := true
+	// The agents are cold in the cache. Loops that only read have many loads under way at once.
+	moved, touched := b.moved[:0], b.touched
 	for i := range updates {
 		a, ok := b.expect(updates[i].Agent)
-		if a != nil {
-			var newest *motion.Sample
-			if newest, ok = updates[i].Apply(&a.track); newest != nil {
-				a.heardAt = arrived
-				b.updates++
+		moved, whole = append(moved, a), whole && ok
+	}
+	for _, touch := range [...]func(*motion.Track) motion.Tick{(*motion.Track).Touch, (*motion.Track).TouchSamples} {
+		for _, a := range moved {
+			if a != nil {
+				touched += touch(&a.track)
 			}
 		}
-		whole = whole && ok
 	}
+	for i, a := range moved {
+		if a == nil {
+			continue
+		}
+		newest, ok := updates[i].Apply(&a.track)
+		if whole = whole && ok; newest != nil {
+			a.heardAt = arrived
+			b.updates++
+		}
+	}
+	clear(moved)
+	b.moved, b.touched = moved, touched
 	return whole
 }
 

@@ -43,6 +43,7 @@ func Run(ctx context.Context, o Options) (*Report, error) {
 		return nil, err
 	}
 	o.Server = server.join
+	o.meter = cmp.Or(o.meter, &meter{})
 	o.meter.attach(server)
 	report, err := fightAll(ctx, &o, recording)
 	cost, stopErr := server.stop()
@@ -50,18 +51,21 @@ func Run(ctx context.Context, o Options) (*Report, error) {
 		return nil, err
 	}
 	report.addCost(cost)
+	if fighting, err := o.meter.cost(cost.rssMB); err == nil {
+		report.FightingCPUPercent = &fighting.CPUPercent
+	}
 	return report, nil
 }
 
 func fightAll(ctx context.Context, o *Options, recording *trace.Trace) (*Report, error) {
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
-	total := newTally()
+	total, line := newTally(), newStartLine(o)
 	var fights sync.WaitGroup
 	var merging sync.Mutex
 	for number := range o.Battles {
 		fights.Go(func() {
-			f := newFight(o, number, recording)
+			f := newFight(o, line, number, recording)
 			if err := f.run(ctx); err != nil {
 				cancel(err)
 				return

@@ -187,7 +187,7 @@ func TestPlantedFaultsAreCaught(t *testing.T) {
 	o := skirmish()
 	o.Duration = 4 * time.Second
 	onVirtualTime(t, server.Config{}, o, func(t *testing.T, o Options) {
-		f := newFight(&o, 0, nil)
+		f := newFight(&o, newStartLine(&o), 0, nil)
 		o.Progress = func(line string) {
 			if !strings.Contains(line, "drain") {
 				return

@@ -65,6 +65,10 @@ func (b *bot) frame() {
 	elapsedS := f.nowS - b.lastFrameS
 	b.lastFrameS = f.nowS
 	b.soldiers = slices.DeleteFunc(b.soldiers, func(s *soldier) bool { return s.gone || s.owner != b })
+	if f.measuring {
+		f.tally.frames++
+		f.tally.framesDue += elapsedS / frameInterval.Seconds()
+	}
 	b.watch()
 	f.options.meter.countNews(b, elapsedS)
 	if !f.halted {

@@ -15,7 +15,7 @@ import (
 
 func TestPeersGetTheBotsOwnArmiesAndMovement(t *testing.T) {
 	onVirtualTime(t, server.Config{}, skirmish(), func(t *testing.T, o Options) {
-		f, load := newFight(&o, 0, nil), movementOf(&o)
+		f, load := newFight(&o, nil, 0, nil), movementOf(&o)
 		defer f.disconnect()
 		testkit.Must(t, f.connect(t.Context()))
 		f.enter()

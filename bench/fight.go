@@ -34,6 +34,7 @@ type script interface {
 
 // fight is one battle. One goroutine plays all of its bots, each at its own phase of the frame.
 type fight struct {
+	startLine   *startLine
 	options     *Options
 	number      int
 	script      script
@@ -57,8 +58,8 @@ type fight struct {
 	lastEventAt time.Time
 }
 
-func newFight(o *Options, number int, recording *trace.Trace) *fight {
-	f := &fight{options: o, number: number, random: rand.New(rand.NewPCG(o.Seed, uint64(number))), tally: newTally()}
+func newFight(o *Options, line *startLine, number int, recording *trace.Trace) *fight {
+	f := &fight{options: o, startLine: line, number: number, random: rand.New(rand.NewPCG(o.Seed, uint64(number))), tally: newTally()}
 	f.lord = &party{side: client.Defenders}
 	for seat := range o.Players {
 		f.bots = append(f.bots, newBot(f, seat))
@@ -84,12 +85,21 @@ func (f *fight) say(format string, args ...any) {
 	}
 }
 
+func (f *fight) markCPU() {
+	if f.number == 0 {
+		f.options.meter.mark()
+	}
+}
+
 func (f *fight) all(holds func(*bot) bool) bool {
 	return !slices.ContainsFunc(f.bots, func(b *bot) bool { return b.ended == nil && !b.left && !holds(b) })
 }
 
 func (f *fight) run(ctx context.Context) error {
 	defer f.disconnect()
+	if err := f.startLine.awaitTurn(ctx); err != nil {
+		return err
+	}
 	f.say("connecting %d players", f.options.Battles*len(f.bots))
 	if err := f.connect(ctx); err != nil {
 		return err
@@ -99,6 +109,10 @@ func (f *fight) run(ctx context.Context) error {
 	if !f.play(ctx, joinPatience, func() bool { return f.all((*bot).hasEveryRoster) }) {
 		f.fail(errors.New("the rosters did not arrive"))
 	}
+	if f.failure != nil {
+		return f.failure
+	}
+	f.awaitOthers(ctx)
 	f.fightForDuration(ctx)
 
 	f.say("waiting for traffic to drain")
@@ -134,7 +148,7 @@ func (f *fight) fightForDuration(ctx context.Context) {
 				b.upBefore, b.downBefore = b.socket.Traffic()
 				b.updatesBefore = b.battle.Updates()
 			}
-			f.options.meter.mark()
+			f.markCPU()
 		}
 		if f.options.Churn {
 			f.stir()
@@ -147,7 +161,7 @@ func (f *fight) fightForDuration(ctx context.Context) {
 		return false
 	})
 	if f.measuring {
-		f.options.meter.mark()
+		f.markCPU()
 		for _, b := range f.bots {
 			b.tallyTraffic(time.Since(measuredSince))
 		}
@@ -160,9 +174,11 @@ func (f *fight) play(ctx context.Context, limit time.Duration, done func() bool)
 	for deadline := time.Now().Add(limit); ctx.Err() == nil && f.failure == nil; {
 		next := slices.MinFunc(f.bots, func(a, b *bot) int { return a.frameDue.Compare(b.frameDue) })
 		time.Sleep(time.Until(next.frameDue))
+		f.startLine.playing <- struct{}{}
 		f.now = time.Now()
 		f.nowS = f.seconds(f.now)
 		next.frame()
+		<-f.startLine.playing
 		for !next.frameDue.After(f.now) {
 			next.frameDue = next.frameDue.Add(frameInterval)
 		}

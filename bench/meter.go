@@ -9,14 +9,14 @@ import (
 // countEveryAgents keeps the counting of news cheap.
 const countEveryAgents = 16
 
-// meter measures any server of a comparison in the same way. Its CPU is taken between two marks,
+// meter measures any server in the same way. Its CPU is taken between two marks,
 // which leaves out starting, joining and warming up. A nil meter does nothing.
 type meter struct {
 	pid       int
 	idleBytes int64
 	marks     []cpuMark
 	err       error
-	news      []newsCount // by seat
+	news      []newsCount // by seat; nil outside a comparison
 }
 
 type cpuMark struct {
@@ -59,7 +59,7 @@ func (m *meter) cost(rssMB *float64) (Measurement, error) {
 // countNews notes which of some agents a bot has had news of since its last frame.
 // Two updates within one frame count as one, so the share errs against battlesync.
 func (m *meter) countNews(b *bot, elapsedS float64) {
-	if m == nil {
+	if m == nil || m.news == nil {
 		return
 	}
 	viewTime := b.battle.ViewTime(b.fight.now)

@@ -43,7 +43,7 @@ type Options struct {
 	// Progress, if set, gets a line for people about once a second.
 	Progress func(line string)
 
-	// meter is set in a comparison.
+	// meter is set for a server that the run has started.
 	meter *meter
 	// newSocket replaces real UDP in tests.
 	newSocket func() netcode.Socket

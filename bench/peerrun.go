@@ -16,7 +16,7 @@ func ServePeer(ctx context.Context, name string, listening func(address string))
 
 // movementOf returns the bots' own battle without its events: the same armies, moved by the same model.
 func movementOf(o *Options) *peer.Load {
-	f := newFight(o, 0, nil)
+	f := newFight(o, nil, 0, nil)
 	f.random.Int64N(int64(frameInterval)) // as enter does, so that a seed places everybody alike
 	load := &peer.Load{
 		FrameInterval: frameInterval, Frames: int(o.Duration / frameInterval), WarmUpFrames: int(min(warmUp, o.Duration/2) / frameInterval),

@@ -53,12 +53,15 @@ type Report struct {
 	CheatsAcceptedByKind map[string]int `json:"cheats_accepted_by_kind"`
 	Desyncs              int            `json:"desyncs"`
 	JoinSMax             float64        `json:"join_s_max"`
+	// BotFramesPerS is below 30 if this machine cannot keep up with the bots, and 0 where they have no frames.
+	BotFramesPerS float64 `json:"bot_frames_per_s,omitempty"`
 
 	// These are nil for a server that the run did not start.
-	ServerCPUPercent *float64 `json:"server_cpu_percent"`
-	ServerRSSMB      *float64 `json:"server_rss_mb"`
-	TickP99Ms        *float64 `json:"tick_p99_ms"`
-	JoiningTickP99Ms *float64 `json:"joining_tick_p99_ms"`
+	ServerCPUPercent   *float64 `json:"server_cpu_percent"`
+	FightingCPUPercent *float64 `json:"server_fighting_cpu_percent"`
+	ServerRSSMB        *float64 `json:"server_rss_mb"`
+	TickP99Ms          *float64 `json:"tick_p99_ms"`
+	JoiningTickP99Ms   *float64 `json:"joining_tick_p99_ms"`
 
 	// These are for the page.
 	tally   *tally
@@ -89,6 +92,9 @@ func (t *tally) report(o *Options) *Report {
 		AgentsRefused: t.agentsRefused, LateHits: t.lateHits, Rejections: append([]Rejection{}, t.rejections...),
 		CheatsSentByKind: t.cheatsSent, CheatsAcceptedByKind: t.cheatsAccepted, Desyncs: t.desyncs, JoinSMax: rounded(t.joinS, 2),
 		tally: t, setting: o.describe(),
+	}
+	if t.framesDue > 0 {
+		r.BotFramesPerS = rounded(t.frames/t.framesDue/frameInterval.Seconds(), 1)
 	}
 	if t.updates > 0 {
 		r.DownBytesPerUpdate = new(rounded(float64(t.downBytes)/float64(t.updates), 2))
@@ -136,6 +142,9 @@ func (r *Report) summary() (rows [][]string) {
 	if r.Drops+r.PlayersLeft > 0 {
 		row("Churn", "%d drops, %d players left, %d changes of an agent's owner", r.Drops, r.PlayersLeft, r.Handovers)
 	}
+	if r.BotFramesPerS > 0 && r.BotFramesPerS < 0.95/frameInterval.Seconds() {
+		row("Warning", "the bots ran at %.0f frames a second: this machine is too small for them, and errors and delays suffer", r.BotFramesPerS)
+	}
 	row("Joining", "%.2f s at most", r.JoinSMax)
 	row("Down, busiest client", "%.0f kbit/s in %.0f datagrams a second", r.DownKbpsMax, r.DownDatagramsPerS)
 	if r.DownBytesPerUpdate != nil {
@@ -162,7 +171,9 @@ func (r *Report) summary() (rows [][]string) {
 		label, format string
 		value         *float64
 	}{
-		{"Server CPU", "%.1f%% of one core", r.ServerCPUPercent}, {"Server memory", "%.0f MB", r.ServerRSSMB}, {"Tick, p99", "%.2f ms", r.TickP99Ms},
+		{"Server CPU", "%.1f%% of one core", r.ServerCPUPercent},
+		{"Server CPU while fighting", "%.1f%% of one core", r.FightingCPUPercent},
+		{"Server memory", "%.0f MB", r.ServerRSSMB}, {"Tick, p99", "%.2f ms", r.TickP99Ms},
 		{"Tick while joining, p99", "%.2f ms", r.JoiningTickP99Ms},
 	} {
 		if cost.value != nil {

@@ -13,6 +13,7 @@ const maxRejections = 10_000
 
 // tally is what one fight, or several merged, has measured.
 type tally struct {
+	frames, framesDue                      float64
 	downBytes, updates                     int64 // of all clients
 	nearErrorM, farErrorM, nearYawErrorDeg *distribution
 	displayDelayMs, eventLatencyMs         *distribution
@@ -60,6 +61,7 @@ func (t *tally) merge(other *tally) {
 	}
 	t.updateGapS, t.joinS = max(t.updateGapS, other.updateGapS), max(t.joinS, other.joinS)
 	t.downBytes, t.updates = t.downBytes+other.downBytes, t.updates+other.updates
+	t.frames, t.framesDue = t.frames+other.frames, t.framesDue+other.framesDue
 	t.up.consider(other.up)
 	t.down.consider(other.down)
 	t.rates.merge(other.rates)

@@ -14,7 +14,8 @@ type Leg struct {
 	farLeniency float32
 	// refreshMs is when an agent with any news is overdue.
 	refreshMs int
-	thrifty   bool
+	// thrifty lets it use coarser grains. The server needs what it judges exact.
+	thrifty bool
 }
 
 // The refresh times leave room for a loss on each leg before a viewer has gone a second without news.

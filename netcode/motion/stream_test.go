@@ -303,15 +303,30 @@ func FuzzFrame(f *testing.F) {
 	})
 }
 
+// serve is the sender's part of a tick.
+func (s *stream) serve(random *rand.Rand, room []byte) {
+	s.now++
+	s.wander(random, 0)
+	s.sender.Rank(s.now, []Point{{}}, 0)
+	s.sender.Allow(3500)
+	for s.packet++; s.sender.Fill(s.packet, room) > 0; s.packet++ {
+		s.sender.Settle(s.packet, true)
+	}
+}
+
 func BenchmarkTickOfOneViewer(b *testing.B) {
 	s, random, room := newStream(2000), rand.New(rand.NewPCG(1, 1)), make([]byte, 1100)
 	for b.Loop() {
-		s.now++
-		s.wander(random, 0)
-		s.sender.Rank(s.now, []Point{{}}, 0)
-		s.sender.Allow(3500)
-		for s.packet++; s.sender.Fill(s.packet, room) > 0; s.packet++ {
-			s.sender.Settle(s.packet, true)
-		}
+		s.serve(random, room)
+	}
+}
+
+func TestATickAllocatesNothingOnceWarm(t *testing.T) {
+	s, random, room := newStream(500), rand.New(rand.NewPCG(1, 1)), make([]byte, 1100)
+	for range 200 {
+		s.serve(random, room)
+	}
+	if count := testing.AllocsPerRun(50, func() { s.serve(random, room) }); count > 0 {
+		t.Errorf("%v allocations", count)
 	}
 }

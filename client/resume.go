@@ -101,6 +101,7 @@ func (b *Battle) onAdmitted(admitted *wire.Admitted) {
 		leg = motion.FullRate
 	}
 	b.sender = motion.NewSender(&b.table, int(admitted.TickRateHz), leg)
+	b.conn.SetTick(b.clock.span(1))
 	b.conn.SetBudget(int(admitted.BudgetKbps))
 	b.conn.SetFeed(b.sender)
 	if b.resubscribe(); b.ignored&wire.TopicData == 0 {

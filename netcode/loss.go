@@ -101,11 +101,12 @@ func (c *Conn) detectLosses(now time.Time) {
 type roundTrip struct {
 	known             bool
 	smooth, deviation time.Duration
+	tick              time.Duration
 }
 
 func (r *roundTrip) observe(sample time.Duration) {
 	if !r.known {
-		*r = roundTrip{known: true, smooth: sample, deviation: sample / 2}
+		r.known, r.smooth, r.deviation = true, sample, sample/2
 		return
 	}
 	r.deviation += ((sample - r.smooth).Abs() - r.deviation) / 4
@@ -121,7 +122,7 @@ func (r *roundTrip) ackTimeout() time.Duration {
 		return 250 * time.Millisecond
 	}
 	// Two ack delays: when one ack is lost, the next reports the same packets.
-	return r.smooth + 4*r.deviation + 2*maxAckDelay
+	return r.smooth + 4*r.deviation + 2*max(maxAckDelay, r.tick)
 }
 
 // RTT returns the smoothed round-trip time, without the time that the peer held its acks.

@@ -9,8 +9,8 @@ const (
 	bytesPerKilobit = 125
 	// budgetUse leaves room under a budget for saved-up credit and for the player's other connection.
 	budgetUse = 0.985
-	// creditSpan is how much unused rate may be saved up: about two ticks.
-	creditSpan = 70 * time.Millisecond
+	// leastCreditSpan of unused rate may be saved up, or two ticks if they are longer.
+	leastCreditSpan = 70 * time.Millisecond
 
 	minPathBytesPerS   = 48 * bytesPerKilobit
 	startPathBytesPerS = 2000 * bytesPerKilobit
@@ -24,6 +24,7 @@ type pacer struct {
 	bursting                 bool
 	path                     pathRate
 	budgetCredit, pathCredit float64 // bytes; negative after overstepping
+	creditSpan               time.Duration
 	refilledAt               time.Time
 
 	uplink *uplink
@@ -36,7 +37,8 @@ func newPacer(now time.Time, uplink *uplink) pacer {
 		budgetBytesPerS: burstBytesPerS,
 		path:            pathRate{bytesPerS: startPathBytesPerS, round: round{start: now}, trial: lossTrial{ownShare: usualLoss}},
 		uplink:          uplink, shareCredit: math.Inf(1), uplinkCredit: math.Inf(1),
-		refilledAt: now.Add(-creditSpan),
+		refilledAt: now.Add(-leastCreditSpan),
+		creditSpan: leastCreditSpan,
 	}
 }
 
@@ -50,6 +52,11 @@ func (c *Conn) SetBudget(kbps int) {
 	c.pacer.path.bytesPerS = max(c.pacer.path.bytesPerS, c.pacer.budgetBytesPerS)
 }
 
+// SetTick says that one end reads or flushes only once in each period, so that acks come later and credit must last longer.
+func (c *Conn) SetTick(period time.Duration) {
+	c.pacer.creditSpan, c.rtt.tick = max(2*period, leastCreditSpan), period
+}
+
 // SetBurst lets the reliable streams exceed the budget, as far as the path allows.
 func (c *Conn) SetBurst(on bool) { c.pacer.bursting = on }
 
@@ -57,16 +64,16 @@ func (p *pacer) refill(now time.Time, rtt time.Duration) {
 	p.path.adjust(now, rtt, max(p.budgetBytesPerS, burstBytesPerS))
 	elapsed := max(now.Sub(p.refilledAt), 0)
 	p.refilledAt = now
-	p.budgetCredit = refilled(p.budgetCredit, p.budgetBytesPerS, elapsed)
-	p.pathCredit = refilled(p.pathCredit, p.path.bytesPerS, elapsed)
+	p.budgetCredit = refilled(p.budgetCredit, p.budgetBytesPerS, elapsed, p.creditSpan)
+	p.pathCredit = refilled(p.pathCredit, p.path.bytesPerS, elapsed, p.creditSpan)
 	if p.uplink != nil {
 		var shareBytesPerS float64
-		shareBytesPerS, p.uplinkCredit = p.uplink.allowance(now)
-		p.shareCredit = refilled(p.shareCredit, shareBytesPerS, elapsed)
+		shareBytesPerS, p.uplinkCredit = p.uplink.allowance(now, p.creditSpan)
+		p.shareCredit = refilled(p.shareCredit, shareBytesPerS, elapsed, p.creditSpan)
 	}
 }
 
-func refilled(credit, bytesPerS float64, elapsed time.Duration) float64 {
+func refilled(credit, bytesPerS float64, elapsed, creditSpan time.Duration) float64 {
 	return min(credit+bytesPerS*elapsed.Seconds(), max(bytesPerS*creditSpan.Seconds(), MaxDatagramBytes))
 }
 

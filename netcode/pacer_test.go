@@ -111,3 +111,20 @@ func TestRandomLossCostsLittleRate(t *testing.T) {
 		})
 	}
 }
+
+func TestAnAckThatWaitsForASlowTickIsNoLoss(t *testing.T) {
+	const tick = 100 * time.Millisecond
+	connected(t, netsim.Link{Delay: time.Millisecond}, func(p *pair) {
+		feed := &hungryFeed{}
+		p.client.SetTick(tick)
+		p.client.SetBudget(64)
+		p.client.SetFeed(feed)
+		for step := range 1000 {
+			if time.Sleep(tick / 10); step%10 == 0 {
+				p.server.step()
+			}
+			p.client.step()
+		}
+		expectBetween(p, "the share taken for lost", float64(feed.lost)/float64(feed.filled), 0, 0)
+	})
+}

@@ -70,6 +70,7 @@ func (s *stream) read() ([]byte, error) {
 	}
 	message, err := s.reader.next(s.kcp)
 	s.unread = message != nil
+	s.heard = s.heard || s.unread // a window that has opened is to be told
 	return message, err
 }
 
@@ -110,9 +111,8 @@ func (s *stream) advance(now time.Time, allowedBytes, openRoomBytes int) {
 	if s.unsent.Len() == 0 && s.unsent.Cap() > keptBufferBytes {
 		s.unsent = bytes.Buffer{}
 	}
-	if now.Sub(s.updatedAt) >= kcpInterval { // sooner, KCP may put its flush off
-		s.heard, s.updatedAt = false, now
-	}
+	s.heard = s.heard && now.Sub(s.updatedAt) < kcpInterval // sooner, KCP may put its flush off
+	s.updatedAt = now
 	s.kcp.Update() // the only public way to flush a raw KCP
 	s.unacked = s.kcp.WaitSnd() > 0
 }

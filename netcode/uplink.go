@@ -22,6 +22,7 @@ type uplink struct {
 	mu sync.Mutex
 	// credit is the hard limit. Shares only decide who gets it.
 	credit         float64
+	creditSpan     time.Duration
 	refilledAt     time.Time
 	shareBytesPerS float64
 	windowStart    time.Time
@@ -44,11 +45,12 @@ func newUplink(kbps int) *uplink {
 }
 
 // allowance returns the rate that one connection may have, and what all may still send.
-func (u *uplink) allowance(now time.Time) (shareBytesPerS, credit float64) {
+func (u *uplink) allowance(now time.Time, creditSpan time.Duration) (shareBytesPerS, credit float64) {
 	u.mu.Lock()
 	defer u.mu.Unlock()
+	u.creditSpan = max(u.creditSpan, creditSpan)
 	if elapsed := now.Sub(u.refilledAt); elapsed > 0 {
-		u.credit, u.refilledAt = refilled(u.credit, u.bytesPerS, elapsed), now
+		u.credit, u.refilledAt = refilled(u.credit, u.bytesPerS, elapsed, u.creditSpan), now
 	}
 	if span := now.Sub(u.windowStart); span >= sharingWindow {
 		u.divide(span.Seconds())

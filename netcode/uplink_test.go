@@ -7,11 +7,20 @@ import (
 )
 
 func TestTheUplinkIsSharedFairly(t *testing.T) {
-	const totalKbps, tick = 2000, time.Second / 30
+	for _, rateHz := range []int{10, 30, 60} {
+		expectFairShares(t, rateHz)
+	}
+}
+
+func expectFairShares(t *testing.T, rateHz int) {
+	const totalKbps = 2000
+	tick := time.Second / time.Duration(rateHz)
 	now, total := time.Unix(1000, 0), newUplink(totalKbps)
 	pacers := make([]pacer, 5)
 	for i := range pacers {
-		pacers[i] = newPacer(now, total)
+		c := Conn{pacer: newPacer(now, total)}
+		c.SetTick(tick)
+		pacers[i] = c.pacer
 	}
 	// Each step has what each connection wants, and what it should get. The last ones are always served last.
 	for _, step := range [][2][5]float64{
@@ -21,7 +30,7 @@ func TestTheUplinkIsSharedFairly(t *testing.T) {
 		{{1500, 300, 1500, 1500, 1500}, {417, 300, 417, 417, 417}},
 	} {
 		var gotKbps [5]float64
-		for ticks := -30; ticks < 90; ticks++ {
+		for ticks := -2 * rateHz; ticks < 3*rateHz; ticks++ {
 			now = now.Add(tick)
 			for i := range pacers {
 				want := payloadOf(step[0][i] * bytesPerKilobit * tick.Seconds())
@@ -40,7 +49,7 @@ func TestTheUplinkIsSharedFairly(t *testing.T) {
 		sum := 0.0
 		for i, got := range gotKbps {
 			if sum += got; math.Abs(got-step[1][i]) > 0.06*step[1][i] {
-				t.Errorf("wanting %v, they get %.0f", step[0], gotKbps)
+				t.Errorf("at %d Hz, wanting %v, they get %.0f", rateHz, step[0], gotKbps)
 				break
 			}
 		}

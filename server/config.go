@@ -62,6 +62,8 @@ type Config struct {
 	save      func(store.Result) error
 }
 
+func (c *Config) tick() time.Duration { return time.Second / time.Duration(c.TickRateHz) }
+
 // budgetKbps is 0 for none.
 func (c *Config) budgetKbps() int { return max(c.BudgetKbps, 0) }
 

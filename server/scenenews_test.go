@@ -184,7 +184,7 @@ func TestSceneMessagesOutlastTheReceiversBreak(t *testing.T) {
 		for _, m := range eventsOf[client.Received](a) {
 			got = append(got, m.Payload...)
 		}
-		expect(w, "messages", fmt.Sprint(got), "[0 1 2 3 4 5 6 7 8 9 10 11]")
+		expect(w, "messages", fmt.Sprintf("%d", got), "[0 1 2 3 4 5 6 7 8 9 10 11]")
 	})
 }
 

@@ -62,6 +62,7 @@ func (s *scene) connect(o connectOrder, now time.Time) {
 	}
 	st.conn, st.deadline, st.drainedAt, st.behind = o.conn, st.loadBy, now, false
 	st.conn.LimitMessages(wire.MaxSceneMessageBytes)
+	st.conn.SetTick(s.config.tick())
 	st.conn.SetBudget(s.config.budgetKbps())
 	st.conn.SetFeed(st.member.Movement())
 	st.box.Reconnect(o.hello.NextLetter)

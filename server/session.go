@@ -79,6 +79,7 @@ func (l *lobby) welcome(g *guest, hello *wire.Hello, p *session, resumed bool) {
 	delete(l.away, p)
 	seat := l.campaign.SeatOf(p.id)
 	l.order(seat.Battle, lobbyLinkOrder{seat, true, hello.Restarted})
+	g.conn.SetTick(l.server.config.tick()) // while scenes tick, it is they who read the socket
 	g.conn.Relax(l.server.config.Timeout)
 	g.conn.LimitMessages(wire.MaxLobbyMessageBytes)
 	g.conn.SetBudget(l.server.config.budgetKbps())

@@ -67,7 +67,8 @@ type candidate struct {
 
 func newRanking(tickRateHz int, leg Leg) ranking {
 	near, far := leg.toleranceM*StepsPerMetre, leg.toleranceM*StepsPerMetre*leg.farLeniency
-	return ranking{refreshTicks: tickRateHz * leg.refreshMs / 1000, nearLeniency: rating(near * near), farLeniency: int32(rating(far*far) - rating(near*near))}
+	// At a high rate it is the horizon, which is in ticks, that an agent must not pass.
+	return ranking{refreshTicks: min(tickRateHz, HorizonTicks) * leg.refreshMs / 1000, nearLeniency: rating(near * near), farLeniency: int32(rating(far*far) - rating(near*near))}
 }
 
 // Rank works out what the peer would miss most at this tick. Agents near a focus

@@ -330,3 +330,26 @@ func TestATickAllocatesNothingOnceWarm(t *testing.T) {
 		t.Errorf("%v allocations", count)
 	}
 }
+
+// One agent runs straight at about 5 m/s, over both legs, with no loss or delay.
+func TestARunnerStaysWithinTheHorizon(t *testing.T) {
+	for _, hz := range []int{10, 30, 40, 45, 50, 60} {
+		up, down := newStream(1), newStream(1)
+		up.sender, down.sender = NewSender(&up.table, hz, Upload), NewSender(&down.table, hz, Download)
+		up.sender.Add(0, 0)
+		down.sender.Add(0, 0)
+		step, oldest, frozen := int32(320/hz), 0, 0
+		for tick := range int32(1200) {
+			up.table.Set(0, &Sample{State{Position: Point{tick * step}, Velocity: [3]int16{int16(4 * step)}}, up.now})
+			up.tick(1000, func(agentmap.Index) { down.table.Set(0, up.tracks[0].at(0)) })
+			down.tick(1000, func(agentmap.Index) {})
+			age := (down.now - 1).Since(down.tracks[0].at(0).Tick)
+			if oldest = max(oldest, age); age > HorizonTicks {
+				frozen++
+			}
+		}
+		if frozen > 0 {
+			t.Errorf("%d Hz: newest sample up to %d ticks old; past the horizon on %d of 1200 ticks", hz, oldest, frozen)
+		}
+	}
+}

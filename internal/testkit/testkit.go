@@ -2,6 +2,7 @@
 package testkit
 
 import (
+	"bytes"
 	"flag"
 	"os"
 	"path/filepath"
@@ -26,8 +27,7 @@ func Property(t *testing.T, property func(*rapid.T)) {
 // Without it the test is skipped, except in CI.
 func SharedFile(t *testing.T, name string) string {
 	t.Helper()
-	_, source, _, _ := runtime.Caller(0)
-	path := filepath.Join(filepath.Dir(source), "..", "..", "..", "shared", name)
+	path := RepositoryFile(filepath.Join("..", "shared", name))
 	if _, err := os.Stat(path); err != nil {
 		if os.Getenv("CI") != "" {
 			t.Fatalf("test data is missing: %v", err)
@@ -43,4 +43,23 @@ func Must(t testing.TB, err error) {
 	if err != nil {
 		t.Fatal(err)
 	}
+}
+
+// Golden fails unless a generated file of the repository is as given. With BATTLESYNC_UPDATE=1, it writes the file instead.
+func Golden(t *testing.T, pathFromRoot string, want []byte) {
+	t.Helper()
+	path := RepositoryFile(pathFromRoot)
+	if os.Getenv("BATTLESYNC_UPDATE") != "" {
+		Must(t, os.MkdirAll(filepath.Dir(path), 0o755))
+		Must(t, os.WriteFile(path, want, 0o644))
+	}
+	if got, err := os.ReadFile(path); err != nil || !bytes.Equal(got, want) {
+		t.Errorf("%s is not what the code gives now (%v); if that is meant, run this test with BATTLESYNC_UPDATE=1", pathFromRoot, err)
+	}
+}
+
+// RepositoryFile returns the path of a file, given from the repository's root.
+func RepositoryFile(pathFromRoot string) string {
+	_, source, _, _ := runtime.Caller(0)
+	return filepath.Join(filepath.Dir(source), "..", "..", pathFromRoot)
 }

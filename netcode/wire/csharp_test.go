@@ -28,7 +28,7 @@ func newCSharpFile(namespace string) *csharpFile {
 	return f
 }
 
-func (f *csharpFile) line(format string, args ...any) { fmt.Fprintf(f, format+"\n", args...) }
+func (f *csharpFile) line(format string, args ...any) { fmt.Fprintf(&f.Buffer, format+"\n", args...) }
 
 func (f *csharpFile) summary(indent, comment string) {
 	if comment != "" {

@@ -1,0 +1,94 @@
+namespace BattleSync.Transport;
+
+// The way out: what is sent, in what order, and when.
+internal sealed partial class Connection
+{
+    /// <summary>A ping is padded, so that from a new address it earns a path challenge.</summary>
+    private static readonly ArraySegment<byte> PingBody = new(new byte[Envelope.PathTokenBytes]);
+
+    private readonly byte[] pathToken = new byte[Envelope.PathTokenBytes];
+    private bool owesPathResponse;
+
+    /// <summary>Sends what is due and what the budget allows, and notices timeouts. Call Receive first, or waiting acks are taken for lost.</summary>
+    public void Flush(TimeSpan now)
+    {
+        if (finished)
+        {
+            return;
+        }
+        sent.DetectLosses(now, roundTrip);
+        CheckDeadlines(now);
+        if (Ending != Ending.None)
+        {
+            Finish(now);
+            return;
+        }
+        pacer.Refill(now, roundTrip.Smooth);
+        events.Sender.Review(now, roundTrip.AckTimeout);
+        bulk.Sender.Review(now, roundTrip.AckTimeout);
+        FlushData(now);
+        FlushControl(now);
+        writer.Send(now);
+    }
+
+    /// <summary>Returns when Flush is next needed, if nothing is received or sent before. The feed's needs are its owner's to know.</summary>
+    public TimeSpan NextFlush(TimeSpan now)
+    {
+        if (Ending != Ending.None)
+        {
+            return now;
+        }
+        if (closing != Closing.No || events.IsUrgent || bulk.IsUrgent || notesOut.FramedBytes > 0 || owesPathResponse)
+        {
+            return now + Limits.FlushInterval;
+        }
+        TimeSpan next = Durations.Min(Durations.Min(writer.LastSentAt + pingInterval, lastHeardAt + timeout), acks.DueAt);
+        bool waiting = sent.Awaited > 0 || events.Sender.IsBusy || bulk.Sender.IsBusy;
+        return waiting ? Durations.Min(next, now + roundTrip.AckTimeout.Times(0.5)) : next;
+    }
+
+    private void FlushData(TimeSpan now)
+    {
+        IFeed? feed = closing == Closing.No ? Feed : null;
+        int wantFeed = feed?.Wanted() ?? 0;
+        int noteBytes = Math.Min(notesOut.FramedBytes, pacer.QuarterBytes);
+        var share = pacer.Share(events.Sender.WantedBytes + noteBytes, wantFeed, bulk.Sender.WantedBytes);
+
+        events.Flush(writer, share.Events - noteBytes, now);
+        while (noteBytes > 0 && notesOut.TryTake(out ArraySegment<byte> note))
+        {
+            writer.AddFrame(FrameType.Note, note, Cargo.NeedsAck, now);
+            noteBytes -= Envelope.FrameHeaderBytes + note.Count;
+        }
+        bulk.Flush(writer, share.Bulk, now);
+        if (feed is not null && wantFeed > 0 && share.Feed > 0)
+        {
+            feed.Allow(share.Feed);
+            while (writer.TrySendFeed(feed, now))
+            {
+            }
+        }
+    }
+
+    private void FlushControl(TimeSpan now)
+    {
+        if (owesPathResponse)
+        {
+            writer.AddFrame(FrameType.PathResponse, new ArraySegment<byte>(pathToken), Cargo.NeedsAck, now);
+        }
+        if (owesGoodbye)
+        {
+            writer.AddFrame(FrameType.Goodbye, 0, Cargo.Goodbye, now);
+        }
+        if (now >= acks.DueAt)
+        {
+            writer.Begin(now);
+        }
+        bool idle = !writer.IsOpen && now - writer.LastSentAt >= pingInterval;
+        if (idle || (pingLost && now - lastHeardAt >= Limits.PingAfter))
+        {
+            writer.AddFrame(FrameType.Ping, PingBody, Cargo.Ping, now);
+        }
+        owesPathResponse = owesGoodbye = pingLost = false;
+    }
+}

@@ -1,0 +1,104 @@
+namespace BattleSync.Transport;
+
+// Staying alive, and the ways to end.
+internal sealed partial class Connection
+{
+    private readonly TimeSpan timeout;
+    private TimeSpan lastHeardAt, pingInterval = Limits.PingAfter;
+    private Closing closing;
+    private TimeSpan closingStageEndsAt;
+    private bool pingLost, owesGoodbye, finished;
+
+    /// <summary>Is raised once, when it has sent its last datagram.</summary>
+    public event Action? Finished;
+
+    private enum Closing { No, Asked, Draining, SayingGoodbye }
+
+    /// <summary>Once it is set, the owner should take what is left and Flush once more, which answers a goodbye.</summary>
+    public Ending Ending { get; private set; }
+
+    /// <summary>What the server gave with its goodbye. Otherwise it is empty.</summary>
+    public byte[] GoodbyeReason { get; private set; } = [];
+
+    /// <summary>Lets a link that is often idle ping up to half as often, as far as both ends' timeouts leave time to repeat a lost ping.</summary>
+    public void Relax(TimeSpan peerTimeout) =>
+        pingInterval = Durations.Max(Durations.Min(Durations.Min(peerTimeout, timeout).Times(0.4), Limits.PingAfter.Times(2)), Limits.PingAfter);
+
+    /// <summary>Delivers the queued events and then a goodbye, within three seconds. The owner goes on with Receive and Flush until Ending is set.</summary>
+    public void Close()
+    {
+        if (closing == Closing.No)
+        {
+            closing = Closing.Asked;
+        }
+    }
+
+    /// <summary>Ends it at once, with one goodbye that may be lost.</summary>
+    public void Abandon()
+    {
+        End(Ending.Closed);
+        Finish(Clock.Now);
+    }
+
+    /// <summary>Ends it at once, without a word.</summary>
+    public void Drop()
+    {
+        End(Ending.Timeout);
+        Finish(Clock.Now);
+    }
+
+    private void End(Ending why)
+    {
+        if (Ending == Ending.None)
+        {
+            Ending = why;
+        }
+    }
+
+    private void CheckDeadlines(TimeSpan now)
+    {
+        if (now - lastHeardAt >= timeout)
+        {
+            End(Ending.Timeout);
+        }
+        if (closing == Closing.Asked)
+        {
+            (closing, closingStageEndsAt) = (Closing.Draining, now + Limits.Drain);
+        }
+        if (Ending == Ending.None && closing == Closing.Draining && (events.Sender.AllDelivered || now > closingStageEndsAt))
+        {
+            (closing, closingStageEndsAt, owesGoodbye) = (Closing.SayingGoodbye, now + Limits.Goodbye, true);
+        }
+        if (closing == Closing.SayingGoodbye && now > closingStageEndsAt)
+        {
+            End(Ending.Closed);
+        }
+    }
+
+    /// <summary>Says the last word, if the server is owed one.</summary>
+    private void Finish(TimeSpan now)
+    {
+        if (finished)
+        {
+            return;
+        }
+        finished = true;
+        if (Ending == Ending.Goodbye)
+        {
+            // Twice, since nobody will be here to answer a repeat.
+            for (int i = 0; i < 2 && acks.HasRecorded; i++)
+            {
+                writer.AddAck(now);
+                writer.Send(now);
+            }
+        }
+        else if (Ending != Ending.Timeout && closing != Closing.SayingGoodbye)
+        {
+            writer.AddFrame(FrameType.Goodbye, 0, Cargo.NeedsAck, now);
+            writer.Send(now);
+        }
+        writer.Dispose();
+        opener.Dispose();
+        Finished?.Invoke();
+    }
+}

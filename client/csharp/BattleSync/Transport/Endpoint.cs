@@ -1,0 +1,139 @@
+using System.Net;
+using System.Threading;
+
+namespace BattleSync.Transport;
+
+/// <summary>Owns a socket and the thread that reads it, and routes datagrams to connections and handshakes. It is thread-safe.</summary>
+internal sealed class Endpoint : IDisposable
+{
+    private const int FailuresBeforePause = 100;
+
+    private readonly TimeSpan timeout;
+    private readonly Thread reader;
+    private readonly object gate = new();
+    private readonly Dictionary<uint, Inbox> inboxes = [];
+    private readonly List<Dialer> dialers = [];
+
+    /// <param name="servers">The addresses that may be dialled.</param>
+    /// <param name="timeout">The silence that ends a connection. Zero means five seconds.</param>
+    /// <exception cref="System.Net.Sockets.SocketException">No socket could be opened.</exception>
+    public Endpoint(IPEndPoint[] servers, TimeSpan timeout)
+    {
+        this.timeout = timeout > TimeSpan.Zero ? timeout : Limits.DefaultTimeout;
+        Socket = UdpSocket.ToReach(servers);
+        reader = new Thread(Read) { Name = "BattleSync reader", IsBackground = true };
+        reader.Start();
+    }
+
+    public UdpSocket Socket { get; }
+
+    /// <summary>
+    /// Connects, says hello, and gives the server's first message. It blocks, and repeats the whole handshake
+    /// until its patience ends, so hello may be called more than once. With no fingerprint it trusts any key.
+    /// </summary>
+    /// <exception cref="DialException">The server is silent, is the wrong one, or said goodbye.</exception>
+    /// <exception cref="OperationCanceledException">It was cancelled, or the endpoint disposed.</exception>
+    public Connection Dial(IPEndPoint server, string? fingerprint, Func<Connection, byte[]> hello, TimeSpan patience, CancellationToken cancel, out byte[] reply)
+    {
+        var dialer = new Dialer(this, server, patience, cancel);
+        lock (gate)
+        {
+            dialers.Add(dialer);
+        }
+        try
+        {
+            return dialer.Dial(fingerprint, hello, out reply);
+        }
+        finally
+        {
+            lock (gate)
+            {
+                dialers.Remove(dialer);
+            }
+        }
+    }
+
+    /// <summary>Makes a connection, and routes to it until it has finished. Returns null if its ID is taken.</summary>
+    public Connection? Open(Agreement agreement, EndPoint server)
+    {
+        uint id = agreement.ConnectionId;
+        var connection = new Connection(agreement, timeout, Clock.Now, (datagram, size) => Socket.Send(datagram, size, server));
+        lock (gate)
+        {
+            if (!inboxes.ContainsKey(id))
+            {
+                inboxes.Add(id, connection.Inbox);
+                connection.Finished += () => Forget(id);
+                return connection;
+            }
+        }
+        connection.Drop();
+        return null;
+    }
+
+    /// <summary>Closes the socket, with no goodbyes, and waits briefly for the reader to end.</summary>
+    public void Dispose()
+    {
+        Socket.Dispose();
+        lock (gate)
+        {
+            dialers.ForEach(dialer => dialer.Wake());
+        }
+        if (Thread.CurrentThread != reader)
+        {
+            reader.Join(TimeSpan.FromSeconds(1));
+        }
+    }
+
+    private void Forget(uint id)
+    {
+        lock (gate)
+        {
+            inboxes.Remove(id);
+        }
+    }
+
+    private void Read()
+    {
+        byte[] buffer = new byte[Envelope.MaxDatagramBytes + 1];
+        int failures = 0;
+        while (!Socket.IsClosed)
+        {
+            if (Socket.TryReceive(buffer, out int size))
+            {
+                failures = 0;
+                Route(buffer, size, Clock.Now);
+            }
+            else if (++failures >= FailuresBeforePause)
+            {
+                // Windows reports oversized datagrams, and the fates of sent ones, as failures. None ends the socket.
+                failures = 0;
+                Thread.Sleep(1);
+            }
+        }
+    }
+
+    private void Route(byte[] datagram, int size, TimeSpan arrived)
+    {
+        switch ((DatagramType)datagram[0])
+        {
+            case DatagramType.Sealed when size >= Envelope.EmptyBytes:
+                Inbox? inbox;
+                lock (gate)
+                {
+                    inboxes.TryGetValue(LittleEndian.Read32(datagram, Envelope.ConnectionIdAt), out inbox);
+                }
+                inbox?.Put(datagram, size, arrived);
+                break;
+            case DatagramType.Cookie or DatagramType.Response or DatagramType.WrongVersion when size >= Handshake.HeaderBytes:
+                lock (gate)
+                {
+                    foreach (Dialer dialer in dialers)
+                    {
+                        dialer.Offer(datagram, size);
+                    }
+                }
+                break;
+        }
+    }
+}

@@ -1,0 +1,78 @@
+using System.Globalization;
+using System.Net;
+using System.Net.Sockets;
+
+namespace BattleSync.Transport;
+
+/// <summary>A server's "host:port#fingerprint". The port and the fingerprint may be left out.</summary>
+internal sealed class JoinString
+{
+    public const int DefaultPort = 7347;
+
+    private JoinString(string host, int port, string? fingerprint) => (Host, Port, Fingerprint) = (host, port, fingerprint);
+
+    public string Host { get; }
+
+    public int Port { get; }
+
+    /// <summary>In lower case. With none, any key is trusted.</summary>
+    public string? Fingerprint { get; }
+
+    /// <exception cref="FormatException">Its message tells a player what is wrong.</exception>
+    public static JoinString Parse(string text)
+    {
+        string[] parts = text.Trim().Split(['#'], 2);
+        string? fingerprint = parts.Length > 1 ? parts[1].ToLowerInvariant() : null;
+        if (fingerprint is not null && !ServerKey.IsFingerprint(fingerprint))
+        {
+            throw new FormatException($"Join string \"{text}\": the part after # should be {ServerKey.FingerprintLength} letters and digits; copy it again.");
+        }
+        var (host, digits) = SplitPort(parts[0]);
+        ushort port = DefaultPort;
+        if (host.Length == 0 || (digits is not null && !ushort.TryParse(digits, NumberStyles.None, CultureInfo.InvariantCulture, out port)) || port == 0)
+        {
+            throw new FormatException($"Join string \"{text}\": it should look like host:port#fingerprint.");
+        }
+        return new(host, port, fingerprint);
+    }
+
+    /// <summary>Returns at least one address, IPv4 first. For a name, it blocks while DNS is asked.</summary>
+    /// <exception cref="SocketException">The host is not known.</exception>
+    public IPEndPoint[] Resolve()
+    {
+        IPEndPoint[] servers =
+        [
+            .. LookUp()
+                .Select(address => address.IsIPv4MappedToIPv6 ? address.MapToIPv4() : address)
+                .Distinct()
+                .OrderBy(address => address.AddressFamily != AddressFamily.InterNetwork)
+                .Select(address => new IPEndPoint(address, Port)),
+        ];
+        return servers.Length > 0 ? servers : throw new SocketException((int)SocketError.HostNotFound);
+    }
+
+    /// <summary>An IPv6 address has a port only after its brackets.</summary>
+    private static (string Host, string? Port) SplitPort(string address)
+    {
+        int colon = address.LastIndexOf(':');
+        bool hasPort = colon >= 0 && (address[0] == '[' ? address[colon - 1] == ']' : address.IndexOf(':') == colon);
+        return hasPort ? (address.Substring(0, colon).Trim('[', ']'), address.Substring(colon + 1)) : (address.Trim('[', ']'), null);
+    }
+
+    private IPAddress[] LookUp()
+    {
+        if (IPAddress.TryParse(Host, out IPAddress? literal))
+        {
+            // The platform also takes "7347" and "10.1" for addresses, which are slips here.
+            return literal.AddressFamily == AddressFamily.InterNetworkV6 || literal.ToString() == Host ? [literal] : [];
+        }
+        try
+        {
+            return Dns.GetHostAddresses(Host);
+        }
+        catch (ArgumentException)
+        {
+            return [];
+        }
+    }
+}

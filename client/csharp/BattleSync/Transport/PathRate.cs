@@ -1,0 +1,138 @@
+namespace BattleSync.Transport;
+
+/// <summary>Estimates what the path carries, a round trip at a time.</summary>
+internal sealed class PathRate(TimeSpan now)
+{
+    private const double LeastBytesPerS = 48 * Pacer.BytesPerKilobit, StartBytesPerS = 2000 * Pacer.BytesPerKilobit;
+
+    // A path is overfull when this share of so many packets was lost, which is well above any random loss that is still playable.
+    private const double CongestedLoss = 0.35;
+    private const int LossSamplePackets = 64;
+
+    /// <summary>A delay that is still there after so many cuts is not our queue.</summary>
+    private const int CutsToProve = 3;
+
+    /// <summary>The most that a round adds once the path has been overfull, as a share of the rate.</summary>
+    private const double FullGrowth = 0.08;
+
+    private const int LeastRoundFates = 8;
+
+    /// <summary>A path is also overfull when every packet of a round waited this long.</summary>
+    private static readonly TimeSpan CongestedDelay = TimeSpan.FromMilliseconds(40);
+    private static readonly TimeSpan LeastRound = TimeSpan.FromMilliseconds(100);
+
+    private readonly LossTrial trial = new();
+    private Round round = new() { Start = now };
+    private bool everCongested;
+    private bool recovering; // this round still shows the rate from before the last cut
+    private int sampled, lost; // these span rounds
+    private double carriedBytesPerS; // in the last few rounds
+    private double growth;
+
+    /// <summary>Delay that cutting the rate did not shorten: a longer path, or others' queue.</summary>
+    private TimeSpan longerBy;
+
+    // A series of cuts, and how things stood before it.
+    private int cuts;
+    private TimeSpan delayBeforeCuts;
+    private double bytesPerSBeforeCuts, bytesPerSBeforeTrial;
+
+    public double BytesPerS { get; set; } = StartBytesPerS;
+
+    /// <summary>Says that the estimate held data back.</summary>
+    public void ObserveStrain() => round.Strained = true;
+
+    public void ObserveDelay(TimeSpan queued)
+    {
+        longerBy = Durations.Min(longerBy, queued);
+        round.LeastDelay = round.Delays++ == 0 ? queued - longerBy : Durations.Min(round.LeastDelay, queued - longerBy);
+    }
+
+    public void ObserveFate(int wireBytes, bool delivered)
+    {
+        round.Fates++;
+        round.DeliveredBytes += delivered ? wireBytes : 0;
+        sampled++;
+        lost += delivered ? 0 : 1;
+        trial.Observe(delivered);
+    }
+
+    public void Adjust(TimeSpan now, TimeSpan roundTrip, double ceilingBytesPerS)
+    {
+        TimeSpan span = now - round.Start;
+        if (span < Durations.Max(roundTrip, LeastRound) || round.Fates < LeastRoundFates)
+        {
+            return;
+        }
+        double deliveredBytesPerS = round.DeliveredBytes / span.TotalSeconds;
+        carriedBytesPerS += (deliveredBytesPerS - carriedBytesPerS) / 3;
+        bool lossy = lost > Math.Max(CongestedLoss, trial.OwnShare + CongestedLoss * 2 / 3) * Math.Max(sampled, LossSamplePackets);
+        if (lossy || recovering || sampled >= LossSamplePackets)
+        {
+            sampled = lost = 0;
+        }
+        bool delayed = round.Delays > 1 && round.LeastDelay > CongestedDelay;
+        if (!delayed)
+        {
+            cuts = 0;
+        }
+        Decide(lossy, delayed, deliveredBytesPerS, ceilingBytesPerS);
+        round = new Round { Start = now };
+    }
+
+    private void Decide(bool lossy, bool delayed, double deliveredBytesPerS, double ceilingBytesPerS)
+    {
+        if (recovering)
+        {
+            recovering = false;
+            trial.Restart();
+        }
+        else if (lossy && round.DeliveredBytes == 0) // an outage says nothing about the path's width
+        {
+            BytesPerS = Math.Max(BytesPerS / 2, LeastBytesPerS);
+        }
+        else if (!lossy && cuts >= CutsToProve && (round.LeastDelay - delayBeforeCuts).Duration() < delayBeforeCuts.Times(0.25))
+        {
+            (longerBy, BytesPerS, cuts) = (longerBy + round.LeastDelay, bytesPerSBeforeCuts, 0);
+        }
+        else if (lossy || delayed)
+        {
+            if (cuts == 0 || round.LeastDelay > delayBeforeCuts.Times(1.25))
+            {
+                (cuts, delayBeforeCuts, bytesPerSBeforeCuts) = (0, round.LeastDelay, BytesPerS);
+            }
+            cuts++;
+            trial.Running = false;
+            CutTo(Math.Max(0.85 * Math.Min(deliveredBytesPerS, BytesPerS), BytesPerS / 8), FullGrowth);
+        }
+        else if (trial.IsCalledFor)
+        {
+            (trial.Running, bytesPerSBeforeTrial) = (true, BytesPerS);
+            CutTo(0.9 * Math.Min(carriedBytesPerS, BytesPerS), FullGrowth / 32); // loss takes longer to notice than delay
+        }
+        else if (trial.EndsInAcquittal())
+        {
+            (BytesPerS, growth) = (bytesPerSBeforeTrial, FullGrowth);
+        }
+        else if (round.Strained && !trial.IsInDoubt)
+        {
+            BytesPerS = Math.Min(everCongested ? BytesPerS + growth * (BytesPerS + LeastBytesPerS) : BytesPerS * 1.5, ceilingBytesPerS);
+            growth = Math.Min(growth * 1.15, FullGrowth);
+        }
+    }
+
+    private void CutTo(double bytesPerS, double firstGrowth)
+    {
+        BytesPerS = Math.Max(bytesPerS, LeastBytesPerS);
+        everCongested = recovering = true;
+        growth = firstGrowth;
+    }
+
+    private struct Round
+    {
+        public TimeSpan Start, LeastDelay;
+        public bool Strained;
+        public int Fates, Delays;
+        public long DeliveredBytes;
+    }
+}

@@ -1,0 +1,65 @@
+namespace BattleSync.Transport;
+
+/// <summary>
+/// Relates the server's connection clock to ours. The quickest packet each way waited in no queue, and the
+/// offset lies halfway between those two. Only a path that is longer one way than the other misleads it.
+/// </summary>
+internal sealed class PeerClock(TimeSpan connectedAt)
+{
+    // After the first exchanges the offset moves by at most this share of the time that passes.
+    // A jump would make honest movement look too fast.
+    private const double Slew = 0.02;
+    private const int SteppedExchanges = 2;
+
+    private static readonly TimeSpan LongestSlew = TimeSpan.FromSeconds(1);
+
+    // Short enough that the drift between two crystals stays near a millisecond.
+    private readonly RecentMinimum outbound = new(TimeSpan.FromSeconds(5)), inbound = new(TimeSpan.FromSeconds(5));
+
+    // Longer, so that a standing queue is not soon taken for the path's length.
+    private readonly RecentMinimum baseOutbound = new(TimeSpan.FromSeconds(30));
+    private TimeSpan adjustedAt;
+    private int steps;
+
+    /// <summary>The server's clock at a moment, less that moment.</summary>
+    public TimeSpan Offset { get; private set; } = -connectedAt;
+
+    /// <summary>Restores a reading of the server's clock from its low 32 bits of microseconds.</summary>
+    public TimeSpan Unwrap(uint micros, TimeSpan arrived) =>
+        Clock.Micros((long)Envelope.Expand(micros, (ulong)Math.Max((arrived + Offset).WholeMicros(), 0)));
+
+    /// <summary>Takes the four times of one exchange, and returns how long our packet was queued on its way.</summary>
+    public TimeSpan Observe(TimeSpan sent, TimeSpan peerReceived, TimeSpan peerSent, TimeSpan received)
+    {
+        TimeSpan there = peerReceived - sent, back = received - peerSent;
+        var estimate = new TimeSpan((outbound.Observe(there, received) - inbound.Observe(back, received)).Ticks / 2);
+        if (steps < SteppedExchanges)
+        {
+            steps++;
+            Offset = estimate;
+        }
+        else
+        {
+            TimeSpan limit = Durations.Min(received - adjustedAt, LongestSlew).Times(Slew);
+            Offset += Durations.Min(Durations.Max(estimate - Offset, -limit), limit);
+        }
+        adjustedAt = received;
+        return there - baseOutbound.Observe(there, received);
+    }
+
+    /// <summary>The least value of the present window and the one before.</summary>
+    private sealed class RecentMinimum(TimeSpan window)
+    {
+        private TimeSpan present = TimeSpan.MaxValue, previous = TimeSpan.MaxValue, endsAt;
+
+        public TimeSpan Observe(TimeSpan value, TimeSpan now)
+        {
+            if (now > endsAt)
+            {
+                (previous, present, endsAt) = (present, value, now + window);
+            }
+            present = Durations.Min(present, value);
+            return Durations.Min(present, previous);
+        }
+    }
+}

@@ -1,0 +1,103 @@
+namespace BattleSync.Transport;
+
+/// <summary>What a packet carried, of the things whose fate matters.</summary>
+[Flags]
+internal enum Cargo { None = 0, NeedsAck = 1, Segments = 2, Ping = 4, Goodbye = 8 }
+
+internal readonly record struct SentPacket(ulong Number, TimeSpan At, int WireBytes, Cargo Cargo, IFeed? Feed);
+
+/// <summary>Remembers sent packets, and gives one verdict, delivered or not, on each that needs an ack.</summary>
+internal sealed class SentPackets(Action<SentPacket, bool> verdict)
+{
+    /// <summary>A record outlives its verdict, so that a late ack can still correct the round-trip time.</summary>
+    private static readonly TimeSpan KeepFor = TimeSpan.FromSeconds(2);
+
+    private readonly Entry[] ring = new Entry[Limits.UnsettledPackets];
+    private ulong first;
+    private TimeSpan newestAckedSentAt;
+
+    /// <summary>The number of the next packet.</summary>
+    public ulong Next { get; private set; }
+
+    /// <summary>How many verdicts are still to come.</summary>
+    public int Awaited { get; private set; }
+
+    public void Add(TimeSpan now, int wireBytes, Cargo cargo, IFeed? feed)
+    {
+        if (Next - first == Limits.UnsettledPackets)
+        {
+            Settle(first++, delivered: false);
+        }
+        EntryOf(Next) = new Entry { Packet = new(Next, now, wireBytes, cargo, feed) };
+        Next++;
+        Awaited += cargo == Cargo.None ? 0 : 1;
+    }
+
+    /// <summary>Takes the highest number of an ack, before Acknowledge. Returns when that packet was sent, if the ack is its first.</summary>
+    public TimeSpan? TimeFirstAck(ulong highest)
+    {
+        if (highest < first || EntryOf(highest).Acked)
+        {
+            return null;
+        }
+        TimeSpan sentAt = EntryOf(highest).Packet.At;
+        newestAckedSentAt = Durations.Max(newestAckedSentAt, sentAt);
+        return sentAt;
+    }
+
+    /// <summary>The highest number must be below Next.</summary>
+    public void Acknowledge(ulong highest, byte[] buffer, int maskAt, int maskBytes)
+    {
+        for (ulong number = Math.Max(first, highest - Math.Min(highest, 8 * (ulong)maskBytes)); number <= highest; number++)
+        {
+            int back = (int)(highest - number) - 1;
+            if (back < 0 || ((buffer[maskAt + back / 8] >> (back % 8)) & 1) != 0)
+            {
+                Settle(number, delivered: true);
+            }
+        }
+    }
+
+    /// <summary>Gives up on a packet when one sent well after it has been acknowledged, or when its own ack is overdue.</summary>
+    public void DetectLosses(TimeSpan now, RoundTripEstimate roundTrip)
+    {
+        TimeSpan lostIfSentBy = Durations.Max(newestAckedSentAt - roundTrip.ReorderWindow, now - roundTrip.AckTimeout);
+        for (ulong number = first; number < Next; number++)
+        {
+            TimeSpan sentAt = EntryOf(number).Packet.At;
+            if (!EntryOf(number).Settled && sentAt > lostIfSentBy)
+            {
+                return;
+            }
+            Settle(number, delivered: false);
+            if (number == first && (sentAt <= newestAckedSentAt || now - sentAt > KeepFor))
+            {
+                first++;
+            }
+        }
+    }
+
+    private ref Entry EntryOf(ulong number) => ref ring[number % Limits.UnsettledPackets];
+
+    private void Settle(ulong number, bool delivered)
+    {
+        ref Entry entry = ref EntryOf(number);
+        entry.Acked |= delivered;
+        if (entry.Settled)
+        {
+            return;
+        }
+        entry.Settled = true;
+        if (entry.Packet.Cargo != Cargo.None)
+        {
+            Awaited--;
+            verdict(entry.Packet, delivered);
+        }
+    }
+
+    private struct Entry
+    {
+        public SentPacket Packet;
+        public bool Settled, Acked;
+    }
+}

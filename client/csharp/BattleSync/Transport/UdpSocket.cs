@@ -1,0 +1,125 @@
+using System.Net;
+using System.Net.Sockets;
+
+namespace BattleSync.Transport;
+
+/// <summary>A bound UDP socket whose failures are only lost datagrams. It hides the platforms' differences, and is thread-safe.</summary>
+internal sealed class UdpSocket : IDisposable
+{
+    /// <summary>SIO_UDP_CONNRESET, by which Windows fails a read because an earlier datagram met a closed port.</summary>
+    private const int ReportClosedPorts = unchecked((int)0x9800000c);
+
+    private readonly Socket socket;
+    private volatile bool closed;
+
+    private UdpSocket(IPAddress local)
+    {
+        socket = new Socket(local.AddressFamily, SocketType.Dgram, ProtocolType.Udp);
+        try
+        {
+            if (local.Equals(IPAddress.IPv6Any))
+            {
+                socket.DualMode = true;
+            }
+            socket.Bind(new IPEndPoint(local, 0));
+        }
+        catch
+        {
+            socket.Dispose();
+            throw;
+        }
+        IfAllowed(() => socket.ReceiveBufferSize = Limits.SocketBufferBytes);
+        IfAllowed(() => socket.SendBufferSize = Limits.SocketBufferBytes);
+        if (Environment.OSVersion.Platform == PlatformID.Win32NT)
+        {
+            IfAllowed(() => socket.IOControl(ReportClosedPorts, new byte[4], null));
+        }
+    }
+
+    public bool IsClosed => closed;
+
+    /// <summary>Stays on loopback where it can, which spares the player a firewall prompt, and asks for IPv6 only if a server has it.</summary>
+    public static UdpSocket ToReach(IPEndPoint[] servers)
+    {
+        IPAddress[] addresses = [.. servers.Select(server => Unmapped(server.Address))];
+        if (addresses.Length == 1 && IPAddress.IsLoopback(addresses[0]))
+        {
+            return new(IsIPv4(addresses[0]) ? IPAddress.Loopback : IPAddress.IPv6Loopback);
+        }
+        try
+        {
+            return new(addresses.All(IsIPv4) ? IPAddress.Any : IPAddress.IPv6Any);
+        }
+        catch (SocketException) when (addresses.Any(IsIPv4))
+        {
+            return new(IPAddress.Any); // this machine has no IPv6
+        }
+    }
+
+    /// <summary>Returns an address in the form that Send takes.</summary>
+    public EndPoint Prepare(IPEndPoint server) => new SerializedEndPoint(
+        new IPEndPoint(socket.AddressFamily == AddressFamily.InterNetworkV6 ? server.Address.MapToIPv6() : Unmapped(server.Address), server.Port));
+
+    public void Send(byte[] datagram, int size, EndPoint to)
+    {
+        try
+        {
+            socket.SendTo(datagram, 0, size, SocketFlags.None, to);
+        }
+        catch (Exception failure) when (failure is SocketException or ObjectDisposedException)
+        {
+            // Every sender has to survive loss anyway.
+        }
+    }
+
+    /// <summary>Waits for a datagram, or for Dispose. It does not ask who sent it, which would allocate and prove nothing.</summary>
+    public bool TryReceive(byte[] buffer, out int size)
+    {
+        try
+        {
+            size = socket.Receive(buffer, 0, buffer.Length, SocketFlags.None, out SocketError error);
+            return error == SocketError.Success;
+        }
+        catch (Exception failure) when (failure is SocketException or ObjectDisposedException)
+        {
+            size = 0;
+            return false;
+        }
+    }
+
+    public void Dispose()
+    {
+        closed = true;
+        socket.Dispose();
+    }
+
+    private static bool IsIPv4(IPAddress address) => address.AddressFamily == AddressFamily.InterNetwork;
+
+    private static IPAddress Unmapped(IPAddress address) => address.IsIPv4MappedToIPv6 ? address.MapToIPv4() : address;
+
+    private static void IfAllowed(Action tune)
+    {
+        try
+        {
+            tune();
+        }
+        catch (Exception refusal) when (refusal is SocketException or NotSupportedException)
+        {
+            // The socket works without it.
+        }
+    }
+
+    /// <summary>An IPEndPoint would be serialized afresh for every datagram.</summary>
+    private sealed class SerializedEndPoint(IPEndPoint original) : EndPoint
+    {
+        private readonly SocketAddress serialized = original.Serialize();
+
+        public override AddressFamily AddressFamily => original.AddressFamily;
+
+        public override SocketAddress Serialize() => serialized;
+
+        public override EndPoint Create(SocketAddress socketAddress) => original.Create(socketAddress);
+
+        public override string ToString() => original.ToString();
+    }
+}

@@ -1,0 +1,88 @@
+using BattleSync.Transport;
+
+namespace BattleSync.Tests.Transport;
+
+internal static class PacingTests
+{
+    [Test]
+    private static void BudgetIsFilledAndNotExceeded()
+    {
+        var (pair, feed) = Hungry(1000);
+        pair.Near.Send(Lane.Bulk, new byte[2 << 20]);
+        Between(950, pair.Run(15, () => pair.Far.TryTakeMessage(Lane.Bulk, out _)), 1000, "the rate");
+        Between(0.2, ((2 << 20) - pair.Near.Backlog(Lane.Bulk)) / (15 * 125e3), 0.3, "bulk's share");
+        Between(0.01, (double)feed.Lost / feed.Filled, 0.035, "the share reported lost");
+        Between(0, feed.Unsettled, 40, "the packets unsettled");
+    }
+
+    [Test]
+    private static void EventsGoFirstButLeaveRoomForTheFeed()
+    {
+        VirtualPair pair = Hungry(1000, loss: 0).Pair;
+        var far = new CountingFeed(0);
+        pair.Far.Feed = far;
+        pair.Near.Send(Lane.Events, new byte[2 << 20]);
+        pair.Run(5, () => pair.Far.TryTakeMessage(Lane.Events, out _));
+        Between(0.3, far.AcceptedBytes / (5 * 125e3), 0.45, "the feed's share");
+    }
+
+    [Test]
+    private static void BurstExceedsTheBudget()
+    {
+        var pair = new VirtualPair(0.02);
+        pair.Near.SetBudget(500);
+        pair.Near.Bursting = true;
+        pair.Near.Send(Lane.Bulk, new byte[2 << 20]);
+        bool came = false;
+        pair.Run(4, () => came |= pair.Far.TryTakeMessage(Lane.Bulk, out _));
+        Check.That(came);
+    }
+
+    [Test]
+    private static void RateFollowsThePath()
+    {
+        VirtualPair pair = Hungry(1000).Pair;
+        pair.Up.RateKbps = 300;
+        pair.Run(4);
+        Between(210, pair.Run(30), 320, "the rate on a narrow path");
+        Between(0.1, pair.Near.RoundTrip.TotalSeconds, 0.3, "the round trip there in s");
+        (pair.Up.RateKbps, pair.Up.Loss, pair.Down.Loss) = (double.PositiveInfinity, 0.15, 0.15);
+        pair.Run(10);
+        Between(850, pair.Run(30), 1000, "the rate under random loss");
+    }
+
+    [Test]
+    private static void LongerPathIsNotTakenForCongestion()
+    {
+        VirtualPair pair = Hungry(1000).Pair;
+        pair.Run(3);
+        pair.Up.DelayS = pair.Down.DelayS = 0.13;
+        pair.Run(4);
+        Between(900, pair.Run(10), 1000, "the rate");
+    }
+
+    [Test]
+    private static void RateBacksOffUnderLossThatItCauses()
+    {
+        var (pair, feed) = Hungry(1000);
+        (pair.Up.RateKbps, pair.Up.QueueS) = (700, 0.03);
+        pair.Run(6);
+        var (lost, filled) = (feed.Lost, feed.Filled);
+        Between(0.7, pair.Run(30) / 700, 1.1, "the share of the path that is used");
+        Between(0, (double)(feed.Lost - lost) / (feed.Filled - filled), 0.13, "the loss");
+        pair.Up.RateKbps = double.PositiveInfinity;
+        pair.Run(10);
+        Between(950, pair.Run(5), 1000, "the rate afterwards");
+    }
+
+    private static (VirtualPair Pair, CountingFeed Feed) Hungry(int kbps, double loss = 0.02)
+    {
+        var (pair, feed) = (new VirtualPair(loss), new CountingFeed());
+        pair.Near.SetBudget(kbps);
+        pair.Near.Feed = feed;
+        return (pair, feed);
+    }
+
+    private static void Between(double low, double value, double high, string what) =>
+        Check.That(value >= low && value <= high, $"finding {what}, {value:F3}, between {low} and {high}");
+}

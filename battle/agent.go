@@ -103,6 +103,9 @@ func (b *Battle) remove(agents []*agent, fate wire.Fate, why wire.Reason) {
 
 func (b *Battle) changeStance(m *Member, change *wire.StanceChange) {
 	a, f := m.ownedAgent(change.Agent)
+	if named := m.agentAt(change.Agent); f.reason == wire.ReasonLate && named.alive {
+		m.miss(named) // the former owner takes its word for true
+	}
 	if f.reason == wire.ReasonLate || a != nil && !a.alive {
 		return
 	}

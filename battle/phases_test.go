@@ -105,6 +105,12 @@ func TestTroopsPassToTheSeniorAllyAndBack(t *testing.T) {
 	expect(a, "its hit", green.hit(sword, foe, 1), wire.ReasonLate)
 	expect(a, "violations", len(a.Violations()), 0)
 	expect(a, "what it sees", green.sees(sword).X, 12)
+
+	green.TakeMessages()
+	green.say(&wire.StanceChange{Agent: sword, Stance: wire.Stance{MainHand: 1}})
+	a.wait(rate)
+	described := take[*wire.Spawned](green)
+	expect(a, "that its late stance is put right", len(described) == 1 && described[0].Agents[0].Stance == wire.Stance{}, true)
 }
 
 func TestTroopsWithNoAllyStandStill(t *testing.T) {

@@ -181,7 +181,7 @@ func csharpLimits(source *source) []byte {
 func csharpReasons(source *source) []byte {
 	f := newCSharpFile("BattleSync")
 	f.summary("", "Why something was refused or ended. A later server may give other reasons too.")
-	f.WriteString("public static class Reasons\n{")
+	f.WriteString("public static partial class Reasons\n{")
 	for _, c := range source.constants {
 		if c.kind == "Reason" {
 			f.line("")

@@ -62,7 +62,7 @@ type PlaceInfo struct {
 }
 
 func (p *PlaceInfo) fields(c *Codec) {
-	p.Place.fields(c)
+	c.record(func() { p.Place.fields(c) })
 	integer(c, &p.Battle)
 	list(c, &p.Visitors, MaxFoci, integer)
 }

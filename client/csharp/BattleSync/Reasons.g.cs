@@ -4,7 +4,7 @@
 namespace BattleSync;
 
 /// <summary>Why something was refused or ended. A later server may give other reasons too.</summary>
-public static class Reasons
+public static partial class Reasons
 {
     /// <summary>Why a connection is refused or closed.</summary>
     public const string WrongVersion = "wrong_version";

@@ -40,7 +40,7 @@ internal sealed partial class Connection
         }
         if (closing != Closing.No || events.IsUrgent || bulk.IsUrgent || notesOut.FramedBytes > 0 || owesPathResponse)
         {
-            return now + Limits.FlushInterval;
+            return now + TransportLimits.FlushInterval;
         }
         TimeSpan next = Durations.Min(Durations.Min(writer.LastSentAt + pingInterval, lastHeardAt + timeout), acks.DueAt);
         bool waiting = sent.Awaited > 0 || events.Sender.IsBusy || bulk.Sender.IsBusy;
@@ -85,7 +85,7 @@ internal sealed partial class Connection
             writer.Begin(now);
         }
         bool idle = !writer.IsOpen && now - writer.LastSentAt >= pingInterval;
-        if (idle || (pingLost && now - lastHeardAt >= Limits.PingAfter))
+        if (idle || (pingLost && now - lastHeardAt >= TransportLimits.PingAfter))
         {
             writer.AddFrame(FrameType.Ping, PingBody, Cargo.Ping, now);
         }

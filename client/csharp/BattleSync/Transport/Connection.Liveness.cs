@@ -4,7 +4,7 @@ namespace BattleSync.Transport;
 internal sealed partial class Connection
 {
     private readonly TimeSpan timeout;
-    private TimeSpan lastHeardAt, pingInterval = Limits.PingAfter;
+    private TimeSpan lastHeardAt, pingInterval = TransportLimits.PingAfter;
     private Closing closing;
     private TimeSpan closingStageEndsAt;
     private bool pingLost, owesGoodbye, finished;
@@ -22,7 +22,7 @@ internal sealed partial class Connection
 
     /// <summary>Lets a link that is often idle ping up to half as often, as far as both ends' timeouts leave time to repeat a lost ping.</summary>
     public void Relax(TimeSpan peerTimeout) =>
-        pingInterval = Durations.Max(Durations.Min(Durations.Min(peerTimeout, timeout).Times(0.4), Limits.PingAfter.Times(2)), Limits.PingAfter);
+        pingInterval = Durations.Max(Durations.Min(Durations.Min(peerTimeout, timeout).Times(0.4), TransportLimits.PingAfter.Times(2)), TransportLimits.PingAfter);
 
     /// <summary>Delivers the queued events and then a goodbye, within three seconds. The owner goes on with Receive and Flush until Ending is set.</summary>
     public void Close()
@@ -63,11 +63,11 @@ internal sealed partial class Connection
         }
         if (closing == Closing.Asked)
         {
-            (closing, closingStageEndsAt) = (Closing.Draining, now + Limits.Drain);
+            (closing, closingStageEndsAt) = (Closing.Draining, now + TransportLimits.Drain);
         }
         if (Ending == Ending.None && closing == Closing.Draining && (events.Sender.AllDelivered || now > closingStageEndsAt))
         {
-            (closing, closingStageEndsAt, owesGoodbye) = (Closing.SayingGoodbye, now + Limits.Goodbye, true);
+            (closing, closingStageEndsAt, owesGoodbye) = (Closing.SayingGoodbye, now + TransportLimits.Goodbye, true);
         }
         if (closing == Closing.SayingGoodbye && now > closingStageEndsAt)
         {

@@ -55,7 +55,7 @@ internal sealed partial class Connection
             }
             if (type != FrameType.Ack)
             {
-                ackBy = Durations.Min(ackBy, type == FrameType.Ping ? arrived : arrived + Limits.AckDelay);
+                ackBy = Durations.Min(ackBy, type == FrameType.Ping ? arrived : arrived + TransportLimits.AckDelay);
             }
             at = body.Offset + body.Count;
         }

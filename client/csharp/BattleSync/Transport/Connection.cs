@@ -95,7 +95,7 @@ internal sealed partial class Connection
         {
             notesOut.Add(new(message));
         }
-        else if (message.Length > Limits.BacklogBytes - Backlog(lane))
+        else if (message.Length > TransportLimits.BacklogBytes - Backlog(lane))
         {
             End(Ending.Backlog);
         }

@@ -67,14 +67,14 @@ internal sealed class Dialer(Endpoint endpoint, IPEndPoint server, TimeSpan pati
     /// <summary>Repeats a request until a reply of the wanted type comes. Returns null if none does.</summary>
     private byte[]? Exchange(byte[] request, DatagramType wanted)
     {
-        TimeSpan resendAt = Clock.Now, giveUpAt = resendAt + Limits.HandshakeStep;
+        TimeSpan resendAt = Clock.Now, giveUpAt = resendAt + TransportLimits.HandshakeStep;
         for (TimeSpan now = resendAt; now < giveUpAt; now = Clock.Now)
         {
             ThrowIfOver();
             if (now >= resendAt)
             {
                 endpoint.Socket.Send(request, request.Length, address);
-                resendAt = now + Limits.HandshakeResend;
+                resendAt = now + TransportLimits.HandshakeResend;
             }
             Sleep(resendAt - now);
             while (TakeReply() is { } reply)
@@ -116,7 +116,7 @@ internal sealed class Dialer(Endpoint endpoint, IPEndPoint server, TimeSpan pati
 
     private byte[]? AwaitAnswer(Connection connection)
     {
-        for (TimeSpan giveUpAt = Clock.Now + Limits.HandshakeStep; ; Sleep(Limits.FlushInterval))
+        for (TimeSpan giveUpAt = Clock.Now + TransportLimits.HandshakeStep; ; Sleep(TransportLimits.FlushInterval))
         {
             ThrowIfOver();
             connection.Receive();

@@ -19,7 +19,7 @@ internal sealed class Endpoint : IDisposable
     /// <exception cref="System.Net.Sockets.SocketException">No socket could be opened.</exception>
     public Endpoint(IPEndPoint[] servers, TimeSpan timeout)
     {
-        this.timeout = timeout > TimeSpan.Zero ? timeout : Limits.DefaultTimeout;
+        this.timeout = timeout > TimeSpan.Zero ? timeout : TransportLimits.DefaultTimeout;
         Socket = UdpSocket.ToReach(servers);
         reader = new Thread(Read) { Name = "BattleSync reader", IsBackground = true };
         reader.Start();

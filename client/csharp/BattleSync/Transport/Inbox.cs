@@ -4,7 +4,7 @@ namespace BattleSync.Transport;
 internal sealed class Inbox
 {
     private readonly object gate = new();
-    private readonly Arrival[] ring = [.. Enumerable.Range(0, Limits.InboxDatagrams).Select(_ => new Arrival())];
+    private readonly Arrival[] ring = [.. Enumerable.Range(0, TransportLimits.InboxDatagrams).Select(_ => new Arrival())];
     private int oldest, count;
     private bool announced;
     private Action? listener;

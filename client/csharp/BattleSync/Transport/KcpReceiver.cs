@@ -4,7 +4,7 @@ namespace BattleSync.Transport;
 internal sealed class KcpReceiver(PiecePool pool, uint firstSequence)
 {
     /// <summary>Twice the window, since a sender that hears of it out of order may overstep it.</summary>
-    private const int Capacity = 2 * Limits.KcpWindowSegments;
+    private const int Capacity = 2 * TransportLimits.KcpWindowSegments;
 
     private readonly ArraySegment<byte>[] pieces = new ArraySegment<byte>[Capacity];
     private readonly Queue<(uint Sequence, uint TimestampMs)> owedAcks = new();
@@ -13,7 +13,7 @@ internal sealed class KcpReceiver(PiecePool pool, uint firstSequence)
     /// <summary>The first sequence number that has not arrived.</summary>
     public uint Expected { get; private set; } = firstSequence;
 
-    public int Window => Math.Max(Limits.KcpWindowSegments - KcpHeader.Distance(nextToRead, Expected), 0);
+    public int Window => Math.Max(TransportLimits.KcpWindowSegments - KcpHeader.Distance(nextToRead, Expected), 0);
 
     public int OwedAcks => owedAcks.Count;
 
@@ -24,7 +24,7 @@ internal sealed class KcpReceiver(PiecePool pool, uint firstSequence)
         {
             return;
         }
-        if (owedAcks.Count < Limits.KcpWindowSegments)
+        if (owedAcks.Count < TransportLimits.KcpWindowSegments)
         {
             owedAcks.Enqueue((header.Sequence, header.TimestampMs));
         }

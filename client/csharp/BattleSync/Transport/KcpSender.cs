@@ -6,7 +6,7 @@ namespace BattleSync.Transport;
 /// </summary>
 internal sealed class KcpSender(PiecePool pool, uint firstSequence)
 {
-    private const int Capacity = Limits.KcpWindowSegments;
+    private const int Capacity = TransportLimits.KcpWindowSegments;
 
     /// <summary>The server's window until it has read the hello.</summary>
     private const int FirstWindowSegments = 8;

@@ -16,7 +16,7 @@ internal sealed class NoteQueue(PiecePool pool)
         {
             return;
         }
-        if (notes.Count == Limits.WaitingNotes)
+        if (notes.Count == TransportLimits.WaitingNotes)
         {
             ArraySegment<byte> oldest = Dequeue();
             pool.Release(ref oldest);

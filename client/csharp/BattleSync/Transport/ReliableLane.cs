@@ -7,13 +7,13 @@ namespace BattleSync.Transport;
 internal sealed class ReliableLane(FrameType frame, PiecePool pool, uint firstSequence = 0)
 {
     private const int MaxPrefixBytes = 5;
-    private const int HalfWindow = Limits.KcpWindowSegments / 2;
+    private const int HalfWindow = TransportLimits.KcpWindowSegments / 2;
 
     private readonly KcpReceiver receiver = new(pool, firstSequence);
 
     /// <summary>It grows with the bytes that arrive, never with a length that the server declares.</summary>
     private readonly ByteQueue unread = new();
-    private int toldWindow = Limits.KcpWindowSegments;
+    private int toldWindow = TransportLimits.KcpWindowSegments;
     private bool windowAsked;
     private TimeSpan nextLoneControlAt;
 
@@ -92,7 +92,7 @@ internal sealed class ReliableLane(FrameType frame, PiecePool pool, uint firstSe
         // A caller that flushes for every arrival must not get a datagram of acks for each.
         if (OwesControl && (writer.IsOpen || now >= nextLoneControlAt))
         {
-            nextLoneControlAt = now + Limits.FlushInterval;
+            nextLoneControlAt = now + TransportLimits.FlushInterval;
             FlushControl(writer, now);
         }
     }
@@ -136,7 +136,7 @@ internal sealed class ReliableLane(FrameType frame, PiecePool pool, uint firstSe
             }
             length |= (unread[prefixBytes] & 0x7fL) << (7 * prefixBytes);
             more = unread[prefixBytes] >= 0x80;
-            if (length > Limits.MessageBytes || (more && prefixBytes + 1 == MaxPrefixBytes))
+            if (length > TransportLimits.MessageBytes || (more && prefixBytes + 1 == MaxPrefixBytes))
             {
                 IsMisframed = true;
                 return false;

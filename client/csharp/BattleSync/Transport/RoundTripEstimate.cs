@@ -16,7 +16,7 @@ internal sealed class RoundTripEstimate
     public TimeSpan ReorderWindow => Durations.Max(Durations.Max(Smooth.Times(0.25), deviation.Times(3)), LeastReorderWindow);
 
     /// <summary>It allows two ack delays: when one ack is lost, the next reports the same packets.</summary>
-    public TimeSpan AckTimeout => known ? Smooth + deviation.Times(4) + Durations.Max(Limits.AckDelay, Tick).Times(2) : FirstAckTimeout;
+    public TimeSpan AckTimeout => known ? Smooth + deviation.Times(4) + Durations.Max(TransportLimits.AckDelay, Tick).Times(2) : FirstAckTimeout;
 
     public void Observe(TimeSpan sample)
     {

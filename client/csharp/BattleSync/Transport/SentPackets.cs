@@ -12,7 +12,7 @@ internal sealed class SentPackets(Action<SentPacket, bool> verdict)
     /// <summary>A record outlives its verdict, so that a late ack can still correct the round-trip time.</summary>
     private static readonly TimeSpan KeepFor = TimeSpan.FromSeconds(2);
 
-    private readonly Entry[] ring = new Entry[Limits.UnsettledPackets];
+    private readonly Entry[] ring = new Entry[TransportLimits.UnsettledPackets];
     private ulong first;
     private TimeSpan newestAckedSentAt;
 
@@ -24,7 +24,7 @@ internal sealed class SentPackets(Action<SentPacket, bool> verdict)
 
     public void Add(TimeSpan now, int wireBytes, Cargo cargo, IFeed? feed)
     {
-        if (Next - first == Limits.UnsettledPackets)
+        if (Next - first == TransportLimits.UnsettledPackets)
         {
             Settle(first++, delivered: false);
         }
@@ -77,7 +77,7 @@ internal sealed class SentPackets(Action<SentPacket, bool> verdict)
         }
     }
 
-    private ref Entry EntryOf(ulong number) => ref ring[number % Limits.UnsettledPackets];
+    private ref Entry EntryOf(ulong number) => ref ring[number % TransportLimits.UnsettledPackets];
 
     private void Settle(ulong number, bool delivered)
     {

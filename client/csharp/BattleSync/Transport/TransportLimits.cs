@@ -1,7 +1,7 @@
 namespace BattleSync.Transport;
 
 /// <summary>The transport's deadlines, and the bounds of its queues.</summary>
-internal static class Limits
+internal static class TransportLimits
 {
     /// <summary>More datagrams than this, waiting for one connection, are dropped.</summary>
     public const int InboxDatagrams = 256;

@@ -28,8 +28,8 @@ internal sealed class UdpSocket : IDisposable
             socket.Dispose();
             throw;
         }
-        IfAllowed(() => socket.ReceiveBufferSize = Limits.SocketBufferBytes);
-        IfAllowed(() => socket.SendBufferSize = Limits.SocketBufferBytes);
+        IfAllowed(() => socket.ReceiveBufferSize = TransportLimits.SocketBufferBytes);
+        IfAllowed(() => socket.SendBufferSize = TransportLimits.SocketBufferBytes);
         if (Environment.OSVersion.Platform == PlatformID.Win32NT)
         {
             IfAllowed(() => socket.IOControl(ReportClosedPorts, new byte[4], null));

@@ -2044,7 +2044,7 @@ internal sealed record PlaceInfo : Record
 
     internal override void Walk(IFieldVisitor visitor)
     {
-        visitor.Inline(ref Place, nameof(Place));
+        visitor.Record(ref Place, nameof(Place));
         visitor.Value(ref Battle);
         visitor.List(ref Visitors, nameof(Visitors), 256);
     }

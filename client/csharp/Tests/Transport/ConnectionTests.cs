@@ -54,7 +54,7 @@ internal static class ConnectionTests
         byte[] sent = new byte[100_000];
         new Random(1).NextBytes(sent);
         from.Write(sent);
-        for (int round = 0; round < 3; round++, now += Limits.FlushInterval)
+        for (int round = 0; round < 3; round++, now += TransportLimits.FlushInterval)
         {
             Pass(from, to, now);
             Pass(to, from, now);
@@ -87,8 +87,8 @@ internal static class ConnectionTests
     {
         var pair = new VirtualPair(0.02);
         TimeSpan farEpoch = pair.Now - VirtualPair.FarClockLead;
-        pair.Near.Relax(Limits.DefaultTimeout);
-        pair.Far.Relax(Limits.DefaultTimeout);
+        pair.Near.Relax(TransportLimits.DefaultTimeout);
+        pair.Far.Relax(TransportLimits.DefaultTimeout);
         foreach (int seconds in new[] { 10, 4400 })
         {
             pair.Run(seconds);
@@ -156,9 +156,9 @@ internal static class ConnectionTests
         {
             notes.Add(note.Single());
         }
-        Check.Same(Enumerable.Range(200 - Limits.WaitingNotes, Limits.WaitingNotes), notes);
+        Check.Same(Enumerable.Range(200 - TransportLimits.WaitingNotes, TransportLimits.WaitingNotes), notes);
 
-        pair.Near.Send(Lane.Bulk, new byte[Limits.BacklogBytes - 10]);
+        pair.Near.Send(Lane.Bulk, new byte[TransportLimits.BacklogBytes - 10]);
         Check.Equal(Ending.None, pair.Near.Ending);
         pair.Near.Send(Lane.Bulk, new byte[11]);
         Check.Equal(Ending.Backlog, pair.Near.Ending);
@@ -176,7 +176,7 @@ internal static class ConnectionTests
         Check.Equal(1, calls);
         connection.Receive();
         Enumerable.Range(0, 1000).ToList().ForEach(_ => Arrive());
-        Check.Equal((2, Limits.InboxDatagrams), (calls, connection.Inbox.Claim()));
+        Check.Equal((2, TransportLimits.InboxDatagrams), (calls, connection.Inbox.Claim()));
     }
 
     [Test]
@@ -197,15 +197,15 @@ internal static class ConnectionTests
     {
         TimeSpan now = Clock.Now;
         Connection? far = null;
-        var near = new Connection(VirtualPair.Keys(near: true), Limits.DefaultTimeout, now, (datagram, size) => far!.Inbox.Put(datagram, size, now));
-        far = new Connection(VirtualPair.Keys(near: false), Limits.DefaultTimeout, now, (datagram, size) => near.Inbox.Put(datagram, size, now));
+        var near = new Connection(VirtualPair.Keys(near: true), TransportLimits.DefaultTimeout, now, (datagram, size) => far!.Inbox.Put(datagram, size, now));
+        far = new Connection(VirtualPair.Keys(near: false), TransportLimits.DefaultTimeout, now, (datagram, size) => near.Inbox.Put(datagram, size, now));
         near.SetBudget(100_000);
         var costs = new List<(double Send, double Receive)>();
         for (int round = 0; round < 40; round++)
         {
             const int Datagrams = 5000;
             var (feed, sending, receiving) = (new CountingFeed(Datagrams), new Stopwatch(), new Stopwatch());
-            for (near.Feed = feed; feed.Left > 0; now += Limits.FlushInterval)
+            for (near.Feed = feed; feed.Left > 0; now += TransportLimits.FlushInterval)
             {
                 sending.Start();
                 near.Receive();

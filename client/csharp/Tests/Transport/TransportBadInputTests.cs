@@ -55,7 +55,7 @@ internal static class TransportBadInputTests
                 }
                 server.Now += Clock.Micros(random.Next(20_000));
                 client.Flush(server.Now);
-                Check.That(client.NextFlush(server.Now) <= server.Now + Limits.DefaultTimeout && client.RoundTrip >= TimeSpan.Zero);
+                Check.That(client.NextFlush(server.Now) <= server.Now + TransportLimits.DefaultTimeout && client.RoundTrip >= TimeSpan.Zero);
             }
         }
         Check.That(messages > 1000, "reaching the messages");
@@ -164,7 +164,7 @@ internal static class TransportBadInputTests
         private readonly NoiseCipher cipher = new(VirtualPair.Keys(near: false).SendKey, Envelope.MaxFramesBytes);
         private uint next;
 
-        public RogueServer() => Client = new(VirtualPair.Keys(near: true), Limits.DefaultTimeout, Now, (_, _) => Heard++);
+        public RogueServer() => Client = new(VirtualPair.Keys(near: true), TransportLimits.DefaultTimeout, Now, (_, _) => Heard++);
 
         public TimeSpan Now { get; set; } = Clock.Now;
 

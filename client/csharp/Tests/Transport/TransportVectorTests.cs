@@ -33,7 +33,7 @@ internal static class TransportVectorTests
 
         byte[] stretched = agreement.ServerKey.StretchPassword(Encoding.UTF8.GetString(Value("password")));
         Matches("stretched_password", stretched);
-        Matches("password_proof", new Connection(agreement, Limits.DefaultTimeout, Clock.Now, (_, _) => { }).ProvePassword(stretched));
+        Matches("password_proof", new Connection(agreement, TransportLimits.DefaultTimeout, Clock.Now, (_, _) => { }).ProvePassword(stretched));
         Matches("identity", Hashes.Hmac(Value("player_secret"), agreement.ServerKey.Bytes));
     }
 
@@ -60,7 +60,7 @@ internal static class TransportVectorTests
         var written = new Queue<string>();
         TimeSpan start = Clock.Now;
         var feed = new TextFeed();
-        var connection = new Connection(handshake.ReadResponse(Value("response"))!, Limits.DefaultTimeout, start, (datagram, size) => written.Enqueue(Hex(datagram.Take(size)))) { Feed = feed };
+        var connection = new Connection(handshake.ReadResponse(Value("response"))!, TransportLimits.DefaultTimeout, start, (datagram, size) => written.Enqueue(Hex(datagram.Take(size)))) { Feed = feed };
         connection.Send(Lane.Events, Encoding.ASCII.GetBytes("hello"));
         foreach (string[] line in Read("packets.txt"))
         {

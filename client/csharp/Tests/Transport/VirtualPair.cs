@@ -10,8 +10,8 @@ internal sealed class VirtualPair
     public VirtualPair(double loss = 0)
     {
         (Up, Down) = (new(this, 1) { Loss = loss }, new(this, 2) { Loss = loss });
-        Near = new(Keys(near: true), Limits.DefaultTimeout, Now, Up.Offer);
-        Far = new(Keys(near: false), Limits.DefaultTimeout, Now - FarClockLead, Down.Offer);
+        Near = new(Keys(near: true), TransportLimits.DefaultTimeout, Now, Up.Offer);
+        Far = new(Keys(near: false), TransportLimits.DefaultTimeout, Now - FarClockLead, Down.Offer);
     }
 
     /// <summary>The far clock started this much earlier.</summary>

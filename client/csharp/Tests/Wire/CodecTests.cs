@@ -23,7 +23,7 @@ internal static class CodecTests
         Refused(new Hello { Name = "a\u202eb" }, "Hello.Name has U+202E");
         Refused(new Hello { Name = "a\ud83d" }, "Hello.Name has U+D83D");
         Refused(new Hello { Name = "\udc0e\ud83d" }, "Hello.Name has U+DC0E");
-        Refused(new Refusal { Value = double.NaN }, "Refusal.Value is not a finite number.");
+        Refused(new BattleSync.Wire.Refusal { Value = double.NaN }, "Refusal.Value is not a finite number.");
         Refused(new Fielded { Holes = [new() { Limit = double.NegativeInfinity }] }, "Fielded.Holes[0].Limit is not a finite number.");
         Refused(new Hello { Name = null! }, "Hello.Name is null.");
         Refused(new Hello { Ticket = null! }, "Hello.Ticket is null.");

@@ -2,8 +2,8 @@ using BattleSync.Wire;
 
 namespace BattleSync.Tests.Wire;
 
-/// <summary>Makes messages within the limits, with numbers of every width and many zeros.</summary>
-internal sealed class RandomMessages(int seed)
+/// <summary>Makes messages within the limits, with numbers of every width and many zeros. Small numbers make them name each other's subjects.</summary>
+internal sealed class RandomMessages(int seed, bool smallNumbers = false)
 {
     private static readonly string[] Letters = ["a", "Z", " ", "\u00e9", "\u2694", "\ufeff", "\ufffd", "\U0001f40e"];
 
@@ -31,6 +31,7 @@ internal sealed class RandomMessages(int seed)
     private object Make(Type type)
     {
         long bits = (((long)random.Next() << 33) ^ ((long)random.Next() << 2) ^ random.Next(4)) >> random.Next(64);
+        bits = smallNumbers && type != typeof(bool) && random.Next(10) > 0 ? random.Next(8) >> random.Next(2) : bits;
         return Type.GetTypeCode(type) switch
         {
             TypeCode.Boolean => bits < 0,
@@ -42,7 +43,7 @@ internal sealed class RandomMessages(int seed)
             TypeCode.Int64 => bits,
             TypeCode.UInt64 => (ulong)bits,
             TypeCode.Double => bits / 7.0,
-            TypeCode.String => string.Concat(Enumerable.Range(0, random.Next(17)).Select(_ => Letters[random.Next(Letters.Length)])),
+            TypeCode.String => string.Concat(Enumerable.Range(0, random.Next(smallNumbers ? 2 : 17)).Select(_ => Letters[random.Next(Letters.Length)])),
             _ => type.IsArray ? MakeArray(type.GetElementType()!) : Fill(Activator.CreateInstance(type)!),
         };
     }

@@ -1,0 +1,236 @@
+using BattleSync.Agents;
+using BattleSync.Links;
+using BattleSync.Motion;
+using BattleSync.Scenes;
+using BattleSync.Transport;
+
+namespace BattleSync;
+
+// Telling the handler what has happened. Each listing is brought up to date before the handler hears, since that may throw.
+public sealed partial class Battle<TAgent>
+{
+    /// <summary>Actions that the view has yet to reach, as they came.</summary>
+    private readonly List<Wire.Action> heldActions = [];
+
+    object? IBattle.Find(uint index) => table.Find(index)?.Agent;
+
+    void IBattle.Deliver(Notice notice)
+    {
+        switch (notice)
+        {
+            case Heard(Wire.Action action): heldActions.Add(action); break;
+            case Heard(Wire.Damage damage): OnDamage(damage); break;
+            case Heard(Wire.Refusal refusal): OnRefusal(refusal); break;
+            case Heard(Wire.Drop drop): OnDrop(drop); break;
+            case DropTaken(var drop, var by): OnDropTaken(drop, by); break;
+            case Appeared(var mirror, var info): OnAppeared(mirror, info); break;
+            case WaveAnswer(var wave, var answer): OnWaveAnswered(wave, answer); break;
+            case Heard(Wire.CaughtUp): link.Locked(RepeatStances); break;
+            case Ended ended: FailWaves(ended.Cause); break;
+            case Heard(Wire.StanceChange change) when table.Find(change.Agent) is { } listing: TellStance(listing, Stance.Of(change.Stance)); break;
+            case Heard(Wire.Mount mount) when table.Find(mount.Rider) is { } rider: TellMount(rider, mount.On ? mount.Horse : null); break;
+            case Dressed(var index, var visuals) when table.Find(index) is { } listing: handler.Dress(listing.Agent, visuals); break;
+            case Described(var index, var info) when table.Find(index) is { } listing: OnDescribed(listing, info); break;
+            case OwnerChange(var index, var mover) when table.Find(index) is { } listing: OnOwnerChange(listing, mover); break;
+            case Corrected corrected when table.Find(corrected.Index) is { } listing: OnCorrected(listing, corrected); break;
+            case Gone(var index, var fate) when table.Find(index) is { } listing: OnGone(listing, fate); break;
+        }
+    }
+
+    void IBattle.ReleaseDueActions() => ReleaseActions(null);
+
+    /// <summary>Plays the actions that are due or, before what they lead to, all of one agent's.</summary>
+    private void ReleaseActions(uint? ofAgent)
+    {
+        const double longestHoldS = 1;
+        if (heldActions.Count == 0)
+        {
+            return;
+        }
+        Moment view;
+        lock (link.Gate)
+        {
+            view = link.MomentAt(Clock.Now, link.ViewDelayS);
+        }
+        for (int i = 0; i < heldActions.Count; i++)
+        {
+            var action = heldActions[i];
+            double lateS = view.Since(action.Tick) / link.TickRateHz;
+            if (ofAgent is null ? lateS is >= 0 or < -longestHoldS : action.Agent == ofAgent)
+            {
+                heldActions.RemoveAt(i--);
+                if (table.Find(action.Agent) is { } listing)
+                {
+                    handler.OnAction(listing.Agent, new AgentAction(action, Clock.Seconds(Math.Max(lateS, 0))));
+                }
+            }
+        }
+    }
+
+    /// <summary>Needs the gate. The game has the last word on its own agents' stances, and a break may have lost it.</summary>
+    private void RepeatStances()
+    {
+        foreach (var listing in table.All)
+        {
+            if (listing.Mover is { } mover)
+            {
+                link.SetStance(mover, listing.Stance);
+            }
+        }
+    }
+
+    private void OnAppeared(MirrorAgent mirror, AgentInfo info)
+    {
+        var mount = table.Find(info.MountIndex);
+        if (handler.Spawn(info, mount?.Agent) is { } agent)
+        {
+            var listing = new Listing<TAgent>(agent, info.Health, info.Stance, info.Weapons) { Mount = mount };
+            table.Add(listing);
+            table.Bind(listing, mirror);
+        }
+    }
+
+    private void OnDescribed(Listing<TAgent> listing, AgentInfo info)
+    {
+        TellHealth(listing, info.Health);
+        for (int slot = 0; slot < listing.Weapons.Length; slot++)
+        {
+            TellWeapon(listing, slot, info.Weapons.ElementAtOrDefault(slot));
+        }
+        TellStance(listing, info.Stance);
+        TellMount(listing, info.MountIndex);
+    }
+
+    private void OnOwnerChange(Listing<TAgent> listing, Mover? mover)
+    {
+        bool wasOwn = listing.Mover is not null;
+        listing.Mover = mover;
+        if (mover is null)
+        {
+            listing.Leaving = null;
+            if (wasOwn)
+            {
+                handler.HandOver(listing.Agent);
+            }
+            return;
+        }
+        lock (link.Gate)
+        {
+            (listing.Pose, mover.IsSampling) = (mover.Pose, true); // poses from before the game had heard would be judged by this one
+        }
+        if (listing.Leaving is null)
+        {
+            handler.Place(listing.Agent, in listing.Pose);
+        }
+        if (!wasOwn)
+        {
+            handler.TakeOver(listing.Agent);
+        }
+    }
+
+    private void OnCorrected(Listing<TAgent> listing, Corrected corrected)
+    {
+        var (correction, mover, connection) = corrected;
+        lock (link.Gate)
+        {
+            if (mover != listing.Mover || mover.IsOver || connection != link.Connections || listing.Leaving is not null)
+            {
+                return;
+            }
+            listing.Pose = mover.Pose = mover.Pose with { Position = Sample.Metres(correction.To.Position) };
+            mover.Restart(correction.Epoch);
+        }
+        handler.Place(listing.Agent, in listing.Pose);
+        handler.OnRefused(listing.Agent, new Refusal(Subject.Move, correction.Reason, correction.Value, correction.Limit));
+    }
+
+    private void OnGone(Listing<TAgent> listing, Fate fate)
+    {
+        try
+        {
+            ReleaseActions(listing.Mirror!.Index);
+            handler.Remove(listing.Agent, fate); // while it is listed, so that it can drop its weapons
+        }
+        finally
+        {
+            table.Remove(listing);
+        }
+    }
+
+    private void OnDamage(Wire.Damage damage)
+    {
+        ReleaseActions(damage.Attacker);
+        var victim = damage.Object == 0 ? table.Find(damage.Victim) : null;
+        if (victim is not null && Weapon.SlotOf(damage.Shield) is { } slot)
+        {
+            TellWeapon(victim, slot, victim.Weapons[slot] with { ShieldHealth = damage.Health });
+        }
+        else if (victim is not null)
+        {
+            TellHealth(victim, damage.Health);
+        }
+        handler.OnHit(new AcceptedHit<TAgent>(damage, table.Find(damage.Attacker)?.Agent, victim?.Agent));
+    }
+
+    private void OnRefusal(Wire.Refusal refusal)
+    {
+        var listing = (Subject)refusal.Subject == Subject.SceneObject ? null : table.Find(refusal.Agent);
+        if ((Subject)refusal.Subject == Subject.Mount && !refusal.Observed && listing is not null)
+        {
+            handler.SetMount(listing.Agent, listing.Mount is { IsListed: true } horse ? horse.Agent : null);
+        }
+        handler.OnRefused(listing?.Agent, new Refusal(refusal));
+    }
+
+    private void OnDrop(Wire.Drop drop)
+    {
+        if (Weapon.SlotOf(drop.Slot) is { } slot && table.Find(drop.Agent) is { } listing)
+        {
+            TellWeapon(listing, slot, default);
+        }
+        handler.OnDropped(new Drop(drop));
+    }
+
+    private void OnDropTaken(Wire.Drop taken, Wire.PickUp by)
+    {
+        var (drop, listing) = (new Drop(taken), by.By == 0 ? null : table.Find(by.Agent));
+        if (listing is not null && drop.Weapon != default && by.Slot < listing.Weapons.Length)
+        {
+            TellWeapon(listing, by.Slot, drop.Weapon);
+        }
+        handler.OnPickedUp(drop, new ClientId(by.By), listing?.Agent);
+    }
+
+    private void TellHealth(Listing<TAgent> listing, int health)
+    {
+        if (listing.Health != health)
+        {
+            handler.SetHealth(listing.Agent, listing.Health = health);
+        }
+    }
+
+    private void TellWeapon(Listing<TAgent> listing, int slot, Weapon weapon)
+    {
+        if (listing.Weapons[slot] != weapon)
+        {
+            handler.SetWeapon(listing.Agent, slot, listing.Weapons[slot] = weapon);
+        }
+    }
+
+    private void TellStance(Listing<TAgent> listing, Stance stance)
+    {
+        if (listing.Mover is null && listing.Stance != stance)
+        {
+            handler.SetStance(listing.Agent, listing.Stance = stance);
+        }
+    }
+
+    private void TellMount(Listing<TAgent> rider, uint? horseIndex)
+    {
+        var horse = table.Find(horseIndex);
+        if (horse != (rider.Mount is { IsListed: true } ? rider.Mount : null))
+        {
+            handler.SetMount(rider.Agent, (rider.Mount = horse)?.Agent);
+        }
+    }
+}

@@ -1,0 +1,130 @@
+using BattleSync.Agents;
+using BattleSync.Links;
+using BattleSync.Motion;
+using BattleSync.Scenes;
+using BattleSync.Transport;
+
+namespace BattleSync;
+
+/// <summary>
+/// The agents of a scene that the game has entered. Call <see cref="Update"/> on every frame, and the rest as things happen.
+/// What is said of an agent that this client does not simulate is ignored, so the engine's callbacks can be passed on as they come.
+/// Use it only on the thread that polls. Nothing here waits for the network.
+/// </summary>
+/// <typeparam name="TAgent">The mod's own class of agent.</typeparam>
+public sealed partial class Battle<TAgent> : IBattle where TAgent : class
+{
+    private readonly SceneLink link;
+    private readonly BattleHandler<TAgent> handler;
+    private readonly AgentTable<TAgent> table = new();
+    private Point3? camera;
+
+    internal Battle(Seat seat, SceneLink link, BattleHandler<TAgent> handler) =>
+        (Seat, this.link, this.handler) = (seat, link, handler ?? throw new ArgumentNullException(nameof(handler)));
+
+    /// <summary>The scene's members, parties, data and result.</summary>
+    public Seat Seat { get; }
+
+    /// <summary>How far in the past others' agents are shown: just enough for their movement to have arrived.</summary>
+    public TimeSpan ViewDelay => Clock.Seconds(link.ViewDelayS);
+
+    /// <summary>Reads and sends the poses of this client's agents, and shows everybody else's. Call it once a frame, after Poll and the game's own step, at any frame rate.</summary>
+    public void Update()
+    {
+        if (link.HasEnded)
+        {
+            return;
+        }
+        var (now, all) = (Clock.Now, table.All);
+        for (int i = 0; i < all.Count; i++)
+        {
+            if (all[i] is { Mover: not null, Leaving: null } own)
+            {
+                own.Pose = handler.ReadPose(own.Agent);
+            }
+        }
+        lock (link.Gate)
+        {
+            foreach (var listing in all)
+            {
+                TakePose(listing);
+            }
+            link.OnFrame(now);
+            var view = link.ViewMoment;
+            foreach (var listing in all)
+            {
+                if (listing is { Mover: null, Mirror: { } mirror })
+                {
+                    listing.Pose = mirror.PoseAt(view);
+                }
+            }
+        }
+        for (int i = 0; i < all.Count; i++)
+        {
+            if (all[i] is { Mover: null, Mirror: not null, Leaving: null } other)
+            {
+                handler.Show(other.Agent, in other.Pose);
+            }
+        }
+    }
+
+    /// <summary>Whether this client simulates an agent.</summary>
+    public bool IsOwn(TAgent agent) => table.Find(agent) is { Mover: not null } or { Mirror: null };
+
+    /// <summary>Lists everybody's agents that the game has.</summary>
+    public IReadOnlyList<TAgent> GetAgents() => table.All.Map(listing => listing.Agent);
+
+    /// <summary>Returns the server's latest word on an agent, or null if that is gone or not yet fielded.</summary>
+    public AgentInfo? GetInfo(TAgent agent) => table.Find(agent)?.Mirror is { } mirror ? link.Locked(() => link.Describe(mirror.Index)) : null;
+
+    /// <summary>Has the agents around one agent shown best. The default is this client's oldest living agent.</summary>
+    public void FocusOn(TAgent agent)
+    {
+        if (table.Find(agent)?.Mirror is { } mirror)
+        {
+            camera = null;
+            Focus(new Wire.Focus { OnAgent = true, Agent = mirror.Index });
+        }
+    }
+
+    /// <summary>Has the agents around a camera shown best. It may be called on every frame.</summary>
+    public void FocusAt(Point3 position)
+    {
+        const float worthTellingM = 2;
+        if (position.IsValid && !(camera?.DistanceTo(position) < worthTellingM))
+        {
+            camera = position;
+            Focus(new Wire.Focus { Point = Sample.Steps(position) });
+        }
+    }
+
+    /// <summary>Sends a mod message that names agents. Each receiver gets its own objects for them, from <see cref="ModMessage.GetAgents"/>.</summary>
+    /// <returns>False if it was not sent: the link is broken, or an agent is gone or not yet fielded.</returns>
+    /// <exception cref="ArgumentException">It has no channel, or is too large.</exception>
+    public bool Send(string channel, byte[] payload, IEnumerable<TAgent> agents, Recipient to = default, Delivery delivery = Delivery.Reliable)
+    {
+        var named = agents.Map(agent => table.Find(agent)?.Mirror);
+        return named.All(mirror => mirror is not null) && link.SendModMessage(to.Address(channel, payload, delivery, named.Map(mirror => mirror!.Index)));
+    }
+
+    private void Focus(Wire.Focus focus) => link.Locked(() => link.FocusOn(focus));
+
+    /// <summary>Needs the gate. An agent whose pose makes no sense stays where it was, and the game is told once.</summary>
+    private void TakePose(Listing<TAgent> listing)
+    {
+        if (listing is not { Mover: { } mover, Leaving: null })
+        {
+            return;
+        }
+        bool valid = listing.Pose.IsValid;
+        if (valid)
+        {
+            mover.Pose = listing.Pose;
+        }
+        else if (!listing.HasBadPose)
+        {
+            link.RefuseHere(Subject.Move, mover.Agent.Index, Reasons.BadPose);
+        }
+        listing.HasBadPose = !valid;
+    }
+}

@@ -1,0 +1,92 @@
+namespace BattleSync;
+
+/// <summary>
+/// Connects a battle to the game. The abstract methods keep every player's picture the same; the virtual ones make it
+/// look alive. All run on the game's thread, within <see cref="BattleSyncClient.Poll"/> or a call of the battle's, and may call the battle.
+/// </summary>
+/// <typeparam name="TAgent">The mod's own class of agent. Agents are told apart by reference.</typeparam>
+public abstract class BattleHandler<TAgent> where TAgent : class
+{
+    /// <summary>Describes one of the player's agents, once, when it is fielded.</summary>
+    public abstract Recruit<TAgent> Describe(TAgent agent);
+
+    /// <summary>Returns where an agent that this client simulates is now. It is called for each on every frame.</summary>
+    public abstract Pose ReadPose(TAgent agent);
+
+    /// <summary>Creates an agent that somebody else fielded. A horse comes before its rider.</summary>
+    /// <param name="info">What it is, and where.</param>
+    /// <param name="mount">The horse that it sits on, if any.</param>
+    /// <returns>A new object, or null to do without this agent.</returns>
+    public abstract TAgent? Spawn(AgentInfo info, TAgent? mount);
+
+    /// <summary>Puts an agent that somebody else simulates where it should be shown. It is called for each on every frame.</summary>
+    public abstract void Show(TAgent agent, in Pose pose);
+
+    /// <summary>Sets any agent's health. Nothing else may change it, not even a hit between this client's own agents.</summary>
+    public abstract void SetHealth(TAgent agent, int health);
+
+    /// <summary>Takes any agent off the field for good, also one that the game has withdrawn. Its rider or its horse stays.</summary>
+    public abstract void Remove(TAgent agent, Fate fate);
+
+    /// <summary>This client is now to simulate an agent, as when its owner's link has broken. It has just been placed.</summary>
+    public abstract void TakeOver(TAgent agent);
+
+    /// <summary>Somebody else now simulates an agent, so it is only shown.</summary>
+    public abstract void HandOver(TAgent agent);
+
+    /// <summary>Moves one of this client's own agents at once: after a refused move, and before it is taken over. By default it calls <see cref="Show"/>.</summary>
+    public virtual void Place(TAgent agent, in Pose pose) => Show(agent, pose);
+
+    /// <summary>The server did not take one of the player's agents. It may be fielded again later. By default it is removed as withdrawn.</summary>
+    public virtual void OnNotFielded(TAgent agent, Refusal refusal) => Remove(agent, Fate.Withdrawn);
+
+    /// <summary>Gives a spawned agent its visuals, which may come seconds later. Do not change them: agents that look alike share them.</summary>
+    public virtual void Dress(TAgent agent, byte[] visuals)
+    {
+    }
+
+    /// <summary>Puts a rider on a horse or, with null, takes it off. It also confirms this client's own, or undoes one that was refused.</summary>
+    public virtual void SetMount(TAgent rider, TAgent? horse)
+    {
+    }
+
+    /// <summary>Has an agent wield or do something else.</summary>
+    public virtual void SetStance(TAgent agent, in Stance stance)
+    {
+    }
+
+    /// <summary>Changes what an agent has in a slot: after a drop, a pick-up, or a blow to a shield.</summary>
+    public virtual void SetWeapon(TAgent agent, int slot, in Weapon weapon)
+    {
+    }
+
+    /// <summary>Plays the action of somebody else's agent. It is held back until the view has reached it.</summary>
+    public virtual void OnAction(TAgent agent, AgentAction action)
+    {
+    }
+
+    /// <summary>Shows a hit, after <see cref="SetHealth"/>. If the game or its link falls behind, some are left out, and only their sum is set.</summary>
+    public virtual void OnHit(AcceptedHit<TAgent> hit)
+    {
+    }
+
+    /// <summary>Something lies on the ground: at first, and whenever something is laid down.</summary>
+    public virtual void OnDropped(Drop drop)
+    {
+    }
+
+    /// <summary>A drop has left the ground.</summary>
+    /// <param name="drop">What it was.</param>
+    /// <param name="winner">Whose claim came first; the default if it vanished.</param>
+    /// <param name="agent">Who has it now, if anybody.</param>
+    public virtual void OnPickedUp(Drop drop, ClientId winner, TAgent? agent)
+    {
+    }
+
+    /// <summary>The server refused something of this client's. After a move, the agent has already been placed back.</summary>
+    /// <param name="agent">Who did it, if that one is still there.</param>
+    /// <param name="refusal">What, and why.</param>
+    public virtual void OnRefused(TAgent? agent, Refusal refusal)
+    {
+    }
+}

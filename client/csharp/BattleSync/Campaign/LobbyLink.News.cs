@@ -1,0 +1,122 @@
+using System.Threading.Tasks;
+using BattleSync.Links;
+using BattleSync.Wire;
+
+namespace BattleSync.Campaign;
+
+// The lobby as the server has told it.
+internal sealed partial class LobbyLink
+{
+    /// <summary>More than the server lets wait.</summary>
+    private const int KeptReceipts = 256;
+
+    private readonly List<(long Serial, bool Delivered)> receipts = [];
+    private uint encounter;
+
+    /// <summary>Counts through the last mod message that was sent in the lobby before this one.</summary>
+    private long staleLetters;
+
+    public Wire.Lobby Lobby { get; private set; } = new();
+
+    public SortedDictionary<uint, Wire.Loot> Loot { get; } = [];
+
+    /// <summary>Needs no gate.</summary>
+    public Task<Lobby> Announce(string code)
+    {
+        lock (Gate)
+        {
+            var promise = Promise<Lobby>();
+            Try(Identity.ClaimTo(Fingerprint, code));
+            return promise.Task;
+
+            void Try(byte[] claim) => Request(new Announce { Code = code, Claim = claim }, (answer, failure) =>
+            {
+                if (answer is Arrived arrived)
+                {
+                    OnArrived(arrived);
+                    promise.Keep(() => new Lobby(arrived.Lobby));
+                }
+                else if (failure?.Reason == Reasons.BadClaim && claim.Length > 0)
+                {
+                    Try([]);
+                }
+                else
+                {
+                    promise.Break(failure ?? BattleSyncException.Senseless());
+                }
+            });
+        }
+    }
+
+    /// <summary>Notes the encounter that a request has opened, which a break would end.</summary>
+    public void NoteEncounter(uint id) => encounter = id;
+
+    /// <summary>Lets the server forget a receipt that the game has had. One that it has not had will come again with the next connection.</summary>
+    public void SettleReceipt(long serial, bool delivered)
+    {
+        receipts.RemoveAll(receipt => receipt.Serial == serial);
+        if (delivered)
+        {
+            receipts.Add((serial, true));
+            Send(new Seen { Serial = serial });
+        }
+    }
+
+    protected override void OnMessage(Message message)
+    {
+        bool isNews = message switch
+        {
+            Wire.Lobby lobby => Lobby != (Lobby = lobby),
+            Wire.Loot loot => Loot.Count < Limits.MaxDrops && Loot.AddIfNew(loot.Id, loot),
+            LootTaken taken => Loot.Remove(taken.Id),
+            Receipt receipt => IsNew(receipt),
+            Wire.ModMessage letter => letter.Unreliable || ++Letters > staleLetters,
+            // A challenge that the game has not seen yet just vanishes, which bounds them by the players.
+            ChallengeEnded ended => Notices.Waiting.RemoveAll(notice => notice is Heard(Challenged challenge) && challenge.By == ended.By) == 0,
+            Challenged or Wire.Encounter or EncounterEnded or Wire.Dialog or Wire.Terms or Wire.Award or Undelivered => true,
+            _ => false,
+        };
+        encounter = message switch { Wire.Encounter m => m.Info.Id, Wire.Dialog m => m.Id, EncounterEnded => 0, _ => encounter };
+        if (isNews)
+        {
+            Notices.Push(new Heard(message));
+        }
+        else if (message is Wire.Entry entry)
+        {
+            OnEntry(entry);
+        }
+    }
+
+    private void OnArrived(Arrived arrived)
+    {
+        staleLetters = arrived.Lobby.Code == Lobby.Code ? staleLetters : arrived.Letters;
+        Identity = Identity.WithClaim(Fingerprint, arrived.Lobby.Code, arrived.Claim);
+        Notices.Push(new IdentityChange());
+        OnMessage(arrived.Lobby);
+        ReplaceLoot(arrived.Loot);
+    }
+
+    private void ReplaceLoot(Wire.Loot[] present)
+    {
+        foreach (uint gone in Loot.Keys.Except(present.Select(loot => loot.Id)).ToList())
+        {
+            OnMessage(new LootTaken { Id = gone });
+        }
+        Array.ForEach(present, OnMessage);
+    }
+
+    private bool IsNew(Receipt receipt)
+    {
+        if (receipts.Contains((receipt.Serial, true)))
+        {
+            Send(new Seen { Serial = receipt.Serial }); // a break lost the word of it
+        }
+        if (receipts.Exists(known => known.Serial == receipt.Serial))
+        {
+            return false;
+        }
+        receipts.RemoveRange(0, Math.Max(receipts.Count + 1 - KeptReceipts, 0));
+        receipts.Add((receipt.Serial, false));
+        return true;
+    }
+}

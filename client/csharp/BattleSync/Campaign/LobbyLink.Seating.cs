@@ -1,0 +1,130 @@
+using System.Threading;
+using System.Threading.Tasks;
+using BattleSync.Scenes;
+using BattleSync.Wire;
+
+namespace BattleSync.Campaign;
+
+// Getting into scenes, and out again.
+internal sealed partial class LobbyLink
+{
+    /// <summary>Those whose threads may be running, oldest first.</summary>
+    private readonly List<SceneLink> scenes = [];
+
+    /// <summary>Is kept until the next ticket, in case the link has lost it.</summary>
+    private Leave? lastLeave;
+
+    /// <summary>Sends a request that is answered with a ticket, and connects to that scene. It needs no gate; seat runs in Poll.</summary>
+    public Task<Seat> Seek(Numbered request, Func<SceneLink, Seat> seat, Topics ignored, CancellationToken cancel)
+    {
+        lock (Gate)
+        {
+            var promise = Promise<Seat>();
+            SceneLink? scene = null;
+            Request(request, (answer, failure) =>
+            {
+                if (answer is not (Ticket or Outcome))
+                {
+                    promise.Break(failure ?? BattleSyncException.Senseless());
+                    UndoIfInterrupted(request, failure);
+                }
+                else if (!promise.IsSettled)
+                {
+                    lastLeave = request is Rejoin ? lastLeave : null;
+                    scenes.RemoveAll(old => old.Finished.IsCompleted);
+                    scenes.Add(scene = new SceneLink(this, answer, ignored, OnSeated));
+                    scene.Start("battlesync scene");
+                }
+            });
+            var registration = cancel.Register(Cancel);
+            promise.Task.ContinueWith(_ => registration.Dispose(), CancellationToken.None, TaskContinuationOptions.ExecuteSynchronously, TaskScheduler.Default);
+            return promise.Task;
+
+            void OnSeated(BattleSyncException? failure)
+            {
+                if (failure is null)
+                {
+                    promise.Keep(() => seat(scene!));
+                    return;
+                }
+                promise.Break(failure);
+                if (request is not Rejoin)
+                {
+                    Undo(new Leave { Earlier = request.Request });
+                }
+            }
+
+            void Cancel()
+            {
+                lock (Gate)
+                {
+                    if (!promise.IsSettled)
+                    {
+                        promise.Cancel(cancel);
+                        scene?.Close();
+                        Undo(new Leave { Earlier = request.Request });
+                    }
+                }
+            }
+        }
+    }
+
+    /// <summary>Leaves a scene, and frees the player for another. It needs no gate.</summary>
+    public Task Leave(SceneLink scene)
+    {
+        lock (Gate)
+        {
+            var promise = Promise<bool>();
+            scene.Close();
+            scene.Finished.ContinueWith(_ => GiveUpSeat(), TaskScheduler.Default); // after the scene's last events have got there
+            return promise.Task;
+
+            void GiveUpSeat()
+            {
+                lock (Gate)
+                {
+                    if (scenes.LastOrDefault() != scene || scene.Game != Game)
+                    {
+                        promise.Keep(() => true);
+                        return;
+                    }
+                    Request(new Leave { Battle = scene.Ticket.Battle }, (_, failure) =>
+                    {
+                        if (failure is not null)
+                        {
+                            Undo(new Leave { Battle = scene.Ticket.Battle });
+                        }
+                        promise.Keep(() => true);
+                    });
+                }
+            }
+        }
+    }
+
+    /// <summary>Sends a Leave without waiting, and again after a break.</summary>
+    public void Undo(Leave leave) => Send(lastLeave = leave);
+
+    public void CloseAll()
+    {
+        IsDisposed = true;
+        scenes.ForEach(scene => scene.Close());
+        Close();
+    }
+
+    /// <summary>A request that a break has left unanswered may have been granted.</summary>
+    private void UndoIfInterrupted(Numbered request, BattleSyncException? failure)
+    {
+        if (request is not Rejoin && failure is not null && failure == Failure)
+        {
+            Undo(new Leave { Earlier = request.Request });
+        }
+    }
+
+    private Task[] ScenesFinished()
+    {
+        lock (Gate)
+        {
+            return [.. scenes.Select(scene => scene.Finished)];
+        }
+    }
+}

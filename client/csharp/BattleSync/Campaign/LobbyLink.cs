@@ -1,0 +1,211 @@
+using System.Net;
+using System.Net.Sockets;
+using System.Threading.Tasks;
+using BattleSync.Links;
+using BattleSync.Transport;
+using BattleSync.Wire;
+
+namespace BattleSync.Campaign;
+
+internal sealed record Reconnection(bool NewGame) : Notice;
+
+internal sealed record IdentityChange : Notice;
+
+/// <summary>The connection to the lobby, and the session that outlasts it.</summary>
+internal sealed partial class LobbyLink : Link
+{
+    private static readonly TimeSpan AddressTurn = TimeSpan.FromSeconds(4);
+
+    private JoinString? join;
+    private Promise<bool>? connecting;
+
+    // Only the link's thread uses these. Stretching is slow, so it is not done again when the handshake is.
+    private (string Server, byte[] Key) stretched = ("", []);
+    private bool withholdClaim;
+
+    public LobbyLink(ClientOptions options) : base(new object(), Limits.MaxLobbyMessageBytes)
+    {
+        (Options, Identity) = (options, options.Identity ?? PlayerIdentity.Create());
+        (Notices, Promises) = (new NoticeQueue(Gate, LobbyCondenser.Condense), new Promises(Gate));
+    }
+
+    public override NoticeQueue Notices { get; }
+
+    public override Promises Promises { get; }
+
+    public ClientOptions Options { get; }
+
+    public PlayerIdentity Identity { get; private set; }
+
+    public Endpoint? Endpoint { get; private set; }
+
+    public IPEndPoint? Server { get; private set; }
+
+    /// <summary>Is empty until the first welcome.</summary>
+    public string Fingerprint { get; private set; } = "";
+
+    public Welcome Welcome { get; private set; } = new();
+
+    /// <summary>Counts the sessions that the server did not know.</summary>
+    public int Game { get; private set; }
+
+    public bool IsDisposed { get; private set; }
+
+    public bool WasStarted => join is not null;
+
+    public override Promise<T> Promise<T>() => Promises.Make<T>(Notices);
+
+    public Task Start(JoinString server)
+    {
+        (join, connecting) = (server, Promise<bool>());
+        Start("battlesync lobby");
+        return connecting.Task;
+    }
+
+    public void OnWelcome(Welcome welcome, string fingerprint, TimeSpan roundTrip)
+    {
+        bool first = Fingerprint.Length == 0;
+        bool resumed = welcome.Resumed && (first || welcome.Session.SequenceEqual(Welcome.Session));
+        (Welcome, Fingerprint, Identity) = (welcome, fingerprint, Identity.WithSession(fingerprint, welcome.Session));
+        Open(roundTrip, default);
+        if (first)
+        {
+            Lobby = welcome.Arrived.Lobby; // the first is no change
+            connecting?.Keep(() => true);
+        }
+        else
+        {
+            Notices.Push(new Reconnection(!resumed));
+        }
+        if (!resumed)
+        {
+            (Game, lastLeave) = (Game + 1, null);
+            ReplaceLoot([]); // its numbers start again
+        }
+        OnArrived(welcome.Arrived);
+        Letters = staleLetters = welcome.Arrived.Letters;
+        Resubscribe();
+        if (lastLeave is not null)
+        {
+            Send(lastLeave);
+        }
+    }
+
+    public void Interrupt()
+    {
+        Suspend();
+        // The server forgets challenges. Of earlier breaks that the game has not seen, only a new game still matters.
+        var newGame = Notices.Waiting.Find(notice => notice is Reconnection { NewGame: true });
+        Notices.Waiting.RemoveAll(notice => notice is Heard(Challenged or ChallengeEnded) or Interruption or Reconnection && !ReferenceEquals(notice, newGame));
+        if (encounter != 0)
+        {
+            OnMessage(new EncounterEnded { Id = encounter, Reason = Reasons.Interrupted });
+        }
+        Notices.Push(new Interruption());
+    }
+
+    protected override Connection Connect()
+    {
+        IPEndPoint[] addresses;
+        try
+        {
+            addresses = join!.Resolve();
+            Endpoint = new Endpoint(addresses, Options.Timeout);
+        }
+        catch (SocketException failure)
+        {
+            throw new BattleSyncException(Reasons.NoAnswer, $"the server's address cannot be used: {failure.Message}", failure);
+        }
+        // Each address has its turns, since a server may not be reachable on all.
+        var deadline = Clock.Now + Options.ConnectFor;
+        for (int turn = 0; ; turn++)
+        {
+            var left = deadline - Clock.Now;
+            bool last = addresses.Length == 1 || left <= AddressTurn;
+            try
+            {
+                return Greet(addresses[turn % addresses.Length], join.Fingerprint, last ? left : AddressTurn);
+            }
+            catch (BattleSyncException failure) when (failure.Reason == Reasons.NoAnswer && !last)
+            {
+                continue;
+            }
+        }
+    }
+
+    protected override Connection Reconnect(BattleSyncException cause)
+    {
+        lock (Gate)
+        {
+            if (HasEnded || !IsBreak(cause) || Options.ReconnectFor <= TimeSpan.Zero)
+            {
+                throw cause;
+            }
+            Interrupt();
+        }
+        return Greet(Server!, Fingerprint, Options.ReconnectFor);
+    }
+
+    protected override void End(BattleSyncException cause, Result? result = null)
+    {
+        connecting?.Break(cause);
+        base.End(cause, result);
+    }
+
+    /// <summary>A scene that is under way outlives the lobby's link, and shares its socket.</summary>
+    protected override void OnFinished()
+    {
+        Task.WaitAll(ScenesFinished());
+        Endpoint?.Dispose();
+    }
+
+    private Connection Greet(IPEndPoint address, string? fingerprint, TimeSpan patience)
+    {
+        for (withholdClaim = false; ; withholdClaim = true)
+        {
+            try
+            {
+                var (connection, welcome) = Dial<Welcome>(Endpoint!, address, fingerprint, Hello, patience);
+                connection.Relax(TimeSpan.FromMilliseconds(welcome.TimeoutMs));
+                lock (Gate)
+                {
+                    Server = address;
+                    OnWelcome(welcome, connection.ServerKey.Fingerprint, connection.RoundTrip);
+                }
+                return connection;
+            }
+            catch (BattleSyncException refusal) when (refusal.Reason == Reasons.BadClaim && !withholdClaim)
+            {
+                continue; // a saved claim that has gone bad must not lock the player out
+            }
+        }
+    }
+
+    private Hello Hello(Connection connection)
+    {
+        var key = connection.ServerKey;
+        if (Options.Password.Length > 0 && stretched.Server != key.Fingerprint)
+        {
+            stretched = (key.Fingerprint, key.StretchPassword(Options.Password));
+        }
+        byte[] proof = Options.Password.Length > 0 ? connection.ProvePassword(stretched.Key) : [];
+        lock (Gate)
+        {
+            bool first = Fingerprint.Length == 0;
+            string lobby = first ? Options.Lobby : Lobby.Code;
+            return new Hello
+            {
+                OldestVersion = Limits.OldestVersion,
+                Version = Limits.Version,
+                Name = Options.Name,
+                PasswordProof = proof,
+                Identity = Identity.ShowTo(key.Bytes),
+                Session = Identity.SessionAt(key.Fingerprint),
+                Restarted = first && Identity.SessionAt(key.Fingerprint).Length > 0,
+                Lobby = lobby,
+                Claim = withholdClaim ? [] : Identity.ClaimTo(key.Fingerprint, lobby),
+                NextLetter = first ? 0 : Letters + 1,
+            };
+        }
+    }
+}

@@ -1,0 +1,260 @@
+using System.Diagnostics.CodeAnalysis;
+using System.Threading;
+using System.Threading.Tasks;
+using BattleSync.Transport;
+using BattleSync.Wire;
+
+namespace BattleSync.Links;
+
+/// <summary>
+/// Keeps a connection going on a thread of its own, whatever the game is doing, and replaces one that breaks.
+/// All links of a client share one gate, which every member needs unless it says otherwise. Their threads hold it for
+/// one message or frame at a time, and never while they wait, use a socket, decrypt or decode.
+/// </summary>
+[SuppressMessage("Design", "CA1001", Justification = "A token source with no timer holds nothing, and may be cancelled at any time.")]
+internal abstract partial class Link
+{
+    private static readonly Lane[] Lanes = [Lane.Events, Lane.Bulk, Lane.Unreliable];
+
+    private readonly CancellationTokenSource life = new();
+    private readonly TaskCompletionSource<bool> finished = new(TaskCreationOptions.RunContinuationsAsynchronously);
+    private readonly Signal wake = new();
+    private readonly Codec decoder = new();
+    private List<(Lane Lane, byte[] Message)> outbox = [], leaving = [];
+    private bool closing;
+
+    protected Link(object gate, int maxMessageBytes) => (Gate, this.maxMessageBytes) = (gate, maxMessageBytes);
+
+    public object Gate { get; }
+
+    public abstract NoticeQueue Notices { get; }
+
+    public abstract Promises Promises { get; }
+
+    /// <summary>Why requests fail just now.</summary>
+    public BattleSyncException? Failure { get; private set; } = BattleSyncException.Interrupted();
+
+    public bool HasEnded { get; private set; }
+
+    /// <summary>Finishes when the thread has. It needs no gate.</summary>
+    public Task Finished => finished.Task;
+
+    public TimeSpan RoundTrip { get; private set; }
+
+    protected TimeSpan PeerClockOffset { get; private set; }
+
+    /// <summary>Is cancelled when the game closes the link.</summary>
+    protected CancellationToken Life => life.Token;
+
+    /// <summary>Until then, flushing is left to the game's frames, so that datagrams are few and full.</summary>
+    protected TimeSpan QuietUntil { get; private set; }
+
+    private bool FlushDue { get; set; }
+
+    /// <summary>Takes the gate for a call.</summary>
+    public T Locked<T>(Func<T> read)
+    {
+        lock (Gate)
+        {
+            return read();
+        }
+    }
+
+    public void Locked(System.Action act)
+    {
+        lock (Gate)
+        {
+            act();
+        }
+    }
+
+    public void Start(string name) => new Thread(Run) { Name = name, IsBackground = true }.Start();
+
+    /// <summary>Ends the link at once for the game. The thread says goodbye, which takes up to three seconds on a dead path.</summary>
+    public void Close()
+    {
+        End(BattleSyncException.Closed());
+        (closing, QuietUntil) = (true, default);
+        life.Cancel();
+        wake.Set();
+    }
+
+    /// <summary>Takes a message from the server. It needs no gate.</summary>
+    public void Take(Message message)
+    {
+        lock (Gate)
+        {
+            if (!HasEnded && !TakeReply(message))
+            {
+                OnMessage(message);
+            }
+            Notices.CondenseIfLong();
+        }
+    }
+
+    /// <summary>Turns the end of a connection into what the game is told.</summary>
+    protected static BattleSyncException Explain(Ending ending, byte[] goodbye, string detail = "the server has gone silent") => ending switch
+    {
+        Ending.Goodbye when new Codec().Decode(new ArraySegment<byte>(goodbye)) is Goodbye said => new(said.Reason, said.Detail),
+        Ending.Goodbye or Ending.Backlog or Ending.Protocol => new(Reasons.Interrupted, "the connection broke down"),
+        Ending.Closed => BattleSyncException.Closed(),
+        Ending.WrongServer => new(Reasons.WrongServer, detail),
+        Ending.WrongVersion => new(Reasons.WrongVersion, detail),
+        _ => new(Reasons.NoAnswer, detail),
+    };
+
+    /// <summary>Tells an end that nobody meant, which is worth reconnecting after.</summary>
+    protected static bool IsBreak(BattleSyncException cause) => cause.Reason is Reasons.NoAnswer or Reasons.Interrupted;
+
+    /// <summary>Dials, and returns the connection with the answer to its hello. It runs without the gate.</summary>
+    protected (Connection, T) Dial<T>(Endpoint endpoint, System.Net.IPEndPoint server, string? fingerprint, Func<Connection, Hello> hello, TimeSpan patience)
+        where T : Message
+    {
+        try
+        {
+            var connection = endpoint.Dial(server, fingerprint, c => decoder.Encode(hello(c)), patience, Life, out byte[] reply);
+            if (decoder.Decode(new ArraySegment<byte>(reply)) is T answer)
+            {
+                return (connection, answer);
+            }
+            connection.Abandon();
+            throw BattleSyncException.Senseless();
+        }
+        catch (DialException failure)
+        {
+            throw Explain(failure.Ending, failure.GoodbyeReason, failure.Message);
+        }
+    }
+
+    /// <summary>Lets requests through, once a new connection has been accepted.</summary>
+    protected void Open(TimeSpan roundTrip, TimeSpan peerClockOffset)
+    {
+        (RoundTrip, PeerClockOffset, QuietUntil) = (roundTrip, peerClockOffset, default);
+        Failure = HasEnded ? Failure : null;
+    }
+
+    /// <summary>Drops all that was meant for a connection that has broken.</summary>
+    protected void Suspend()
+    {
+        outbox.Clear();
+        FailRequests(Failure = HasEnded ? Failure! : BattleSyncException.Interrupted());
+    }
+
+    protected virtual void End(BattleSyncException cause, Result? result = null)
+    {
+        if (!HasEnded)
+        {
+            HasEnded = true;
+            FailRequests(Failure = cause);
+            Notices.Push(new Ended(cause, result));
+        }
+    }
+
+    /// <summary>Has the thread flush now, and then wait for the next call for up to a span.</summary>
+    protected void Flush(TimeSpan now, TimeSpan quietFor)
+    {
+        (FlushDue, QuietUntil) = (true, now + quietFor);
+        wake.Set();
+    }
+
+    /// <summary>Makes the first connection, without the gate. It returns null if none is needed.</summary>
+    protected abstract Connection? Connect();
+
+    /// <summary>Replaces a connection that has ended, without the gate, or throws why not.</summary>
+    protected abstract Connection? Reconnect(BattleSyncException cause);
+
+    protected abstract void OnMessage(Message message);
+
+    protected virtual void BeforeFlush(Connection connection)
+    {
+    }
+
+    /// <summary>Is the thread's last act, without the gate.</summary>
+    protected virtual void OnFinished()
+    {
+    }
+
+    private void Run()
+    {
+        var cause = BattleSyncException.Closed();
+        try
+        {
+            for (var connection = Connect(); connection is not null; connection = Reconnect(Explain(connection.Ending, connection.GoodbyeReason)))
+            {
+                Serve(connection);
+            }
+        }
+        catch (BattleSyncException ending)
+        {
+            cause = ending;
+        }
+        catch (OperationCanceledException)
+        {
+            // The game has closed the link, or its client.
+        }
+        catch (Exception fault) // one that left this thread would end the game's process
+        {
+            cause = new BattleSyncException(Reasons.InternalError, $"the network library failed: {fault.Message}", fault);
+        }
+        lock (Gate)
+        {
+            End(cause);
+        }
+        OnFinished();
+        finished.SetResult(true);
+    }
+
+    private void Serve(Connection connection)
+    {
+        connection.Arrived = wake.Set;
+        while (true)
+        {
+            connection.Receive();
+            foreach (var lane in Lanes)
+            {
+                while (connection.TryTakeMessage(lane, out var bytes))
+                {
+                    if (decoder.Decode(bytes) is { } message) // what does not decode is from a later version
+                    {
+                        Take(message);
+                    }
+                }
+            }
+            var now = Clock.Now;
+            var next = SendWhatIsDue(connection, now);
+            if (connection.Ending != Ending.None)
+            {
+                connection.Flush(now); // answers a goodbye
+                return;
+            }
+            wake.Wait(next - now);
+        }
+    }
+
+    /// <summary>Returns when to look again.</summary>
+    private TimeSpan SendWhatIsDue(Connection connection, TimeSpan now)
+    {
+        bool close;
+        lock (Gate)
+        {
+            (RoundTrip, PeerClockOffset, close) = (connection.RoundTrip, connection.PeerClockOffset, closing);
+            if (!FlushDue && now < QuietUntil)
+            {
+                return QuietUntil;
+            }
+            BeforeFlush(connection);
+            (outbox, leaving, FlushDue) = (leaving, outbox, false);
+        }
+        foreach (var (lane, message) in leaving)
+        {
+            connection.Send(lane, message);
+        }
+        leaving.Clear();
+        if (close)
+        {
+            connection.Close();
+        }
+        connection.Flush(now);
+        return connection.NextFlush(now);
+    }
+}

@@ -1,0 +1,91 @@
+using BattleSync.Wire;
+
+namespace BattleSync.Motion;
+
+/// <summary>
+/// Says how much the server would miss an agent's newest sample. A rating is the logarithm of an error, eight to a
+/// doubling. A rank is the rating of the server's prediction less what is tolerated there, and rank 0 is not sent.
+/// </summary>
+internal sealed class Ranking(int tickRateHz, bool everySample)
+{
+    public const int Count = 128;
+
+    private const int RefreshMs = 467, FarLeniency = 16, ForgottenRating = 88;
+    private const double ToleranceSteps = 0.04 * Sample.StepsPerMetre, NearSteps = 32 * Sample.StepsPerMetre;
+
+    private readonly int nearLeniency = everySample ? 0 : Rating(ToleranceSteps * ToleranceSteps);
+
+    /// <summary>When an agent with any news is overdue. It leaves room for a loss on each leg within a second.</summary>
+    public int RefreshTicks { get; } = everySample ? 0 : Math.Min(tickRateHz, Sample.HorizonTicks) * RefreshMs / 1000;
+
+    public int Rank(Outgoing agent, uint now, Point[] foci)
+    {
+        const int remeasureTicks = 8;
+        if (agent.Shown.Serial == Outgoing.None)
+        {
+            return Count - 1;
+        }
+        int age = now.Since(agent.Shown.SentAt), late = age - RefreshTicks;
+        if (agent.Shown.Serial == agent.Serial && (agent.Repeats == 0 || age == 0))
+        {
+            agent.HasWaited |= late >= 0 && !everySample;
+            return 0;
+        }
+        if (foci.Length < 2 || (now + agent.Index) % remeasureTicks == 0 || agent.Leniency == Outgoing.None)
+        {
+            agent.Leniency = LeniencyAt(agent.Newest, foci);
+        }
+        int miss = agent.Recall(agent.Shown.Serial) is { } shown ? Math.Max(Rating(SquaredMiss(shown, agent.Newest)), 1) : ForgottenRating;
+        int least = late >= 0 ? OverdueRank(late)
+            : agent.Repeats > 0 ? OverdueRank(0)
+            : agent.IsFresh && late >= -RefreshTicks / 4 ? 1 // a fresh sample predicts better than the same one later
+            : 0;
+        return Math.Min(Math.Max(miss - agent.Leniency, least), Count - 2);
+    }
+
+    /// <summary>Rises quickly until a second is nearly up, and then slowly, so that on a very narrow path near errors still count.</summary>
+    private static int OverdueRank(int lateTicks) => 4 + 2 * Math.Min(lateTicks, 6) + Math.Max(lateTicks - 6, 0) / 4;
+
+    private static int Rating(double squaredSteps) => Math.Max(Log2Steps(squaredSteps * 16, 2), 0);
+
+    /// <summary>A number's bits are its logarithm, near enough. This keeps so many binary places of it.</summary>
+    private static int Log2Steps(double value, int places) =>
+        (int)((BitConverter.DoubleToInt64Bits(value) - BitConverter.DoubleToInt64Bits(1)) >> (52 - places));
+
+    /// <summary>It looks a tick ahead, so that a change of velocity counts before it has become a distance.</summary>
+    private static double SquaredMiss(in Sample shown, in Sample newest)
+    {
+        // What a step of each other field weighs, in steps of position.
+        const double lookWeight = 0.4, otherWeight = 0.05, marksWeight = 32;
+        int ticks = Math.Min(newest.Tick.Since(shown.Tick) + 1, Sample.HorizonTicks);
+        double sum = Square(lookWeight * Miss(Angles.WrapYaw(newest.Yaw - shown.Yaw), shown.YawRate, newest.YawRate)) +
+            Square(lookWeight * (sbyte)(newest.Pitch - shown.Pitch));
+        if (!newest.IsRiding)
+        {
+            sum += Square(Miss(newest.X - shown.X, shown.VelocityX, newest.VelocityX)) +
+                Square(Miss(newest.Y - shown.Y, shown.VelocityY, newest.VelocityY)) +
+                Square(Miss(newest.Z - shown.Z, shown.VelocityZ, newest.VelocityZ)) +
+                Square(otherWeight) * (Square((sbyte)(newest.MoveYaw - shown.MoveYaw)) + 4 * (Square(newest.InputX - shown.InputX) + Square(newest.InputY - shown.InputY)));
+        }
+        return newest.Flags != shown.Flags || newest.Epoch != shown.Epoch || newest.IsRiding != shown.IsRiding ? sum + Square(marksWeight) : sum;
+
+        double Miss(int moved, int fromRate, int toRate) => moved + (double)(toRate - fromRate * ticks) / Sample.RateDivisor;
+    }
+
+    private static double Square(double value) => value * value;
+
+    /// <summary>Beyond 32 m of any focus, the tolerance grows with the eighth power of the distance, up to four times.</summary>
+    private int LeniencyAt(in Sample sample, Point[] foci)
+    {
+        if (everySample || foci.Length == 0)
+        {
+            return nearLeniency;
+        }
+        double least = double.MaxValue;
+        foreach (var focus in foci)
+        {
+            least = Math.Min(least, Square((double)sample.X - focus.X) + Square((double)sample.Y - focus.Y));
+        }
+        return nearLeniency + Math.Min(Math.Max(Log2Steps(least / (NearSteps * NearSteps), 5), 0), FarLeniency);
+    }
+}

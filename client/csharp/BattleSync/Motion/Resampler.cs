@@ -1,0 +1,57 @@
+namespace BattleSync.Motion;
+
+/// <summary>Turns one agent's poses, taken at the game's own frames, into samples on ticks.</summary>
+internal sealed class Resampler
+{
+    // A larger change of step from one tick to the next is a shift, as onto a ladder, and no speed for viewers to carry on with.
+    private const double ShiftM = 0.75, ShiftRad = 0.6;
+
+    private bool started;
+    private Pose lastFrame, lastOnTick;
+    private Moment lastFrameAt, lastOnTickAt;
+    private double rateX, rateY, rateZ, yawRate;
+
+    /// <summary>Forgets the past, so that the next pose is not taken as reached by moving.</summary>
+    public void Restart() => started = false;
+
+    /// <summary>Takes a frame's pose. If a tick has passed since the last, it gives that tick's sample.</summary>
+    public bool Add(in Pose pose, Moment at, out Sample sample)
+    {
+        sample = default;
+        if (!started)
+        {
+            (started, lastOnTick, lastOnTickAt) = (true, pose, at);
+            rateX = rateY = rateZ = yawRate = 0;
+        }
+        bool due = at.Tick.Since(lastOnTickAt.Tick) > 0;
+        if (due)
+        {
+            double before = -lastFrameAt.Since(at.Tick);
+            sample = SampleOf(Interpolation.Between(lastFrame, pose, before > 0 ? before / (before + at.Fraction) : 1), at.Tick);
+        }
+        (lastFrame, lastFrameAt) = (pose, at);
+        return due;
+    }
+
+    private static int SteadyRate(double present, ref double last, double shift, double stepsPerUnit, int limit)
+    {
+        double calmer = Math.Abs(present - last) > shift && Math.Abs(last) < Math.Abs(present) ? last : present;
+        double rate = calmer * stepsPerUnit * Sample.RateDivisor;
+        last = present;
+        return rate > limit ? limit : rate < -limit ? -limit : Sample.Round(rate);
+    }
+
+    private Sample SampleOf(in Pose onTick, uint tick)
+    {
+        double perTick = -1 / lastOnTickAt.Since(tick);
+        Point3 from = lastOnTick.Position, to = onTick.Position;
+        var sample = Sample.Of(onTick);
+        sample.Tick = tick;
+        sample.VelocityX = (short)SteadyRate((to.X - from.X) * perTick, ref rateX, ShiftM, Sample.StepsPerMetre, short.MaxValue);
+        sample.VelocityY = (short)SteadyRate((to.Y - from.Y) * perTick, ref rateY, ShiftM, Sample.StepsPerMetre, short.MaxValue);
+        sample.VelocityZ = (short)SteadyRate((to.Z - from.Z) * perTick, ref rateZ, ShiftM, Sample.StepsPerMetre, short.MaxValue);
+        sample.YawRate = (sbyte)SteadyRate(Angles.Wrap(onTick.Yaw - lastOnTick.Yaw) * perTick, ref yawRate, ShiftRad, 1 / Sample.YawStepRad, sbyte.MaxValue);
+        (lastOnTick, lastOnTickAt) = (onTick, new Moment(tick));
+        return sample;
+    }
+}

@@ -1,0 +1,88 @@
+namespace BattleSync.Motion;
+
+/// <summary>The newest samples that were received of one agent, in the order of their ticks.</summary>
+internal sealed class Track
+{
+    /// <summary>Enough for every baseline that the server may use, and for a second at the full rate.</summary>
+    private const int Capacity = 32;
+
+    private readonly Sample[] ring = new Sample[Capacity];
+    private int count, head;
+
+    // While hiding, the samples up to hiddenThrough serve only as baselines.
+    private bool hiding;
+    private uint hiddenThrough;
+
+    public void Clear() => (count, hiding) = (0, false);
+
+    /// <summary>Stops showing what is too old now, for an agent whose samples had stopped coming.</summary>
+    public void HideStale(uint now) => (hiding, hiddenThrough) = (true, now - Sample.HorizonTicks);
+
+    public bool TryFind(uint tick, out Sample sample)
+    {
+        int later = CountAfter(tick);
+        sample = Back(later);
+        return later < count && sample.Tick == tick;
+    }
+
+    /// <summary>Returns whether the sample is now the newest.</summary>
+    public bool Add(in Sample sample, bool replace)
+    {
+        int later = CountAfter(sample.Tick);
+        if (hiding && later == 0 && sample.Tick.Since(hiddenThrough) <= 0)
+        {
+            hiddenThrough = sample.Tick - 1; // however old, it is the server's present word
+        }
+        if (later == Capacity)
+        {
+            return false;
+        }
+        if (later < count && Back(later).Tick == sample.Tick)
+        {
+            Back(later) = replace ? sample : Back(later);
+            return false;
+        }
+        hiding &= count < Capacity || Back(Capacity - 1).Tick.Since(hiddenThrough) <= 0;
+        (head, count) = ((head + 1) % Capacity, Math.Min(count + 1, Capacity));
+        for (int i = 0; i < later; i++)
+        {
+            Back(i) = Back(i + 1);
+        }
+        Back(later) = sample;
+        return later == 0;
+    }
+
+    /// <summary>Interpolates where it can, and predicts past the newest sample. It fails if there is none. A rider's pose still needs its mount's.</summary>
+    public bool TryGetPose(Moment at, out Pose pose, out bool riding)
+    {
+        int shown = hiding ? CountAfter(hiddenThrough) : count;
+        if (shown == 0)
+        {
+            (pose, riding) = (default, false);
+            return false;
+        }
+        int later = Math.Min(CountAfter(at.Tick), shown);
+        ref var before = ref Back(Math.Min(later, shown - 1));
+        double elapsed = later == shown ? 0 : Math.Max(at.Since(before.Tick), 0);
+        riding = before.IsRiding;
+        pose = before.Predict(elapsed);
+        if (later > 0 && later < shown)
+        {
+            Interpolation.Bend(ref pose, before, Back(later - 1), elapsed);
+        }
+        return true;
+    }
+
+    /// <summary>Returns the sample that is so many older than the newest.</summary>
+    private ref Sample Back(int older) => ref ring[(head - older) & (Capacity - 1)];
+
+    private int CountAfter(uint tick)
+    {
+        int later = 0;
+        while (later < count && Back(later).Tick.Since(tick) > 0)
+        {
+            later++;
+        }
+        return later;
+    }
+}

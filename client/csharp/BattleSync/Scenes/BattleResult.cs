@@ -1,0 +1,98 @@
+using BattleSync.Links;
+
+namespace BattleSync;
+
+/// <summary>How a scene ended for this client.</summary>
+public sealed class SeatEnding
+{
+    internal SeatEnding(Ended ended) => (Result, Error) = ended.Result is null ? (null, ended.Cause) : (new BattleResult(ended.Result), (BattleSyncException?)null);
+
+    /// <summary>The battle's outcome, or null if this client is out without one.</summary>
+    public BattleResult? Result { get; }
+
+    /// <summary>Why there is no result. After <see cref="Seat.LeaveAsync"/> its reason is <see cref="Reasons.Closed"/>.</summary>
+    public BattleSyncException? Error { get; }
+}
+
+/// <summary>A battle's outcome, the same for every member.</summary>
+public sealed class BattleResult
+{
+    internal BattleResult(Wire.Result wire) =>
+        (Winner, Reason, Players, Parties) = ((Side)wire.Winner, wire.Reason, wire.Players.Map(score => new Score(score)), wire.Parties.Map(party => new Casualties(party)));
+
+    /// <summary>Who won.</summary>
+    public Side Winner { get; }
+
+    /// <summary><see cref="Reasons.Defeat"/>, <see cref="Reasons.Retreat"/>, <see cref="Reasons.Surrender"/> or <see cref="Reasons.Abandoned"/>.</summary>
+    public string Reason { get; }
+
+    /// <summary>What each player's troops did.</summary>
+    public IReadOnlyList<Score> Players { get; }
+
+    /// <summary>What became of each party.</summary>
+    public IReadOnlyList<Casualties> Parties { get; }
+}
+
+/// <summary>What a player's own troops did to the enemy, whoever simulated them.</summary>
+public sealed class Score
+{
+    internal Score(Wire.Score wire) => (Member, Kills, Damage) = (new Member(wire.Member), (int)wire.Kills, wire.Damage);
+
+    /// <summary>The player.</summary>
+    public Member Member { get; }
+
+    /// <summary>The men felled, killed or wounded.</summary>
+    public int Kills { get; }
+
+    /// <summary>The damage done.</summary>
+    public long Damage { get; }
+}
+
+/// <summary>What became of a party.</summary>
+public sealed class Casualties
+{
+    private readonly Wire.Casualties wire;
+
+    internal Casualties(Wire.Casualties wire) => (this.wire, Troops) = (wire, wire.Troops.Map(troop => new TroopCount(troop)));
+
+    /// <summary>The party.</summary>
+    public PartyId Party => new(wire.Party);
+
+    /// <summary>Its side.</summary>
+    public Side Side => (Side)wire.Side;
+
+    /// <summary>Whose party it was; the default for an NPC lord's.</summary>
+    public ClientId Player => new(wire.Player);
+
+    /// <summary>The player's name, or the lord's ID.</summary>
+    public string Name => wire.Name;
+
+    /// <summary>How many were never fielded.</summary>
+    public int Reserves => (int)wire.Reserves;
+
+    /// <summary>Those that were, by troop ID.</summary>
+    public IReadOnlyList<TroopCount> Troops { get; }
+}
+
+/// <summary>Counts a party's agents of one troop ID.</summary>
+public sealed class TroopCount
+{
+    private readonly Wire.TroopCount wire;
+
+    internal TroopCount(Wire.TroopCount wire) => this.wire = wire;
+
+    /// <summary>The troop ID.</summary>
+    public string Troop => wire.Troop;
+
+    /// <summary>Those standing at the end, or withdrawn.</summary>
+    public int Survivors => (int)wire.Survivors;
+
+    /// <summary>Those killed.</summary>
+    public int Killed => (int)wire.Killed;
+
+    /// <summary>Those felled but alive.</summary>
+    public int Wounded => (int)wire.Wounded;
+
+    /// <summary>Those who fled.</summary>
+    public int Routed => (int)wire.Routed;
+}

@@ -1,0 +1,249 @@
+using BattleSync.Links;
+using BattleSync.Motion;
+using BattleSync.Transport;
+using BattleSync.Wire;
+
+namespace BattleSync.Scenes;
+
+// Who is on the field, who owns each, and who rides what.
+internal sealed partial class SceneLink
+{
+    private readonly Dictionary<uint, MirrorAgent> agents = [];
+    private readonly byte[]?[] looks = new byte[Limits.MaxLooks + 1][];
+
+    /// <summary>Agents whose movement or visuals have overtaken their announcement.</summary>
+    private readonly List<MirrorAgent> early = [];
+
+    /// <summary>The first index that may yet be announced. Below it, an unknown agent is gone.</summary>
+    private uint nextIndex;
+
+    public AgentInfo? Describe(uint index) => Announced(index) is { } agent ? new AgentInfo(agent, agent.PoseAt(ViewMoment)) : null;
+
+    /// <summary>Sends it, unless the server has it.</summary>
+    public void SetStance(Mover mover, in Stance stance)
+    {
+        if (!mover.IsOver && IsLive && !stance.Continues(Stance.Of(mover.Agent.Description.Stance)))
+        {
+            mover.Agent.Description = mover.Agent.Description with { Stance = stance.ToWire() };
+            Tell(new StanceChange { Agent = mover.Agent.Index, Stance = mover.Agent.Description.Stance });
+        }
+    }
+
+    /// <summary>Asks to put a rider on a horse or, with null, to take it off.</summary>
+    public void Ride(Mover rider, MirrorAgent? horse)
+    {
+        if (rider.IsOver || horse == rider.Horse)
+        {
+            return;
+        }
+        if (!IsLive || horse is not null && Announced(horse.Index) is null)
+        {
+            RefuseHere(Subject.Mount, rider.Agent.Index, IsLive ? Reasons.Late : Reasons.Interrupted);
+            return;
+        }
+        if (rider.Horse is { } old)
+        {
+            Tell(new Mount { Rider = rider.Agent.Index, Horse = old.Index, Tick = Now.Tick });
+        }
+        if (horse is not null)
+        {
+            Tell(new Mount { Rider = rider.Agent.Index, Horse = horse.Index, On = true, Tick = Now.Tick, ViewLagTicks = ViewLagTicks() });
+        }
+        rider.Ride(horse, Now);
+    }
+
+    private MirrorAgent? Announced(uint index) => agents.Find(index) is { IsAnnounced: true } agent ? agent : null;
+
+    /// <summary>Gives an agent, announced or not, or null for one that is gone. It fails if too many await their announcement.</summary>
+    private bool TryExpect(uint index, out MirrorAgent? agent)
+    {
+        if (agents.TryGetValue(index, out agent) || index < nextIndex)
+        {
+            return true;
+        }
+        if (early.Count < Limits.MaxAgents)
+        {
+            early.Add(agent = agents[index] = new MirrorAgent(index));
+        }
+        return agent is not null;
+    }
+
+    private void ForgetEarlyAgents(uint below)
+    {
+        foreach (var agent in early.Where(agent => agent.Index < below && Announced(agent.Index) is null))
+        {
+            agents.Remove(agent.Index);
+        }
+        early.RemoveAll(agent => agent.Index < below);
+    }
+
+    private void OnSpawned(Spawned spawned)
+    {
+        Array.ForEach(spawned.Agents, OnSpawn);
+        ForgetEarlyAgents(nextIndex = Math.Max(nextIndex, spawned.Next));
+    }
+
+    /// <summary>Takes the description of an agent, new or not.</summary>
+    private void OnSpawn(Spawn spawn)
+    {
+        var agent = agents[spawn.Index] = agents.Find(spawn.Index) ?? new MirrorAgent(spawn.Index) { HeardAt = Clock.Now };
+        var (isNew, now, party) = (!agent.IsAnnounced, Now, Parties.Find(spawn.Party) ?? new Wire.Party());
+        unconfirmed?.Agents.Remove(spawn.Index);
+        (agent.IsAnnounced, agent.Description, agent.LastPose) = (true, spawn.Agent, Sample.PoseOf(spawn.Agent.At));
+        (agent.Party, agent.Owner, agent.Side) = (spawn.Party, party.Owner, party.Side);
+        if (Announced(spawn.Agent.Mount - 1) is var horse && horse != agent.Mount)
+        {
+            agent.SetMount(horse, now.Tick - 2 * Sample.HorizonTicks);
+        }
+        var info = new AgentInfo(agent, agent.LastPose);
+        Notices.Push(isNew ? new Appeared(agent, info) : new Described(agent.Index, info));
+        if (isNew && agent.Visuals is not null)
+        {
+            Notices.Push(new Dressed(agent.Index, agent.Visuals));
+        }
+        SettleOwner(agent);
+        if (unconfirmed is not null && agent.Mover is { } mover && mover.Horse != agent.Mount) // a mounting or a dismounting was lost
+        {
+            RefuseHere(Subject.Mount, agent.Index, Reasons.Interrupted);
+            mover.Ride(agent.Mount, now);
+        }
+        if (unconfirmed is not null && spawn.Undressed && agent.WasOurs)
+        {
+            visualsDue.Enqueue(agent.Index);
+        }
+    }
+
+    private void OnVisuals(Visuals visuals)
+    {
+        byte[]? data = visuals.Data.Length > 0 ? visuals.Data : null;
+        if (visuals.Look is > 0 and <= Limits.MaxLooks)
+        {
+            data = looks[visuals.Look] = data ?? looks[visuals.Look];
+        }
+        if (data is not null && TryExpect(visuals.Agent, out var agent) && agent is { Visuals: null })
+        {
+            agent.Visuals = data;
+            if (agent.IsAnnounced)
+            {
+                Notices.Push(new Dressed(agent.Index, data));
+            }
+        }
+    }
+
+    private void OnStance(StanceChange change)
+    {
+        if (Announced(change.Agent) is { } agent)
+        {
+            agent.Description = agent.Description with { Stance = change.Stance };
+            Notices.Push(new Heard(change));
+        }
+    }
+
+    private void OnMount(Mount mount)
+    {
+        if (Announced(mount.Horse) is not { } horse)
+        {
+            return;
+        }
+        horse.Party = mount.Party;
+        SettleOwner(horse);
+        if (Announced(mount.Rider) is { } rider) // or else it comes whole when it is announced
+        {
+            rider.SetMount(mount.On ? horse : null, mount.Tick);
+            if (mount.On && rider.Mover?.WantedHorse == horse)
+            {
+                rider.Mover.Ride(horse, Now);
+            }
+            Notices.Push(new Heard(mount));
+        }
+    }
+
+    private void OnParty(Wire.Party party)
+    {
+        unconfirmed?.Parties.Remove(party.Id);
+        var old = Parties.Find(party.Id);
+        Parties[party.Id] = party;
+        if (party != old)
+        {
+            Notices.Push(new Heard(party));
+        }
+        if (party.Gone)
+        {
+            Parties.Remove(party.Id);
+        }
+        if (party.Owner != Self) // a retreat that was refused must not be said again if the party comes back
+        {
+            retreats.RemoveAll(retreat => retreat.Party == party.Id);
+        }
+        if (old is not null && old.Tenure != party.Tenure && unconfirmed is null) // after a break, each agent is settled when it is described
+        {
+            agents.Values.Where(agent => agent.IsAnnounced && agent.Party == party.Id).OrderBy(agent => agent.Index).ToList().ForEach(SettleOwner);
+        }
+    }
+
+    /// <summary>Starts or stops simulating an agent, as its party's owner says.</summary>
+    private void SettleOwner(MirrorAgent agent)
+    {
+        var (party, now) = (Parties.Find(agent.Party) ?? new Wire.Party(), Now);
+        (agent.Owner, agent.Side) = (party.Owner, party.Side);
+        bool ours = party.Owner == Self;
+        if (agent.Mover is { } mover)
+        {
+            // A spell ends when the party has had another owner since, even if it is back.
+            if (ours && (mover.Party != agent.Party || mover.Tenure == party.Tenure))
+            {
+                (mover.Party, mover.Tenure) = (agent.Party, party.Tenure);
+                return;
+            }
+            agent.LastPose = unconfirmed is null ? mover.WholePose(now) : agent.LastPose;
+            StopMoving(agent);
+            if ((Clock.Now - agent.HeardAt).TotalSeconds > 1) // or else its movement has overtaken this news
+            {
+                agent.Track.HideStale(now.Tick);
+            }
+            agent.HeardAt = Clock.Now;
+            if (!ours)
+            {
+                routedByWithdrawn.Remove(agent.Index);
+                Notices.Push(new OwnerChange(agent.Index, null));
+            }
+        }
+        if (ours)
+        {
+            var next = new Mover(agent, unconfirmed is null ? agent.PoseAt(now) : agent.LastPose) { Party = agent.Party, Tenure = party.Tenure };
+            next.Ride(agent.Mount, now);
+            Notices.Push(new OwnerChange(agent.Index, StartMoving(next)));
+        }
+    }
+
+    private void Remove(uint index, Fate fate)
+    {
+        if (Announced(index) is not null)
+        {
+            Notices.Push(new Gone(index, fate));
+        }
+        Forget(index);
+    }
+
+    private void Forget(uint index)
+    {
+        unconfirmed?.Agents.Remove(index);
+        routedByWithdrawn.Remove(index);
+        if (agents.Find(index) is not { } agent)
+        {
+            return;
+        }
+        agents.Remove(index);
+        agent.SetMount(null);
+        if (agent.Rider is { } rider)
+        {
+            rider.SetMount(null);
+            if (rider.Mover?.Horse == agent)
+            {
+                rider.Mover.Ride(null, Now);
+            }
+        }
+        agent.LastPose = agent.Mover?.WholePose(Now) ?? agent.LastPose;
+        StopMoving(agent);
+    }
+}

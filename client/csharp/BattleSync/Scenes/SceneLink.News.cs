@@ -1,0 +1,149 @@
+using BattleSync.Links;
+using BattleSync.Wire;
+
+namespace BattleSync.Scenes;
+
+// Where each message goes, and what is kept of the scene besides its agents.
+internal sealed partial class SceneLink
+{
+    private readonly List<Message> unpacked = [];
+
+    public Wire.Stage Stage { get; private set; } = new();
+
+    public SortedDictionary<uint, Wire.Member> Members { get; } = [];
+
+    public SortedDictionary<ushort, Wire.Party> Parties { get; } = [];
+
+    public SortedDictionary<uint, Wire.Object> Objects { get; } = [];
+
+    public SortedDictionary<uint, Wire.Drop> Drops { get; } = [];
+
+    public BattleData Data { get; } = new();
+
+    public SceneObject WithOwner(Wire.Object thing) => new(thing, Parties.Find(thing.Party) is { Owner: not 0 } party ? party.Owner : Stage.Host);
+
+    protected override void OnMessage(Message message)
+    {
+        switch (message)
+        {
+            case Batch batch: OnBatch(batch); break;
+            case Damage damage: OnDamage(damage); break;
+            case Wire.Action or Command or Undelivered: Notices.Push(new Heard(message)); break;
+            case Spawned spawned: OnSpawned(spawned); break;
+            case Visuals visuals: OnVisuals(visuals); break;
+            case Removed removed: Array.ForEach(removed.Agents, index => Remove(index, (Fate)removed.Fate)); break;
+            case Fielded fielded: OnFielded(fielded); break;
+            case Mount mount: OnMount(mount); break;
+            case StanceChange change: OnStance(change); break;
+            case Correction correction: OnCorrection(correction); break;
+            case Wire.Refusal refusal: OnRefusal(refusal); break;
+            case Foci others: foci = others.Points; break;
+            case Wire.Stage stage: OnStage(stage); break;
+            case Wire.Member member: OnMember(member); break;
+            case Wire.Party party: OnParty(party); break;
+            case Wire.Object thing: OnObject(thing); break;
+            case Wire.Drop drop: OnDrop(drop); break;
+            case PickUp pickUp: OnPickUp(pickUp); break;
+            case Wire.DataChange change when Data.Apply(change) is { } news: Notices.Push(new DataNews(news)); break;
+            case Wire.ModMessage letter: OnModMessage(letter); break;
+            case Resumed resumed: OnResumed(resumed); break;
+            case CaughtUp caughtUp: OnCaughtUp(caughtUp); break;
+            case Result result: EndWith(result); break;
+        }
+    }
+
+    private void OnBatch(Batch batch)
+    {
+        if (Batches.TryUnpack(batch, unpacked))
+        {
+            unpacked.ForEach(OnMessage);
+            unpacked.Clear();
+        }
+    }
+
+    private void OnStage(Wire.Stage stage)
+    {
+        if (Stage.Alone && !stage.Alone)
+        {
+            EndSolitude();
+        }
+        if (Stage != stage)
+        {
+            Notices.Push(new Heard(Stage = stage));
+        }
+    }
+
+    private void OnMember(Wire.Member member)
+    {
+        unconfirmed?.Members.Remove(member.Id);
+        if (member != Members.Find(member.Id))
+        {
+            Notices.Push(new Heard(Members[member.Id] = member));
+        }
+        if ((Presence)member.Presence is Presence.Left or Presence.Dropped)
+        {
+            Members.Remove(member.Id);
+        }
+    }
+
+    private void OnObject(Wire.Object thing)
+    {
+        unconfirmed?.Objects.Remove(thing.Id);
+        if (!thing.Removed)
+        {
+            Notices.Push(new ObjectChange(WithOwner(Objects[thing.Id] = thing), Removed: false));
+        }
+        else if (Objects.Find(thing.Id) is { } old)
+        {
+            Objects.Remove(thing.Id);
+            Notices.Push(new ObjectChange(WithOwner(old), Removed: true));
+        }
+    }
+
+    private void OnDrop(Wire.Drop drop)
+    {
+        unconfirmed?.Drops.Remove(drop.Id);
+        if (!Drops.AddIfNew(drop.Id, drop))
+        {
+            return;
+        }
+        if (drop.By == Self)
+        {
+            SettleDrop();
+        }
+        if (drop.Slot is > 0 and <= Limits.MaxWeapons)
+        {
+            Announced(drop.Agent)?.Rearm(drop.Slot - 1, new Wire.Weapon());
+        }
+        Notices.Push(new Heard(drop));
+    }
+
+    private void OnPickUp(PickUp pickUp)
+    {
+        unconfirmed?.Drops.Remove(pickUp.Id);
+        if (Drops.Find(pickUp.Id) is not { } drop)
+        {
+            return;
+        }
+        Drops.Remove(pickUp.Id);
+        if (pickUp.By == Self)
+        {
+            reaching.Remove(pickUp.Id);
+        }
+        if (pickUp.By != 0 && pickUp.Slot < Limits.MaxWeapons && drop.Weapon != new Wire.Weapon())
+        {
+            Announced(pickUp.Agent)?.Rearm(pickUp.Slot, drop.Weapon);
+        }
+        Notices.Push(new DropTaken(drop, pickUp));
+    }
+
+    /// <summary>An unreliable message that has overtaken the announcement of its agents is dropped.</summary>
+    private void OnModMessage(Wire.ModMessage letter)
+    {
+        Letters += letter.Unreliable ? 0 : 1;
+        if (!letter.Unreliable || letter.Agents.All(index => index < nextIndex || Announced(index) is not null))
+        {
+            Notices.Push(new Heard(letter));
+        }
+    }
+}

@@ -1,0 +1,201 @@
+using System.Threading;
+using BattleSync.Campaign;
+using BattleSync.Links;
+using BattleSync.Motion;
+using BattleSync.Transport;
+using BattleSync.Wire;
+
+namespace BattleSync.Scenes;
+
+/// <summary>The connection to one scene, and all that the server has said of it. This part dials and keeps time.</summary>
+internal sealed partial class SceneLink : Link
+{
+    private static readonly TimeSpan DialPatience = TimeSpan.FromSeconds(15), RejoinPause = TimeSpan.FromMilliseconds(200);
+
+    private readonly LobbyLink lobby;
+    private readonly Message firstAnswer;
+    private Action<BattleSyncException?>? onSeated;
+    private Admitted admitted = new() { TickRateHz = 30 };
+
+    /// <summary>Takes a Ticket or an Outcome. Then onSeated is called once, with the gate.</summary>
+    public SceneLink(LobbyLink lobby, Message answer, Topics ignored, Action<BattleSyncException?> onSeated) : base(lobby.Gate, Limits.MaxSceneMessageBytes)
+    {
+        (this.lobby, firstAnswer, this.ignored, this.onSeated) = (lobby, answer, ignored, onSeated);
+        (Ticket, Self, Game) = (answer as Ticket ?? ((Outcome)answer).Ticket, lobby.Welcome.Client, lobby.Game);
+        Notices = new NoticeQueue(Gate, notices => SceneCondenser.Condense(notices, Self, Describe));
+    }
+
+    public override NoticeQueue Notices { get; }
+
+    public override Promises Promises => lobby.Promises;
+
+    public Ticket Ticket { get; }
+
+    public uint Self { get; }
+
+    /// <summary>The lobby's, when the ticket was given.</summary>
+    public int Game { get; }
+
+    /// <summary>Counts the connections that it has had.</summary>
+    public int Connections { get; private set; }
+
+    public double TickRateHz => admitted.TickRateHz;
+
+    public Moment Now => MomentAt(Clock.Now);
+
+    /// <summary>Once the scene has ended, nobody polls its own queue.</summary>
+    public override Promise<T> Promise<T>() => Promises.Make<T>(HasEnded ? lobby.Notices : Notices);
+
+    public Moment MomentAt(TimeSpan at, double secondsEarlier = 0)
+    {
+        double ticks = ((at + PeerClockOffset).TotalSeconds - admitted.ClockMicros * 1e-6 - secondsEarlier) * TickRateHz;
+        double whole = Math.Floor(ticks);
+        return new Moment(admitted.Tick + (uint)(long)whole, ticks - whole);
+    }
+
+    /// <summary>Says that the game has the result, which the server can then stop keeping.</summary>
+    public void ConfirmResult()
+    {
+        if (lobby.Game == Game)
+        {
+            lobby.Undo(new Leave { Battle = Ticket.Battle });
+        }
+    }
+
+    public void OnAdmitted(Admitted answer, TimeSpan roundTrip, TimeSpan peerClockOffset)
+    {
+        (admitted, Letters, Connections) = (answer, answer.Letters, Connections + 1);
+        Open(roundTrip, peerClockOffset);
+        Seated(null);
+        if (!HasEnded)
+        {
+            RestartUpload();
+            Reestablish();
+        }
+    }
+
+    protected override Connection? Connect()
+    {
+        try
+        {
+            return TakeSeat(firstAnswer);
+        }
+        catch (BattleSyncException refusal) when (refusal.Reason == Reasons.BadTicket)
+        {
+            return TakeSeat(AskToRejoin()); // it may have a result already
+        }
+    }
+
+    protected override Connection? Reconnect(BattleSyncException cause)
+    {
+        var patience = lobby.Options.ReconnectFor;
+        lock (Gate)
+        {
+            bool resultWasLost = cause.Reason == Reasons.BattleOver;
+            if (HasEnded || !resultWasLost && !(IsBreak(cause) && patience > TimeSpan.Zero))
+            {
+                throw cause;
+            }
+            Interrupt();
+        }
+        for (var deadline = Clock.Now + (patience > DialPatience ? patience : DialPatience); Clock.Now < deadline; Thread.Sleep(RejoinPause))
+        {
+            Message? answer = null;
+            try
+            {
+                return TakeSeat(answer = AskToRejoin());
+            }
+            catch (BattleSyncException failure) when (answer is not null || failure.Reason is Reasons.Interrupted or Reasons.TooOften)
+            {
+                Life.ThrowIfCancellationRequested();
+            }
+        }
+        throw new BattleSyncException(Reasons.NoAnswer, "the battle could not be reached again");
+    }
+
+    protected override void End(BattleSyncException cause, Result? result = null)
+    {
+        Seated(result is null ? cause : null);
+        IsLive = false;
+        base.End(cause, result);
+    }
+
+    private void Seated(BattleSyncException? failure)
+    {
+        onSeated?.Invoke(failure);
+        onSeated = null;
+    }
+
+    private void EndWith(Result result) => End(new BattleSyncException(Reasons.BattleOver, "the battle is over"), result);
+
+    private Connection? TakeSeat(Message answer)
+    {
+        if (answer is not Ticket ticket)
+        {
+            lock (Gate)
+            {
+                EndWith((answer as Outcome)?.Result ?? throw BattleSyncException.Senseless());
+            }
+            return null;
+        }
+        var hello = new Hello
+        {
+            OldestVersion = Limits.OldestVersion,
+            Version = Limits.Version,
+            Capabilities = lobby.Options.UseOlderCommands ? [] : [Limits.BattleDataCapability],
+            Ticket = ticket.Token,
+            NextLetter = Connections > 0 ? Letters + 1 : 0,
+        };
+        var (connection, terms) = Dial<Admitted>(lobby.Endpoint!, lobby.Server!, lobby.Fingerprint, _ => hello, DialPatience);
+        if (terms.TickRateHz == 0)
+        {
+            connection.Abandon();
+            throw BattleSyncException.Senseless();
+        }
+        connection.SetTick(Clock.Seconds(1.0 / terms.TickRateHz));
+        connection.SetBudget((int)Math.Min(terms.BudgetKbps, 1_000_000));
+        connection.Feed = this;
+        lock (Gate)
+        {
+            OnAdmitted(terms, connection.RoundTrip, connection.PeerClockOffset);
+        }
+        return connection;
+    }
+
+    /// <summary>Waits, without the gate, for a new Ticket or the Outcome.</summary>
+    private Message AskToRejoin()
+    {
+        var answered = new Signal();
+        (Message? Answer, BattleSyncException? Failure) outcome = default;
+        lock (Gate)
+        {
+            ThrowIfNewGame();
+            lobby.Request(new Rejoin { Battle = Ticket.Battle }, (answer, failure) =>
+            {
+                outcome = (answer, failure);
+                answered.Set();
+            });
+        }
+        while (true)
+        {
+            answered.Wait(RejoinPause);
+            Life.ThrowIfCancellationRequested();
+            lock (Gate)
+            {
+                ThrowIfNewGame();
+                if (outcome != default)
+                {
+                    return outcome.Answer ?? throw outcome.Failure!;
+                }
+            }
+        }
+    }
+
+    private void ThrowIfNewGame()
+    {
+        if (lobby.Game != Game)
+        {
+            throw new BattleSyncException(Reasons.NewGame, "the game that this battle was part of is over");
+        }
+    }
+}

@@ -1,0 +1,32 @@
+using BattleSync.Links;
+using BattleSync.Wire;
+
+namespace BattleSync.Scenes;
+
+/// <summary>A notice that is of no use once its agent has gone.</summary>
+internal abstract record AgentNotice(uint Index) : Notice;
+
+internal sealed record Appeared(MirrorAgent Agent, AgentInfo Info) : AgentNotice(Agent.Index);
+
+/// <summary>The agent has another health, stance, mount or weapons than the notices so far have said.</summary>
+internal sealed record Described(uint Index, AgentInfo Info) : AgentNotice(Index);
+
+internal sealed record Dressed(uint Index, byte[] Visuals) : AgentNotice(Index);
+
+/// <summary>This client is now to simulate the agent or, with no mover, to stop.</summary>
+internal sealed record OwnerChange(uint Index, Mover? Mover) : AgentNotice(Index);
+
+internal sealed record Corrected(Correction Correction, Mover Mover, int Connection) : AgentNotice(Correction.Agent);
+
+internal sealed record Gone(uint Index, Fate Fate) : Notice;
+
+internal sealed record WaveAnswer(Wave Wave, Fielded Answer) : Notice;
+
+internal sealed record ObjectChange(SceneObject Object, bool Removed) : Notice;
+
+internal sealed record DropTaken(Wire.Drop Drop, PickUp By) : Notice;
+
+internal sealed record DataNews(DataChange Change) : Notice
+{
+    public override int SizeBytes => Change.Set.Sum(pair => pair.Key.Length + pair.Value.Length);
+}

@@ -1,0 +1,105 @@
+using BattleSync.Links;
+using BattleSync.Scenes;
+
+namespace BattleSync;
+
+/// <summary>What a seat needs of its battle, whatever that one's agents are.</summary>
+internal interface IBattle
+{
+    void Deliver(Notice notice);
+
+    void ReleaseDueActions();
+
+    object? Find(uint index);
+}
+
+public sealed partial class Seat
+{
+    private readonly Action<Notice> deliver;
+    private IBattle? battle;
+
+    /// <summary>Tells of the phase, the host and the leaders, at first and when they change.</summary>
+    public event Action<Stage>? StageChanged;
+
+    /// <summary>Tells of each member, at first and when its presence changes.</summary>
+    public event Action<Member>? MemberChanged;
+
+    /// <summary>Tells of each party, at first and when its owner or its state changes.</summary>
+    public event Action<Party>? PartyChanged;
+
+    /// <summary>Tells of each object, at first and when it is put again.</summary>
+    public event Action<SceneObject>? ObjectChanged;
+
+    /// <summary>An object was taken away.</summary>
+    public event Action<SceneObject>? ObjectRemoved;
+
+    /// <summary>Tells of the battle data, at first and when it changes.</summary>
+    public event Action<DataChange>? DataChanged;
+
+    /// <summary>Stands in for <see cref="DataChanged"/> with <see cref="ClientOptions.UseOlderCommands"/>. After a break, the lines start from no data.</summary>
+    public event Action<string>? CommandReceived;
+
+    /// <summary>A mod message has come from somebody in the scene.</summary>
+    public event Action<ModMessage>? MessageReceived;
+
+    /// <summary>One of this client's mod messages did not reach somebody.</summary>
+    public event Action<UndeliveredMessage>? MessageUndelivered;
+
+    /// <summary>So many mod messages were dropped, because 16,384 or 16 MB were waiting for the game to poll.</summary>
+    public event Action<int>? MessagesMissed;
+
+    /// <summary>The link has broken, and the client is reconnecting. The game may play on, but its actions and hits are void until <see cref="CaughtUp"/>.</summary>
+    public event Action? Interrupted;
+
+    /// <summary>The game now has the scene's present state: after entering, after a break, and after the link or the game fell behind.</summary>
+    public event Action? CaughtUp;
+
+    /// <summary>Is the last event.</summary>
+    public event Action<SeatEnding>? Ended;
+
+    internal void Poll()
+    {
+        link.Notices.Deliver(deliver);
+        if (!lobby.IsDisposed)
+        {
+            battle?.ReleaseDueActions();
+        }
+    }
+
+    private void Deliver(Notice notice)
+    {
+        if (lobby.IsDisposed)
+        {
+            return;
+        }
+        battle?.Deliver(notice);
+        switch (notice)
+        {
+            case Completion completion: completion.Complete(); break;
+            case Heard(Wire.Stage stage): StageChanged?.Invoke(new Stage(stage)); break;
+            case Heard(Wire.Member member): MemberChanged?.Invoke(new Member(member)); break;
+            case Heard(Wire.Party party): PartyChanged?.Invoke(new Party(party)); break;
+            case Heard(Wire.Command command): CommandReceived?.Invoke(command.Line); break;
+            case Heard(Wire.ModMessage letter): MessageReceived?.Invoke(new ModMessage(letter, Find(letter.Agents))); break;
+            case Heard(Wire.Undelivered letter): MessageUndelivered?.Invoke(new UndeliveredMessage(letter)); break;
+            case Heard(Wire.CaughtUp): CaughtUp?.Invoke(); break;
+            case ObjectChange change: (change.Removed ? ObjectRemoved : ObjectChanged)?.Invoke(change.Object); break;
+            case DataNews news: DataChanged?.Invoke(news.Change); break;
+            case Missed missed: MessagesMissed?.Invoke(missed.Count); break;
+            case Interruption: Interrupted?.Invoke(); break;
+            case Links.Ended ended: End(ended); break;
+        }
+    }
+
+    private object?[] Find(uint[] indices) => indices.Map(index => battle?.Find(index));
+
+    private void End(Ended ended)
+    {
+        Ending = new SeatEnding(ended);
+        if (ended.Result is not null)
+        {
+            link.Locked(link.ConfirmResult);
+        }
+        Ended?.Invoke(Ending);
+    }
+}

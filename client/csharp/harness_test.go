@@ -1,0 +1,154 @@
+package csharp_test
+
+import (
+	"bufio"
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"net/netip"
+	"os/exec"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/battlesync/battlesync/internal/testkit"
+	"github.com/battlesync/battlesync/netcode"
+	"github.com/battlesync/battlesync/netcode/netsim"
+	"github.com/battlesync/battlesync/server"
+)
+
+// password is GameLoop.cs's.
+const password = "ash and oak"
+
+var (
+	lossyLink = netsim.Link{Delay: 25 * time.Millisecond, Jitter: 10 * time.Millisecond, Loss: 0.03}
+	deadLink  = netsim.Link{Loss: 1}
+)
+
+// host is a real server on loopback.
+type host struct {
+	t           testing.TB
+	config      server.Config
+	address     netip.AddrPort
+	fingerprint string
+	stop        func()
+}
+
+func newHost(t testing.TB, config server.Config) *host {
+	config.DataDir = t.TempDir()
+	h := &host{t: t, config: config, address: netip.MustParseAddrPort("127.0.0.1:0")}
+	h.start()
+	t.Cleanup(func() { h.stop() })
+	return h
+}
+
+func (h *host) start() {
+	socket, err := netcode.ListenUDP(h.address.String())
+	testkit.Must(h.t, err)
+	s, err := server.New(socket, h.config)
+	testkit.Must(h.t, err)
+	h.address, h.fingerprint = netip.MustParseAddrPort(socket.LocalAddr().String()), s.Fingerprint()
+	ctx, cancel := context.WithCancel(context.Background())
+	var serving sync.WaitGroup
+	serving.Go(func() { s.Serve(ctx) })
+	h.stop = func() { cancel(); serving.Wait() }
+}
+
+// path leads to a host through a bad link.
+type path struct {
+	join  string
+	link  netsim.Link
+	front *netsim.Shaped
+}
+
+func (h *host) newPath(link netsim.Link, seed uint64) *path {
+	socket, err := netcode.ListenUDP("127.0.0.1:0")
+	testkit.Must(h.t, err)
+	p, to := &path{fmt.Sprint(socket.LocalAddr(), "#", h.fingerprint), link, netsim.Shape(socket, link, seed)}, h.address
+	var forwarding sync.WaitGroup
+	forwarding.Go(func() {
+		behind := map[netip.AddrPort]netcode.Socket{}
+		forEachDatagram(p.front, func(datagram []byte, from netip.AddrPort) {
+			if behind[from] == nil {
+				back, err := netcode.ListenUDP("127.0.0.1:0")
+				if err != nil {
+					h.t.Error(err)
+					return
+				}
+				behind[from] = back
+				forwarding.Go(func() {
+					forEachDatagram(back, func(reply []byte, _ netip.AddrPort) { _, _ = p.front.WriteToUDPAddrPort(reply, from) })
+				})
+			}
+			_, _ = behind[from].WriteToUDPAddrPort(datagram, to)
+		})
+		for _, back := range behind {
+			_ = back.Close()
+		}
+	})
+	h.t.Cleanup(func() { _ = p.front.Close(); forwarding.Wait() })
+	return p
+}
+
+func forEachDatagram(socket netcode.Socket, take func([]byte, netip.AddrPort)) {
+	for buffer := make([]byte, 2048); ; {
+		size, from, err := socket.ReadFromUDPAddrPort(buffer)
+		if errors.Is(err, net.ErrClosed) {
+			return
+		} else if err == nil {
+			take(buffer[:size], from)
+		}
+	}
+}
+
+func (p *path) cut()  { p.front.SetLinks(deadLink, deadLink) }
+func (p *path) mend() { p.front.SetLinks(p.link, p.link) }
+
+// conversation is a running [Peer] method that talks in lines.
+type conversation struct {
+	t       testing.TB
+	command *exec.Cmd
+	input   io.WriteCloser
+	output  *bufio.Scanner
+	log     bytes.Buffer
+}
+
+func (p platform) converse(t testing.TB, nameAndArgs ...string) *conversation {
+	c := &conversation{t: t, command: p.command(t, "Tests", append([]string{"peer"}, nameAndArgs...)...)}
+	c.command.Stderr = &c.log
+	input, err := c.command.StdinPipe()
+	testkit.Must(t, err)
+	output, err := c.command.StdoutPipe()
+	testkit.Must(t, errors.Join(err, c.command.Start()))
+	c.input, c.output = input, bufio.NewScanner(output)
+	c.output.Buffer(nil, 1<<20)
+	t.Cleanup(c.kill)
+	return c
+}
+
+func (c *conversation) say(words ...any) { _, _ = fmt.Fprintln(c.input, words...) } // a peer that has gone fails to answer
+
+func (c *conversation) ask(words ...any) string {
+	c.t.Helper()
+	if c.say(words...); !c.output.Scan() {
+		c.finish()
+		c.t.Fatalf("no answer to %v", words)
+	}
+	return c.output.Text()
+}
+
+func (c *conversation) finish() {
+	c.t.Helper()
+	_ = c.input.Close()
+	if err := c.command.Wait(); err != nil {
+		c.t.Errorf("%v\n%s", err, &c.log)
+	}
+}
+
+func (c *conversation) kill() {
+	_ = c.command.Process.Kill()
+	_ = c.command.Wait()
+}

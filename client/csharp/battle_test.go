@@ -170,7 +170,7 @@ func BenchmarkFrame(b *testing.B) {
 			for _, f := range slices.Backward(all) {
 				f.ask("fight", 2) // so that few fall
 			}
-			time.Sleep(40 * time.Second) // at this budget, the visuals of those who came later take that long
+			time.Sleep(10 * time.Second) // for the runtime to optimise the code
 			game.ask("measure")
 			time.Sleep(20 * time.Second)
 			figures := strings.Fields(game.ask("figures"))

@@ -83,9 +83,10 @@ func TestCSharpShowsMovementAsGoDoes(t *testing.T) {
 	streamDrill(motion.Download, []motion.Point{{}}, func(tick int) int { return 1500 - 5*tick }, func(frame []byte) {
 		fmt.Fprintf(&script, "frame %x\n", frame)
 		now := r.take(t, frame, func(agentmap.Index, *motion.Sample) {})
-		for range 10 {
+		for range 5 {
 			agent, at := agentmap.Index(random.IntN(drillAgents)), motion.Moment{Tick: now.Add(35 - random.IntN(80)), Fraction: random.Float64()}
-			if track := r.tracks[agent]; track != nil {
+			// A walk through time, so that what C# keeps from one frame to the next is used.
+			for track, end := r.tracks[agent], at.Tick.Add(12); track != nil && end.Since(at.Tick) > 0; at.Tick += motion.Tick(random.IntN(3)) {
 				pose, _, _ := track.At(at)
 				want = append(want, pose)
 				fmt.Fprintln(&script, "show", agent, at.Tick, at.Fraction)

@@ -4,38 +4,6 @@ using BattleSync.Scenes;
 
 namespace BattleSync.Agents;
 
-/// <summary>An agent as the game has been told it. Only the game's thread uses it.</summary>
-internal sealed class Listing<TAgent>(TAgent agent, int health, Stance stance, IEnumerable<Weapon> weapons) where TAgent : class
-{
-    /// <summary>Passes this frame's pose between the gate and the game, which must not be called with that held.</summary>
-    public Pose Pose;
-
-    public TAgent Agent { get; } = agent;
-
-    /// <summary>Is null until the server has given it an index.</summary>
-    public MirrorAgent? Mirror { get; set; }
-
-    /// <summary>Is set while the game simulates it.</summary>
-    public Mover? Mover { get; set; }
-
-    /// <summary>Is set once the game has taken it off the field.</summary>
-    public Fate? Leaving { get; set; }
-
-    public bool HasBadPose { get; set; }
-
-    public int Health { get; set; } = health;
-
-    public Stance Stance { get; set; } = stance;
-
-    public Weapon[] Weapons { get; } = [.. weapons.Concat(new Weapon[Wire.Limits.MaxWeapons]).Take(Wire.Limits.MaxWeapons)];
-
-    public Listing<TAgent>? Mount { get; set; }
-
-    public int Position { get; set; } = -1;
-
-    public bool IsListed => Position >= 0;
-}
-
 /// <summary>Converts between the mod's agents and their indices.</summary>
 internal sealed class AgentTable<TAgent> where TAgent : class
 {
@@ -44,7 +12,13 @@ internal sealed class AgentTable<TAgent> where TAgent : class
 
     public static IEqualityComparer<TAgent> Comparer { get; } = new ByReference();
 
-    public List<Listing<TAgent>> All { get; } = [];
+    public IEnumerable<TAgent> All => byAgent.Keys;
+
+    /// <summary>Those whose poses the game gives.</summary>
+    public List<Listing<TAgent>> Own { get; } = [];
+
+    /// <summary>Those whose poses it is given.</summary>
+    public View<TAgent> Others { get; } = new();
 
     public Listing<TAgent>? Find(TAgent? agent) => agent is null ? null : byAgent.Find(agent);
 
@@ -56,27 +30,50 @@ internal sealed class AgentTable<TAgent> where TAgent : class
         {
             throw new InvalidOperationException("the object already stands for another agent; Spawn must return a new one");
         }
-        listing.Position = All.Count;
-        All.Add(listing);
+        listing.IsListed = true;
     }
 
-    public void Bind(Listing<TAgent> listing, MirrorAgent mirror) => (byIndex[mirror.Index], listing.Mirror) = (listing, mirror);
+    public void Bind(Listing<TAgent> listing, MirrorAgent mirror, Mover? mover)
+    {
+        (byIndex[mirror.Index], listing.Mirror) = (listing, mirror);
+        Refile(listing, mover, listing.Leaving);
+    }
 
     public void Remove(Listing<TAgent> listing)
     {
-        if (!listing.IsListed)
+        if (listing.IsListed)
+        {
+            listing.IsListed = false;
+            byAgent.Remove(listing.Agent);
+            _ = listing.Mirror is not null && byIndex.Remove(listing.Mirror.Index);
+            Refile(listing, null, listing.Leaving);
+        }
+    }
+
+    /// <summary>Says who simulates an agent, and whether the game has taken it off the field.</summary>
+    public void Refile(Listing<TAgent> listing, Mover? mover, Fate? leaving)
+    {
+        if (listing is { Row: >= 0, Mover: null })
+        {
+            Others.Remove(listing);
+        }
+        else if (listing.Row >= 0)
+        {
+            (Own[listing.Row] = Own[Own.Count - 1]).Row = listing.Row;
+            Own.RemoveAt(Own.Count - 1);
+        }
+        (listing.Mover, listing.Leaving, listing.Row) = (mover, leaving, -1);
+        if (listing is not { IsListed: true, Leaving: null, Mirror: { } mirror })
         {
             return;
         }
-        byAgent.Remove(listing.Agent);
-        if (listing.Mirror is not null)
+        if (mover is null)
         {
-            byIndex.Remove(listing.Mirror.Index);
+            Others.Add(listing, mirror);
+            return;
         }
-        var last = All[listing.Position] = All[All.Count - 1];
-        All.RemoveAt(All.Count - 1);
-        last.Position = listing.Position;
-        listing.Position = -1;
+        listing.Row = Own.Count;
+        Own.Add(listing);
     }
 
     private sealed class ByReference : IEqualityComparer<TAgent>

@@ -143,8 +143,7 @@ public sealed partial class Battle<TAgent>
     {
         for (int i = 0; i < wave.Movers.Length; i++)
         {
-            table.Bind(listings[i], wave.Movers[i].Agent);
-            (listings[i].Mover, listings[i].Pose) = (wave.Movers[i], wave.Poses[i]);
+            table.Bind(listings[i], wave.Movers[i].Agent, wave.Movers[i]);
         }
     }
 
@@ -192,7 +191,7 @@ public sealed partial class Battle<TAgent>
     {
         if (listing is { Mover: not null } or { Mirror: null })
         {
-            listing.Leaving = fate;
+            table.Refile(listing, listing.Mover, fate);
         }
         if (listing?.Mover is { } mover)
         {

@@ -68,16 +68,7 @@ public sealed partial class Battle<TAgent>
     }
 
     /// <summary>Needs the gate. The game has the last word on its own agents' stances, and a break may have lost it.</summary>
-    private void RepeatStances()
-    {
-        foreach (var listing in table.All)
-        {
-            if (listing.Mover is { } mover)
-            {
-                link.SetStance(mover, listing.Stance);
-            }
-        }
-    }
+    private void RepeatStances() => table.Own.ForEach(listing => link.SetStance(listing.Mover!, listing.Stance));
 
     private void OnAppeared(MirrorAgent mirror, AgentInfo info)
     {
@@ -86,7 +77,7 @@ public sealed partial class Battle<TAgent>
         {
             var listing = new Listing<TAgent>(agent, info.Health, info.Stance, info.Weapons) { Mount = mount };
             table.Add(listing);
-            table.Bind(listing, mirror);
+            table.Bind(listing, mirror, null);
         }
     }
 
@@ -104,10 +95,9 @@ public sealed partial class Battle<TAgent>
     private void OnOwnerChange(Listing<TAgent> listing, Mover? mover)
     {
         bool wasOwn = listing.Mover is not null;
-        listing.Mover = mover;
+        table.Refile(listing, mover, mover is null ? null : listing.Leaving);
         if (mover is null)
         {
-            listing.Leaving = null;
             if (wasOwn)
             {
                 handler.HandOver(listing.Agent);

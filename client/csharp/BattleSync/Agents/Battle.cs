@@ -35,44 +35,31 @@ public sealed partial class Battle<TAgent> : IBattle where TAgent : class
         {
             return;
         }
-        var (now, all) = (Clock.Now, table.All);
-        for (int i = 0; i < all.Count; i++)
+        var (now, own) = (Clock.Now, table.Own);
+        for (int i = 0; i < own.Count; i++)
         {
-            if (all[i] is { Mover: not null, Leaving: null } own)
-            {
-                own.Pose = handler.ReadPose(own.Agent);
-            }
+            var listing = own[i];
+            listing.Pose = handler.ReadPose(listing.Agent);
         }
+        Moment shown;
         lock (link.Gate)
         {
-            foreach (var listing in all)
+            foreach (var listing in own)
             {
                 TakePose(listing);
             }
             link.OnFrame(now);
-            var view = link.ViewMoment;
-            foreach (var listing in all)
-            {
-                if (listing is { Mover: null, Mirror: { } mirror })
-                {
-                    listing.Pose = mirror.PoseAt(view);
-                }
-            }
+            shown = link.ViewMoment;
+            table.Others.Refresh(shown.Tick, link.Changed);
         }
-        for (int i = 0; i < all.Count; i++)
-        {
-            if (all[i] is { Mover: null, Mirror: not null, Leaving: null } other)
-            {
-                handler.Show(other.Agent, in other.Pose);
-            }
-        }
+        table.Others.Show(shown, handler);
     }
 
     /// <summary>Whether this client simulates an agent.</summary>
     public bool IsOwn(TAgent agent) => table.Find(agent) is { Mover: not null } or { Mirror: null };
 
     /// <summary>Lists everybody's agents that the game has.</summary>
-    public IReadOnlyList<TAgent> GetAgents() => table.All.Map(listing => listing.Agent);
+    public IReadOnlyList<TAgent> GetAgents() => [.. table.All];
 
     /// <summary>Returns the server's latest word on an agent, or null if that is gone or not yet fielded.</summary>
     public AgentInfo? GetInfo(TAgent agent) => table.Find(agent)?.Mirror is { } mirror ? link.Locked(() => link.Describe(mirror.Index)) : null;

@@ -1,5 +1,3 @@
-using BattleSync.Motion;
-
 namespace BattleSync;
 
 /// <summary>Where an agent is, and how it moves. Angles are in radians, counter-clockwise from the x axis.</summary>
@@ -42,9 +40,6 @@ public record struct Pose
 
     internal readonly bool IsValid =>
         Position.IsValid && Point3.IsInRange(Yaw) && Point3.IsInRange(Pitch) && Point3.IsInRange(MoveYaw) && Point3.IsInRange(InputX) && Point3.IsInRange(InputY);
-
-    /// <summary>Completes a rider's pose, whose yaw is relative to its mount's.</summary>
-    internal readonly Pose On(in Pose mount) => mount with { Yaw = Angles.Wrap(mount.Yaw + Yaw), Pitch = Pitch, Flags = Flags };
 
     private static Point3 Direction(double yaw, double pitch) =>
         new((float)(Math.Cos(yaw) * Math.Cos(pitch)), (float)(Math.Sin(yaw) * Math.Cos(pitch)), (float)Math.Sin(pitch));

@@ -1,3 +1,5 @@
+using System.Runtime.CompilerServices;
+
 namespace BattleSync.Motion;
 
 internal static class Angles
@@ -5,6 +7,7 @@ internal static class Angles
     public const double FullTurn = 2 * Math.PI;
 
     /// <summary>Brings an angle into -π to π.</summary>
+    [MethodImpl(MethodImplOptions.AggressiveInlining)]
     public static float Wrap(double radians) =>
         (float)(radians is >= -Math.PI and <= Math.PI ? radians : radians - FullTurn * Math.Floor(radians / FullTurn + 0.5));
 

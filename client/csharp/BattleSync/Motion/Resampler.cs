@@ -27,10 +27,27 @@ internal sealed class Resampler
         if (due)
         {
             double before = -lastFrameAt.Since(at.Tick);
-            sample = SampleOf(Interpolation.Between(lastFrame, pose, before > 0 ? before / (before + at.Fraction) : 1), at.Tick);
+            sample = SampleOf(Between(lastFrame, pose, before > 0 ? before / (before + at.Fraction) : 1), at.Tick);
         }
         (lastFrame, lastFrameAt) = (pose, at);
         return due;
+    }
+
+    /// <summary>Returns the pose a fraction of the way to another, with that one's flags.</summary>
+    private static Pose Between(in Pose from, in Pose to, double fraction)
+    {
+        return new Pose
+        {
+            Position = new Point3(Toward(from.Position.X, to.Position.X), Toward(from.Position.Y, to.Position.Y), Toward(from.Position.Z, to.Position.Z)),
+            Yaw = Angles.Turn(from.Yaw, to.Yaw, fraction),
+            Pitch = Angles.Turn(from.Pitch, to.Pitch, fraction),
+            MoveYaw = Angles.Turn(from.MoveYaw, to.MoveYaw, fraction),
+            InputX = Toward(from.InputX, to.InputX),
+            InputY = Toward(from.InputY, to.InputY),
+            Flags = to.Flags,
+        };
+
+        float Toward(float start, float end) => (float)(start + (end - start) * fraction);
     }
 
     private static int SteadyRate(double present, ref double last, double shift, double stepsPerUnit, int limit)

@@ -52,23 +52,25 @@ internal sealed class Track
         return later == 0;
     }
 
-    /// <summary>Interpolates where it can, and predicts past the newest sample. It fails if there is none. A rider's pose still needs its mount's.</summary>
-    public bool TryGetPose(Moment at, out Pose pose, out bool riding)
+    /// <summary>Interpolates where it can, and predicts past the newest sample. With none it fails. A rider's curve still needs its mount's.</summary>
+    public bool TryFitCurve(uint tick, ref Curve curve)
     {
-        int shown = hiding ? CountAfter(hiddenThrough) : count;
+        int shown = hiding ? CountAfter(hiddenThrough) : count, later = Math.Min(CountAfter(tick), shown);
         if (shown == 0)
         {
-            (pose, riding) = (default, false);
             return false;
         }
-        int later = Math.Min(CountAfter(at.Tick), shown);
-        ref var before = ref Back(Math.Min(later, shown - 1));
-        double elapsed = later == shown ? 0 : Math.Max(at.Since(before.Tick), 0);
-        riding = before.IsRiding;
-        pose = before.Predict(elapsed);
-        if (later > 0 && later < shown)
+        if (later == shown)
         {
-            Interpolation.Bend(ref pose, before, Back(later - 1), elapsed);
+            curve.Await(tick, Back(shown - 1));
+        }
+        else if (later == 0)
+        {
+            curve.Extend(tick, Back(0));
+        }
+        else
+        {
+            curve.Join(tick, Back(later), Back(later - 1));
         }
         return true;
     }

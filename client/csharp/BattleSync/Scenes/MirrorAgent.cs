@@ -3,10 +3,11 @@ using BattleSync.Motion;
 namespace BattleSync.Scenes;
 
 /// <summary>An agent as the server has told it, which may be ahead of what the game has polled.</summary>
-internal sealed class MirrorAgent(uint index)
+internal sealed class MirrorAgent(uint index, ChangedAgents changed)
 {
     public uint Index { get; } = index;
 
+    /// <summary>Whoever changes it calls NoteChange, or sets a property that does.</summary>
     public Track Track { get; } = new();
 
     /// <summary>Is false while only its movement or its visuals have come.</summary>
@@ -24,14 +25,30 @@ internal sealed class MirrorAgent(uint index)
     public byte[]? Visuals { get; set; }
 
     /// <summary>Is set while it is ours.</summary>
-    public Mover? Mover { get; set; }
+    public Mover? Mover
+    {
+        get;
+        set
+        {
+            field = value;
+            NoteChange();
+        }
+    }
 
     public bool WasOurs { get; set; }
 
     public TimeSpan HeardAt { get; set; }
 
     /// <summary>Stands in while the track is empty.</summary>
-    public Pose LastPose { get; set; }
+    public Pose LastPose
+    {
+        get;
+        set
+        {
+            field = value;
+            NoteChange();
+        }
+    }
 
     /// <summary>The horse that the server has it on.</summary>
     public MirrorAgent? Mount { get; private set; }
@@ -39,12 +56,15 @@ internal sealed class MirrorAgent(uint index)
     public MirrorAgent? Rider { get; private set; }
 
     /// <summary>Outlasts a dismounting, for the view, which trails.</summary>
-    private MirrorAgent? LastMount { get; set; }
+    public MirrorAgent? LastMount { get; private set; }
 
     private uint MountedAt { get; set; }
 
+    public void NoteChange() => changed.Add(Index);
+
     public void SetMount(MirrorAgent? horse, uint at = 0)
     {
+        NoteChange();
         if (Mount?.Rider == this)
         {
             Mount.Rider = null;
@@ -67,25 +87,53 @@ internal sealed class MirrorAgent(uint index)
 
     public Pose PoseAt(Moment at)
     {
-        if (Mover is not null)
-        {
-            return Mover.WholePose(at);
-        }
-        if (!Track.TryGetPose(at, out var pose, out bool riding))
-        {
-            pose = LastPose;
-        }
-        if (LastMount is null)
-        {
-            return riding ? LastPose : pose; // a rider's mounting is still on the way
-        }
-        if (!riding && Mount is not null && at.Since(MountedAt) >= 0)
-        {
-            (pose.Yaw, riding) = (0, true); // and here its first sample as a rider is
-        }
-        return riding ? pose.On(LastMount.PoseAsMount(at)) : pose;
+        Curve curve = default;
+        FitCurve(at.Tick, ref curve);
+        return curve.At(at);
     }
 
-    /// <summary>Looks no further, so that nothing that a server says can make a loop. It also serves a horse that is gone.</summary>
-    public Pose PoseAsMount(Moment at) => Mover?.Pose ?? (Track.TryGetPose(at, out var pose, out _) ? pose : LastPose);
+    public Pose PoseAsMount(Moment at)
+    {
+        if (Mover is not null)
+        {
+            return Mover.Pose;
+        }
+        Curve curve = default;
+        FitOwnCurve(at.Tick, ref curve);
+        return curve.At(at);
+    }
+
+    /// <summary>The curve holds until this agent or its last mount is among the changed.</summary>
+    public void FitCurve(uint tick, ref Curve curve)
+    {
+        if (Mover is not null)
+        {
+            curve.Hold(tick, Mover.WholePose(new Moment(tick)), lasts: false);
+            return;
+        }
+        FitOwnCurve(tick, ref curve);
+        if (LastMount is not null && (curve.IsRiding || Mount is not null && tick.Since(MountedAt) >= 0))
+        {
+            Curve mount = default;
+            LastMount.FitOwnCurve(tick, ref mount);
+            curve.Ride(mount);
+        }
+        else if (curve.IsRiding) // its mounting is still on the way
+        {
+            curve.Hold(tick, LastPose, lasts: false);
+        }
+        else if (Mount is not null)
+        {
+            curve.EndAt(MountedAt);
+        }
+    }
+
+    /// <summary>Looks at no mount, so that nothing that a server says can make a loop. It also serves a horse that is gone.</summary>
+    private void FitOwnCurve(uint tick, ref Curve curve)
+    {
+        if (Mover is not null || !Track.TryFitCurve(tick, ref curve))
+        {
+            curve.Hold(tick, Mover?.Pose ?? LastPose, lasts: Mover is null);
+        }
+    }
 }

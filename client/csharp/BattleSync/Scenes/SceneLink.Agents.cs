@@ -63,7 +63,7 @@ internal sealed partial class SceneLink
         }
         if (early.Count < Limits.MaxAgents)
         {
-            early.Add(agent = agents[index] = new MirrorAgent(index));
+            early.Add(agent = agents[index] = new MirrorAgent(index, Changed));
         }
         return agent is not null;
     }
@@ -86,7 +86,7 @@ internal sealed partial class SceneLink
     /// <summary>Takes the description of an agent, new or not.</summary>
     private void OnSpawn(Spawn spawn)
     {
-        var agent = agents[spawn.Index] = agents.Find(spawn.Index) ?? new MirrorAgent(spawn.Index) { HeardAt = Clock.Now };
+        var agent = agents[spawn.Index] = agents.Find(spawn.Index) ?? new MirrorAgent(spawn.Index, Changed) { HeardAt = Clock.Now };
         var (isNew, now, party) = (!agent.IsAnnounced, Now, Parties.Find(spawn.Party) ?? new Wire.Party());
         unconfirmed?.Agents.Remove(spawn.Index);
         (agent.IsAnnounced, agent.Description, agent.LastPose) = (true, spawn.Agent, Sample.PoseOf(spawn.Agent.At));

@@ -20,6 +20,8 @@ internal sealed partial class SceneLink : IFeed
     private uint sampledTick;
     private TimeSpan flushedAt;
 
+    public ChangedAgents Changed { get; } = new();
+
     public double ViewDelayS => viewDelay.Seconds;
 
     /// <summary>The moment at which others' agents were last shown.</summary>
@@ -92,6 +94,7 @@ internal sealed partial class SceneLink : IFeed
                 if (agent is not null)
                 {
                     whole &= frames.ApplyTo(agent.Track, out bool isNewest);
+                    agent.NoteChange();
                     agent.HeardAt = isNewest ? arrived : agent.HeardAt;
                 }
             }

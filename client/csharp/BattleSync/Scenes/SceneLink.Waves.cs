@@ -66,7 +66,7 @@ internal sealed partial class SceneLink
         {
             uint index = first + (uint)position;
             Forget(index);
-            var agent = agents[index] = new MirrorAgent(index)
+            var agent = agents[index] = new MirrorAgent(index, Changed)
             {
                 IsAnnounced = true,
                 Description = declared[position],

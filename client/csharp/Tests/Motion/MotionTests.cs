@@ -49,16 +49,22 @@ internal static class MotionTests
     [Peer]
     private static void ShowMovement(string[] args)
     {
-        var receiver = new Receiver();
+        var (receiver, curve, shownAgent) = (new Receiver(), default(Curve), -1.0);
         while (Console.ReadLine()?.Split(' ') is { } words)
         {
             if (words[0] == "frame")
             {
                 receiver.Take(Vectors.Bytes(words[1]));
+                shownAgent = -1;
                 continue;
             }
             double[] numbers = [.. words.Skip(1).Select(word => double.Parse(word, CultureInfo.InvariantCulture))];
-            receiver.Track((uint)numbers[0]).TryGetPose(new Moment((uint)numbers[1], numbers[2]), out var pose, out _);
+            var at = new Moment((uint)numbers[1], numbers[2]);
+            if (numbers[0] != shownAgent || !curve.Covers(at.Tick))
+            {
+                Check.That(receiver.Track((uint)(shownAgent = numbers[0])).TryFitCurve(at.Tick, ref curve) && curve.Covers(at.Tick));
+            }
+            var pose = curve.At(at);
             Console.WriteLine(FormattableString.Invariant(
                 $"{pose.Position.X} {pose.Position.Y} {pose.Position.Z} {pose.Yaw} {pose.Pitch} {pose.MoveYaw} {pose.InputX} {pose.InputY} {pose.Flags}"));
         }

@@ -1,0 +1,36 @@
+using BattleSync.Scenes;
+
+namespace BattleSync.Agents;
+
+/// <summary>An agent as the game has been told it. Only the game's thread uses it, and only its table sets where it stands there.</summary>
+internal sealed class Listing<TAgent>(TAgent agent, int health, Stance stance, IEnumerable<Weapon> weapons) where TAgent : class
+{
+    /// <summary>Passes an own agent's pose between the gate and the game, which must not be called with that held.</summary>
+    public Pose Pose;
+
+    public TAgent Agent { get; } = agent;
+
+    public bool HasBadPose { get; set; }
+
+    public int Health { get; set; } = health;
+
+    public Stance Stance { get; set; } = stance;
+
+    public Weapon[] Weapons { get; } = [.. weapons.Concat(new Weapon[Wire.Limits.MaxWeapons]).Take(Wire.Limits.MaxWeapons)];
+
+    public Listing<TAgent>? Mount { get; set; }
+
+    public bool IsListed { get; set; }
+
+    /// <summary>Is null until the server has given it an index.</summary>
+    public MirrorAgent? Mirror { get; set; }
+
+    /// <summary>Is set while the game simulates it.</summary>
+    public Mover? Mover { get; set; }
+
+    /// <summary>Is set once the game has taken it off the field.</summary>
+    public Fate? Leaving { get; set; }
+
+    /// <summary>Its place among the table's own agents, or its others, or -1.</summary>
+    public int Row { get; set; } = -1;
+}

@@ -1,0 +1,65 @@
+using BattleSync.Motion;
+using BattleSync.Scenes;
+
+namespace BattleSync.Agents;
+
+/// <summary>
+/// The agents that somebody else simulates. All that a frame needs of them lies in one array, because between
+/// frames the processor's caches go cold, and visiting each agent's objects would cost more than all else.
+/// </summary>
+internal sealed class View<TAgent> where TAgent : class
+{
+    private Row[] rows = new Row[64];
+    private int count;
+
+    public void Add(Listing<TAgent> listing, MirrorAgent mirror)
+    {
+        if (count == rows.Length)
+        {
+            Array.Resize(ref rows, 2 * count);
+        }
+        listing.Row = count;
+        rows[count++] = new Row { Listing = listing, Agent = listing.Agent, Mirror = mirror };
+    }
+
+    public void Remove(Listing<TAgent> listing)
+    {
+        rows[listing.Row] = rows[--count];
+        rows[listing.Row].Listing.Row = listing.Row;
+        rows[count] = default;
+    }
+
+    /// <summary>Needs the gate.</summary>
+    public void Refresh(uint tick, ChangedAgents changed)
+    {
+        for (int i = 0; i < count; i++)
+        {
+            ref var row = ref rows[i];
+            if (!row.Curve.Covers(tick) || changed.Contains(row.Index) || changed.Contains(row.MountIndex))
+            {
+                row.Mirror.FitCurve(tick, ref row.Curve);
+                (row.Index, row.MountIndex) = (row.Mirror.Index, (row.Mirror.LastMount ?? row.Mirror).Index);
+            }
+        }
+        changed.Clear();
+    }
+
+    public void Show(Moment at, BattleHandler<TAgent> handler)
+    {
+        Pose pose = default;
+        for (int i = 0; i < count; i++)
+        {
+            rows[i].Curve.Evaluate(at, ref pose);
+            handler.Show(rows[i].Agent, in pose);
+        }
+    }
+
+    private struct Row
+    {
+        public Listing<TAgent> Listing;
+        public TAgent Agent;
+        public MirrorAgent Mirror;
+        public uint Index, MountIndex;
+        public Curve Curve;
+    }
+}

@@ -15,7 +15,7 @@ linters:
       rules:
         pure:
           list-mode: lax
-          files: ['**/agentmap/*.go', '**/netcode/motion/*.go', '**/battle/*.go', '**/server/internal/**', '!$test']
+          files: ['**/agentmap/*.go', '**/netcode/motion/*.go', '**/battle/*.go', '**/server/internal/**', '!**/server/internal/{dashboard,replay}/**', '!$test']
           deny:
             - {pkg: net, desc: rules hold no socket}
             - {pkg: os, desc: rules hold no file}
@@ -63,6 +63,7 @@ linters:
             - github.com/battlesync/battlesync/battle$
             - github.com/battlesync/battlesync/internal/textfile$
             - github.com/battlesync/battlesync/netcode$
+            - github.com/battlesync/battlesync/netcode/discovery$
             - github.com/battlesync/battlesync/netcode/motion$
             - github.com/battlesync/battlesync/netcode/wire$
             - github.com/battlesync/battlesync/server/
@@ -77,6 +78,7 @@ linters:
             - github.com/battlesync/battlesync/client$
             - github.com/battlesync/battlesync/internal/tamper$
             - github.com/battlesync/battlesync/netcode$
+            - github.com/battlesync/battlesync/netcode/discovery$
             - github.com/battlesync/battlesync/netcode/motion$
             - github.com/battlesync/battlesync/netcode/wire$
           deny:
@@ -86,6 +88,8 @@ linters:
     rules:
       - linters: [forbidigo]
         path-except: ^(agentmap|battle|netcode/motion|server/internal)/
+      - linters: [forbidigo]
+        path: ^server/internal/(dashboard|replay)/
 
 formatters:
   enable: [gofmt, goimports]

@@ -1,0 +1,195 @@
+// The map with its panels. Whoever owns it feeds it frames, live or from a replay.
+
+import { el, fill } from '../dom.js';
+import { clock, decimal } from '../format.js';
+import { iconButton } from '../widgets/button.js';
+import { badge, ending, phaseBadge, sideMark, verdict } from '../widgets/labels.js';
+import { Camera } from './camera.js';
+import { agentDetails } from './details.js';
+import { Field } from './field.js';
+import { Forces } from './forces.js';
+import { keyHelp, listenForGestures, zoomStep } from './gestures.js';
+import { legend } from './legend.js';
+import { Painter } from './painter.js';
+import { Playhead } from './playhead.js';
+
+/** @import {Frame} from '../types.js' */
+/** @import {Agent} from './field.js' */
+
+const panelsEveryMs = 200;
+const tapReachPx = 20;
+const followPxPerM = 14;
+
+export class Viewer {
+  #field = new Field();
+  #playhead = new Playhead(this.#field);
+  #camera = new Camera();
+  /** @type {Agent | undefined} */
+  #picked;
+  #dirty = true;
+  #panelsDueMs = 0;
+
+  #canvas = el('canvas', { tabindex: 0, role: 'application', 'aria-label': `Map. ${keyHelp}` });
+  #painter = new Painter(this.#canvas, this.#camera);
+  #forces = new Forces((party) => this.#pickLeader(party));
+  #details = agentDetails({ follow: () => this.#follow(), unpick: () => this.#unpick() });
+  #fitButton = iconButton('fit', 'Fit the battle', () => this.#fit());
+  #progress = el('span', 'progress');
+  #scaleBar = el('div', 'scale-bar');
+  #notice = el('p', { class: 'map-notice', role: 'status' });
+  #outcome = el('div', { class: 'outcome', role: 'status' });
+
+  /** For the owner to fill. */
+  title = el('h2');
+  tools = el('div', 'tools');
+  footer = el('div');
+  /** Called several times a second, when the panels are brought up to date. */
+  onProgress = () => {};
+
+  /** @param {AbortSignal} signal */
+  constructor(signal) {
+    const camera = this.#camera;
+    const zoomButtons = el('div', 'map-buttons',
+      iconButton('plus', 'Zoom in', () => this.#steer(() => camera.zoom(zoomStep))),
+      iconButton('minus', 'Zoom out', () => this.#steer(() => camera.zoom(1 / zoomStep))),
+      this.#fitButton);
+    const stage = el('div', 'stage', this.#canvas, el('p', { class: 'key-help', 'aria-hidden': 'true' }, keyHelp),
+      zoomButtons, this.#scaleBar, this.#outcome, this.#notice, this.#details.root);
+    this.root = el('section', 'card viewer',
+      el('header', 'card-head', this.title, this.#progress, this.tools),
+      el('div', 'viewer-body', el('div', 'viewer-map', stage, this.footer, legend()), this.#forces.root));
+
+    listenForGestures(this.#canvas, {
+      pan: (rightPx, downPx) => this.#steer(() => camera.pan(rightPx, downPx)),
+      zoom: (factor, xPx, yPx) => this.#steer(() => camera.zoom(factor, xPx, yPx)),
+      tap: (xPx, yPx) => this.#pick(this.#field.nearest(camera.pointAt(xPx, yPx), Math.max(1, tapReachPx / camera.pxPerM))),
+      fit: () => this.#fit(),
+      cycle: (step) => this.#cycle(step),
+      unpick: () => this.#unpick(),
+    });
+    const sizes = new ResizeObserver(([{ contentRect }]) => this.#steer(() => {
+      camera.widthPx = contentRect.width;
+      camera.heightPx = contentRect.height;
+    }));
+    sizes.observe(stage);
+    signal.addEventListener('abort', () => sizes.disconnect());
+    this.#animate(signal);
+  }
+
+  /** The moment on show, in seconds since the scene opened. */
+  get atS() {
+    return this.#playhead.atS;
+  }
+
+  /** Whether the last frame is on show. */
+  get ended() {
+    return Boolean(this.#field.outcome);
+  }
+
+  /**
+   * Shows the first frame of a stream. The view and the picked agent carry over from the stream before.
+   * @param {Frame} frame @param {number} speed
+   */
+  begin(frame, speed) {
+    this.#playhead.begin(frame, speed);
+    this.#pick(this.#picked && this.#field.agents.get(this.#picked.id));
+    this.notify('');
+  }
+
+  /** @param {Frame} frame */
+  push(frame) {
+    this.#playhead.push(frame);
+  }
+
+  freeze() {
+    this.#playhead.speed = 0;
+  }
+
+  /** @param {string} text shown over the map, until it is replaced by none */
+  notify(text) {
+    fill(this.#notice, text);
+  }
+
+  /** @param {AbortSignal} signal */
+  #animate(signal) {
+    let lastMs = performance.now();
+    const step = (/** @type {number} */ nowMs) => {
+      if (signal.aborted) return;
+      requestAnimationFrame(step);
+      const elapsedMs = Math.max(0, nowMs - lastMs);
+      lastMs = nowMs;
+      const changed = this.#playhead.advance(elapsedMs) || this.#dirty;
+      if (changed) this.#field.interpolate(this.atS);
+      if (this.#camera.track(this.#field.agents, this.#picked, elapsedMs) || changed) this.#draw();
+      if (nowMs >= this.#panelsDueMs) {
+        this.#panelsDueMs = nowMs + panelsEveryMs;
+        this.#showPanels();
+      }
+    };
+    requestAnimationFrame(step);
+  }
+
+  #draw() {
+    this.#dirty = false;
+    this.#painter.paint(this.#field, this.#picked);
+    const gridM = this.#camera.gridM();
+    this.#scaleBar.style.width = `${Math.round(gridM * this.#camera.pxPerM)}px`;
+    fill(this.#scaleBar, gridM >= 1000 ? `${decimal(gridM / 1000)} km` : `${decimal(gridM)} m`);
+  }
+
+  #showPanels() {
+    const { phase, outcome } = this.#field;
+    fill(this.#progress, outcome ? badge('Over') : phase && phaseBadge(phase), phase && el('time', {}, clock(this.atS)));
+    if (outcome?.reason === 'cut_short') fill(this.#outcome, el('strong', {}, 'The recording ends here'));
+    else fill(this.#outcome, outcome && el('strong', 'inline', outcome.winner && sideMark(outcome.winner), verdict(outcome)), outcome && ending(outcome));
+    this.#forces.show(this.#field);
+    this.#details.show(this.#field, this.#picked, this.#camera.mode === 'follow');
+    this.#fitButton.setAttribute('aria-pressed', String(this.#camera.mode === 'fit'));
+    this.onProgress();
+  }
+
+  /** @param {() => void} change to the view, which the next animation frame then shows */
+  #steer(change) {
+    change();
+    this.#dirty = true;
+    this.#panelsDueMs = 0;
+  }
+
+  #fit() {
+    this.#steer(() => { this.#camera.mode = 'fit'; });
+  }
+
+  #follow() {
+    const camera = this.#camera;
+    this.#steer(() => {
+      camera.mode = camera.mode === 'follow' ? 'free' : 'follow';
+      if (camera.mode === 'follow') camera.zoom(Math.max(1, followPxPerM / camera.pxPerM));
+    });
+  }
+
+  /** @param {Agent | undefined} agent */
+  #pick(agent) {
+    this.#steer(() => {
+      this.#picked = agent;
+      if (!agent && this.#camera.mode === 'follow') this.#camera.mode = 'fit';
+    });
+  }
+
+  #unpick() {
+    this.#pick(undefined);
+    this.#canvas.focus({ preventScroll: true });
+  }
+
+  /** @param {number} party */
+  #pickLeader(party) {
+    const men = [...this.#field.agents.values()].filter((agent) => agent.party === party && !agent.horse);
+    this.#pick(men.find((agent) => agent.hero) ?? men[0]);
+  }
+
+  /** @param {number} step */
+  #cycle(step) {
+    const agents = [...this.#field.agents.values()].filter((agent) => !agent.rider);
+    const at = this.#picked ? agents.indexOf(this.#picked) : -1;
+    this.#pick(agents.at(at < 0 ? Math.min(0, step) : (at + step) % agents.length));
+  }
+}

@@ -1,0 +1,77 @@
+// The first page: headline figures, the join string, a live battle, and how the server is doing.
+
+import { el, fill, untrusted } from '../dom.js';
+import { count, millis, plural, rate } from '../format.js';
+import { meaning, numbers } from '../reasons.js';
+import { watch } from '../watch.js';
+import { card } from '../widgets/card.js';
+import { Chart } from '../widgets/chart.js';
+import { joinBox } from '../widgets/join.js';
+import { Featured } from './featured.js';
+
+/** @import {PageMaker, Refusals, Sample, Status} from '../types.js' */
+
+const latestRefusals = 4;
+
+/** @param {string} label */
+function figure(label) {
+  const [value, note] = [el('strong', 'figure-value', '–'), el('span', 'figure-note')];
+  return {
+    root: el('div', 'card figure', el('span', 'figure-label', label), value, note),
+    /** @param {string} text a number, perhaps with a unit @param {string} remark */
+    show(text, remark) {
+      const [number, unit] = text.split(' ');
+      fill(value, number, unit && el('small', {}, ` ${unit}`));
+      fill(note, remark);
+    },
+  };
+}
+
+/** @param {AbortSignal} signal */
+function refusalsCard(signal) {
+  const list = el('ul', 'latest');
+  const total = el('span', 'total');
+  watch(signal, 'refusals', 2000, (/** @type {Refusals} */ { counts, recent }) => {
+    const latest = recent.filter(({ reason }) => reason !== 'late').slice(0, latestRefusals);
+    fill(total, count(Object.values(counts).reduce((sum, n) => sum + n, 0)));
+    fill(list, !latest.length && el('li', 'muted', 'Nobody has broken a rule lately.'), ...latest.map((refusal) =>
+      el('li', {}, untrusted(refusal.name), el('code', { title: meaning(refusal.reason) }, refusal.reason), el('span', 'muted', numbers(refusal)))));
+  });
+  return card('Refusals', [total, el('a', { class: 'aside', href: '#/refusals' }, 'See all')], list);
+}
+
+/** @type {PageMaker} */
+export function overviewPage(signal) {
+  const [players, battles, upload, tick] = ['Players', 'Battles', 'Upload', 'Tick time'].map(figure);
+  const join = joinBox();
+  const featured = new Featured(signal);
+  const bandwidth = new Chart('Bandwidth', [{ label: 'Out', value: (s) => s.out_kbps }, { label: 'In', value: (s) => s.in_kbps }], rate);
+  const tickTime = new Chart('Tick time', [{ label: 'Mean', value: (s) => s.tick_mean_ms }, { label: 'Max', value: (s) => s.tick_max_ms }], millis);
+  /** @type {Status | undefined} */
+  let known;
+
+  watch(signal, 'history', 2000, (/** @type {{samples: Sample[]}} */ { samples }) => {
+    bandwidth.show(samples);
+    tickTime.show(samples);
+    const last = samples.at(-1);
+    if (!last || !known) return;
+    upload.show(rate(last.out_kbps), known.upload_kbps ? `of ${rate(known.upload_kbps)}` : `${rate(known.budget_kbps)} a player at most`);
+    tick.show(millis(last.tick_mean_ms), `of ${millis(1000 / known.tick_rate_hz)} at ${known.tick_rate_hz} Hz`);
+  });
+
+  return {
+    title: 'Overview',
+    root: el('div', 'stack overview',
+      el('div', 'figures', players.root, battles.root, upload.root, tick.root, join.root),
+      featured.root,
+      el('div', 'thirds', bandwidth.root, tickTime.root, refusalsCard(signal))),
+    update(status) {
+      known = status;
+      const fought = status.scenes.filter((scene) => !scene.place);
+      players.show(count(status.players.filter((player) => player.connected).length), `of ${count(status.max_players)}, in ${plural(status.lobbies.length, 'lobby', 'lobbies')}`);
+      battles.show(count(fought.length), plural(fought.reduce((sum, scene) => sum + scene.agents, 0), 'agent'));
+      join.update(status);
+      featured.update(status);
+    },
+  };
+}

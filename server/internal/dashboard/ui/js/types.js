@@ -1,0 +1,56 @@
+// The shapes of docs/api.md. Only the type checker reads this file.
+
+/** @typedef {'attackers' | 'defenders' | ''} Side */
+/** @typedef {'enforce' | 'observe'} Mode */
+
+/**
+ * @typedef {{name: string, version: string, started: string, join: string[], password: boolean, mode: Mode,
+ *   recording: boolean, tick_rate_hz: number, budget_kbps: number, upload_kbps: number, max_players: number,
+ *   players: Player[], lobbies: Lobby[], encounters: Encounter[], scenes: Scene[]}} Status
+ * @typedef {{client: number, player: string, name: string, lobby: string, address: string, connected: boolean,
+ *   battle: number, encounter: number, side: Side, ping_ms: number, loss: number, down_kbps: number, up_kbps: number}} Player
+ * @typedef {{code: string, description: string, privacy: string, owner: number, players: number}} Lobby
+ * @typedef {{id: number, lobby: string, location: string, dialog: boolean, lords: string[], players: number[], battle: number}} Encounter
+ * @typedef {{id: number, key: string, lobby: string, location: string, scene: string, place: string, opened: string, phase: string,
+ *   players: number[], spectators: number[], agents: number, attackers: number, defenders: number}} Scene
+ */
+
+/**
+ * @typedef {{at: string, out_kbps: number, in_kbps: number, tick_mean_ms: number, tick_max_ms: number,
+ *   players: number, agents: number, refusals: number}} Sample
+ * @typedef {{at: string, battle: number, client: number, name: string, reason: string, subject: string, agent?: number,
+ *   value: number, limit: number, observed: boolean}} Refusal
+ * @typedef {{counts: Record<string, number>, drops: Record<string, number>, recent: Refusal[]}} Refusals
+ * @typedef {{player: string, name: string, address: string, message: string, at: string}} Ban
+ * @typedef {{key: string, battle: number, lobby: string, location: string, scene: string, started: string, duration_s: number,
+ *   size_bytes: number, players: string[], winner: Side, reason: string, state: 'recording' | 'complete' | 'cut_short'}} Replay
+ */
+
+/**
+ * @typedef {{id: number, key: string, battle: number, lobby: string, location: string, scene: string, started: string,
+ *   ended: string, winner: Side, reason: string, players: ResultPlayer[], parties: ResultParty[]}} Result
+ * @typedef {{client: number, name: string, side: Side, presence: string, kills: number, damage: number}} ResultPlayer
+ * @typedef {{party: number, name: string, client: number, side: Side, reserves: number, troops: Troop[]}} ResultParty
+ * @typedef {{troop: string, survivors: number, killed: number, wounded: number, routed: number}} Troop
+ */
+
+/**
+ * @typedef {{t: number, phase?: string, members?: Member[], parties?: Party[], spawned?: Spawn[], changed?: Change[],
+ *   moves?: number[], removed?: {id: number, fate: string}[], hits?: Hit[], refusals?: FrameRefusal[], end?: Outcome}} Frame
+ * @typedef {{client: number, name: string, side: Side, presence: string, spectator: boolean}} Member
+ * @typedef {{id: number, name: string, side: Side, player: number, owner: number, men: number, reserves: number, kills: number}} Party
+ * @typedef {{id: number, horse?: boolean, hero?: boolean, troop: string, max_health: number}} Spawn
+ * @typedef {{id: number, party: number, health: number, mount?: number}} Change
+ * @typedef {{attacker: number, victim: number, damage: number, kind: string, shield?: boolean}} Hit
+ * @typedef {{client: number, agent?: number, reason: string, subject: string, value: number, limit: number,
+ *   observed: boolean, to?: [number, number]}} FrameRefusal
+ * @typedef {{winner: Side, reason: string}} Outcome
+ */
+
+/**
+ * A page lives until its signal is aborted. It gets the status at once, and after every poll.
+ * @typedef {{title: string, root: HTMLElement, update?: (status: Status) => void}} Page
+ * @typedef {(signal: AbortSignal, parameter: string) => Page} PageMaker
+ */
+
+export {};

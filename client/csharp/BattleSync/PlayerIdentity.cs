@@ -33,16 +33,19 @@ public sealed class PlayerIdentity
         string[] lines = (text ?? throw new ArgumentNullException(nameof(text))).TrimStart('\uFEFF').Replace("\r\n", "\n").Split('\n', '\r');
         for (int line = 1; line <= lines.Length; line++)
         {
-            string[] words = lines[line - 1].Trim().Split([' ', '\t'], 4, StringSplitOptions.RemoveEmptyEntries);
+            string content = WithPlainSpaces(lines[line - 1].Trim());
+            string[] words = content.Split((char[]?)null, 4, StringSplitOptions.RemoveEmptyEntries);
+            // A write that was cut short can leave NULs, which would pass for part of a secret or a lobby's code.
+            bool isText = !content.Any(c => char.IsControl(c) && c != '\t');
             switch (words.FirstOrDefault()?.ToLowerInvariant(), words.Length)
             {
-                case ("secret", > 1) when secret is null:
-                    secret = lines[line - 1].Trim().Substring(words[0].Length).Trim();
+                case ("secret", > 1) when isText && secret is null:
+                    secret = content.Substring(words[0].Length).Trim();
                     break;
                 case ("session", 3) when FromHex(words[2]) is { } token:
                     session = (words[1].ToLowerInvariant(), token);
                     break;
-                case ("claim", 3 or 4) when FromHex(words[2]) is { } claim:
+                case ("claim", 3 or 4) when isText && FromHex(words[2]) is { } claim:
                     claims.Add((words[1].ToLowerInvariant(), Canonical(words.ElementAtOrDefault(3) ?? ""), claim));
                     break;
                 case ("secret" or "session" or "claim", _):
@@ -85,6 +88,9 @@ public sealed class PlayerIdentity
         }
         return new PlayerIdentity(Secret, session, [.. others.Skip(others.Count - MaxClaims)]);
     }
+
+    /// <summary>Undoes a copy through a web page. Beside a plain space, a no-break one may be part of a lobby's code, and stays.</summary>
+    private static string WithPlainSpaces(string line) => line.IndexOf(' ') < 0 ? line.Replace('\u00A0', ' ') : line;
 
     private static string Canonical(string lobby) => lobby.Trim().ToLowerInvariant();
 

@@ -1,0 +1,32 @@
+namespace BattleSync.Tests.Client;
+
+internal static class IdentityTests
+{
+    private static readonly PlayerIdentity Ira = PlayerIdentity.Create().WithSession("abc", [1, 2]).WithClaim("abc", "", [3]).WithClaim("abc", "två kungar", [4]);
+
+    [Test]
+    private static void NoBreakSpacesFromAWebPageAreSpaces()
+    {
+        string saved = Ira.Export();
+        Check.Equal(saved, PlayerIdentity.Import(saved.Replace(' ', '\u00A0')).Export());
+        Check.Equal(saved, PlayerIdentity.Import(saved.Replace("secret ", "secret\u00A0 ").Replace("claim ", "claim\u00A0")).Export());
+    }
+
+    [Test]
+    private static void ALobbysOwnNoBreakSpaceIsKept()
+    {
+        var read = PlayerIdentity.Import(Ira.WithClaim("abc", "två\u00A0kungar", [5]).Export());
+        Check.Same<byte>([4], read.ClaimTo("abc", "två kungar"));
+        Check.Same<byte>([5], read.ClaimTo("abc", "två\u00A0kungar"));
+    }
+
+    [Test]
+    private static void ALineThatEndsInNulsIsDamaged()
+    {
+        foreach (string text in new[] { "\nsecret a4d5\0\0\0", "secret a\nclaim abc 04 två\0\0", "secret a\nsession abc 01\0\0" })
+        {
+            Check.That(Check.Throws<FormatException>(() => PlayerIdentity.Import(text)).Message.Contains("line 2"));
+        }
+        Check.Equal(Ira.Export(), PlayerIdentity.Import(Ira.Export() + "\0\0\0").Export(), "a file with NULs after its last line");
+    }
+}

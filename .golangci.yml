@@ -15,7 +15,7 @@ linters:
       rules:
         pure:
           list-mode: lax
-          files: ['**/agentmap/*.go', '**/netcode/motion/*.go', '**/battle/*.go', '**/server/internal/**', '!**/server/internal/{dashboard,replay}/**', '!$test']
+          files: ['**/agentmap/*.go', '**/netcode/motion/*.go', '**/battle/*.go', '**/server/internal/**', '!**/server/internal/dashboard/**', '!$test']
           deny:
             - {pkg: net, desc: rules hold no socket}
             - {pkg: os, desc: rules hold no file}
@@ -61,6 +61,7 @@ linters:
           allow:
             - github.com/battlesync/battlesync/agentmap$
             - github.com/battlesync/battlesync/battle$
+            - github.com/battlesync/battlesync/internal/replay$
             - github.com/battlesync/battlesync/internal/textfile$
             - github.com/battlesync/battlesync/netcode$
             - github.com/battlesync/battlesync/netcode/discovery$
@@ -89,7 +90,7 @@ linters:
       - linters: [forbidigo]
         path-except: ^(agentmap|battle|netcode/motion|server/internal)/
       - linters: [forbidigo]
-        path: ^server/internal/(dashboard|replay)/
+        path: ^server/internal/dashboard/
 
 formatters:
   enable: [gofmt, goimports]

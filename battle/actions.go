@@ -115,7 +115,7 @@ func (b *Battle) checkAction(m *Member, a *agent, action *wire.Action, at motion
 		return made, fault{reason: wire.ReasonLate}
 	default:
 		made.weapon, made.extraReachM = engine.Weapon, 2*float64(engine.RadiusM)
-		if f := b.checkReach(b.standpointOf(a, at), target{object: engine}, sight{}, b.rules.ReachM); f.reason != "" && !b.unwatched(m) {
+		if f := b.checkReach(b.standpointOf(a, at), target{object: engine}, sight{}, b.binding().ReachM); f.reason != "" && !b.unwatched(m) {
 			return made, f
 		}
 	}
@@ -160,7 +160,7 @@ func (b *Battle) couldBeAt(a *agent, claimed wire.Placement, at motion.Tick) boo
 	awayM := sample.Position.Metres().Distance(body.accepted.Position.Metres())
 	if since := body.lastSeen(); at.Since(since) > b.ticks(maxRewind) && awayM > b.rules.ShiftM && body.alive && !body.mounted && body.epoch == sample.Epoch {
 		f, spareRunM, spareClimbM := b.checkMove(body, &sample, since)
-		if f.reason == "" {
+		if b.admits(body, f) {
 			body.spareRunM, body.spareClimbM = spareRunM, spareClimbM
 			b.arrive(body, &sample, since)
 			body.streamed = false

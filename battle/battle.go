@@ -18,6 +18,7 @@ var ErrUnexpected = errors.New("unexpected message")
 
 // Battle is one battle.
 type Battle struct {
+	setup      Setup
 	rules      Rules
 	terms      Terms
 	venue      Venue
@@ -53,6 +54,11 @@ type Battle struct {
 	actions    []wire.Action
 	damages    []wire.Damage
 	violations []Violation
+	strikes    []Strike
+
+	// original is set for an Appeal, which reads whether the present message has passed there.
+	original *Battle
+	passed   bool
 }
 
 // Setup is what a battle needs to know of its server.
@@ -81,7 +87,7 @@ const (
 // New returns a battle with no members.
 func New(setup Setup, now motion.Tick) *Battle {
 	b := &Battle{
-		rules: setup.Rules, venue: setup.Venue, tickRateHz: setup.TickRateHz, now: now, relayedPerS: relayedPerKbit * float64(setup.BudgetKbps),
+		setup: setup, rules: setup.Rules, venue: setup.Venue, tickRateHz: setup.TickRateHz, now: now, relayedPerS: relayedPerKbit * float64(setup.BudgetKbps),
 		looks: map[uint32]*look{}, agents: map[agentmap.ID]*agent{}, objects: map[wire.ObjectID]*object{},
 	}
 	b.sides[setup.LordsOn].awaitsLords = setup.LordsOn != wire.NoSide
@@ -97,7 +103,7 @@ func New(setup Setup, now motion.Tick) *Battle {
 
 // Begin starts a tick.
 func (b *Battle) Begin(now motion.Tick) {
-	b.now, b.violations = now, b.violations[:0]
+	b.now, b.violations, b.strikes = now, b.violations[:0], b.strikes[:0]
 	b.recycleEvents()
 	b.positions.forget(now.Add(-b.ticks(historySpan + maxRewind))) // the oldest claim, and its rewind
 	for len(b.removed) > 0 && now.Since(b.removed[0].removedAt) > b.ticks(historySpan) {
@@ -111,7 +117,7 @@ func (b *Battle) Begin(now motion.Tick) {
 
 // Handle applies a member's reliable message.
 func (b *Battle) Handle(m *Member, message wire.Message) error {
-	if b.result != nil {
+	if b.passed = false; b.result != nil {
 		return nil
 	}
 	if wave, isField := message.(*wire.Field); isField && !m.entered {
@@ -159,6 +165,9 @@ func (b *Battle) Handle(m *Member, message wire.Message) error {
 	}
 	return nil
 }
+
+// SetMode applies to all that is judged from now on.
+func (b *Battle) SetMode(mode Mode) { b.rules.Mode = mode }
 
 // End finishes a tick: it decides the battle if it is over.
 func (b *Battle) End() {

@@ -165,7 +165,9 @@ func (b *Battle) apply(w *blow) {
 	} else {
 		*health -= min(w.Damage, before)
 	}
-	b.showDamage(w, *health)
+	if b.showDamage(w, *health); victim != nil {
+		b.strikes = append(b.strikes, Strike{w.attacker.id, victim.id, w.Damage, w.Kind, w.Shield != 0})
+	}
 	if victim == nil || w.Kind == wire.Heal {
 		return
 	}

@@ -31,7 +31,7 @@ type shot struct {
 }
 
 func (b *Battle) recordShot(m *Member, s *shot) {
-	keepTicks := b.ticks(b.rules.MissileFlight + historySpan)
+	keepTicks := b.ticks(max(b.rules.MissileFlight, b.binding().MissileFlight) + historySpan)
 	for len(m.shots) > 0 && (len(m.shots) >= maxShots || b.now.Since(m.shots[0].at) > keepTicks) {
 		m.shots[0], m.shots = nil, m.shots[1:]
 	}

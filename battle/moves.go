@@ -103,15 +103,20 @@ func (b *Battle) move(a *agent, sample motion.Sample) {
 	if f.reason != "" || a.party.info.Deploying {
 		f, jumps = b.judgePlacement(a, sample.Position, since, f)
 	}
-	switch {
-	case f.reason == "" && jumps:
-		a.jumps++
-	case f.reason == "":
-	case b.rules.Mode == Observe:
-		b.passes(a.owner, f.of(wire.OfMove, a.owner.indexOf(a), at))
-	default:
+	corrects := b.corrects(a, f)
+	if f.reason != "" {
+		refusal := f.of(wire.OfMove, a.owner.indexOf(a), at)
+		refusal.Observed = !corrects
+		if b.report(a.owner, refusal).To = sample.Position; !corrects {
+			a.owner.send(&refusal)
+		}
+	}
+	if corrects {
 		b.correct(a, f, at)
 		return
+	}
+	if f.reason == "" && jumps {
+		a.jumps++
 	}
 	if b.rules.Mode == Enforce {
 		limitVelocity(&sample.Velocity, b.speedPerTick(a), b.perTick(b.rules.FallSpeedMPerS))
@@ -181,10 +186,8 @@ func (b *Battle) correct(a *agent, f fault, at motion.Tick) {
 	// The rest that led up to the refused move must not become allowance for the next try.
 	a.spentThrough = a.lastSeen()
 	a.epoch++
-	index := a.owner.indexOf(a)
-	b.report(a.owner, f.of(wire.OfMove, index, at))
 	a.owner.send(&wire.Correction{
-		Agent: index, Epoch: a.epoch, To: a.placement(), Tick: uint32(at),
+		Agent: a.owner.indexOf(a), Epoch: a.epoch, To: a.placement(), Tick: uint32(at),
 		Reason: f.reason, Value: f.value, Limit: f.limit,
 	})
 }

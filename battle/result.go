@@ -56,6 +56,18 @@ func (b *Battle) decide() {
 		b.result = &wire.Result{Reason: cmp.Or(attackersLoss, defendersLoss)}
 	}
 	b.result.Reason = cmp.Or(b.result.Reason, wire.ReasonDefeat)
+	b.conclude()
+}
+
+// Abort ends a battle where it stands, unless it is over. The winner may be wire.NoSide.
+func (b *Battle) Abort(winner wire.Side) {
+	if b.result == nil {
+		b.result = &wire.Result{Winner: winner, Reason: wire.ReasonAborted}
+		b.conclude()
+	}
+}
+
+func (b *Battle) conclude() {
 	for _, p := range b.parties {
 		p.reckon(b.result)
 	}

@@ -10,6 +10,11 @@ import (
 type Violation struct {
 	Client wire.ClientID
 	wire.Refusal
+	// ID is that of the Agent, if it NamesAgent.
+	ID         agentmap.ID
+	NamesAgent bool
+	// To is where a move claimed to go.
+	To motion.Point
 }
 
 // Violations returns those of the present tick.
@@ -32,8 +37,12 @@ func (f fault) of(subject wire.Subject, agent agentmap.Index, at motion.Tick) wi
 	return wire.Refusal{Subject: subject, Agent: agent, Tick: uint32(at), Reason: f.reason, Value: f.value, Limit: f.limit}
 }
 
-func (b *Battle) report(m *Member, refusal wire.Refusal) {
-	b.violations = append(b.violations, Violation{m.info.ID, refusal})
+func (b *Battle) report(m *Member, refusal wire.Refusal) *Violation {
+	v := Violation{Client: m.info.ID, Refusal: refusal}
+	if a := m.agentAt(refusal.Agent); a != nil && refusal.Subject != wire.OfRoster && refusal.Subject != wire.OfObject {
+		v.ID, v.NamesAgent = a.id, true
+	}
+	return keep(&b.violations, v)
 }
 
 // refuse also tells the sender.
@@ -46,10 +55,14 @@ func (b *Battle) refuse(m *Member, refusal wire.Refusal) {
 
 // passes deals with a rule that observe mode waives, and reports whether to carry on.
 func (b *Battle) passes(m *Member, refusal wire.Refusal) bool {
-	if refusal.Reason == "" {
-		return true
+	if b.original == nil {
+		b.passed = refusal.Reason == "" || b.rules.Mode == Observe
+	} else { // an action changes nothing but how its hits are judged
+		b.passed = b.original.passed || refusal.Reason == "" && refusal.Subject == wire.OfAction
 	}
-	refusal.Observed = b.rules.Mode == Observe
-	b.refuse(m, refusal)
-	return refusal.Observed
+	if refusal.Reason != "" {
+		refusal.Observed = b.passed
+		b.refuse(m, refusal)
+	}
+	return b.passed
 }

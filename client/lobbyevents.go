@@ -10,6 +10,13 @@ type Challenged struct {
 // ChallengeEnded means that a challenge can no longer be answered.
 type ChallengeEnded struct{ By ID }
 
+// Summoned means that a campaign server has made a battle for the player, who has 30 s to Rejoin it, or to Forfeit.
+type Summoned struct {
+	Battle   BattleID
+	Side     Side
+	Location string
+}
+
 // Disconnected is the lobby's last event. Err is a *RefusedError if the server said
 // goodbye, ErrTimeout if it could not be reached again, and ErrClosed after Close.
 type Disconnected struct{ Err error }
@@ -90,6 +97,7 @@ type Undelivered struct {
 type Missed struct{ Count int }
 
 func (Challenged) event()       {}
+func (Summoned) event()         {}
 func (ChallengeEnded) event()   {}
 func (Disconnected) event()     {}
 func (Reconnected) event()      {}

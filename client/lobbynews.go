@@ -45,6 +45,10 @@ func (c lobbyUser) onMessage(message wire.Message) {
 		}
 	case *wire.Undelivered:
 		c.push(Undelivered(*m))
+	case *wire.Summoned:
+		// A player has one seat, so an earlier summons is void.
+		c.queue.events = slices.DeleteFunc(c.queue.events, func(e Event) bool { _, earlier := e.(Summoned); return earlier })
+		c.push(Summoned(*m))
 	case *wire.Challenged:
 		c.push(Challenged(*m))
 	case *wire.ChallengeEnded:

@@ -59,7 +59,7 @@ func (c *Client) Spectate(ctx context.Context, battle BattleID, nodes ...string)
 	return b, b.Enter(Army{})
 }
 
-// Rejoin takes a seat that the player has: after it was attacked, or in the battle that Resumed names.
+// Rejoin takes a seat that the player has: after it was attacked or Summoned, or in the battle that Resumed names.
 // If the player HasEntered, load the scene and call Resume. If the battle is over, its first event is Ended.
 func (c *Client) Rejoin(ctx context.Context, battle BattleID) (*Battle, error) {
 	reply, err := ask[wire.Message](ctx, &c.link, &wire.Rejoin{Battle: battle})

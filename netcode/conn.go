@@ -72,6 +72,7 @@ type Conn struct {
 	clock             clock
 	path              pathCheck
 	out               outgoing
+	traffic           Traffic
 
 	lastSent, lastHeard time.Time
 	pingEvery           time.Duration

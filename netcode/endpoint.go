@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"net/netip"
 	"sync"
+	"sync/atomic"
 	"time"
 )
 
@@ -21,16 +22,17 @@ type Config struct {
 // Endpoint owns a socket, and routes its datagrams to connections and handshakes.
 // Its methods are safe for concurrent use.
 type Endpoint struct {
-	socket   Socket
-	batch    batchSocket // replaces socket where the platform has one
-	polling  polling
-	uplink   *uplink // nil for no cap
-	timeout  time.Duration
-	acceptor *acceptor // nil if the endpoint only dials
-	drops    dropCounters
-	closed   chan struct{}
-	close    sync.Once
-	workers  sync.WaitGroup
+	socket                   Socket
+	batch                    batchSocket // replaces socket where the platform has one
+	polling                  polling
+	uplink                   *uplink // nil for no cap
+	timeout                  time.Duration
+	acceptor                 *acceptor // nil if the endpoint only dials
+	drops                    dropCounters
+	sentBytes, receivedBytes atomic.Uint64
+	closed                   chan struct{}
+	close                    sync.Once
+	workers                  sync.WaitGroup
 
 	mu      sync.RWMutex
 	inboxes map[uint32]*inbox
@@ -77,6 +79,7 @@ func (e *Endpoint) Close() {
 }
 
 func (e *Endpoint) route(datagram []byte, from netip.AddrPort, at time.Time) {
+	e.receivedBytes.Add(uint64(len(datagram) + HeaderBytes))
 	if len(datagram) > MaxDatagramBytes {
 		e.drops.count(dropOversized)
 		return

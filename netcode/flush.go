@@ -150,6 +150,7 @@ func (c *Conn) sealedHeader() []byte {
 func (c *Conn) sealPacket(packet []byte, record sentPacket) []byte {
 	datagram := c.seal.seal(packet, c.sent.next)
 	record.wireBytes = len(datagram) + HeaderBytes
+	c.traffic.SentBytes += uint64(record.wireBytes)
 	c.remember(record)
 	return datagram
 }

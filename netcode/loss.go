@@ -59,6 +59,7 @@ func (c *Conn) settle(number uint64, delivered bool) {
 		return
 	}
 	c.sent.awaited--
+	c.traffic.countFate(delivered)
 	c.pacer.path.observeFate(p.wireBytes, delivered)
 	for s := p.segments; s != nil; s = p.segments {
 		p.segments, s.sameFlight = s.sameFlight, nil

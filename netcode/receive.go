@@ -34,6 +34,7 @@ func (c *Conn) receiveDatagram(a *arrival, onFeed func([]byte, time.Time) bool) 
 	}
 	newest := number >= c.seen.next
 	c.seen.add(number)
+	c.traffic.countReceived(a.size)
 	c.lastHeard = a.at
 
 	needsAck, usable := false, true

@@ -63,6 +63,7 @@ func (v *Convoy) add(e *Endpoint, datagram []byte, to netip.AddrPort) {
 	if v.cargo == nil {
 		v.endpoint, v.cargo = e, cargoPool.Get().(*cargo)
 	}
+	e.sentBytes.Add(uint64(len(datagram) + HeaderBytes))
 	c := v.cargo
 	if last := len(c.trains) - 1; last < 0 || !c.trains[last].takes(len(datagram), to) {
 		c.trains = append(c.trains, train{start: c.size, eachBytes: len(datagram), to: to})
@@ -94,5 +95,7 @@ func (e *Endpoint) write(datagram []byte, to netip.AddrPort) {
 		convoy.Send()
 	} else if _, err := e.socket.WriteToUDPAddrPort(datagram, to); err != nil {
 		e.drops.count(dropSocketError)
+	} else {
+		e.sentBytes.Add(uint64(len(datagram) + HeaderBytes))
 	}
 }

@@ -22,6 +22,8 @@ const (
 	DefaultGrace      = 120 * time.Second
 	DefaultLoadLimit  = 15 * time.Minute
 
+	DefaultRecordQuotaMB = 2000
+
 	DefaultDialogTimeout    = 2 * time.Minute
 	DefaultEncounterTimeout = 5 * time.Minute
 )
@@ -54,7 +56,10 @@ type Config struct {
 	DialogTimeout, EncounterTimeout time.Duration
 	// HostKeys are the only keys allowed in the battle data's Host category. With none, any is.
 	HostKeys []string
-	Log      zerolog.Logger
+	// Record keeps a replay of each battle in the DataDir. The oldest go when they take more than RecordQuotaMB.
+	Record        bool
+	RecordQuotaMB int
+	Log           zerolog.Logger
 
 	// For tests: where scenes' clocks start, a way to break one, and a stand-in for the store.
 	firstTick motion.Tick
@@ -76,6 +81,7 @@ func (c Config) withDefaults() Config {
 	c.LoadLimit = cmp.Or(c.LoadLimit, DefaultLoadLimit)
 	c.DialogTimeout = cmp.Or(c.DialogTimeout, DefaultDialogTimeout)
 	c.EncounterTimeout = cmp.Or(c.EncounterTimeout, DefaultEncounterTimeout)
+	c.RecordQuotaMB = cmp.Or(c.RecordQuotaMB, DefaultRecordQuotaMB)
 	rules := battle.DefaultRules()
 	if c.Rules != nil {
 		rules = *c.Rules
@@ -110,6 +116,7 @@ func (c Config) Check() error {
 		{"--max-spectators", float64(r.MaxSpectators), 0, wire.MaxSpectators},
 		{"--dialog-timeout, in seconds,", c.DialogTimeout.Seconds(), 1, 86_400},
 		{"--encounter-timeout, in seconds,", c.EncounterTimeout.Seconds(), 1, 86_400},
+		{"--record-quota-mb", float64(c.RecordQuotaMB), 1, 1e8},
 		{"--max-agents", float64(r.MaxAgents), 1, wire.MaxAgents},
 		{"--max-health", float64(r.MaxHealth), 1, 1e9},
 		{"--bounds-m", r.BoundsM, 1, motion.MaxCoordinateM},

@@ -43,7 +43,7 @@ func (l *lobby) carryOut() {
 		case campaign.Record:
 			l.server.storage.records.Keep(store.Record(e))
 		case campaign.OpenScene:
-			l.scenes[e.ID] = newScene(l.server, e, l.notices)
+			l.scenes[e.ID] = newScene(l.server, e, l.mode, l.notices)
 			opened = append(opened, l.scenes[e.ID])
 		case campaign.Seat:
 			l.order(e.ID.Battle, e)

@@ -13,7 +13,7 @@ import (
 func (l *lobby) greet(g *guest, data []byte) (handedOver bool) {
 	g.greeted = true
 	refuse := func(reason wire.Reason, detail string) {
-		l.stats.refusal(reason).Stringer("address", g.conn.Peer()).Msg("connection refused")
+		l.stats.refusedHello(reason, g.conn.Peer())
 		l.close(g.conn, wire.Goodbye{Reason: reason, Detail: detail})
 	}
 	hello, isHello := l.decode(data, 0).(*wire.Hello)
@@ -33,6 +33,8 @@ func (l *lobby) greet(g *guest, data []byte) (handedOver bool) {
 		refuse(wire.ReasonWrongPassword, "the server needs a password; ask the host for it")
 	case password != nil && !hmac.Equal(hello.PasswordProof, password.Proof(g.conn)):
 		refuse(wire.ReasonWrongPassword, "the password is wrong; ask the host for it")
+	case l.banOf(hello, g) != nil:
+		refuse(wire.ReasonBanned, l.banOf(hello, g).goodbye().Detail)
 	case l.recognise(hello) != nil:
 		refusal = l.readmit(g, hello, l.recognise(hello))
 	case len(l.sessions) >= l.server.config.MaxPlayers:
@@ -44,6 +46,14 @@ func (l *lobby) greet(g *guest, data []byte) (handedOver bool) {
 		refuse(refusal.Reason, refusal.Detail)
 	}
 	return handedOver
+}
+
+// banOf spares players who were here before somebody at their address was banned.
+func (l *lobby) banOf(hello *wire.Hello, g *guest) *ban {
+	if l.recognise(hello) != nil {
+		return nil
+	}
+	return l.server.bans.find(playerIDOf(hello.Identity), g.conn.Peer().Addr())
 }
 
 // handOver gives a connection to the scene that its ticket names. The lobby may not touch it afterwards.

@@ -32,6 +32,13 @@ const (
 	// bulkLookaheadBytes of visuals are handed to the transport ahead of need; a burst takes about this much a tick.
 	bulkLookaheadBytes = 64 << 10
 
+	// The dashboard's history has a sample a second, and lists so many refusals.
+	historySamples                     = 600
+	listedRefusals, listedRefusalsPerS = 200, 20
+	// rememberedResults can be fetched even if the store has not got them.
+	rememberedResults            = 256
+	maxBans, maxHostMessageBytes = 10_000, 300
+
 	// One warning of a kind is logged in each interval; the counters have them all.
 	logInterval = time.Second
 )

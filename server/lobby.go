@@ -5,6 +5,7 @@ import (
 	"context"
 	"time"
 
+	"github.com/battlesync/battlesync/battle"
 	"github.com/battlesync/battlesync/netcode"
 	"github.com/battlesync/battlesync/netcode/wire"
 	"github.com/battlesync/battlesync/server/internal/campaign"
@@ -16,6 +17,7 @@ type lobby struct {
 	messenger
 	tickets  ticketOffice
 	stopping bool
+	mode     battle.Mode
 
 	guests  schedule
 	woken   *mailbox[*guest]
@@ -35,6 +37,7 @@ type guest struct {
 	conn    *netcode.Conn
 	player  *session
 	greeted bool
+	gauge   gauge
 
 	// due is in the time since the server started, which compares faster than a time.Time.
 	due      time.Duration
@@ -43,7 +46,7 @@ type guest struct {
 
 func newLobby(s *Server) *lobby {
 	return &lobby{
-		server: s, messenger: messenger{stats: s.stats}, tickets: newTicketOffice(),
+		server: s, messenger: messenger{stats: s.stats}, tickets: newTicketOffice(), mode: s.config.Rules.Mode,
 		woken: newMailbox[*guest](), notices: newMailbox[notice](),
 		campaign: s.campaign, scenes: map[wire.BattleID]*scene{}, sessions: map[wire.ClientID]*session{},
 		byToken: map[tokenHash]*session{}, byPlayerID: map[wire.PlayerID]*session{}, away: map[*session]bool{},
@@ -51,7 +54,7 @@ func newLobby(s *Server) *lobby {
 }
 
 func (l *lobby) run(ctx context.Context) {
-	stop, accepted := ctx.Done(), l.server.endpoint.Accepted()
+	stop, accepted, errands := ctx.Done(), l.server.endpoint.Accepted(), l.server.errands
 	timer := time.NewTimer(0)
 	defer timer.Stop()
 	sweep := time.NewTicker(time.Second)
@@ -59,12 +62,15 @@ func (l *lobby) run(ctx context.Context) {
 	for !l.stopping || len(l.guests) > 0 {
 		select {
 		case <-stop:
-			stop, accepted = nil, nil
+			stop, accepted, errands = nil, nil, nil
 			l.shutDown()
 		case conn := <-accepted:
 			g := &guest{conn: conn}
 			heap.Push(&l.guests, g)
 			conn.Notify(func() { l.woken.post(g) })
+		case errand := <-errands:
+			l.readNotices()
+			errand(l)
 		case <-l.woken.ready:
 		case <-l.notices.ready:
 		case <-timer.C:
@@ -72,6 +78,7 @@ func (l *lobby) run(ctx context.Context) {
 			l.campaign.Advance(time.Now())
 			l.carryOut()
 			l.forgetOverdue()
+			l.endSecond()
 		}
 		for _, g := range l.woken.take() {
 			l.guests.move(g, 0)
@@ -86,6 +93,15 @@ func (l *lobby) run(ctx context.Context) {
 			timer.Reset(l.sleepUntil(l.guests[0].due))
 		}
 	}
+}
+
+func (l *lobby) endSecond() {
+	agents := 0
+	for _, s := range l.scenes {
+		agents += s.report.Load().Agents
+	}
+	sentBytes, receivedBytes := l.server.endpoint.Bytes()
+	l.stats.endSecond(sentBytes, receivedBytes, agents)
 }
 
 // sleepUntil rounds a wait that is not urgent up to a grid that the scenes' ticks are on, so that one wake-up serves all.
@@ -137,6 +153,7 @@ func (l *lobby) serve(g *guest) {
 
 func (l *lobby) shutDown() {
 	l.stopping = true
+	close(l.server.stopping)
 	for id := range l.scenes {
 		l.order(id, stopOrder{shutdownGoodbye})
 	}

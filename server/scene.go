@@ -1,19 +1,23 @@
 package server
 
 import (
+	"crypto/rand"
 	"runtime/debug"
 	"slices"
+	"sync/atomic"
 	"time"
 
 	"github.com/rs/zerolog"
 	"golang.org/x/time/rate"
 
 	"github.com/battlesync/battlesync/battle"
+	"github.com/battlesync/battlesync/internal/replay"
 	"github.com/battlesync/battlesync/netcode"
 	"github.com/battlesync/battlesync/netcode/motion"
 	"github.com/battlesync/battlesync/netcode/wire"
 	"github.com/battlesync/battlesync/server/internal/battledata"
 	"github.com/battlesync/battlesync/server/internal/campaign"
+	"github.com/battlesync/battlesync/server/internal/dashboard"
 )
 
 // What the lobby tells a scene, besides campaign.Seat and campaign.Unseat.
@@ -29,12 +33,15 @@ type (
 		id               seatID
 		alive, restarted bool
 	}
-	stopOrder struct{ goodbye wire.Goodbye }
+	stopOrder  struct{ goodbye wire.Goodbye }
+	abortOrder struct{ winner wire.Side }
+	modeOrder  struct{ mode battle.Mode }
 )
 
 // scene drives one battle or place. It wakes only on its ticks: what arrives in between waits in each connection's inbox.
 type scene struct {
 	campaign.OpenScene
+	key      string
 	opened   time.Time
 	storage  *storage
 	config   *Config
@@ -43,50 +50,69 @@ type scene struct {
 	messenger
 	orders  *mailbox[order]
 	notices *mailbox[notice]
+	// These are for other goroutines. Any result has been kept when ended is closed.
+	report atomic.Pointer[sceneReport]
+	feed   dashboard.Feed
+	ended  chan struct{}
 
-	battle     *battle.Battle
-	data       *battledata.Data
-	dataWrites *rate.Limiter
-	started    time.Time
-	ticks      int64 // since it started
-	convoy     netcode.Convoy
-	packer     wire.Packer
-	seats      []*seat
-	closing    []*netcode.Conn
-	ticking    bool
-	stop       *wire.Goodbye
+	battle      *replay.Recorded
+	playerIDs   map[wire.ClientID]wire.PlayerID // of those who may be in the result
+	reportedAt  time.Time
+	openedTicks int64
+	data        *battledata.Data
+	dataWrites  *rate.Limiter
+	started     time.Time
+	ticks       int64 // since it started
+	convoy      netcode.Convoy
+	packer      wire.Packer
+	seats       []*seat
+	closing     []*netcode.Conn
+	ticking     bool
+	stop        *wire.Goodbye
 }
 
-func newScene(s *Server, opened campaign.OpenScene, notices *mailbox[notice]) *scene {
+func newScene(s *Server, opened campaign.OpenScene, mode battle.Mode, notices *mailbox[notice]) *scene {
 	config := &s.config
 	// All scenes tick together, so that the process wakes once for them all.
 	age := time.Since(s.started)
 	ticks := int64((age % time.Second).Seconds() * float64(config.TickRateHz))
 	setup := battle.Setup{Rules: *config.Rules, TickRateHz: config.TickRateHz, BudgetKbps: config.budgetKbps(), Grace: config.Grace, LordsOn: opened.LordsOn}
+	setup.Rules.Mode = mode
+	shelf := s.storage.replays
 	log := config.Log.With().Uint32("battle", uint32(opened.ID)).Logger()
 	entry := log.Info().Str("location", opened.Location).Str("scene", opened.Scene)
 	if place := opened.Place; place == nil {
 		entry.Msg("battle opened")
 	} else {
-		if setup.Venue = battle.PeacefulPlace; place.Combat {
+		if shelf, setup.Venue = nil, battle.PeacefulPlace; place.Combat {
 			setup.Venue = battle.FightingPlace
 		}
 		entry.Str("place", place.Name).Msg("place opened")
 	}
-	return &scene{
-		OpenScene: opened, started: s.started.Add(age.Truncate(time.Second)), ticks: ticks, opened: time.Now(),
+	header := replay.Header{Key: rand.Text(), Battle: uint32(opened.ID), Lobby: opened.Lobby, Location: opened.Location, Scene: opened.Scene, Started: time.Now().UTC()}
+	created := &scene{
+		OpenScene: opened, key: header.Key, started: s.started.Add(age.Truncate(time.Second)), ticks: ticks, openedTicks: ticks, opened: header.Started,
 		storage: s.storage, config: config, endpoint: s.endpoint, log: log,
-		messenger: messenger{stats: s.stats}, orders: newMailbox[order](), notices: notices,
-		battle: battle.New(setup, config.firstTick+motion.Tick(ticks)),
-		data:   battledata.New(config.HostKeys), dataWrites: rate.NewLimiter(dataBytesPerS, dataBurstBytes),
+		messenger: messenger{stats: s.stats}, orders: newMailbox[order](), notices: notices, ended: make(chan struct{}),
+		battle: replay.Record(shelf, header, setup, config.firstTick+motion.Tick(ticks)), playerIDs: map[wire.ClientID]wire.PlayerID{},
+		data: battledata.New(config.HostKeys), dataWrites: rate.NewLimiter(dataBytesPerS, dataBurstBytes),
 	}
+	created.publishReport(time.Time{})
+	return created
 }
 
 func (s *scene) run() {
 	result, goodbye := s.fight()
+	s.battle.Close()
+	if goodbye.Reason == wire.ReasonBattleFailed {
+		s.feed.Close(nil, s.ageS(), goodbye.Reason)
+	} else {
+		s.feed.Close(s.battle.Battle, s.ageS(), goodbye.Reason)
+	}
 	s.setTicking(false)
 	s.orders.close()
 	s.notices.post(notice{seatID{Battle: s.ID}, result})
+	close(s.ended)
 	for _, o := range s.orders.take() {
 		if connect, ok := o.(connectOrder); ok {
 			s.dismiss(connect.conn, wire.Goodbye{Reason: wire.ReasonBadTicket, Detail: "the battle is over"})
@@ -125,7 +151,8 @@ func (s *scene) fight() (result *wire.Result, goodbye wire.Goodbye) {
 	}
 	result = s.battle.Result()
 	s.log.Info().Stringer("winner", result.Winner).Str("reason", string(result.Reason)).Msg("battle ended")
-	s.awaitStore(s.storage.keep(s, result))
+	s.stats.countResult()
+	s.awaitStore(s.storage.keep(s.storedForm(result)))
 	return result, wire.Goodbye{Reason: wire.ReasonBattleOver, Detail: "the battle is over"}
 }
 
@@ -149,6 +176,10 @@ func (s *scene) tick() {
 	}
 	s.convoy.Send()
 	s.flushClosing()
+	s.feed.Show(s.battle.Battle, s.ageS())
+	if began.Sub(s.reportedAt) >= time.Second {
+		s.publishReport(began)
+	}
 	if s.setTicking(!s.battle.Alone()); s.ticking {
 		s.stats.tick(time.Since(began), joining)
 	}
@@ -177,7 +208,7 @@ func (s *scene) decide(now time.Time) {
 	s.battle.End()
 	violations := s.battle.Violations()
 	for i := range violations {
-		s.stats.violation(s.ID, &violations[i])
+		s.stats.violation(s.ID, s.nameOf(violations[i].Client), &violations[i])
 	}
 }
 
@@ -200,6 +231,10 @@ func (s *scene) obey(o order, now time.Time) {
 		}
 	case stopOrder:
 		s.stop = &o.goodbye
+	case abortOrder:
+		s.battle.Abort(o.winner)
+	case modeOrder:
+		s.battle.SetMode(o.mode)
 	}
 }
 
@@ -208,6 +243,13 @@ func (s *scene) find(id seatID) *seat {
 		return s.seats[i]
 	}
 	return nil
+}
+
+func (s *scene) nameOf(client wire.ClientID) string {
+	if i := slices.IndexFunc(s.seats, func(st *seat) bool { return st.id.Client == client }); i >= 0 {
+		return s.seats[i].name
+	}
+	return ""
 }
 
 func (s *scene) dismiss(conn *netcode.Conn, goodbye wire.Goodbye) {

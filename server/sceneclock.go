@@ -14,6 +14,8 @@ func (s *scene) tickStart(ticks int64) time.Time {
 
 func (s *scene) now() motion.Tick { return s.config.firstTick + motion.Tick(s.ticks) }
 
+func (s *scene) ageS() float64 { return float64(s.ticks-s.openedTicks) / float64(s.config.TickRateHz) }
+
 // awaitTick skips ticks that were missed, so that the scene's clock keeps to real time.
 func (s *scene) awaitTick() {
 	s.endpoint.SleepUntil(s.tickStart(s.ticks + 1))

@@ -17,6 +17,9 @@ import (
 // seat ties a member of a battle to its connection.
 type seat struct {
 	id     seatID
+	name   string
+	side   wire.Side
+	player wire.PlayerID
 	member *battle.Member
 	conn   *netcode.Conn // nil while the player has none here
 	// deadline is when the seat is lost, unless the player is viewing by then.
@@ -26,6 +29,7 @@ type seat struct {
 	// lostAt is when it last stopped viewing.
 	lostAt     time.Time
 	lobbyAlive bool
+	gauge      gauge
 
 	leaving bool // by the lobby's word
 	how     wire.Presence
@@ -43,7 +47,7 @@ type seat struct {
 func (s *scene) newSeat(o campaign.Seat, now time.Time) *seat {
 	const bytesPerKilobit = 125
 	return &seat{
-		id: o.ID, member: s.battle.Seat(o.Member), deadline: now.Add(seatTimeout), lobbyAlive: true, box: post.NewBox(o.ID.Client, func() {}),
+		id: o.ID, name: o.Member.Name, side: o.Member.Side, player: o.Player, member: s.battle.Seat(o.Member), deadline: now.Add(seatTimeout), lobbyAlive: true, box: post.NewBox(o.ID.Client, func() {}),
 		requests: rate.NewLimiter(requestsPerS, requestBurst), replays: rate.NewLimiter(replaysPerS, replayBurst),
 		letterBytes: rate.NewLimiter(rate.Limit(letterShare*bytesPerKilobit*float64(cmp.Or(s.config.budgetKbps(), DefaultBudgetKbps))), letterBurstBytes),
 	}
@@ -119,21 +123,25 @@ func (s *scene) readMessages(st *seat) {
 				break
 			}
 			bytes += len(data)
-			s.handle(st, s.decode(data, st.id.Client))
+			s.handle(st, data)
 		}
 		st.unread = st.unread || count == sceneMessagesPerTick || bytes >= sceneBytesPerTick
 	}
 	s.readUnreliable(st.conn, st.id.Client, func(m *wire.ModMessage) { s.sendLetter(st, m) })
 	if st.member.Viewing() && !wasViewing {
 		st.bursting, st.loadBy = true, time.Time{}
+		if s.Place == nil && st.side != wire.NoSide {
+			s.playerIDs[st.id.Client] = st.player
+		}
 	}
 }
 
-func (s *scene) handle(st *seat, message wire.Message) {
+func (s *scene) handle(st *seat, data []byte) {
+	message := s.decode(data, st.id.Client)
 	if letter, ok := message.(*wire.ModMessage); ok {
 		s.sendLetter(st, letter)
 	} else if message != nil && !s.answer(st, message) {
-		if err := s.battle.Handle(st.member, message); err != nil {
+		if err := s.battle.Handle(st.member, message, data); err != nil {
 			s.stats.drop("unexpected_message", st.id.Client, err)
 		}
 	}

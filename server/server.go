@@ -24,11 +24,17 @@ type Server struct {
 	started  time.Time
 	scenes   sync.WaitGroup
 	storage  *storage
-	campaign *campaign.Campaign // the lobby goroutine's
+	// errands are run by the lobby's goroutine, until stopping is closed.
+	errands  chan func(*lobby)
+	stopping chan struct{}
+
+	// The lobby goroutine's:
+	campaign *campaign.Campaign
+	bans     *banList
 }
 
 // New prepares a server on a socket, which is the server's to close unless New fails. Call Serve next.
-func New(socket netcode.Socket, config Config) (*Server, error) {
+func New(socket netcode.Socket, config Config) (_ *Server, err error) {
 	config = config.withDefaults()
 	if err := config.Check(); err != nil {
 		return nil, err
@@ -37,30 +43,36 @@ func New(socket netcode.Socket, config Config) (*Server, error) {
 	if err != nil {
 		return nil, err
 	}
-	key, err := loadKey(config.DataDir)
-	if err != nil {
-		return nil, err
-	}
-	s := &Server{config: config, key: key, started: time.Now(), stats: newRecorder(config.Log)}
-	if config.Password != "" {
-		if s.password, err = netcode.StretchPassword(config.Password, key.Public()); err != nil {
-			return nil, err
-		}
-	}
+	s := &Server{config: config, started: time.Now(), stats: newRecorder(config.Log), errands: make(chan func(*lobby)), stopping: make(chan struct{})}
 	var records []campaign.Record
 	if s.storage, records, err = openStorage(&config); err != nil {
 		return nil, err
 	}
-	secret := sha256.Sum256(append([]byte("battlesync campaign"), key.Secret()...))
+	defer func() {
+		if err != nil {
+			s.storage.close()
+		}
+	}()
+	if s.key, err = loadKey(config.DataDir); err != nil {
+		return nil, err
+	}
+	if config.Password != "" {
+		if s.password, err = netcode.StretchPassword(config.Password, s.key.Public()); err != nil {
+			return nil, err
+		}
+	}
+	if s.bans, err = loadBans(records); err != nil {
+		return nil, err
+	}
+	secret := sha256.Sum256(append([]byte("battlesync campaign"), s.key.Secret()...))
 	s.campaign, err = campaign.New(campaign.Setup{
 		Secret: secret[:], World: places, ScenePlayers: config.Rules.MaxMembers, Spectators: config.Rules.MaxSpectators,
 		LateJoin: config.Rules.LateJoin, DialogTimeout: config.DialogTimeout, EncounterTimeout: config.EncounterTimeout,
 	}, records, time.Now())
 	if err != nil {
-		s.storage.close()
 		return nil, err
 	}
-	s.endpoint = netcode.NewEndpoint(socket, netcode.Config{Key: key, Timeout: config.Timeout, UploadKbps: config.UploadKbps})
+	s.endpoint = netcode.NewEndpoint(socket, netcode.Config{Key: s.key, Timeout: config.Timeout, UploadKbps: config.UploadKbps})
 	return s, nil
 }
 

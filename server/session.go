@@ -4,6 +4,7 @@ import (
 	"crypto/rand"
 	"crypto/sha256"
 	"encoding/hex"
+	"net/netip"
 	"slices"
 	"time"
 
@@ -23,9 +24,17 @@ type session struct {
 	id       wire.ClientID
 	playerID wire.PlayerID
 	token    []byte
-	guest    *guest // nil while it has no connection to the lobby
+	guest    *guest         // nil while it has no connection to the lobby
+	address  netip.AddrPort // of its last
 	forgetAt time.Time
 	links    *rate.Limiter // connections to scenes, each of which costs the present state
+}
+
+func (p *session) peer() netip.AddrPort {
+	if p.guest != nil {
+		return p.guest.conn.Peer()
+	}
+	return p.address
 }
 
 func playerIDOf(identity []byte) wire.PlayerID {
@@ -58,11 +67,8 @@ func (l *lobby) admit(g *guest, hello *wire.Hello) *wire.Reply {
 
 // readmit lets the newcomer win over a connection that still looks alive.
 func (l *lobby) readmit(g *guest, hello *wire.Hello, p *session) *wire.Reply {
-	if old := p.guest; old != nil {
-		old.player = nil
-		l.close(old.conn, replacedGoodbye)
-		l.guests.move(old, 0)
-		l.detach(p, wire.ReasonInterrupted)
+	if p.guest != nil {
+		l.hangUp(p, replacedGoodbye, wire.ReasonInterrupted)
 	}
 	hello.Restarted = hello.Restarted || !slices.Equal(hello.Session, p.token)
 	if hello.Restarted {
@@ -99,9 +105,18 @@ func (l *lobby) welcome(g *guest, hello *wire.Hello, p *session, resumed bool) {
 	l.logPlayer(p).Stringer("address", g.conn.Peer()).Msg(event)
 }
 
+// hangUp closes a player's connection. Why is what those who were dealing with it are told.
+func (l *lobby) hangUp(p *session, goodbye wire.Goodbye, why wire.Reason) {
+	p.guest.player = nil
+	l.close(p.guest.conn, goodbye)
+	l.guests.move(p.guest, 0)
+	l.detach(p, why)
+}
+
 // detach starts a player's grace period.
 func (l *lobby) detach(p *session, why wire.Reason) {
 	now := time.Now()
+	p.address = p.peer()
 	p.guest, p.forgetAt, l.away[p] = nil, now.Add(l.server.config.Grace), true
 	l.campaign.Disconnect(now, p.id, why)
 	l.carryOut()

@@ -2,14 +2,17 @@ package server
 
 import (
 	"maps"
+	"net/netip"
 	"sync"
 	"time"
 
 	"github.com/HdrHistogram/hdrhistogram-go"
+	"github.com/prometheus/client_golang/prometheus"
 	"github.com/rs/zerolog"
 
 	"github.com/battlesync/battlesync/battle"
 	"github.com/battlesync/battlesync/netcode/wire"
+	"github.com/battlesync/battlesync/server/internal/dashboard"
 )
 
 // Stats is what a server has seen since it started.
@@ -22,6 +25,9 @@ type Stats struct {
 	Drops map[string]uint64
 	// TickP99 is the 99th percentile of the time that a scene's tick takes. Ticks in which somebody is being sent a roster count in JoiningTickP99 instead.
 	TickP99, JoiningTickP99 time.Duration
+
+	agents  int
+	results uint64
 }
 
 // Stats may be called at any time, from any goroutine.
@@ -39,12 +45,14 @@ func (s *Server) Stats() Stats {
 
 // recorder counts everything, and logs a sample that no client can turn into a flood.
 type recorder struct {
-	log zerolog.Logger
+	log         zerolog.Logger
+	tickSeconds prometheus.Histogram
 
 	mu sync.Mutex
 	Stats
 	tickMicros, joiningTickMicros *hdrhistogram.Histogram
 	loggedAt                      map[string]time.Time
+	history                       history
 }
 
 const longestTick = time.Minute
@@ -52,6 +60,8 @@ const longestTick = time.Minute
 func newRecorder(log zerolog.Logger) *recorder {
 	return &recorder{
 		log:               log,
+		tickSeconds:       newTickHistogram(),
+		history:           history{since: time.Now()},
 		Stats:             Stats{Refusals: map[string]uint64{}, Drops: map[string]uint64{}},
 		tickMicros:        hdrhistogram.New(1, longestTick.Microseconds(), 2),
 		joiningTickMicros: hdrhistogram.New(1, longestTick.Microseconds(), 2),
@@ -83,6 +93,15 @@ func (r *recorder) tick(took time.Duration, joining bool) {
 		micros = r.joiningTickMicros
 	}
 	_ = micros.RecordValue(min(took, longestTick).Microseconds()) // within range
+	r.tickSeconds.Observe(took.Seconds())
+	h := &r.history
+	h.ticks, h.tickTime, h.longestTick = h.ticks+1, h.tickTime+took, max(h.longestTick, took)
+}
+
+func (r *recorder) countResult() {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.results++
 }
 
 // count returns a log entry to fill in, or nil, which zerolog ignores, if one like it was just written.
@@ -97,12 +116,26 @@ func (r *recorder) count(counters map[string]uint64, reason string, level zerolo
 	return r.log.WithLevel(level).Str("reason", reason).Uint64("so_far", counters[reason])
 }
 
-func (r *recorder) refusal(reason wire.Reason) *zerolog.Event {
-	return r.count(r.Refusals, string(reason), zerolog.WarnLevel)
+func (r *recorder) refusal(entry refusalEntry) *zerolog.Event {
+	r.mu.Lock()
+	r.history.addRefusal(entry)
+	r.mu.Unlock()
+	return r.count(r.Refusals, string(entry.Reason), zerolog.WarnLevel)
 }
 
-func (r *recorder) violation(id wire.BattleID, v *battle.Violation) {
-	r.refusal(v.Reason).Uint32("battle", uint32(id)).Uint32("client", uint32(v.Client)).
+func (r *recorder) refusedHello(reason wire.Reason, from netip.AddrPort) {
+	r.refusal(refusalEntry{Name: from.String(), Reason: reason, Subject: "connection"}).Stringer("address", from).Msg("connection refused")
+}
+
+func (r *recorder) violation(id wire.BattleID, name string, v *battle.Violation) {
+	entry := refusalEntry{
+		Battle: id, Client: v.Client, Name: name, Reason: v.Reason, Subject: v.Subject.String(),
+		Value: dashboard.Rounded(v.Value), Limit: dashboard.Rounded(v.Limit), Observed: v.Observed,
+	}
+	if v.NamesAgent {
+		entry.Agent = new(v.ID)
+	}
+	r.refusal(entry).Uint32("battle", uint32(id)).Uint32("client", uint32(v.Client)).
 		Stringer("subject", v.Subject).Uint32("agent", uint32(v.Agent)).
 		Float64("value", v.Value).Float64("limit", v.Limit).Bool("observed", v.Observed).Msg("rule broken")
 }

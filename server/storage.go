@@ -1,23 +1,32 @@
 package server
 
 import (
-	"crypto/rand"
 	"errors"
+	"path/filepath"
+	"slices"
+	"sync"
 	"time"
 
 	"github.com/rs/zerolog"
 
+	"github.com/battlesync/battlesync/internal/replay"
 	"github.com/battlesync/battlesync/netcode/wire"
 	"github.com/battlesync/battlesync/server/internal/campaign"
 	"github.com/battlesync/battlesync/server/store"
 )
 
-// storage is the way from the scenes and the lobby to the store.
+// storage is the way from the scenes and the lobby to the data directory.
 type storage struct {
 	records *store.Keeper
 	store   *store.Store // nil without a data directory
 	writer  *store.Writer
+	replays *replay.Shelf // nil unless battles are recorded
+	unlock  func()
 	log     zerolog.Logger
+
+	mu         sync.Mutex
+	remembered []store.Result // oldest first
+	lastID     int64          // numbers them if there is no store
 }
 
 // openStorage also returns the campaign's records.
@@ -26,25 +35,45 @@ func openStorage(config *Config) (r *storage, kept []campaign.Record, err error)
 	if save == nil {
 		save = func(store.Result) error { return nil }
 	}
+	if config.Record && config.DataDir == "" {
+		return nil, nil, errors.New("recording needs a data directory")
+	}
+	if r.unlock, err = lockDataDir(config.DataDir); err != nil {
+		return nil, nil, err
+	}
 	if config.DataDir != "" {
-		if r.store, err = store.Open(config.DataDir); err != nil {
+		if kept, err = r.openStore(config.DataDir); err != nil {
+			r.unlock()
 			return nil, nil, err
 		}
-		records, err := r.store.Records()
-		if err != nil {
-			return nil, nil, errors.Join(err, r.store.Close())
-		}
-		for _, record := range records {
-			kept = append(kept, campaign.Record(record))
-		}
 		save, saveRecords = r.store.Save, r.store.SaveRecords
+	}
+	if config.Record {
+		r.replays = replay.NewShelf(filepath.Join(config.DataDir, replayDirName), int64(config.RecordQuotaMB)*1e6, config.Log)
 	}
 	r.writer, r.records = store.NewWriter(save, config.Log), store.NewKeeper(saveRecords, config.Log)
 	return r, kept, nil
 }
 
+func (r *storage) openStore(dataDir string) (kept []campaign.Record, err error) {
+	if r.store, err = store.Open(dataDir); err != nil {
+		return nil, err
+	}
+	records, err := r.store.Records()
+	if err != nil {
+		return nil, errors.Join(err, r.store.Close())
+	}
+	for _, record := range records {
+		kept = append(kept, campaign.Record(record))
+	}
+	return kept, nil
+}
+
 func (r *storage) close() {
-	r.records.Close()
+	defer r.unlock()
+	if r.records.Close(); r.replays != nil {
+		r.replays.Close()
+	}
 	if r.writer.Close(); r.store != nil {
 		if err := r.store.Close(); err != nil {
 			r.log.Error().Err(err).Msg("the store did not close cleanly")
@@ -52,22 +81,59 @@ func (r *storage) close() {
 	}
 }
 
-// keep starts storing a scene's result. The channel gets the outcome of the first attempt.
-func (r *storage) keep(s *scene, result *wire.Result) <-chan error {
-	record := store.Result{
-		Key: rand.Text(), Battle: uint32(s.ID), Lobby: s.Lobby, Location: s.Location, Scene: s.Scene,
-		Started: s.opened, Ended: time.Now(), Reason: string(result.Reason),
+// latest returns results with an ID below beforeID, newest first.
+func (r *storage) latest(limit int, beforeID int64) (results []store.Result, err error) {
+	if r.store != nil {
+		return r.store.Latest(limit, beforeID)
 	}
-	if result.Winner != wire.NoSide {
-		record.Winner = result.Winner.String()
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	for _, result := range slices.Backward(r.remembered) {
+		if result.ID < beforeID && len(results) < limit {
+			results = append(results, result)
+		}
+	}
+	return results, nil
+}
+
+// find returns nil for an unknown key. A result that the store has yet to take has the ID 0.
+func (r *storage) find(key string) (found *store.Result, err error) {
+	if r.store != nil {
+		found, err = r.store.Find(key)
+	}
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if i := slices.IndexFunc(r.remembered, func(result store.Result) bool { return result.Key == key }); i >= 0 && found == nil {
+		return new(r.remembered[i]), nil
+	}
+	return found, err
+}
+
+// keep starts storing a result. The channel gets the outcome of the first attempt.
+func (r *storage) keep(result store.Result) <-chan error {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.store == nil {
+		r.lastID++
+		result.ID = r.lastID
+	}
+	r.remembered = appendBounded(r.remembered, result, rememberedResults)
+	return r.writer.Write(result)
+}
+
+// storedForm is a scene's result as the store has it.
+func (s *scene) storedForm(result *wire.Result) store.Result {
+	record := store.Result{
+		Key: s.key, Battle: uint32(s.ID), Lobby: s.Lobby, Location: s.Location, Scene: s.Scene, Started: s.opened.UTC(), Ended: time.Now().UTC(),
+		Winner: result.Winner.Name(), Reason: string(result.Reason), Players: []store.Player{}, Parties: []store.Party{},
 	}
 	for _, p := range result.Players {
 		record.Players = append(record.Players, store.Player{
-			Client: uint32(p.ID), Name: p.Name, Side: p.Side.String(), Presence: p.Presence.String(), Kills: int64(p.Kills), Damage: p.Damage,
+			Client: uint32(p.ID), Player: string(s.playerIDs[p.ID]), Name: p.Name, Side: p.Side.String(), Presence: p.Presence.String(), Kills: int64(p.Kills), Damage: p.Damage,
 		})
 	}
 	for _, p := range result.Parties {
-		party := store.Party{Party: uint32(p.Party), Name: p.Name, Client: uint32(p.Player), Side: p.Side.String(), Reserves: int64(p.Reserves)}
+		party := store.Party{Party: uint32(p.Party), Name: p.Name, Client: uint32(p.Player), Side: p.Side.String(), Reserves: int64(p.Reserves), Troops: []store.Troop{}}
 		for _, t := range p.Troops {
 			party.Troops = append(party.Troops, store.Troop{
 				Troop: t.Troop, Survivors: int64(t.Survivors), Killed: int64(t.Killed), Wounded: int64(t.Wounded), Routed: int64(t.Routed),
@@ -75,5 +141,5 @@ func (r *storage) keep(s *scene, result *wire.Result) <-chan error {
 		}
 		record.Parties = append(record.Parties, party)
 	}
-	return r.writer.Write(record)
+	return record
 }

@@ -1,12 +1,14 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io"
 	"net"
 	"os"
+	"syscall"
 	"time"
 
 	"github.com/mattn/go-isatty"
@@ -35,55 +37,86 @@ type serveCommand struct {
 	LogLevel         string        `default:"info" enum:"debug,info,warn,error" help:"Least level to log: debug, info, warn or error."`
 	// StopWithStdin works where signals do not, and when the parent is killed.
 	StopWithStdin bool `help:"Stop when standard input closes, for a server that another program starts."`
+	Record        bool `help:"Keep a replay of each battle in the data directory."`
+	RecordQuotaMB int  `name:"record-quota-mb" default:"2000" help:"Disk space for replays, in MB. The oldest are deleted to stay within it."`
+	dashboardFlags
 
 	Rules ruleFlags `embed:"" group:"Rules (each is the most allowed)"`
 }
 
-func (c *serveCommand) Run(ctx context.Context) error {
-	log, err := newLogger(c.LogLevel)
-	if err != nil {
-		return err
-	}
-	config := server.Config{
-		Grace: c.Grace, LoadLimit: c.LoadLimit, Password: c.Password, BudgetKbps: c.BudgetKbps, UploadKbps: c.UploadKbps, TickRateHz: c.TickRate,
-		MaxPlayers: c.MaxPlayers, Timeout: c.Timeout, Rules: new(battle.Rules(c.Rules)), Log: log,
+func (c *serveCommand) config() server.Config {
+	return server.Config{
+		Grace: c.Grace, LoadLimit: c.LoadLimit, Password: c.Password, BudgetKbps: cmp.Or(c.BudgetKbps, server.NoBudget), UploadKbps: c.UploadKbps, TickRateHz: c.TickRate,
+		MaxPlayers: c.MaxPlayers, Timeout: c.Timeout, Rules: new(battle.Rules(c.Rules)), Record: c.Record, RecordQuotaMB: c.RecordQuotaMB,
 		WorldFile: c.World, DialogTimeout: c.DialogTimeout, EncounterTimeout: c.EncounterTimeout, HostKeys: c.HostKeys,
 	}
-	switch {
-	case c.BudgetKbps == 0:
-		config.BudgetKbps = server.NoBudget
-	case c.BudgetKbps < 0:
+}
+
+// check finds what is wrong with the settings, without opening anything.
+func (c *serveCommand) check() error {
+	if c.BudgetKbps < 0 {
 		return errors.New("--budget-kbps cannot be negative; 0 means no budget")
 	}
-	if err := config.Check(); err != nil {
+	if _, _, err := net.SplitHostPort(c.Listen); err != nil {
+		return fmt.Errorf("--listen is %q; it must be HOST:PORT, or :PORT for all addresses", c.Listen)
+	}
+	return cmp.Or(c.config().Check(), c.dashboardFlags.check())
+}
+
+func (c *serveCommand) Run(ctx context.Context) error {
+	log, err := newLogger(c.LogLevel)
+	if err = cmp.Or(err, c.check()); err != nil {
 		return err
 	}
+	config := c.config()
+	config.Log = log
 	if config.DataDir, err = c.dataDir(); err != nil {
 		return err
 	}
 	socket, err := netcode.ListenUDP(c.Listen)
 	if err != nil {
-		return fmt.Errorf("cannot serve on %q; choose another HOST:PORT with --listen: %w", c.Listen, err)
+		return explainListening(c.Listen, err)
+	}
+	web, err := c.listen(log)
+	if err != nil {
+		return err
 	}
 	s, err := server.New(socket, config)
 	if err != nil {
-		return errors.Join(err, socket.Close())
+		return err
 	}
 	if c.StopWithStdin {
 		ctx = untilStdinCloses(ctx)
 	}
 
 	local := socket.LocalAddr().(*net.UDPAddr).AddrPort()
-	join := joinAddress(local).String() + "#" + s.Fingerprint()
-	log.Info().Stringer("listen", local).Str("join", join).Str("data", config.DataDir).
-		Str("mode", string(c.Rules.Mode)).Int("budget_kbps", c.BudgetKbps).Msg("serving")
-	fmt.Println("Join string:", join)
+	welcome := banner{addresses: reachableAt(local), fingerprint: s.Fingerprint(), dataDir: config.DataDir}
+	serving := log.Info().Stringer("listen", local).Str("join", welcome.joinStrings()[0]).Str("data", config.DataDir)
+	if web != nil {
+		token, err := c.token(config.DataDir)
+		if err != nil {
+			return err
+		}
+		welcome.links = dashboardLinks(web, token)
+		serving.Stringer("http", web.Addr())
+		defer serveDashboard(web, s.Handler(server.HTTPOptions{Token: token, Pprof: c.Pprof, JoinStrings: welcome.joinStrings()}), log)()
+	}
+	serving.Str("mode", string(c.Rules.Mode)).Int("budget_kbps", c.BudgetKbps).Msg("serving")
+	welcome.print(os.Stdout)
 	s.Serve(ctx)
 	stats := s.Stats()
 	log.Info().Float64("tick_p99_ms", float64(stats.TickP99.Microseconds())/1000).
 		Float64("joining_tick_p99_ms", float64(stats.JoiningTickP99.Microseconds())/1000).
 		Any("refusals", stats.Refusals).Any("drops", stats.Drops).Msg("stopped")
 	return nil
+}
+
+func explainListening(address string, err error) error {
+	const windowsInUse = syscall.Errno(10048) // WSAEADDRINUSE
+	if errors.Is(err, syscall.EADDRINUSE) || errors.Is(err, windowsInUse) {
+		return fmt.Errorf("the UDP port of %q is in use, perhaps by another battlesync; stop that, or start this one with another --listen HOST:PORT and its own --data DIR", address)
+	}
+	return fmt.Errorf("cannot serve on %q; choose another HOST:PORT with --listen: %w", address, err)
 }
 
 func untilStdinCloses(ctx context.Context) context.Context {

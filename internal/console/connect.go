@@ -76,6 +76,8 @@ func (c *Console) onLobbyEvent(event client.Event) {
 		c.remember(func(m *memory) { m.offer = max(m.offer, e.Offer) })
 	case client.Challenged:
 		c.remember(func(m *memory) { m.challenger = e.By })
+	case client.Summoned:
+		c.remember(func(m *memory) { m.seat = e.Battle })
 	case client.EncounterEnded:
 		c.remember(func(m *memory) {
 			if m.offer = 0; e.Reason == wire.ReasonAttacked {

@@ -16,6 +16,14 @@ const (
 	Defenders
 )
 
+// Name is String, but empty for NoSide, as in stored results.
+func (s Side) Name() string {
+	if s == NoSide {
+		return ""
+	}
+	return s.String()
+}
+
 func (s Side) String() string { return nameOf(s, "neither side", "attackers", "defenders") }
 
 // Opposite returns the other side.

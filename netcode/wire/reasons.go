@@ -16,6 +16,8 @@ const (
 	ReasonEmptied       Reason = "emptied"
 	ReasonReplaced      Reason = "replaced"
 	ReasonUnseated      Reason = "unseated"
+	ReasonKicked        Reason = "kicked"
+	ReasonBanned        Reason = "banned"
 )
 
 // Why a request in the lobby is refused.
@@ -120,6 +122,8 @@ const (
 	ReasonRetreat   Reason = "retreat"
 	ReasonSurrender Reason = "surrender"
 	ReasonAbandoned Reason = "abandoned"
+	// ReasonAborted means that the battle was ended from outside.
+	ReasonAborted Reason = "aborted"
 )
 
 func (c *Codec) reason(r *Reason) { text(c, r, MaxNameBytes) }

@@ -68,6 +68,19 @@ func (m *Spectate) fields(c *Codec) {
 	integer(c, &m.Battle)
 }
 
+// Summoned tells a player that it has been given a seat in a battle, which it takes with a Rejoin.
+type Summoned struct {
+	Battle   BattleID
+	Side     Side
+	Location string
+}
+
+func (m *Summoned) fields(c *Codec) {
+	integer(c, &m.Battle)
+	integer(c, &m.Side)
+	text(c, &m.Location, MaxNameBytes)
+}
+
 // Leave gives up the sender's seat in a Battle, or says that its result has reached the game.
 // With no Battle it undoes an Earlier request, whether that is still waiting or has led to a seat.
 type Leave struct {

@@ -33,7 +33,7 @@ func Read(dataDir string, each func(Result) error) error {
 		return readResults(tx, func(r Result) bool {
 			callerErr = each(r)
 			return callerErr == nil
-		})
+		}, "ORDER BY id")
 	})
 	if err != nil {
 		return fmt.Errorf("cannot read %s: %w", path, err)
@@ -41,9 +41,35 @@ func Read(dataDir string, each func(Result) error) error {
 	return callerErr
 }
 
-func readResults(tx *sql.Tx, yield func(Result) bool) error {
+// Latest returns up to limit results with an ID below beforeID, newest first.
+func (s *Store) Latest(limit int, beforeID int64) ([]Result, error) {
+	return s.selectResults("WHERE id < ? ORDER BY id DESC LIMIT ?", beforeID, limit)
+}
+
+// Find returns the result with a key, or nil.
+func (s *Store) Find(key string) (*Result, error) {
+	results, err := s.selectResults("WHERE key = ?", key)
+	if len(results) == 0 {
+		return nil, err
+	}
+	return &results[0], err
+}
+
+func (s *Store) selectResults(clauses string, args ...any) (results []Result, err error) {
+	tx, err := s.reader.Begin()
+	if err == nil {
+		defer rollBack(tx)
+		err = readResults(tx, func(r Result) bool { results = append(results, r); return true }, clauses, args...)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("cannot read %s: %w", s.path, err)
+	}
+	return results, nil
+}
+
+func readResults(tx *sql.Tx, yield func(Result) bool, clauses string, args ...any) error {
 	rows, err := tx.Query(`SELECT id, key, battle, lobby, location, scene, started_ms, ended_ms, winner, reason
-		FROM results ORDER BY id`)
+		FROM results `+clauses, args...)
 	if err != nil {
 		return err
 	}
@@ -70,12 +96,12 @@ func readResults(tx *sql.Tx, yield func(Result) bool) error {
 }
 
 func readPlayers(tx *sql.Tx, resultID int64) ([]Player, error) {
-	const query = `SELECT client, name, side, presence, kills, damage
+	const query = `SELECT client, player, name, side, presence, kills, damage
 		FROM players WHERE result_id = ? ORDER BY position`
 	players := []Player{}
 	err := eachRow(tx, query, []any{resultID}, func(rows *sql.Rows) error {
 		var p Player
-		err := rows.Scan(&p.Client, &p.Name, &p.Side, &p.Presence, &p.Kills, &p.Damage)
+		err := rows.Scan(&p.Client, &p.Player, &p.Name, &p.Side, &p.Presence, &p.Kills, &p.Damage)
 		players = append(players, p)
 		return err
 	})

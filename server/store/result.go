@@ -27,6 +27,8 @@ type Result struct {
 // Player is what one player's own troops did.
 type Player struct {
 	Client uint32 `json:"client"`
+	// Player is the player ID, which outlasts the run.
+	Player string `json:"player"`
 	Name   string `json:"name"`
 	Side   string `json:"side"`
 	// Presence is how the player stood at the end: present, retreated, left and so on.

@@ -47,9 +47,9 @@ func (s *Store) save(r Result) error {
 
 func insertPlayers(tx *sql.Tx, resultID int64, players []Player) error {
 	for position, p := range players {
-		_, err := tx.Exec(`INSERT INTO players (result_id, position, client, name, side, presence, kills, damage)
-			VALUES (?, ?, ?, ?, ?, ?, ?, ?)`,
-			resultID, position, p.Client, p.Name, p.Side, p.Presence, p.Kills, p.Damage)
+		_, err := tx.Exec(`INSERT INTO players (result_id, position, client, player, name, side, presence, kills, damage)
+			VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)`,
+			resultID, position, p.Client, p.Player, p.Name, p.Side, p.Presence, p.Kills, p.Damage)
 		if err != nil {
 			return err
 		}

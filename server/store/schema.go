@@ -28,6 +28,7 @@ CREATE TABLE players (
 	result_id INTEGER NOT NULL REFERENCES results ON DELETE CASCADE,
 	position  INTEGER NOT NULL,
 	client    INTEGER NOT NULL,
+	player    TEXT    NOT NULL,
 	name      TEXT    NOT NULL,
 	side      TEXT    NOT NULL,
 	presence  TEXT    NOT NULL,

@@ -2,6 +2,7 @@ package store
 
 import (
 	"database/sql"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -14,8 +15,10 @@ const writeOptions = "mode=rwc&_txlock=immediate" +
 
 // Store is the server's handle on its database. It is safe for concurrent use.
 type Store struct {
-	db   *sql.DB
-	path string
+	db *sql.DB
+	// reader is a connection of its own, so that no reading holds up a save.
+	reader *sql.DB
+	path   string
 }
 
 // Open opens battlesync.db in dataDir, creating either if need be, and brings its schema up to date.
@@ -36,7 +39,11 @@ func openWithMigrations(dataDir string, steps []string) (*Store, error) {
 	if err != nil {
 		return nil, fmt.Errorf("cannot open %s: %w", path, err)
 	}
-	return &Store{db: db, path: path}, nil
+	reader, err := connect(path, "mode=rw&_pragma=query_only(1)")
+	if err != nil {
+		return nil, errors.Join(err, db.Close())
+	}
+	return &Store{db: db, reader: reader, path: path}, nil
 }
 
 func openForWriting(path string, steps []string) (*sql.DB, error) {
@@ -78,5 +85,5 @@ func enableWAL(db *sql.DB) error {
 
 // Close releases the database. Close any Writer or Keeper that saves to it first.
 func (s *Store) Close() error {
-	return s.db.Close()
+	return errors.Join(s.reader.Close(), s.db.Close())
 }

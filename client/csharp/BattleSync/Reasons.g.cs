@@ -39,6 +39,12 @@ public static partial class Reasons
     /// <summary>Why a connection is refused or closed.</summary>
     public const string Unseated = "unseated";
 
+    /// <summary>Why a connection is refused or closed.</summary>
+    public const string Kicked = "kicked";
+
+    /// <summary>Why a connection is refused or closed.</summary>
+    public const string Banned = "banned";
+
     /// <summary>Why a request in the lobby is refused.</summary>
     public const string NoSuchPlayer = "no_such_player";
 
@@ -254,4 +260,7 @@ public static partial class Reasons
 
     /// <summary>Why a battle ended.</summary>
     public const string Abandoned = "abandoned";
+
+    /// <summary>Why a battle ended. Aborted means that the battle was ended from outside.</summary>
+    public const string Aborted = "aborted";
 }

@@ -59,6 +59,8 @@ func lobbyEvent(event client.Event) (string, Fields) {
 		return "traded", Of("serial", e.Serial, "lobby", e.Lobby, "player_id", e.With, "gave", e.Gave, "got", e.Got)
 	case client.Challenged:
 		return "challenged", Of("by", e.By, "name", e.Name, "location", e.Location)
+	case client.Summoned:
+		return "summoned", Of("battle", e.Battle, "side", e.Side, "location", e.Location)
 	case client.ChallengeEnded:
 		return "challenge_ended", Of("by", e.By)
 	case client.LootDropped:

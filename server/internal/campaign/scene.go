@@ -30,6 +30,7 @@ type (
 	Seat struct {
 		ID     SeatID
 		Member wire.Member
+		Player wire.PlayerID
 	}
 	// Unseat takes one out.
 	Unseat struct{ ID SeatID }
@@ -49,13 +50,14 @@ type scene struct {
 	location, sceneID   string
 	place               *wire.Place
 	encounter           *encounter
+	lordsOn             wire.Side
 	players, spectators []*player
 }
 
 func (c *Campaign) openScene(s *scene) *scene {
 	c.lastBattle++
 	s.id, c.scenes[c.lastBattle] = c.lastBattle, s
-	opened := OpenScene{ID: s.id, Lobby: s.lobby.Code, Location: s.location, Scene: s.sceneID, Place: s.place}
+	opened := OpenScene{ID: s.id, Lobby: s.lobby.Code, Location: s.location, Scene: s.sceneID, Place: s.place, LordsOn: s.lordsOn}
 	if s.encounter != nil {
 		opened.LordsOn = s.encounter.Side.Opposite()
 	}
@@ -132,7 +134,7 @@ func (c *Campaign) seat(p *player, request wire.Request, s *scene, side wire.Sid
 	c.lastSeat++
 	p.scene, p.seat, p.enteredBy, p.side, p.outcome = s, SeatID{s.id, p.id, c.lastSeat}, request, side, nil
 	*s.listFor(p) = append(*s.listFor(p), p)
-	c.do(Seat{p.seat, wire.Member{ID: p.id, Name: p.name, Side: side, Spectator: p.spectator}})
+	c.do(Seat{p.seat, wire.Member{ID: p.id, Name: p.name, Side: side, Spectator: p.spectator}, p.profile.id})
 	if request != 0 {
 		c.do(Invite{p.seat, p.ticket()})
 	}

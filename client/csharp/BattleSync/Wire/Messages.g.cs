@@ -24,6 +24,7 @@ internal static class Messages
         20 => new Rejoin(),
         21 => new Outcome(),
         22 => new Spectate(),
+        23 => new Summoned(),
         30 => new Admitted(),
         31 => new Field(),
         32 => new Fielded(),
@@ -392,6 +393,23 @@ internal sealed record Spectate : Numbered
     {
         visitor.Value(ref Request);
         visitor.Value(ref Battle);
+    }
+}
+
+/// <summary>Summoned tells a player that it has been given a seat in a battle, which it takes with a Rejoin.</summary>
+internal sealed record Summoned : Message
+{
+    public uint Battle;
+    public byte Side;
+    public string Location = "";
+
+    internal override byte TypeNumber => 23;
+
+    internal override void Walk(IFieldVisitor visitor)
+    {
+        visitor.Value(ref Battle);
+        visitor.Value(ref Side);
+        visitor.Text(ref Location, nameof(Location), 64);
     }
 }
 

@@ -1,0 +1,121 @@
+package main
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"io/fs"
+	"log"
+	"net"
+	"net/http"
+	"net/url"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/rs/zerolog"
+	"golang.org/x/net/netutil"
+
+	"github.com/battlesync/battlesync/internal/textfile"
+)
+
+const (
+	defaultHTTP   = "127.0.0.1:7380"
+	tokenFileName = "dashboard.token"
+	minTokenBytes = 12
+	// maxHTTPConnections bounds what strangers can hold open.
+	maxHTTPConnections = 256
+)
+
+type dashboardFlags struct {
+	HTTP      string `name:"http" default:"127.0.0.1:7380" placeholder:"HOST:PORT" help:"TCP address of the dashboard, the API and the metrics, or off. With no host, other machines can reach it, with the token (default: ${default})."`
+	HTTPToken string `name:"http-token" placeholder:"TEXT" help:"Token that other machines must show (default: a random one, kept in the data directory)."`
+	Pprof     bool   `help:"Serve Go's profiles at /debug/pprof/."`
+}
+
+func (f *dashboardFlags) check() error {
+	if _, _, err := net.SplitHostPort(f.HTTP); err != nil && !isOff(f.HTTP) {
+		return fmt.Errorf("--http is %q; it must be HOST:PORT, such as %s, or off", f.HTTP, defaultHTTP)
+	}
+	if f.HTTPToken != "" && !usableToken(f.HTTPToken) {
+		return fmt.Errorf("--http-token must have %d characters or more, in ASCII and with no spaces", minTokenBytes)
+	}
+	return nil
+}
+
+func isOff(setting string) bool { return strings.EqualFold(setting, "off") }
+
+func usableToken(token string) bool {
+	return len(token) >= minTokenBytes && !strings.ContainsFunc(token, func(r rune) bool { return r <= ' ' || r > '~' })
+}
+
+// listen returns nil if the dashboard is off. If the default port is busy, it takes another.
+func (f *dashboardFlags) listen(logger zerolog.Logger) (net.Listener, error) {
+	if isOff(f.HTTP) {
+		return nil, nil
+	}
+	listener, err := net.Listen("tcp", f.HTTP)
+	if err != nil && f.HTTP == defaultHTTP {
+		logger.Warn().Err(err).Msg("the dashboard's usual port is busy, so it takes another; choose one with --http HOST:PORT")
+		listener, err = net.Listen("tcp", "127.0.0.1:0")
+	}
+	if err != nil {
+		return nil, fmt.Errorf("cannot serve the dashboard on %s; choose another HOST:PORT with --http, or --http off: %w", f.HTTP, err)
+	}
+	return listener, nil
+}
+
+// token is the flag's, or else the data directory's, which is made on first use.
+func (f *dashboardFlags) token(dataDir string) (string, error) {
+	if f.HTTPToken != "" {
+		return f.HTTPToken, nil
+	}
+	path := filepath.Join(dataDir, tokenFileName)
+	data, err := os.ReadFile(path)
+	if errors.Is(err, fs.ErrNotExist) || err == nil && len(data) == 0 {
+		data = []byte(rand.Text() + "\n")
+		err = os.WriteFile(path, data, 0o600)
+	}
+	if err != nil {
+		return "", fmt.Errorf("cannot keep the dashboard's token: %w", err)
+	}
+	text, err := textfile.Decode(data)
+	if text = strings.TrimSpace(text); err != nil || !usableToken(text) {
+		return "", fmt.Errorf("%s must hold a token of %d characters or more, with no spaces; delete it to get a new one", path, minTokenBytes)
+	}
+	return text, nil
+}
+
+// dashboardLinks returns the link for this machine, if it can use one, and then those for others.
+func dashboardLinks(listener net.Listener, token string) (links []string) {
+	local := listener.Addr().(*net.TCPAddr).AddrPort()
+	if local.Addr().IsLoopback() {
+		return []string{"http://" + local.String() + "/"}
+	}
+	if local.Addr().IsUnspecified() {
+		links = append(links, fmt.Sprintf("http://127.0.0.1:%d/", local.Port()))
+	}
+	if best := reachableAt(local)[0]; !best.address.Addr().IsLoopback() {
+		links = append(links, "http://"+best.address.String()+"/#token="+url.QueryEscape(token))
+	}
+	return links
+}
+
+// serveDashboard returns a function that stops it.
+func serveDashboard(listener net.Listener, handler http.Handler, logger zerolog.Logger) (stop func()) {
+	sampled := logger.Sample(&zerolog.BurstSampler{Burst: 1, Period: time.Second})
+	web := &http.Server{
+		Handler: handler, ReadHeaderTimeout: 10 * time.Second, IdleTimeout: time.Minute, MaxHeaderBytes: 16 << 10,
+		ErrorLog: log.New(sampled, "dashboard: ", 0),
+	}
+	go func() { _ = web.Serve(netutil.LimitListener(listener, maxHTTPConnections)) }() // it ends with stop
+	return func() {
+		// A moment for the streams' last frames.
+		ctx, cancel := context.WithTimeout(context.Background(), 200*time.Millisecond)
+		defer cancel()
+		_ = web.Shutdown(ctx)
+		_ = web.Close()
+	}
+}

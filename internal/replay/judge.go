@@ -1,0 +1,90 @@
+package replay
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/battlesync/battlesync/battle"
+	"github.com/battlesync/battlesync/netcode/wire"
+)
+
+// Report is what came of fighting a replay again. Its JSON keys are those of "battlesync replay --json".
+type Report struct {
+	Summary
+	// Verified means that every verdict, the state once a second, and any result were as recorded.
+	Verified bool `json:"verified"`
+	// Fault says why not.
+	Fault   string  `json:"fault"`
+	PlayedS float64 `json:"played_s"`
+	Hits    int     `json:"hits"`
+	// Refusals are those under the recorded limits, and Rejudged those under others.
+	Refusals []Tally `json:"refusals"`
+	Rejudged []Tally `json:"rejudged,omitzero"`
+}
+
+// Tally counts one player's refusals of one kind, and describes the one that was furthest from its limit.
+type Tally struct {
+	Reason  wire.Reason   `json:"reason"`
+	Subject string        `json:"subject"`
+	Client  wire.ClientID `json:"client"`
+	Name    string        `json:"name"`
+	Count   int           `json:"count"`
+	AtS     float64       `json:"worst_at_s"`
+	Value   float64       `json:"worst_value"`
+	Limit   float64       `json:"worst_limit"`
+}
+
+// Judge plays all of a replay. With limits, it also finds what those would have refused.
+func Judge(s Summary, limits *battle.Rules) (*Report, error) {
+	p, report := Play(s), &Report{Summary: s, Refusals: []Tally{}}
+	if limits != nil {
+		p.fields, report.Rejudged = append(p.fields, &field{p.Battle().Appeal(*limits), map[uint64]*battle.Member{}}), []Tally{}
+	}
+	for {
+		if played, err := p.Step(); err != nil {
+			return nil, err
+		} else if !played {
+			break
+		}
+		report.Hits += len(p.Battle().Strikes())
+		report.Refusals = p.tally(report.Refusals, p.Battle())
+		if limits != nil {
+			appeal := p.fields[1]
+			if report.Rejudged = p.tally(report.Rejudged, appeal.Battle); !slices.Equal(appeal.Strikes(), p.Battle().Strikes()) {
+				return nil, fmt.Errorf("under those limits, %s cannot be followed past %.1f s", s.Path, p.TimeS())
+			}
+		}
+	}
+	switch report.PlayedS = p.TimeS(); {
+	case p.DiffersAtS > 0:
+		report.Fault = fmt.Sprintf("by %.1f s the verdicts differ from those recorded", p.DiffersAtS)
+	case s.State == Complete && p.Battle().Result() == nil:
+		report.Fault = fmt.Sprintf("the file is damaged after %.1f s", p.TimeS())
+	case p.Checks == 0:
+		report.Fault = "the file ends before its first second"
+	}
+	report.Verified = report.Fault == ""
+	for _, tallies := range [][]Tally{report.Refusals, report.Rejudged} {
+		slices.SortFunc(tallies, func(a, b Tally) int {
+			return cmp.Or(cmp.Compare(a.Reason, b.Reason), cmp.Compare(a.Subject, b.Subject), cmp.Compare(a.Client, b.Client))
+		})
+	}
+	return report, nil
+}
+
+func (p *Player) tally(tallies []Tally, b *battle.Battle) []Tally {
+	for _, v := range b.Violations() {
+		subject := v.Subject.String()
+		i := slices.IndexFunc(tallies, func(t Tally) bool { return t.Reason == v.Reason && t.Client == v.Client && t.Subject == subject })
+		if i < 0 {
+			i, tallies = len(tallies), append(tallies, Tally{Reason: v.Reason, Subject: subject, Client: v.Client, Name: p.names[v.Client]})
+		}
+		t := &tallies[i]
+		if t.Count++; t.Count == 1 || math.Abs(v.Value-v.Limit) > math.Abs(t.Value-t.Limit) {
+			t.AtS, t.Value, t.Limit = p.TimeS(), v.Value, v.Limit
+		}
+	}
+	return tallies
+}

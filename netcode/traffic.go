@@ -1,0 +1,29 @@
+package netcode
+
+// Traffic is what a connection has carried so far. Bytes include HeaderBytes.
+type Traffic struct {
+	SentBytes, ReceivedBytes uint64
+	// Of the Packets whose fate is known, in either direction, so many were Delivered.
+	Packets, Delivered uint64
+}
+
+func (t *Traffic) countReceived(sizeBytes int) {
+	t.ReceivedBytes += uint64(sizeBytes + HeaderBytes)
+	t.Delivered++
+}
+
+func (t *Traffic) countFate(delivered bool) {
+	if t.Packets++; delivered {
+		t.Delivered++
+	}
+}
+
+// Traffic takes a gap in the peer's packet numbers for loss, until a late packet fills it.
+func (c *Conn) Traffic() Traffic {
+	traffic := c.traffic
+	traffic.Packets += c.seen.next
+	return traffic
+}
+
+// Bytes returns what the socket has carried so far, with HeaderBytes.
+func (e *Endpoint) Bytes() (sent, received uint64) { return e.sentBytes.Load(), e.receivedBytes.Load() }

@@ -1,0 +1,135 @@
+package server
+
+import (
+	"context"
+	"net/http"
+	"net/http/pprof"
+	"path/filepath"
+	"strconv"
+	"time"
+
+	"github.com/battlesync/battlesync/internal/replay"
+	"github.com/battlesync/battlesync/netcode/wire"
+	"github.com/battlesync/battlesync/server/internal/dashboard"
+)
+
+// HTTPOptions set up a Handler. All are optional.
+type HTTPOptions struct {
+	// Token admits requests from other machines. With none, they are refused.
+	Token string
+	// Pprof serves Go's profiles.
+	Pprof bool
+	// These are only shown.
+	Name, Version string
+	JoinStrings   []string
+}
+
+// api answers the routes of docs/api.md.
+type api struct {
+	*Server
+	HTTPOptions
+	streams dashboard.Streams
+	replays replay.Catalogue
+}
+
+// Handler returns the dashboard, its API and the metrics. It answers while Serve runs.
+func (s *Server) Handler(options HTTPOptions) http.Handler {
+	a := &api{Server: s, HTTPOptions: options, replays: replay.Catalogue{Shelf: s.storage.replays}}
+	if s.config.DataDir != "" {
+		a.replays.Dir = filepath.Join(s.config.DataDir, replayDirName)
+	}
+	mux := http.NewServeMux()
+	for pattern, route := range map[string]dashboard.Route{
+		"GET /healthz":                    a.getHealth,
+		"GET /api/status":                 a.getStatus,
+		"GET /api/history":                a.getHistory,
+		"GET /api/refusals":               a.getRefusals,
+		"POST /api/battles":               a.createBattle,
+		"GET /api/battles/{id}/stream":    a.streamBattle,
+		"POST /api/battles/{id}/end":      a.endBattle,
+		"GET /api/results":                a.listResults,
+		"GET /api/results/{key}":          a.getResult,
+		"POST /api/players/{client}/kick": a.kick,
+		"GET /api/bans":                   a.listBans,
+		"POST /api/bans":                  a.ban,
+		"DELETE /api/bans/{player}":       a.unban,
+		"PUT /api/mode":                   a.setMode,
+		"GET /api/replays":                a.listReplays,
+		"GET /api/replays/{key}/stream":   a.streamReplay,
+		"GET /api/replays/{key}/file":     a.getReplayFile,
+		"/":                               noSuchRoute,
+	} {
+		mux.Handle(pattern, route)
+	}
+	mux.Handle("GET /metrics", s.metricsHandler())
+	if options.Pprof {
+		for path, handler := range map[string]http.HandlerFunc{"": pprof.Index, "profile": pprof.Profile, "symbol": pprof.Symbol, "trace": pprof.Trace} {
+			mux.Handle("/debug/pprof/"+path, handler) // without cmdline, which may have the password
+		}
+	}
+	return dashboard.Handler(mux, options.Token)
+}
+
+func noSuchRoute(_ http.ResponseWriter, r *http.Request) error {
+	return dashboard.Refuse(http.StatusNotFound, "no_such_route", "there is no route for %s at that path", r.Method)
+}
+
+// ask runs an errand on the lobby's goroutine, and waits for it.
+func (a *api) ask(r *http.Request, errand func(*lobby) error) error {
+	const patience = 5 * time.Second
+	ctx, cancel := context.WithTimeout(r.Context(), patience)
+	defer cancel()
+	outcome := make(chan error, 1)
+	select {
+	case a.errands <- func(l *lobby) { outcome <- errand(l) }:
+		return <-outcome
+	case <-a.stopping:
+		return dashboard.Refuse(http.StatusServiceUnavailable, wire.ReasonShutdown, "the server is stopping")
+	case <-ctx.Done():
+		return dashboard.Refuse(http.StatusServiceUnavailable, wire.ReasonBusy, "the server does not answer")
+	}
+}
+
+// act is ask for a route that answers with nothing.
+func (a *api) act(w http.ResponseWriter, r *http.Request, errand func(*lobby) error) error {
+	if err := a.ask(r, errand); err != nil {
+		return err
+	}
+	return dashboard.Answer(w, http.StatusNoContent, nil)
+}
+
+// numberIn returns 0, which names nothing, for what is no number.
+func numberIn(r *http.Request, name string) uint32 {
+	number, err := strconv.ParseUint(r.PathValue(name), 10, 32)
+	if err != nil {
+		return 0
+	}
+	return uint32(number)
+}
+
+func (a *api) getHealth(w http.ResponseWriter, r *http.Request) error {
+	if err := a.ask(r, func(*lobby) error { return nil }); err != nil {
+		return err
+	}
+	return dashboard.Answer(w, http.StatusOK, map[string]bool{"ok": true})
+}
+
+func (a *api) getStatus(w http.ResponseWriter, r *http.Request) error {
+	var s *status
+	if err := a.ask(r, func(l *lobby) error { s = l.status(); return nil }); err != nil {
+		return err
+	}
+	s.Name, s.Version, s.Join = a.Name, a.Version, list(a.JoinStrings)
+	return dashboard.Answer(w, http.StatusOK, s)
+}
+
+func (a *api) getHistory(w http.ResponseWriter, _ *http.Request) error {
+	samples, _ := a.stats.past()
+	return dashboard.Answer(w, http.StatusOK, map[string]any{"samples": samples})
+}
+
+func (a *api) getRefusals(w http.ResponseWriter, _ *http.Request) error {
+	stats := a.Stats()
+	_, recent := a.stats.past()
+	return dashboard.Answer(w, http.StatusOK, map[string]any{"counts": stats.Refusals, "drops": stats.Drops, "recent": recent})
+}

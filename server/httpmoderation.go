@@ -1,0 +1,125 @@
+package server
+
+import (
+	"encoding/hex"
+	"net/http"
+	"strings"
+	"time"
+
+	"github.com/battlesync/battlesync/battle"
+	"github.com/battlesync/battlesync/netcode/wire"
+	"github.com/battlesync/battlesync/server/internal/dashboard"
+)
+
+func checkMessage(message string) error {
+	if _, err := wire.Marshal(&wire.Goodbye{Detail: message}); err != nil || len(message) > maxHostMessageBytes {
+		return dashboard.Malformed("a message may have %d bytes, on one line", maxHostMessageBytes)
+	}
+	return nil
+}
+
+func (a *api) kick(w http.ResponseWriter, r *http.Request) error {
+	var body struct {
+		Message string `json:"message"`
+	}
+	if err := dashboard.ReadBody(w, r, &body); err != nil {
+		return err
+	}
+	if err := checkMessage(body.Message); err != nil {
+		return err
+	}
+	return a.act(w, r, func(l *lobby) error {
+		p := l.sessions[wire.ClientID(numberIn(r, "client"))]
+		if p == nil {
+			return dashboard.Refuse(http.StatusNotFound, wire.ReasonNoSuchPlayer, "that player is not here")
+		}
+		l.expel(p, withMessage(wire.ReasonKicked, "the host has removed you from the server", body.Message))
+		return nil
+	})
+}
+
+func (a *api) listBans(w http.ResponseWriter, r *http.Request) error {
+	var bans []*ban
+	if err := a.ask(r, func(l *lobby) error { bans = l.server.bans.all(); return nil }); err != nil {
+		return err
+	}
+	return dashboard.Answer(w, http.StatusOK, map[string]any{"bans": bans})
+}
+
+func (a *api) ban(w http.ResponseWriter, r *http.Request) error {
+	var body struct {
+		Player    string `json:"player"`
+		Message   string `json:"message"`
+		ByAddress bool   `json:"by_address"`
+	}
+	if err := dashboard.ReadBody(w, r, &body); err != nil {
+		return err
+	}
+	if id, err := hex.DecodeString(body.Player); err != nil || len(id) != playerIDBytes {
+		return dashboard.Malformed("player must be a player ID, which has %d hexadecimal digits", 2*playerIDBytes)
+	}
+	if err := checkMessage(body.Message); err != nil {
+		return err
+	}
+	b := &ban{Player: wire.PlayerID(strings.ToLower(body.Player)), Message: body.Message, At: time.Now().UTC().Truncate(time.Second)}
+	if err := a.ask(r, func(l *lobby) error { return l.ban(b, body.ByAddress) }); err != nil {
+		return err
+	}
+	return dashboard.Answer(w, http.StatusCreated, b)
+}
+
+func (l *lobby) ban(b *ban, byAddress bool) error {
+	bans, p := l.server.bans, l.byPlayerID[b.Player]
+	if old := bans.byPlayer[b.Player]; old != nil {
+		b.Name, b.Address = old.Name, old.Address
+	} else if len(bans.byPlayer) >= maxBans {
+		return dashboard.Refuse(http.StatusConflict, wire.ReasonTooMany, "there are %d bans, which is the limit; lift some", maxBans)
+	}
+	switch {
+	case !byAddress || b.Address != "":
+	case p == nil:
+		return dashboard.Refuse(http.StatusConflict, wire.ReasonNoSuchPlayer, "that player is not here, so its address is not known")
+	case p.peer().Addr().IsLoopback():
+		return dashboard.Refuse(http.StatusConflict, "own_address", "that player's address is this machine's own; ban the player alone")
+	default:
+		b.Address = household(p.peer().Addr())
+	}
+	if p != nil {
+		b.Name = l.campaign.Name(p.id)
+		l.expel(p, b.goodbye())
+	}
+	l.server.storage.records.Keep(bans.add(b))
+	return nil
+}
+
+func (a *api) unban(w http.ResponseWriter, r *http.Request) error {
+	player := wire.PlayerID(strings.ToLower(r.PathValue("player")))
+	return a.act(w, r, func(l *lobby) error {
+		if l.server.bans.byPlayer[player] == nil {
+			return dashboard.Refuse(http.StatusNotFound, wire.ReasonNoSuchPlayer, "that player is not banned")
+		}
+		l.server.storage.records.Keep(l.server.bans.remove(player))
+		l.server.config.Log.Info().Str("player", string(player)).Msg("ban lifted")
+		return nil
+	})
+}
+
+func (a *api) setMode(w http.ResponseWriter, r *http.Request) error {
+	var body struct {
+		Mode battle.Mode `json:"mode"`
+	}
+	if err := dashboard.ReadBody(w, r, &body); err != nil {
+		return err
+	}
+	if body.Mode != battle.Enforce && body.Mode != battle.Observe {
+		return dashboard.Malformed("mode must be %q or %q", battle.Enforce, battle.Observe)
+	}
+	return a.act(w, r, func(l *lobby) error {
+		l.mode = body.Mode
+		for id := range l.scenes {
+			l.order(id, modeOrder{body.Mode})
+		}
+		l.server.config.Log.Info().Str("mode", string(body.Mode)).Msg("mode set")
+		return nil
+	})
+}

@@ -1,0 +1,196 @@
+package dashboard
+
+import (
+	"math"
+	"slices"
+
+	"github.com/battlesync/battlesync/agentmap"
+	"github.com/battlesync/battlesync/battle"
+	"github.com/battlesync/battlesync/netcode/motion"
+	"github.com/battlesync/battlesync/netcode/wire"
+)
+
+// showLagTicks is about the age of the newest samples, so that little has to be predicted.
+const showLagTicks = 3
+
+// frame is a line of a stream, as docs/api.md describes it.
+type frame struct {
+	TimeS    float64        `json:"t"`
+	Phase    string         `json:"phase,omitempty"`
+	Members  []frameMember  `json:"members,omitzero"`
+	Parties  []frameParty   `json:"parties,omitzero"`
+	Spawned  []frameSpawn   `json:"spawned,omitempty"`
+	Changed  []frameChange  `json:"changed,omitempty"`
+	Moves    []int32        `json:"moves,omitempty"`
+	Removed  []frameRemoval `json:"removed,omitempty"`
+	Hits     []frameHit     `json:"hits,omitempty"`
+	Refusals []frameRefusal `json:"refusals,omitempty"`
+	End      *frameEnd      `json:"end,omitempty"`
+}
+
+type frameMember struct {
+	Client    wire.ClientID `json:"client"`
+	Name      string        `json:"name"`
+	Side      string        `json:"side"`
+	Presence  string        `json:"presence"`
+	Spectator bool          `json:"spectator"`
+}
+
+type frameParty struct {
+	ID       wire.PartyID  `json:"id"`
+	Name     string        `json:"name"`
+	Side     string        `json:"side"`
+	Player   wire.ClientID `json:"player"`
+	Owner    wire.ClientID `json:"owner"`
+	Men      int           `json:"men"`
+	Reserves uint32        `json:"reserves"`
+	Kills    uint32        `json:"kills"`
+}
+
+type frameSpawn struct {
+	ID        agentmap.ID `json:"id"`
+	Horse     bool        `json:"horse,omitempty"`
+	Hero      bool        `json:"hero,omitempty"`
+	Troop     string      `json:"troop"`
+	MaxHealth int32       `json:"max_health"`
+}
+
+type frameChange struct {
+	ID     agentmap.ID  `json:"id"`
+	Party  wire.PartyID `json:"party"`
+	Health int32        `json:"health"`
+	Mount  *agentmap.ID `json:"mount,omitempty"`
+}
+
+type frameRemoval struct {
+	ID   agentmap.ID `json:"id"`
+	Fate string      `json:"fate"`
+}
+
+type frameHit struct {
+	Attacker agentmap.ID `json:"attacker"`
+	Victim   agentmap.ID `json:"victim"`
+	Damage   int32       `json:"damage"`
+	Kind     string      `json:"kind"`
+	Shield   bool        `json:"shield,omitempty"`
+}
+
+type frameRefusal struct {
+	Client   wire.ClientID `json:"client"`
+	Agent    *agentmap.ID  `json:"agent,omitempty"`
+	Reason   wire.Reason   `json:"reason"`
+	Subject  string        `json:"subject"`
+	Value    float64       `json:"value"`
+	Limit    float64       `json:"limit"`
+	Observed bool          `json:"observed"`
+	To       []int32       `json:"to,omitempty"`
+}
+
+type frameEnd struct {
+	Winner string      `json:"winner"`
+	Reason wire.Reason `json:"reason"`
+}
+
+// framer makes one stream's frames, each against the moment that it had before.
+type framer struct {
+	shown *moment
+	// places and spare are by position in a picture's Agents.
+	places, spare []place
+	moves         []int32
+}
+
+// place is x, y and z in centimetres, and yaw in degrees.
+type place [4]int32
+
+func centimetres(metres float64) int32 { return int32(math.Round(metres * 100)) }
+
+func placeOf(a *battle.Figure, now motion.Tick) place {
+	at := a.Sample.Predict(float64(max(now.Since(a.Sample.Tick)-showLagTicks, -showLagTicks)))
+	return place{centimetres(at.X), centimetres(at.Y), centimetres(at.Z), int32(a.Sample.Yaw) * 360 / motion.YawSteps}
+}
+
+// frame's result is valid until the next call.
+func (r *framer) frame(m *moment) *frame {
+	f := &frame{TimeS: Rounded(m.timeS), End: m.end}
+	if m.Fates == nil { // no picture was taken
+		return f
+	}
+	before := r.shown
+	if before == nil {
+		before = &moment{Picture: battle.Picture{Phase: wire.Ended}}
+	}
+	if m.Phase != before.Phase {
+		f.Phase = m.Phase.String()
+	}
+	if !slices.Equal(m.Members, before.Members) {
+		f.Members = []frameMember{}
+		for _, p := range m.Members {
+			f.Members = append(f.Members, frameMember{p.ID, p.Name, p.Side.Name(), p.Presence.String(), p.Spectator})
+		}
+	}
+	if !slices.Equal(m.Parties, before.Parties) {
+		for _, p := range m.Parties {
+			f.Parties = append(f.Parties, frameParty{p.ID, p.Name, p.Side.Name(), p.Player, p.Owner, p.Men, p.Reserves, p.Kills})
+		}
+	}
+	r.addAgents(f, before.Agents, m)
+	addEvents(f, m)
+	r.shown = m
+	return f
+}
+
+// addAgents walks both lists together, since both ascend.
+func (r *framer) addAgents(f *frame, before []battle.Figure, m *moment) {
+	next, places, lastMoved := 0, r.spare[:0], agentmap.ID(0)
+	removeBelow := func(id int64) {
+		for ; next < len(before) && int64(before[next].ID) < id; next++ {
+			fate, known := m.Fates[before[next].ID]
+			if !known {
+				fate = wire.Withdrawn
+			}
+			f.Removed = append(f.Removed, frameRemoval{before[next].ID, fate.String()})
+		}
+	}
+	f.Moves = r.moves[:0]
+	for i := range m.Agents {
+		a := &m.Agents[i]
+		removeBelow(int64(a.ID))
+		var was *battle.Figure
+		var from place
+		if next < len(before) && before[next].ID == a.ID {
+			was, from = &before[next], r.places[next]
+			next++
+		} else {
+			f.Spawned = append(f.Spawned, frameSpawn{a.ID, a.Horse, a.Hero, a.Troop, a.MaxHealth})
+		}
+		if was == nil || a.Party != was.Party || a.Health != was.Health || a.Mounted != was.Mounted || a.Mount != was.Mount {
+			change := frameChange{ID: a.ID, Party: a.Party, Health: a.Health}
+			if a.Mounted {
+				change.Mount = &a.Mount
+			}
+			f.Changed = append(f.Changed, change)
+		}
+		to := placeOf(a, m.Tick)
+		if places = append(places, to); was == nil || to != from {
+			f.Moves, lastMoved = append(f.Moves, int32(a.ID-lastMoved), to[0]-from[0], to[1]-from[1], to[2]-from[2], to[3]-from[3]), a.ID
+		}
+	}
+	removeBelow(math.MaxInt64)
+	r.places, r.spare, r.moves = places, r.places, f.Moves
+}
+
+func addEvents(f *frame, m *moment) {
+	for _, s := range m.strikes {
+		f.Hits = append(f.Hits, frameHit{s.Attacker, s.Victim, s.Damage, s.Kind.String(), s.OnShield})
+	}
+	for _, v := range m.violations {
+		refused := frameRefusal{Client: v.Client, Reason: v.Reason, Subject: v.Subject.String(), Value: Rounded(v.Value), Limit: Rounded(v.Limit), Observed: v.Observed}
+		if v.NamesAgent {
+			refused.Agent = &v.ID
+		}
+		if to := v.To.Metres(); v.Subject == wire.OfMove && v.Reason != wire.ReasonNotOwner {
+			refused.To = []int32{centimetres(to.X), centimetres(to.Y)}
+		}
+		f.Refusals = append(f.Refusals, refused)
+	}
+}

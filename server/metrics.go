@@ -1,0 +1,49 @@
+package server
+
+import (
+	"net/http"
+
+	"github.com/prometheus/client_golang/prometheus"
+	"github.com/prometheus/client_golang/prometheus/collectors"
+	"github.com/prometheus/client_golang/prometheus/promhttp"
+)
+
+func newTickHistogram() prometheus.Histogram {
+	return prometheus.NewHistogram(prometheus.HistogramOpts{
+		Name: "battlesync_tick_seconds", Help: "Time that one scene's tick takes.", Buckets: prometheus.ExponentialBuckets(0.000125, 2, 11),
+	})
+}
+
+func (s *Server) metricsHandler() http.Handler {
+	registry := prometheus.NewRegistry()
+	registry.MustRegister(collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}), s.stats.tickSeconds, statsCollector{s})
+	return promhttp.HandlerFor(registry, promhttp.HandlerOpts{})
+}
+
+type statsCollector struct{ server *Server }
+
+// Describe says nothing, which leaves the collector unchecked: its reasons come as they occur.
+func (statsCollector) Describe(chan<- *prometheus.Desc) {}
+
+func (c statsCollector) Collect(metrics chan<- prometheus.Metric) {
+	put := func(kind prometheus.ValueType, name, help string, value uint64) {
+		metrics <- prometheus.MustNewConstMetric(prometheus.NewDesc("battlesync_"+name, help, nil, nil), kind, float64(value))
+	}
+	byReason := func(name, help string, counts map[string]uint64) {
+		desc := prometheus.NewDesc("battlesync_"+name, help, []string{"reason"}, nil)
+		for reason, count := range counts {
+			metrics <- prometheus.MustNewConstMetric(desc, prometheus.CounterValue, float64(count), reason)
+		}
+	}
+	stats := c.server.Stats()
+	sentBytes, receivedBytes := c.server.endpoint.Bytes()
+	put(prometheus.GaugeValue, "players", "Players, those in their grace period included.", uint64(stats.Players))
+	put(prometheus.GaugeValue, "scenes", "Battles and places.", uint64(stats.Scenes))
+	put(prometheus.GaugeValue, "ticking_scenes", "Scenes with two members or more.", uint64(stats.TickingScenes))
+	put(prometheus.GaugeValue, "agents", "Living agents.", uint64(stats.agents))
+	put(prometheus.CounterValue, "sent_bytes_total", "Bytes sent, with IP and UDP headers.", sentBytes)
+	put(prometheus.CounterValue, "received_bytes_total", "Bytes received, with IP and UDP headers.", receivedBytes)
+	put(prometheus.CounterValue, "results_total", "Battles that have ended with a result.", stats.results)
+	byReason("refusals_total", "Broken rules and refused connections.", stats.Refusals)
+	byReason("drops_total", "Discarded datagrams and messages.", stats.Drops)
+}

@@ -1,0 +1,161 @@
+package server
+
+import (
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/battlesync/battlesync/battle"
+	"github.com/battlesync/battlesync/netcode/wire"
+	"github.com/battlesync/battlesync/server/internal/dashboard"
+)
+
+// status and its parts are as docs/api.md describes them.
+type status struct {
+	Name       string            `json:"name"`
+	Version    string            `json:"version"`
+	Started    time.Time         `json:"started"`
+	Join       []string          `json:"join"`
+	Password   bool              `json:"password"`
+	Mode       battle.Mode       `json:"mode"`
+	Recording  bool              `json:"recording"`
+	TickRateHz int               `json:"tick_rate_hz"`
+	BudgetKbps int               `json:"budget_kbps"`
+	UploadKbps int               `json:"upload_kbps"`
+	MaxPlayers int               `json:"max_players"`
+	Players    []playerStatus    `json:"players"`
+	Lobbies    []lobbyStatus     `json:"lobbies"`
+	Encounters []encounterStatus `json:"encounters"`
+	Scenes     []sceneStatus     `json:"scenes"`
+}
+
+type playerStatus struct {
+	Client    wire.ClientID    `json:"client"`
+	Player    wire.PlayerID    `json:"player"`
+	Name      string           `json:"name"`
+	Lobby     string           `json:"lobby"`
+	Address   string           `json:"address"`
+	Connected bool             `json:"connected"`
+	Battle    wire.BattleID    `json:"battle"`
+	Encounter wire.EncounterID `json:"encounter"`
+	Side      string           `json:"side"`
+	linkReading
+}
+
+type lobbyStatus struct {
+	Code        string        `json:"code"`
+	Description string        `json:"description"`
+	Privacy     string        `json:"privacy"`
+	Owner       wire.ClientID `json:"owner"`
+	Players     int           `json:"players"`
+}
+
+type encounterStatus struct {
+	ID       wire.EncounterID `json:"id"`
+	Lobby    string           `json:"lobby"`
+	Location string           `json:"location"`
+	Dialog   bool             `json:"dialog"`
+	Lords    []string         `json:"lords"`
+	Players  []wire.ClientID  `json:"players"`
+	Battle   wire.BattleID    `json:"battle"`
+}
+
+type sceneStatus struct {
+	ID         wire.BattleID   `json:"id"`
+	Key        string          `json:"key"`
+	Lobby      string          `json:"lobby"`
+	Location   string          `json:"location"`
+	Scene      string          `json:"scene"`
+	Place      string          `json:"place"`
+	Opened     time.Time       `json:"opened"`
+	Players    []wire.ClientID `json:"players"`
+	Spectators []wire.ClientID `json:"spectators"`
+	strength
+}
+
+type strength struct {
+	Phase     string `json:"phase"`
+	Agents    int    `json:"agents"`
+	Attackers int    `json:"attackers"`
+	Defenders int    `json:"defenders"`
+}
+
+// sceneReport is what a scene says of itself, once a second. Nobody changes it afterwards.
+type sceneReport struct {
+	strength
+	Links map[wire.ClientID]linkReading
+}
+
+func (s *scene) publishReport(now time.Time) {
+	phase, agents, men := s.battle.Strength()
+	report := &sceneReport{strength{phase.String(), agents, men[wire.Attackers], men[wire.Defenders]}, map[wire.ClientID]linkReading{}}
+	for _, st := range s.seats {
+		if st.conn != nil {
+			report.Links[st.id.Client] = st.gauge.read(st.conn, now)
+		}
+	}
+	s.report.Store(report)
+	s.reportedAt = now
+}
+
+func (l *lobby) status() *status {
+	config, overview, now := &l.server.config, l.campaign.Overview(), time.Now()
+	s := &status{
+		Started: l.server.started.UTC(), Password: config.Password != "", Mode: l.mode, Recording: config.Record,
+		TickRateHz: config.TickRateHz, BudgetKbps: config.budgetKbps(), UploadKbps: config.UploadKbps, MaxPlayers: config.MaxPlayers,
+		Players: []playerStatus{}, Lobbies: []lobbyStatus{}, Encounters: []encounterStatus{}, Scenes: []sceneStatus{},
+	}
+	inLobby, fighting, watching := map[string]int{}, map[wire.BattleID][]wire.ClientID{}, map[wire.BattleID][]wire.ClientID{}
+	for _, p := range overview.Players {
+		s.Players = append(s.Players, l.playerStatus(p.Item, p.Code, now))
+		inLobby[p.Code]++
+		seated := fighting
+		if overview.Spectators[p.Item.ID] {
+			seated = watching
+		}
+		seated[p.Item.Battle] = append(seated[p.Item.Battle], p.Item.ID)
+	}
+	for _, lobby := range overview.Lobbies {
+		s.Lobbies = append(s.Lobbies, lobbyStatus{lobby.Code, lobby.Description, lobby.Privacy.String(), lobby.Owner, inLobby[lobby.Code]})
+	}
+	for _, e := range overview.Encounters {
+		players := []wire.ClientID{}
+		for _, p := range e.Item.Players {
+			players = append(players, p.ID)
+		}
+		s.Encounters = append(s.Encounters, encounterStatus{e.Item.ID, e.Code, e.Item.Location, overview.Dialogs[e.Item.ID], list(e.Item.Lords), players, e.Item.Battle})
+	}
+	for _, id := range slices.Sorted(maps.Keys(l.scenes)) {
+		scene := l.scenes[id]
+		entry := sceneStatus{
+			ID: id, Key: scene.key, Lobby: scene.Lobby, Location: scene.Location, Scene: scene.Scene, Opened: scene.opened.UTC(),
+			Players: list(fighting[id]), Spectators: list(watching[id]), strength: scene.report.Load().strength,
+		}
+		if scene.Place != nil {
+			entry.Place = scene.Place.Name
+		}
+		s.Scenes = append(s.Scenes, entry)
+	}
+	return s
+}
+
+// playerStatus adds up the rates of both connections. The ping and the loss are the scene's, if there is one.
+func (l *lobby) playerStatus(card wire.Player, lobby string, now time.Time) playerStatus {
+	p := l.sessions[card.ID]
+	s := playerStatus{
+		Client: card.ID, Player: card.PlayerID, Name: card.Name, Lobby: lobby, Address: p.peer().String(), Connected: !card.Away,
+		Battle: card.Battle, Encounter: card.Encounter, Side: card.Side.Name(),
+	}
+	if g := p.guest; g != nil {
+		s.linkReading = g.gauge.read(g.conn, now)
+	}
+	if scene := l.scenes[card.Battle]; scene != nil {
+		if link, connected := scene.report.Load().Links[card.ID]; connected {
+			s.linkReading = linkReading{link.PingMs, link.Loss, dashboard.Rounded(link.DownKbps + s.DownKbps), dashboard.Rounded(link.UpKbps + s.UpKbps)}
+		}
+	}
+	return s
+}
+
+// list returns a copy that is not null in JSON.
+func list[T any](items []T) []T { return append([]T{}, items...) }

@@ -4,6 +4,7 @@ import (
 	"mime"
 	"net/http"
 	"path/filepath"
+	"slices"
 
 	"github.com/battlesync/battlesync/internal/replay"
 	"github.com/battlesync/battlesync/server/internal/dashboard"
@@ -17,6 +18,9 @@ func (a *api) listReplays(w http.ResponseWriter, r *http.Request) error {
 	replays, err := a.replays.List()
 	if err != nil {
 		return err
+	}
+	if key := r.URL.Query().Get("key"); key != "" {
+		replays = slices.DeleteFunc(slices.Clone(replays), func(s replay.Summary) bool { return s.Key != key })
 	}
 	return dashboard.Answer(w, http.StatusOK, map[string]any{"replays": replays[:min(len(replays), int(limit))]})
 }

@@ -2,11 +2,15 @@
 
 const integers = new Intl.NumberFormat('en-GB', { maximumFractionDigits: 0 });
 const decimals = new Intl.NumberFormat('en-GB', { maximumSignificantDigits: 3 });
+const abbreviations = new Intl.NumberFormat('en', { notation: 'compact' });
 const times = new Intl.DateTimeFormat('en-GB', { timeStyle: 'medium' });
 const dates = new Intl.DateTimeFormat('en-GB', { dateStyle: 'medium', timeStyle: 'short' });
 
 /** @param {number} n */
 export const count = (n) => integers.format(n);
+
+/** @param {number} n */
+export const roughCount = (n) => (n < 10_000 ? count(n) : abbreviations.format(n));
 
 /** @param {number} n */
 export const decimal = (n) => (Math.abs(n) >= 100 ? count(n) : decimals.format(Math.round(n * 100) / 100));

@@ -28,7 +28,7 @@ export function makeHeader(refresh) {
     for (const button of buttons) button.setAttribute('aria-pressed', String(button.value === status?.mode));
     fill(byId('server'), ...(status ? [
       el('span', { class: `lamp ${problem ? 'bad' : 'good'}`, role: 'img', 'aria-label': problem ? 'Offline' : 'Online' }),
-      el('strong', {}, untrusted(status.name)),
+      el('strong', {}, untrusted(status.name || 'Your server')),
       el('span', 'server-facts', [status.version, `up since ${date(status.started)}`, status.recording && 'recording'].filter(Boolean).join(' · ')),
     ] : []));
   };

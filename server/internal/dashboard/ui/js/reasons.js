@@ -43,6 +43,7 @@ const reasons = {
   wrong_version: ['The game speaks another version of the protocol'],
   wrong_password: ['The password was wrong'],
   server_full: ['The server has no room for another player'],
+  kicked: ['The host has removed the player'],
   banned: ['The player is banned'],
   bad_ticket: ['The battle is over, or the seat was not taken in time'],
   malformed: ['Data that makes no sense'],
@@ -73,5 +74,6 @@ export function numbers({ reason, value, limit }) {
   const unit = reasons[reason]?.[1];
   const amount = (/** @type {number} */ n) => (unit ? `${decimal(n)} ${unit}` : decimal(n));
   if (!limit) return value ? amount(value) : '';
+  if (reason === 'too_often' && !value) return `limit ${decimal(limit)} a second`;
   return `${amount(value)}, ${value < limit ? 'needs' : 'limit'} ${amount(limit)}`;
 }

@@ -7,7 +7,7 @@ import { toast } from './widgets/toast.js';
 /**
  * Polls a route. A server that is out of reach or wants a token is left to the shell; any other failure is told once.
  * @param {AbortSignal} signal
- * @param {string} path
+ * @param {string | (() => string)} path
  * @param {number} pauseMs
  * @param {(answer: any) => void} show
  */
@@ -16,7 +16,7 @@ export function watch(signal, path, pauseMs, show) {
   return poll(signal, pauseMs, async () => {
     let answer;
     try {
-      answer = await get(path);
+      answer = await get(typeof path === 'string' ? path : path());
     } catch (error) {
       if (!failing && error instanceof ApiError && !hasStatus(error, 401)) toast(explain(error), 'bad');
       failing = true;

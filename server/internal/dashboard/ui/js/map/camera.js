@@ -5,7 +5,7 @@
 const minPxPerM = 0.01;
 const maxPxPerM = 80;
 const minFitM = 24;
-const marginPx = 44;
+const marginPx = 28;
 const easeMs = 350;
 
 /** @param {number} pxPerM */

@@ -1,7 +1,7 @@
 // The strength of the sides, and their parties.
 
 import { arrange, el, fill, untrusted } from '../dom.js';
-import { count, plural, words } from '../format.js';
+import { count, plural, roughCount, words } from '../format.js';
 import { sideLabel } from '../widgets/labels.js';
 
 /** @import {Party, Side} from '../types.js' */
@@ -38,7 +38,7 @@ export class Forces {
       const parties = [...field.parties.values()].filter((party) => party.side === side);
       const reserves = sum(parties, 'reserves');
       root.hidden = !parties.length;
-      fill(head, sideLabel(side) || 'Visitors', reserves > 0 && el('small', {}, `+${count(reserves)} in reserve`), el('b', {}, count(sum(parties, 'men'))));
+      fill(head, sideLabel(side) || 'Visitors', reserves > 0 && el('small', {}, `+${roughCount(reserves)} in reserve`), el('b', {}, count(sum(parties, 'men'))));
       arrange(list, parties.map((party) => this.#row(field, party)));
       return sum(parties, 'men');
     });

@@ -44,7 +44,7 @@ export class LiveView {
     const { scene } = this;
     const running = Boolean(this.sceneIn(status));
     if (!running && !this.#finished && this.#stream.signal.aborted) this.#finish();
-    const action = running ? button('End battle', () => endBattle(scene), 'danger') : this.#viewer.ended && linkButton('Result', `#/results/${scene.key}`);
+    const action = running ? button('End battle', () => endBattle(scene), 'danger') : this.#viewer.hasResult && linkButton('Result', `#/results/${scene.key}`);
     fill(this.#viewer.tools, ...tools, !scene.place && action);
   }
 

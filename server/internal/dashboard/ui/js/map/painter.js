@@ -1,18 +1,21 @@
-// Draws a field. Whatever has one colour goes into one path.
+// Draws a field. Whatever has one colour is drawn together.
 
 import { blowLifeMs, flagLifeMs } from './field.js';
 import { colours, horseOutline, manOutlines, sideColours } from './shapes.js';
 
 /** @import {Side} from '../types.js' */
 /** @import {Camera} from './camera.js' */
-/** @import {Agent, Blow, Field} from './field.js' */
+/** @import {Agent, Blow, Field, Pose} from './field.js' */
 
 /** @type {Side[]} */
 const sides = ['', 'defenders', 'attackers'];
 const bodyRadiusM = 0.4;
 const minRadiusPx = 2.1;
 const healthBarsFromPx = 5;
+// One path for a whole army takes nearly twice as long to rasterise, and one for each man twice as long to record.
+const outlinesPerPath = 8;
 const fadeSteps = 3;
+const streakRadii = 14;
 
 export class Painter {
   #context;
@@ -101,18 +104,24 @@ export class Painter {
   #outlines(colour, outline, agents) {
     const context = this.#context;
     context.fillStyle = colour;
-    context.beginPath();
-    for (const { shown } of agents) {
-      const x = this.#camera.screenX(shown.x);
-      const y = this.#camera.screenY(shown.y);
-      const cos = Math.cos(shown.yaw) * this.#radiusPx;
-      const sin = Math.sin(shown.yaw) * this.#radiusPx;
-      context.moveTo(x + outline[0] * cos - outline[1] * sin, y - outline[0] * sin - outline[1] * cos);
-      for (let i = 2; i < outline.length; i += 2) {
-        context.lineTo(x + outline[i] * cos - outline[i + 1] * sin, y - outline[i] * sin - outline[i + 1] * cos);
-      }
+    for (let first = 0; first < agents.length; first += outlinesPerPath) {
+      context.beginPath();
+      for (const { shown } of agents.slice(first, first + outlinesPerPath)) this.#outline(outline, shown);
+      context.fill();
     }
-    context.fill();
+  }
+
+  /** @param {number[]} outline @param {Pose} shown */
+  #outline(outline, shown) {
+    const context = this.#context;
+    const x = this.#camera.screenX(shown.x);
+    const y = this.#camera.screenY(shown.y);
+    const cos = Math.cos(shown.yaw) * this.#radiusPx;
+    const sin = Math.sin(shown.yaw) * this.#radiusPx;
+    context.moveTo(x + outline[0] * cos - outline[1] * sin, y - outline[0] * sin - outline[1] * cos);
+    for (let i = 2; i < outline.length; i += 2) {
+      context.lineTo(x + outline[i] * cos - outline[i + 1] * sin, y - outline[i] * sin - outline[i + 1] * cos);
+    }
   }
 
   /** @param {Agent[]} visible */
@@ -147,13 +156,14 @@ export class Painter {
   }
 
   /**
-   * A missile is a streak that shrinks into its victim. Anything else is a spark.
+   * A missile is a streak from its archer's direction that shrinks into its victim. Anything else is a spark.
    * @param {Blow} blow @param {number} progress from 0 to 1
    */
   #blow({ kind, attacker, victim: { shown: end } }, progress) {
     if (attacker && (kind === 'missile' || kind === 'area')) {
-      const start = attacker.shown;
-      this.#line({ x: start.x + (end.x - start.x) * progress, y: start.y + (end.y - start.y) * progress }, end);
+      const [dx, dy] = [attacker.shown.x - end.x, attacker.shown.y - end.y];
+      const share = (1 - progress) * Math.min(1, streakRadii * this.#radiusPx / this.#camera.pxPerM / Math.hypot(dx, dy));
+      this.#line({ x: end.x + dx * share, y: end.y + dy * share }, end);
       return;
     }
     const [x, y] = [this.#camera.screenX(end.x), this.#camera.screenY(end.y)];

@@ -20,6 +20,14 @@ const panelsEveryMs = 200;
 const tapReachPx = 20;
 const followPxPerM = 14;
 
+/** @type {Record<string, string>} */
+const endsWithoutResult = {
+  cut_short: 'The recording ends here',
+  emptied: 'Everybody has left',
+  shutdown: 'The server has stopped',
+  battle_failed: 'The battle has crashed',
+};
+
 export class Viewer {
   #field = new Field();
   #playhead = new Playhead(this.#field);
@@ -86,6 +94,11 @@ export class Viewer {
     return Boolean(this.#field.outcome);
   }
 
+  get hasResult() {
+    const { outcome } = this.#field;
+    return outcome !== undefined && !endsWithoutResult[outcome.reason];
+  }
+
   /**
    * Shows the first frame of a stream. The view and the picked agent carry over from the stream before.
    * @param {Frame} frame @param {number} speed
@@ -140,7 +153,7 @@ export class Viewer {
   #showPanels() {
     const { phase, outcome } = this.#field;
     fill(this.#progress, outcome ? badge('Over') : phase && phaseBadge(phase), phase && el('time', {}, clock(this.atS)));
-    if (outcome?.reason === 'cut_short') fill(this.#outcome, el('strong', {}, 'The recording ends here'));
+    if (outcome && endsWithoutResult[outcome.reason]) fill(this.#outcome, el('strong', {}, endsWithoutResult[outcome.reason]));
     else fill(this.#outcome, outcome && el('strong', 'inline', outcome.winner && sideMark(outcome.winner), verdict(outcome)), outcome && ending(outcome));
     this.#forces.show(this.#field);
     this.#details.show(this.#field, this.#picked, this.#camera.mode === 'follow');

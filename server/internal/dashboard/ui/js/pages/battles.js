@@ -13,6 +13,7 @@ import { toast } from '../widgets/toast.js';
 /** @import {PageMaker, Replay, Result, Scene} from '../types.js' */
 
 const resultsAtOnce = 50;
+const maxRunning = 512;
 
 /** @param {AbortSignal} signal */
 function resultsTable(signal) {
@@ -58,7 +59,8 @@ function resultsTable(signal) {
     results = overlap < 0 ? newest : [...newest, ...results.slice(overlap + 1)];
     table.show(results, partial);
   });
-  watch(signal, 'replays', 5000, (/** @type {{replays: Replay[]}} */ { replays }) => {
+  // Running battles have replays too, and stand before these in the list.
+  watch(signal, () => `replays?limit=${results.length + maxRunning}`, 5000, (/** @type {{replays: Replay[]}} */ { replays }) => {
     recorded = new Set(replays.map(({ key }) => key));
     if (results.length) table.show(results, partial);
   });

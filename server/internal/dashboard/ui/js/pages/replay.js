@@ -30,8 +30,8 @@ export function replayPage(signal, key) {
   }
 
   // A replay that is still being recorded grows.
-  watch(signal, 'replays', 5000, (/** @type {{replays: Replay[]}} */ { replays }) => {
-    const replay = replays.find((candidate) => candidate.key === key);
+  watch(signal, `replays?key=${key}`, 3000, (/** @type {{replays: Replay[]}} */ { replays }) => {
+    const replay = replays.at(0);
     if (!replay) {
       if (!viewer) fill(root, el('div', 'card', emptyState('replays', 'There is no such replay', el('a', { href: '#/replays' }, 'See all replays'))));
       return;

@@ -10,14 +10,21 @@ import { Table } from '../widgets/table.js';
 
 /** @import {PageMaker, Replay} from '../types.js' */
 
+const replaysAtOnce = 200;
+
 /** @type {PageMaker} */
 export function replaysPage(signal) {
+  let limit = replaysAtOnce;
   /** @type {Table<Replay>} */
   const table = new Table({
     title: 'Replays',
     empty: 'No battle has been recorded yet.',
     key: (r) => r.key,
     terms: (r) => [whereabouts(r), r.lobby, r.winner, r.reason, ...r.players],
+    async fetchMore() {
+      limit += replaysAtOnce;
+      refresh();
+    },
     columns: [
       { title: 'Battle', kind: 'wide', order: (r) => Date.parse(r.started), cell: (r) => [el('a', { href: `#/replays/${r.key}` }, untrusted(whereabouts(r))), el('small', {}, date(r.started))] },
       { title: 'Lobby', order: (r) => r.lobby, cell: (r) => lobbyName(r.lobby) },
@@ -28,7 +35,7 @@ export function replaysPage(signal) {
       { title: 'Actions', kind: 'actions', cell: (r) => [linkButton('Play', `#/replays/${r.key}`), downloadButton(r.key)] },
     ],
   });
-  watch(signal, 'replays', 3000, (answer) => table.show(answer.replays));
+  const refresh = watch(signal, () => `replays?limit=${limit}`, 3000, ({ replays }) => table.show(replays, replays.length >= limit));
   const advice = el('p', 'card note', 'This server is not recording. Start it with ', el('code', {}, '--record'), ' to keep a replay of each battle.');
 
   return {

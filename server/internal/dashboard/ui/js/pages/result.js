@@ -62,7 +62,7 @@ function report(result, tools) {
   const lines = result.parties.flatMap(({ party, name, client, side, troops }) => troops.map((troop) => (
     { ...troop, party, side, name: name || result.players.find((player) => player.client === client)?.name || `Party ${party}` })));
   const totals = /** @type {Side[]} */ (['attackers', 'defenders']).map((side) => el('section', 'card summary',
-    el('h3', {}, sideLabel(side)),
+    el('header', {}, el('h3', {}, sideLabel(side)), el('small', {}, 'men and horses')),
     el('dl', 'figures-inline', ...facts([
       ...fates.map((fate) => /** @type {[string, string]} */ ([words(fate), count(lines.reduce((sum, l) => sum + (l.side === side ? l[fate] : 0), 0))])),
       ['Reserves', count(result.parties.reduce((sum, party) => sum + (party.side === side ? party.reserves : 0), 0))],
@@ -103,8 +103,8 @@ export function resultPage(signal, key) {
       say(settled ? 'There is no such result' : explain(error));
     }
   });
-  watch(signal, 'replays', 10_000, (/** @type {{replays: Replay[]}} */ { replays }) => {
-    fill(tools, replays.some((replay) => replay.key === key) && linkButton('Watch the replay', `#/replays/${key}`));
+  watch(signal, `replays?key=${key}`, 5000, (/** @type {{replays: Replay[]}} */ { replays }) => {
+    fill(tools, replays.length > 0 && linkButton('Watch the replay', `#/replays/${key}`));
   });
   return { title: 'Result', root };
 }

@@ -50,6 +50,7 @@ linters:
           files: ['**/battle/*.go', '!$test']
           allow:
             - github.com/battlesync/battlesync/agentmap$
+            - github.com/battlesync/battlesync/internal/span$
             - github.com/battlesync/battlesync/netcode/motion$
             - github.com/battlesync/battlesync/netcode/wire$
           deny:
@@ -61,7 +62,9 @@ linters:
           allow:
             - github.com/battlesync/battlesync/agentmap$
             - github.com/battlesync/battlesync/battle$
+            - github.com/battlesync/battlesync/internal/plaintext$
             - github.com/battlesync/battlesync/internal/replay$
+            - github.com/battlesync/battlesync/internal/span$
             - github.com/battlesync/battlesync/internal/textfile$
             - github.com/battlesync/battlesync/netcode$
             - github.com/battlesync/battlesync/netcode/discovery$

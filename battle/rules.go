@@ -1,6 +1,14 @@
 package battle
 
-import "time"
+import (
+	"cmp"
+	"fmt"
+	"time"
+
+	"github.com/battlesync/battlesync/internal/span"
+	"github.com/battlesync/battlesync/netcode/motion"
+	"github.com/battlesync/battlesync/netcode/wire"
+)
 
 // Mode says what happens when a rule is broken.
 type Mode string
@@ -64,6 +72,37 @@ func DefaultRules() Rules {
 		MaxChargeDamage: 500, FriendlyFire: true,
 		LoadWait: 3 * time.Minute, DeployTime: 3 * time.Minute,
 	}
+}
+
+// Check returns an error that names, by its flag, the first rule that is out of range.
+func (r *Rules) Check() error {
+	if r.Mode != Enforce && r.Mode != Observe {
+		return fmt.Errorf("--mode is %q; it must be %s or %s", r.Mode, Enforce, Observe)
+	}
+	return cmp.Or(
+		span.Check("--max-battle-players", float64(r.MaxMembers), 2, wire.MaxFoci),
+		span.Check("--max-spectators", float64(r.MaxSpectators), 0, wire.MaxSpectators),
+		span.Check("--max-agents", float64(r.MaxAgents), 1, wire.MaxAgents),
+		span.Check("--max-health", float64(r.MaxHealth), 1, 1e9),
+		span.Check("--bounds-m", r.BoundsM, 1, motion.MaxCoordinateM),
+		span.Check("--foot-speed", r.FootSpeedMPerS, 0.1, 1000),
+		span.Check("--horse-speed", r.HorseSpeedMPerS, 0.1, 1000),
+		span.Check("--fall-speed", r.FallSpeedMPerS, 0.1, 1000),
+		span.Check("--shift-m", r.ShiftM, 0.1, 1000),
+		span.Check("--max-damage", float64(r.MaxDamage), 1, 1e9),
+		span.Check("--reach-m", r.ReachM, 0.1, 1000),
+		span.Check("--attacks-per-s", r.AttacksPerS, 0.1, 1000),
+		span.Check("--attack-burst", float64(r.AttackBurst), 1, 1000),
+		span.Check("--load-wait, in seconds,", r.LoadWait.Seconds(), 0, 86_400),
+		span.Check("--deploy-time, in seconds,", r.DeployTime.Seconds(), 0, 86_400),
+		span.Check("--missile-speed", r.MissileSpeedMPerS, 1, 10_000),
+		span.Check("--missile-range-m", r.MissileRangeM, 1, 100_000),
+		span.Check("--missile-flight, in seconds,", r.MissileFlight.Seconds(), 1, 120),
+		span.Check("--blast-m", r.BlastM, 0, 255),
+		span.Check("--max-charge-damage", float64(r.MaxChargeDamage), 0, 1e9),
+		span.Check("--heal-per-s", r.HealPerS, 0, 1e9),
+		span.Check("--max-victims", float64(r.MaxVictims), 1, 256),
+	)
 }
 
 // The limits that follow from the network, not from the game.

@@ -2,12 +2,12 @@ package server
 
 import (
 	"cmp"
-	"fmt"
 	"time"
 
 	"github.com/rs/zerolog"
 
 	"github.com/battlesync/battlesync/battle"
+	"github.com/battlesync/battlesync/internal/span"
 	"github.com/battlesync/battlesync/netcode"
 	"github.com/battlesync/battlesync/netcode/motion"
 	"github.com/battlesync/battlesync/netcode/wire"
@@ -61,7 +61,8 @@ type Config struct {
 	RecordQuotaMB int
 	Log           zerolog.Logger
 
-	// For tests: where scenes' clocks start, a way to break one, and a stand-in for the store.
+	// For tests: where scenes' clocks start, a way to break one, a stand-in for the store, and a place for replays without one.
+	replayDir string
 	firstTick motion.Tick
 	onTick    func(wire.BattleID)
 	save      func(store.Result) error
@@ -93,56 +94,23 @@ func (c Config) withDefaults() Config {
 // Check returns an error that names the first setting that is out of range, as the serve command
 // calls it. It takes no zero for a default.
 func (c Config) Check() error {
-	r := c.Rules
-	if r == nil {
-		r = new(battle.DefaultRules())
-	}
-	if r.Mode != battle.Enforce && r.Mode != battle.Observe {
-		return fmt.Errorf("--mode is %q; it must be %s or %s", r.Mode, battle.Enforce, battle.Observe)
-	}
 	if c.BudgetKbps == NoBudget {
 		c.BudgetKbps = DefaultBudgetKbps
 	}
-	for _, s := range []struct {
-		name             string
-		value, low, high float64
-	}{
-		{"--budget-kbps", float64(c.BudgetKbps), 64, 1e6},
-		{"--upload-kbps, unless it is 0,", float64(cmp.Or(c.UploadKbps, 128)), 128, 1e8},
-		{"--tick-rate", float64(c.TickRateHz), 10, 60},
-		{"--max-players", float64(c.MaxPlayers), 2, wire.MaxPlayers},
-		{"--timeout, in seconds,", c.Timeout.Seconds(), netcode.MinTimeout.Seconds(), 3600},
-		{"--max-battle-players", float64(r.MaxMembers), 2, wire.MaxFoci},
-		{"--max-spectators", float64(r.MaxSpectators), 0, wire.MaxSpectators},
-		{"--dialog-timeout, in seconds,", c.DialogTimeout.Seconds(), 1, 86_400},
-		{"--encounter-timeout, in seconds,", c.EncounterTimeout.Seconds(), 1, 86_400},
-		{"--record-quota-mb", float64(c.RecordQuotaMB), 1, 1e8},
-		{"--max-agents", float64(r.MaxAgents), 1, wire.MaxAgents},
-		{"--max-health", float64(r.MaxHealth), 1, 1e9},
-		{"--bounds-m", r.BoundsM, 1, motion.MaxCoordinateM},
-		{"--foot-speed", r.FootSpeedMPerS, 0.1, 1000},
-		{"--horse-speed", r.HorseSpeedMPerS, 0.1, 1000},
-		{"--fall-speed", r.FallSpeedMPerS, 0.1, 1000},
-		{"--shift-m", r.ShiftM, 0.1, 1000},
-		{"--max-damage", float64(r.MaxDamage), 1, 1e9},
-		{"--reach-m", r.ReachM, 0.1, 1000},
-		{"--attacks-per-s", r.AttacksPerS, 0.1, 1000},
-		{"--attack-burst", float64(r.AttackBurst), 1, 1000},
-		{"--grace, in seconds,", c.Grace.Seconds(), 1, 3600},
-		{"--load-limit, in seconds,", c.LoadLimit.Seconds(), 1, 86_400},
-		{"--load-wait, in seconds,", r.LoadWait.Seconds(), 0, 86_400},
-		{"--deploy-time, in seconds,", r.DeployTime.Seconds(), 0, 86_400},
-		{"--missile-speed", r.MissileSpeedMPerS, 1, 10_000},
-		{"--missile-range-m", r.MissileRangeM, 1, 100_000},
-		{"--missile-flight, in seconds,", r.MissileFlight.Seconds(), 1, 120},
-		{"--blast-m", r.BlastM, 0, 255},
-		{"--max-charge-damage", float64(r.MaxChargeDamage), 0, 1e9},
-		{"--heal-per-s", r.HealPerS, 0, 1e9},
-		{"--max-victims", float64(r.MaxVictims), 1, 256},
-	} {
-		if !(s.value >= s.low && s.value <= s.high) { // this form refuses NaN
-			return fmt.Errorf("%s is %.10g; it must be from %.10g to %.10g", s.name, s.value, s.low, s.high)
-		}
+	err := cmp.Or(
+		span.Check("--budget-kbps", float64(c.BudgetKbps), 64, 1e6),
+		span.Check("--upload-kbps, unless it is 0,", float64(cmp.Or(c.UploadKbps, 128)), 128, 1e8),
+		span.Check("--tick-rate", float64(c.TickRateHz), 10, 60),
+		span.Check("--max-players", float64(c.MaxPlayers), 2, wire.MaxPlayers),
+		span.Check("--timeout, in seconds,", c.Timeout.Seconds(), netcode.MinTimeout.Seconds(), 3600),
+		span.Check("--dialog-timeout, in seconds,", c.DialogTimeout.Seconds(), 1, 86_400),
+		span.Check("--encounter-timeout, in seconds,", c.EncounterTimeout.Seconds(), 1, 86_400),
+		span.Check("--record-quota-mb", float64(c.RecordQuotaMB), 1, 1e8),
+		span.Check("--grace, in seconds,", c.Grace.Seconds(), 1, 3600),
+		span.Check("--load-limit, in seconds,", c.LoadLimit.Seconds(), 1, 86_400),
+	)
+	if err == nil && c.Rules != nil {
+		err = c.Rules.Check()
 	}
-	return nil
+	return err
 }

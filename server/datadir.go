@@ -10,7 +10,7 @@ import (
 	"github.com/gofrs/flock"
 )
 
-const lockFileName, replayDirName = "server.lock", "replays"
+const lockFileName = "server.lock"
 
 // lockDataDir keeps other servers out until unlock is called or the process ends.
 func lockDataDir(dir string) (unlock func(), err error) {

@@ -36,7 +36,7 @@ type api struct {
 func (s *Server) Handler(options HTTPOptions) http.Handler {
 	a := &api{Server: s, HTTPOptions: options, replays: replay.Catalogue{Shelf: s.storage.replays}}
 	if s.config.DataDir != "" {
-		a.replays.Dir = filepath.Join(s.config.DataDir, replayDirName)
+		a.replays.Dir = filepath.Join(s.config.DataDir, replay.DirName)
 	}
 	mux := http.NewServeMux()
 	for pattern, route := range map[string]dashboard.Route{

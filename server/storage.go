@@ -1,6 +1,7 @@
 package server
 
 import (
+	"cmp"
 	"errors"
 	"path/filepath"
 	"slices"
@@ -48,8 +49,8 @@ func openStorage(config *Config) (r *storage, kept []campaign.Record, err error)
 		}
 		save, saveRecords = r.store.Save, r.store.SaveRecords
 	}
-	if config.Record {
-		r.replays = replay.NewShelf(filepath.Join(config.DataDir, replayDirName), int64(config.RecordQuotaMB)*1e6, config.Log)
+	if config.Record || config.replayDir != "" {
+		r.replays = replay.NewShelf(cmp.Or(config.replayDir, filepath.Join(config.DataDir, replay.DirName)), int64(config.RecordQuotaMB)*1e6, config.Log)
 	}
 	r.writer, r.records = store.NewWriter(save, config.Log), store.NewKeeper(saveRecords, config.Log)
 	return r, kept, nil

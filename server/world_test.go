@@ -4,7 +4,9 @@ import (
 	"context"
 	"errors"
 	"math"
+	"net/http"
 	"net/netip"
+	"slices"
 	"sync/atomic"
 	"testing"
 	"testing/synctest"
@@ -13,6 +15,7 @@ import (
 	"go.uber.org/goleak"
 
 	"github.com/battlesync/battlesync/client"
+	"github.com/battlesync/battlesync/internal/replay"
 	"github.com/battlesync/battlesync/internal/testkit"
 	"github.com/battlesync/battlesync/netcode/netsim"
 )
@@ -34,6 +37,7 @@ type world struct {
 	*testing.T
 	network netsim.Network
 	server  *Server
+	handler http.Handler
 	socket  *netsim.Socket
 	stop    func()
 	filter  atomic.Pointer[[4]byte]
@@ -82,9 +86,27 @@ func inWorld(t *testing.T, config Config, test func(w *world)) {
 	synctest.Test(t, func(t *testing.T) {
 		w := &world{T: t, link: slowLink}
 		config.firstTick = math.MaxUint32 - 100
+		if !config.Record {
+			config.replayDir = t.TempDir()
+			w.Cleanup(func() { w.verifyReplays(config.replayDir) })
+		}
 		w.serve(config)
 		test(w)
 	})
+}
+
+// verifyReplays follows every test, so that whatever a test has a battle do is shown to be recorded.
+func (w *world) verifyReplays(dir string) []replay.Summary {
+	replays, err := (&replay.Catalogue{Dir: dir}).List()
+	testkit.Must(w, err)
+	for _, summary := range replays {
+		report, err := replay.Judge(summary, new(summary.Rules()))
+		testkit.Must(w, err)
+		if !report.Verified && report.PlayedS > 1.1 || !slices.Equal(report.Refusals, report.Rejudged) {
+			w.Errorf("battle %d does not replay: %s; it refused %+v, and on appeal %+v", summary.Battle, report.Fault, report.Refusals, report.Rejudged)
+		}
+	}
+	return replays
 }
 
 func (w *world) serve(config Config) {
@@ -95,6 +117,7 @@ func (w *world) serve(config Config) {
 	stopped := make(chan struct{})
 	go func() { server.Serve(ctx); close(stopped) }()
 	w.server, w.stop = server, func() { cancel(); <-stopped }
+	w.handler = server.Handler(HTTPOptions{Token: testToken})
 	w.Cleanup(w.stop)
 }
 

@@ -16,6 +16,8 @@ import (
 const (
 	// Extension ends a replay's file name.
 	Extension = ".bsreplay"
+	// DirName is their folder in a data directory.
+	DirName = "replays"
 
 	magic     = "BSREPLAY"
 	version   = 1

@@ -4,6 +4,8 @@ import (
 	"strconv"
 	"strings"
 	"unicode"
+
+	"github.com/battlesync/battlesync/internal/plaintext"
 )
 
 // formulaStarts are = + - @, their full-width forms, tab and CR.
@@ -14,7 +16,7 @@ func numberCell[T int64 | uint32](n T) string { return strconv.FormatInt(int64(n
 // textCell makes a CSV field that a spreadsheet will not run. Controls are escaped because CSV gets
 // printed to terminals too. It does its own quoting since encoding/csv, set to CRLF, drops a lone CR.
 func textCell(text string) string {
-	text = escape(text, "\t\r\n")
+	text = plaintext.Escape(text, "\t\r\n")
 	if startsFormula(text) {
 		text = "'" + text
 	}

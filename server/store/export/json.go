@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"io"
 
+	"github.com/battlesync/battlesync/internal/plaintext"
 	"github.com/battlesync/battlesync/server/store"
 )
 
@@ -20,6 +21,6 @@ func renderJSON(out *bytes.Buffer, r store.Result) error {
 	}
 	// Marshal lets DEL, C1 and bidi controls through. They can only be in strings, where the escape
 	// decodes to the same text.
-	out.WriteString(escape(string(compact), ""))
+	out.WriteString(plaintext.Escape(string(compact), ""))
 	return nil
 }

@@ -7,6 +7,7 @@ import (
 	"text/tabwriter"
 	"time"
 
+	"github.com/battlesync/battlesync/internal/plaintext"
 	"github.com/battlesync/battlesync/server/store"
 )
 
@@ -87,4 +88,4 @@ func partyLine(p store.Party) string {
 		printable(p.Side), total.Survivors, total.Killed, total.Wounded, total.Routed, p.Reserves, name)
 }
 
-func printable(text string) string { return escape(text, "") }
+func printable(text string) string { return plaintext.Escape(text, "") }

@@ -1,4 +1,5 @@
-package export
+// Package plaintext keeps others' text from steering a terminal.
+package plaintext
 
 import (
 	"fmt"
@@ -12,9 +13,9 @@ func steersDisplay(r rune) bool {
 	return unicode.In(r, unicode.Cc, unicode.Bidi_Control, unicode.Zl, unicode.Zp)
 }
 
-// escape spells as \uXXXX each rune that steers a display and is not in keep. Bytes that are not
+// Escape spells as \uXXXX each rune that steers a display and is not in keep. Bytes that are not
 // UTF-8 become U+FFFD.
-func escape(text, keep string) string {
+func Escape(text, keep string) string {
 	var escaped strings.Builder
 	for _, r := range text {
 		if steersDisplay(r) && !strings.ContainsRune(keep, r) {

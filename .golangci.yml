@@ -15,7 +15,7 @@ linters:
       rules:
         pure:
           list-mode: lax
-          files: ['**/agentmap/*.go', '**/netcode/motion/*.go', '**/battle/*.go', '**/server/internal/**', '!**/server/internal/dashboard/**', '!$test']
+          files: ['**/agentmap/*.go', '**/netcode/motion/*.go', '**/battle/*.go', '**/server/internal/**', '!**/server/internal/{cluster,dashboard}/**', '!$test']
           deny:
             - {pkg: net, desc: rules hold no socket}
             - {pkg: os, desc: rules hold no file}
@@ -93,7 +93,7 @@ linters:
       - linters: [forbidigo]
         path-except: ^(agentmap|battle|netcode/motion|server/internal)/
       - linters: [forbidigo]
-        path: ^server/internal/dashboard/
+        path: ^server/internal/(cluster|dashboard)/
 
 formatters:
   enable: [gofmt, goimports]

@@ -22,6 +22,8 @@ import (
 type Client struct {
 	link
 	endpoint    *netcode.Endpoint
+	boundTo     string
+	farEndpoint *netcode.Endpoint // nil until a ticket needs it
 	options     Options
 	greeter     *greeter
 	server      netip.AddrPort
@@ -129,5 +131,7 @@ func (c *Client) Close() {
 	}
 	c.sayGoodbye()
 	<-c.done
-	c.endpoint.Close()
+	if c.endpoint.Close(); c.farEndpoint != nil {
+		c.farEndpoint.Close()
+	}
 }

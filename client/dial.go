@@ -59,14 +59,14 @@ func Dial(ctx context.Context, join string, options Options) (*Client, error) {
 	options.ReconnectFor = cmp.Or(options.ReconnectFor, defaultReconnectFor)
 	options.Secret = cmp.Or(strings.TrimSpace(options.Secret), rand.Text())
 	c := &Client{
-		options: options, greeter: newGreeter(options),
+		options: options, boundTo: localAddressFor(addresses), greeter: newGreeter(options),
 		endpoint: netcode.NewEndpoint(socket, netcode.Config{Timeout: options.Timeout}),
 		queue:    eventQueue{condense: condenseLobby},
 		arrived:  make(chan struct{}, 1),
 	}
 	c.init(wire.MaxLobbyMessageBytes)
 	c.entries, c.loot = map[string]Entry{}, map[DropID]Loot{}
-	conn, reply, err := c.dialAny(ctx, addresses, fingerprint, c.greeter.hello)
+	conn, reply, err := dialAny(ctx, c.endpoint, addresses, fingerprint, c.greeter.hello)
 	if err == nil {
 		c.server, c.fingerprint = conn.Peer(), conn.ServerKey().Fingerprint()
 		err = c.arrive(conn, reply)
@@ -88,19 +88,55 @@ func withDialDeadline(ctx context.Context) (context.Context, context.CancelFunc)
 }
 
 // dialAny gives a host's addresses their turns, since a server may not be reachable on all.
-func (c *Client) dialAny(ctx context.Context, addresses []netip.AddrPort, fingerprint string, hello func(*netcode.Conn) ([]byte, error)) (*netcode.Conn, []byte, error) {
+func dialAny(ctx context.Context, endpoint *netcode.Endpoint, addresses []netip.AddrPort, fingerprint string, hello func(*netcode.Conn) ([]byte, error)) (*netcode.Conn, []byte, error) {
 	const turn = 4 * time.Second
 	if len(addresses) == 1 {
-		return c.endpoint.Dial(ctx, addresses[0], fingerprint, hello)
+		return endpoint.Dial(ctx, addresses[0], fingerprint, hello)
 	}
 	for i := 0; ; i++ {
 		turnCtx, cancel := context.WithTimeout(ctx, turn)
-		conn, reply, err := c.endpoint.Dial(turnCtx, addresses[i%len(addresses)], fingerprint, hello)
+		conn, reply, err := endpoint.Dial(turnCtx, addresses[i%len(addresses)], fingerprint, hello)
 		cancel()
 		if !errors.Is(err, context.DeadlineExceeded) || ctx.Err() != nil {
 			return conn, reply, err
 		}
 	}
+}
+
+// dialScene goes to the server that a ticket names, or else to the lobby's.
+func (c *Client) dialScene(ctx context.Context, join string, hello func(*netcode.Conn) ([]byte, error)) (*netcode.Conn, []byte, error) {
+	if join == "" {
+		return c.endpoint.Dial(ctx, c.server, c.fingerprint, hello)
+	}
+	addresses, fingerprint, err := resolve(ctx, join)
+	if err != nil {
+		return nil, nil, err
+	}
+	endpoint, err := c.endpointFor(addresses)
+	if err != nil {
+		return nil, nil, err
+	}
+	return dialAny(ctx, endpoint, addresses, fingerprint, hello)
+}
+
+// endpointFor opens a second socket if the first is on loopback, and cannot reach the addresses.
+func (c *Client) endpointFor(addresses []netip.AddrPort) (*netcode.Endpoint, error) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.options.Socket != nil || c.boundTo == anyAddress || c.boundTo == localAddressFor(addresses) {
+		return c.endpoint, nil
+	}
+	if c.closed {
+		return nil, ErrClosed
+	}
+	if c.farEndpoint == nil {
+		socket, err := netcode.ListenUDP(anyAddress)
+		if err != nil {
+			return nil, err
+		}
+		c.farEndpoint = netcode.NewEndpoint(socket, netcode.Config{Timeout: c.options.Timeout})
+	}
+	return c.farEndpoint, nil
 }
 
 func expectReply[T wire.Message](conn *netcode.Conn, data []byte) (T, error) {
@@ -141,10 +177,12 @@ func resolve(ctx context.Context, join string) (addresses []netip.AddrPort, fing
 	return addresses, fingerprint, nil
 }
 
+const anyAddress = ":0"
+
 // localAddressFor stays on loopback where it can, which spares the player a firewall prompt.
 func localAddressFor(servers []netip.AddrPort) string {
 	if ip := servers[0].Addr(); len(servers) > 1 || !ip.IsLoopback() {
-		return ":0"
+		return anyAddress
 	} else if ip.Is6() {
 		return "[::1]:0"
 	}

@@ -68,7 +68,7 @@ func (b *Battle) takeSeat(ctx context.Context, reply wire.Message) error {
 	b.mu.Unlock()
 	ctx, cancel := context.WithTimeout(ctx, dialTimeout)
 	defer cancel()
-	conn, answer, err := b.client.endpoint.Dial(ctx, b.client.server, b.client.fingerprint, func(*netcode.Conn) ([]byte, error) {
+	conn, answer, err := b.client.dialScene(ctx, ticket.Server, func(*netcode.Conn) ([]byte, error) {
 		hello := &wire.Hello{OldestVersion: wire.OldestVersion, Version: wire.Version, Ticket: ticket.Token, NextLetter: nextLetter}
 		if !b.client.options.OlderCommands {
 			hello.Capabilities = []string{wire.BattleDataCapability}

@@ -3,7 +3,6 @@ package server
 import (
 	"cmp"
 	"encoding/json"
-	"fmt"
 	"maps"
 	"net/netip"
 	"slices"
@@ -41,18 +40,12 @@ type banList struct {
 }
 
 func loadBans(records []campaign.Record) (*banList, error) {
+	stored, err := decodeRecords[ban](records, banKind)
 	bans := &banList{map[wire.PlayerID]*ban{}, map[string][]*ban{}}
-	for _, record := range records {
-		if record.Kind != banKind {
-			continue
-		}
-		var b ban
-		if err := json.Unmarshal(record.Data, &b); err != nil {
-			return nil, fmt.Errorf("the stored ban of %q is damaged; restore the database from a backup: %w", record.Key, err)
-		}
-		bans.add(&b)
+	for _, b := range stored {
+		bans.add(b)
 	}
-	return bans, nil
+	return bans, err
 }
 
 // add replaces any ban of that player, and returns the record to keep.
@@ -85,7 +78,7 @@ func (l *banList) find(player wire.PlayerID, address netip.Addr) *ban {
 
 // all is newest first.
 func (l *banList) all() []*ban {
-	return list(slices.SortedFunc(maps.Values(l.byPlayer), func(a, b *ban) int { return cmp.Or(b.At.Compare(a.At), cmp.Compare(a.Player, b.Player)) }))
+	return slices.SortedFunc(maps.Values(l.byPlayer), func(a, b *ban) int { return cmp.Or(b.At.Compare(a.At), cmp.Compare(a.Player, b.Player)) })
 }
 
 func (b *ban) goodbye() wire.Goodbye {

@@ -42,6 +42,8 @@ type Config struct {
 	UploadKbps int
 	TickRateHz int
 	MaxPlayers int
+	// MaxScenes bounds the battles and places that run in this process. With 0 only the players do.
+	MaxScenes int
 	// Timeout is the silence after which a player has dropped.
 	Timeout time.Duration
 	// Grace is how long a player who has dropped may take to come back.
@@ -59,6 +61,7 @@ type Config struct {
 	// Record keeps a replay of each battle in the DataDir. The oldest go when they take more than RecordQuotaMB.
 	Record        bool
 	RecordQuotaMB int
+	Cluster       ClusterConfig
 	Log           zerolog.Logger
 
 	// For tests: where scenes' clocks start, a way to break one, a stand-in for the store, and a place for replays without one.
@@ -83,6 +86,7 @@ func (c Config) withDefaults() Config {
 	c.DialogTimeout = cmp.Or(c.DialogTimeout, DefaultDialogTimeout)
 	c.EncounterTimeout = cmp.Or(c.EncounterTimeout, DefaultEncounterTimeout)
 	c.RecordQuotaMB = cmp.Or(c.RecordQuotaMB, DefaultRecordQuotaMB)
+	c.Cluster.DrainTime = cmp.Or(c.Cluster.DrainTime, DefaultDrainTime)
 	rules := battle.DefaultRules()
 	if c.Rules != nil {
 		rules = *c.Rules
@@ -105,6 +109,8 @@ func (c Config) Check() error {
 		span.Check("--timeout, in seconds,", c.Timeout.Seconds(), netcode.MinTimeout.Seconds(), 3600),
 		span.Check("--dialog-timeout, in seconds,", c.DialogTimeout.Seconds(), 1, 86_400),
 		span.Check("--encounter-timeout, in seconds,", c.EncounterTimeout.Seconds(), 1, 86_400),
+		span.Check("--max-scenes", float64(c.MaxScenes), 0, 1e6),
+		c.Cluster.check(),
 		span.Check("--record-quota-mb", float64(c.RecordQuotaMB), 1, 1e8),
 		span.Check("--grace, in seconds,", c.Grace.Seconds(), 1, 3600),
 		span.Check("--load-limit, in seconds,", c.LoadLimit.Seconds(), 1, 86_400),

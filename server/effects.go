@@ -28,39 +28,43 @@ func (l *lobby) handle(p *session, message wire.Message) {
 	l.carryOut()
 }
 
-// carryOut follows each call into the campaign.
+// carryOut follows each call into the campaign. Settling may call it again, so it goes on until nothing is left.
 func (l *lobby) carryOut() {
-	var opened []*scene
-	for _, effect := range l.campaign.TakeEffects() {
-		switch e := effect.(type) {
-		case campaign.Tell:
-			l.tell(e.To, e.Message)
-		case campaign.Invite:
-			e.Ticket.Token = l.tickets.issue(e.Seat, time.Now())
-			l.tell(e.Seat.Client, &e.Ticket)
-		case campaign.Wake:
-			l.rouse(e.Player)
-		case campaign.Record:
-			l.server.storage.records.Keep(store.Record(e))
-		case campaign.OpenScene:
-			l.scenes[e.ID] = newScene(l.server, e, l.mode, l.notices)
-			opened = append(opened, l.scenes[e.ID])
-		case campaign.Seat:
-			l.order(e.ID.Battle, e)
-		case campaign.Unseat:
-			l.order(e.ID.Battle, e)
-		case campaign.CloseScene:
-			l.order(e.ID, stopOrder{emptiedGoodbye})
+	for effects := l.campaign.TakeEffects(); ; {
+		for _, effect := range effects {
+			l.carryOutOne(effect)
+		}
+		l.placement.settle()
+		if effects = l.campaign.TakeEffects(); len(effects) == 0 {
+			return
 		}
 	}
-	for _, s := range opened { // only now, or it would find a side empty
-		l.server.scenes.Go(s.run)
+}
+
+func (l *lobby) carryOutOne(effect campaign.Effect) {
+	switch e := effect.(type) {
+	case campaign.Tell:
+		l.tell(e.To, e.Message)
+	case campaign.Invite:
+		l.scenes[e.Seat.Battle].invite(e)
+	case campaign.Wake:
+		l.rouse(e.Player)
+	case campaign.Record:
+		l.server.storage.records.Keep(store.Record(e))
+	case campaign.OpenScene:
+		l.openScene(e)
+	case campaign.Seat:
+		l.order(e.ID.Battle, e)
+	case campaign.Unseat:
+		l.order(e.ID.Battle, e)
+	case campaign.CloseScene:
+		l.order(e.ID, stopOrder{emptiedGoodbye})
 	}
 }
 
 func (l *lobby) order(to wire.BattleID, o order) bool {
 	s := l.scenes[to]
-	return s != nil && s.orders.post(o)
+	return s != nil && s.order(o)
 }
 
 // rouse has a player's connection served next, and returns it: nil if there is none.
@@ -101,15 +105,10 @@ func (l *lobby) topUp(id wire.ClientID, conn *netcode.Conn) (more bool) {
 
 func (l *lobby) readNotices() {
 	for _, n := range l.notices.take() {
-		now := time.Now()
 		if n.seat.Client != 0 {
-			l.campaign.Vacate(now, n.seat)
+			l.campaign.Vacate(time.Now(), n.seat)
 		} else {
-			delete(l.scenes, n.seat.Battle)
-			for _, id := range l.campaign.SceneEnded(now, n.seat.Battle, n.result) {
-				// Its grace runs from now at the least, since the scene may have heard from it until now.
-				l.sessions[id].forgetAt = now.Add(l.server.config.Grace)
-			}
+			l.endScene(n.seat.Battle, n.result)
 		}
 		l.carryOut()
 	}

@@ -4,16 +4,9 @@ import (
 	"time"
 
 	"github.com/battlesync/battlesync/netcode"
+	"github.com/battlesync/battlesync/server/internal/cluster"
 	"github.com/battlesync/battlesync/server/internal/dashboard"
 )
-
-// linkReading is how a player's link is doing.
-type linkReading struct {
-	PingMs   float64 `json:"ping_ms"`
-	Loss     float64 `json:"loss"`
-	DownKbps float64 `json:"down_kbps"`
-	UpKbps   float64 `json:"up_kbps"`
-}
 
 // gauge turns a connection's counts into a reading, over the time since it was last read.
 type gauge struct {
@@ -21,10 +14,10 @@ type gauge struct {
 	at      time.Time
 	before  netcode.Traffic
 	loss    float64
-	reading linkReading
+	reading cluster.Reading
 }
 
-func (g *gauge) read(conn *netcode.Conn, now time.Time) linkReading {
+func (g *gauge) read(conn *netcode.Conn, now time.Time) cluster.Reading {
 	// lossMemoryPackets smooths the loss over some seconds of a battle.
 	const shortestSpan, lossMemoryPackets = 900 * time.Millisecond, 500
 	traffic := conn.Traffic()
@@ -36,7 +29,7 @@ func (g *gauge) read(conn *netcode.Conn, now time.Time) linkReading {
 			lost := packets - float64(traffic.Delivered-g.before.Delivered)
 			g.loss += (lost - g.loss*packets) / max(packets, min(float64(traffic.Packets), lossMemoryPackets))
 		}
-		g.reading = linkReading{
+		g.reading = cluster.Reading{
 			Loss:     dashboard.Rounded(min(max(g.loss, 0), 1)),
 			DownKbps: kbps(traffic.SentBytes-g.before.SentBytes, span), UpKbps: kbps(traffic.ReceivedBytes-g.before.ReceivedBytes, span),
 		}

@@ -68,8 +68,16 @@ func (r *recorder) endSecond(sentBytes, receivedBytes uint64, agents int) {
 		TickMeanMs: milliseconds(h.tickTime / time.Duration(max(h.ticks, 1))), TickMaxMs: milliseconds(h.longestTick),
 		Players: r.Players, Agents: agents, Refusals: h.refusals,
 	}
-	r.agents = agents
+	const busyMemoryS = 5
+	r.agents, r.busy = agents, r.busy+(h.tickTime.Seconds()/max(span.Seconds(), 1)-r.busy)/busyMemoryS
 	*h = history{samples: appendBounded(h.samples, second, historySamples), recent: h.recent, since: now, sentBytes: sentBytes, receivedBytes: receivedBytes}
+}
+
+// busyCores is the time that ticks have lately taken, as a share of all time.
+func (r *recorder) busyCores() float64 {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return r.busy
 }
 
 // past returns copies, with the refusals newest first.

@@ -77,6 +77,9 @@ func noSuchRoute(_ http.ResponseWriter, r *http.Request) error {
 // ask runs an errand on the lobby's goroutine, and waits for it.
 func (a *api) ask(r *http.Request, errand func(*lobby) error) error {
 	const patience = 5 * time.Second
+	if a.node != nil {
+		return dashboard.Refuse(http.StatusConflict, "lobby_only", "this is a battle node; do that on its lobby node")
+	}
 	ctx, cancel := context.WithTimeout(r.Context(), patience)
 	defer cancel()
 	outcome := make(chan error, 1)
@@ -108,7 +111,9 @@ func numberIn(r *http.Request, name string) uint32 {
 }
 
 func (a *api) getHealth(w http.ResponseWriter, r *http.Request) error {
-	if err := a.ask(r, func(*lobby) error { return nil }); err != nil {
+	if a.node != nil {
+		a.node.entry() // which waits if the node is stuck
+	} else if err := a.ask(r, func(*lobby) error { return nil }); err != nil {
 		return err
 	}
 	return dashboard.Answer(w, http.StatusOK, map[string]bool{"ok": true})
@@ -116,7 +121,9 @@ func (a *api) getHealth(w http.ResponseWriter, r *http.Request) error {
 
 func (a *api) getStatus(w http.ResponseWriter, r *http.Request) error {
 	var s *status
-	if err := a.ask(r, func(l *lobby) error { s = l.status(); return nil }); err != nil {
+	if a.node != nil {
+		s = a.node.status()
+	} else if err := a.ask(r, func(l *lobby) error { s = l.status(); return nil }); err != nil {
 		return err
 	}
 	s.Name, s.Version, s.Join = a.Name, a.Version, list(a.JoinStrings)

@@ -157,7 +157,7 @@ func TestStatusHistoryAndMetrics(t *testing.T) {
 		w.play(2 * time.Second)
 
 		s := get[status](w, "/api/status")
-		expect(w, "the battle", s.Scenes[0].strength, strength{"fighting", 8, 3, 5})
+		expect(w, "the battle", fmt.Sprint(s.Scenes[0].Strength), "{fighting 8 3 5}")
 		expect(w, "its players", fmt.Sprint(s.Scenes[0].Players), "[1 2]")
 		expect(w, "the lobby", s.Lobbies[0], lobbyStatus{Privacy: "public", Owner: 1, Players: 2})
 		for i, wantLoss := range []float64{0, 0.2} {

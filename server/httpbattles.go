@@ -24,7 +24,7 @@ func (a *api) createBattle(w http.ResponseWriter, r *http.Request) error {
 	if _, err := wire.Marshal(&wire.OpenEncounter{Meeting: at}); err != nil {
 		return dashboard.Malformed("a location or a terrain may have %d bytes, and no control characters", wire.MaxNameBytes)
 	}
-	var created *scene
+	var created *listing
 	err := a.ask(r, func(l *lobby) error {
 		attackers, attackersErr := l.clientsNamed(body.Attackers)
 		defenders, defendersErr := l.clientsNamed(body.Defenders)
@@ -33,9 +33,11 @@ func (a *api) createBattle(w http.ResponseWriter, r *http.Request) error {
 		}
 		id, refusal := l.campaign.Summon(time.Now(), at, attackers, defenders)
 		switch l.carryOut(); {
-		case refusal == nil:
+		case refusal == nil && l.scenes[id] != nil:
 			created = l.scenes[id]
 			return nil
+		case refusal == nil || refusal.Reason == wire.ReasonNoCapacity:
+			return dashboard.Refuse(http.StatusServiceUnavailable, wire.ReasonNoCapacity, "%s", l.placement.whyFull())
 		case refusal.Reason == wire.ReasonMalformed:
 			return dashboard.Malformed("%s", refusal.Detail)
 		}
@@ -44,7 +46,7 @@ func (a *api) createBattle(w http.ResponseWriter, r *http.Request) error {
 	if err != nil {
 		return err
 	}
-	return dashboard.Answer(w, http.StatusCreated, map[string]any{"id": created.ID, "key": created.key})
+	return dashboard.Answer(w, http.StatusCreated, map[string]any{"id": created.ID, "key": created.Key})
 }
 
 func (l *lobby) clientsNamed(names []any) (clients []wire.ClientID, err error) {
@@ -64,22 +66,46 @@ func (l *lobby) clientsNamed(names []any) (clients []wire.ClientID, err error) {
 	return clients, nil
 }
 
-func (a *api) findScene(r *http.Request) (found *scene, err error) {
-	err = a.ask(r, func(l *lobby) error {
-		if found = l.scenes[wire.BattleID(numberIn(r, "id"))]; found == nil {
-			return dashboard.Refuse(http.StatusNotFound, wire.ReasonNoSuchBattle, "that battle is over, or never was")
+// withScene finds the scene that a request names, by ID or by key. On a battle node, it is given as a local site.
+func (a *api) withScene(r *http.Request, use func(*listing) error) error {
+	key, id := r.PathValue("id"), wire.BattleID(numberIn(r, "id"))
+	missing := dashboard.Refuse(http.StatusNotFound, wire.ReasonNoSuchBattle, "that battle is over, or never was")
+	if a.node != nil {
+		if s := a.node.find(key, id); s != nil {
+			return use(&listing{Opening: s.Opening, site: localSite{scene: s}})
 		}
-		return nil
+		return missing
+	}
+	return a.ask(r, func(l *lobby) error {
+		defer l.carryOut()
+		if listed := cmp.Or(l.scenes[id], l.sceneWithKey(key)); listed != nil {
+			return use(listed)
+		}
+		return missing
 	})
-	return found, err
+}
+
+func (l *lobby) sceneWithKey(key string) *listing {
+	for _, listed := range l.scenes {
+		if listed.Key == key {
+			return listed
+		}
+	}
+	return nil
 }
 
 func (a *api) streamBattle(w http.ResponseWriter, r *http.Request) error {
-	s, err := a.findScene(r)
+	var local localSite
+	err := a.withScene(r, func(listed *listing) error {
+		if local, _ = listed.site.(localSite); local.scene == nil {
+			return dashboard.Refuse(http.StatusConflict, "on_battle_node", "it is on a battle node, whose own dashboard has the map")
+		}
+		return nil
+	})
 	if err != nil {
 		return err
 	}
-	return a.streams.Live(w, r, &s.feed)
+	return a.streams.Live(w, r, &local.feed)
 }
 
 func (a *api) endBattle(w http.ResponseWriter, r *http.Request) error {
@@ -93,14 +119,16 @@ func (a *api) endBattle(w http.ResponseWriter, r *http.Request) error {
 	if !known {
 		return dashboard.Malformed(`the winner must be "attackers", "defenders" or ""`)
 	}
-	s, err := a.findScene(r)
+	err := a.withScene(r, func(listed *listing) error {
+		if listed.Place != nil {
+			return dashboard.Refuse(http.StatusConflict, wire.ReasonNoSuchBattle, "that is a place, which ends when its visitors have left")
+		}
+		listed.order(abortOrder{winner})
+		return nil
+	})
 	if err != nil {
 		return err
 	}
-	if s.Place != nil {
-		return dashboard.Refuse(http.StatusConflict, wire.ReasonNoSuchBattle, "that is a place, which ends when its visitors have left")
-	}
-	s.orders.post(abortOrder{winner})
 	return dashboard.Answer(w, http.StatusNoContent, nil)
 }
 
@@ -126,14 +154,12 @@ func (a *api) getResult(w http.ResponseWriter, r *http.Request) error {
 	}
 	var ended <-chan struct{}
 	err = a.ask(r, func(l *lobby) error {
-		for _, s := range l.scenes {
-			if s.key == key && s.Place == nil {
-				ended = s.ended
-			}
+		if listed := l.sceneWithKey(key); listed != nil && listed.Place == nil {
+			ended = listed.ended
 		}
 		return nil
 	})
-	if err != nil {
+	if err != nil && a.node == nil {
 		return err
 	}
 	if ended != nil {

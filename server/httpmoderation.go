@@ -40,10 +40,10 @@ func (a *api) kick(w http.ResponseWriter, r *http.Request) error {
 
 func (a *api) listBans(w http.ResponseWriter, r *http.Request) error {
 	var bans []*ban
-	if err := a.ask(r, func(l *lobby) error { bans = l.server.bans.all(); return nil }); err != nil {
+	if err := a.ask(r, func(l *lobby) error { bans = l.bans.all(); return nil }); err != nil && a.node == nil {
 		return err
 	}
-	return dashboard.Answer(w, http.StatusOK, map[string]any{"bans": bans})
+	return dashboard.Answer(w, http.StatusOK, map[string]any{"bans": list(bans)})
 }
 
 func (a *api) ban(w http.ResponseWriter, r *http.Request) error {
@@ -69,7 +69,7 @@ func (a *api) ban(w http.ResponseWriter, r *http.Request) error {
 }
 
 func (l *lobby) ban(b *ban, byAddress bool) error {
-	bans, p := l.server.bans, l.byPlayerID[b.Player]
+	bans, p := l.bans, l.byPlayerID[b.Player]
 	if old := bans.byPlayer[b.Player]; old != nil {
 		b.Name, b.Address = old.Name, old.Address
 	} else if len(bans.byPlayer) >= maxBans {
@@ -77,7 +77,7 @@ func (l *lobby) ban(b *ban, byAddress bool) error {
 	}
 	switch {
 	case !byAddress || b.Address != "":
-	case p == nil:
+	case p == nil || !p.peer().IsValid():
 		return dashboard.Refuse(http.StatusConflict, wire.ReasonNoSuchPlayer, "that player is not here, so its address is not known")
 	case p.peer().Addr().IsLoopback():
 		return dashboard.Refuse(http.StatusConflict, "own_address", "that player's address is this machine's own; ban the player alone")
@@ -95,10 +95,10 @@ func (l *lobby) ban(b *ban, byAddress bool) error {
 func (a *api) unban(w http.ResponseWriter, r *http.Request) error {
 	player := wire.PlayerID(strings.ToLower(r.PathValue("player")))
 	return a.act(w, r, func(l *lobby) error {
-		if l.server.bans.byPlayer[player] == nil {
+		if l.bans.byPlayer[player] == nil {
 			return dashboard.Refuse(http.StatusNotFound, wire.ReasonNoSuchPlayer, "that player is not banned")
 		}
-		l.server.storage.records.Keep(l.server.bans.remove(player))
+		l.server.storage.records.Keep(l.bans.remove(player))
 		l.server.config.Log.Info().Str("player", string(player)).Msg("ban lifted")
 		return nil
 	})
@@ -119,6 +119,7 @@ func (a *api) setMode(w http.ResponseWriter, r *http.Request) error {
 		for id := range l.scenes {
 			l.order(id, modeOrder{body.Mode})
 		}
+		l.carryOut()
 		l.server.config.Log.Info().Str("mode", string(body.Mode)).Msg("mode set")
 		return nil
 	})

@@ -55,8 +55,11 @@ func (m *messenger) close(conn *netcode.Conn, goodbye wire.Goodbye) {
 
 var (
 	shutdownGoodbye = wire.Goodbye{Reason: wire.ReasonShutdown, Detail: "the server is stopping"}
-	emptiedGoodbye  = wire.Goodbye{Reason: wire.ReasonEmptied, Detail: "the last visitor has left"}
-	replacedGoodbye = wire.Goodbye{Reason: wire.ReasonReplaced, Detail: "the player has connected again from elsewhere"}
+	// restartGoodbye has clients try again, since their battles go on.
+	restartGoodbye   = wire.Goodbye{Reason: wire.ReasonInterrupted, Detail: "the lobby is stopping; battles go on"}
+	badTicketGoodbye = wire.Goodbye{Reason: wire.ReasonBadTicket, Detail: "the battle is over, or the ticket has expired; join again"}
+	emptiedGoodbye   = wire.Goodbye{Reason: wire.ReasonEmptied, Detail: "the last visitor has left"}
+	replacedGoodbye  = wire.Goodbye{Reason: wire.ReasonReplaced, Detail: "the player has connected again from elsewhere"}
 )
 
 // departure tells a controlled disconnect from an uncontrolled one.

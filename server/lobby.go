@@ -3,28 +3,32 @@ package server
 import (
 	"container/heap"
 	"context"
+	"crypto/sha256"
 	"time"
 
 	"github.com/battlesync/battlesync/battle"
 	"github.com/battlesync/battlesync/netcode"
 	"github.com/battlesync/battlesync/netcode/wire"
 	"github.com/battlesync/battlesync/server/internal/campaign"
+	atlas "github.com/battlesync/battlesync/server/internal/world"
 )
 
 // lobby owns every connection that is not a scene's, and the campaign.
 type lobby struct {
 	server *Server
 	messenger
-	tickets  ticketOffice
-	stopping bool
-	mode     battle.Mode
+	placement placement
+	fleet     *fleet // the placement, on a lobby node
+	bans      *banList
+	stopping  bool
+	mode      battle.Mode
 
 	guests  schedule
 	woken   *mailbox[*guest]
 	notices *mailbox[notice]
 
 	campaign   *campaign.Campaign
-	scenes     map[wire.BattleID]*scene
+	scenes     map[wire.BattleID]*listing
 	sessions   map[wire.ClientID]*session
 	byToken    map[tokenHash]*session
 	byPlayerID map[wire.PlayerID]*session
@@ -44,17 +48,33 @@ type guest struct {
 	position int // in the schedule; -1 once it is gone
 }
 
-func newLobby(s *Server) *lobby {
-	return &lobby{
-		server: s, messenger: messenger{stats: s.stats}, tickets: newTicketOffice(), mode: s.config.Rules.Mode,
+func newLobby(s *Server, places *atlas.World, records []campaign.Record) (l *lobby, err error) {
+	config := &s.config
+	l = &lobby{
+		server: s, messenger: messenger{stats: s.stats}, mode: config.Rules.Mode,
 		woken: newMailbox[*guest](), notices: newMailbox[notice](),
-		campaign: s.campaign, scenes: map[wire.BattleID]*scene{}, sessions: map[wire.ClientID]*session{},
+		scenes: map[wire.BattleID]*listing{}, sessions: map[wire.ClientID]*session{},
 		byToken: map[tokenHash]*session{}, byPlayerID: map[wire.PlayerID]*session{}, away: map[*session]bool{},
 	}
+	l.placement = &here{lobby: l}
+	if l.bans, err = loadBans(records); err != nil {
+		return nil, err
+	}
+	secret := sha256.Sum256(append([]byte("battlesync campaign"), s.key.Secret()...))
+	l.campaign, err = campaign.New(campaign.Setup{
+		Secret: secret[:], World: places, ScenePlayers: config.Rules.MaxMembers, Spectators: config.Rules.MaxSpectators,
+		LateJoin: config.Rules.LateJoin, DialogTimeout: config.DialogTimeout, EncounterTimeout: config.EncounterTimeout,
+		WhyFull: func() string { return l.placement.whyFull() },
+	}, records, time.Now())
+	return l, err
 }
 
 func (l *lobby) run(ctx context.Context) {
 	stop, accepted, errands := ctx.Done(), l.server.endpoint.Accepted(), l.server.errands
+	if l.fleet != nil {
+		l.fleet.listen(ctx)
+		defer l.fleet.workers.Wait()
+	}
 	timer := time.NewTimer(0)
 	defer timer.Stop()
 	sweep := time.NewTicker(time.Second)
@@ -75,7 +95,9 @@ func (l *lobby) run(ctx context.Context) {
 		case <-l.notices.ready:
 		case <-timer.C:
 		case <-sweep.C:
-			l.campaign.Advance(time.Now())
+			if l.campaign.Advance(time.Now()); l.fleet != nil {
+				l.fleet.retry()
+			}
 			l.carryOut()
 			l.forgetOverdue()
 			l.endSecond()
@@ -98,10 +120,9 @@ func (l *lobby) run(ctx context.Context) {
 func (l *lobby) endSecond() {
 	agents := 0
 	for _, s := range l.scenes {
-		agents += s.report.Load().Agents
+		agents += s.lastReport().Agents
 	}
-	sentBytes, receivedBytes := l.server.endpoint.Bytes()
-	l.stats.endSecond(sentBytes, receivedBytes, agents)
+	l.server.endSecond(agents)
 }
 
 // sleepUntil rounds a wait that is not urgent up to a grid that the scenes' ticks are on, so that one wake-up serves all.
@@ -157,8 +178,12 @@ func (l *lobby) shutDown() {
 	for id := range l.scenes {
 		l.order(id, stopOrder{shutdownGoodbye})
 	}
+	goodbye := shutdownGoodbye
+	if l.fleet != nil {
+		goodbye = restartGoodbye
+	}
 	for _, g := range l.guests {
-		l.close(g.conn, shutdownGoodbye)
+		l.close(g.conn, goodbye)
 		l.woken.post(g)
 	}
 }

@@ -1,7 +1,6 @@
 package server
 
 import (
-	"crypto/rand"
 	"runtime/debug"
 	"slices"
 	"sync/atomic"
@@ -17,6 +16,7 @@ import (
 	"github.com/battlesync/battlesync/netcode/wire"
 	"github.com/battlesync/battlesync/server/internal/battledata"
 	"github.com/battlesync/battlesync/server/internal/campaign"
+	"github.com/battlesync/battlesync/server/internal/cluster"
 	"github.com/battlesync/battlesync/server/internal/dashboard"
 )
 
@@ -38,22 +38,25 @@ type (
 	modeOrder  struct{ mode battle.Mode }
 )
 
+// sponsor is whoever has opened a scene: the lobby, or a battle node. The scene's goroutine calls it.
+type sponsor interface {
+	// keep starts storing a result. The channel gets the outcome of the first attempt.
+	keep(*scene, *wire.Result) <-chan error
+	notify(*scene, notice)
+}
+
 // scene drives one battle or place. It wakes only on its ticks: what arrives in between waits in each connection's inbox.
 type scene struct {
-	campaign.OpenScene
-	key      string
-	opened   time.Time
-	storage  *storage
+	cluster.Opening
+	sponsor  sponsor
 	config   *Config
 	endpoint *netcode.Endpoint
 	log      zerolog.Logger
 	messenger
-	orders  *mailbox[order]
-	notices *mailbox[notice]
-	// These are for other goroutines. Any result has been kept when ended is closed.
-	report atomic.Pointer[sceneReport]
+	orders *mailbox[order]
+	// These are for other goroutines.
+	report atomic.Pointer[cluster.Report]
 	feed   dashboard.Feed
-	ended  chan struct{}
 
 	battle      *replay.Recorded
 	playerIDs   map[wire.ClientID]wire.PlayerID // of those who may be in the result
@@ -71,8 +74,7 @@ type scene struct {
 	stop        *wire.Goodbye
 }
 
-func newScene(s *Server, opened campaign.OpenScene, mode battle.Mode, notices *mailbox[notice]) *scene {
-	config := &s.config
+func newScene(s *Server, config *Config, opened cluster.Opening, mode battle.Mode, sponsor sponsor) *scene {
 	// All scenes tick together, so that the process wakes once for them all.
 	age := time.Since(s.started)
 	ticks := int64((age % time.Second).Seconds() * float64(config.TickRateHz))
@@ -89,11 +91,11 @@ func newScene(s *Server, opened campaign.OpenScene, mode battle.Mode, notices *m
 		}
 		entry.Str("place", place.Name).Msg("place opened")
 	}
-	header := replay.Header{Key: rand.Text(), Battle: uint32(opened.ID), Lobby: opened.Lobby, Location: opened.Location, Scene: opened.Scene, Started: time.Now().UTC()}
+	header := replay.Header{Key: opened.Key, Battle: uint32(opened.ID), Lobby: opened.Lobby, Location: opened.Location, Scene: opened.Scene, Started: opened.Opened}
 	created := &scene{
-		OpenScene: opened, key: header.Key, started: s.started.Add(age.Truncate(time.Second)), ticks: ticks, openedTicks: ticks, opened: header.Started,
-		storage: s.storage, config: config, endpoint: s.endpoint, log: log,
-		messenger: messenger{stats: s.stats}, orders: newMailbox[order](), notices: notices, ended: make(chan struct{}),
+		Opening: opened, sponsor: sponsor, started: s.started.Add(age.Truncate(time.Second)), ticks: ticks, openedTicks: ticks,
+		config: config, endpoint: s.endpoint, log: log,
+		messenger: messenger{stats: s.stats}, orders: newMailbox[order](),
 		battle: replay.Record(shelf, header, setup, config.firstTick+motion.Tick(ticks)), playerIDs: map[wire.ClientID]wire.PlayerID{},
 		data: battledata.New(config.HostKeys), dataWrites: rate.NewLimiter(dataBytesPerS, dataBurstBytes),
 	}
@@ -111,8 +113,7 @@ func (s *scene) run() {
 	}
 	s.setTicking(false)
 	s.orders.close()
-	s.notices.post(notice{seatID{Battle: s.ID}, result})
-	close(s.ended)
+	s.sponsor.notify(s, notice{seatID{Battle: s.ID}, result})
 	for _, o := range s.orders.take() {
 		if connect, ok := o.(connectOrder); ok {
 			s.dismiss(connect.conn, wire.Goodbye{Reason: wire.ReasonBadTicket, Detail: "the battle is over"})
@@ -152,7 +153,7 @@ func (s *scene) fight() (result *wire.Result, goodbye wire.Goodbye) {
 	result = s.battle.Result()
 	s.log.Info().Stringer("winner", result.Winner).Str("reason", string(result.Reason)).Msg("battle ended")
 	s.stats.countResult()
-	s.awaitStore(s.storage.keep(s.storedForm(result)))
+	s.awaitStore(s.sponsor.keep(s, result))
 	return result, wire.Goodbye{Reason: wire.ReasonBattleOver, Detail: "the battle is over"}
 }
 

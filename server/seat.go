@@ -175,7 +175,7 @@ func (s *scene) checkPresence(st *seat, now time.Time) (gone bool) {
 	s.disconnect(st, unseatedGoodbye, now)
 	s.battle.Unseat(st.member, st.how)
 	if s.battle.Result() == nil { // or else the lobby keeps the result for it
-		s.notices.post(notice{seat: st.id})
+		s.sponsor.notify(s, notice{seat: st.id})
 	}
 	s.log.Info().Uint32("client", uint32(st.id.Client)).Msg("member " + st.how.String())
 	return true

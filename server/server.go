@@ -6,12 +6,13 @@ package server
 
 import (
 	"context"
-	"crypto/sha256"
 	"sync"
 	"time"
 
 	"github.com/battlesync/battlesync/netcode"
 	"github.com/battlesync/battlesync/server/internal/campaign"
+	"github.com/battlesync/battlesync/server/internal/cluster"
+	atlas "github.com/battlesync/battlesync/server/internal/world"
 )
 
 // Server is a battle server.
@@ -24,19 +25,22 @@ type Server struct {
 	started  time.Time
 	scenes   sync.WaitGroup
 	storage  *storage
+	link     *cluster.Link // nil without a role
 	// errands are run by the lobby's goroutine, until stopping is closed.
 	errands  chan func(*lobby)
 	stopping chan struct{}
-
-	// The lobby goroutine's:
-	campaign *campaign.Campaign
-	bans     *banList
+	// A server has one of the two.
+	lobby *lobby
+	node  *node
 }
 
 // New prepares a server on a socket, which is the server's to close unless New fails. Call Serve next.
 func New(socket netcode.Socket, config Config) (_ *Server, err error) {
 	config = config.withDefaults()
 	if err := config.Check(); err != nil {
+		return nil, err
+	}
+	if err := config.Cluster.advertiseSocket(socket.LocalAddr()); err != nil {
 		return nil, err
 	}
 	places, err := loadWorld(config.WorldFile)
@@ -53,22 +57,11 @@ func New(socket netcode.Socket, config Config) (_ *Server, err error) {
 			s.storage.close()
 		}
 	}()
-	if s.key, err = loadKey(config.DataDir); err != nil {
-		return nil, err
+	if config.Cluster.Role == BattleRole {
+		err = s.prepareNode(records)
+	} else {
+		err = s.prepareLobby(places, records)
 	}
-	if config.Password != "" {
-		if s.password, err = netcode.StretchPassword(config.Password, s.key.Public()); err != nil {
-			return nil, err
-		}
-	}
-	if s.bans, err = loadBans(records); err != nil {
-		return nil, err
-	}
-	secret := sha256.Sum256(append([]byte("battlesync campaign"), s.key.Secret()...))
-	s.campaign, err = campaign.New(campaign.Setup{
-		Secret: secret[:], World: places, ScenePlayers: config.Rules.MaxMembers, Spectators: config.Rules.MaxSpectators,
-		LateJoin: config.Rules.LateJoin, DialogTimeout: config.DialogTimeout, EncounterTimeout: config.EncounterTimeout,
-	}, records, time.Now())
 	if err != nil {
 		return nil, err
 	}
@@ -76,13 +69,68 @@ func New(socket netcode.Socket, config Config) (_ *Server, err error) {
 	return s, nil
 }
 
+// prepareNode makes a new key each time: the lobby vouches for it in each ticket, and a cloned disk then makes no twin.
+func (s *Server) prepareNode(records []campaign.Record) (err error) {
+	unsent, err := decodeRecords[cluster.Outcome](records, unsentKind)
+	if err != nil {
+		return err
+	}
+	if s.key, err = netcode.NewKey(); err != nil {
+		return err
+	}
+	if s.link, err = cluster.Connect(s.config.Cluster.access(), "battlesync battle node", s.config.Log); err != nil {
+		return err
+	}
+	s.node = newNode(s, unsent)
+	return nil
+}
+
+func (s *Server) prepareLobby(places *atlas.World, records []campaign.Record) (err error) {
+	config := &s.config
+	if s.key, err = loadKey(config.DataDir); err != nil {
+		return err
+	}
+	if config.Password != "" {
+		if s.password, err = netcode.StretchPassword(config.Password, s.key.Public()); err != nil {
+			return err
+		}
+	}
+	if s.lobby, err = newLobby(s, places, records); err != nil || config.Cluster.Role != LobbyRole {
+		return err
+	}
+	running, err := decodeRecords[remoteRecord](records, remoteKind)
+	if err != nil {
+		return err
+	}
+	if s.link, err = cluster.Connect(config.Cluster.access(), "battlesync lobby node", config.Log); err != nil {
+		return err
+	}
+	s.lobby.fleet = newFleet(s.lobby)
+	s.lobby.placement = s.lobby.fleet
+	s.lobby.fleet.restore(running)
+	return nil
+}
+
 // Fingerprint returns what follows the # in this server's join strings.
 func (s *Server) Fingerprint() string { return s.key.Public().Fingerprint() }
 
 // Serve runs until ctx ends. It then says goodbye to every client, closes the socket and returns.
+// A battle node drains first, and a lobby node leaves its scenes running.
 func (s *Server) Serve(ctx context.Context) {
-	newLobby(s).run(ctx)
+	if s.node != nil {
+		s.node.run(ctx)
+	} else {
+		s.lobby.run(ctx)
+	}
 	s.scenes.Wait()
+	if s.link != nil {
+		s.link.Close()
+	}
 	s.endpoint.Close()
 	s.storage.close()
+}
+
+func (s *Server) endSecond(agents int) {
+	sentBytes, receivedBytes := s.endpoint.Bytes()
+	s.stats.endSecond(sentBytes, receivedBytes, agents)
 }

@@ -21,13 +21,30 @@ type tokenHash [sha256.Size]byte
 
 // session ties a player of the campaign to its connection, which it outlives by the grace period.
 type session struct {
-	id       wire.ClientID
-	playerID wire.PlayerID
-	token    []byte
-	guest    *guest         // nil while it has no connection to the lobby
-	address  netip.AddrPort // of its last
-	forgetAt time.Time
-	links    *rate.Limiter // connections to scenes, each of which costs the present state
+	id        wire.ClientID
+	playerID  wire.PlayerID
+	token     []byte // nil after a restart, until its player shows it
+	tokenHash tokenHash
+	guest     *guest         // nil while it has no connection to the lobby
+	address   netip.AddrPort // of its last
+	forgetAt  time.Time
+	links     *rate.Limiter // connections to scenes, each of which costs the present state
+}
+
+func newSession(id wire.PlayerID) *session {
+	return &session{playerID: id, links: rate.NewLimiter(sceneLinksPerS, sceneLinkBurst)}
+}
+
+func newToken() []byte {
+	token := make([]byte, sessionTokenBytes)
+	_, _ = rand.Read(token) // never fails
+	return token
+}
+
+func (p *session) setToken(token []byte) { p.token, p.tokenHash = token, sha256.Sum256(token) }
+
+func (l *lobby) enrol(p *session) {
+	l.sessions[p.id], l.byToken[p.tokenHash], l.byPlayerID[p.playerID] = p, p, p
 }
 
 func (p *session) peer() netip.AddrPort {
@@ -51,16 +68,15 @@ func (l *lobby) recognise(hello *wire.Hello) *session {
 }
 
 func (l *lobby) admit(g *guest, hello *wire.Hello) *wire.Reply {
-	p := &session{token: make([]byte, sessionTokenBytes), links: rate.NewLimiter(sceneLinksPerS, sceneLinkBurst)}
-	_, _ = rand.Read(p.token) // never fails
-	if p.playerID = playerIDOf(hello.Identity); len(hello.Identity) == 0 {
+	p := newSession(playerIDOf(hello.Identity))
+	if p.setToken(newToken()); len(hello.Identity) == 0 {
 		p.playerID = playerIDOf(p.token)
 	}
 	var refusal *wire.Reply
 	if p.id, refusal = l.campaign.Admit(time.Now(), p.playerID, hello); refusal != nil {
 		return refusal
 	}
-	l.sessions[p.id], l.byToken[sha256.Sum256(p.token)], l.byPlayerID[p.playerID] = p, p, p
+	l.enrol(p)
 	l.welcome(g, hello, p, false)
 	return nil
 }
@@ -69,6 +85,13 @@ func (l *lobby) admit(g *guest, hello *wire.Hello) *wire.Reply {
 func (l *lobby) readmit(g *guest, hello *wire.Hello, p *session) *wire.Reply {
 	if p.guest != nil {
 		l.hangUp(p, replacedGoodbye, wire.ReasonInterrupted)
+	}
+	if p.token == nil && sha256.Sum256(hello.Session) == p.tokenHash {
+		p.token = hello.Session
+	} else if p.token == nil {
+		delete(l.byToken, p.tokenHash)
+		p.setToken(newToken())
+		l.enrol(p)
 	}
 	hello.Restarted = hello.Restarted || !slices.Equal(hello.Session, p.token)
 	if hello.Restarted {
@@ -131,6 +154,7 @@ func (l *lobby) disconnect(p *session, cause error) {
 	}
 	seat := l.campaign.SeatOf(p.id)
 	l.order(seat.Battle, lobbyLinkOrder{id: seat})
+	l.carryOut()
 	l.logPlayer(p).Str("cause", cause.Error()).Msg("player lost its connection")
 }
 
@@ -148,7 +172,7 @@ func (l *lobby) forget(p *session, event string) {
 	l.campaign.Forget(time.Now(), p.id)
 	l.carryOut()
 	delete(l.sessions, p.id)
-	delete(l.byToken, sha256.Sum256(p.token))
+	delete(l.byToken, p.tokenHash)
 	delete(l.byPlayerID, p.playerID)
 	delete(l.away, p)
 }

@@ -52,6 +52,7 @@ type recorder struct {
 	Stats
 	tickMicros, joiningTickMicros *hdrhistogram.Histogram
 	loggedAt                      map[string]time.Time
+	busy                          float64
 	history                       history
 }
 

@@ -7,6 +7,7 @@ import (
 
 	"github.com/battlesync/battlesync/battle"
 	"github.com/battlesync/battlesync/netcode/wire"
+	"github.com/battlesync/battlesync/server/internal/cluster"
 	"github.com/battlesync/battlesync/server/internal/dashboard"
 )
 
@@ -27,6 +28,9 @@ type status struct {
 	Lobbies    []lobbyStatus     `json:"lobbies"`
 	Encounters []encounterStatus `json:"encounters"`
 	Scenes     []sceneStatus     `json:"scenes"`
+	Role       Role              `json:"role"`
+	NATS       bool              `json:"nats"`
+	Nodes      []nodeStatus      `json:"nodes"`
 }
 
 type playerStatus struct {
@@ -39,7 +43,7 @@ type playerStatus struct {
 	Battle    wire.BattleID    `json:"battle"`
 	Encounter wire.EncounterID `json:"encounter"`
 	Side      string           `json:"side"`
-	linkReading
+	cluster.Reading
 }
 
 type lobbyStatus struct {
@@ -70,25 +74,17 @@ type sceneStatus struct {
 	Opened     time.Time       `json:"opened"`
 	Players    []wire.ClientID `json:"players"`
 	Spectators []wire.ClientID `json:"spectators"`
-	strength
+	Node       string          `json:"node"`
+	cluster.Strength
 }
 
-type strength struct {
-	Phase     string `json:"phase"`
-	Agents    int    `json:"agents"`
-	Attackers int    `json:"attackers"`
-	Defenders int    `json:"defenders"`
-}
-
-// sceneReport is what a scene says of itself, once a second. Nobody changes it afterwards.
-type sceneReport struct {
-	strength
-	Links map[wire.ClientID]linkReading
-}
-
+// publishReport leaves a report that nobody changes afterwards.
 func (s *scene) publishReport(now time.Time) {
 	phase, agents, men := s.battle.Strength()
-	report := &sceneReport{strength{phase.String(), agents, men[wire.Attackers], men[wire.Defenders]}, map[wire.ClientID]linkReading{}}
+	report := &cluster.Report{
+		Strength: cluster.Strength{Phase: phase.String(), Agents: agents, Attackers: men[wire.Attackers], Defenders: men[wire.Defenders]},
+		Links:    map[wire.ClientID]cluster.Reading{},
+	}
 	for _, st := range s.seats {
 		if st.conn != nil {
 			report.Links[st.id.Client] = st.gauge.read(st.conn, now)
@@ -98,13 +94,29 @@ func (s *scene) publishReport(now time.Time) {
 	s.reportedAt = now
 }
 
-func (l *lobby) status() *status {
-	config, overview, now := &l.server.config, l.campaign.Overview(), time.Now()
-	s := &status{
-		Started: l.server.started.UTC(), Password: config.Password != "", Mode: l.mode, Recording: config.Record,
+func (s *Server) emptyStatus() *status {
+	config := &s.config
+	return &status{
+		Started: s.started.UTC(), Password: config.Password != "", Mode: config.Rules.Mode, Recording: config.Record, Role: config.Cluster.Role,
 		TickRateHz: config.TickRateHz, BudgetKbps: config.budgetKbps(), UploadKbps: config.UploadKbps, MaxPlayers: config.MaxPlayers,
-		Players: []playerStatus{}, Lobbies: []lobbyStatus{}, Encounters: []encounterStatus{}, Scenes: []sceneStatus{},
+		Players: []playerStatus{}, Lobbies: []lobbyStatus{}, Encounters: []encounterStatus{}, Scenes: []sceneStatus{}, Nodes: []nodeStatus{},
 	}
+}
+
+func statusOfScene(o cluster.Opening, report *cluster.Report) sceneStatus {
+	s := sceneStatus{
+		ID: o.ID, Key: o.Key, Lobby: o.Lobby, Location: o.Location, Scene: o.Scene, Opened: o.Opened,
+		Players: []wire.ClientID{}, Spectators: []wire.ClientID{}, Strength: report.Strength,
+	}
+	if o.Place != nil {
+		s.Place = o.Place.Name
+	}
+	return s
+}
+
+func (l *lobby) status() *status {
+	s, overview, now := l.server.emptyStatus(), l.campaign.Overview(), time.Now()
+	s.Mode = l.mode
 	inLobby, fighting, watching := map[string]int{}, map[wire.BattleID][]wire.ClientID{}, map[wire.BattleID][]wire.ClientID{}
 	for _, p := range overview.Players {
 		s.Players = append(s.Players, l.playerStatus(p.Item, p.Code, now))
@@ -126,15 +138,12 @@ func (l *lobby) status() *status {
 		s.Encounters = append(s.Encounters, encounterStatus{e.Item.ID, e.Code, e.Item.Location, overview.Dialogs[e.Item.ID], list(e.Item.Lords), players, e.Item.Battle})
 	}
 	for _, id := range slices.Sorted(maps.Keys(l.scenes)) {
-		scene := l.scenes[id]
-		entry := sceneStatus{
-			ID: id, Key: scene.key, Lobby: scene.Lobby, Location: scene.Location, Scene: scene.Scene, Opened: scene.opened.UTC(),
-			Players: list(fighting[id]), Spectators: list(watching[id]), strength: scene.report.Load().strength,
-		}
-		if scene.Place != nil {
-			entry.Place = scene.Place.Name
-		}
-		s.Scenes = append(s.Scenes, entry)
+		scene := statusOfScene(l.scenes[id].Opening, l.scenes[id].lastReport())
+		scene.Players, scene.Spectators = list(fighting[id]), list(watching[id])
+		s.Scenes = append(s.Scenes, scene)
+	}
+	if l.fleet != nil {
+		l.fleet.addStatus(s)
 	}
 	return s
 }
@@ -143,15 +152,19 @@ func (l *lobby) status() *status {
 func (l *lobby) playerStatus(card wire.Player, lobby string, now time.Time) playerStatus {
 	p := l.sessions[card.ID]
 	s := playerStatus{
-		Client: card.ID, Player: card.PlayerID, Name: card.Name, Lobby: lobby, Address: p.peer().String(), Connected: !card.Away,
+		Client: card.ID, Player: card.PlayerID, Name: card.Name, Lobby: lobby, Connected: !card.Away,
 		Battle: card.Battle, Encounter: card.Encounter, Side: card.Side.Name(),
 	}
+	if address := p.peer(); address.IsValid() {
+		s.Address = address.String()
+	}
 	if g := p.guest; g != nil {
-		s.linkReading = g.gauge.read(g.conn, now)
+		s.Reading = g.gauge.read(g.conn, now)
 	}
 	if scene := l.scenes[card.Battle]; scene != nil {
-		if link, connected := scene.report.Load().Links[card.ID]; connected {
-			s.linkReading = linkReading{link.PingMs, link.Loss, dashboard.Rounded(link.DownKbps + s.DownKbps), dashboard.Rounded(link.UpKbps + s.UpKbps)}
+		if link, connected := scene.lastReport().Links[card.ID]; connected {
+			link.DownKbps, link.UpKbps = dashboard.Rounded(link.DownKbps+s.DownKbps), dashboard.Rounded(link.UpKbps+s.UpKbps)
+			s.Reading = link
 		}
 	}
 	return s

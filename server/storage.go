@@ -2,7 +2,9 @@ package server
 
 import (
 	"cmp"
+	"encoding/json"
 	"errors"
+	"fmt"
 	"path/filepath"
 	"slices"
 	"sync"
@@ -13,6 +15,7 @@ import (
 	"github.com/battlesync/battlesync/internal/replay"
 	"github.com/battlesync/battlesync/netcode/wire"
 	"github.com/battlesync/battlesync/server/internal/campaign"
+	"github.com/battlesync/battlesync/server/internal/cluster"
 	"github.com/battlesync/battlesync/server/store"
 )
 
@@ -70,6 +73,20 @@ func (r *storage) openStore(dataDir string) (kept []campaign.Record, err error) 
 	return kept, nil
 }
 
+// decodeRecords returns those of a kind.
+func decodeRecords[T any](records []campaign.Record, kind string) (values []*T, err error) {
+	for _, record := range records {
+		if record.Kind != kind {
+			continue
+		}
+		values = append(values, new(T))
+		if err := json.Unmarshal(record.Data, values[len(values)-1]); err != nil {
+			return nil, fmt.Errorf("the stored %s %q is damaged; restore the database from a backup: %w", kind, record.Key, err)
+		}
+	}
+	return values, nil
+}
+
 func (r *storage) close() {
 	defer r.unlock()
 	if r.records.Close(); r.replays != nil {
@@ -114,6 +131,7 @@ func (r *storage) find(key string) (found *store.Result, err error) {
 func (r *storage) keep(result store.Result) <-chan error {
 	r.mu.Lock()
 	defer r.mu.Unlock()
+	r.remembered = slices.DeleteFunc(r.remembered, func(earlier store.Result) bool { return earlier.Key == result.Key })
 	if r.store == nil {
 		r.lastID++
 		result.ID = r.lastID
@@ -123,14 +141,14 @@ func (r *storage) keep(result store.Result) <-chan error {
 }
 
 // storedForm is a scene's result as the store has it.
-func (s *scene) storedForm(result *wire.Result) store.Result {
+func storedForm(s cluster.Opening, ended time.Time, result *wire.Result, playerIDs map[wire.ClientID]wire.PlayerID) store.Result {
 	record := store.Result{
-		Key: s.key, Battle: uint32(s.ID), Lobby: s.Lobby, Location: s.Location, Scene: s.Scene, Started: s.opened.UTC(), Ended: time.Now().UTC(),
+		Key: s.Key, Battle: uint32(s.ID), Lobby: s.Lobby, Location: s.Location, Scene: s.Scene, Started: s.Opened, Ended: ended.UTC(),
 		Winner: result.Winner.Name(), Reason: string(result.Reason), Players: []store.Player{}, Parties: []store.Party{},
 	}
 	for _, p := range result.Players {
 		record.Players = append(record.Players, store.Player{
-			Client: uint32(p.ID), Player: string(s.playerIDs[p.ID]), Name: p.Name, Side: p.Side.String(), Presence: p.Presence.String(), Kills: int64(p.Kills), Damage: p.Damage,
+			Client: uint32(p.ID), Player: string(playerIDs[p.ID]), Name: p.Name, Side: p.Side.String(), Presence: p.Presence.String(), Kills: int64(p.Kills), Damage: p.Damage,
 		})
 	}
 	for _, p := range result.Parties {

@@ -47,6 +47,7 @@ const (
 	ReasonTooLarge        Reason = "too_large"
 	ReasonStorageFull     Reason = "storage_full"
 	ReasonTaken           Reason = "taken"
+	ReasonNoCapacity      Reason = "no_capacity"
 	ReasonReceiverBehind  Reason = "receiver_behind"
 )
 

@@ -128,6 +128,8 @@ type Ticket struct {
 	// Place is empty for a battle.
 	Place     string
 	Spectator bool
+	// Server is the join string of the scene's server, or empty for the one that sent the ticket.
+	Server string
 }
 
 func (m *Ticket) fields(c *Codec) {
@@ -139,4 +141,5 @@ func (m *Ticket) fields(c *Codec) {
 	text(c, &m.Location, MaxNameBytes)
 	text(c, &m.Place, MaxNameBytes)
 	c.boolean(&m.Spectator)
+	text(c, &m.Server, MaxTextBytes)
 }

@@ -8,6 +8,8 @@ import (
 
 // Save stores all of r or none of it, and r is on the disk when it returns nil. A Key that is already
 // there changes nothing, and an empty one is an error. A locked database fails it in about 2 s.
+//
+// An aborted result with no parties stands in for one that was lost, and gives way if that turns up.
 func (s *Store) Save(r Result) error {
 	if err := s.save(r); err != nil {
 		return fmt.Errorf("cannot save to %s: %w", s.path, err)
@@ -25,6 +27,12 @@ func (s *Store) save(r Result) error {
 	}
 	defer rollBack(tx)
 
+	if len(r.Parties) > 0 {
+		const dropStandIn = `DELETE FROM results WHERE key = ? AND reason = 'aborted' AND NOT EXISTS (SELECT 1 FROM parties WHERE result_id = id)`
+		if _, err := tx.Exec(dropStandIn, r.Key); err != nil {
+			return err
+		}
+	}
 	var id int64
 	err = tx.QueryRow(`INSERT INTO results (key, battle, lobby, location, scene, started_ms, ended_ms, winner, reason)
 		VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT (key) DO NOTHING RETURNING id`,

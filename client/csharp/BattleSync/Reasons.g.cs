@@ -118,6 +118,9 @@ public static partial class Reasons
     public const string Taken = "taken";
 
     /// <summary>Why a request in the lobby is refused.</summary>
+    public const string NoCapacity = "no_capacity";
+
+    /// <summary>Why a request in the lobby is refused.</summary>
     public const string ReceiverBehind = "receiver_behind";
 
     /// <summary>Why an encounter ended, besides Interrupted and Blocked.</summary>

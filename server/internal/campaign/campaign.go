@@ -25,6 +25,8 @@ type Setup struct {
 	LateJoin bool
 	// DialogTimeout ends a dialog in which nothing happens; EncounterTimeout, an encounter that is not started.
 	DialogTimeout, EncounterTimeout time.Duration
+	// WhyFull, if set, tells players why no scene can be opened just now, or is empty.
+	WhyFull func() string
 }
 
 // Campaign is every lobby of one server.

@@ -36,6 +36,10 @@ func (c *Campaign) answerChallenge(p *player, m *wire.Answer) wire.Message {
 		c.answer(challenger, made.request, no(wire.ReasonDeclined, "the challenge was declined"))
 		return done()
 	}
+	if refusal := c.checkCapacity(); refusal != nil {
+		c.answer(challenger, made.request, new(*refusal))
+		return refusal
+	}
 	s := c.openBattle(p.lobby, wire.Meeting{Location: made.location}, nil)
 	c.seat(challenger, made.request, s, wire.Attackers)
 	c.seat(p, m.Request, s, wire.Defenders)

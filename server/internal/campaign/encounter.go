@@ -136,7 +136,7 @@ func (c *Campaign) startBattle(p *player, m *wire.StartBattle) wire.Message {
 	case e.trade == nil && e.players[0] != p:
 		return no(wire.ReasonNotOpener, "only the player who opened the encounter can start it")
 	}
-	if refusal := c.charge(p, &entering); refusal != nil {
+	if refusal := cmp.Or(c.charge(p, &entering), c.checkCapacity()); refusal != nil {
 		return refusal
 	}
 	if e.trade != nil {

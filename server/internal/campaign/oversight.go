@@ -62,6 +62,9 @@ func (c *Campaign) Summon(now time.Time, at wire.Meeting, attackers, defenders [
 			return 0, no(wire.ReasonBusy, "player %d is in a battle, a place or an encounter", id)
 		}
 	}
+	if refusal := c.checkCapacity(); refusal != nil {
+		return 0, refusal
+	}
 	l := c.players[all[0]].lobby
 	s := &scene{lobby: l, location: at.Location, sceneID: l.world.Battlefield(at.Location, at.Terrain)}
 	if len(attackers) == 0 {

@@ -50,12 +50,17 @@ func (c *Campaign) Admit(now time.Time, id wire.PlayerID, hello *wire.Hello) (wi
 		return 0, refusal
 	}
 	c.lastClient++
-	p := &player{id: c.lastClient, name: cmp.Or(strings.TrimSpace(hello.Name), fmt.Sprint("Player ", c.lastClient)), spent: allowances{}}
+	p := c.newPlayer(c.lastClient, id, cmp.Or(strings.TrimSpace(hello.Name), fmt.Sprint("Player ", c.lastClient)))
+	c.moveTo(p, l, claimMs)
+	return p.id, nil
+}
+
+func (c *Campaign) newPlayer(client wire.ClientID, id wire.PlayerID, name string) *player {
+	p := &player{id: client, name: name, spent: allowances{}}
 	wake := func() { c.do(Wake{p.id}) }
 	p.watcher.Wake, p.box, c.players[p.id] = wake, post.NewBox(p.id, wake), p
 	c.openProfile(p, id)
-	c.moveTo(p, l, claimMs)
-	return p.id, nil
+	return p
 }
 
 // Readmit follows the hello of a restarted game whose player is still here. If it names another lobby, it gives up its seat.

@@ -40,6 +40,8 @@ type (
 	Invite struct {
 		Seat   SeatID
 		Ticket wire.Ticket
+		// Again means that it answers a Rejoin.
+		Again bool
 	}
 )
 
@@ -57,12 +59,20 @@ type scene struct {
 func (c *Campaign) openScene(s *scene) *scene {
 	c.lastBattle++
 	s.id, c.scenes[c.lastBattle] = c.lastBattle, s
+	c.do(s.opening())
+	return s
+}
+
+func (s *scene) opening() OpenScene {
 	opened := OpenScene{ID: s.id, Lobby: s.lobby.Code, Location: s.location, Scene: s.sceneID, Place: s.place, LordsOn: s.lordsOn}
 	if s.encounter != nil {
 		opened.LordsOn = s.encounter.Side.Opposite()
 	}
-	c.do(opened)
-	return s
+	return opened
+}
+
+func (p *player) seating() Seat {
+	return Seat{p.seat, wire.Member{ID: p.id, Name: p.name, Side: p.side, Spectator: p.spectator}, p.profile.id}
 }
 
 func (c *Campaign) openBattle(l *lobby, at wire.Meeting, e *encounter) *scene {
@@ -134,9 +144,9 @@ func (c *Campaign) seat(p *player, request wire.Request, s *scene, side wire.Sid
 	c.lastSeat++
 	p.scene, p.seat, p.enteredBy, p.side, p.outcome = s, SeatID{s.id, p.id, c.lastSeat}, request, side, nil
 	*s.listFor(p) = append(*s.listFor(p), p)
-	c.do(Seat{p.seat, wire.Member{ID: p.id, Name: p.name, Side: side, Spectator: p.spectator}, p.profile.id})
+	c.do(p.seating())
 	if request != 0 {
-		c.do(Invite{p.seat, p.ticket()})
+		c.do(Invite{p.seat, p.ticket(), false})
 	}
 	c.publishPlayer(p)
 	c.publishScene(s)
@@ -159,7 +169,7 @@ func (c *Campaign) rejoin(p *player, m *wire.Rejoin) wire.Message {
 		return no(wire.ReasonUnseated, "you are no longer in that battle")
 	}
 	p.enteredBy = m.Request
-	c.do(Invite{p.seat, p.ticket()})
+	c.do(Invite{p.seat, p.ticket(), true})
 	return nil
 }
 

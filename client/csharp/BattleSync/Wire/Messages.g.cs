@@ -304,6 +304,8 @@ internal sealed record Ticket : Numbered
     /// <summary>Place is empty for a battle.</summary>
     public string Place = "";
     public bool Spectator;
+    /// <summary>Server is the join string of the scene's server, or empty for the one that sent the ticket.</summary>
+    public string Server = "";
 
     internal override byte TypeNumber => 17;
 
@@ -317,6 +319,7 @@ internal sealed record Ticket : Numbered
         visitor.Text(ref Location, nameof(Location), 64);
         visitor.Text(ref Place, nameof(Place), 64);
         visitor.Value(ref Spectator);
+        visitor.Text(ref Server, nameof(Server), 400);
     }
 }
 

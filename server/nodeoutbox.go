@@ -1,0 +1,79 @@
+package server
+
+import (
+	"context"
+	"encoding/json"
+	"maps"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/battlesync/battlesync/server/internal/cluster"
+	"github.com/battlesync/battlesync/server/store"
+)
+
+// unsentKind files a battle node's results among its store's records, by key, until the stream has them.
+const unsentKind = "unsent_result"
+
+// outbox carries results to the stream, through NATS's being away and this node's restart.
+type outbox struct {
+	link    *cluster.Link
+	storage *storage
+
+	mu     sync.Mutex
+	unsent map[string]*cluster.Outcome // by key
+}
+
+func newOutbox(link *cluster.Link, storage *storage, unsent []*cluster.Outcome) *outbox {
+	o := &outbox{link: link, storage: storage, unsent: map[string]*cluster.Outcome{}}
+	for _, outcome := range unsent {
+		o.unsent[outcome.Key] = outcome
+	}
+	return o
+}
+
+func (o *outbox) keys() []string {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	return slices.Collect(maps.Keys(o.unsent))
+}
+
+// send returns once the outcome is in the stream or, failing that, on this node's disk.
+func (o *outbox) send(outcome *cluster.Outcome) {
+	if o.link.Publish(outcome) == nil {
+		return
+	}
+	if o.storage.store != nil {
+		data, _ := json.Marshal(outcome) // plain fields
+		if err := o.storage.store.SaveRecords([]store.Record{{Kind: unsentKind, Key: outcome.Key, Data: data}}); err != nil {
+			o.storage.log.Warn().Err(err).Msg("a result waits for NATS in memory only")
+		}
+	}
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	o.unsent[outcome.Key] = outcome
+}
+
+// run tries again on each beat, and a last time when ctx ends.
+func (o *outbox) run(ctx context.Context) {
+	for ctx.Err() == nil {
+		select {
+		case <-ctx.Done():
+		case <-time.After(cluster.Beat):
+		}
+		o.mu.Lock()
+		unsent := maps.Clone(o.unsent)
+		o.mu.Unlock()
+		for key, outcome := range unsent {
+			if o.link.Publish(outcome) == nil {
+				o.storage.records.Keep(store.Record{Kind: unsentKind, Key: key})
+				o.mu.Lock()
+				delete(o.unsent, key)
+				o.mu.Unlock()
+			}
+		}
+	}
+	if left := len(o.keys()); left > 0 {
+		o.storage.log.Warn().Int("results", left).Msg("results have not reached NATS; start a battle node with this data directory again to send them")
+	}
+}

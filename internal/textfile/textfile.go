@@ -1,4 +1,5 @@
-// Package textfile reads text in the encodings and with the line ends that editors save it with.
+// Package textfile reads text in the encodings and with the line ends that editors save it with,
+// and TOML in such a way that each mistake can be told with its line.
 package textfile
 
 import (

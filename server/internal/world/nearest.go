@@ -3,10 +3,8 @@ package world
 import (
 	"math/bits"
 	"slices"
-	"unicode/utf8"
 
-	"github.com/agnivade/levenshtein"
-
+	"github.com/battlesync/battlesync/internal/textfile"
 	"github.com/battlesync/battlesync/netcode/wire"
 )
 
@@ -30,7 +28,7 @@ func (w *World) Nearest(location, place string) []wire.Place {
 	for _, entry := range shortlist.entries {
 		key := w.candidates[entry.index].key
 		best.offer(entry.index,
-			locationWeight*editDistance(wanted.key.location, key.location)+editDistance(wanted.key.place, key.place))
+			locationWeight*textfile.EditDistance(wanted.key.location, key.location)+textfile.EditDistance(wanted.key.place, key.place))
 	}
 	var places []wire.Place
 	for _, entry := range best.entries {
@@ -41,17 +39,7 @@ func (w *World) Nearest(location, place string) []wire.Place {
 
 // nearestName returns the one of names, which must not be empty, that is most like name.
 func nearestName(name string, names []string) string {
-	name = fold(clip(name, wire.MaxNameBytes))
-	best := ranking{limit: 1}
-	for i := range names {
-		best.offer(i, editDistance(name, fold(names[i])))
-	}
-	return names[best.entries[0].index]
-}
-
-// editDistance runs from 0, for the same text, to 1.
-func editDistance(a, b string) float64 {
-	return float64(levenshtein.ComputeDistance(a, b)) / float64(max(utf8.RuneCountInString(a), utf8.RuneCountInString(b), 1))
+	return textfile.Nearest(name, names, fold)
 }
 
 type candidate struct {
@@ -79,7 +67,7 @@ func newSketch(name string) (s sketch) {
 	return s
 }
 
-// distance is a cheap estimate of editDistance.
+// distance is a cheap estimate of textfile.EditDistance.
 func (s *sketch) distance(other *sketch) float64 {
 	var differing, either int
 	for i := range s {

@@ -12,15 +12,19 @@ import (
 	"github.com/battlesync/battlesync/netcode/wire"
 )
 
+type value = textfile.Value
+
+var dialect = textfile.TOML{
+	Clean: cleanName, Fold: fold,
+	TableAdvice: "a world file has no [[double brackets]]; use single ones, as in [locations.Sargot]",
+	SyntaxAdvice: `look here and just above for a missing comma or bracket, ` +
+		`put text and names with spaces or accents in straight "quotes", and write true and false in lower case`,
+}
+
 // Parse reads a world file, which default.toml describes. An error starts with "fileName:line: ".
 func Parse(fileName string, data []byte) (*World, error) {
-	text, err := textfile.Decode(data)
-	if err != nil {
-		return nil, fmt.Errorf("%s:1: %w; save the file as UTF-8", fileName, err)
-	}
-	text = strings.ReplaceAll(text, "\u00a0", " ") // Text pasted from a web page has no-break spaces.
 	var file worldFile
-	if err := file.read(text); err != nil {
+	if err := file.read(data); err != nil {
 		return nil, fmt.Errorf("%s:%w", fileName, err)
 	}
 	return newWorld(file.listing), nil
@@ -41,15 +45,15 @@ type kind struct {
 	scene *value
 }
 
-func (f *worldFile) read(text string) error {
-	root, err := readDocument(text)
+func (f *worldFile) read(data []byte) error {
+	root, err := dialect.Read(data)
 	if err != nil {
 		return err
 	}
-	if len(root.children) == 0 {
-		return root.mistakef("the file is empty; give it [kinds] and [locations], or [terrains]")
+	if len(root.Children) == 0 {
+		return root.Mistakef("the file is empty; give it [kinds] and [locations], or [terrains]")
 	}
-	if err := root.checkKeys("", "kinds", "locations", "terrains"); err != nil {
+	if err := checkKeys(root, "", "kinds", "locations", "terrains"); err != nil {
 		return err
 	}
 	f.kinds = map[string]kind{}
@@ -57,12 +61,12 @@ func (f *worldFile) read(text string) error {
 		name string
 		read func(*value) error
 	}{{"kinds", f.readKind}, {"locations", f.readLocation}, {"terrains", f.readTerrain}} {
-		entries, err := root.child(section.name).entries("[" + section.name + "]")
+		entries, err := entriesOf(root.Child(section.name), "["+section.name+"]")
 		if err != nil {
 			return err
 		}
 		if len(entries) > wire.MaxPlaces {
-			return entries[wire.MaxPlaces].mistakef("too many %s; keep at most %d", section.name, wire.MaxPlaces)
+			return entries[wire.MaxPlaces].Mistakef("too many %s; keep at most %d", section.name, wire.MaxPlaces)
 		}
 		for _, entry := range entries {
 			if err := section.read(entry); err != nil {
@@ -74,65 +78,65 @@ func (f *worldFile) read(text string) error {
 }
 
 func (f *worldFile) readKind(entry *value) error {
-	if err := entry.checkKeys("{ combat = true }", "combat", "scene"); err != nil {
+	if err := checkKeys(entry, "{ combat = true }", "combat", "scene"); err != nil {
 		return err
 	}
-	combat, err := entry.child("combat").boolean()
+	combat, err := booleanOf(entry.Child("combat"))
 	if err != nil {
 		return err
 	}
-	k := kind{name: entry.name, combat: combat, scene: entry.child("scene")}
+	k := kind{name: entry.Name, combat: combat, scene: entry.Child("scene")}
 	f.kinds[fold(k.name)], f.kindNames = k, append(f.kindNames, k.name)
 	_, err = sceneFor(k.scene, "x", k.name) // An unused kind is checked too.
 	return err
 }
 
 func (f *worldFile) readLocation(entry *value) error {
-	if entry.kind != unstable.Table {
-		return f.addPlaces(entry.name, entry)
+	if entry.Kind != unstable.Table {
+		return f.addPlaces(entry.Name, entry)
 	}
-	if err := entry.checkKeys("", "places", "battlefields", "scene", "combat"); err != nil {
+	if err := checkKeys(entry, "", "places", "battlefields", "scene", "combat"); err != nil {
 		return err
 	}
 	firstPlace := len(f.listing.Places)
-	if err := f.addPlaces(entry.name, entry.child("places")); err != nil {
+	if err := f.addPlaces(entry.Name, entry.Child("places")); err != nil {
 		return err
 	}
 	places := f.listing.Places[firstPlace:]
-	err := override(places, entry.child("scene"), `scene.Tavern = "inn"`, func(p *wire.Place, v *value) (err error) {
+	err := override(places, entry.Child("scene"), `scene.Tavern = "inn"`, func(p *wire.Place, v *value) (err error) {
 		p.Scene, err = sceneFor(v, p.Location, p.Name)
 		return err
 	})
 	if err != nil {
 		return err
 	}
-	err = override(places, entry.child("combat"), "combat.Tavern = true", func(p *wire.Place, v *value) (err error) {
-		p.Combat, err = v.boolean()
+	err = override(places, entry.Child("combat"), "combat.Tavern = true", func(p *wire.Place, v *value) (err error) {
+		p.Combat, err = booleanOf(v)
 		return err
 	})
 	if err != nil {
 		return err
 	}
-	return addBattlefields(&f.listing.Locations, entry.name, entry.child("battlefields"))
+	return addBattlefields(&f.listing.Locations, entry.Name, entry.Child("battlefields"))
 }
 
 func (f *worldFile) readTerrain(entry *value) error {
-	return addBattlefields(&f.listing.Terrains, entry.name, entry)
+	return addBattlefields(&f.listing.Terrains, entry.Name, entry)
 }
 
 func (f *worldFile) addPlaces(location string, list *value) error {
-	items, err := list.names()
+	items, err := namesOf(list)
 	if err != nil {
 		return err
 	}
 	for _, item := range items {
-		k, known := f.kinds[fold(item.text)]
+		k, known := f.kinds[fold(item.Text)]
 		if !known {
-			return item.mistakef("unknown kind of place %q; %sadd %[1]q = {} under [kinds]",
-				item.text, suggestion(item.text, f.kindNames))
+			return item.Mistakef("unknown kind of place %q; %sadd %[1]q = {} under [kinds]",
+				item.Text, suggestion(item.Text, f.kindNames))
 		}
 		if len(f.listing.Places) == wire.MaxPlaces {
-			return item.mistakef("too many places; keep at most %d", wire.MaxPlaces)
+			return item.Mistakef("too many places; keep at most %d", wire.MaxPlaces)
 		}
 		scene, err := sceneFor(k.scene, location, k.name)
 		if err != nil {
@@ -145,7 +149,7 @@ func (f *worldFile) addPlaces(location string, list *value) error {
 
 // override calls set for each entry of a table whose keys name some of the places.
 func override(places []wire.Place, table *value, example string, set func(*wire.Place, *value) error) error {
-	entries, err := table.entries(example)
+	entries, err := entriesOf(table, example)
 	if err != nil {
 		return err
 	}
@@ -154,9 +158,9 @@ func override(places []wire.Place, table *value, example string, set func(*wire.
 		names[i] = place.Name
 	}
 	for _, entry := range entries {
-		i := slices.IndexFunc(names, func(name string) bool { return fold(name) == fold(entry.name) })
+		i := slices.IndexFunc(names, func(name string) bool { return fold(name) == fold(entry.Name) })
 		if i < 0 {
-			return entry.mistakef(`this location has no %q; %sadd it to "places"`, entry.name, suggestion(entry.name, names))
+			return entry.Mistakef(`this location has no %q; %sadd it to "places"`, entry.Name, suggestion(entry.Name, names))
 		}
 		if err := set(&places[i], entry); err != nil {
 			return err
@@ -173,16 +177,16 @@ func suggestion(name string, names []string) string {
 }
 
 func addBattlefields(to *[]wire.Battlefields, name string, list *value) error {
-	items, err := list.names()
+	items, err := namesOf(list)
 	if err != nil || len(items) == 0 {
 		return err
 	}
 	if len(items) > wire.MaxScenes {
-		return items[wire.MaxScenes].mistakef("too many scenes for %q; keep at most %d", name, wire.MaxScenes)
+		return items[wire.MaxScenes].Mistakef("too many scenes for %q; keep at most %d", name, wire.MaxScenes)
 	}
 	battlefields := wire.Battlefields{Name: name}
 	for _, item := range items {
-		battlefields.Scenes = append(battlefields.Scenes, item.text)
+		battlefields.Scenes = append(battlefields.Scenes, item.Text)
 	}
 	*to = append(*to, battlefields)
 	return nil
@@ -195,15 +199,15 @@ func sceneFor(pattern *value, location, place string) (string, error) {
 	if pattern == nil {
 		return defaultScene(location, place), nil
 	}
-	err := pattern.checkText()
-	scene := placeholder.ReplaceAllStringFunc(pattern.text, func(found string) string {
+	err := checkText(pattern)
+	scene := placeholder.ReplaceAllStringFunc(pattern.Text, func(found string) string {
 		switch fold(strings.Trim(found, "{}")) {
 		case "location":
 			return slug(location)
 		case "place":
 			return slug(place)
 		}
-		err = pattern.mistakef("unknown placeholder %.70q; use {location} or {place}", found)
+		err = pattern.Mistakef("unknown placeholder %.70q; use {location} or {place}", found)
 		return ""
 	})
 	if err != nil {
@@ -211,7 +215,7 @@ func sceneFor(pattern *value, location, place string) (string, error) {
 	}
 	cleaned, err := cleanName(scene)
 	if err != nil {
-		return "", pattern.mistakef("the scene ID %.140q %v", scene, err)
+		return "", pattern.Mistakef("the scene ID %.140q %v", scene, err)
 	}
 	return cleaned, nil
 }

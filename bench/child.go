@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"github.com/battlesync/battlesync/battle"
+	"github.com/battlesync/battlesync/internal/settings"
 	"github.com/battlesync/battlesync/server"
 )
 
@@ -45,7 +46,7 @@ func startChild(ctx context.Context, o *Options) (*child, error) {
 	if err != nil {
 		return nil, err
 	}
-	args := slices.Concat(o.ServeCommand[1:], []string{"--listen", "127.0.0.1:0", "--data", dataDir, "--stop-with-stdin"})
+	args := slices.Concat(o.ServeCommand[1:], []string{"--listen", "127.0.0.1:0", "--data", dataDir, "--config", "off", "--stop-with-stdin"})
 	raise := func(flag string, needed, standard int) {
 		if needed > standard {
 			args = append(args, flag, strconv.Itoa(needed))
@@ -63,6 +64,7 @@ func startChild(ctx context.Context, o *Options) (*child, error) {
 // Its dataDir, if it has one, is removed when it stops.
 func launch(ctx context.Context, program string, args []string, dataDir string) (*child, error) {
 	c := &child{command: exec.Command(program, args...), dataDir: dataDir, logEnded: make(chan struct{})}
+	c.command.Env = slices.DeleteFunc(os.Environ(), settings.IsVariable) // the user's settings would change the figures
 	stdin, stdinErr := c.command.StdinPipe()
 	log, logErr := c.command.StderrPipe()
 	if err := errors.Join(stdinErr, logErr, c.command.Start()); err != nil {

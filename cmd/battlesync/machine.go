@@ -9,9 +9,16 @@ import (
 	"runtime"
 )
 
+// dataFlag gives a command that embeds it the data directory that serve would use.
 type dataFlag struct {
-	Data string `placeholder:"DIR" help:"Where the server's key and results are kept (default: battlesync in your data directory)."`
+	Data   string `placeholder:"DIR" help:"Where the server's key and results are kept (default: battlesync in your data directory)."`
+	Config string `env:"BATTLESYNC_CONFIG" placeholder:"FILE" help:"TOML file of settings, or off (default: battlesync.toml beside the program, or else in the data directory)."`
+
+	// settingsFile is the absolute path of the file that was read, or "".
+	settingsFile string
 }
+
+func (f *dataFlag) location() *dataFlag { return f }
 
 func (f dataFlag) dataDir() (string, error) {
 	if f.Data != "" {

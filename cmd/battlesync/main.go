@@ -9,6 +9,7 @@ import (
 	"syscall"
 
 	"github.com/alecthomas/kong"
+	"github.com/inconshreveable/mousetrap"
 
 	"github.com/battlesync/battlesync/netcode"
 	"github.com/battlesync/battlesync/server"
@@ -16,17 +17,34 @@ import (
 
 type commands struct {
 	Serve   serveCommand   `cmd:"" help:"Host battles."`
+	Config  configCommand  `cmd:"" help:"Print a settings file with every default, or check one."`
 	Console consoleCommand `cmd:"" help:"Be a player, at a prompt or from a script."`
 	World   worldCommand   `cmd:"" help:"Print the default world file, to start your own from."`
 	Results resultsCommand `cmd:"" help:"List the results of past battles, also while the server runs."`
 	Bench   benchCommand   `cmd:"" help:"Fight a battle of bots against a server, and report on it; or compare servers, or budgets."`
+	Version versionCommand `cmd:"" help:"Print the version."`
 }
 
 func main() {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	context.AfterFunc(ctx, stop) // a second Ctrl-C kills
 
-	parser := kong.Must(&commands{},
+	started := launch{byExplorer: mousetrap.StartedByExplorer(), keyboard: os.Stdin, screen: os.Stderr}
+	args := started.arguments(os.Args[1:])
+	parser := newParser(ctx)
+	parser.Exit = func(status int) {
+		stop() // so that Ctrl-C ends the wait
+		started.holdWindow(args, status)
+		os.Exit(status)
+	}
+	parsed, err := parser.Parse(args)
+	parser.FatalIfErrorf(err)
+	parser.FatalIfErrorf(runWithSettings(parsed))
+	parser.Exit(0)
+}
+
+func newParser(ctx context.Context) *kong.Kong {
+	return kong.Must(&commands{},
 		kong.Name("battlesync"),
 		kong.Description("A real-time battle synchronization server for Bannerlord co-op mods."),
 		kong.Help(helpWithDefaultCommand),
@@ -44,11 +62,4 @@ func main() {
 		},
 		ruleDefaults(),
 	)
-	args := os.Args[1:]
-	if len(args) == 0 {
-		args = []string{"--help"}
-	}
-	command, err := parser.Parse(args)
-	parser.FatalIfErrorf(err)
-	parser.FatalIfErrorf(command.Run())
 }

@@ -17,12 +17,13 @@ import (
 	"time"
 
 	"github.com/battlesync/battlesync/client"
+	"github.com/battlesync/battlesync/internal/settings"
 	"github.com/battlesync/battlesync/internal/testkit"
 )
 
 // The test binary stands in for the command, also when bench starts it as its server.
 func TestMain(m *testing.M) {
-	if os.Getenv("BATTLESYNC_TEST_MAIN") != "" {
+	if os.Getenv("RUN_AS_BATTLESYNC") != "" {
 		main()
 		return
 	}
@@ -33,7 +34,7 @@ func command(t *testing.T, args ...string) (cmd *exec.Cmd, stderr *bytes.Buffer)
 	ctx, cancel := context.WithTimeout(t.Context(), 2*time.Minute)
 	t.Cleanup(cancel)
 	cmd, stderr = exec.CommandContext(ctx, os.Args[0], args...), new(bytes.Buffer)
-	cmd.Env, cmd.Stderr = append(os.Environ(), "BATTLESYNC_TEST_MAIN=1"), stderr
+	cmd.Env, cmd.Stderr = append(slices.DeleteFunc(os.Environ(), settings.IsVariable), "RUN_AS_BATTLESYNC=1", "BATTLESYNC_CONFIG=off"), stderr
 	return cmd, stderr
 }
 

@@ -97,7 +97,7 @@ func (b *bot) handle(event client.Event) {
 	case client.Fielded:
 		b.onFielded(e)
 	case client.Spawned:
-		if int(e.Tag) >= len(f.soldiers) || b.known[e.Index] != nil {
+		if int(e.Tag) >= len(f.soldiers) || b.known[e.Index] != nil || f.isVisitors(e.Agent) {
 			b.outOfStep = true
 			return
 		}
@@ -120,8 +120,10 @@ func (b *bot) handle(event client.Event) {
 	case client.Acquired:
 		b.acquire(e)
 	case client.Relinquished:
-		b.pictureStale = true
-		b.watched = append(b.watched, &sighting{soldier: b.known[e.Agent], index: e.Agent, heardS: f.nowS})
+		if s := b.known[e.Agent]; s != nil {
+			b.pictureStale = true
+			b.watched = append(b.watched, &sighting{soldier: s, index: e.Agent, heardS: f.nowS})
+		}
 	case client.StageChanged:
 		b.fighting = e.Phase == client.Fighting
 	case client.PartyChanged:
@@ -135,7 +137,7 @@ func (b *bot) handle(event client.Event) {
 	case client.Refused:
 		b.onRefused(e)
 	case client.Corrected:
-		if s := b.known[e.Agent]; s.tool {
+		if s := b.known[e.Agent]; s != nil && (s.tool || f.options.cast != nil) {
 			s.Pose.Position = e.To.Position
 		} else {
 			f.tally.honestCorrections++
@@ -148,6 +150,11 @@ func (b *bot) handle(event client.Event) {
 	case client.Ended:
 		b.ended = &e
 	}
+}
+
+// isVisitors reports whether an agent was fielded by somebody who is no bot, and whose tags mean nothing here.
+func (f *fight) isVisitors(agent client.Agent) bool {
+	return agent.Owner != 0 && !slices.ContainsFunc(f.bots, func(b *bot) bool { return b.client.ID() == agent.Owner })
 }
 
 func (b *bot) onFielded(e client.Fielded) {

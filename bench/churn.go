@@ -106,6 +106,9 @@ func (b *bot) onParty(news client.Party) {
 
 func (b *bot) acquire(e client.Acquired) {
 	s := b.known[e.Agent]
+	if s == nil { // a visitor's, which is left to stand
+		return
+	}
 	b.watched = slices.DeleteFunc(b.watched, func(seen *sighting) bool { return seen.soldier == s })
 	b.fight.tally.handovers++
 	if b.tenures[s.party] < s.party.tenure { // it has passed on again, and another bot knew first

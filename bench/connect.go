@@ -2,7 +2,6 @@ package bench
 
 import (
 	"context"
-	"fmt"
 	"net"
 	"net/netip"
 	"sync"
@@ -23,7 +22,7 @@ func (f *fight) connect(ctx context.Context) error {
 	defer cancel()
 	err := together(f.bots[:2], func(b *bot) (err error) {
 		if b == challenger {
-			b.battle, err = b.client.Challenge(ctx, defender.client.ID(), "bench")
+			b.battle, err = b.client.Challenge(ctx, defender.client.ID(), f.location())
 		} else if err = awaitChallenge(ctx, b.client); err == nil {
 			b.battle, err = b.client.Accept(ctx, challenger.client.ID())
 		}
@@ -60,7 +59,9 @@ func (b *bot) dial(ctx context.Context) (err error) {
 	}
 	serial := b.fight.number*o.Players + b.seat
 	b.socket = netsim.Shape(socket, o.link(), o.Seed<<16+uint64(serial))
-	b.client, err = client.Dial(ctx, o.Server, client.Options{Name: fmt.Sprint("bot ", serial+1), Password: o.Password, Socket: b.socket})
+	player := b.identity(serial)
+	player.Password, player.Socket = o.Password, b.socket
+	b.client, err = client.Dial(ctx, o.Server, player)
 	return err
 }
 

@@ -64,9 +64,12 @@ func newFight(o *Options, line *startLine, number int, recording *trace.Trace) *
 	for seat := range o.Players {
 		f.bots = append(f.bots, newBot(f, seat))
 	}
-	if recording != nil {
+	switch {
+	case recording != nil:
 		f.script = newReplay(f, recording)
-	} else {
+	case o.cast != nil:
+		f.script = &pitched{fight: f}
+	default:
 		f.script = newMelee(f)
 	}
 	return f

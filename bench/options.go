@@ -45,6 +45,8 @@ type Options struct {
 
 	// meter is set for a server that the run has started.
 	meter *meter
+	// cast is set for the demo.
+	cast *cast
 	// newSocket replaces real UDP in tests.
 	newSocket func() netcode.Socket
 }

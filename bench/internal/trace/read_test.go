@@ -76,6 +76,7 @@ func TestEveryFormReadsTheSame(t *testing.T) {
 		"blank rows":        replaced("\n", "\n\n  \n,,,,,,,\n"),
 		"units row":         fullHeader + "(s),,m,m,[m],rad,-,-\n" + fullRows,
 		"case and space":    replaced("agent", "AGENT", "horse", "Horse", ",", " , "),
+		"separate accent":   replaced("12,José", "12,Jose\u0301"),
 		"quoted":            replaced("José", `"José"`, "mare", ` "mare"`, "-2.25", `"-2.25"`),
 		"unknown columns":   replaced("kind\n", "kind,\"a\nnote\"\n", "horse\n", "horse,\"a,\nb\"\n"),
 		"trailing commas":   fullHeader + strings.ReplaceAll(fullRows, "\n", ",,\n"),

@@ -7,6 +7,8 @@ import (
 	"io"
 	"math"
 	"strings"
+
+	"golang.org/x/text/unicode/norm"
 )
 
 // sample is a Point and the line it came from.
@@ -121,7 +123,7 @@ func (r *rowReader) parseCell(into *row, c column, cell string) (err error) {
 	case columnT:
 		into.TimeS, err = r.numbers.parse(cell, r.line)
 	case columnAgent:
-		into.agent = cell
+		into.agent = norm.NFC.String(cell)
 	case columnX:
 		into.X, err = r.parseCoordinate(cell)
 	case columnY:
@@ -133,7 +135,7 @@ func (r *rowReader) parseCell(into *row, c column, cell string) (err error) {
 		radians, err = r.numbers.parse(cell, r.line)
 		into.Yaw = float32(wrapRadians(radians))
 	case columnPlayer:
-		into.player = cell
+		into.player = norm.NFC.String(cell)
 	case columnKind:
 		into.horse = strings.EqualFold(cell, "horse")
 		if !into.horse && !strings.EqualFold(cell, "foot") {

@@ -15,7 +15,7 @@ linters:
       rules:
         pure:
           list-mode: lax
-          files: ['**/agentmap/*.go', '**/netcode/motion/*.go', '**/battle/*.go', '**/server/internal/**', '!**/server/internal/{dashboard,replay}/**', '!$test']
+          files: ['**/agentmap/*.go', '**/netcode/motion/*.go', '**/battle/*.go', '**/server/internal/**', '!**/server/internal/dashboard/**', '!$test']
           deny:
             - {pkg: net, desc: rules hold no socket}
             - {pkg: os, desc: rules hold no file}
@@ -50,6 +50,7 @@ linters:
           files: ['**/battle/*.go', '!$test']
           allow:
             - github.com/battlesync/battlesync/agentmap$
+            - github.com/battlesync/battlesync/internal/span$
             - github.com/battlesync/battlesync/netcode/motion$
             - github.com/battlesync/battlesync/netcode/wire$
           deny:
@@ -61,6 +62,9 @@ linters:
           allow:
             - github.com/battlesync/battlesync/agentmap$
             - github.com/battlesync/battlesync/battle$
+            - github.com/battlesync/battlesync/internal/plaintext$
+            - github.com/battlesync/battlesync/internal/replay$
+            - github.com/battlesync/battlesync/internal/span$
             - github.com/battlesync/battlesync/internal/textfile$
             - github.com/battlesync/battlesync/netcode$
             - github.com/battlesync/battlesync/netcode/discovery$
@@ -89,7 +93,7 @@ linters:
       - linters: [forbidigo]
         path-except: ^(agentmap|battle|netcode/motion|server/internal)/
       - linters: [forbidigo]
-        path: ^server/internal/(dashboard|replay)/
+        path: ^server/internal/dashboard/
 
 formatters:
   enable: [gofmt, goimports]

@@ -5,6 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+
+	"github.com/battlesync/battlesync/server"
 )
 
 type configCommand struct {
@@ -35,6 +37,9 @@ func (c *configCommand) check(s *serveSettings) error {
 		return err
 	}
 	if err := s.Locate(s.serve.check()); err != nil {
+		return err
+	}
+	if _, err := server.ReadWorld(s.serve.World); err != nil {
 		return err
 	}
 	report, err := s.Report()

@@ -2,8 +2,6 @@ package main
 
 import (
 	"fmt"
-	"net"
-	"net/netip"
 	"os"
 	"path/filepath"
 	"runtime"
@@ -41,26 +39,4 @@ func defaultDataDir() (string, error) {
 	}
 	home, err := os.UserHomeDir()
 	return filepath.Join(home, ".local", "share", "battlesync"), err
-}
-
-// joinAddress returns an address that others can dial: the one served or, if that is
-// all of them, this machine's first, with IPv4 preferred.
-func joinAddress(local netip.AddrPort) netip.AddrPort {
-	best := local.Addr().Unmap()
-	if !best.IsUnspecified() {
-		return netip.AddrPortFrom(best, local.Port())
-	}
-	best = netip.AddrFrom4([4]byte{127, 0, 0, 1})
-	interfaces, _ := net.Interfaces() // failing that, loopback it is
-	for _, link := range interfaces {
-		addresses, _ := link.Addrs()
-		for _, address := range addresses {
-			prefix, err := netip.ParsePrefix(address.String())
-			if ip := prefix.Addr(); err == nil && link.Flags&net.FlagRunning != 0 && ip.IsGlobalUnicast() &&
-				(best.IsLoopback() || best.Is6() && ip.Is4()) {
-				best = ip
-			}
-		}
-	}
-	return netip.AddrPortFrom(best, local.Port())
 }

@@ -21,6 +21,7 @@ type commands struct {
 	Console consoleCommand `cmd:"" help:"Be a player, at a prompt or from a script."`
 	World   worldCommand   `cmd:"" help:"Print the default world file, to start your own from."`
 	Results resultsCommand `cmd:"" help:"List the results of past battles, also while the server runs."`
+	Replay  replayCommand  `cmd:"" help:"List recorded battles, verify one, judge it by other limits, or make a trace of it."`
 	Bench   benchCommand   `cmd:"" help:"Fight a battle of bots against a server, and report on it; or compare servers, or budgets."`
 	Version versionCommand `cmd:"" help:"Print the version."`
 }

@@ -40,7 +40,7 @@ func command(t *testing.T, args ...string) (cmd *exec.Cmd, stderr *bytes.Buffer)
 
 // startServer serves on loopback, until it is signalled or its standard input is closed.
 func startServer(t *testing.T, dataDir string) (cmd *exec.Cmd, stdin io.Closer, join string) {
-	cmd, _ = command(t, "serve", "--listen", "127.0.0.1:0", "--data", dataDir, "--stop-with-stdin")
+	cmd, _ = command(t, "serve", "--listen", "127.0.0.1:0", "--http", "127.0.0.1:0", "--data", dataDir, "--stop-with-stdin")
 	stdin, inErr := cmd.StdinPipe()
 	stdout, outErr := cmd.StdoutPipe()
 	testkit.Must(t, errors.Join(inErr, outErr, cmd.Start()))

@@ -60,7 +60,7 @@ func TestConfigPrintsEverySettingAtItsDefault(t *testing.T) {
 
 func TestServeAndResultsShareTheFile(t *testing.T) {
 	dir := t.TempDir()
-	path := writeSettings(t, dir, "data = 'saves'\nmode = 'observe'\nbudget-kbps = 300\nlisten = 'nowhere'")
+	path := writeSettings(t, dir, "data = 'saves'\nmode = 'observe'\nhttp = 'off'\nbudget-kbps = 300\nlisten = 'nowhere'")
 	variables := []string{"BATTLESYNC_CONFIG=" + path, "BATTLESYNC_BUDGET_KBPS=400", "BATTLESYNC_TIKRATE=20"}
 	log, err := runWith(t, variables, "serve", "--listen", "127.0.0.1:0", "--stop-with-stdin")
 	testkit.Must(t, err)
@@ -68,14 +68,16 @@ func TestServeAndResultsShareTheFile(t *testing.T) {
 	_, err = os.Stat(filepath.Join(dir, "saves", "server.key"))
 	testkit.Must(t, err)
 
-	for _, args := range [][]string{{"results", "--config", path}, {"results"}} {
-		parsed, err := newParser(t.Context()).Parse(append(args, "--json"))
+	for _, variable := range []string{"BATTLESYNC_CONFIG=" + path, "BATTLESYNC_DATA=" + filepath.Join(dir, "saves")} {
+		listed, err := runWith(t, []string{variable}, "replay", "list")
 		testkit.Must(t, err)
-		testkit.Must(t, runWithSettings(parsed))
-		if got := parsed.Selected().Target.Interface().(resultsCommand).Data; got != filepath.Join(dir, "saves") {
-			t.Errorf("%v reads %s", args, got)
-		}
-		t.Setenv("BATTLESYNC_DATA", filepath.Join(dir, "saves"))
+		expectOutput(t, listed, filepath.Join(dir, "saves", "replays"))
+	}
+	parsed, err := newParser(t.Context()).Parse([]string{"results", "--json", "--config", path})
+	testkit.Must(t, err)
+	testkit.Must(t, runWithSettings(parsed))
+	if got := parsed.Selected().Target.Interface().(resultsCommand).Data; got != filepath.Join(dir, "saves") {
+		t.Errorf("results reads %s", got)
 	}
 }
 
@@ -115,6 +117,13 @@ func TestValueOutOfRangeIsToldWithItsOrigin(t *testing.T) {
 			}
 		}
 	}
+}
+
+func TestCheckReadsTheWorldFile(t *testing.T) {
+	dir := t.TempDir()
+	testkit.Must(t, os.WriteFile(filepath.Join(dir, "w.toml"), []byte("\n[terains]"), 0o600))
+	output, _ := runWith(t, nil, "config", "--check", writeSettings(t, dir, "world = 'w.toml'"))
+	expectOutput(t, output, `w.toml:2: unknown key "terains"`)
 }
 
 func TestBenchIgnoresTheUsersSettings(t *testing.T) {

@@ -112,6 +112,8 @@ func (s *setting) expected() string {
 		return "a number, such as 2.5"
 	case s.IsSlice():
 		return `a list, such as ["a", "b"]`
+	case s.Default != "":
+		return fmt.Sprintf("text in quotes, such as %q", s.Default)
 	}
 	return "text in quotes"
 }

@@ -102,7 +102,7 @@ func TestMistakesAreToldWithTheirLine(t *testing.T) {
 		`timeout = 5`:             `timeout is "5"; it must be a time with its unit`,
 		`late-join = "perhaps"`:   `late-join is "perhaps"; it must be true or false`,
 		`mode = "lax"`:            `mode is "lax"; it must be one of "enforce", "observe"`,
-		`name = false`:            `name must be text in quotes`,
+		`name = false`:            `name must be text in quotes, such as "camp"`,
 		`keys = ["a", 1]`:         `keys must be a list`,
 		`Speed = 2`:               `"Speed" is already on line 1`,
 		`[rules]`:                 `settings have no [sections]`,

@@ -12,6 +12,12 @@ import (
 
 const lockFileName = "server.lock"
 
+type takenError struct{ dir string }
+
+func (e takenError) Error() string {
+	return fmt.Sprintf("another server is using the data directory %s; stop that one, or give this one its own with --data DIR", e.dir)
+}
+
 // lockDataDir keeps other servers out until unlock is called or the process ends.
 func lockDataDir(dir string) (unlock func(), err error) {
 	if dir == "" {
@@ -28,7 +34,20 @@ func lockDataDir(dir string) (unlock func(), err error) {
 		return nil, fmt.Errorf("cannot write to the data directory %s (%w); make it writable, or choose another with --data DIR", dir, err)
 	}
 	if !locked {
-		return nil, fmt.Errorf("another server is using the data directory %s; stop that one, or give this one its own with --data DIR", dir)
+		return nil, takenError{dir}
 	}
 	return func() { _ = lock.Unlock() }, nil // failing that, it goes with the process
+}
+
+// claimDataDir gives a battle node the first free folder of its own in the directory, with whatever an earlier node has left there.
+func claimDataDir(config *Config) (unlock func(), err error) {
+	if config.Cluster.Role != BattleRole || config.DataDir == "" {
+		return lockDataDir(config.DataDir)
+	}
+	for shared, number := config.DataDir, 1; ; number++ {
+		config.DataDir = filepath.Join(shared, fmt.Sprint("battle-node-", number))
+		if unlock, err = lockDataDir(config.DataDir); !errors.As(err, new(takenError)) {
+			return unlock, err
+		}
+	}
 }

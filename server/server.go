@@ -49,7 +49,7 @@ func New(socket netcode.Socket, config Config) (_ *Server, err error) {
 	}
 	s := &Server{config: config, started: time.Now(), stats: newRecorder(config.Log), errands: make(chan func(*lobby)), stopping: make(chan struct{})}
 	var records []campaign.Record
-	if s.storage, records, err = openStorage(&config); err != nil {
+	if s.storage, records, err = openStorage(&s.config); err != nil {
 		return nil, err
 	}
 	defer func() {

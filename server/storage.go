@@ -42,7 +42,7 @@ func openStorage(config *Config) (r *storage, kept []campaign.Record, err error)
 	if config.Record && config.DataDir == "" {
 		return nil, nil, errors.New("recording needs a data directory")
 	}
-	if r.unlock, err = lockDataDir(config.DataDir); err != nil {
+	if r.unlock, err = claimDataDir(config); err != nil {
 		return nil, nil, err
 	}
 	if config.DataDir != "" {

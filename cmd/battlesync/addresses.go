@@ -17,7 +17,7 @@ type reachable struct {
 // reachableAt returns the address served or, if that is all of them, this machine's, likeliest first.
 func reachableAt(local netip.AddrPort) []reachable {
 	if !local.Addr().IsUnspecified() {
-		return []reachable{{address: netip.AddrPortFrom(local.Addr().Unmap(), local.Port())}}
+		return []reachable{{address: ownAddress(local)}}
 	}
 	var found []reachable
 	adapters, _ := net.Interfaces() // failing that, loopback it is
@@ -32,6 +32,14 @@ func reachableAt(local netip.AddrPort) []reachable {
 	return rankAddresses(found, local.Port())
 }
 
+// ownAddress is where this machine reaches an address that it serves.
+func ownAddress(local netip.AddrPort) netip.AddrPort {
+	if local.Addr().IsUnspecified() {
+		return netip.AddrPortFrom(netip.AddrFrom4([4]byte{127, 0, 0, 1}), local.Port())
+	}
+	return netip.AddrPortFrom(local.Addr().Unmap(), local.Port())
+}
+
 // rankAddresses keeps one IPv6 address of each adapter, since the others are its temporary ones.
 func rankAddresses(found []reachable, port uint16) (ranked []reachable) {
 	for _, r := range found {
@@ -42,7 +50,7 @@ func rankAddresses(found []reachable, port uint16) (ranked []reachable) {
 		}
 	}
 	if len(ranked) == 0 {
-		return []reachable{{address: netip.AddrPortFrom(netip.AddrFrom4([4]byte{127, 0, 0, 1}), port)}}
+		return []reachable{{address: ownAddress(netip.AddrPortFrom(netip.IPv4Unspecified(), port))}}
 	}
 	slices.SortStableFunc(ranked, func(a, b reachable) int { return cmp.Compare(a.rank(), b.rank()) })
 	return ranked
@@ -72,6 +80,8 @@ func (r reachable) vpn() bool {
 	return r.named("tailscale", "zerotier", "zt", "hamachi", "ham0", "radmin", "wg", "tun", "utun", "tap")
 }
 
+const theInternet = "the internet"
+
 // audience says who can use the address.
 func (r reachable) audience() string {
 	carrierNAT := netip.MustParsePrefix("100.64.0.0/10")
@@ -87,5 +97,5 @@ func (r reachable) audience() string {
 	case ip.Is6():
 		return "the internet, over IPv6"
 	}
-	return "the internet"
+	return theInternet
 }

@@ -3,19 +3,23 @@ package main
 import (
 	"fmt"
 	"io"
-	"slices"
 	"text/tabwriter"
 )
 
 // banner is what serve prints for the host.
 type banner struct {
-	addresses   []reachable
-	fingerprint string
-	links       []string
-	dataDir     string
+	addresses             []reachable
+	fingerprint           string
+	links                 []string
+	dataDir, settingsFile string
+	// battleNodeAt is a battle node's advertised address.
+	battleNodeAt string
 }
 
 func (b *banner) joinStrings() (joins []string) {
+	if b.battleNodeAt != "" {
+		return []string{b.battleNodeAt + "#" + b.fingerprint}
+	}
 	for _, r := range b.addresses {
 		joins = append(joins, r.address.String()+"#"+b.fingerprint)
 	}
@@ -24,26 +28,36 @@ func (b *banner) joinStrings() (joins []string) {
 
 func (b *banner) print(out io.Writer) {
 	w := tabwriter.NewWriter(out, 0, 0, 1, ' ', 0)
-	row := func(label, format string, args ...any) { _, _ = fmt.Fprintf(w, label+"\t"+format+"\n", args...) }
-	row("Join string:", "%s", b.joinStrings()[0])
-	label := "Addresses:"
-	for _, r := range b.addresses {
-		if r.adapter != "" {
-			row(label, "%s for %s (%s)", r.address, r.audience(), r.adapter)
-		} else {
-			row(label, "%s for %s", r.address, r.audience())
+	section := func(label string, lines ...string) {
+		for _, line := range lines {
+			_, _ = fmt.Fprintf(w, "%s\t%s\n", label, line)
+			label = ""
 		}
-		label = ""
 	}
-	first := b.addresses[0].address
-	if !first.Addr().IsLoopback() && !slices.ContainsFunc(b.addresses, func(r reachable) bool { return r.audience() == "the internet" }) {
-		row("", "For the internet, forward UDP port %d on your router, and give out your public address.", first.Port())
+	if b.battleNodeAt != "" {
+		section("Battle node:", b.battleNodeAt)
+	} else {
+		section("Join string:", b.joinStrings()[0])
+		section("Addresses:", b.describeAddresses()...)
 	}
-	label = "Dashboard:"
-	for _, link := range b.links {
-		row(label, "%s", link)
-		label = ""
+	section("Dashboard:", b.links...)
+	if section("Data:", b.dataDir); b.settingsFile != "" {
+		section("Settings:", b.settingsFile)
 	}
-	row("Data:", "%s", b.dataDir)
 	_ = w.Flush() // the log has the join string too
+}
+
+func (b *banner) describeAddresses() (lines []string) {
+	public := false
+	for _, r := range b.addresses {
+		line := fmt.Sprint(r.address, " for ", r.audience())
+		if r.adapter != "" {
+			line += " (" + r.adapter + ")"
+		}
+		lines, public = append(lines, line), public || r.audience() == theInternet
+	}
+	if first := b.addresses[0].address; !public && !first.Addr().IsLoopback() {
+		lines = append(lines, fmt.Sprintf("For the internet, forward UDP port %d on your router, and give out your public address.", first.Port()))
+	}
+	return lines
 }

@@ -91,16 +91,21 @@ func (f *dashboardFlags) token(dataDir string) (string, error) {
 // dashboardLinks returns the link for this machine, if it can use one, and then those for others.
 func dashboardLinks(listener net.Listener, token string) (links []string) {
 	local := listener.Addr().(*net.TCPAddr).AddrPort()
-	if local.Addr().IsLoopback() {
-		return []string{"http://" + local.String() + "/"}
+	if own := ownAddress(local); own.Addr().IsLoopback() {
+		links = append(links, "http://"+own.String()+"/")
 	}
-	if local.Addr().IsUnspecified() {
-		links = append(links, fmt.Sprintf("http://127.0.0.1:%d/", local.Port()))
-	}
-	if best := reachableAt(local)[0]; !best.address.Addr().IsLoopback() {
-		links = append(links, "http://"+best.address.String()+"/#token="+url.QueryEscape(token))
+	if !reachableAt(local)[0].address.Addr().IsLoopback() {
+		links = append(links, publicLink(listener)+"#token="+url.QueryEscape(token))
 	}
 	return links
+}
+
+// publicLink has no token, and is empty without a listener.
+func publicLink(listener net.Listener) string {
+	if listener == nil {
+		return ""
+	}
+	return "http://" + reachableAt(listener.Addr().(*net.TCPAddr).AddrPort())[0].address.String() + "/"
 }
 
 // serveDashboard returns a function that stops it.

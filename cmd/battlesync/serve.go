@@ -11,10 +11,10 @@ import (
 	"syscall"
 	"time"
 
-	"github.com/mattn/go-isatty"
 	"github.com/rs/zerolog"
 
 	"github.com/battlesync/battlesync/battle"
+	"github.com/battlesync/battlesync/bench"
 	"github.com/battlesync/battlesync/netcode"
 	"github.com/battlesync/battlesync/server"
 )
@@ -22,11 +22,13 @@ import (
 type serveCommand struct {
 	Listen string `default:":${port}" placeholder:"HOST:PORT" help:"UDP address to serve; with no host, all of them, IPv4 and IPv6 (default: ${default})."`
 	dataFlag
+	Demo             bool          `help:"Add bots that fight one battle after another, to have something to look at."`
 	Password         string        `env:"BATTLESYNC_PASSWORD" help:"Password that players must give."`
 	BudgetKbps       int           `default:"${budget}" help:"Most traffic to and from each player in a running battle, in kbit/s. With 0, every agent is sent on every tick."`
 	UploadKbps       int           `placeholder:"N" help:"Most traffic to all players together, joining included, in kbit/s. They share it fairly (default: no limit)."`
 	TickRate         int           `default:"${tick_rate}" help:"Ticks a second."`
 	MaxPlayers       int           `default:"${max_players}" help:"Players on the server."`
+	MaxScenes        int           `placeholder:"N" help:"Battles and places that run in this process (default: no limit)."`
 	Timeout          time.Duration `default:"${timeout}" help:"Silence after which a player has dropped."`
 	Grace            time.Duration `default:"${grace}" help:"Time that a player who has dropped has to come back."`
 	LoadLimit        time.Duration `default:"${load_limit}" help:"Time after which a player who is still loading loses its seat."`
@@ -41,7 +43,8 @@ type serveCommand struct {
 	RecordQuotaMB int  `name:"record-quota-mb" default:"2000" help:"Disk space for replays, in MB. The oldest are deleted to stay within it."`
 	dashboardFlags
 
-	Rules ruleFlags `embed:"" group:"Rules (each is the most allowed)"`
+	Cluster clusterFlags `embed:"" group:"Cluster"`
+	Rules   ruleFlags    `embed:"" group:"Rules (each is the most allowed)"`
 }
 
 func (c *serveCommand) config() server.Config {
@@ -49,6 +52,7 @@ func (c *serveCommand) config() server.Config {
 		Grace: c.Grace, LoadLimit: c.LoadLimit, Password: c.Password, BudgetKbps: cmp.Or(c.BudgetKbps, server.NoBudget), UploadKbps: c.UploadKbps, TickRateHz: c.TickRate,
 		MaxPlayers: c.MaxPlayers, Timeout: c.Timeout, Rules: new(battle.Rules(c.Rules)), Record: c.Record, RecordQuotaMB: c.RecordQuotaMB,
 		WorldFile: c.World, DialogTimeout: c.DialogTimeout, EncounterTimeout: c.EncounterTimeout, HostKeys: c.HostKeys,
+		MaxScenes: c.MaxScenes, Cluster: server.ClusterConfig(c.Cluster),
 	}
 }
 
@@ -60,6 +64,9 @@ func (c *serveCommand) check() error {
 	if _, _, err := net.SplitHostPort(c.Listen); err != nil {
 		return fmt.Errorf("--listen is %q; it must be HOST:PORT, or :PORT for all addresses", c.Listen)
 	}
+	if c.Demo && c.Cluster.Role == server.BattleRole {
+		return errors.New("--demo needs a lobby; give it to the lobby node")
+	}
 	return cmp.Or(c.config().Check(), c.dashboardFlags.check())
 }
 
@@ -68,42 +75,18 @@ func (c *serveCommand) Run(ctx context.Context) error {
 	if err = cmp.Or(err, c.check()); err != nil {
 		return err
 	}
-	config := c.config()
-	config.Log = log
-	if config.DataDir, err = c.dataDir(); err != nil {
-		return err
-	}
-	socket, err := netcode.ListenUDP(c.Listen)
-	if err != nil {
-		return explainListening(c.Listen, err)
-	}
-	web, err := c.listen(log)
-	if err != nil {
-		return err
-	}
-	s, err := server.New(socket, config)
-	if err != nil {
-		return err
-	}
+	out, flush := unblocked(logOutput())
+	defer flush()
+	log = log.Output(out)
 	if c.StopWithStdin {
 		ctx = untilStdinCloses(ctx)
 	}
-
-	local := socket.LocalAddr().(*net.UDPAddr).AddrPort()
-	welcome := banner{addresses: reachableAt(local), fingerprint: s.Fingerprint(), dataDir: config.DataDir}
-	serving := log.Info().Stringer("listen", local).Str("join", welcome.joinStrings()[0]).Str("data", config.DataDir)
-	if web != nil {
-		token, err := c.token(config.DataDir)
-		if err != nil {
-			return err
-		}
-		welcome.links = dashboardLinks(web, token)
-		serving.Stringer("http", web.Addr())
-		defer serveDashboard(web, s.Handler(server.HTTPOptions{Token: token, Pprof: c.Pprof, JoinStrings: welcome.joinStrings()}), log)()
+	s, stop, err := c.start(ctx, log)
+	if err != nil {
+		return err
 	}
-	serving.Str("mode", string(c.Rules.Mode)).Int("budget_kbps", c.BudgetKbps).Msg("serving")
-	welcome.print(os.Stdout)
 	s.Serve(ctx)
+	stop()
 	stats := s.Stats()
 	log.Info().Float64("tick_p99_ms", float64(stats.TickP99.Microseconds())/1000).
 		Float64("joining_tick_p99_ms", float64(stats.JoiningTickP99.Microseconds())/1000).
@@ -111,12 +94,67 @@ func (c *serveCommand) Run(ctx context.Context) error {
 	return nil
 }
 
-func explainListening(address string, err error) error {
-	const windowsInUse = syscall.Errno(10048) // WSAEADDRINUSE
-	if errors.Is(err, syscall.EADDRINUSE) || errors.Is(err, windowsInUse) {
-		return fmt.Errorf("the UDP port of %q is in use, perhaps by another battlesync; stop that, or start this one with another --listen HOST:PORT and its own --data DIR", address)
+// start readies the server and starts all that runs beside it, until stop. What it leaves open on an error goes with the process.
+func (c *serveCommand) start(ctx context.Context, log zerolog.Logger) (s *server.Server, stop func(), err error) {
+	config := c.config()
+	config.Log = log
+	if config.DataDir, err = c.dataDir(); err != nil {
+		return nil, nil, err
 	}
-	return fmt.Errorf("cannot serve on %q; choose another HOST:PORT with --listen: %w", address, err)
+	socket, err := c.listenForPlayers(log)
+	if err != nil {
+		return nil, nil, err
+	}
+	web, err := c.listen(log)
+	if err != nil {
+		return nil, nil, err
+	}
+	local := socket.LocalAddr().(*net.UDPAddr).AddrPort()
+	welcome := banner{addresses: reachableAt(local), dataDir: config.DataDir, settingsFile: c.settingsFile}
+	if c.Cluster.Role == server.BattleRole {
+		config.Cluster.Advertise = cmp.Or(c.Cluster.Advertise, welcome.addresses[0].address.String())
+		config.Cluster.Dashboard, welcome.battleNodeAt = publicLink(web), config.Cluster.Advertise
+	}
+	if s, err = server.New(socket, config); err != nil {
+		return nil, nil, err
+	}
+	welcome.fingerprint, stop = s.Fingerprint(), func() {}
+	serving := log.Info().Stringer("listen", local).Str("join", welcome.joinStrings()[0]).Str("data", config.DataDir).Str("version", version())
+	if web != nil {
+		token, err := c.token(config.DataDir)
+		if err != nil {
+			return nil, nil, err
+		}
+		welcome.links = dashboardLinks(web, token)
+		serving.Stringer("http", web.Addr())
+		stop = serveDashboard(web, s.Handler(server.HTTPOptions{Token: token, Pprof: c.Pprof, Version: version(), JoinStrings: welcome.joinStrings()}), log)
+	}
+	serving.Str("mode", string(c.Rules.Mode)).Int("budget_kbps", c.BudgetKbps).Msg("serving")
+	welcome.print(os.Stdout)
+	if c.Demo {
+		go func() {
+			if err := bench.Demo(ctx, ownAddress(local).String(), c.Password); err != nil {
+				log.Warn().Err(err).Msg("the demo's bots have given up")
+			}
+		}()
+	}
+	return s, stop, nil
+}
+
+// listenForPlayers lets a battle node take any port if the usual one is busy, since tickets name it.
+func (c *serveCommand) listenForPlayers(log zerolog.Logger) (netcode.Socket, error) {
+	const windowsInUse = syscall.Errno(10048) // WSAEADDRINUSE
+	socket, err := netcode.ListenUDP(c.Listen)
+	switch inUse := errors.Is(err, syscall.EADDRINUSE) || errors.Is(err, windowsInUse); {
+	case err == nil:
+		return socket, nil
+	case !inUse:
+		return nil, fmt.Errorf("cannot serve on %q; choose another HOST:PORT with --listen: %w", c.Listen, err)
+	case c.Cluster.Role == server.BattleRole && c.Cluster.Advertise == "" && c.Listen == fmt.Sprint(":", netcode.DefaultPort):
+		log.Warn().Msg("the usual UDP port is busy, so this battle node takes another; choose one with --listen HOST:PORT")
+		return netcode.ListenUDP(":0")
+	}
+	return nil, fmt.Errorf("the UDP port of %q is in use, perhaps by another battlesync; stop that, or start this one with another --listen HOST:PORT and its own --data DIR", c.Listen)
 }
 
 func untilStdinCloses(ctx context.Context) context.Context {
@@ -126,17 +164,4 @@ func untilStdinCloses(ctx context.Context) context.Context {
 		_, _ = io.Copy(io.Discard, os.Stdin) // an error ends it too
 	}()
 	return ctx
-}
-
-func isTerminal(file *os.File) bool {
-	return isatty.IsTerminal(file.Fd()) || isatty.IsCygwinTerminal(file.Fd())
-}
-
-func newLogger(level string) (zerolog.Logger, error) {
-	least, err := zerolog.ParseLevel(level)
-	var out io.Writer = os.Stderr
-	if isTerminal(os.Stderr) {
-		out = zerolog.ConsoleWriter{Out: os.Stderr, TimeFormat: time.TimeOnly}
-	}
-	return zerolog.New(out).Level(least).With().Timestamp().Logger(), err
 }

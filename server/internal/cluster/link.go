@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"net"
 	neturl "net/url"
 	"sync"
@@ -118,7 +119,7 @@ func probe(url string, options []nats.Option, log zerolog.Logger) error {
 
 func isUnreachable(err error) bool {
 	var failure *net.OpError
-	return errors.Is(err, nats.ErrNoServers) || errors.As(err, &failure) && (failure.Op == "dial" || failure.Timeout())
+	return errors.Is(err, nats.ErrNoServers) || errors.Is(err, io.EOF) || errors.As(err, &failure) && (failure.Op == "dial" || failure.Timeout())
 }
 
 func (l *Link) complain(err error, message string) { l.complaints.Warn().Err(err).Msg(message) }

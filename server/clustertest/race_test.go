@@ -1,0 +1,5 @@
+//go:build unix && race
+
+package clustertest
+
+var raceFlags = []string{"-race"}

@@ -36,7 +36,9 @@ func jsonValuesOf(t *testing.T, report any) (values map[string]any) {
 }
 
 func TestCampaignDoesEverythingOverTheInternetLink(t *testing.T) {
-	r := simulateCampaign(t, RunCampaign, server.Config{}, reference())
+	o := reference()
+	o.Battles = 4 // one lobby has too few far sightings for a 99th percentile
+	r := simulateCampaign(t, RunCampaign, server.Config{}, o)
 	expectNoFault(t, &r.Report)
 	for field, count := range reflect.ValueOf(r.Counts).Fields() {
 		if count.IsZero() {

@@ -197,6 +197,7 @@ export class Viewer {
   #pickLeader(party) {
     const men = [...this.#field.agents.values()].filter((agent) => agent.party === party && !agent.horse);
     this.#pick(men.find((agent) => agent.hero) ?? men[0]);
+    this.#canvas.scrollIntoView({ block: 'nearest' });
   }
 
   /** @param {number} step */

@@ -55,8 +55,8 @@ export function overviewPage(signal) {
     tickTime.show(samples);
     const last = samples.at(-1);
     if (!last || !known) return;
-    upload.show(rate(last.out_kbps), known.upload_kbps ? `of ${rate(known.upload_kbps)}` : `${rate(known.budget_kbps)} a player at most`);
-    tick.show(millis(last.tick_mean_ms), `of ${millis(1000 / known.tick_rate_hz)} at ${known.tick_rate_hz} Hz`);
+    upload.show(rate(last.out_kbps), known.upload_kbps ? `of ${rate(known.upload_kbps)}` : known.budget_kbps ? `up to ${rate(known.budget_kbps)} each` : 'with no limit');
+    tick.show(millis(last.tick_mean_ms), `of ${millis(1000 / known.tick_rate_hz)} a tick`);
   });
 
   return {
@@ -68,7 +68,7 @@ export function overviewPage(signal) {
     update(status) {
       known = status;
       const fought = status.scenes.filter((scene) => !scene.place);
-      players.show(count(status.players.filter((player) => player.connected).length), `of ${count(status.max_players)}, in ${plural(status.lobbies.length, 'lobby', 'lobbies')}`);
+      players.show(count(status.players.filter((player) => player.connected).length), status.lobbies.length > 1 ? `in ${count(status.lobbies.length)} lobbies` : `of ${count(status.max_players)} at most`);
       battles.show(count(fought.length), plural(fought.reduce((sum, scene) => sum + scene.agents, 0), 'agent'));
       join.update(status);
       featured.update(status);

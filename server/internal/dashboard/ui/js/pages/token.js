@@ -9,7 +9,7 @@ const wrongToken = "That is not this server's token.";
 
 /** @param {() => void} accepted */
 export function tokenForm(accepted) {
-  const field = el('input', { type: 'password', name: 'token', class: 'code', required: true, autocomplete: 'current-password' });
+  const field = el('input', { type: 'password', name: 'token', class: 'code', required: true, autocomplete: 'off' });
   const problem = el('p', { class: 'problem', role: 'alert' }, token() && 'The token that this browser had was refused.');
 
   /** @param {Event} event */

@@ -2,16 +2,21 @@ package main
 
 import (
 	"fmt"
-	"net"
-	"net/netip"
 	"os"
 	"path/filepath"
 	"runtime"
 )
 
+// dataFlag gives a command that embeds it the data directory that serve would use.
 type dataFlag struct {
-	Data string `placeholder:"DIR" help:"Where the server's key and results are kept (default: battlesync in your data directory)."`
+	Data   string `placeholder:"DIR" help:"Where the server's key and results are kept (default: battlesync in your data directory)."`
+	Config string `env:"BATTLESYNC_CONFIG" placeholder:"FILE" help:"TOML file of settings, or off (default: battlesync.toml beside the program, or else in the data directory)."`
+
+	// settingsFile is the absolute path of the file that was read, or "".
+	settingsFile string
 }
+
+func (f *dataFlag) location() *dataFlag { return f }
 
 func (f dataFlag) dataDir() (string, error) {
 	if f.Data != "" {
@@ -34,26 +39,4 @@ func defaultDataDir() (string, error) {
 	}
 	home, err := os.UserHomeDir()
 	return filepath.Join(home, ".local", "share", "battlesync"), err
-}
-
-// joinAddress returns an address that others can dial: the one served or, if that is
-// all of them, this machine's first, with IPv4 preferred.
-func joinAddress(local netip.AddrPort) netip.AddrPort {
-	best := local.Addr().Unmap()
-	if !best.IsUnspecified() {
-		return netip.AddrPortFrom(best, local.Port())
-	}
-	best = netip.AddrFrom4([4]byte{127, 0, 0, 1})
-	interfaces, _ := net.Interfaces() // failing that, loopback it is
-	for _, link := range interfaces {
-		addresses, _ := link.Addrs()
-		for _, address := range addresses {
-			prefix, err := netip.ParsePrefix(address.String())
-			if ip := prefix.Addr(); err == nil && link.Flags&net.FlagRunning != 0 && ip.IsGlobalUnicast() &&
-				(best.IsLoopback() || best.Is6() && ip.Is4()) {
-				best = ip
-			}
-		}
-	}
-	return netip.AddrPortFrom(best, local.Port())
 }

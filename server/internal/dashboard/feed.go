@@ -90,10 +90,11 @@ func (f *Feed) Close(b *battle.Battle, timeS float64, why wire.Reason) {
 	}
 	f.mu.Lock()
 	defer f.mu.Unlock()
+	f.last = last // first, since a watcher reads it without the lock once its channel is closed
 	for watcher := range f.watchers {
 		close(watcher)
 	}
-	f.last, f.watchers = last, nil
+	f.watchers = nil
 }
 
 // watch returns moments, a channel that is closed when only last is left.

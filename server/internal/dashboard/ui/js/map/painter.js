@@ -10,7 +10,10 @@ import { colours, horseOutline, manOutlines, sideColours } from './shapes.js';
 /** @type {Side[]} */
 const sides = ['', 'defenders', 'attackers'];
 const bodyRadiusM = 0.4;
+// From afar men are drawn larger than life, the more so the fewer they are.
 const minRadiusPx = 2.1;
+const sparseRadiusPx = 3;
+const crowdAgents = 2000;
 const healthBarsFromPx = 5;
 // One path for a whole army takes nearly twice as long to rasterise, and one for each man twice as long to record.
 const outlinesPerPath = 8;
@@ -38,7 +41,8 @@ export class Painter {
     const [width, height] = [Math.round(widthPx * devicePixelRatio), Math.round(heightPx * devicePixelRatio)];
     if (canvas.width !== width || canvas.height !== height) Object.assign(canvas, { width, height });
     this.#context.setTransform(width / widthPx, 0, 0, height / heightPx, 0, 0);
-    this.#radiusPx = Math.max(minRadiusPx, bodyRadiusM * pxPerM);
+    const sparseness = Math.max(0, 1 - field.agents.size / crowdAgents);
+    this.#radiusPx = Math.max(minRadiusPx + (sparseRadiusPx - minRadiusPx) * sparseness, bodyRadiusM * pxPerM);
 
     const visible = [...field.agents.values()].filter(({ shown }) => this.#sees(shown));
     this.#ground();

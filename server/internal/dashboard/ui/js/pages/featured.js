@@ -16,7 +16,7 @@ const battlesIn = (status) => status.scenes.filter((scene) => !scene.place);
 
 const noBattle = () => el('div', 'card no-battle', emptyState('battles', 'No battle is being fought',
   'Give your players the join string. When they meet in battle, it appears here, live.',
-  el('span', {}, 'To try it without the game, run ', el('code', {}, 'battlesync bench --server JOIN-STRING')),
+  el('span', {}, 'To see one without the game, start the server with ', el('code', {}, '--demo')),
   el('a', { href: '#/battles' }, 'See the results of past battles')));
 
 export class Featured {

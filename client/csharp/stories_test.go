@@ -12,7 +12,7 @@ import (
 func TestStories(t *testing.T) {
 	stories := []string{
 		"Connecting", "LobbiesAndGuilds", "TradesLootAndMessages", "EncountersAndChallenges", "PlacesAndBattleData",
-		"HorsesDropsAndObjects", "RefusalsAndCorrections", "Breaks", "ServerRestart",
+		"HorsesDropsAndObjects", "RefusalsAndCorrections", "Breaks", "ServerRestart", "LastWordsBeforeClosing",
 	}
 	onEachPlatform(t, func(t *testing.T, p platform) {
 		for _, story := range stories {

@@ -99,7 +99,7 @@ public sealed partial class BattleSyncClient : IDisposable
     }
 
     /// <summary>Is <see cref="Dispose"/> for a game that is about to exit. Alone among the tasks, this one needs no Poll, and may be waited for.</summary>
-    /// <returns>A task that finishes once the goodbye has been said: within a round trip, or three seconds on a dead link.</returns>
+    /// <returns>A task that finishes once the goodbye has been said: within a few round trips, or six seconds on a dead link.</returns>
     public Task CloseAsync()
     {
         lock (link.Gate)

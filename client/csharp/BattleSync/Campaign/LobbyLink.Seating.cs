@@ -104,11 +104,13 @@ internal sealed partial class LobbyLink
     /// <summary>Sends a Leave without waiting, and again after a break.</summary>
     public void Undo(Leave leave) => Send(lastLeave = leave);
 
+    /// <summary>The lobby's goodbye costs the player its seat, so it waits until the scenes' last events have got there.</summary>
     public void CloseAll()
     {
         IsDisposed = true;
         scenes.ForEach(scene => scene.Close());
-        Close();
+        End(BattleSyncException.Closed());
+        Task.WhenAll(ScenesFinished()).ContinueWith(_ => Locked(Close), CancellationToken.None, TaskContinuationOptions.ExecuteSynchronously, TaskScheduler.Default);
     }
 
     /// <summary>A request that a break has left unanswered may have been granted.</summary>

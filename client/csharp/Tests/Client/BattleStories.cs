@@ -153,6 +153,18 @@ internal static class BattleStories
         Check.That(ira.Lobby.Code == "camp" && ira.IsOwner && (await ira.GetPlayersAsync()).Count == 1);
     });
 
+    [Peer]
+    private static void LastWordsBeforeClosing(string[] joins) => Run(joins, async loop =>
+    {
+        var ira = await loop.Connect("Ira");
+        var (red, blue) = await loop.Duel(ira, [Puppet.Man(1)], await loop.Connect("Bo"), [Puppet.Man(11, 1)]);
+        Check.That(red.Battle.Seat.Send("diary", new byte[16_000]), "delaying what follows by some ticks");
+        red.Battle.Surrender();
+        var closed = ira.CloseAsync();
+        await loop.Until(() => closed.IsCompleted && blue.Battle.Seat.Ending is not null);
+        Check.Equal(Reasons.Surrender, blue.Battle.Seat.Ending!.Result?.Reason);
+    });
+
 #if NET
     [Peer]
     private static void MovementAllocatesNothing(string[] joins) => Run(joins, async loop =>

@@ -72,6 +72,7 @@ public sealed partial class BattleSyncClient : IDisposable
     /// <summary>
     /// Raises the events, and finishes the tasks, of the lobby and of every seat, on the caller's thread. It never waits.
     /// An exception from the mod's own code passes through it, and the next call goes on from there.
+    /// If a battle's handler throws more than once over one piece of news, they pass as an <see cref="AggregateException"/>.
     /// </summary>
     /// <exception cref="InvalidOperationException">It was called from within itself.</exception>
     public void Poll()

@@ -168,16 +168,10 @@ public sealed partial class Battle<TAgent>
         {
             Withdraw(listing, listing.Leaving!.Value);
         }
-        try
-        {
-            Array.ForEach(refused, agent => handler.OnNotFielded(agent.Item1.Agent, agent.Item2));
-        }
-        finally
-        {
-            _ = answer.Reason.Length == 0
-                ? pending.Answer.TrySetResult(new PartyId(answer.Party))
-                : pending.Answer.TrySetException(new BattleSyncException(answer.Reason, $"the agents were not fielded: {answer.Reason}"));
-        }
+        Array.ForEach(refused, agent => Tell(() => handler.OnNotFielded(agent.Item1.Agent, agent.Item2)));
+        _ = answer.Reason.Length == 0
+            ? pending.Answer.TrySetResult(new PartyId(answer.Party))
+            : pending.Answer.TrySetException(new BattleSyncException(answer.Reason, $"the agents were not fielded: {answer.Reason}"));
     }
 
     private void FailWaves(BattleSyncException cause)

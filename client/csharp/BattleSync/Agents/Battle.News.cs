@@ -11,6 +11,7 @@ public sealed partial class Battle<TAgent>
 {
     /// <summary>Actions that the view has yet to reach, as they came.</summary>
     private readonly List<Wire.Action> heldActions = [];
+    private readonly HandlerFaults faults = new();
 
     object? IBattle.Find(uint index) => table.Find(index)?.Agent;
 
@@ -35,9 +36,16 @@ public sealed partial class Battle<TAgent>
             case Corrected corrected when table.Find(corrected.Index) is { } listing: OnCorrected(listing, corrected); break;
             case Gone(var index, var fate) when table.Find(index) is { } listing: OnGone(listing, fate); break;
         }
+        faults.PassOn();
     }
 
-    void IBattle.ReleaseDueActions() => ReleaseActions(null);
+    void IBattle.ReleaseDueActions()
+    {
+        ReleaseActions(null);
+        faults.PassOn();
+    }
+
+    private void Tell(Action call) => faults.Catch(call);
 
     /// <summary>Plays the actions that are due or, before what they lead to, all of one agent's.</summary>
     private void ReleaseActions(uint? ofAgent)
@@ -61,7 +69,7 @@ public sealed partial class Battle<TAgent>
                 heldActions.RemoveAt(i--);
                 if (table.Find(action.Agent) is { } listing)
                 {
-                    handler.OnAction(listing.Agent, new AgentAction(action, Clock.Seconds(Math.Max(lateS, 0))));
+                    TellAction(listing, new AgentAction(action, Clock.Seconds(Math.Max(lateS, 0))));
                 }
             }
         }
@@ -100,7 +108,7 @@ public sealed partial class Battle<TAgent>
         {
             if (wasOwn)
             {
-                handler.HandOver(listing.Agent);
+                Tell(() => handler.HandOver(listing.Agent));
             }
             return;
         }
@@ -110,11 +118,11 @@ public sealed partial class Battle<TAgent>
         }
         if (listing.Leaving is null)
         {
-            handler.Place(listing.Agent, in listing.Pose);
+            Tell(() => handler.Place(listing.Agent, in listing.Pose));
         }
         if (!wasOwn)
         {
-            handler.TakeOver(listing.Agent);
+            Tell(() => handler.TakeOver(listing.Agent));
         }
     }
 
@@ -130,21 +138,15 @@ public sealed partial class Battle<TAgent>
             listing.Pose = mover.Pose = mover.Pose with { Position = Sample.Metres(correction.To.Position) };
             mover.Restart(correction.Epoch);
         }
-        handler.Place(listing.Agent, in listing.Pose);
-        handler.OnRefused(listing.Agent, new Refusal(Subject.Move, correction.Reason, correction.Value, correction.Limit));
+        Tell(() => handler.Place(listing.Agent, in listing.Pose));
+        Tell(() => handler.OnRefused(listing.Agent, new Refusal(Subject.Move, correction.Reason, correction.Value, correction.Limit)));
     }
 
     private void OnGone(Listing<TAgent> listing, Fate fate)
     {
-        try
-        {
-            ReleaseActions(listing.Mirror!.Index);
-            handler.Remove(listing.Agent, fate); // while it is listed, so that it can drop its weapons
-        }
-        finally
-        {
-            table.Remove(listing);
-        }
+        ReleaseActions(listing.Mirror!.Index);
+        Tell(() => handler.Remove(listing.Agent, fate)); // while it is listed, so that it can drop its weapons
+        table.Remove(listing);
     }
 
     private void OnDamage(Wire.Damage damage)
@@ -159,7 +161,7 @@ public sealed partial class Battle<TAgent>
         {
             TellHealth(victim, damage.Health);
         }
-        handler.OnHit(new AcceptedHit<TAgent>(damage, table.Find(damage.Attacker)?.Agent, victim?.Agent));
+        Tell(() => handler.OnHit(new AcceptedHit<TAgent>(damage, table.Find(damage.Attacker)?.Agent, victim?.Agent)));
     }
 
     private void OnRefusal(Wire.Refusal refusal)
@@ -167,9 +169,9 @@ public sealed partial class Battle<TAgent>
         var listing = (Subject)refusal.Subject == Subject.SceneObject ? null : table.Find(refusal.Agent);
         if ((Subject)refusal.Subject == Subject.Mount && !refusal.Observed && listing is not null)
         {
-            handler.SetMount(listing.Agent, listing.Mount is { IsListed: true } horse ? horse.Agent : null);
+            Tell(() => handler.SetMount(listing.Agent, listing.Mount is { IsListed: true } horse ? horse.Agent : null));
         }
-        handler.OnRefused(listing?.Agent, new Refusal(refusal));
+        Tell(() => handler.OnRefused(listing?.Agent, new Refusal(refusal)));
     }
 
     private void OnDrop(Wire.Drop drop)
@@ -178,7 +180,7 @@ public sealed partial class Battle<TAgent>
         {
             TellWeapon(listing, slot, default);
         }
-        handler.OnDropped(new Drop(drop));
+        Tell(() => handler.OnDropped(new Drop(drop)));
     }
 
     private void OnDropTaken(Wire.Drop taken, Wire.PickUp by)
@@ -188,14 +190,17 @@ public sealed partial class Battle<TAgent>
         {
             TellWeapon(listing, by.Slot, drop.Weapon);
         }
-        handler.OnPickedUp(drop, new ClientId(by.By), listing?.Agent);
+        Tell(() => handler.OnPickedUp(drop, new ClientId(by.By), listing?.Agent));
     }
+
+    private void TellAction(Listing<TAgent> listing, AgentAction action) => Tell(() => handler.OnAction(listing.Agent, action));
 
     private void TellHealth(Listing<TAgent> listing, int health)
     {
         if (listing.Health != health)
         {
-            handler.SetHealth(listing.Agent, listing.Health = health);
+            listing.Health = health;
+            Tell(() => handler.SetHealth(listing.Agent, health));
         }
     }
 
@@ -203,7 +208,8 @@ public sealed partial class Battle<TAgent>
     {
         if (listing.Weapons[slot] != weapon)
         {
-            handler.SetWeapon(listing.Agent, slot, listing.Weapons[slot] = weapon);
+            listing.Weapons[slot] = weapon;
+            Tell(() => handler.SetWeapon(listing.Agent, slot, weapon));
         }
     }
 
@@ -211,7 +217,8 @@ public sealed partial class Battle<TAgent>
     {
         if (listing.Mover is null && listing.Stance != stance)
         {
-            handler.SetStance(listing.Agent, listing.Stance = stance);
+            listing.Stance = stance;
+            Tell(() => handler.SetStance(listing.Agent, stance));
         }
     }
 
@@ -220,7 +227,8 @@ public sealed partial class Battle<TAgent>
         var horse = table.Find(horseIndex);
         if (horse != (rider.Mount is { IsListed: true } ? rider.Mount : null))
         {
-            handler.SetMount(rider.Agent, (rider.Mount = horse)?.Agent);
+            rider.Mount = horse;
+            Tell(() => handler.SetMount(rider.Agent, horse?.Agent));
         }
     }
 }

@@ -36,7 +36,8 @@ public sealed partial class Battle<TAgent> : IBattle where TAgent : class
             return;
         }
         var (now, own) = (Clock.Now, table.Own);
-        for (int i = 0; i < own.Count; i++)
+        // Backwards, since the handler may withdraw an agent, whose place the last then takes.
+        for (int i = own.Count - 1; i >= 0; i = Math.Min(i, own.Count) - 1)
         {
             var listing = own[i];
             listing.Pose = handler.ReadPose(listing.Agent);

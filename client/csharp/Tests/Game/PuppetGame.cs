@@ -1,3 +1,5 @@
+using System.Runtime.CompilerServices;
+
 namespace BattleSync.Tests.Game;
 
 /// <summary>A game that does as it is told, and keeps what it hears.</summary>
@@ -18,6 +20,9 @@ internal sealed class PuppetGame : BattleHandler<Puppet>
     public List<Drop> Drops { get; } = [];
 
     public int TakeOvers { get; private set; }
+
+    /// <summary>Hears the name of each method that is called for an agent, before that does its work.</summary>
+    public Action<string, Puppet>? Called { get; set; }
 
     public Battle<Puppet> Battle { get; private set; } = null!;
 
@@ -114,11 +119,12 @@ internal sealed class PuppetGame : BattleHandler<Puppet>
     }
 
     /// <summary>Holds the library to what it promises every handler.</summary>
-    private Puppet Living(Puppet agent, bool? own = null)
+    private Puppet Living(Puppet agent, bool? own = null, [CallerMemberName] string method = "")
     {
         Check.That(Environment.CurrentManagedThreadId == thread, "staying on the game's thread");
         Check.That(agent.Fate is null, "leaving removed agents alone");
         Check.That(own is null || own == agent.IsOwn, "knowing who simulates an agent");
+        Called?.Invoke(method, agent);
         return agent;
     }
 }

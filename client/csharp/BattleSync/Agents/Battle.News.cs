@@ -103,26 +103,46 @@ public sealed partial class Battle<TAgent>
     private void OnOwnerChange(Listing<TAgent> listing, Mover? mover)
     {
         bool wasOwn = listing.Mover is not null;
+        ReleaseActions(listing.Mirror!.Index);
         table.Refile(listing, mover, mover is null ? null : listing.Leaving);
         if (mover is null)
         {
             if (wasOwn)
             {
                 Tell(() => handler.HandOver(listing.Agent));
+                UndoUnsentStance(listing);
             }
             return;
         }
         lock (link.Gate)
         {
             (listing.Pose, mover.IsSampling) = (mover.Pose, true); // poses from before the game had heard would be judged by this one
+            if (wasOwn) // what the game said after the last spell had ended went nowhere
+            {
+                link.SetStance(mover, listing.Stance);
+            }
         }
-        if (listing.Leaving is null)
+        if (listing.Leaving is { } fate)
+        {
+            Withdraw(listing, fate);
+        }
+        else
         {
             Tell(() => handler.Place(listing.Agent, in listing.Pose));
         }
         if (!wasOwn)
         {
             Tell(() => handler.TakeOver(listing.Agent));
+        }
+    }
+
+    /// <summary>The server puts right only a stance that it got. One from a break, or from after the spell had ended, it never did.</summary>
+    private void UndoUnsentStance(Listing<TAgent> listing)
+    {
+        var known = Stance.Of(link.Locked(() => listing.Mirror!.Description.Stance));
+        if (!known.Continues(listing.Stance))
+        {
+            TellStance(listing, known);
         }
     }
 

@@ -32,11 +32,11 @@ internal sealed partial class SceneLink
     /// <summary>Asks to put a rider on a horse or, with null, to take it off.</summary>
     public void Ride(Mover rider, MirrorAgent? horse)
     {
-        if (rider.IsOver || horse == rider.Horse)
+        if (Announced(rider.Agent.Index) is null || horse == rider.Horse)
         {
             return;
         }
-        if (!IsLive || horse is not null && Announced(horse.Index) is null)
+        if (!IsLive || rider.IsOver || horse is not null && Announced(horse.Index) is null)
         {
             RefuseHere(Subject.Mount, rider.Agent.Index, IsLive ? Reasons.Late : Reasons.Interrupted);
             return;

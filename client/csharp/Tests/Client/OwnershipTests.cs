@@ -1,0 +1,56 @@
+using BattleSync.Tests.Game;
+using W = BattleSync.Wire;
+
+namespace BattleSync.Tests.Client;
+
+/// <summary>The game speaks of an agent whose change of owner it has not polled yet.</summary>
+internal static class OwnershipTests
+{
+    private static readonly Stance Drawn = new() { MainHand = 1 };
+
+    [Test]
+    private static void WhatIsSaidBetweenTwoSpellsStillCounts()
+    {
+        using var offline = new OfflineGame();
+        var game = offline.Enter(Puppet.Man(1), Puppet.Man(2));
+        offline.Tell(new W.Party { Id = 1, Owner = OfflineGame.Self, Tenure = 2 });
+        game.Battle.Rout(game[2]);
+        game.Battle.SetStance(game[1], Drawn);
+        offline.Client.Poll();
+        Check.Same([(1u, true)], OfflineGame.TakeSent<W.Withdraw>(offline.Scene).Select(withdraw => (withdraw.Agents.Single(), withdraw.Routed)));
+        Check.Equal(Drawn, game.Battle.GetInfo(game[1])!.Stance);
+    }
+
+    [Test]
+    private static void AStanceThatWasNeverSentIsUndone()
+    {
+        using var offline = new OfflineGame();
+        var game = offline.Enter(Puppet.Man(1));
+        offline.Tell(new W.Party { Id = 1, Owner = 2, Tenure = 1 });
+        game.Battle.SetStance(game[1], game[1].Stance = Drawn);
+        offline.Client.Poll();
+        Check.Equal(default, game[1].Stance);
+    }
+
+    [Test]
+    private static void AMountingThatWasNeverSentIsUndone()
+    {
+        using var offline = new OfflineGame();
+        var game = offline.Enter(Puppet.Man(1), Puppet.Horse(2));
+        offline.Tell(new W.Party { Id = 1, Owner = 2, Tenure = 1 });
+        game.Battle.Mount(game[1], game[1].Mount = game[2]);
+        offline.Client.Poll();
+        Check.That(game[1].Mount is null && game.Refusals.Single().Reason == Reasons.Late);
+    }
+
+    [Test]
+    private static void TheFormerOwnersActionsComeBeforeTheTakeOver()
+    {
+        using var offline = new OfflineGame();
+        var (game, calls) = (offline.Enter(), new List<string>());
+        game.Called = (method, _) => calls.Add(method);
+        offline.Tell(new W.Party { Id = 2, Owner = 2 }, OfflineGame.Spawn(0, 2), new W.Action(), new W.Party { Id = 2, Owner = OfflineGame.Self, Tenure = 1 });
+        offline.Client.Poll();
+        Check.Same(["Spawn", "OnAction", "Place", "TakeOver"], calls);
+    }
+}

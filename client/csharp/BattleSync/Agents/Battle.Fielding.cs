@@ -1,3 +1,4 @@
+using System.Threading;
 using System.Threading.Tasks;
 using BattleSync.Agents;
 using BattleSync.Links;
@@ -12,11 +13,17 @@ public sealed partial class Battle<TAgent>
     private readonly Dictionary<Wave, (Listing<TAgent>[] Listings, TaskCompletionSource<PartyId> Answer)> waves = [];
     private TaskCompletionSource<PartyId> entry = new();
 
+    /// <summary>Why the battle is over, once the game has heard: it has ended, or its roster was refused.</summary>
+    private BattleSyncException? over;
+
     /// <summary>
     /// Finishes with the player's party once the server has its roster. There is no need to wait for it.
     /// If the whole roster is refused it fails, and the seat can be entered again.
     /// </summary>
-    public Task<PartyId> Entered => entry.Task;
+    public Task<PartyId> Entered => entry.Task.IsCompleted
+        ? entry.Task
+        : entry.Task.ContinueWith(static task => task, CancellationToken.None, TaskContinuationOptions.ExecuteSynchronously, TaskScheduler.Default)
+            .Unwrap(); // each caller gets its own, since .NET resumes all but a task's first awaiter on other threads
 
     /// <summary>Says that the player has placed its troops. They can be hurt once the fighting has begun.</summary>
     public void Ready() => Play(link.SayReady);
@@ -54,7 +61,7 @@ public sealed partial class Battle<TAgent>
         Bind(wave, listings);
         if (Seat.Ending is not null)
         {
-            FailWaves(link.Failure!);
+            End(link.Failure!);
         }
     }
 
@@ -63,6 +70,7 @@ public sealed partial class Battle<TAgent>
     {
         link.Resume();
         entry.SetResult(default);
+        over = Seat.Ending is null ? null : link.Failure;
     }
 
     private static Wire.Agent Declare(Recruit<TAgent> recruit, Pose pose, uint mount) => new()
@@ -80,6 +88,8 @@ public sealed partial class Battle<TAgent>
         Mount = mount,
     };
 
+    private static BattleSyncException NotFielded(Wire.Fielded answer) => new(answer.Reason, $"the agents were not fielded: {answer.Reason}");
+
     /// <summary>Does something that only a player may, with the gate.</summary>
     private void Play(Action action)
     {
@@ -93,9 +103,9 @@ public sealed partial class Battle<TAgent>
     private Task<PartyId> Reinforce(IEnumerable<TAgent> agents, int reserves, Wire.Field message)
     {
         var (wave, listings) = Muster(agents, reserves, message);
-        if (Seat.Ending is not null)
+        if (over is { } cause)
         {
-            return link.Locked(() => link.Broken<PartyId>(link.Failure!));
+            return link.Locked(() => link.Broken<PartyId>(cause));
         }
         Play(() => link.Reinforce(wave));
         return Await(wave, listings).Task;
@@ -147,6 +157,14 @@ public sealed partial class Battle<TAgent>
         }
     }
 
+    /// <summary>The server answers no wave that followed a refused roster.</summary>
+    private void OnRosterRefused(Wire.Fielded answer)
+    {
+        over = NotFielded(answer);
+        link.Locked(link.ForgetEntry);
+        waves.Keys.ToList().ForEach(wave => OnWaveAnswered(wave, answer));
+    }
+
     private void OnWaveAnswered(Wave wave, Wire.Fielded answer)
     {
         if (!waves.TryGetValue(wave, out var pending))
@@ -169,13 +187,13 @@ public sealed partial class Battle<TAgent>
             Withdraw(listing, listing.Leaving!.Value);
         }
         Array.ForEach(refused, agent => Tell(() => handler.OnNotFielded(agent.Item1.Agent, agent.Item2)));
-        _ = answer.Reason.Length == 0
-            ? pending.Answer.TrySetResult(new PartyId(answer.Party))
-            : pending.Answer.TrySetException(new BattleSyncException(answer.Reason, $"the agents were not fielded: {answer.Reason}"));
+        _ = answer.Reason.Length == 0 ? pending.Answer.TrySetResult(new PartyId(answer.Party)) : pending.Answer.TrySetException(NotFielded(answer));
     }
 
-    private void FailWaves(BattleSyncException cause)
+    private void End(BattleSyncException cause)
     {
+        over = cause;
+        heldActions.Clear();
         var unanswered = waves.Values.ToList();
         waves.Clear();
         unanswered.ForEach(wave => wave.Answer.TrySetException(cause));

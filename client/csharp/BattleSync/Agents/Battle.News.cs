@@ -25,9 +25,10 @@ public sealed partial class Battle<TAgent>
             case Heard(Wire.Drop drop): OnDrop(drop); break;
             case DropTaken(var drop, var by): OnDropTaken(drop, by); break;
             case Appeared(var mirror, var info): OnAppeared(mirror, info); break;
+            case RosterRefused(var answer): OnRosterRefused(answer); break;
             case WaveAnswer(var wave, var answer): OnWaveAnswered(wave, answer); break;
             case Heard(Wire.CaughtUp): link.Locked(RepeatStances); break;
-            case Ended ended: FailWaves(ended.Cause); break;
+            case Ended ended: End(ended.Cause); break;
             case Heard(Wire.StanceChange change) when table.Find(change.Agent) is { } listing: TellStance(listing, Stance.Of(change.Stance)); break;
             case Heard(Wire.Mount mount) when table.Find(mount.Rider) is { } rider: TellMount(rider, mount.On ? mount.Horse : null); break;
             case Dressed(var index, var visuals) when table.Find(index) is { } listing: handler.Dress(listing.Agent, visuals); break;
@@ -45,7 +46,13 @@ public sealed partial class Battle<TAgent>
         faults.PassOn();
     }
 
-    private void Tell(Action call) => faults.Catch(call);
+    private void Tell(Action call)
+    {
+        if (!link.IsClosed) // the handler may have left in an earlier call
+        {
+            faults.Catch(call);
+        }
+    }
 
     /// <summary>Plays the actions that are due or, before what they lead to, all of one agent's.</summary>
     private void ReleaseActions(uint? ofAgent)

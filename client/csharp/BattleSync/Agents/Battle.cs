@@ -31,7 +31,7 @@ public sealed partial class Battle<TAgent> : IBattle where TAgent : class
     /// <summary>Reads and sends the poses of this client's agents, and shows everybody else's. Call it once a frame, after Poll and the game's own step, at any frame rate.</summary>
     public void Update()
     {
-        if (link.HasEnded)
+        if (link.HasEnded || over is not null)
         {
             return;
         }

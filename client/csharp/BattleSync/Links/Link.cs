@@ -21,7 +21,6 @@ internal abstract partial class Link
     private readonly Signal wake = new();
     private readonly Codec decoder = new();
     private List<(Lane Lane, byte[] Message)> outbox = [], leaving = [];
-    private bool closing;
 
     protected Link(object gate, int maxMessageBytes) => (Gate, this.maxMessageBytes) = (gate, maxMessageBytes);
 
@@ -35,6 +34,9 @@ internal abstract partial class Link
     public BattleSyncException? Failure { get; private set; } = BattleSyncException.Interrupted();
 
     public bool HasEnded { get; private set; }
+
+    /// <summary>Whether the game has closed it.</summary>
+    public bool IsClosed { get; private set; }
 
     /// <summary>Finishes when the thread has. It needs no gate.</summary>
     public Task Finished => finished.Task;
@@ -74,7 +76,7 @@ internal abstract partial class Link
     public void Close()
     {
         End(BattleSyncException.Closed());
-        (closing, QuietUntil) = (true, default);
+        (IsClosed, QuietUntil) = (true, default);
         life.Cancel();
         wake.Set();
     }
@@ -88,7 +90,10 @@ internal abstract partial class Link
             {
                 OnMessage(message);
             }
-            Notices.CondenseIfLong();
+            if (!HasEnded) // or else the summary would follow the last notice
+            {
+                Notices.CondenseIfLong();
+            }
         }
     }
 
@@ -237,7 +242,7 @@ internal abstract partial class Link
         bool close;
         lock (Gate)
         {
-            (RoundTrip, PeerClockOffset, close) = (connection.RoundTrip, connection.PeerClockOffset, closing);
+            (RoundTrip, PeerClockOffset, close) = (connection.RoundTrip, connection.PeerClockOffset, IsClosed);
             if (!FlushDue && now < QuietUntil)
             {
                 return QuietUntil;

@@ -35,6 +35,13 @@ internal sealed partial class SceneLink
         AskToResume();
     }
 
+    /// <summary>Lets the game enter again, once it has heard that its roster was refused.</summary>
+    public void ForgetEntry()
+    {
+        (IsEntered, ready, focus) = (false, null, null);
+        retreats.Clear();
+    }
+
     /// <summary>Sends an event. During a break and after the end it only checks it, since the game may not know yet.</summary>
     public void Tell(Message message)
     {

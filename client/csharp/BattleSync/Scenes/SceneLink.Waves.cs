@@ -29,7 +29,7 @@ internal sealed partial class SceneLink
         {
             Field(wave);
         }
-        else // a restarted game learns how far its waves are numbered only with the present state
+        else // the roster was refused, or a restarted game has yet to learn how far its waves are numbered
         {
             Notices.Push(new WaveAnswer(wave, new Fielded { Reason = Reasons.Interrupted }));
         }
@@ -112,7 +112,13 @@ internal sealed partial class SceneLink
             mover.IsSampling = isRoster; // the game has known a roster's indices all along
             visualsDue.Enqueue(mover.Agent.Index);
         }
-        IsEntered &= granted || !isRoster;
+        if (isRoster && !granted)
+        {
+            unanswered.Clear();
+            nextWave = 0;
+            Notices.Push(new RosterRefused(answer));
+            return;
+        }
         bursting |= isRoster || wave.Message.Lord.Length > 0;
         Notices.Push(new WaveAnswer(wave, answer));
     }

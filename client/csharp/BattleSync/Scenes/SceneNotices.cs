@@ -22,6 +22,8 @@ internal sealed record Gone(uint Index, Fate Fate) : Notice;
 
 internal sealed record WaveAnswer(Wave Wave, Fielded Answer) : Notice;
 
+internal sealed record RosterRefused(Fielded Answer) : Notice;
+
 internal sealed record ObjectChange(SceneObject Object, bool Removed) : Notice;
 
 internal sealed record DropTaken(Wire.Drop Drop, PickUp By) : Notice;

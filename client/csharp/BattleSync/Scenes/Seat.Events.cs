@@ -68,7 +68,8 @@ public sealed partial class Seat
 
     private void Deliver(Notice notice)
     {
-        if (lobby.IsDisposed)
+        // A game that has left has no scene to show the news in.
+        if (lobby.IsDisposed || link.IsClosed && notice is not (Completion or Links.Ended))
         {
             return;
         }

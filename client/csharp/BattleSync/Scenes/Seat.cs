@@ -124,6 +124,6 @@ public sealed partial class Seat
         return resumed;
     }
 
-    /// <summary>Withdraws from the scene, and frees the player for another. It is not needed after <see cref="Ended"/>. During a break, it takes effect once the link is back.</summary>
+    /// <summary>Withdraws from the scene, and frees the player for another. Only <see cref="Ended"/> is heard after it, and after that it is not needed. During a break, it takes effect once the link is back.</summary>
     public Task LeaveAsync() => lobby.Leave(link);
 }

@@ -11,8 +11,8 @@ internal sealed partial class LobbyLink
     /// <summary>Those whose threads may be running, oldest first.</summary>
     private readonly List<SceneLink> scenes = [];
 
-    /// <summary>Is kept until the next ticket, in case the link has lost it.</summary>
-    private Leave? lastLeave;
+    /// <summary>Each is kept until it is answered, in case the link loses it.</summary>
+    private readonly List<Leave> leaves = [];
 
     /// <summary>Sends a request that is answered with a ticket, and connects to that scene. It needs no gate; seat runs in Poll.</summary>
     public Task<Seat> Seek(Numbered request, Func<SceneLink, Seat> seat, Topics ignored, CancellationToken cancel)
@@ -30,7 +30,6 @@ internal sealed partial class LobbyLink
                 }
                 else if (!promise.IsSettled)
                 {
-                    lastLeave = request is Rejoin ? lastLeave : null;
                     scenes.RemoveAll(old => old.Finished.IsCompleted);
                     scenes.Add(scene = new SceneLink(this, answer, ignored, OnSeated));
                     scene.Start("battlesync scene");
@@ -102,7 +101,17 @@ internal sealed partial class LobbyLink
     }
 
     /// <summary>Sends a Leave without waiting, and again after a break.</summary>
-    public void Undo(Leave leave) => Send(lastLeave = leave);
+    public void Undo(Leave leave)
+    {
+        leaves.Add(leave);
+        Request(leave, (_, _) =>
+        {
+            if (Failure is null)
+            {
+                leaves.Remove(leave);
+            }
+        });
+    }
 
     /// <summary>The lobby's goodbye costs the player its seat, so it waits until the scenes' last events have got there.</summary>
     public void CloseAll()
@@ -120,6 +129,13 @@ internal sealed partial class LobbyLink
         {
             Undo(new Leave { Earlier = request.Request });
         }
+    }
+
+    private void RepeatLeaves()
+    {
+        var unanswered = leaves.ToList();
+        leaves.Clear();
+        unanswered.ForEach(Undo);
     }
 
     private Task[] ScenesFinished()

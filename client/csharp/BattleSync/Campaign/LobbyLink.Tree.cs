@@ -18,6 +18,9 @@ internal sealed partial class LobbyLink
     private HashSet<string> stale = [];
     private Pair[] shownItems = [];
 
+    /// <summary>Counts the subscriptions that have been made again after a break, and await their answers.</summary>
+    private int repeating;
+
     public IEnumerable<Wire.Entry> EntriesAt(string node) => entries.Values.Where(entry => IsWithin(entry.Path, Clean(node)));
 
     /// <summary>Needs no gate.</summary>
@@ -25,8 +28,7 @@ internal sealed partial class LobbyLink
     {
         node = Clean(node);
         subscriptions.RemoveAll(old => IsWithin(old.Node, node));
-        bool covered = subscriptions.FindLast(old => IsWithin(node, old.Node)) is { Node: not null, Off: false };
-        if (covered == off)
+        if (IsCovered(node) == off)
         {
             subscriptions.Add((node, off));
         }
@@ -44,8 +46,14 @@ internal sealed partial class LobbyLink
     private static bool IsWithin(string path, string node) =>
         path.StartsWith(node, StringComparison.Ordinal) && (node.Length == 0 || path.Length == node.Length || path[node.Length] == '/');
 
+    private bool IsCovered(string path) => subscriptions.FindLast(old => IsWithin(path, old.Node)) is { Node: not null, Off: false };
+
     private void OnEntry(Wire.Entry entry)
     {
+        if (repeating > 0 && !IsCovered(entry.Path)) // a later one of them stops its news
+        {
+            return;
+        }
         bool known = entries.TryGetValue(entry.Path, out var old);
         stale.Remove(entry.Path);
         if (entry.Gone ? entries.Remove(entry.Path) : !known || !Encode(old!).SequenceEqual(Encode(entry)))
@@ -61,12 +69,12 @@ internal sealed partial class LobbyLink
     private void Resubscribe()
     {
         stale = [.. entries.Keys];
-        int unanswered = subscriptions.Count;
+        repeating = subscriptions.Count;
         foreach (var (node, off) in subscriptions)
         {
             Request(new Subscribe { Path = node, Off = off }, (_, _) =>
             {
-                if (--unanswered == 0 && Failure is null)
+                if (--repeating == 0 && Failure is null)
                 {
                     DropStale();
                 }

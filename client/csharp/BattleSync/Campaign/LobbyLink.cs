@@ -79,16 +79,14 @@ internal sealed partial class LobbyLink : Link
         }
         if (!resumed)
         {
-            (Game, lastLeave) = (Game + 1, null);
+            Game++;
+            leaves.Clear();
             ReplaceLoot([]); // its numbers start again
         }
         OnArrived(welcome.Arrived);
         Letters = staleLetters = welcome.Arrived.Letters;
         Resubscribe();
-        if (lastLeave is not null)
-        {
-            Send(lastLeave);
-        }
+        RepeatLeaves();
     }
 
     public void Interrupt()

@@ -1,0 +1,54 @@
+using BattleSync.Tests.Game;
+using W = BattleSync.Wire;
+
+namespace BattleSync.Tests.Client;
+
+internal static class BreakTests
+{
+    [Test]
+    private static void EachLeaveIsSaidAgainUntilItIsAnswered()
+    {
+        using var offline = new OfflineGame();
+        var lobby = offline.Client.Link;
+        offline.Client.VisitAsync("Sargot", "arena");
+        uint visit = OfflineGame.TakeSent<W.Visit>(lobby).Single().Request;
+        offline.Tell(new W.Result());
+        offline.Client.Poll();
+        Reconnect(offline);
+        var leaves = OfflineGame.TakeSent<W.Leave>(lobby);
+        Check.Same([(1u, 0u), (0u, visit)], leaves.Select(leave => (leave.Battle, leave.Earlier)));
+        lobby.Take(new W.Reply { Request = leaves[0].Request });
+        Reconnect(offline);
+        Check.Same([visit], OfflineGame.TakeSent<W.Leave>(lobby).Select(leave => leave.Earlier));
+    }
+
+    [Test]
+    private static void WhatWasUnsubscribedFromStaysAway()
+    {
+        using var offline = new OfflineGame();
+        var (client, lobby) = (offline.Client, offline.Client.Link);
+        client.SubscribeAsync("lobby");
+        client.UnsubscribeAsync("lobby/players");
+        Grant();
+        Reconnect(offline);
+        var heard = GameLoop.Record<Entry>(hear => client.EntryChanged += hear);
+        lobby.Take(new W.Entry { Path = "lobby/players/2", Player = new() });
+        lobby.Take(new W.Entry { Path = "lobby/places/arena" });
+        Grant();
+        client.Poll();
+        Check.Same(["lobby/places/arena", "lobby/places/arena"], heard.Concat(client.GetEntries("")).Select(entry => entry.Path));
+
+        client.SubscribeAsync("lobby/players");
+        lobby.Take(new W.Entry { Path = "lobby/players/2", Player = new() });
+        Grant();
+        Check.Equal(2, client.GetEntries("").Count);
+
+        void Grant() => Array.ForEach(OfflineGame.TakeSent<W.Subscribe>(lobby), request => lobby.Take(new W.Reply { Request = request.Request }));
+    }
+
+    private static void Reconnect(OfflineGame offline)
+    {
+        offline.Client.Link.Interrupt();
+        offline.Client.Link.OnWelcome(new W.Welcome { Client = OfflineGame.Self, Resumed = true }, "server", default);
+    }
+}

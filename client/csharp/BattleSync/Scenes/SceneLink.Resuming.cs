@@ -130,7 +130,7 @@ internal sealed partial class SceneLink
     {
         foreach (var leaf in Leaves.Where(leaf => ignored.HasFlag(leaf)))
         {
-            Request(Subscription(leaf, off: true), static (_, _) => { });
+            Request(Subscription(leaf, off: true), (_, _) => SetIgnored(leaf, off: true)); // forgets what has come meanwhile
         }
         if (!ignored.HasFlag(Topics.Data))
         {

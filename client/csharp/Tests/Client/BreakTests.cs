@@ -1,3 +1,4 @@
+using BattleSync.Links;
 using BattleSync.Tests.Game;
 using W = BattleSync.Wire;
 
@@ -29,22 +30,35 @@ internal static class BreakTests
         var (client, lobby) = (offline.Client, offline.Client.Link);
         client.SubscribeAsync("lobby");
         client.UnsubscribeAsync("lobby/players");
-        Grant();
+        Grant(lobby);
         Reconnect(offline);
         var heard = GameLoop.Record<Entry>(hear => client.EntryChanged += hear);
         lobby.Take(new W.Entry { Path = "lobby/players/2", Player = new() });
         lobby.Take(new W.Entry { Path = "lobby/places/arena" });
-        Grant();
+        Grant(lobby);
         client.Poll();
         Check.Same(["lobby/places/arena", "lobby/places/arena"], heard.Concat(client.GetEntries("")).Select(entry => entry.Path));
 
         client.SubscribeAsync("lobby/players");
         lobby.Take(new W.Entry { Path = "lobby/players/2", Player = new() });
-        Grant();
+        Grant(lobby);
         Check.Equal(2, client.GetEntries("").Count);
-
-        void Grant() => Array.ForEach(OfflineGame.TakeSent<W.Subscribe>(lobby), request => lobby.Take(new W.Reply { Request = request.Request }));
     }
+
+    [Test]
+    private static void DataThatCameBeforeItWasStoppedAgainIsForgotten()
+    {
+        using var offline = new OfflineGame();
+        offline.Seat.UnsubscribeAsync(Topics.Data);
+        Grant(offline.Scene);
+        offline.Scene.Interrupt();
+        offline.Admit(entered: false);
+        offline.Tell(new W.DataChange { Category = "x", Pairs = [new() { Key = "k", Value = "v" }] });
+        Grant(offline.Scene);
+        Check.Same([], offline.Seat.GetDataCategories());
+    }
+
+    private static void Grant(Link link) => Array.ForEach(OfflineGame.TakeSent<W.Subscribe>(link), request => link.Take(new W.Reply { Request = request.Request }));
 
     private static void Reconnect(OfflineGame offline)
     {

@@ -42,9 +42,9 @@ internal sealed partial class SceneLink
     {
         hit.Claim = lastClaim = Math.Max(lastClaim + 1, 1);
         bool flies = (HitKind)hit.Kind is HitKind.Missile or HitKind.Area;
-        if (!IsLive || flies && hit.Shot <= lastVoidShot)
+        if (!IsLive || viewIsStale || flies && hit.Shot <= lastVoidShot)
         {
-            RefuseHere(Subject.Hit, hit.Attacker, IsLive && hit.Shot == 0 ? Reasons.Late : Reasons.Interrupted, hit.Claim);
+            RefuseHere(Subject.Hit, hit.Attacker, IsLive && !viewIsStale && hit.Shot == 0 ? Reasons.Late : Reasons.Interrupted, hit.Claim);
             return hit.Claim;
         }
         if ((HitKind)hit.Kind == HitKind.Melee && agents.Find(hit.Attacker)?.Mover is { HeldSwing: { } swing } mover)

@@ -20,6 +20,9 @@ internal sealed partial class SceneLink : IFeed
     private uint sampledTick;
     private TimeSpan flushedAt;
 
+    /// <summary>Is set from a break until a frame has shown the present state. Until then, the game sees others where they were at the break.</summary>
+    private bool viewIsStale;
+
     public ChangedAgents Changed { get; } = new();
 
     public double ViewDelayS => viewDelay.Seconds;
@@ -32,6 +35,7 @@ internal sealed partial class SceneLink : IFeed
     {
         viewDelay.Advance(now, RoundTrip, TickRateHz);
         ViewMoment = MomentAt(now, viewDelay.Seconds);
+        viewIsStale &= !IsLive;
         if (!IsLive || Stage.Alone)
         {
             return;

@@ -101,7 +101,7 @@ internal sealed partial class SceneLink
     /// <summary>Drops all that belonged to the connection.</summary>
     public void Interrupt()
     {
-        (IsLive, unconfirmed) = (false, null);
+        (IsLive, viewIsStale, unconfirmed) = (false, true, null);
         Suspend();
         VoidClaims();
         ForgetMovement();

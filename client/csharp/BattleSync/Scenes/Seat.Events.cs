@@ -48,7 +48,7 @@ public sealed partial class Seat
     /// <summary>So many mod messages were dropped, because 16,384 or 16 MB were waiting for the game to poll.</summary>
     public event Action<int>? MessagesMissed;
 
-    /// <summary>The link has broken, and the client is reconnecting. The game may play on, but its actions and hits are void until <see cref="CaughtUp"/>.</summary>
+    /// <summary>The link has broken, and the client is reconnecting. The game may play on, but its actions and hits are void until the frame after <see cref="CaughtUp"/>.</summary>
     public event Action? Interrupted;
 
     /// <summary>The game now has the scene's present state: after entering, after a break, and after the link or the game fell behind.</summary>

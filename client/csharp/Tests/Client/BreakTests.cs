@@ -58,6 +58,27 @@ internal static class BreakTests
         Check.Same([], offline.Seat.GetDataCategories());
     }
 
+    [Test]
+    private static void AHitOnThePictureFromBeforeABreakIsVoid()
+    {
+        using var offline = new OfflineGame();
+        var game = offline.Enter(Puppet.Man(7));
+        offline.Tell(OfflineGame.Spawn(1, 2));
+        offline.Scene.Interrupt();
+        offline.Client.Poll();
+        game.Battle.Update();
+        offline.Admit(entered: true);
+        offline.Tell(new W.Resumed { NextWave = 1 }, new W.Party { Id = 1, Owner = OfflineGame.Self }, OfflineGame.Spawn(0, 1), OfflineGame.Spawn(1, 2), new W.CaughtUp());
+        offline.Client.Poll();
+        var hit = new Hit<Puppet> { Attacker = game[7], Victim = game[1] };
+        var stale = game.Battle.Claim(hit);
+        game.Battle.Update();
+        var fresh = game.Battle.Claim(hit);
+        offline.Client.Poll();
+        Check.Same([fresh], OfflineGame.TakeSent<W.Hit>(offline.Scene).Select(sent => (ClaimId?)new ClaimId(sent.Claim)));
+        Check.Same([(stale, Reasons.Interrupted)], game.Refusals.Select(refusal => (refusal.Claim, refusal.Reason)));
+    }
+
     private static void Grant(Link link) => Array.ForEach(OfflineGame.TakeSent<W.Subscribe>(link), request => link.Take(new W.Reply { Request = request.Request }));
 
     private static void Reconnect(OfflineGame offline)

@@ -11,6 +11,7 @@ public sealed partial class Battle<TAgent>
 {
     /// <summary>Actions that the view has yet to reach, as they came.</summary>
     private readonly List<Wire.Action> heldActions = [];
+    private readonly HandlerFaults faults = new();
 
     object? IBattle.Find(uint index) => table.Find(index)?.Agent;
 
@@ -24,9 +25,10 @@ public sealed partial class Battle<TAgent>
             case Heard(Wire.Drop drop): OnDrop(drop); break;
             case DropTaken(var drop, var by): OnDropTaken(drop, by); break;
             case Appeared(var mirror, var info): OnAppeared(mirror, info); break;
+            case RosterRefused(var answer): OnRosterRefused(answer); break;
             case WaveAnswer(var wave, var answer): OnWaveAnswered(wave, answer); break;
             case Heard(Wire.CaughtUp): link.Locked(RepeatStances); break;
-            case Ended ended: FailWaves(ended.Cause); break;
+            case Ended ended: End(ended.Cause); break;
             case Heard(Wire.StanceChange change) when table.Find(change.Agent) is { } listing: TellStance(listing, Stance.Of(change.Stance)); break;
             case Heard(Wire.Mount mount) when table.Find(mount.Rider) is { } rider: TellMount(rider, mount.On ? mount.Horse : null); break;
             case Dressed(var index, var visuals) when table.Find(index) is { } listing: handler.Dress(listing.Agent, visuals); break;
@@ -35,9 +37,22 @@ public sealed partial class Battle<TAgent>
             case Corrected corrected when table.Find(corrected.Index) is { } listing: OnCorrected(listing, corrected); break;
             case Gone(var index, var fate) when table.Find(index) is { } listing: OnGone(listing, fate); break;
         }
+        faults.PassOn();
     }
 
-    void IBattle.ReleaseDueActions() => ReleaseActions(null);
+    void IBattle.ReleaseDueActions()
+    {
+        ReleaseActions(null);
+        faults.PassOn();
+    }
+
+    private void Tell(Action call)
+    {
+        if (!link.IsClosed) // the handler may have left in an earlier call
+        {
+            faults.Catch(call);
+        }
+    }
 
     /// <summary>Plays the actions that are due or, before what they lead to, all of one agent's.</summary>
     private void ReleaseActions(uint? ofAgent)
@@ -61,7 +76,7 @@ public sealed partial class Battle<TAgent>
                 heldActions.RemoveAt(i--);
                 if (table.Find(action.Agent) is { } listing)
                 {
-                    handler.OnAction(listing.Agent, new AgentAction(action, Clock.Seconds(Math.Max(lateS, 0))));
+                    TellAction(listing, new AgentAction(action, Clock.Seconds(Math.Max(lateS, 0))));
                 }
             }
         }
@@ -95,26 +110,46 @@ public sealed partial class Battle<TAgent>
     private void OnOwnerChange(Listing<TAgent> listing, Mover? mover)
     {
         bool wasOwn = listing.Mover is not null;
+        ReleaseActions(listing.Mirror!.Index);
         table.Refile(listing, mover, mover is null ? null : listing.Leaving);
         if (mover is null)
         {
             if (wasOwn)
             {
-                handler.HandOver(listing.Agent);
+                Tell(() => handler.HandOver(listing.Agent));
+                UndoUnsentStance(listing);
             }
             return;
         }
         lock (link.Gate)
         {
             (listing.Pose, mover.IsSampling) = (mover.Pose, true); // poses from before the game had heard would be judged by this one
+            if (wasOwn) // what the game said after the last spell had ended went nowhere
+            {
+                link.SetStance(mover, listing.Stance);
+            }
         }
-        if (listing.Leaving is null)
+        if (listing.Leaving is { } fate)
         {
-            handler.Place(listing.Agent, in listing.Pose);
+            Withdraw(listing, fate);
+        }
+        else
+        {
+            Tell(() => handler.Place(listing.Agent, in listing.Pose));
         }
         if (!wasOwn)
         {
-            handler.TakeOver(listing.Agent);
+            Tell(() => handler.TakeOver(listing.Agent));
+        }
+    }
+
+    /// <summary>The server puts right only a stance that it got. One from a break, or from after the spell had ended, it never did.</summary>
+    private void UndoUnsentStance(Listing<TAgent> listing)
+    {
+        var known = Stance.Of(link.Locked(() => listing.Mirror!.Description.Stance));
+        if (!known.Continues(listing.Stance))
+        {
+            TellStance(listing, known);
         }
     }
 
@@ -130,21 +165,15 @@ public sealed partial class Battle<TAgent>
             listing.Pose = mover.Pose = mover.Pose with { Position = Sample.Metres(correction.To.Position) };
             mover.Restart(correction.Epoch);
         }
-        handler.Place(listing.Agent, in listing.Pose);
-        handler.OnRefused(listing.Agent, new Refusal(Subject.Move, correction.Reason, correction.Value, correction.Limit));
+        Tell(() => handler.Place(listing.Agent, in listing.Pose));
+        Tell(() => handler.OnRefused(listing.Agent, new Refusal(Subject.Move, correction.Reason, correction.Value, correction.Limit)));
     }
 
     private void OnGone(Listing<TAgent> listing, Fate fate)
     {
-        try
-        {
-            ReleaseActions(listing.Mirror!.Index);
-            handler.Remove(listing.Agent, fate); // while it is listed, so that it can drop its weapons
-        }
-        finally
-        {
-            table.Remove(listing);
-        }
+        ReleaseActions(listing.Mirror!.Index);
+        Tell(() => handler.Remove(listing.Agent, fate)); // while it is listed, so that it can drop its weapons
+        table.Remove(listing);
     }
 
     private void OnDamage(Wire.Damage damage)
@@ -159,7 +188,7 @@ public sealed partial class Battle<TAgent>
         {
             TellHealth(victim, damage.Health);
         }
-        handler.OnHit(new AcceptedHit<TAgent>(damage, table.Find(damage.Attacker)?.Agent, victim?.Agent));
+        Tell(() => handler.OnHit(new AcceptedHit<TAgent>(damage, table.Find(damage.Attacker)?.Agent, victim?.Agent)));
     }
 
     private void OnRefusal(Wire.Refusal refusal)
@@ -167,9 +196,9 @@ public sealed partial class Battle<TAgent>
         var listing = (Subject)refusal.Subject == Subject.SceneObject ? null : table.Find(refusal.Agent);
         if ((Subject)refusal.Subject == Subject.Mount && !refusal.Observed && listing is not null)
         {
-            handler.SetMount(listing.Agent, listing.Mount is { IsListed: true } horse ? horse.Agent : null);
+            Tell(() => handler.SetMount(listing.Agent, listing.Mount is { IsListed: true } horse ? horse.Agent : null));
         }
-        handler.OnRefused(listing?.Agent, new Refusal(refusal));
+        Tell(() => handler.OnRefused(listing?.Agent, new Refusal(refusal)));
     }
 
     private void OnDrop(Wire.Drop drop)
@@ -178,7 +207,7 @@ public sealed partial class Battle<TAgent>
         {
             TellWeapon(listing, slot, default);
         }
-        handler.OnDropped(new Drop(drop));
+        Tell(() => handler.OnDropped(new Drop(drop)));
     }
 
     private void OnDropTaken(Wire.Drop taken, Wire.PickUp by)
@@ -188,14 +217,17 @@ public sealed partial class Battle<TAgent>
         {
             TellWeapon(listing, by.Slot, drop.Weapon);
         }
-        handler.OnPickedUp(drop, new ClientId(by.By), listing?.Agent);
+        Tell(() => handler.OnPickedUp(drop, new ClientId(by.By), listing?.Agent));
     }
+
+    private void TellAction(Listing<TAgent> listing, AgentAction action) => Tell(() => handler.OnAction(listing.Agent, action));
 
     private void TellHealth(Listing<TAgent> listing, int health)
     {
         if (listing.Health != health)
         {
-            handler.SetHealth(listing.Agent, listing.Health = health);
+            listing.Health = health;
+            Tell(() => handler.SetHealth(listing.Agent, health));
         }
     }
 
@@ -203,7 +235,8 @@ public sealed partial class Battle<TAgent>
     {
         if (listing.Weapons[slot] != weapon)
         {
-            handler.SetWeapon(listing.Agent, slot, listing.Weapons[slot] = weapon);
+            listing.Weapons[slot] = weapon;
+            Tell(() => handler.SetWeapon(listing.Agent, slot, weapon));
         }
     }
 
@@ -211,7 +244,8 @@ public sealed partial class Battle<TAgent>
     {
         if (listing.Mover is null && listing.Stance != stance)
         {
-            handler.SetStance(listing.Agent, listing.Stance = stance);
+            listing.Stance = stance;
+            Tell(() => handler.SetStance(listing.Agent, stance));
         }
     }
 
@@ -220,7 +254,8 @@ public sealed partial class Battle<TAgent>
         var horse = table.Find(horseIndex);
         if (horse != (rider.Mount is { IsListed: true } ? rider.Mount : null))
         {
-            handler.SetMount(rider.Agent, (rider.Mount = horse)?.Agent);
+            rider.Mount = horse;
+            Tell(() => handler.SetMount(rider.Agent, horse?.Agent));
         }
     }
 }

@@ -31,12 +31,13 @@ public sealed partial class Battle<TAgent> : IBattle where TAgent : class
     /// <summary>Reads and sends the poses of this client's agents, and shows everybody else's. Call it once a frame, after Poll and the game's own step, at any frame rate.</summary>
     public void Update()
     {
-        if (link.HasEnded)
+        if (link.HasEnded || over is not null)
         {
             return;
         }
         var (now, own) = (Clock.Now, table.Own);
-        for (int i = 0; i < own.Count; i++)
+        // Backwards, since the handler may withdraw an agent, whose place the last then takes.
+        for (int i = own.Count - 1; i >= 0; i = Math.Min(i, own.Count) - 1)
         {
             var listing = own[i];
             listing.Pose = handler.ReadPose(listing.Agent);

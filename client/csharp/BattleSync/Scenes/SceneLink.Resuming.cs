@@ -35,6 +35,13 @@ internal sealed partial class SceneLink
         AskToResume();
     }
 
+    /// <summary>Lets the game enter again, once it has heard that its roster was refused.</summary>
+    public void ForgetEntry()
+    {
+        (IsEntered, ready, focus) = (false, null, null);
+        retreats.Clear();
+    }
+
     /// <summary>Sends an event. During a break and after the end it only checks it, since the game may not know yet.</summary>
     public void Tell(Message message)
     {
@@ -94,7 +101,7 @@ internal sealed partial class SceneLink
     /// <summary>Drops all that belonged to the connection.</summary>
     public void Interrupt()
     {
-        (IsLive, unconfirmed) = (false, null);
+        (IsLive, viewIsStale, unconfirmed) = (false, true, null);
         Suspend();
         VoidClaims();
         ForgetMovement();
@@ -123,7 +130,7 @@ internal sealed partial class SceneLink
     {
         foreach (var leaf in Leaves.Where(leaf => ignored.HasFlag(leaf)))
         {
-            Request(Subscription(leaf, off: true), static (_, _) => { });
+            Request(Subscription(leaf, off: true), (_, _) => SetIgnored(leaf, off: true)); // forgets what has come meanwhile
         }
         if (!ignored.HasFlag(Topics.Data))
         {

@@ -37,12 +37,12 @@ type Client struct {
 	rejoinable BattleID
 	campaign
 
-	// lastLeave is kept until the next ticket, in case the link has lost it.
-	lastLeave *wire.Leave
-	queue     eventQueue
-	arrived   chan struct{} // signalled when there are events
-	battles   []*Battle     // those whose connections may be open
-	closed    bool
+	// leaves are kept until they are answered, in case the link loses them.
+	leaves  []*wire.Leave
+	queue   eventQueue
+	arrived chan struct{} // signalled when there are events
+	battles []*Battle     // those whose connections may be open
+	closed  bool
 }
 
 // ID returns the server's number for this player. It changes when a Reconnected event says NewGame.

@@ -8,10 +8,12 @@ import (
 	"fmt"
 	"net"
 	"net/netip"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 	"time"
+	"unicode"
 
 	"github.com/battlesync/battlesync/netcode"
 	"github.com/battlesync/battlesync/netcode/wire"
@@ -149,9 +151,12 @@ func expectReply[T wire.Message](conn *netcode.Conn, data []byte) (T, error) {
 	return reply, nil
 }
 
+// joinLabel is what the server prints first, so players copy it too.
+var joinLabel = regexp.MustCompile(`(?i)^\s*join string:`)
+
 // resolve returns a join string's addresses, IPv4 first.
 func resolve(ctx context.Context, join string) (addresses []netip.AddrPort, fingerprint string, err error) {
-	address, fingerprint, err := netcode.SplitJoinString(join)
+	address, fingerprint, err := netcode.SplitJoinString(joinLabel.ReplaceAllString(join, ""))
 	if err != nil {
 		return nil, "", err
 	}
@@ -160,7 +165,7 @@ func resolve(ctx context.Context, join string) (addresses []netip.AddrPort, fing
 		host, portText = strings.Trim(address, "[]"), strconv.Itoa(netcode.DefaultPort)
 	}
 	port, err := strconv.ParseUint(portText, 10, 16)
-	if err != nil || port == 0 || host == "" {
+	if err != nil || port == 0 || host == "" || strings.ContainsFunc(host, unicode.IsSpace) {
 		return nil, "", fmt.Errorf("join string %q: it should look like host:port#fingerprint", join)
 	}
 	if ip, err := netip.ParseAddr(host); err == nil {

@@ -11,6 +11,8 @@ func TestJoinStringForms(t *testing.T) {
 	for join, want := range map[string]string{
 		"192.0.2.1":                      "[192.0.2.1:7347]",
 		" 192.0.2.1:9#" + fingerprint:    "[192.0.2.1:9]",
+		"Join string: 192.0.2.1:9":       "[192.0.2.1:9]",
+		"join me at 192.0.2.1:9":         "error",
 		"[2001:db8::1]:9":                "[[2001:db8::1]:9]",
 		"[2001:db8::1]":                  "[[2001:db8::1]:7347]",
 		"2001:db8::1#" + fingerprint:     "[[2001:db8::1]:7347]",

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/battlesync/battlesync/netcode"
 	"github.com/battlesync/battlesync/netcode/wire"
 )
 
@@ -75,11 +74,7 @@ func (c *Client) Forfeit(ctx context.Context, battle BattleID) error {
 }
 
 func (c *Client) seekBattle(ctx context.Context, request wire.Message) (*Battle, error) {
-	ticket, err := askThen(ctx, &c.link, request, func(*wire.Ticket) {
-		if c.lastLeave != nil && c.lastLeave.Earlier != wire.RequestOf(request) {
-			c.lastLeave = nil
-		}
-	})
+	ticket, err := ask[*wire.Ticket](ctx, &c.link, request)
 	if err != nil {
 		return nil, c.abandon(request, err)
 	}
@@ -107,8 +102,16 @@ func (c *Client) abandon(request wire.Message, err error) error {
 func (c *Client) undo(leave *wire.Leave) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	c.lastLeave = leave
-	_ = c.send(netcode.Events, leave) // always well-formed
+	c.leaves = append(c.leaves, leave)
+	c.sendLeave(leave)
+}
+
+func (c *Client) sendLeave(leave *wire.Leave) {
+	_ = c.request(leave, func(reply wire.Message) { // if the link is broken, the next is told
+		if reply != nil {
+			c.leaves = slices.DeleteFunc(c.leaves, func(other *wire.Leave) bool { return other == leave })
+		}
+	})
 }
 
 func (c *Client) isLatest(b *Battle) bool {

@@ -111,10 +111,10 @@ func (c *Client) arrive(conn *netcode.Conn, reply []byte) error {
 	c.letters, c.staleLetters = welcome.Arrived.Letters, welcome.Arrived.Letters
 	c.resubscribe()
 	if !c.resumed {
-		c.lastLeave = nil
+		c.leaves = nil
 	}
-	if c.lastLeave != nil {
-		return c.send(netcode.Events, c.lastLeave)
+	for _, leave := range c.leaves {
+		c.sendLeave(leave)
 	}
 	return nil
 }

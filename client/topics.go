@@ -43,11 +43,12 @@ func (b *Battle) forgetMovement() {
 	}
 }
 
-// resubscribe tells a connection, which starts with all topics, of those that are ignored.
+// resubscribe tells a connection, which starts with all topics, of those that are ignored, and forgets what
+// comes of them meanwhile. If the link is broken, the next is told.
 func (b *Battle) resubscribe() {
 	for _, node := range wire.SceneNodes {
 		if b.ignored&wire.TopicsAt(node) != 0 {
-			_ = b.request(&wire.Subscribe{Path: node, Off: true}, func(wire.Message) {}) // if the link is broken, the next is told
+			_ = b.request(&wire.Subscribe{Path: node, Off: true}, func(wire.Message) { b.ignore(wire.TopicsAt(node)) })
 		}
 	}
 }

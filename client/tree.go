@@ -16,7 +16,9 @@ type tree struct {
 	entries       map[string]Entry
 	// stale entries are from before a break. Those that the present state does not mention are gone.
 	stale map[string]Entry
-	items []wire.Pair
+	// repeating counts the subscriptions that have been made again after a break, and await their answers.
+	repeating int
+	items     []wire.Pair
 }
 
 // Subscribe asks for a node of the tree and all below it: lobby/players, lobby/encounters, lobby/battles,
@@ -55,6 +57,9 @@ func (c *Client) ShowItems(ctx context.Context, items map[string]string) error {
 }
 
 func (c *Client) onEntry(entry Entry) {
+	if c.repeating > 0 && !c.subscriptions.Cover(entry.Path) { // a later one of them stops its news
+		return
+	}
 	old, known := c.entries[entry.Path]
 	delete(c.stale, entry.Path)
 	if c.entries[entry.Path] = entry; entry.Gone {
@@ -68,19 +73,19 @@ func (c *Client) onEntry(entry Entry) {
 // resubscribe follows a new connection.
 func (c *Client) resubscribe() {
 	c.stale = maps.Clone(c.entries)
-	awaited := len(c.subscriptions)
+	c.repeating = len(c.subscriptions)
 	settle := func() {
 		for _, path := range slices.Sorted(maps.Keys(c.stale)) {
 			c.onEntry(Entry{Path: path, Gone: true})
 		}
 	}
-	if awaited == 0 {
+	if c.repeating == 0 {
 		settle()
 	}
 	// Each of these was well-formed before.
 	for _, request := range c.subscriptions {
 		_ = c.request(&request, func(reply wire.Message) {
-			if awaited--; awaited == 0 && reply != nil {
+			if c.repeating--; c.repeating == 0 && reply != nil {
 				settle()
 			}
 		})

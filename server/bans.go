@@ -97,5 +97,5 @@ func (l *lobby) expel(p *session, goodbye wire.Goodbye) {
 	if p.guest != nil {
 		l.hangUp(p, goodbye, wire.ReasonNoSuchPlayer)
 	}
-	l.forget(p, "player "+string(goodbye.Reason))
+	l.forget(p, "player removed: "+string(goodbye.Reason))
 }

@@ -42,6 +42,11 @@ type Config struct {
 	UploadKbps int
 	TickRateHz int
 	MaxPlayers int
+	// MaxPlayersPerAddress holds for public addresses only. With 0 there is no limit.
+	MaxPlayersPerAddress int
+	// MaxMemoryMB is for the whole process, whose soft limit the caller should set a little below it. Well before it, nothing
+	// new is admitted, and then the newest players are dropped. With 0 there is no limit.
+	MaxMemoryMB int
 	// MaxScenes bounds the battles and places that run in this process. With 0 only the players do.
 	MaxScenes int
 	// Timeout is the silence after which a player has dropped.
@@ -61,8 +66,10 @@ type Config struct {
 	// Record keeps a replay of each battle in the DataDir. The oldest go when they take more than RecordQuotaMB.
 	Record        bool
 	RecordQuotaMB int
-	Cluster       ClusterConfig
-	Log           zerolog.Logger
+	// DatabaseQuotaMB is the size at which the database takes no more results. With 0 there is no limit.
+	DatabaseQuotaMB int
+	Cluster         ClusterConfig
+	Log             zerolog.Logger
 
 	// For tests: where scenes' clocks start, a way to break one, a stand-in for the store, and a place for replays without one.
 	replayDir string
@@ -109,6 +116,9 @@ func (c Config) Check() error {
 		span.Check("--timeout, in seconds,", c.Timeout.Seconds(), netcode.MinTimeout.Seconds(), 3600),
 		span.Check("--dialog-timeout, in seconds,", c.DialogTimeout.Seconds(), 1, 86_400),
 		span.Check("--encounter-timeout, in seconds,", c.EncounterTimeout.Seconds(), 1, 86_400),
+		span.Check("--max-players-per-address", float64(c.MaxPlayersPerAddress), 0, wire.MaxPlayers),
+		span.Check("--max-memory-mb, unless it is 0,", float64(cmp.Or(c.MaxMemoryMB, 64)), 64, 1e7),
+		span.Check("--database-quota-mb", float64(c.DatabaseQuotaMB), 0, 1e8),
 		span.Check("--max-scenes", float64(c.MaxScenes), 0, 1e6),
 		c.Cluster.check(),
 		span.Check("--record-quota-mb", float64(c.RecordQuotaMB), 1, 1e8),

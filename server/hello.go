@@ -3,6 +3,7 @@ package server
 import (
 	"crypto/hmac"
 	"fmt"
+	"net/netip"
 	"time"
 
 	"github.com/battlesync/battlesync/netcode"
@@ -52,6 +53,10 @@ func (l *lobby) greet(g *guest, data []byte) (handedOver bool) {
 		l.refuse(g.conn, l.banOf(hello, g).goodbye())
 	case len(l.sessions) >= l.server.config.MaxPlayers:
 		refuse(wire.ReasonServerFull, fmt.Sprintf("the server is full, with %d players; try again when somebody has left", len(l.sessions)))
+	case l.server.memory.tight.Load():
+		l.refuse(g.conn, memoryGoodbye)
+	case l.crowded(g.conn.Peer().Addr()):
+		refuse(wire.ReasonServerFull, fmt.Sprintf("the server takes %d players from one address, and has them", l.server.config.MaxPlayersPerAddress))
 	default:
 		refusal = l.admit(g, hello)
 	}
@@ -59,6 +64,12 @@ func (l *lobby) greet(g *guest, data []byte) (handedOver bool) {
 		refuse(refusal.Reason, refusal.Detail)
 	}
 	return handedOver
+}
+
+// crowded leaves out private addresses, behind which there may be a relay or a load test.
+func (l *lobby) crowded(address netip.Addr) bool {
+	limit := l.server.config.MaxPlayersPerAddress
+	return limit > 0 && address.IsGlobalUnicast() && !address.IsPrivate() && l.fromHousehold[household(address)] >= limit
 }
 
 func (l *lobby) banOf(hello *wire.Hello, g *guest) *ban {

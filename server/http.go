@@ -1,10 +1,12 @@
 package server
 
 import (
+	"cmp"
 	"context"
 	"net/http"
 	"net/http/pprof"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"time"
 
@@ -130,8 +132,13 @@ func (a *api) getStatus(w http.ResponseWriter, r *http.Request) error {
 	return dashboard.Answer(w, http.StatusOK, s)
 }
 
-func (a *api) getHistory(w http.ResponseWriter, _ *http.Request) error {
+func (a *api) getHistory(w http.ResponseWriter, r *http.Request) error {
+	since, err := time.Parse(time.RFC3339, cmp.Or(r.URL.Query().Get("since"), "2000-01-01T00:00:00Z"))
+	if err != nil {
+		return dashboard.Malformed("since must be a time such as a sample's at")
+	}
 	samples, _ := a.stats.past()
+	samples = slices.DeleteFunc(samples, func(s sample) bool { return !s.At.After(since) })
 	return dashboard.Answer(w, http.StatusOK, map[string]any{"samples": samples})
 }
 

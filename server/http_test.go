@@ -169,6 +169,7 @@ func TestStatusHistoryAndMetrics(t *testing.T) {
 		if now := samples[len(samples)-1]; len(samples) < 35 || now.Players != 2 || now.Agents != 8 || now.OutKbps < 6 || now.OutKbps > 80 || now.InKbps < 6 {
 			t.Errorf("the last of %d samples is %+v", len(samples), now)
 		}
+		expect(w, "samples since the last but two", len(get[struct{ Samples []sample }](w, "/api/history?since="+samples[len(samples)-3].At.Format(time.RFC3339Nano)).Samples), 2)
 		refused := get[struct{ Recent []refusalEntry }](w, "/api/refusals").Recent[0]
 		expect(w, "the refusal", fmt.Sprintln(refused.Name, refused.Reason, *refused.Agent, refused.Value, refused.Limit), "Player 1 over_damage 1 5000 100\n")
 

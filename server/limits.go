@@ -39,6 +39,8 @@ const (
 	rememberedResults            = 256
 	maxBans, maxHostMessageBytes = 10_000, 300
 
+	// Lines about players and scenes.
+	newsLinesPerS, newsLineBurst = 5, 2000
 	// One warning of a kind is logged in each interval; the counters have them all.
 	logInterval = time.Second
 )

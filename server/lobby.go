@@ -32,6 +32,8 @@ type lobby struct {
 	sessions   map[wire.ClientID]*session
 	byToken    map[tokenHash]*session
 	byPlayerID map[wire.PlayerID]*session
+	// fromHousehold counts the players by where they first came from.
+	fromHousehold map[string]int
 	// away holds the players who have no connection here.
 	away map[*session]bool
 }
@@ -54,7 +56,7 @@ func newLobby(s *Server, places *atlas.World, records []campaign.Record) (l *lob
 		server: s, messenger: messenger{stats: s.stats}, mode: config.Rules.Mode,
 		woken: newMailbox[*guest](), notices: newMailbox[notice](),
 		scenes: map[wire.BattleID]*listing{}, sessions: map[wire.ClientID]*session{},
-		byToken: map[tokenHash]*session{}, byPlayerID: map[wire.PlayerID]*session{}, away: map[*session]bool{},
+		byToken: map[tokenHash]*session{}, byPlayerID: map[wire.PlayerID]*session{}, away: map[*session]bool{}, fromHousehold: map[string]int{},
 	}
 	l.placement = &here{lobby: l}
 	if l.bans, err = loadBans(records); err != nil {

@@ -152,3 +152,14 @@ func TestKeyIsKeptAndNeverReplaced(t *testing.T) {
 		t.Errorf("a damaged key: %v", err)
 	}
 }
+
+func TestOneAddressCannotFillTheServer(t *testing.T) {
+	inWorld(t, Config{MaxPlayersPerAddress: 2}, func(w *world) {
+		first, _ := w.dial(), w.dial()
+		_, err := w.dialFrom(2000, client.Options{})
+		expectRefusal(w, err, "server_full")
+		first.Close()
+		time.Sleep(time.Second)
+		w.dial()
+	})
+}

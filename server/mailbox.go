@@ -26,9 +26,12 @@ func (m *mailbox[T]) post(value T) bool {
 	return true
 }
 
-func (m *mailbox[T]) signal() {
+func (m *mailbox[T]) signal() { signal(m.ready) }
+
+// signal never blocks. The channel should hold one.
+func signal(ready chan<- struct{}) {
 	select {
-	case m.ready <- struct{}{}:
+	case ready <- struct{}{}:
 	default:
 	}
 }

@@ -145,7 +145,7 @@ func (n *node) entry() *cluster.Node {
 	entry.Busy = s.stats.busyCores() / float64(entry.Cores)
 	n.mu.Lock()
 	defer n.mu.Unlock()
-	entry.Draining = n.draining
+	entry.Draining, entry.ShortOfMemory = n.draining, s.memory.tight.Load()
 	for _, key := range n.outbox.keys() {
 		entry.Scenes[key] = cluster.Scene{Ended: true}
 	}

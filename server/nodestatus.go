@@ -21,6 +21,7 @@ type nodeStatus struct {
 	MaxScenes int     `json:"max_scenes"`
 	Players   int     `json:"players"`
 	Agents    int     `json:"agents"`
+	Full      bool    `json:"full"`
 	Draining  bool    `json:"draining"`
 }
 
@@ -31,6 +32,7 @@ func statusOfNode(n *cluster.Node) nodeStatus {
 			s.Scenes, s.Players, s.Agents = s.Scenes+1, s.Players+scene.Seats, s.Agents+scene.Agents
 		}
 	}
+	s.Full = n.Full(s.Scenes)
 	return s
 }
 

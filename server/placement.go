@@ -69,6 +69,9 @@ type here struct {
 }
 
 func (h *here) whyFull() string {
+	if h.server.memory.tight.Load() {
+		return memoryGoodbye.Detail
+	}
 	if limit := h.server.config.MaxScenes; limit > 0 && len(h.scenes) >= limit {
 		return fmt.Sprintf("the server has %d battles and places, which is its limit; try again when one has ended", limit)
 	}

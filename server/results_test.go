@@ -3,6 +3,7 @@ package server
 import (
 	"bytes"
 	"errors"
+	"fmt"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -50,5 +51,21 @@ func TestFailingStoreDoesNotKeepTheResultFromPlayers(t *testing.T) {
 	})
 	if !strings.Contains(log.String(), "the disk is full") {
 		t.Errorf("the log says: %s", &log)
+	}
+}
+
+func TestAFullDatabaseKeepsWhatItHasAndSaysSo(t *testing.T) {
+	var log bytes.Buffer
+	storage, _, err := openStorage(&Config{DataDir: t.TempDir(), DatabaseQuotaMB: 1, Log: zerolog.New(&log)})
+	testkit.Must(t, err)
+	defer storage.close()
+	for i := range 20 {
+		testkit.Must(t, <-storage.keep(store.Result{Key: fmt.Sprint(i), Location: strings.Repeat("x", 100_000)}))
+	}
+	stored, err := storage.latest(50, 50)
+	testkit.Must(t, err)
+	last, _ := storage.find("19")
+	if len(stored) != 10 || stored[9].Key != "0" || last == nil || strings.Count(log.String(), "--database-quota-mb") != 1 {
+		t.Errorf("%d results are stored; the log has %s", len(stored), &log)
 	}
 }

@@ -127,6 +127,7 @@ func (s *scene) run() {
 			s.dismiss(st.conn, goodbye)
 		}
 	}
+	s.seats, s.battle = nil, nil // the goodbyes may take seconds
 	for s.flushClosing(); len(s.closing) > 0; s.flushClosing() {
 		s.awaitTick()
 	}

@@ -198,3 +198,19 @@ func TestAgentsThatLookAlikeAreAllDressed(t *testing.T) {
 		}
 	})
 }
+
+func TestWhatWasUnsubscribedStaysAwayAfterABreak(t *testing.T) {
+	inWorld(t, Config{}, func(w *world) {
+		a, b := w.duel()
+		ctx := w.Context()
+		testkit.Must(w, errors.Join(b.Subscribe(ctx, "lobby"), b.Unsubscribe(ctx, "lobby/players"), b.battle.Unsubscribe(ctx, "scene/data")))
+		b.cut()
+		w.play(7 * time.Second)
+		b.mend()
+		for i := range 100 { // one of them comes between the new connection and its unsubscribing
+			go func() { _ = a.battle.SetData(ctx, client.MapOptions, map[string]string{"fog": fmt.Sprint(i)}) }()
+			w.play(3 * frameTime)
+		}
+		expect(w, "battles, players and data", [3]int{len(b.Entries("lobby/battles")), len(b.Entries("lobby/players")), len(b.battle.Data())}, [3]int{1, 0, 0})
+	})
+}

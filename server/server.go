@@ -22,6 +22,8 @@ type Server struct {
 	password netcode.Password // nil if there is none
 	endpoint *netcode.Endpoint
 	stats    *recorder
+	news     *logBudget
+	memory   memoryGuard
 	started  time.Time
 	scenes   sync.WaitGroup
 	storage  *storage
@@ -47,7 +49,9 @@ func New(socket netcode.Socket, config Config) (_ *Server, err error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &Server{config: config, started: time.Now(), stats: newRecorder(config.Log), errands: make(chan func(*lobby)), stopping: make(chan struct{})}
+	news := newLogBudget()
+	config.Log = config.Log.Sample(news)
+	s := &Server{config: config, news: news, started: time.Now(), stats: newRecorder(config.Log), errands: make(chan func(*lobby)), stopping: make(chan struct{})}
 	var records []campaign.Record
 	if s.storage, records, err = openStorage(&s.config); err != nil {
 		return nil, err
@@ -117,6 +121,11 @@ func (s *Server) Fingerprint() string { return s.key.Public().Fingerprint() }
 // Serve runs until ctx ends. It then says goodbye to every client, closes the socket and returns.
 // A battle node drains first, and a lobby node leaves its scenes running.
 func (s *Server) Serve(ctx context.Context) {
+	if s.config.MaxMemoryMB > 0 {
+		guarded, stop := context.WithCancel(context.WithoutCancel(ctx))
+		defer stop()
+		go s.guardMemory(guarded)
+	}
 	if s.node != nil {
 		s.node.run(ctx)
 	} else {
@@ -131,6 +140,9 @@ func (s *Server) Serve(ctx context.Context) {
 }
 
 func (s *Server) endSecond(agents int) {
+	if lines := s.news.leftOut.Swap(0); lines > 0 {
+		s.config.Log.Warn().Uint64("lines", lines).Msg("too many players and scenes come and go to log them all")
+	}
 	sentBytes, receivedBytes := s.endpoint.Bytes()
 	s.stats.endSecond(sentBytes, receivedBytes, agents)
 }

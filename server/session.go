@@ -27,6 +27,7 @@ type session struct {
 	tokenHash tokenHash
 	guest     *guest         // nil while it has no connection to the lobby
 	address   netip.AddrPort // of its last
+	household string         // of its first
 	forgetAt  time.Time
 	links     *rate.Limiter // connections to scenes, each of which costs the present state
 }
@@ -76,6 +77,8 @@ func (l *lobby) admit(g *guest, hello *wire.Hello) *wire.Reply {
 	if p.id, refusal = l.campaign.Admit(time.Now(), p.playerID, hello); refusal != nil {
 		return refusal
 	}
+	p.household = household(g.conn.Peer().Addr())
+	l.fromHousehold[p.household]++
 	l.enrol(p)
 	l.welcome(g, hello, p, false)
 	return nil
@@ -171,6 +174,9 @@ func (l *lobby) forget(p *session, event string) {
 	l.logPlayer(p).Msg(event)
 	l.campaign.Forget(time.Now(), p.id)
 	l.carryOut()
+	if l.fromHousehold[p.household]--; l.fromHousehold[p.household] <= 0 {
+		delete(l.fromHousehold, p.household)
+	}
 	delete(l.sessions, p.id)
 	delete(l.byToken, p.tokenHash)
 	delete(l.byPlayerID, p.playerID)

@@ -50,13 +50,25 @@ func openStorage(config *Config) (r *storage, kept []campaign.Record, err error)
 			r.unlock()
 			return nil, nil, err
 		}
-		save, saveRecords = r.store.Save, r.store.SaveRecords
+		save, saveRecords = r.saveWithin(config.DatabaseQuotaMB), r.store.SaveRecords
 	}
 	if config.Record || config.replayDir != "" {
 		r.replays = replay.NewShelf(cmp.Or(config.replayDir, filepath.Join(config.DataDir, replay.DirName)), int64(config.RecordQuotaMB)*1e6, config.Log)
 	}
 	r.writer, r.records = store.NewWriter(save, config.Log), store.NewKeeper(saveRecords, config.Log)
 	return r, kept, nil
+}
+
+// saveWithin deletes nothing to make room, or a flood of battles could wipe out the real ones.
+func (r *storage) saveWithin(quotaMB int) func(store.Result) error {
+	log := r.log.Sample(&zerolog.BurstSampler{Burst: 1, Period: time.Minute})
+	return func(result store.Result) error {
+		if sizeBytes, err := r.store.SizeBytes(); err != nil || quotaMB == 0 || sizeBytes < int64(quotaMB)*1e6 {
+			return r.store.Save(result)
+		}
+		log.Error().Int("quota_mb", quotaMB).Msg("the database is at its quota, and results are not being stored; raise --database-quota-mb")
+		return nil
+	}
 }
 
 func (r *storage) openStore(dataDir string) (kept []campaign.Record, err error) {

@@ -8,8 +8,11 @@ import (
 	"fmt"
 	"io"
 	"net"
+	"net/http"
+	"net/http/httptest"
 	"net/netip"
 	"os/exec"
+	"strings"
 	"sync"
 	"testing"
 	"time"
@@ -35,6 +38,7 @@ type host struct {
 	address     netip.AddrPort
 	fingerprint string
 	stop        func()
+	api         http.Handler
 }
 
 func newHost(t testing.TB, config server.Config) *host {
@@ -54,7 +58,14 @@ func (h *host) start() {
 	ctx, cancel := context.WithCancel(context.Background())
 	var serving sync.WaitGroup
 	serving.Go(func() { s.Serve(ctx) })
-	h.stop = func() { cancel(); serving.Wait() }
+	h.stop, h.api = func() { cancel(); serving.Wait() }, s.Handler(server.HTTPOptions{})
+}
+
+func (h *host) call(method, path, body string) (answer string) {
+	request, response := httptest.NewRequest(method, "http://localhost"+path, strings.NewReader(body)), httptest.NewRecorder()
+	request.RemoteAddr = "127.0.0.1:1"
+	h.api.ServeHTTP(response, request)
+	return response.Body.String()
 }
 
 // path leads to a host through a bad link.

@@ -2,9 +2,13 @@ package csharp_test
 
 import (
 	"regexp"
+	"strings"
 	"testing"
 	"time"
 
+	natsserver "github.com/nats-io/nats-server/v2/server"
+
+	"github.com/battlesync/battlesync/internal/testkit"
 	"github.com/battlesync/battlesync/server"
 )
 
@@ -12,7 +16,7 @@ import (
 func TestStories(t *testing.T) {
 	stories := []string{
 		"Connecting", "LobbiesAndGuilds", "TradesLootAndMessages", "EncountersAndChallenges", "PlacesAndBattleData",
-		"HorsesDropsAndObjects", "RefusalsAndCorrections", "Breaks", "ServerRestart", "LastWordsBeforeClosing",
+		"HorsesDropsAndObjects", "RefusalsAndCorrections", "Breaks", "ServerRestart", "LastWordsBeforeClosing", "SummonedByACampaignServer",
 	}
 	onEachPlatform(t, func(t *testing.T, p platform) {
 		for _, story := range stories {
@@ -29,10 +33,39 @@ func TestMovementAllocatesNothing(t *testing.T) {
 
 func runStory(t *testing.T, p platform, story string) {
 	t.Parallel()
-	h := newHost(t, server.Config{Password: password, Timeout: 2 * time.Second})
+	tell(t, p, story, newHost(t, server.Config{Password: password, Timeout: 2 * time.Second}))
+}
+
+func TestStoriesFollowTicketsToABattleNode(t *testing.T) {
+	onEachPlatform(t, func(t *testing.T, p platform) {
+		for _, story := range []string{"EncountersAndChallenges", "SummonedByACampaignServer"} {
+			t.Run(story, func(t *testing.T) {
+				t.Parallel()
+				nats, err := natsserver.NewServer(&natsserver.Options{Host: "127.0.0.1", Port: -1, JetStream: true, StoreDir: t.TempDir(), NoSigs: true})
+				testkit.Must(t, err)
+				t.Cleanup(func() { nats.Shutdown(); nats.WaitForShutdown() })
+				if nats.Start(); !nats.ReadyForConnections(time.Minute) {
+					t.Fatal("NATS did not start")
+				}
+				newHost(t, server.Config{Cluster: server.ClusterConfig{Role: server.BattleRole, NATS: nats.ClientURL(), DrainTime: time.Millisecond}})
+				lobby := newHost(t, server.Config{Password: password, Cluster: server.ClusterConfig{Role: server.LobbyRole, NATS: nats.ClientURL()}})
+				for start := time.Now(); !strings.Contains(lobby.call("GET", "/api/status", ""), `"cores"`) && time.Since(start) < time.Minute; {
+					time.Sleep(50 * time.Millisecond)
+				}
+				tell(t, p, story, lobby)
+			})
+		}
+	})
+}
+
+func tell(t *testing.T, p platform, story string, h *host) {
 	fragile := h.newPath(lossyLink, 2)
 	peer := p.converse(t, story, h.newPath(lossyLink, 1).join, fragile.join)
-	favours := map[string]func(){"cut": fragile.cut, "mend": fragile.mend, "restart": func() { h.stop(); h.start() }}
+	favours := map[string]func(){
+		"cut": fragile.cut, "mend": fragile.mend, "restart": func() { h.stop(); h.start() },
+		"summon": func() { h.call("POST", "/api/battles", `{"location": "Sargot", "defenders": [1]}`) },
+		"abort":  func() { h.call("POST", "/api/battles/1/end", "") },
+	}
 	for peer.output.Scan() {
 		favours[peer.output.Text()]()
 		peer.say("done")

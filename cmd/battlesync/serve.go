@@ -8,6 +8,7 @@ import (
 	"io"
 	"net"
 	"os"
+	"runtime/debug"
 	"syscall"
 	"time"
 
@@ -22,25 +23,28 @@ import (
 type serveCommand struct {
 	Listen string `default:":${port}" placeholder:"HOST:PORT" help:"UDP address to serve; with no host, all of them, IPv4 and IPv6 (default: ${default})."`
 	dataFlag
-	Demo             bool          `help:"Add bots that fight one battle after another, to have something to look at."`
-	Password         string        `env:"BATTLESYNC_PASSWORD" help:"Password that players must give."`
-	BudgetKbps       int           `default:"${budget}" help:"Most traffic to and from each player in a running battle, in kbit/s. With 0, every agent is sent on every tick."`
-	UploadKbps       int           `placeholder:"N" help:"Most traffic to all players together, joining included, in kbit/s. They share it fairly (default: no limit)."`
-	TickRate         int           `default:"${tick_rate}" help:"Ticks a second."`
-	MaxPlayers       int           `default:"${max_players}" help:"Players on the server."`
-	MaxScenes        int           `placeholder:"N" help:"Battles and places that run in this process (default: no limit)."`
-	Timeout          time.Duration `default:"${timeout}" help:"Silence after which a player has dropped."`
-	Grace            time.Duration `default:"${grace}" help:"Time that a player who has dropped has to come back."`
-	LoadLimit        time.Duration `default:"${load_limit}" help:"Time after which a player who is still loading loses its seat."`
-	World            string        `placeholder:"FILE" help:"TOML file of places and battlefields (default: what the world command prints)."`
-	DialogTimeout    time.Duration `default:"${dialog_timeout}" help:"Time after which a dialog in which nothing happens ends."`
-	EncounterTimeout time.Duration `default:"${encounter_timeout}" help:"Time after which an encounter that is not started ends."`
-	HostKeys         []string      `placeholder:"KEY" help:"The only keys allowed in the battle data's Host category (default: any)."`
-	LogLevel         string        `default:"info" enum:"debug,info,warn,error" help:"Least level to log: debug, info, warn or error."`
+	Demo                 bool          `help:"Add bots that fight one battle after another, to have something to look at."`
+	Password             string        `env:"BATTLESYNC_PASSWORD" help:"Password that players must give."`
+	BudgetKbps           int           `default:"${budget}" help:"Most traffic to and from each player in a running battle, in kbit/s. With 0, every agent is sent on every tick."`
+	UploadKbps           int           `placeholder:"N" help:"Most traffic to all players together, joining included, in kbit/s. They share it fairly (default: no limit)."`
+	TickRate             int           `default:"${tick_rate}" help:"Ticks a second."`
+	MaxPlayers           int           `default:"${max_players}" help:"Players on the server."`
+	MaxPlayersPerAddress int           `default:"32" help:"Players from one public address, or 0 for no limit."`
+	MaxMemoryMB          int           `name:"max-memory-mb" default:"1000" help:"Memory to stay within, in MB, or 0 for no limit. Nearing it, the server turns players away, and then drops the newest."`
+	MaxScenes            int           `placeholder:"N" help:"Battles and places that run in this process (default: no limit)."`
+	Timeout              time.Duration `default:"${timeout}" help:"Silence after which a player has dropped."`
+	Grace                time.Duration `default:"${grace}" help:"Time that a player who has dropped has to come back."`
+	LoadLimit            time.Duration `default:"${load_limit}" help:"Time after which a player who is still loading loses its seat."`
+	World                string        `placeholder:"FILE" help:"TOML file of places and battlefields (default: what the world command prints)."`
+	DialogTimeout        time.Duration `default:"${dialog_timeout}" help:"Time after which a dialog in which nothing happens ends."`
+	EncounterTimeout     time.Duration `default:"${encounter_timeout}" help:"Time after which an encounter that is not started ends."`
+	HostKeys             []string      `placeholder:"KEY" help:"The only keys allowed in the battle data's Host category (default: any)."`
+	LogLevel             string        `default:"info" enum:"debug,info,warn,error" help:"Least level to log: debug, info, warn or error."`
 	// StopWithStdin works where signals do not, and when the parent is killed.
-	StopWithStdin bool `help:"Stop when standard input closes, for a server that another program starts."`
-	Record        bool `help:"Keep a replay of each battle in the data directory."`
-	RecordQuotaMB int  `name:"record-quota-mb" default:"2000" help:"Disk space for replays, in MB. The oldest are deleted to stay within it."`
+	StopWithStdin   bool `help:"Stop when standard input closes, for a server that another program starts."`
+	Record          bool `help:"Keep a replay of each battle in the data directory."`
+	RecordQuotaMB   int  `name:"record-quota-mb" default:"2000" help:"Disk space for replays, in MB. The oldest are deleted to stay within it."`
+	DatabaseQuotaMB int  `name:"database-quota-mb" default:"2000" help:"Size at which the database takes no more results, in MB, or 0 for no limit."`
 	dashboardFlags
 
 	Cluster clusterFlags `embed:"" group:"Cluster"`
@@ -52,7 +56,8 @@ func (c *serveCommand) config() server.Config {
 		Grace: c.Grace, LoadLimit: c.LoadLimit, Password: c.Password, BudgetKbps: cmp.Or(c.BudgetKbps, server.NoBudget), UploadKbps: c.UploadKbps, TickRateHz: c.TickRate,
 		MaxPlayers: c.MaxPlayers, Timeout: c.Timeout, Rules: new(battle.Rules(c.Rules)), Record: c.Record, RecordQuotaMB: c.RecordQuotaMB,
 		WorldFile: c.World, DialogTimeout: c.DialogTimeout, EncounterTimeout: c.EncounterTimeout, HostKeys: c.HostKeys,
-		MaxScenes: c.MaxScenes, Cluster: server.ClusterConfig(c.Cluster),
+		MaxPlayersPerAddress: c.MaxPlayersPerAddress, MaxMemoryMB: c.MaxMemoryMB, MaxScenes: c.MaxScenes,
+		DatabaseQuotaMB: c.DatabaseQuotaMB, Cluster: server.ClusterConfig(c.Cluster),
 	}
 }
 
@@ -80,6 +85,9 @@ func (c *serveCommand) Run(ctx context.Context) error {
 	log = log.Output(out)
 	if c.StopWithStdin {
 		ctx = untilStdinCloses(ctx)
+	}
+	if c.MaxMemoryMB > 0 && os.Getenv("GOMEMLIMIT") == "" {
+		debug.SetMemoryLimit(int64(c.MaxMemoryMB) * 1e6 * 4 / 5) // the rest is for the program itself, and SQLite
 	}
 	s, stop, err := c.start(ctx, log)
 	if err != nil {

@@ -87,3 +87,9 @@ func enableWAL(db *sql.DB) error {
 func (s *Store) Close() error {
 	return errors.Join(s.reader.Close(), s.db.Close())
 }
+
+// SizeBytes is what the database has in use.
+func (s *Store) SizeBytes() (size int64, err error) {
+	err = s.db.QueryRow("SELECT (page_count - freelist_count) * page_size FROM pragma_page_count, pragma_freelist_count, pragma_page_size").Scan(&size)
+	return size, err
+}

@@ -29,6 +29,9 @@ public sealed partial class BattleSyncClient
     /// <summary>That player's challenge can no longer be answered.</summary>
     public event Action<ClientId>? ChallengeEnded;
 
+    /// <summary>A campaign server has made a battle for the player, who has 30 s to rejoin it, or to forfeit.</summary>
+    public event Action<Summons>? Summoned;
+
     /// <summary>Somebody has joined or left the encounter that the player is in.</summary>
     public event Action<Encounter>? EncounterChanged;
 
@@ -89,6 +92,7 @@ public sealed partial class BattleSyncClient
         switch (message)
         {
             case Wire.Lobby lobby: LobbyChanged?.Invoke(new Lobby(lobby)); break;
+            case Wire.Summoned summons: Summoned?.Invoke(new Summons(summons)); break;
             case Wire.Challenged challenge: Challenged?.Invoke(new Challenge(challenge)); break;
             case Wire.ChallengeEnded challenge: ChallengeEnded?.Invoke(new ClientId(challenge.By)); break;
             case Wire.Encounter encounter: EncounterChanged?.Invoke(new Encounter(encounter.Info)); break;

@@ -53,7 +53,7 @@ public sealed partial class BattleSyncClient
     public Task<Seat> SpectateAsync(BattleId battle, Topics topics = Topics.All) =>
         link.Seek(new Wire.Spectate { Battle = battle.Value }, Adopt, Topics.All & ~topics, default);
 
-    /// <summary>Takes a seat that the player has: after it was attacked, or in its <see cref="UnfinishedBattle"/>. If that is over, the seat ends at once, with the result.</summary>
+    /// <summary>Takes a seat that the player has: after it was attacked or summoned, or in its <see cref="UnfinishedBattle"/>. If that is over, the seat ends at once, with the result.</summary>
     public Task<Seat> RejoinAsync(BattleId battle) => Seek(new Wire.Rejoin { Battle = battle.Value }, default);
 
     /// <summary>Gives such a seat up instead.</summary>

@@ -21,8 +21,8 @@ type Node struct {
 	// MaxScenes is 0 for no limit.
 	MaxScenes int
 	// Busy is the share of its cores' time that its ticks take.
-	Busy     float64
-	Draining bool
+	Busy                    float64
+	Draining, ShortOfMemory bool
 	// Scenes are by key, whichever lobby's they are. One that has ended stays until its result is in the stream.
 	Scenes map[string]Scene
 }

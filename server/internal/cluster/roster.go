@@ -88,6 +88,11 @@ func (m *Member) Load() (scenes, load int) {
 	return scenes, load
 }
 
+// Full reports whether a node with so many scenes has no room for another.
+func (n *Node) Full(scenes int) bool {
+	return n.MaxScenes > 0 && scenes >= n.MaxScenes || n.Busy > maxBusy || n.ShortOfMemory
+}
+
 // Choose returns the node with room that has the least load for each core, or nil and why there is none. It passes over those tried.
 func (r *Roster) Choose(tried []string) (best *Member, whyNone string) {
 	whyNone = "no battle server is available just now; try again shortly"
@@ -96,7 +101,7 @@ func (r *Roster) Choose(tried []string) (best *Member, whyNone string) {
 		scenes, load := m.Load()
 		switch perCore := float64(load) / float64(max(m.Cores, 1)); {
 		case m.failed || m.Draining || r.Beats-m.heardAt > freshBeats:
-		case m.MaxScenes > 0 && scenes >= m.MaxScenes || m.Busy > maxBusy || slices.Contains(tried, m.ID):
+		case m.Full(scenes) || slices.Contains(tried, m.ID):
 			whyNone = "all battle servers are full; try again when a battle has ended"
 		case best == nil || perCore < least:
 			best, least = m, perCore

@@ -73,6 +73,7 @@ internal sealed partial class LobbyLink
             Wire.ModMessage letter => letter.Unreliable || ++Letters > staleLetters,
             // A challenge that the game has not seen yet just vanishes, which bounds them by the players.
             ChallengeEnded ended => Notices.Waiting.RemoveAll(notice => notice is Heard(Challenged challenge) && challenge.By == ended.By) == 0,
+            Summoned => Notices.Waiting.RemoveAll(notice => notice is Heard(Summoned)) >= 0, // a player has one seat
             Challenged or Wire.Encounter or EncounterEnded or Wire.Dialog or Wire.Terms or Wire.Award or Undelivered => true,
             _ => false,
         };

@@ -1,5 +1,4 @@
 using System.Net;
-using System.Net.Sockets;
 using System.Threading.Tasks;
 using BattleSync.Links;
 using BattleSync.Transport;
@@ -14,8 +13,6 @@ internal sealed record IdentityChange : Notice;
 /// <summary>The connection to the lobby, and the session that outlasts it.</summary>
 internal sealed partial class LobbyLink : Link
 {
-    private static readonly TimeSpan AddressTurn = TimeSpan.FromSeconds(4);
-
     private JoinString? join;
     private Promise<bool>? connecting;
 
@@ -104,31 +101,8 @@ internal sealed partial class LobbyLink : Link
 
     protected override Connection Connect()
     {
-        IPEndPoint[] addresses;
-        try
-        {
-            addresses = join!.Resolve();
-            Endpoint = new Endpoint(addresses, Options.Timeout);
-        }
-        catch (SocketException failure)
-        {
-            throw new BattleSyncException(Reasons.NoAnswer, $"the server's address cannot be used: {failure.Message}", failure);
-        }
-        // Each address has its turns, since a server may not be reachable on all.
-        var deadline = Clock.Now + Options.ConnectFor;
-        for (int turn = 0; ; turn++)
-        {
-            var left = deadline - Clock.Now;
-            bool last = addresses.Length == 1 || left <= AddressTurn;
-            try
-            {
-                return Greet(addresses[turn % addresses.Length], join.Fingerprint, last ? left : AddressTurn);
-            }
-            catch (BattleSyncException failure) when (failure.Reason == Reasons.NoAnswer && !last)
-            {
-                continue;
-            }
-        }
+        (Endpoint, var addresses) = Reach(join!, Options.Timeout);
+        return InTurns(addresses, Options.ConnectFor, (address, patience) => Greet(address, join!.Fingerprint, patience));
     }
 
     protected override Connection Reconnect(BattleSyncException cause)

@@ -69,6 +69,21 @@ public sealed class Challenge
     public string Location { get; }
 }
 
+/// <summary>A battle in which the player has been given a seat.</summary>
+public sealed class Summons
+{
+    internal Summons(Wire.Summoned wire) => (Battle, Side, Location) = (new BattleId(wire.Battle), (Side)wire.Side, wire.Location);
+
+    /// <summary>Which.</summary>
+    public BattleId Battle { get; }
+
+    /// <summary>The player's side.</summary>
+    public Side Side { get; }
+
+    /// <summary>Where.</summary>
+    public string Location { get; }
+}
+
 /// <summary>Another player whom this one has met.</summary>
 public sealed class Dialog
 {

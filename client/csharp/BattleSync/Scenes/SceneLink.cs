@@ -15,6 +15,7 @@ internal sealed partial class SceneLink : Link
     private readonly LobbyLink lobby;
     private readonly Message firstAnswer;
     private Action<BattleSyncException?>? onSeated;
+    private Endpoint? ownEndpoint;
     private Admitted admitted = new() { TickRateHz = 30 };
 
     /// <summary>Takes a Ticket or an Outcome. Then onSeated is called once, with the gate.</summary>
@@ -120,6 +121,8 @@ internal sealed partial class SceneLink : Link
         base.End(cause, result);
     }
 
+    protected override void OnFinished() => ownEndpoint?.Dispose();
+
     private void Seated(BattleSyncException? failure)
     {
         onSeated?.Invoke(failure);
@@ -146,7 +149,9 @@ internal sealed partial class SceneLink : Link
             Ticket = ticket.Token,
             NextLetter = Connections > 0 ? Letters + 1 : 0,
         };
-        var (connection, terms) = Dial<Admitted>(lobby.Endpoint!, lobby.Server!, lobby.Fingerprint, _ => hello, DialPatience);
+        var (connection, terms) = ticket.Server.Length == 0
+            ? Dial<Admitted>(lobby.Endpoint!, lobby.Server!, lobby.Fingerprint, _ => hello, DialPatience)
+            : DialBattleNode(ticket.Server, hello);
         if (terms.TickRateHz == 0)
         {
             connection.Abandon();
@@ -160,6 +165,23 @@ internal sealed partial class SceneLink : Link
             OnAdmitted(terms, connection.RoundTrip, connection.PeerClockOffset);
         }
         return connection;
+    }
+
+    /// <summary>Uses a socket of its own, since the lobby's may be on loopback or of another family.</summary>
+    private (Connection, Admitted) DialBattleNode(string joinString, Hello hello)
+    {
+        JoinString join;
+        try
+        {
+            join = JoinString.Parse(joinString);
+        }
+        catch (FormatException)
+        {
+            throw BattleSyncException.Senseless();
+        }
+        ownEndpoint?.Dispose();
+        (ownEndpoint, var addresses) = Reach(join, lobby.Options.Timeout);
+        return InTurns(addresses, DialPatience, (address, patience) => Dial<Admitted>(ownEndpoint, address, join.Fingerprint, _ => hello, patience));
     }
 
     /// <summary>Waits, without the gate, for a new Ticket or the Outcome.</summary>

@@ -9,6 +9,9 @@ internal sealed class JoinString
 {
     public const int DefaultPort = 7347;
 
+    /// <summary>The server prints it first, so players copy it too.</summary>
+    private const string Label = "Join string:";
+
     private JoinString(string host, int port, string? fingerprint) => (Host, Port, Fingerprint) = (host, port, fingerprint);
 
     public string Host { get; }
@@ -21,7 +24,8 @@ internal sealed class JoinString
     /// <exception cref="FormatException">Its message tells a player what is wrong.</exception>
     public static JoinString Parse(string text)
     {
-        string[] parts = text.Trim().Split(['#'], 2);
+        string line = text.Trim();
+        string[] parts = (line.StartsWith(Label, StringComparison.OrdinalIgnoreCase) ? line.Substring(Label.Length).Trim() : line).Split(['#'], 2);
         string? fingerprint = parts.Length > 1 ? parts[1].ToLowerInvariant() : null;
         if (fingerprint is not null && !ServerKey.IsFingerprint(fingerprint))
         {
@@ -29,7 +33,7 @@ internal sealed class JoinString
         }
         var (host, digits) = SplitPort(parts[0]);
         ushort port = DefaultPort;
-        if (host.Length == 0 || (digits is not null && !ushort.TryParse(digits, NumberStyles.None, CultureInfo.InvariantCulture, out port)) || port == 0)
+        if (host.Length == 0 || host.Any(char.IsWhiteSpace) || (digits is not null && !ushort.TryParse(digits, NumberStyles.None, CultureInfo.InvariantCulture, out port)) || port == 0)
         {
             throw new FormatException($"Join string \"{text}\": it should look like host:port#fingerprint.");
         }

@@ -129,6 +129,19 @@ internal static class CampaignStories
     });
 
     [Peer]
+    private static void SummonedByACampaignServer(string[] joins) => Run(joins, async loop =>
+    {
+        var ira = await loop.Connect("Ira");
+        var summonses = Record<Summons>(heard => ira.Summoned += heard);
+        Ask("summon");
+        await loop.Until(() => summonses.Count == 1);
+        var seat = await ira.RejoinAsync(summonses[0].Battle);
+        Check.That(summonses[0].Side == Side.Defenders && seat.Side == Side.Defenders && summonses[0].Location == "Sargot");
+        Ask("abort");
+        await loop.Until(() => seat.Ending?.Result?.Reason == Reasons.Aborted);
+    });
+
+    [Peer]
     private static void EncountersAndChallenges(string[] joins) => Run(joins, async loop =>
     {
         var (ira, bo) = (await loop.Connect("Ira"), await loop.Connect("Bo"));

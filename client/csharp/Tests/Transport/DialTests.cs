@@ -14,6 +14,7 @@ internal static class DialTests
     [Test]
     private static void JoinStringsParse()
     {
+        Check.Equal("192.0.2.1", JoinString.Parse("Join string: 192.0.2.1:9").Host);
         (string Text, string Host, int Port)[] cases =
         [
             ("example.org", "example.org", 7347), (" example.org:80\n", "example.org", 80), ("192.0.2.1:65535", "192.0.2.1", 65535),

@@ -24,12 +24,12 @@ export function makeHeader(refresh) {
     document.body.classList.toggle('stale', Boolean(problem));
     byId('offline').hidden = !problem;
     fill(byId('offline'), problem && el('strong', {}, problem), problem && ` Trying again…${status ? ' What you see is out of date.' : ''}`);
-    byId('mode').hidden = !status;
+    byId('mode').hidden = !status || status.role === 'battle';
     for (const button of buttons) button.setAttribute('aria-pressed', String(button.value === status?.mode));
     fill(byId('server'), ...(status ? [
       el('span', { class: `lamp ${problem ? 'bad' : 'good'}`, role: 'img', 'aria-label': problem ? 'Offline' : 'Online' }),
       el('strong', {}, untrusted(status.name || 'Your server')),
-      el('span', 'server-facts', [status.version, `up since ${date(status.started)}`, status.recording && 'recording'].filter(Boolean).join(' · ')),
+      el('span', 'server-facts', [status.role && `${status.role} node`, status.version, `up since ${date(status.started)}`, status.recording && 'recording'].filter(Boolean).join(' · ')),
     ] : []));
   };
 }

@@ -6,13 +6,16 @@
 /**
  * @typedef {{name: string, version: string, started: string, join: string[], password: boolean, mode: Mode,
  *   recording: boolean, tick_rate_hz: number, budget_kbps: number, upload_kbps: number, max_players: number,
- *   players: Player[], lobbies: Lobby[], encounters: Encounter[], scenes: Scene[]}} Status
+ *   players: Player[], lobbies: Lobby[], encounters: Encounter[], scenes: Scene[],
+ *   role: '' | 'lobby' | 'battle', nats: boolean, nodes: BattleNode[]}} Status
+ * @typedef {{id: string, join: string, dashboard: string, cores: number, busy: number, scenes: number, max_scenes: number,
+ *   players: number, agents: number, full: boolean, draining: boolean}} BattleNode
  * @typedef {{client: number, player: string, name: string, lobby: string, address: string, connected: boolean,
  *   battle: number, encounter: number, side: Side, ping_ms: number, loss: number, down_kbps: number, up_kbps: number}} Player
  * @typedef {{code: string, description: string, privacy: string, owner: number, players: number}} Lobby
  * @typedef {{id: number, lobby: string, location: string, dialog: boolean, lords: string[], players: number[], battle: number}} Encounter
  * @typedef {{id: number, key: string, lobby: string, location: string, scene: string, place: string, opened: string, phase: string,
- *   players: number[], spectators: number[], agents: number, attackers: number, defenders: number}} Scene
+ *   players: number[], spectators: number[], agents: number, attackers: number, defenders: number, node: string}} Scene
  */
 
 /**

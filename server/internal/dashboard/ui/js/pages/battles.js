@@ -79,7 +79,7 @@ export function battlesPage(signal) {
     key: (s) => s.key,
     terms: (s) => [whereabouts(s), s.lobby, s.phase, s.id, ...s.players.map(nameOf)],
     columns: [
-      { title: 'Battle', kind: 'wide', order: (s) => s.id, cell: (s) => [el('a', { href: sceneHref(s) }, untrusted(whereabouts(s))), el('small', {}, `Battle ${s.id}`)] },
+      { title: 'Battle', kind: 'wide', order: (s) => s.id, cell: (s) => [el('a', { href: sceneHref(s) }, untrusted(whereabouts(s))), el('small', {}, `Battle ${s.id}`, s.node && ' on ', s.node && untrusted(s.node))] },
       { title: 'Lobby', order: (s) => s.lobby, cell: (s) => lobbyName(s.lobby) },
       { title: 'Phase', order: (s) => s.phase, cell: (s) => phaseBadge(s.phase) },
       { title: 'Players', kind: 'wide', order: (s) => s.players.length, cell: (s) => [nameList(s.players.map(nameOf)), s.spectators.length > 0 && el('small', {}, plural(s.spectators.length, 'spectator'))] },

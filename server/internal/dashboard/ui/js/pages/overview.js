@@ -8,10 +8,12 @@ import { card } from '../widgets/card.js';
 import { Chart } from '../widgets/chart.js';
 import { joinBox } from '../widgets/join.js';
 import { Featured } from './featured.js';
+import { Nodes } from './nodes.js';
 
 /** @import {PageMaker, Refusals, Sample, Status} from '../types.js' */
 
 const latestRefusals = 4;
+const historyMs = 600_000;
 
 /** @param {string} label */
 function figure(label) {
@@ -44,13 +46,18 @@ function refusalsCard(signal) {
 export function overviewPage(signal) {
   const [players, battles, upload, tick] = ['Players', 'Battles', 'Upload', 'Tick time'].map(figure);
   const join = joinBox();
-  const featured = new Featured(signal);
+  const [featured, nodes] = [new Featured(signal), new Nodes()];
+  nodes.root.hidden = true;
   const bandwidth = new Chart('Bandwidth', [{ label: 'Out', value: (s) => s.out_kbps }, { label: 'In', value: (s) => s.in_kbps }], rate);
   const tickTime = new Chart('Tick time', [{ label: 'Mean', value: (s) => s.tick_mean_ms }, { label: 'Max', value: (s) => s.tick_max_ms }], millis);
   /** @type {Status | undefined} */
   let known;
 
-  watch(signal, 'history', 2000, (/** @type {{samples: Sample[]}} */ { samples }) => {
+  /** @type {Sample[]} */
+  let samples = [];
+  watch(signal, () => `history?since=${samples.at(-1)?.at ?? ''}`, 2000, (/** @type {{samples: Sample[]}} */ news) => {
+    const oldestMs = Date.parse(news.samples.at(-1)?.at ?? '') - historyMs;
+    samples = [...samples.filter(({ at }) => !(Date.parse(at) <= oldestMs)), ...news.samples];
     bandwidth.show(samples);
     tickTime.show(samples);
     const last = samples.at(-1);
@@ -63,7 +70,7 @@ export function overviewPage(signal) {
     title: 'Overview',
     root: el('div', 'stack overview',
       el('div', 'figures', players.root, battles.root, upload.root, tick.root, join.root),
-      featured.root,
+      featured.root, nodes.root,
       el('div', 'thirds', bandwidth.root, tickTime.root, refusalsCard(signal))),
     update(status) {
       known = status;
@@ -71,7 +78,9 @@ export function overviewPage(signal) {
       players.show(count(status.players.filter((player) => player.connected).length), status.lobbies.length > 1 ? `in ${count(status.lobbies.length)} lobbies` : `of ${count(status.max_players)} at most`);
       battles.show(count(fought.length), plural(fought.reduce((sum, scene) => sum + scene.agents, 0), 'agent'));
       join.update(status);
-      featured.update(status);
+      const isLobby = status.role === 'lobby'; // which has no maps
+      [featured.root.hidden, nodes.root.hidden, join.root.hidden] = [isLobby, !isLobby, status.role === 'battle'];
+      (isLobby ? nodes : featured).update(status);
     },
   };
 }

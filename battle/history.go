@@ -2,6 +2,7 @@ package battle
 
 import (
 	"iter"
+	"math"
 
 	"github.com/battlesync/battlesync/netcode/motion"
 )
@@ -21,6 +22,8 @@ type pastPosition struct {
 	tick     motion.Tick
 	velocity [3]int16
 	resting  bool
+	// lateTicks is how long after its tick the server had it, and so viewers could.
+	lateTicks uint8
 	// older is the number in the log of the entry before, or 0.
 	older uint64
 }
@@ -84,7 +87,8 @@ func (h *history) backward() iter.Seq[*pastPosition] {
 	}
 }
 
-func (p *pastPosition) set(s *motion.Sample) {
+func (p *pastPosition) set(s *motion.Sample, now motion.Tick) {
+	p.lateTicks = uint8(min(max(now.Since(s.Tick), 0), math.MaxUint8))
 	p.position, p.tick, p.velocity, p.resting = s.Position, s.Tick, s.Velocity, s.Resting()
 }
 
@@ -93,7 +97,7 @@ func (h *history) record(s *motion.Sample, now motion.Tick) {
 	if h.latest.older == 0 || h.latest.tick.Since(h.keptAt) >= historyStrideTicks || s.Tick.Since(h.latest.tick) >= 2*historyStrideTicks {
 		h.latest.older, h.keptAt = h.log.append(&h.latest, now), h.latest.tick
 	}
-	h.latest.set(s)
+	h.latest.set(s, now)
 }
 
 // around returns the entries on either side of a tick. After is nil past the newest; before
@@ -127,7 +131,7 @@ func (a *agent) whereabouts(tick motion.Tick) (position motion.Vec3, unseenTicks
 }
 
 // nearestShown returns the least distance from a point to anywhere that a viewer may have
-// shown the agent at a tick: it predicts from whichever of the recent samples it had.
+// shown the agent at a tick: it predicts from whichever of the samples that had lately come it had.
 func (h *history) nearestShown(from motion.Vec3, tick motion.Tick, staleTicks int) float64 {
 	before, after := h.around(tick)
 	if before == after {
@@ -141,7 +145,7 @@ func (h *history) nearestShown(from motion.Vec3, tick motion.Tick, staleTicks in
 	for entry := range h.backward() {
 		if age := tick.Since(entry.tick); age >= 0 {
 			nearest = min(nearest, from.Distance(entry.predict(tick)))
-			if age >= staleTicks {
+			if age-int(entry.lateTicks) >= staleTicks {
 				break
 			}
 		}

@@ -47,11 +47,11 @@ func (b *Battle) checkCharge(w *blow) fault {
 	if horse.kind != wire.Horse {
 		return fault{reason: wire.ReasonNoCharge}
 	}
-	// A horse that has not been heard of for a while may have set off since.
+	// A horse that has not been heard of for a while may have set off since. An action's location says nothing of its speed.
 	_, unseenTicks := horse.whereabouts(w.at)
 	fastest := 0.0
 	horse.history.since(w.at.Add(-b.ticks(maxRewind)), func(p *pastPosition) { fastest = max(fastest, p.groundSpeedMPerTick()) })
-	if speed := fastest * float64(b.tickRateHz); speed < minChargeMPerS && unseenTicks < b.ticks(maxRewind/2) && !w.blind {
+	if speed := fastest * float64(b.tickRateHz); speed < minChargeMPerS && unseenTicks < b.ticks(maxRewind/2) && horse.streamed && !w.blind {
 		return fault{wire.ReasonNoCharge, speed, minChargeMPerS}
 	}
 	horse.charges = slices.DeleteFunc(horse.charges, func(c charge) bool { return w.at.Since(c.at) >= b.ticks(chargeSpan) })

@@ -28,7 +28,7 @@ type mover struct {
 
 func (v *mover) startAt(sample motion.Sample, spareM float64, log *positionLog) {
 	*v = mover{accepted: sample, spentThrough: sample.Tick, spareRunM: spareM, spareClimbM: spareM, history: history{log: log}}
-	v.history.latest.set(&sample)
+	v.history.latest.set(&sample, sample.Tick)
 }
 
 // restartStream readies an agent for an upload that knows nothing of the last.

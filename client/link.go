@@ -129,7 +129,7 @@ func (l *link) send(on netcode.Stream, message wire.Message) error {
 	return nil
 }
 
-// sayGoodbye starts closing; done is closed within about three seconds.
+// sayGoodbye starts closing; done is closed within about three seconds on a dead path, and six on any.
 func (l *link) sayGoodbye() {
 	l.mu.Lock()
 	defer l.mu.Unlock()

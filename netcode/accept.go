@@ -35,7 +35,7 @@ type acceptor struct {
 
 type provenInit struct {
 	datagram []byte
-	from     netip.AddrPort
+	from     route
 }
 
 func newAcceptor(e *Endpoint, key *Key) *acceptor {
@@ -53,15 +53,15 @@ func newAcceptor(e *Endpoint, key *Key) *acceptor {
 }
 
 // cookie is good in the period of its issue and the next.
-func (a *acceptor) cookie(attempt attemptID, from netip.AddrPort, at time.Time) []byte {
+func (a *acceptor) cookie(attempt attemptID, from route, at time.Time) []byte {
 	input := le.AppendUint64(attempt[:], uint64(at.UnixNano()/int64(cookieLifetime/2)))
-	address := from.Addr().As16()
+	address := from.peer.Addr().As16()
 	a.cookieMAC.Reset()
-	a.cookieMAC.Write(le.AppendUint16(append(input, address[:]...), from.Port()))
+	a.cookieMAC.Write(le.AppendUint16(append(input, address[:]...), from.peer.Port()))
 	return a.cookieMAC.Sum(nil)[:cookieBytes]
 }
 
-func (a *acceptor) answerProbe(probe []byte, from netip.AddrPort) {
+func (a *acceptor) answerProbe(probe []byte, from route) {
 	body := probe[handshakeHeaderBytes:]
 	if len(probe) < probeBytes || !bytes.HasPrefix(body, []byte(magic)) {
 		a.endpoint.drops.count(dropMalformed)
@@ -81,7 +81,7 @@ func (a *acceptor) answerProbe(probe []byte, from netip.AddrPort) {
 	a.endpoint.write(append(reply, a.keypair.Public...), from)
 }
 
-func (a *acceptor) queueInit(init []byte, from netip.AddrPort) {
+func (a *acceptor) queueInit(init []byte, from route) {
 	if len(init) != initBytes {
 		a.endpoint.drops.count(dropMalformed)
 		return
@@ -92,7 +92,7 @@ func (a *acceptor) queueInit(init []byte, from netip.AddrPort) {
 		a.endpoint.drops.count(dropBadCookie)
 		return
 	}
-	if a.addressMayTry(from.Addr()) {
+	if a.addressMayTry(from.peer.Addr()) {
 		select {
 		case a.inits <- provenInit{bytes.Clone(init), from}:
 			return
@@ -178,8 +178,8 @@ func (a *acceptor) agreeKeys(init provenInit) (*Conn, []byte, error) {
 	if err != nil {
 		return nil, nil, err
 	}
-	conn := newConn(a.endpoint, le.Uint32(id[:]), init.from, toClient, fromClient, state.ChannelBinding())
-	conn.serverKey = PublicKey(a.keypair.Public)
+	conn := newConn(a.endpoint, le.Uint32(id[:]), init.from.peer, toClient, fromClient, state.ChannelBinding())
+	conn.route, conn.serverKey = init.from, PublicKey(a.keypair.Public)
 	conn.accepted, conn.awaitingHello = true, true
 	conn.inbox.expect(init.from)
 	conn.LimitMessages(maxHelloBytes)

@@ -53,7 +53,7 @@ func (*GoodbyeError) Error() string { return "the peer said goodbye" }
 type Conn struct {
 	endpoint      *Endpoint
 	id            uint32
-	peer          netip.AddrPort
+	route         route
 	accepted      bool // this is the server's end
 	serverKey     PublicKey
 	handshakeHash []byte
@@ -86,7 +86,7 @@ type Conn struct {
 func newConn(e *Endpoint, id uint32, peer netip.AddrPort, send, receive *noise.CipherState, handshakeHash []byte) *Conn {
 	now := time.Now()
 	c := &Conn{
-		endpoint: e, id: id, peer: peer, handshakeHash: handshakeHash,
+		endpoint: e, id: id, route: route{peer: peer}, handshakeHash: handshakeHash,
 		seal: newSealer(send.UnsafeKey()), open: newSealer(receive.UnsafeKey()),
 		pacer: newPacer(now, e.uplink), clock: clock{epoch: now},
 		lastSent: now, lastHeard: now,
@@ -97,7 +97,7 @@ func newConn(e *Endpoint, id uint32, peer netip.AddrPort, send, receive *noise.C
 }
 
 // Peer returns the address that the connection sends to.
-func (c *Conn) Peer() netip.AddrPort { return c.peer }
+func (c *Conn) Peer() netip.AddrPort { return c.route.peer }
 
 // ServerKey returns the key of the accepting end.
 func (c *Conn) ServerKey() PublicKey { return c.serverKey }

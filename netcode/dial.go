@@ -88,7 +88,7 @@ func (d *dialAttempt) exchange(ctx context.Context, request []byte, replyType by
 	resend := time.NewTicker(handshakeResend)
 	defer resend.Stop()
 	giveUp := time.After(handshakePatience)
-	d.endpoint.write(request, d.server)
+	d.endpoint.write(request, route{peer: d.server})
 	for {
 		select {
 		case reply := <-d.replies:
@@ -101,7 +101,7 @@ func (d *dialAttempt) exchange(ctx context.Context, request []byte, replyType by
 					ErrWrongVersion, le.Uint16(body), le.Uint16(body[2:]), transportVersion)
 			}
 		case <-resend.C:
-			d.endpoint.write(request, d.server)
+			d.endpoint.write(request, route{peer: d.server})
 		case <-giveUp:
 			return nil, errUnanswered
 		case <-ctx.Done():

@@ -3,7 +3,6 @@ package netcode
 import (
 	"bytes"
 	"cmp"
-	"net/netip"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -23,7 +22,8 @@ type Config struct {
 // Its methods are safe for concurrent use.
 type Endpoint struct {
 	socket                   Socket
-	batch                    batchSocket // replaces socket where the platform has one
+	batch                    batchSocket   // replaces socket where the platform has one
+	wildcard                 controlSocket // socket, if it tells at which of its addresses each datagram came
 	polling                  polling
 	uplink                   *uplink // nil for no cap
 	timeout                  time.Duration
@@ -50,6 +50,7 @@ func NewEndpoint(socket Socket, config Config) *Endpoint {
 		dials:   map[attemptID]chan<- []byte{},
 	}
 	if config.Key != nil {
+		e.wildcard = learnDestinations(socket)
 		e.acceptor, e.batch, e.polling.alarm = newAcceptor(e, config.Key), accelerate(socket), time.NewTimer(readerNap)
 		e.workers.Go(e.acceptor.run)
 	}
@@ -78,7 +79,7 @@ func (e *Endpoint) Close() {
 	e.workers.Wait()
 }
 
-func (e *Endpoint) route(datagram []byte, from netip.AddrPort, at time.Time) {
+func (e *Endpoint) dispatch(datagram []byte, from route, at time.Time) {
 	e.receivedBytes.Add(uint64(len(datagram) + HeaderBytes))
 	if len(datagram) > MaxDatagramBytes {
 		e.drops.count(dropOversized)
@@ -102,7 +103,7 @@ func (e *Endpoint) route(datagram []byte, from netip.AddrPort, at time.Time) {
 	}
 }
 
-func (e *Endpoint) routeSealed(datagram []byte, from netip.AddrPort, at time.Time) {
+func (e *Endpoint) routeSealed(datagram []byte, from route, at time.Time) {
 	e.mu.RLock()
 	box := e.inboxes[le.Uint32(datagram[1:])]
 	e.mu.RUnlock()

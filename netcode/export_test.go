@@ -2,7 +2,9 @@ package netcode
 
 import (
 	"math"
+	"net/netip"
 	"reflect"
+	"time"
 	"unsafe"
 )
 
@@ -28,7 +30,12 @@ func NearlyWrap(a, b *Conn) {
 	}
 }
 
+// route takes a datagram as if from a socket that has one address.
+func (e *Endpoint) route(datagram []byte, from netip.AddrPort, at time.Time) {
+	e.dispatch(datagram, route{peer: from}, at)
+}
+
 // SendRaw seals any frames, as a hostile peer could.
 func (c *Conn) SendRaw(frames []byte) {
-	c.endpoint.write(c.sealPacket(append(c.sealedHeader(), frames...), sentPacket{}), c.peer)
+	c.endpoint.write(c.sealPacket(append(c.sealedHeader(), frames...), sentPacket{}), c.route)
 }

@@ -40,7 +40,7 @@ func TestDialSaysWhenNobodyAnswers(t *testing.T) {
 	})
 }
 
-func TestPeerWithoutHelloIsForgottenAfterOneSecond(t *testing.T) {
+func TestPeerWithoutHelloIsForgottenAfterTwoSeconds(t *testing.T) {
 	onVirtualTime(t, netsim.Link{}, func(p *pair) {
 		ctx, cancel := context.WithCancel(p.Context())
 		defer cancel()
@@ -51,7 +51,7 @@ func TestPeerWithoutHelloIsForgottenAfterOneSecond(t *testing.T) {
 		for conn.Flush(start); conn.Err() == nil; conn.Flush(time.Now()) {
 			time.Sleep(time.Until(conn.NextFlush(time.Now())))
 		}
-		if took := time.Since(start); took != time.Second || p.server.endpoint.Drops()["no_hello"] != 1 {
+		if took := time.Since(start); took != 2*time.Second || p.server.endpoint.Drops()["no_hello"] != 1 {
 			p.Errorf("forgotten after %v, with drops %v", took, p.server.endpoint.Drops())
 		}
 	})

@@ -1,13 +1,12 @@
 package netcode
 
 import (
-	"net/netip"
 	"sync"
 	"time"
 )
 
 type arrival struct {
-	from    netip.AddrPort
+	from    route
 	at      time.Time
 	size    int
 	payload [MaxDatagramBytes]byte
@@ -18,17 +17,17 @@ var arrivalPool = sync.Pool{New: func() any { return new(arrival) }}
 // inbox is the one part of a Conn that the endpoint's reader touches.
 type inbox struct {
 	mu        sync.Mutex
-	peer      netip.AddrPort
+	usual     route
 	waiting   []*arrival
 	strangers int
 	notify    func()
 }
 
 // put queues a copy of the datagram, unless its quota is used up.
-func (b *inbox) put(datagram []byte, from netip.AddrPort, at time.Time) bool {
+func (b *inbox) put(datagram []byte, from route, at time.Time) bool {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	if b.peer.IsValid() && from != b.peer {
+	if b.usual.peer.IsValid() && from != b.usual {
 		if b.strangers == inboxStrangerQuota {
 			return false
 		}
@@ -54,10 +53,10 @@ func (b *inbox) take(spare []*arrival) []*arrival {
 	return taken
 }
 
-func (b *inbox) expect(peer netip.AddrPort) {
+func (b *inbox) expect(usual route) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	b.peer = peer
+	b.usual = usual
 }
 
 // Notify has wake called whenever datagrams begin to wait for Receive. It runs

@@ -15,14 +15,15 @@ const (
 	// MinTimeout leaves an idle link time to be pinged and to answer.
 	MinTimeout = 2 * pingAfter
 
-	helloTimeout = time.Second
+	// helloTimeout is as long as a dialler waits for an answer, and on a slow path leaves time for several tries.
+	helloTimeout = handshakePatience
 	pingAfter    = time.Second
 	// maxAckDelay is just over a tick, so that acknowledgements ride on data.
 	maxAckDelay = 40 * time.Millisecond
 	// kcpInterval is the shortest time between two flushes that KCP allows.
 	kcpInterval = 10 * time.Millisecond
-	// drainTimeout is how long a closing link tries to deliver its queued events.
-	drainTimeout = 2 * time.Second
+	// A closing link tries to deliver its queued events for drainTimeout, or until it has heard nothing for drainSilence.
+	drainTimeout, drainSilence = 5 * time.Second, 2 * time.Second
 	// goodbyeTimeout is how long it then repeats an unanswered goodbye.
 	goodbyeTimeout = time.Second
 

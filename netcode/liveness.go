@@ -10,7 +10,7 @@ const maxGoodbyeBytes = 512
 // goodbye is the state of a connection that is closing.
 type goodbye struct {
 	reason   []byte
-	drainBy  time.Time
+	closedAt time.Time
 	giveUpAt time.Time // zero until it is first sent
 	due      bool
 }
@@ -25,7 +25,7 @@ func (c *Conn) Close(reason []byte) {
 		reason = nil
 	}
 	c.awaitingHello = false
-	c.goodbye = &goodbye{reason: append([]byte(nil), reason...), drainBy: time.Now().Add(drainTimeout)}
+	c.goodbye = &goodbye{reason: append([]byte(nil), reason...), closedAt: time.Now()}
 }
 
 // Abandon ends the connection at once, with one goodbye that may be lost.
@@ -47,7 +47,8 @@ func (c *Conn) checkDeadlines(now time.Time) {
 	switch g := c.goodbye; {
 	case g == nil:
 	case g.giveUpAt.IsZero():
-		if c.streams[Events].delivered() || now.After(g.drainBy) {
+		waited := now.Sub(g.closedAt)
+		if c.streams[Events].delivered() || waited > drainTimeout || min(waited, now.Sub(c.lastHeard)) > drainSilence {
 			g.due, g.giveUpAt = true, now.Add(goodbyeTimeout)
 		}
 	case now.After(g.giveUpAt):

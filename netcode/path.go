@@ -2,7 +2,6 @@ package netcode
 
 import (
 	"crypto/rand"
-	"net/netip"
 	"time"
 )
 
@@ -11,10 +10,10 @@ const (
 	pathResend     = 100 * time.Millisecond
 )
 
-// pathCheck moves a connection to its client's new address, once the client has
+// pathCheck moves a connection to a new address, at either end, once the client has
 // answered a challenge there. A copied packet with a false source moves nothing.
 type pathCheck struct {
-	candidate    netip.AddrPort
+	candidate    route
 	token        [pathTokenBytes]byte
 	challengedAt time.Time
 	owedResponse []byte
@@ -35,7 +34,7 @@ func (c *Conn) challengePath(a *arrival) {
 	c.endpoint.write(c.sealPacket(packet, sentPacket{at: a.at}), a.from)
 }
 
-func (c *Conn) receivePathFrame(kind byte, token []byte, from netip.AddrPort) bool {
+func (c *Conn) receivePathFrame(kind byte, token []byte, from route) bool {
 	p := &c.path
 	switch {
 	case len(token) != pathTokenBytes:
@@ -43,7 +42,7 @@ func (c *Conn) receivePathFrame(kind byte, token []byte, from netip.AddrPort) bo
 	case kind == framePathChallenge:
 		p.owedResponse = append(p.owedResponse[:0], token...)
 	case from == p.candidate && [pathTokenBytes]byte(token) == p.token:
-		c.peer, p.candidate = from, netip.AddrPort{}
+		c.route, p.candidate = from, route{}
 		c.inbox.expect(from)
 	}
 	return true

@@ -3,13 +3,16 @@ package netcode
 import "time"
 
 const (
-	// A path is overfull when every packet of a round waited this long, or when this share of so
-	// many packets was lost. The share is well above any random loss that is still playable.
+	// A path is overfull when every packet of a round waited this long beyond its jitter, or when this
+	// share of so many packets was lost. The share is well above any random loss that is still playable.
 	congestedDelay = 40 * time.Millisecond
 	congestedLoss  = 0.35
 	lossSample     = 64
 	// A delay that is still there after so many cuts is not our queue.
 	cutsToProve = 3
+	// A trial does not cut through this rate, which carries an army's movement. A sender that has been
+	// nearly idle would otherwise be held to that for seconds, just as its battle begins.
+	trialFloorBytesPerS = 256 * bytesPerKilobit
 
 	// fullGrowth is reached slowly after a cut for loss, which takes longer to notice than delay.
 	fullGrowth = 0.08
@@ -27,6 +30,8 @@ type pathRate struct {
 	sampled, lost int
 	// longerBy is delay that cutting the rate did not shorten: a longer path, or others' queue.
 	longerBy time.Duration
+	// jitter follows the change from one delay to the next, which a standing queue hardly adds to.
+	jitter, lastDelay time.Duration
 	// A series of cuts for delay, and how things stood before it.
 	cuts             int
 	delayBefore      time.Duration
@@ -48,7 +53,8 @@ type round struct {
 }
 
 func (r *pathRate) observeDelay(queued time.Duration) {
-	r.longerBy = min(r.longerBy, queued)
+	r.jitter += ((queued - r.lastDelay).Abs() - r.jitter) / 8
+	r.longerBy, r.lastDelay = min(r.longerBy, queued), queued
 	if queued -= r.longerBy; r.delays == 0 || queued < r.leastDelay {
 		r.leastDelay = queued
 	}
@@ -76,7 +82,7 @@ func (r *pathRate) adjust(now time.Time, rtt time.Duration, ceiling float64) {
 	if lossy || r.recovering || r.sampled >= lossSample {
 		r.sampled, r.lost = 0, 0
 	}
-	delayed := r.delays > 1 && r.leastDelay > congestedDelay
+	delayed := r.delays > 1 && r.leastDelay > congestedDelay+r.jitter*3/2
 	if !delayed {
 		r.cuts = 0
 	}
@@ -99,7 +105,7 @@ func (r *pathRate) adjust(now time.Time, rtt time.Duration, ceiling float64) {
 		r.congested, r.recovering, r.growth, r.trial.running = true, true, fullGrowth, false
 	case r.trial.suspect():
 		r.trial.begin(r.bytesPerS)
-		r.bytesPerS = max(0.9*min(r.carriedBytesPerS, r.bytesPerS), minPathBytesPerS)
+		r.bytesPerS = r.trialBytesPerS()
 		r.congested, r.recovering, r.growth = true, true, fullGrowth/32
 	case r.trial.acquits():
 		r.bytesPerS, r.growth = r.trial.ratePreCut, fullGrowth
@@ -111,4 +117,12 @@ func (r *pathRate) adjust(now time.Time, rtt time.Duration, ceiling float64) {
 		r.bytesPerS = min(r.bytesPerS*1.5, ceiling)
 	}
 	r.round = round{start: now}
+}
+
+func (r *pathRate) trialBytesPerS() float64 {
+	floor := float64(minPathBytesPerS)
+	if r.bytesPerS >= trialFloorBytesPerS {
+		floor = trialFloorBytesPerS
+	}
+	return max(0.9*min(r.carriedBytesPerS, r.bytesPerS), floor)
 }

@@ -3,7 +3,6 @@ package netcode
 import (
 	"errors"
 	"net"
-	"net/netip"
 	"sync"
 	"time"
 )
@@ -11,7 +10,7 @@ import (
 // batchSocket is a platform's faster way to use a server's socket.
 type batchSocket interface {
 	// read passes on one batch, with the times of arrival. It does not block, and is not concurrent.
-	read(handle func(datagram []byte, from netip.AddrPort, at time.Time)) (count int, more bool)
+	read(handle func(datagram []byte, from route, at time.Time)) (count int, more bool)
 	// wait blocks until there may be something to read, or the socket is closed.
 	wait()
 	// write sends the trains that lie in a buffer.
@@ -87,7 +86,7 @@ func (e *Endpoint) SleepUntil(until time.Time) {
 }
 
 func (e *Endpoint) readBatch() (more bool) {
-	count, more := e.batch.read(e.route)
+	count, more := e.batch.read(e.dispatch)
 	e.polling.sincePoll += count
 	return more
 }
@@ -144,10 +143,10 @@ func (r *arrivalRate) add(datagrams int) float64 {
 // readSingly is the portable reader.
 func (e *Endpoint) readSingly() {
 	const errorsBeforePause = 1000
-	buffer := make([]byte, MaxDatagramBytes+1)
+	buffer, control := make([]byte, MaxDatagramBytes+1), make([]byte, controlBytes)
 	failures := 0
 	for {
-		size, from, err := e.socket.ReadFromUDPAddrPort(buffer)
+		size, from, err := e.readOne(buffer, control)
 		switch {
 		case errors.Is(err, net.ErrClosed):
 			return
@@ -159,7 +158,7 @@ func (e *Endpoint) readSingly() {
 			}
 		default:
 			failures = 0
-			e.route(buffer[:size], canonical(from), time.Now())
+			e.dispatch(buffer[:size], from, time.Now())
 		}
 	}
 }

@@ -52,7 +52,7 @@ func (c *Conn) receiveDatagram(a *arrival, onFeed func([]byte, time.Time) bool) 
 	if usable || c.err != nil {
 		c.acks.record(number, a.at, needsAck)
 	}
-	if c.accepted && newest && a.from != c.peer {
+	if c.accepted && newest && a.from != c.route {
 		c.challengePath(a)
 	}
 }

@@ -17,12 +17,9 @@ type message struct {
 type manifest struct {
 	messages [convoyTrains]message
 	parts    [convoyTrains]struct {
-		address unix.RawSockaddrInet6
 		vector  unix.Iovec
-		control struct {
-			unix.Cmsghdr
-			eachBytes uint16
-		}
+		control [controlBytes]byte // after vector, which aligns it
+		address unix.RawSockaddrInet6
 	}
 }
 
@@ -61,13 +58,16 @@ func (s *linuxSocket) send(buffer []byte, trains []train) (sent int, errno unix.
 		t, part, header := &trains[count], &m.parts[count], &m.messages[count].Msghdr
 		part.address, part.vector.Base = unix.RawSockaddrInet6{}, &buffer[t.start]
 		part.vector.SetLen(t.size)
-		*header = unix.Msghdr{Name: (*byte)(unsafe.Pointer(&part.address)), Namelen: encodeAddress(&part.address, t.to, s.ipv6), Iov: &part.vector, Iovlen: 1}
+		*header = unix.Msghdr{Name: (*byte)(unsafe.Pointer(&part.address)), Namelen: encodeAddress(&part.address, t.to.peer, s.ipv6), Iov: &part.vector, Iovlen: 1}
+		control := part.control[:0]
 		if t.size > t.eachBytes {
-			part.control.Level, part.control.Type, part.control.eachBytes = unix.IPPROTO_UDP, unix.UDP_SEGMENT, uint16(t.eachBytes)
-			part.control.SetLen(unix.CmsgLen(2))
-			header.Control = (*byte)(unsafe.Pointer(&part.control))
-			header.SetControllen(unix.CmsgSpace(2))
+			control = appendControl(control, unix.IPPROTO_UDP, unix.UDP_SEGMENT, uint16(t.eachBytes))
 		}
+		if t.to.local.IsValid() {
+			control = appendSource(control, t.to.local)
+		}
+		header.Control = &part.control[0]
+		header.SetControllen(len(control))
 	}
 	s.mu.RLock()
 	defer s.mu.RUnlock()

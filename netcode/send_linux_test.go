@@ -25,7 +25,7 @@ func TestAConvoyBringsEachAddressItsDatagramsWhole(t *testing.T) {
 		for i := range 2 * convoyTrains {
 			datagram, to := bytes.Repeat([]byte{byte(i)}, []int{1200, 1200, 300, 40, 700}[i%5]), i/7%2
 			want[to] = append(want[to], datagram)
-			convoy.add(e, datagram, receivers[to].LocalAddr().(*net.UDPAddr).AddrPort())
+			convoy.add(e, datagram, route{peer: receivers[to].LocalAddr().(*net.UDPAddr).AddrPort()})
 		}
 		convoy.Send()
 		buffer := make([]byte, 2*MaxDatagramBytes)

@@ -24,10 +24,20 @@ func ListenUDP(address string) (Socket, error) {
 	if err != nil {
 		return nil, err
 	}
-	// The system may grant less, which only makes bursts lossier.
-	_ = socket.SetReadBuffer(socketBufferBytes)
-	_ = socket.SetWriteBuffer(socketBufferBytes)
+	growBuffer(socket.SetReadBuffer)
+	growBuffer(socket.SetWriteBuffer)
 	return socket, nil
+}
+
+// growBuffer takes what it can get; less only makes bursts lossier. Linux cuts a size
+// that is above its limit, but the BSDs refuse it, and would be left with their small defaults.
+func growBuffer(set func(sizeBytes int) error) {
+	const leastBytes = 256 << 10
+	for size := socketBufferBytes; size >= leastBytes; size /= 2 {
+		if set(size) == nil {
+			return
+		}
+	}
 }
 
 // canonical gives an IPv4 peer one form, whichever kind of socket it reached.

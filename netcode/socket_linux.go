@@ -37,11 +37,8 @@ type linuxSocket struct {
 	headers [readBatchDatagrams]message
 	slots   [readBatchDatagrams]struct {
 		vector  unix.Iovec
+		control [controlBytes]byte // after vector, which aligns it
 		from    unix.RawSockaddrInet6
-		control struct {
-			unix.Cmsghdr
-			arrived unix.Timespec
-		}
 		payload [MaxDatagramBytes + 1]byte
 	}
 }
@@ -103,32 +100,39 @@ func (s *linuxSocket) close() {
 	_, _ = unix.Close(s.fd), unix.Close(s.closing)
 }
 
-func (s *linuxSocket) read(handle func(datagram []byte, from netip.AddrPort, at time.Time)) (count int, more bool) {
+func (s *linuxSocket) read(handle func(datagram []byte, from route, at time.Time)) (count int, more bool) {
 	for i := range s.slots {
 		slot, header := &s.slots[i], &s.headers[i]
 		slot.vector.Base = &slot.payload[0]
 		slot.vector.SetLen(len(slot.payload))
 		header.Msghdr = unix.Msghdr{
 			Name: (*byte)(unsafe.Pointer(&slot.from)), Namelen: unix.SizeofSockaddrInet6,
-			Iov: &slot.vector, Iovlen: 1, Control: (*byte)(unsafe.Pointer(&slot.control)),
+			Iov: &slot.vector, Iovlen: 1, Control: &slot.control[0],
 		}
-		header.SetControllen(int(unsafe.Sizeof(slot.control)))
+		header.SetControllen(len(slot.control))
 	}
 	if count = s.receive(); count == 0 {
 		return 0, false
 	}
 	now := time.Now()
 	for i := range count {
-		slot, at := &s.slots[i], now
-		if s.headers[i].Controllen > 0 && slot.control.Type == unix.SCM_TIMESTAMPNS {
-			// The kernel stamps with the wall clock, which may be set at any moment.
-			if age := time.Duration(now.UnixNano() - slot.control.arrived.Nano()); age > 0 && age < time.Second {
-				at = now.Add(-age)
-			}
-		}
-		handle(slot.payload[:s.headers[i].size], decodeAddress(&slot.from), at)
+		slot, header := &s.slots[i], &s.headers[i]
+		control := slot.control[:header.Controllen]
+		handle(slot.payload[:header.size], route{decodeAddress(&slot.from), destinationIn(control)}, arrivalIn(control, now))
 	}
 	return count, count == readBatchDatagrams
+}
+
+func arrivalIn(control []byte, now time.Time) time.Time {
+	for header, body := range controlMessages(control) {
+		if header.Level == unix.SOL_SOCKET && header.Type == unix.SCM_TIMESTAMPNS && len(body) >= int(unsafe.Sizeof(unix.Timespec{})) {
+			// The kernel stamps with the wall clock, which may be set at any moment.
+			if age := time.Duration(now.UnixNano() - (*unix.Timespec)(unsafe.Pointer(&body[0])).Nano()); age > 0 && age < time.Second {
+				return now.Add(-age)
+			}
+		}
+	}
+	return now
 }
 
 func (s *linuxSocket) receive() int {

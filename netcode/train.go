@@ -1,7 +1,6 @@
 package netcode
 
 import (
-	"net/netip"
 	"sync"
 	"time"
 )
@@ -13,10 +12,10 @@ const (
 	convoyTrains, convoyBytes = 64, 2 * trainDatagrams * MaxDatagramBytes
 )
 
-// train is datagrams to one address that lie end to end, all of one size but the last.
+// train is datagrams on one route that lie end to end, all of one size but the last.
 type train struct {
 	start, size, eachBytes int
-	to                     netip.AddrPort
+	to                     route
 }
 
 // Convoy collects the datagrams of several connections of one Endpoint, so that one system call sends them
@@ -50,13 +49,13 @@ func (c *Conn) FlushInto(convoy *Convoy, now time.Time) {
 
 func (c *Conn) board(datagram []byte) {
 	if c.out.convoy == nil || c.endpoint.batch == nil {
-		c.endpoint.write(datagram, c.peer)
+		c.endpoint.write(datagram, c.route)
 	} else {
-		c.out.convoy.add(c.endpoint, datagram, c.peer)
+		c.out.convoy.add(c.endpoint, datagram, c.route)
 	}
 }
 
-func (v *Convoy) add(e *Endpoint, datagram []byte, to netip.AddrPort) {
+func (v *Convoy) add(e *Endpoint, datagram []byte, to route) {
 	if v.cargo != nil && (len(v.cargo.trains) == convoyTrains || v.cargo.size+len(datagram) > convoyBytes) {
 		v.Send()
 	}
@@ -72,7 +71,7 @@ func (v *Convoy) add(e *Endpoint, datagram []byte, to netip.AddrPort) {
 	c.size += copy(c.buffer[c.size:], datagram)
 }
 
-func (t *train) takes(sizeBytes int, to netip.AddrPort) bool {
+func (t *train) takes(sizeBytes int, to route) bool {
 	return to == t.to && sizeBytes <= t.eachBytes && t.size%t.eachBytes == 0 && t.size < trainDatagrams*t.eachBytes
 }
 
@@ -88,12 +87,12 @@ func (v *Convoy) Send() {
 }
 
 // write treats a failure as loss, which every sender has to survive anyway.
-func (e *Endpoint) write(datagram []byte, to netip.AddrPort) {
+func (e *Endpoint) write(datagram []byte, to route) {
 	if e.batch != nil {
 		var convoy Convoy
 		convoy.add(e, datagram, to)
 		convoy.Send()
-	} else if _, err := e.socket.WriteToUDPAddrPort(datagram, to); err != nil {
+	} else if err := e.writeOne(datagram, to); err != nil {
 		e.drops.count(dropSocketError)
 	} else {
 		e.sentBytes.Add(uint64(len(datagram) + HeaderBytes))

@@ -6,7 +6,7 @@ internal sealed partial class Connection
     private readonly TimeSpan timeout;
     private TimeSpan lastHeardAt, pingInterval = TransportLimits.PingAfter;
     private Closing closing;
-    private TimeSpan closingStageEndsAt;
+    private TimeSpan closingStageBeganAt;
     private bool pingLost, owesGoodbye, finished;
 
     /// <summary>Is raised once, when it has sent its last datagram.</summary>
@@ -24,7 +24,7 @@ internal sealed partial class Connection
     public void Relax(TimeSpan peerTimeout) =>
         pingInterval = Durations.Max(Durations.Min(Durations.Min(peerTimeout, timeout).Times(0.4), TransportLimits.PingAfter.Times(2)), TransportLimits.PingAfter);
 
-    /// <summary>Delivers the queued events and then a goodbye, within three seconds. The owner goes on with Receive and Flush until Ending is set.</summary>
+    /// <summary>Delivers the queued events and then a goodbye, within six seconds, or three on a dead path. The owner goes on with Receive and Flush until Ending is set.</summary>
     public void Close()
     {
         if (closing == Closing.No)
@@ -63,13 +63,15 @@ internal sealed partial class Connection
         }
         if (closing == Closing.Asked)
         {
-            (closing, closingStageEndsAt) = (Closing.Draining, now + TransportLimits.Drain);
+            (closing, closingStageBeganAt) = (Closing.Draining, now);
         }
-        if (Ending == Ending.None && closing == Closing.Draining && (events.Sender.AllDelivered || now > closingStageEndsAt))
+        TimeSpan waited = now - closingStageBeganAt;
+        bool drainIsOver = waited > TransportLimits.Drain || Durations.Min(waited, now - lastHeardAt) > TransportLimits.DrainSilence;
+        if (Ending == Ending.None && closing == Closing.Draining && (events.Sender.AllDelivered || drainIsOver))
         {
-            (closing, closingStageEndsAt, owesGoodbye) = (Closing.SayingGoodbye, now + TransportLimits.Goodbye, true);
+            (closing, closingStageBeganAt, owesGoodbye) = (Closing.SayingGoodbye, now, true);
         }
-        if (closing == Closing.SayingGoodbye && now > closingStageEndsAt)
+        if (closing == Closing.SayingGoodbye && now - closingStageBeganAt > TransportLimits.Goodbye)
         {
             End(Ending.Closed);
         }

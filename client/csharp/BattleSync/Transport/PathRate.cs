@@ -5,6 +5,9 @@ internal sealed class PathRate(TimeSpan now)
 {
     private const double LeastBytesPerS = 48 * Pacer.BytesPerKilobit, StartBytesPerS = 2000 * Pacer.BytesPerKilobit;
 
+    /// <summary>A trial does not cut through this rate, or a sender that has been nearly idle would be held to that just as its battle begins.</summary>
+    private const double TrialFloorBytesPerS = 256 * Pacer.BytesPerKilobit;
+
     // A path is overfull when this share of so many packets was lost, which is well above any random loss that is still playable.
     private const double CongestedLoss = 0.35;
     private const int LossSamplePackets = 64;
@@ -17,7 +20,7 @@ internal sealed class PathRate(TimeSpan now)
 
     private const int LeastRoundFates = 8;
 
-    /// <summary>A path is also overfull when every packet of a round waited this long.</summary>
+    /// <summary>A path is also overfull when every packet of a round waited this long beyond its jitter.</summary>
     private static readonly TimeSpan CongestedDelay = TimeSpan.FromMilliseconds(40);
     private static readonly TimeSpan LeastRound = TimeSpan.FromMilliseconds(100);
 
@@ -32,6 +35,9 @@ internal sealed class PathRate(TimeSpan now)
     /// <summary>Delay that cutting the rate did not shorten: a longer path, or others' queue.</summary>
     private TimeSpan longerBy;
 
+    // Jitter follows the change from one delay to the next, which a standing queue hardly adds to.
+    private TimeSpan jitter, lastDelay;
+
     // A series of cuts, and how things stood before it.
     private int cuts;
     private TimeSpan delayBeforeCuts;
@@ -44,7 +50,8 @@ internal sealed class PathRate(TimeSpan now)
 
     public void ObserveDelay(TimeSpan queued)
     {
-        longerBy = Durations.Min(longerBy, queued);
+        jitter += ((queued - lastDelay).Duration() - jitter).Times(0.125);
+        (longerBy, lastDelay) = (Durations.Min(longerBy, queued), queued);
         round.LeastDelay = round.Delays++ == 0 ? queued - longerBy : Durations.Min(round.LeastDelay, queued - longerBy);
     }
 
@@ -71,7 +78,7 @@ internal sealed class PathRate(TimeSpan now)
         {
             sampled = lost = 0;
         }
-        bool delayed = round.Delays > 1 && round.LeastDelay > CongestedDelay;
+        bool delayed = round.Delays > 1 && round.LeastDelay > CongestedDelay + jitter.Times(1.5);
         if (!delayed)
         {
             cuts = 0;
@@ -108,7 +115,8 @@ internal sealed class PathRate(TimeSpan now)
         else if (trial.IsCalledFor)
         {
             (trial.Running, bytesPerSBeforeTrial) = (true, BytesPerS);
-            CutTo(0.9 * Math.Min(carriedBytesPerS, BytesPerS), FullGrowth / 32); // loss takes longer to notice than delay
+            double floor = BytesPerS >= TrialFloorBytesPerS ? TrialFloorBytesPerS : 0;
+            CutTo(Math.Max(0.9 * Math.Min(carriedBytesPerS, BytesPerS), floor), FullGrowth / 32); // loss takes longer to notice than delay
         }
         else if (trial.EndsInAcquittal())
         {

@@ -30,8 +30,11 @@ internal static class TransportLimits
     /// <summary>The time between flushes while something waits to be sent.</summary>
     public static readonly TimeSpan FlushInterval = TimeSpan.FromMilliseconds(10);
 
-    /// <summary>How long a closing connection tries to deliver its events, and how long it then repeats its goodbye.</summary>
-    public static readonly TimeSpan Drain = TimeSpan.FromSeconds(2), Goodbye = TimeSpan.FromSeconds(1);
+    /// <summary>How long a closing connection tries to deliver its events, and the silence that ends that sooner.</summary>
+    public static readonly TimeSpan Drain = TimeSpan.FromSeconds(5), DrainSilence = TimeSpan.FromSeconds(2);
+
+    /// <summary>How long it then repeats its goodbye.</summary>
+    public static readonly TimeSpan Goodbye = TimeSpan.FromSeconds(1);
 
     public static readonly TimeSpan HandshakeResend = TimeSpan.FromMilliseconds(200);
 

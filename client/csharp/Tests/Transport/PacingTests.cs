@@ -75,6 +75,51 @@ internal static class PacingTests
         Between(950, pair.Run(5), 1000, "the rate afterwards");
     }
 
+    [Test]
+    private static void JitterIsNotTakenForAQueue()
+    {
+        VirtualPair pair = OverADreadfulPath();
+        pair.Near.Feed = new CountingFeed();
+        pair.Run(10);
+        for (int i = 0; i < 60; i++)
+        {
+            Between(200, pair.Run(3), 260, "the rate");
+        }
+    }
+
+    [Test]
+    private static void LossWhileIdleDoesNotThrottleWhatFollows()
+    {
+        VirtualPair pair = OverADreadfulPath();
+        for (int i = 0; i < 70; i++)
+        {
+            pair.Near.Send(Lane.Events, [1]);
+            pair.Run(0.04);
+        }
+        pair.Near.Feed = new CountingFeed();
+        Between(200, pair.Run(1), 270, "the rate");
+    }
+
+    [Test]
+    private static void ClosingWaitsForAPathThatIsSlowButAlive()
+    {
+        var pair = new VirtualPair();
+        pair.Near.SetBudget(100);
+        pair.Near.Send(Lane.Events, new byte[40_000]);
+        pair.Near.Close();
+        bool came = false;
+        pair.Run(5, () => came |= pair.Far.TryTakeMessage(Lane.Events, out _));
+        Check.That(came && pair.Far.Ending == Ending.Goodbye);
+    }
+
+    private static VirtualPair OverADreadfulPath()
+    {
+        var pair = new VirtualPair(0.15);
+        (pair.Up.DelayS, pair.Down.DelayS, pair.Up.JitterS, pair.Down.JitterS) = (0.15, 0.15, 0.08, 0.08);
+        pair.Near.SetBudget(250);
+        return pair;
+    }
+
     private static (VirtualPair Pair, CountingFeed Feed) Hungry(int kbps, double loss = 0.02)
     {
         var (pair, feed) = (new VirtualPair(loss), new CountingFeed());

@@ -33,6 +33,7 @@ linters:
           files: ['**/netcode/wire/*.go', '**/netcode/motion/*.go', '!$test']
           allow:
             - github.com/battlesync/battlesync/agentmap$
+            - github.com/battlesync/battlesync/internal/plaintext$
             - github.com/battlesync/battlesync/netcode/internal/bitio$
           deny:
             - pkg: github.com/battlesync/battlesync

@@ -46,7 +46,7 @@ func startChild(ctx context.Context, o *Options) (*child, error) {
 	if err != nil {
 		return nil, err
 	}
-	args := slices.Concat(o.ServeCommand[1:], []string{"--listen", "127.0.0.1:0", "--data", dataDir, "--config", "off", "--http", "off", "--stop-with-stdin"})
+	args := slices.Concat(o.ServeCommand[1:], []string{"--listen", "127.0.0.1:0", "--data", dataDir, "--config", "off", "--http", "off", "--discovery", "off", "--stop-with-stdin"})
 	raise := func(flag string, needed, standard int) {
 		if needed > standard {
 			args = append(args, flag, strconv.Itoa(needed))

@@ -1,4 +1,4 @@
-// Command battlesync hosts battles, and benchmarks a server.
+// Command battlesync hosts battles, and has the tools around that.
 package main
 
 import (
@@ -16,14 +16,16 @@ import (
 )
 
 type commands struct {
-	Serve   serveCommand   `cmd:"" help:"Host battles."`
-	Config  configCommand  `cmd:"" help:"Print a settings file with every default, or check one."`
-	Console consoleCommand `cmd:"" help:"Be a player, at a prompt or from a script."`
-	World   worldCommand   `cmd:"" help:"Print the default world file, to start your own from."`
-	Results resultsCommand `cmd:"" help:"List the results of past battles, also while the server runs."`
-	Replay  replayCommand  `cmd:"" help:"List recorded battles, verify one, judge it by other limits, or make a trace of it."`
-	Bench   benchCommand   `cmd:"" help:"Fight a battle of bots against a server, and report on it; or compare servers, or budgets."`
-	Version versionCommand `cmd:"" help:"Print the version."`
+	Serve    serveCommand    `cmd:"" help:"Host battles."`
+	Config   configCommand   `cmd:"" help:"Print a settings file with every default, or check one."`
+	Discover discoverCommand `cmd:"" help:"List the servers on the local network."`
+	Ping     pingCommand     `cmd:"" help:"Find out why a server cannot be reached."`
+	Console  consoleCommand  `cmd:"" help:"Be a player, at a prompt or from a script."`
+	World    worldCommand    `cmd:"" help:"Print the default world file, to start your own from."`
+	Results  resultsCommand  `cmd:"" help:"List the results of past battles, also while the server runs."`
+	Replay   replayCommand   `cmd:"" help:"List recorded battles, verify one, judge it by other limits, or make a trace of it."`
+	Bench    benchCommand    `cmd:"" help:"Fight a battle of bots against a server, and report on it; or compare servers, or budgets."`
+	Version  versionCommand  `cmd:"" help:"Print the version."`
 }
 
 func main() {

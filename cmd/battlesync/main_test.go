@@ -34,13 +34,13 @@ func command(t *testing.T, args ...string) (cmd *exec.Cmd, stderr *bytes.Buffer)
 	ctx, cancel := context.WithTimeout(t.Context(), 2*time.Minute)
 	t.Cleanup(cancel)
 	cmd, stderr = exec.CommandContext(ctx, os.Args[0], args...), new(bytes.Buffer)
-	cmd.Env, cmd.Stderr = append(slices.DeleteFunc(os.Environ(), settings.IsVariable), "RUN_AS_BATTLESYNC=1", "BATTLESYNC_CONFIG=off"), stderr
+	cmd.Env, cmd.Stderr = append(slices.DeleteFunc(os.Environ(), settings.IsVariable), "RUN_AS_BATTLESYNC=1", "BATTLESYNC_CONFIG=off", "BATTLESYNC_DISCOVERY=off"), stderr
 	return cmd, stderr
 }
 
 // startServer serves on loopback, until it is signalled or its standard input is closed.
-func startServer(t *testing.T, dataDir string) (cmd *exec.Cmd, stdin io.Closer, join string) {
-	cmd, _ = command(t, "serve", "--listen", "127.0.0.1:0", "--http", "127.0.0.1:0", "--data", dataDir, "--stop-with-stdin")
+func startServer(t *testing.T, dataDir string, flags ...string) (cmd *exec.Cmd, stdin io.Closer, join string) {
+	cmd, _ = command(t, append([]string{"serve", "--listen", "127.0.0.1:0", "--http", "127.0.0.1:0", "--data", dataDir, "--stop-with-stdin"}, flags...)...)
 	stdin, inErr := cmd.StdinPipe()
 	stdout, outErr := cmd.StdoutPipe()
 	testkit.Must(t, errors.Join(inErr, outErr, cmd.Start()))
@@ -50,8 +50,8 @@ func startServer(t *testing.T, dataDir string) (cmd *exec.Cmd, stdin io.Closer, 
 }
 
 // serve's stop is Ctrl-C, where there is such a signal, and returns the log.
-func serve(t *testing.T, dataDir string) (join string, stop func() string) {
-	cmd, stdin, join := startServer(t, dataDir)
+func serve(t *testing.T, dataDir string, flags ...string) (join string, stop func() string) {
+	cmd, stdin, join := startServer(t, dataDir, flags...)
 	return join, func() string {
 		if runtime.GOOS == "windows" {
 			testkit.Must(t, stdin.Close())
@@ -199,6 +199,8 @@ func TestBadInputIsNamed(t *testing.T) {
 		"--listen":            {"serve", "--listen", "127.0.0.1"},
 		"--foot-speed is NaN": {"serve", "--listen", "127.0.0.1:0", "--foot-speed", "NaN"},
 		"--tick-rate is 0":    {"serve", "--listen", "127.0.0.1:0", "--tick-rate", "0"},
+		"--discovery":         {"serve", "--listen", "127.0.0.1:0", "--discovery", "here"},
+		"--name":              {"serve", "--listen", "127.0.0.1:0", "--name", "\x1b[2J"},
 		trace:                 {"serve", "--listen", "127.0.0.1:0", "--data", trace},
 	} {
 		cmd, complaint := command(t, args...)

@@ -45,6 +45,7 @@ type serveCommand struct {
 	Record          bool `help:"Keep a replay of each battle in the data directory."`
 	RecordQuotaMB   int  `name:"record-quota-mb" default:"2000" help:"Disk space for replays, in MB. The oldest are deleted to stay within it."`
 	DatabaseQuotaMB int  `name:"database-quota-mb" default:"2000" help:"Size at which the database takes no more results, in MB, or 0 for no limit."`
+	discoveryFlags
 	dashboardFlags
 
 	Cluster clusterFlags `embed:"" group:"Cluster"`
@@ -72,7 +73,7 @@ func (c *serveCommand) check() error {
 	if c.Demo && c.Cluster.Role == server.BattleRole {
 		return errors.New("--demo needs a lobby; give it to the lobby node")
 	}
-	return cmp.Or(c.config().Check(), c.dashboardFlags.check())
+	return cmp.Or(c.config().Check(), c.discoveryFlags.check(), c.dashboardFlags.check())
 }
 
 func (c *serveCommand) Run(ctx context.Context) error {
@@ -126,7 +127,8 @@ func (c *serveCommand) start(ctx context.Context, log zerolog.Logger) (s *server
 	if s, err = server.New(socket, config); err != nil {
 		return nil, nil, err
 	}
-	welcome.fingerprint, stop = s.Fingerprint(), func() {}
+	welcome.fingerprint = s.Fingerprint()
+	stopDashboard, stopDiscovery := func() {}, func() {}
 	serving := log.Info().Stringer("listen", local).Str("join", welcome.joinStrings()[0]).Str("data", config.DataDir).Str("version", version())
 	if web != nil {
 		token, err := c.token(config.DataDir)
@@ -135,9 +137,13 @@ func (c *serveCommand) start(ctx context.Context, log zerolog.Logger) (s *server
 		}
 		welcome.links = dashboardLinks(web, token)
 		serving.Stringer("http", web.Addr())
-		stop = serveDashboard(web, s.Handler(server.HTTPOptions{Token: token, Pprof: c.Pprof, Version: version(), JoinStrings: welcome.joinStrings()}), log)
+		options := server.HTTPOptions{Token: token, Pprof: c.Pprof, Name: c.name(), Version: version(), JoinStrings: welcome.joinStrings()}
+		stopDashboard = serveDashboard(web, s.Handler(options), log)
 	}
 	serving.Str("mode", string(c.Rules.Mode)).Int("budget_kbps", c.BudgetKbps).Msg("serving")
+	if c.Cluster.Role != server.BattleRole {
+		stopDiscovery = c.answerDiscovery(ctx, s, local, log)
+	}
 	welcome.print(os.Stdout)
 	if c.Demo {
 		go func() {
@@ -146,7 +152,7 @@ func (c *serveCommand) start(ctx context.Context, log zerolog.Logger) (s *server
 			}
 		}()
 	}
-	return s, stop, nil
+	return s, func() { stopDiscovery(); stopDashboard() }, nil
 }
 
 // listenForPlayers lets a battle node take any port if the usual one is busy, since tickets name it.

@@ -7,9 +7,9 @@ import (
 	"unicode"
 )
 
-// steersDisplay reports whether r could command a terminal, break a line or reorder the text around
+// SteersDisplay reports whether r could command a terminal, break a line or reorder the text around
 // it. All such runes fit in four hex digits. Joiners pass, since Persian and emoji need them.
-func steersDisplay(r rune) bool {
+func SteersDisplay(r rune) bool {
 	return unicode.In(r, unicode.Cc, unicode.Bidi_Control, unicode.Zl, unicode.Zp)
 }
 
@@ -18,7 +18,7 @@ func steersDisplay(r rune) bool {
 func Escape(text, keep string) string {
 	var escaped strings.Builder
 	for _, r := range text {
-		if steersDisplay(r) && !strings.ContainsRune(keep, r) {
+		if SteersDisplay(r) && !strings.ContainsRune(keep, r) {
 			fmt.Fprintf(&escaped, `\u%04x`, r)
 		} else {
 			escaped.WriteRune(r)

@@ -6,10 +6,11 @@ import (
 	"io"
 	"math"
 	"slices"
-	"unicode"
 	"unicode/utf8"
 
 	"github.com/vmihailenco/msgpack/v5/msgpcode"
+
+	"github.com/battlesync/battlesync/internal/plaintext"
 )
 
 func (c *Codec) check(err error) {
@@ -189,7 +190,7 @@ func textWith[T ~string](c *Codec, value *T, limitBytes int, allowed rune) {
 		c.check(fmt.Errorf("text %+.40q is not UTF-8", *value))
 	}
 	for _, r := range string(*value) {
-		if unicode.IsControl(r) && r != allowed || unicode.In(r, unicode.Bidi_Control, unicode.Zl, unicode.Zp) {
+		if plaintext.SteersDisplay(r) && r != allowed {
 			c.check(fmt.Errorf("text %+.40q has a control character", *value))
 			return
 		}

@@ -64,7 +64,7 @@ func (c *cluster) startNATS(moreConfig string) {
 
 func (c *cluster) serve(role, listen string, flags ...string) *process {
 	return launch(c, "BATTLESYNC_CONFIG=off", program, slices.Concat([]string{
-		"serve", "--role", role, "--nats", "nats://" + c.nats.Listen, "--listen", listen, "--http", "127.0.0.1:0", "--data", c.dir, "--stop-with-stdin",
+		"serve", "--role", role, "--nats", "nats://" + c.nats.Listen, "--listen", listen, "--http", "127.0.0.1:0", "--discovery", "off", "--data", c.dir, "--stop-with-stdin",
 	}, flags)...)
 }
 

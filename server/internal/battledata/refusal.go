@@ -3,8 +3,8 @@ package battledata
 import (
 	"fmt"
 	"strings"
-	"unicode"
 
+	"github.com/battlesync/battlesync/internal/plaintext"
 	"github.com/battlesync/battlesync/netcode/wire"
 )
 
@@ -22,7 +22,7 @@ type Refusal struct {
 
 func refuse(reason wire.Reason, format string, args ...any) *Refusal {
 	detail := strings.Map(func(r rune) rune {
-		if isControl(r) {
+		if plaintext.SteersDisplay(r) {
 			return '?'
 		}
 		return r
@@ -45,9 +45,4 @@ func clip(text string, limitBytes int) string {
 		return text
 	}
 	return strings.ToValidUTF8(text[:limitBytes-len(ellipsis)], "") + ellipsis
-}
-
-// isControl reports whether the wire refuses r in text.
-func isControl(r rune) bool {
-	return unicode.In(r, unicode.Cc, unicode.Bidi_Control, unicode.Zl, unicode.Zp)
 }

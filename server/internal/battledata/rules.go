@@ -7,6 +7,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"github.com/battlesync/battlesync/internal/plaintext"
 	"github.com/battlesync/battlesync/netcode/wire"
 )
 
@@ -118,7 +119,7 @@ func normaliseValue(category string, pair wire.Pair) (string, *Refusal) {
 
 // normaliseText measures text after lowering it, which can lengthen UTF-8.
 func normaliseText(what, text string, lower bool, limitBytes int) (string, *Refusal) {
-	if !utf8.ValidString(text) || strings.ContainsFunc(text, isControl) {
+	if !utf8.ValidString(text) || strings.ContainsFunc(text, plaintext.SteersDisplay) {
 		return "", malformed("the %s %s must be UTF-8 without tabs or other control characters", what, quote(text))
 	}
 	if lower {

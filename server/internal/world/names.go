@@ -4,11 +4,11 @@ import (
 	"errors"
 	"fmt"
 	"strings"
-	"unicode"
 	"unicode/utf8"
 
 	"golang.org/x/text/unicode/norm"
 
+	"github.com/battlesync/battlesync/internal/plaintext"
 	"github.com/battlesync/battlesync/netcode/wire"
 )
 
@@ -19,7 +19,7 @@ func fold(name string) string {
 
 // cleanName trims a name or a scene ID and checks it. An error is the end of a sentence about the name.
 func cleanName(name string) (string, error) {
-	hasControl := !utf8.ValidString(name) || strings.ContainsFunc(name, isControl)
+	hasControl := !utf8.ValidString(name) || strings.ContainsFunc(name, plaintext.SteersDisplay)
 	name = strings.TrimSpace(name)
 	switch {
 	case hasControl:
@@ -32,11 +32,6 @@ func cleanName(name string) (string, error) {
 		return "", errors.New(`has a "/"; use another character`)
 	}
 	return name, nil
-}
-
-// isControl reports whether the wire refuses r in text.
-func isControl(r rune) bool {
-	return unicode.In(r, unicode.Cc, unicode.Bidi_Control, unicode.Zl, unicode.Zp)
 }
 
 // slug is a name as part of a scene ID: "Husn Fulq" gives "husn_fulq".

@@ -12,6 +12,7 @@ import (
 	"golang.org/x/text/encoding/charmap"
 	"golang.org/x/text/encoding/unicode"
 
+	"github.com/battlesync/battlesync/internal/plaintext"
 	"github.com/battlesync/battlesync/internal/testkit"
 	"github.com/battlesync/battlesync/netcode/wire"
 )
@@ -157,7 +158,7 @@ func FuzzParse(f *testing.F) {
 	f.Fuzz(func(t *testing.T, text string) {
 		w, err := Parse("w", []byte(text))
 		if err != nil {
-			if !located.MatchString(err.Error()) || strings.ContainsFunc(err.Error(), isControl) {
+			if !located.MatchString(err.Error()) || strings.ContainsFunc(err.Error(), plaintext.SteersDisplay) {
 				t.Fatalf("got %q", err)
 			}
 			return

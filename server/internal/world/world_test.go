@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/battlesync/battlesync/internal/plaintext"
 	"github.com/battlesync/battlesync/internal/testkit"
 	"github.com/battlesync/battlesync/netcode/wire"
 )
@@ -95,7 +96,7 @@ func TestBadUploadsAreRefusedBriefly(t *testing.T) {
 		"scene 2 is empty":               {Locations: []wire.Battlefields{{Name: long, Scenes: []string{"a", ""}}}},
 	} {
 		_, err := Default().With(upload)
-		if got := fmt.Sprint(err); !strings.Contains(got, says) || len(got) >= 300 || strings.ContainsFunc(got, isControl) {
+		if got := fmt.Sprint(err); !strings.Contains(got, says) || len(got) >= 300 || strings.ContainsFunc(got, plaintext.SteersDisplay) {
 			t.Errorf("got %q, want %q", got, says)
 		}
 	}

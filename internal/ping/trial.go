@@ -1,0 +1,26 @@
+package ping
+
+import (
+	"net/netip"
+
+	"github.com/battlesync/battlesync/client"
+)
+
+// trial is what the steps so far have learned, for those that follow.
+type trial struct {
+	Options
+	host, fingerprint string
+	port              uint16
+
+	addresses []netip.AddrPort
+	server    netip.AddrPort // the address that answered
+	// Once the server is identified, there is a player or a refusal.
+	player  *client.Client
+	refusal *client.RefusedError
+}
+
+func (t *trial) close() {
+	if t.player != nil {
+		t.player.Close()
+	}
+}

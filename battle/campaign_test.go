@@ -128,3 +128,21 @@ func TestHavingBeenAloneExcusesOneJumpAndNoBlowOnAnother(t *testing.T) {
 	backdated(2, 0)
 	expect(a, "corrections of a second jump", len(take[*wire.Correction](first)), 1)
 }
+
+func TestSubscribingAgainAndAgainQueuesVisualsOnce(t *testing.T) {
+	a := loading(t)
+	dressed := man(0, 0)
+	dressed.VisualsBytes = 1
+	a.red.field(dressed)
+	a.blue.field(man(1, 0))
+	a.red.say(&wire.Visuals{Data: []byte{7}})
+	for range 2 {
+		for range 10 {
+			a.blue.Subscribe(wire.TopicMovement, true)
+			a.blue.Subscribe(wire.TopicMovement, false)
+		}
+		first, _ := a.blue.TakeVisuals()
+		second, _ := a.blue.TakeVisuals()
+		expect(a, "visuals that come", [2]bool{first != nil, second != nil}, [2]bool{true, false})
+	}
+}

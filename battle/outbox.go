@@ -28,6 +28,7 @@ type outbox struct {
 	missed
 	lookNumbers map[*look]uint16
 	visualsDue  []dueVisuals
+	isDue       map[agentmap.ID]bool // of those in visualsDue
 }
 
 type missed struct {
@@ -66,10 +67,12 @@ func (m *Member) TakeVisuals() (visuals *wire.Visuals, burst bool) {
 	for len(m.visualsDue) > 0 {
 		due := m.visualsDue[0]
 		m.visualsDue = m.visualsDue[1:]
+		delete(m.isDue, due.id)
 		if a := m.battle.agents[due.id]; a != nil && a.alive {
 			return m.showLook(m.indexOf(a), a.visuals), due.burst
 		}
 	}
+	m.visualsDue, m.isDue = nil, nil
 	return nil, false
 }
 
@@ -197,16 +200,25 @@ func (m *Member) sendSpawns(spawns []wire.Spawn, next agentmap.Index) {
 	}
 }
 
+// queueVisuals queues an agent once, so that clearing out the fallen frees at least half of the queue.
 func (m *Member) queueVisuals(a *agent) {
 	b := m.battle
-	if !m.Follows(wire.TopicMovement) {
+	if !m.Follows(wire.TopicMovement) || m.isDue[a.id] {
 		return
+	}
+	if m.isDue == nil {
+		m.isDue = map[agentmap.ID]bool{}
 	}
 	if len(m.visualsDue) >= 2*b.rules.MaxAgents {
 		m.visualsDue = slices.DeleteFunc(m.visualsDue, func(due dueVisuals) bool {
-			return b.agents[due.id] == nil || !b.agents[due.id].alive
+			fallen := b.agents[due.id] == nil || !b.agents[due.id].alive
+			if fallen {
+				delete(m.isDue, due.id)
+			}
+			return fallen
 		})
 	}
+	m.isDue[a.id] = true
 	m.visualsDue = append(m.visualsDue, dueVisuals{a.id, a.inRoster || m.joining})
 }
 

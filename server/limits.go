@@ -15,13 +15,15 @@ const (
 	// Its requests in a scene, and the battle data that a scene's hosts may write.
 	requestsPerS, requestBurst    = 20, 80
 	dataBytesPerS, dataBurstBytes = 8 << 10, 128 << 10
-	// Reliable mod messages take so much of a viewer's budget at the most. The burst holds the largest.
-	letterShare, letterBurstBytes = 0.25, 32 << 10
-	// lobbyMessagesPerPass and sceneMessagesPerTick bound one client's share of a goroutine.
+	// Reliable mod messages, and unreliable ones, each take so much of a viewer's budget at the most; and so
+	// much while its movement is short of room. They can save up for letterBurst.
+	letterShare, squeezedLetterShare, letterBurst = 1.0 / 4, 1.0 / 16, time.Second / 2
+	// These bound one client's share of a goroutine.
 	// The rest waits in KCP's window, which then holds the sender back.
 	lobbyMessagesPerPass = 64
 	sceneMessagesPerTick = 1024
 	sceneBytesPerTick    = 256 << 10
+	sceneTimePerTick     = 2 * time.Millisecond
 	// The requests of a player with this much unsent wait until it has caught up.
 	lobbyBacklogBytes = 64 << 10
 	// lobbyLookaheadBytes of news, and of mod messages, are handed to the transport ahead of need.

@@ -114,7 +114,7 @@ func TestMessagesNameTheSameAgentToEach(t *testing.T) {
 	})
 }
 
-func TestAFloodOfMessagesDelaysNoHit(t *testing.T) {
+func TestAFloodOfMessagesDelaysNoHitAndNoOthersMessage(t *testing.T) {
 	inWorld(t, Config{}, func(w *world) {
 		a, b := w.duel()
 		flooder := w.join(a.battle.ID(), client.Defenders, army(1, 0))
@@ -123,7 +123,9 @@ func TestAFloodOfMessagesDelaysNoHit(t *testing.T) {
 		}
 		w.play(10 * time.Second)
 		a.strike(w, 0, 3, 1)
+		testkit.Must(w, a.battle.Send(client.Message{Channel: "orders"}))
 		w.play(400 * time.Millisecond)
+		expect(w, "another's message has come", slices.ContainsFunc(eventsOf[client.Received](b), func(m client.Received) bool { return m.Channel == "orders" }), true)
 		expect(w, "actions and hits seen", [2]int{len(eventsOf[client.Acted](b)), len(eventsOf[client.Hurt](b))}, [2]int{1, 1})
 		expect(w, "what the flooder is told", last[client.Undelivered](w, flooder).Reason, wire.ReasonTooOften)
 	})

@@ -1,6 +1,7 @@
 package server
 
 import (
+	"cmp"
 	"time"
 
 	"github.com/battlesync/battlesync/netcode"
@@ -32,18 +33,42 @@ func (st *seat) convert(letter *post.Letter) (_ *wire.ModMessage, ok bool) {
 	return &message, ok
 }
 
+// allowance paces bytes. Anything fits while it is not in debt, so it needs no burst as large as the largest message.
+type allowance struct{ paidAt time.Time }
+
+func (a *allowance) open(now time.Time) bool { return !a.paidAt.After(now) }
+
+func (a *allowance) spend(now time.Time, bytes int, bytesPerS float64) {
+	if earliest := now.Add(-letterBurst); a.paidAt.Before(earliest) {
+		a.paidAt = earliest
+	}
+	a.paidAt = a.paidAt.Add(time.Duration(float64(bytes) / bytesPerS * float64(time.Second)))
+}
+
 // deliverLetters follows the tick's events on the same stream, so that a message never overtakes what led to it.
 func (s *scene) deliverLetters(st *seat, now time.Time) {
-	for letter := st.box.Peek(); letter != nil && !st.behind; letter = st.box.Peek() {
-		message, ok := st.convert(letter)
-		if !ok || !st.letterBytes.AllowN(now, message.SizeBytes()) {
+	const bytesPerKilobit = 125
+	share := letterShare
+	if st.member.Movement().Squeezed() {
+		share = squeezedLetterShare
+	}
+	bytesPerS := share * bytesPerKilobit * float64(cmp.Or(s.config.budgetKbps(), DefaultBudgetKbps))
+	for !st.behind && st.reliableLetters.open(now) {
+		letter := st.box.Peek()
+		if letter == nil {
 			break
 		}
+		message, ok := st.convert(letter)
+		if !ok {
+			break
+		}
+		st.reliableLetters.spend(now, message.SizeBytes(), bytesPerS)
 		s.send(st.conn, netcode.Events, message)
 		st.box.Pop()
 	}
 	for _, letter := range st.box.TakeUnreliable() {
-		if message, ok := st.convert(letter); ok {
+		if message, ok := st.convert(letter); ok && st.unreliableLetters.open(now) {
+			st.unreliableLetters.spend(now, message.SizeBytes(), bytesPerS)
 			s.send(st.conn, netcode.Unreliable, message)
 		}
 	}

@@ -1,7 +1,6 @@
 package server
 
 import (
-	"cmp"
 	"slices"
 	"time"
 
@@ -39,17 +38,16 @@ type seat struct {
 	bursting  bool
 	unread    bool // its share of the last tick did not cover its messages
 
-	olderCommands                  bool
-	box                            *post.Box
-	requests, replays, letterBytes *rate.Limiter
+	olderCommands                      bool
+	box                                *post.Box
+	requests, replays                  *rate.Limiter
+	reliableLetters, unreliableLetters allowance
 }
 
 func (s *scene) newSeat(o campaign.Seat, now time.Time) *seat {
-	const bytesPerKilobit = 125
 	return &seat{
 		id: o.ID, name: o.Member.Name, side: o.Member.Side, player: o.Player, member: s.battle.Seat(o.Member), deadline: now.Add(seatTimeout), lobbyAlive: true, box: post.NewBox(o.ID.Client, func() {}),
 		requests: rate.NewLimiter(requestsPerS, requestBurst), replays: rate.NewLimiter(replaysPerS, replayBurst),
-		letterBytes: rate.NewLimiter(rate.Limit(letterShare*bytesPerKilobit*float64(cmp.Or(s.config.budgetKbps(), DefaultBudgetKbps))), letterBurstBytes),
 	}
 }
 
@@ -116,16 +114,7 @@ func (s *scene) readMessages(st *seat) {
 	wasViewing := st.member.Viewing()
 	st.unread = false
 	for _, stream := range [...]netcode.Stream{netcode.Events, netcode.Bulk} {
-		count, bytes := 0, 0
-		for ; count < sceneMessagesPerTick && bytes < sceneBytesPerTick; count++ {
-			data, ok := st.conn.NextMessage(stream)
-			if !ok {
-				break
-			}
-			bytes += len(data)
-			s.handle(st, data)
-		}
-		st.unread = st.unread || count == sceneMessagesPerTick || bytes >= sceneBytesPerTick
+		st.unread = s.readStream(st, stream) || st.unread
 	}
 	s.readUnreliable(st.conn, st.id.Client, func(m *wire.ModMessage) { s.sendLetter(st, m) })
 	if st.member.Viewing() && !wasViewing {
@@ -134,6 +123,22 @@ func (s *scene) readMessages(st *seat) {
 			s.playerIDs[st.id.Client] = st.player
 		}
 	}
+}
+
+// readStream reports whether it stopped at the seat's share of the tick.
+func (s *scene) readStream(st *seat, stream netcode.Stream) (more bool) {
+	began := time.Now()
+	for count, bytes := 0, 0; count < sceneMessagesPerTick && bytes < sceneBytesPerTick; count++ {
+		data, ok := st.conn.NextMessage(stream)
+		if !ok {
+			return false
+		}
+		bytes += len(data)
+		if s.handle(st, data); time.Since(began) > sceneTimePerTick {
+			break
+		}
+	}
+	return true
 }
 
 func (s *scene) handle(st *seat, data []byte) {

@@ -2,6 +2,7 @@
 package post
 
 import (
+	"maps"
 	"slices"
 	"time"
 
@@ -20,6 +21,8 @@ const (
 	// What may wait for one receiver: from one sender, from all, and of unreliable messages.
 	waitingFromOneBytes, waitingBytes = 128 << 10, 512 << 10
 	waitingUnreliable                 = 64
+	// queuedBytes waiting are a queue, and not only the largest letter and some others.
+	queuedBytes = 20 << 10
 	// keptSentBytes is what one sender can send until a break is noticed.
 	keptSentBytes = 256 << 10
 	// maxComplaints of one message's receivers are named to its sender.
@@ -109,10 +112,18 @@ func (b *Box) put(letter *Letter) bool {
 	return true
 }
 
-// Peek returns the oldest reliable letter, or nil.
+// Peek returns the next reliable letter, or nil. That is the oldest, until a queue has formed. It is then
+// the oldest of the sender with the least waiting, so that one player's flood holds up no other's letters.
 func (b *Box) Peek() *Letter {
 	if len(b.reliable) == 0 {
 		return nil
+	}
+	if b.heldBytes > queuedBytes && len(b.heldFromBytes) > 1 {
+		least := slices.Min(slices.Collect(maps.Values(b.heldFromBytes)))
+		at := slices.IndexFunc(b.reliable, func(l *Letter) bool { return b.heldFromBytes[l.Message.From] == least })
+		chosen := b.reliable[at]
+		copy(b.reliable[1:], b.reliable[:at])
+		b.reliable[0] = chosen
 	}
 	return b.reliable[0]
 }

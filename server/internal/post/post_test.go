@@ -1,6 +1,7 @@
 package post
 
 import (
+	"fmt"
 	"testing"
 	"time"
 
@@ -27,9 +28,10 @@ func TestOneSenderCannotFillAnothersBox(t *testing.T) {
 			t.Fatal(reason)
 		}
 	}
-	if reason := send(friend, 100, 16_000, receiver); accepted != 8 || reason != "" || receiver.Peek().Message.From != 1 {
+	if reason := send(friend, 100, 16_000, receiver); accepted != 8 || reason != "" || receiver.Peek().Message.From != 2 {
 		t.Errorf("%d of the flood were kept, the first from %d, and the friend was told %q", accepted, receiver.Peek().Message.From, reason)
 	}
+	receiver.Pop()
 	receiver.Pop()
 	if reason := send(flooder, 101, 16_000, receiver); reason != "" {
 		t.Errorf("once there is room: %s", reason)
@@ -48,6 +50,24 @@ func TestALargeAudienceCostsMore(t *testing.T) {
 		}
 		if sent != want {
 			t.Errorf("%d messages at once to %d receivers, want %d", sent, receivers, want)
+		}
+	}
+}
+
+func TestLettersKeepTheirOrderUnlessOneSenderHasMadeAQueue(t *testing.T) {
+	for floodBytes, want := range map[int]string{100: "1.0 1.1 2.0 1.2 2.1 ", 16_000: "2.0 2.1 1.0 1.1 1.2 "} {
+		senders, receiver := []*Box{nil, box(1), box(2)}, box(3)
+		for _, sent := range [][2]int{{1, 0}, {1, 1}, {2, 0}, {1, 2}, {2, 1}} {
+			payload := make([]byte, []int{1: floodBytes, 2: 100}[sent[0]])
+			payload[0] = byte(sent[1])
+			senders[sent[0]].Send(time.Unix(0, 0), &Letter{Message: wire.ModMessage{Channel: "mod", Payload: payload}}, []*Box{receiver})
+		}
+		got := ""
+		for ; receiver.Peek() != nil; receiver.Pop() {
+			got += fmt.Sprint(receiver.Peek().Message.From, ".", receiver.Peek().Message.Payload[0], " ")
+		}
+		if got != want {
+			t.Errorf("beside letters of %d bytes: %s", floodBytes, got)
 		}
 	}
 }

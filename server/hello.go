@@ -12,7 +12,8 @@ import (
 
 // readHello makes the checks that every server begins with.
 func (m *messenger) readHello(data []byte) (hello *wire.Hello, refusal *wire.Goodbye) {
-	switch hello, _ = m.decode(data, 0).(*wire.Hello); {
+	message, _ := m.decode(data, 0)
+	switch hello, _ = message.(*wire.Hello); {
 	case hello == nil:
 		return nil, &wire.Goodbye{Reason: wire.ReasonMalformed, Detail: "the first message must be a well-formed hello"}
 	case hello.Version < wire.OldestVersion || hello.OldestVersion > wire.Version:

@@ -22,22 +22,27 @@ func (m *messenger) send(conn *netcode.Conn, on netcode.Stream, message wire.Mes
 	conn.Send(on, data)
 }
 
-// decode counts what it cannot use, and returns nil for it.
-func (m *messenger) decode(data []byte, from wire.ClientID) wire.Message {
+// decode counts what it cannot use, and returns nil for it. A request that breaks a limit of the format gets a refusal.
+func (m *messenger) decode(data []byte, from wire.ClientID) (message wire.Message, refusal *wire.Reply) {
 	message, err := m.codec.Decode(data)
 	if errors.Is(err, wire.ErrUnknownType) {
 		m.stats.drop("unknown_message", from, err)
 	} else if err != nil {
 		m.stats.drop("malformed_message", from, err)
+		if broken, ok := errors.AsType[*wire.RequestError](err); ok {
+			detail := broken.Error()
+			refusal = &wire.Reply{Request: broken.Request, Reason: wire.ReasonMalformed, Detail: detail[:min(len(detail), wire.MaxTextBytes)]}
+		}
 	}
-	return message
+	return message, refusal
 }
 
 var errNotUnreliable = errors.New("only a mod message may be sent unreliably")
 
 func (m *messenger) readUnreliable(conn *netcode.Conn, from wire.ClientID, handle func(*wire.ModMessage)) {
 	for data, ok := conn.NextMessage(netcode.Unreliable); ok; data, ok = conn.NextMessage(netcode.Unreliable) {
-		switch message := m.decode(data, from).(type) {
+		decoded, _ := m.decode(data, from)
+		switch message := decoded.(type) {
 		case nil:
 		case *wire.ModMessage:
 			message.Unreliable = true

@@ -148,7 +148,10 @@ func (l *lobby) serve(g *guest) {
 			break
 		}
 		if g.player != nil {
-			l.handle(g.player, l.decode(data, g.player.id))
+			message, refusal := l.decode(data, g.player.id)
+			if l.handle(g.player, message); refusal != nil {
+				l.send(g.conn, netcode.Events, refusal)
+			}
 		} else if !g.greeted && l.greet(g, data) {
 			heap.Remove(&l.guests, g.position)
 			return

@@ -142,8 +142,10 @@ func (s *scene) readStream(st *seat, stream netcode.Stream) (more bool) {
 }
 
 func (s *scene) handle(st *seat, data []byte) {
-	message := s.decode(data, st.id.Client)
-	if letter, ok := message.(*wire.ModMessage); ok {
+	message, refusal := s.decode(data, st.id.Client)
+	if refusal != nil {
+		st.member.Tell(refusal)
+	} else if letter, ok := message.(*wire.ModMessage); ok {
 		s.sendLetter(st, letter)
 	} else if message != nil && !s.answer(st, message) {
 		if err := s.battle.Handle(st.member, message, data); err != nil {

@@ -19,6 +19,14 @@ import (
 // ErrUnknownType means a well-formed message from a later version. Skip it.
 var ErrUnknownType = errors.New("unknown message type")
 
+// RequestError is a message that is malformed after its Request, and so can be refused.
+type RequestError struct {
+	Request Request
+	cause   error
+}
+
+func (e *RequestError) Error() string { return e.cause.Error() }
+
 // Message is any of this package's messages, by pointer.
 type Message interface {
 	fields(c *Codec)
@@ -116,6 +124,8 @@ func (c *Codec) Decode(data []byte) (Message, error) {
 	})
 	c.input.Reset(nil)
 	switch {
+	case c.err != nil && message != nil && RequestOf(message) != 0:
+		return nil, &RequestError{RequestOf(message), c.err}
 	case c.err != nil:
 		return nil, c.err
 	case message == nil:

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
 )
 
@@ -24,8 +25,8 @@ func (l *Link) openBucket(ctx context.Context) (_ jetstream.KeyValue, err error)
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	if l.bucket == nil {
-		if l.bucket, err = l.streams.KeyValue(ctx, bucketName); errors.Is(err, jetstream.ErrBucketNotFound) {
-			l.bucket, err = l.streams.CreateKeyValue(ctx, jetstream.KeyValueConfig{Bucket: bucketName, TTL: entryLifetime})
+		if l.bucket, err = l.streams().KeyValue(ctx, bucketName); errors.Is(err, jetstream.ErrBucketNotFound) {
+			l.bucket, err = l.streams().CreateKeyValue(ctx, jetstream.KeyValueConfig{Bucket: bucketName, TTL: entryLifetime})
 		}
 	}
 	return l.bucket, err
@@ -53,14 +54,25 @@ func (l *Link) put(ctx context.Context, key string, value []byte) error {
 	})
 }
 
-// Register writes a battle node's entry. Call it on each Beat.
+// Register writes a battle node's entry, which it may change. Call it on each Beat.
 func (l *Link) Register(ctx context.Context, node *Node) {
-	node.Protocol = Protocol
-	data, _ := json.Marshal(node) // plain, finite fields
 	if !l.Connected() {
 		return
 	}
-	if err := l.put(ctx, nodePrefix+node.ID, data); err != nil && ctx.Err() == nil {
+	node.Protocol = Protocol
+	put := func() error {
+		data, _ := json.Marshal(node) // plain, finite fields
+		return l.put(ctx, nodePrefix+node.ID, data)
+	}
+	err := put()
+	if errors.Is(err, nats.ErrMaxPayload) { // the lobby can do without the readings, but takes a silent node's battles for lost
+		for key, scene := range node.Scenes {
+			scene.Links = nil
+			node.Scenes[key] = scene
+		}
+		err = put()
+	}
+	if err != nil && ctx.Err() == nil {
 		l.complain(err, "cannot register with NATS")
 	}
 }
@@ -89,7 +101,7 @@ func (l *Link) Watch(ctx context.Context, lobby string, see func(Sighting)) {
 		ctx, cancel := context.WithCancel(ctx)
 		defer cancel()
 		var watcher jetstream.KeyWatcher
-		reconnects := l.conn.Stats().Reconnects
+		connections := l.connections.Load()
 		err := l.useBucket(ctx, func(_ context.Context, bucket jetstream.KeyValue) (err error) {
 			defer time.AfterFunc(storePatience, cancel).Stop()
 			watcher, err = bucket.WatchAll(ctx)
@@ -108,7 +120,7 @@ func (l *Link) Watch(ctx context.Context, lobby string, see func(Sighting)) {
 		see(Sighting{Afresh: true})
 		beat := time.NewTicker(Beat)
 		defer beat.Stop()
-		for echoedAt := time.Now(); l.conn.Stats().Reconnects == reconnects; {
+		for echoedAt := time.Now(); l.connections.Load() == connections; {
 			select {
 			case <-ctx.Done():
 				return nil

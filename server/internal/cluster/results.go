@@ -19,9 +19,9 @@ const (
 
 // openStream leaves the settings of one that is there. It keeps each result until its lobby has saved it.
 func (l *Link) openStream(ctx context.Context) (jetstream.Stream, error) {
-	stream, err := l.streams.Stream(ctx, streamName)
+	stream, err := l.streams().Stream(ctx, streamName)
 	if errors.Is(err, jetstream.ErrStreamNotFound) {
-		return l.streams.CreateStream(ctx, jetstream.StreamConfig{
+		return l.streams().CreateStream(ctx, jetstream.StreamConfig{
 			Name: streamName, Subjects: []string{resultPrefix + "*"}, Retention: jetstream.WorkQueuePolicy, Storage: jetstream.FileStorage,
 		})
 	}
@@ -37,7 +37,7 @@ func (l *Link) Publish(outcome *Outcome) error {
 	defer cancel()
 	data, _ := json.Marshal(outcome) // plain fields
 	publish := func() error {
-		_, err := l.streams.Publish(ctx, resultPrefix+outcome.Owner, data, jetstream.WithMsgID(outcome.Key), jetstream.WithRetryAttempts(0))
+		_, err := l.streams().Publish(ctx, resultPrefix+outcome.Owner, data, jetstream.WithMsgID(outcome.Key), jetstream.WithRetryAttempts(0))
 		return err
 	}
 	err := publish()

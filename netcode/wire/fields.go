@@ -2,6 +2,7 @@ package wire
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
 	"io"
 	"math"
@@ -137,9 +138,13 @@ func (c *Codec) float(value *float64) {
 		return
 	}
 	if c.decoding {
+		code, _ := c.decoder.PeekCode() // a failure recurs below
 		var err error
 		*value, err = c.decoder.DecodeFloat64()
 		c.check(err)
+		if code == msgpcode.Uint64 && *value < 0 { // the library wraps it
+			c.check(errors.New("a number is out of the range of int64"))
+		}
 	} else {
 		c.check(c.encoder.EncodeFloat64(*value))
 	}

@@ -186,6 +186,7 @@ func malformedMessages(t *testing.T) []namedBytes {
 		{"a_number_for_a_bool", pack(t, 38, 1)},
 		{"a_number_for_a_record", pack(t, 56, 1, 0)},
 		{"not_a_number", pack(t, 54, 0, 0, 0, 0, "x", math.NaN())},
+		{"a_wrapped_integer_for_a_float", pack(t, 54, 0, 0, 0, 0, "x", uint64(math.MaxUint64))},
 		{"infinity", pack(t, 54, 0, 0, 0, 0, "x", math.Inf(1))},
 		{"an_overlong_name", pack(t, 13, 1, strings.Repeat("é", MaxNameBytes/2)+"x")},
 		{"bad_UTF-8", pack(t, 13, 1, "\xff")},

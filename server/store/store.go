@@ -9,9 +9,10 @@ import (
 )
 
 // writeOptions take the write lock as a transaction begins, where SQLite will wait for it, and make a
-// commit reach the disk: on macOS that takes fullfsync.
+// commit reach the disk: on macOS that takes fullfsync. The log, which grows for as long as any reader holds a
+// snapshot, is cut back to 4 MB afterwards.
 const writeOptions = "mode=rwc&_txlock=immediate" +
-	"&_pragma=synchronous(FULL)&_pragma=fullfsync(1)&_pragma=foreign_keys(1)"
+	"&_pragma=synchronous(FULL)&_pragma=fullfsync(1)&_pragma=foreign_keys(1)&_pragma=journal_size_limit(4194304)"
 
 // Store is the server's handle on its database. It is safe for concurrent use.
 type Store struct {

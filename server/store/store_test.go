@@ -94,6 +94,20 @@ func TestReadSeesOneSnapshotAndBlocksNoSave(t *testing.T) {
 	wantResults(t, dir, sample(1, 1), sample(2, 1), sample(3, 1), sample(4, 1))
 }
 
+func TestTheLogShrinksAfterALongRead(t *testing.T) {
+	dir := t.TempDir()
+	s := openStore(t, dir)
+	must(t, s.Save(sample(1, 1)))
+	must(t, Read(dir, func(Result) error { return s.SaveRecords([]Record{{Kind: "large", Data: make([]byte, 10<<20)}}) }))
+	must(t, s.Save(sample(2, 1))) // folds the log into the database
+	must(t, s.Save(sample(3, 1))) // starts it again
+	log, err := os.Stat(s.path + walSuffix)
+	must(t, err)
+	if log.Size() > 4<<20 {
+		t.Errorf("the log keeps %d bytes", log.Size())
+	}
+}
+
 func TestReadStopsAtTheCallersError(t *testing.T) {
 	dir := t.TempDir()
 	saveAndClose(t, dir, sample(1, 1), sample(2, 1))

@@ -38,6 +38,20 @@ func TestAHelloIsSeldomTooLateOnADreadfulLink(t *testing.T) {
 	}
 }
 
+func TestARelaxedLinkStaysUpOnADreadfulLink(t *testing.T) {
+	dropped := 0
+	eachSeed(t, 50, func(p *pair) {
+		p.client.Relax(netcode.DefaultTimeout)
+		p.server.Relax(netcode.DefaultTimeout)
+		if p.runUntil(3*time.Minute, func() bool { return p.client.Err() != nil || p.server.Err() != nil }) {
+			dropped++
+		}
+	})
+	if dropped > 0 {
+		t.Errorf("%d links were dropped", dropped)
+	}
+}
+
 func TestLastEventsOutlastADreadfulLink(t *testing.T) {
 	lost := 0
 	eachSeed(t, 200, func(p *pair) {

@@ -97,7 +97,7 @@ func (c *Conn) flushControl(now time.Time) {
 	if c.acks.due(now) {
 		c.begin(now)
 	}
-	idle := now.Sub(c.lastSent) >= c.pingInterval() && len(c.out.packet) <= sealedHeaderBytes
+	idle := !now.Before(c.pingDue()) && len(c.out.packet) <= sealedHeaderBytes
 	if idle || c.pingLost && now.Sub(c.lastHeard) >= pingAfter {
 		// Padded, so that from a new address it earns a path challenge.
 		c.addFrame(now, framePing, make([]byte, pathTokenBytes))

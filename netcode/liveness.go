@@ -86,7 +86,7 @@ func (c *Conn) NextFlush(now time.Time) time.Time {
 	if c.goodbye != nil || c.streams[Events].urgent() || c.streams[Bulk].urgent() || len(c.notesOut) > 0 {
 		return now.Add(kcpInterval)
 	}
-	next := earlier(c.lastSent.Add(c.pingInterval()), c.lastHeard.Add(c.endpoint.timeout))
+	next := earlier(c.pingDue(), c.lastHeard.Add(c.endpoint.timeout))
 	if c.sent.awaited > 0 || c.streams[Events].busy() || c.streams[Bulk].busy() {
 		next = earlier(next, now.Add(c.rtt.ackTimeout()/2))
 	}
@@ -102,6 +102,15 @@ func (c *Conn) NextFlush(now time.Time) time.Time {
 // Relax lets a link that is often idle ping up to half as often, as far as both ends' timeouts leave time to repeat a lost ping.
 func (c *Conn) Relax(peerTimeout time.Duration) {
 	c.pingEvery = min(min(peerTimeout, c.endpoint.timeout)*2/5, 2*pingAfter)
+}
+
+// pingDue hurries in the last two fifths of the timeout. On a slow path, waiting to learn each ping's fate leaves too few tries.
+func (c *Conn) pingDue() time.Time {
+	hurried := c.lastSent.Add(c.endpoint.timeout / 40)
+	if from := c.lastHeard.Add(c.endpoint.timeout * 3 / 5); hurried.Before(from) {
+		hurried = from
+	}
+	return earlier(hurried, c.lastSent.Add(c.pingInterval()))
 }
 
 // pingInterval has the server wait longer, so that its answer to the client's ping does for both.

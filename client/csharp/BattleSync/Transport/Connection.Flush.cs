@@ -42,7 +42,7 @@ internal sealed partial class Connection
         {
             return now + TransportLimits.FlushInterval;
         }
-        TimeSpan next = Durations.Min(Durations.Min(writer.LastSentAt + pingInterval, lastHeardAt + timeout), acks.DueAt);
+        TimeSpan next = Durations.Min(Durations.Min(PingDueAt, lastHeardAt + timeout), acks.DueAt);
         bool waiting = sent.Awaited > 0 || events.Sender.IsBusy || bulk.Sender.IsBusy;
         return waiting ? Durations.Min(next, now + roundTrip.AckTimeout.Times(0.5)) : next;
     }
@@ -84,7 +84,7 @@ internal sealed partial class Connection
         {
             writer.Begin(now);
         }
-        bool idle = !writer.IsOpen && now - writer.LastSentAt >= pingInterval;
+        bool idle = !writer.IsOpen && now >= PingDueAt;
         if (idle || (pingLost && now - lastHeardAt >= TransportLimits.PingAfter))
         {
             writer.AddFrame(FrameType.Ping, PingBody, Cargo.Ping, now);

@@ -20,6 +20,10 @@ internal sealed partial class Connection
     /// <summary>What the server gave with its goodbye. Otherwise it is empty.</summary>
     public byte[] GoodbyeReason { get; private set; } = [];
 
+    /// <summary>It hurries in the last two fifths of the timeout. On a slow path, waiting to learn each ping's fate leaves too few tries.</summary>
+    private TimeSpan PingDueAt =>
+        Durations.Min(writer.LastSentAt + pingInterval, Durations.Max(lastHeardAt + timeout.Times(0.6), writer.LastSentAt + timeout.Times(0.025)));
+
     /// <summary>Lets a link that is often idle ping up to half as often, as far as both ends' timeouts leave time to repeat a lost ping.</summary>
     public void Relax(TimeSpan peerTimeout) =>
         pingInterval = Durations.Max(Durations.Min(Durations.Min(peerTimeout, timeout).Times(0.4), TransportLimits.PingAfter.Times(2)), TransportLimits.PingAfter);

@@ -112,6 +112,16 @@ internal static class PacingTests
         Check.That(came && pair.Far.Ending == Ending.Goodbye);
     }
 
+    [Test]
+    private static void ARelaxedLinkStaysUpOnADreadfulPath()
+    {
+        VirtualPair pair = OverADreadfulPath();
+        pair.Near.Relax(TransportLimits.DefaultTimeout);
+        pair.Far.Relax(TransportLimits.DefaultTimeout);
+        pair.Run(3 * 3600);
+        Check.That(pair.Near.Ending == Ending.None && pair.Far.Ending == Ending.None);
+    }
+
     private static VirtualPair OverADreadfulPath()
     {
         var pair = new VirtualPair(0.15);

@@ -132,7 +132,8 @@ func (a *agent) whereabouts(tick motion.Tick) (position motion.Vec3, unseenTicks
 
 // nearestShown returns the least distance from a point to anywhere that a viewer may have
 // shown the agent at a tick: it predicts from whichever of the samples that had lately come it had.
-func (h *history) nearestShown(from motion.Vec3, tick motion.Tick, staleTicks int) float64 {
+// Where they had stopped coming by the time of the claim, one that has just resumed has only the last position.
+func (h *history) nearestShown(from motion.Vec3, tick, claimedAt motion.Tick, staleTicks int) float64 {
 	before, after := h.around(tick)
 	if before == after {
 		return from.Distance(before.position.Metres())
@@ -142,13 +143,18 @@ func (h *history) nearestShown(from motion.Vec3, tick motion.Tick, staleTicks in
 		fraction := float64(tick.Since(before.tick)) / float64(after.tick.Since(before.tick))
 		nearest = min(nearest, from.Distance(before.position.Metres().Toward(after.position.Metres(), fraction)))
 	}
+	succeededAt := claimedAt
 	for entry := range h.backward() {
 		if age := tick.Since(entry.tick); age >= 0 {
 			nearest = min(nearest, from.Distance(entry.predict(tick)))
+			if succeededAt.Since(entry.tick) > motion.HorizonTicks {
+				nearest = min(nearest, from.Distance(entry.position.Metres()))
+			}
 			if age-int(entry.lateTicks) >= staleTicks {
 				break
 			}
 		}
+		succeededAt = entry.tick
 	}
 	return nearest
 }

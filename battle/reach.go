@@ -54,7 +54,7 @@ func (b *Battle) distanceTo(t target, from motion.Vec3, s sight) (distanceM, sla
 	// Around a mounting or a dismounting, the viewer may have shown him on either body.
 	distanceM = math.Inf(1)
 	for _, body := range [...]*agent{a.bodyAt(seenAt), a.bodyAt(seenAt.Add(-stale))} {
-		distanceM, slackM = min(distanceM, body.history.nearestShown(from, seenAt, stale)), max(slackM, b.speedPerTick(body))
+		distanceM, slackM = min(distanceM, body.history.nearestShown(from, seenAt, s.at, stale)), max(slackM, b.speedPerTick(body))
 	}
 	return distanceM, slackM + viewSlackM
 }

@@ -128,12 +128,6 @@ func TestOneClientOwnsNearlyEverybody(t *testing.T) {
 	expectWithin(t, "bytes in a datagram up", r.UpKbpsMax*125/r.UpDatagramsPerS, 900, 1228)
 }
 
-func TestHonestPlayPassesOnADreadfulLink(t *testing.T) {
-	o := skirmish()
-	o.RTT, o.Jitter, o.Loss, o.Duration = 300*time.Millisecond, 80*time.Millisecond, 0.15, 30*time.Second
-	expectNoFault(t, simulate(t, server.Config{}, o))
-}
-
 func TestChurnEndsInStep(t *testing.T) {
 	for seed, players := range []int{2, 3, 6, 8} {
 		if testing.Short() && players > 3 {

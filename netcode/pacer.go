@@ -78,7 +78,7 @@ func refilled(credit, bytesPerS float64, elapsed, creditSpan time.Duration) floa
 }
 
 // share divides the credit, in payload bytes, between those who want it.
-// Events come first, but cannot silence the feed; the feed cannot starve bulk.
+// Events come first, but cannot silence the feed; of what they leave, the feed leaves bulk a quarter.
 func (p *pacer) share(wantEvents, wantFeed, wantBulk int) (events, feed, bulk int) {
 	budget, total := payloadOf(p.budgetCredit), payloadOf(p.pathCredit)
 	if !p.bursting {
@@ -94,7 +94,7 @@ func (p *pacer) share(wantEvents, wantFeed, wantBulk int) (events, feed, bulk in
 		}
 	}
 	events = min(wantEvents, max(total*3/5, total-wantFeed))
-	bulk = min(wantBulk, total-events, max(total/4, total-events-wantFeed))
+	bulk = min(wantBulk, max((total-events)/4, total-events-wantFeed))
 	return events, min(budget, total-events-bulk), bulk
 }
 

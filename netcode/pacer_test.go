@@ -38,6 +38,19 @@ func TestEventsGoFirstButLeaveRoomForTheFeed(t *testing.T) {
 	})
 }
 
+func TestEventsAndBulkTogetherLeaveRoomForTheFeed(t *testing.T) {
+	connected(t, netsim.Link{}, func(p *pair) {
+		p.server.SetBudget(1000)
+		p.server.SetFeed(&hungryFeed{})
+		p.server.Send(netcode.Events, make([]byte, 2<<20))
+		p.server.Send(netcode.Bulk, make([]byte, 80_000))
+		p.server.Send(netcode.Bulk, make([]byte, 2<<20))
+		p.run(10 * time.Second)
+		expectBetween(p, "the feed's share", float64(p.client.feedBytes)/1.25e6, 0.23, 0.35)
+		expectBetween(p, "bulk messages", float64(len(p.client.got[netcode.Bulk])), 1, 1)
+	})
+}
+
 func TestBurstExceedsTheBudget(t *testing.T) {
 	connected(t, internet, func(p *pair) {
 		p.server.SetBudget(500)

@@ -12,8 +12,10 @@ const (
 	otherStepWeight = 0.05
 	marksWeight     = 32
 
-	// worstRating is that of a miss of some hundred metres. A sample that is no longer kept is taken to be 8 m off.
-	worstRating, forgottenRating = rankCount - 2, 88
+	// worstRating is that of a miss of some hundred metres.
+	worstRating = rankCount - 2
+	// leastStrayStepsPerTick is a slow walk at the default tick rate.
+	leastStrayStepsPerTick = 2
 )
 
 // rating is a logarithm of an error, eight to a doubling, from 0 at a quarter of a step.
@@ -24,16 +26,22 @@ func rating(squaredSteps float32) uint8 {
 }
 
 // miss rates one of a slot's samples by how badly it predicts the newest.
-func (t *Table) miss(slot Slot, shown serial) uint8 {
+func (t *Table) miss(slot Slot, shown serial, ageTicks int) uint8 {
 	d := &t.digests[slot]
 	if d.serial-shown >= keptSamples {
-		return forgottenRating
+		return strayed(t.newest(slot), ageTicks)
 	}
 	known := &d.misses[shown%keptSamples]
 	if *known == 0 {
 		*known = max(rating(squaredMiss(&t.kept[slot][shown%keptSamples], t.newest(slot))), 1)
 	}
 	return *known
+}
+
+// strayed guesses at the miss of a sample that is no longer kept: the way that the agent makes in its age.
+func strayed(newest *Sample, ageTicks int) uint8 {
+	x, y := float32(newest.Velocity[0])/RateDivisor, float32(newest.Velocity[1])/RateDivisor
+	return rating(max(x*x+y*y, leastStrayStepsPerTick*leastStrayStepsPerTick) * float32(ageTicks*ageTicks))
 }
 
 // squaredMiss says how far a view that is predicted from shown is off, by the light of newest.

@@ -163,7 +163,7 @@ func (s *Sender) consider(at place, foci []Point) bool {
 	if len(foci) < 2 || (uint16(s.header.Tick)+uint16(at))%remeasureTicks == 0 || p.leniency == 0 {
 		p.leniency = s.leniencyAt(d, foci)
 	}
-	miss := s.table.miss(Slot(p.slot), p.shown)
+	miss := s.table.miss(Slot(p.slot), p.shown, age)
 	rank := int(miss) - int(p.leniency)
 	switch {
 	case late >= 0:
@@ -188,10 +188,16 @@ func (s *Sender) consider(at place, foci []Point) bool {
 	return true
 }
 
-// overdueRank rises quickly until a second is nearly up, and then slowly, so that on a very narrow path near errors still count.
+// overdueRank rises quickly until a second is nearly up, then slowly, and after another second by four to a doubling,
+// so that on a very narrow path near errors still count.
 func overdueRank(lateTicks int) int {
-	const quickTicks = 6
-	return 4 + 2*min(lateTicks, quickTicks) + max(lateTicks-quickTicks, 0)/4
+	const quickTicks, slowTicks = 6, 32
+	slow := max(lateTicks-quickTicks, 0)
+	rank := 4 + 2*min(lateTicks, quickTicks) + min(slow, slowTicks)/4
+	if slow > slowTicks {
+		rank += int(rating(float32(slow)) - rating(slowTicks))
+	}
+	return rank
 }
 
 func (s *Sender) propose(c candidate, costBits int32) {

@@ -10,7 +10,7 @@ internal sealed class Ranking(int tickRateHz, bool everySample)
 {
     public const int Count = 128;
 
-    private const int RefreshMs = 467, FarLeniency = 16, ForgottenRating = 88;
+    private const int RefreshMs = 467, FarLeniency = 16;
     private const double ToleranceSteps = 0.04 * Sample.StepsPerMetre, NearSteps = 32 * Sample.StepsPerMetre;
 
     private readonly int nearLeniency = everySample ? 0 : Rating(ToleranceSteps * ToleranceSteps);
@@ -35,7 +35,7 @@ internal sealed class Ranking(int tickRateHz, bool everySample)
         {
             agent.Leniency = LeniencyAt(agent.Newest, foci);
         }
-        int miss = agent.Recall(agent.Shown.Serial) is { } shown ? Math.Max(Rating(SquaredMiss(shown, agent.Newest)), 1) : ForgottenRating;
+        int miss = agent.Recall(agent.Shown.Serial) is { } shown ? Math.Max(Rating(SquaredMiss(shown, agent.Newest)), 1) : Strayed(agent.Newest, age);
         int least = late >= 0 ? OverdueRank(late)
             : agent.Repeats > 0 ? OverdueRank(0)
             : agent.IsFresh && late >= -RefreshTicks / 4 ? 1 // a fresh sample predicts better than the same one later
@@ -43,8 +43,21 @@ internal sealed class Ranking(int tickRateHz, bool everySample)
         return Math.Min(Math.Max(miss - agent.Leniency, least), Count - 2);
     }
 
-    /// <summary>Rises quickly until a second is nearly up, and then slowly, so that on a very narrow path near errors still count.</summary>
-    private static int OverdueRank(int lateTicks) => 4 + 2 * Math.Min(lateTicks, 6) + Math.Max(lateTicks - 6, 0) / 4;
+    /// <summary>Rises quickly until a second is nearly up, then slowly, and after another second by four to a doubling, so that on a very narrow path near errors still count.</summary>
+    private static int OverdueRank(int lateTicks)
+    {
+        const int quickTicks = 6, slowTicks = 32;
+        int slow = Math.Max(lateTicks - quickTicks, 0);
+        return 4 + 2 * Math.Min(lateTicks, quickTicks) + Math.Min(slow, slowTicks) / 4 + Rating(Math.Max(slow, slowTicks)) - Rating(slowTicks);
+    }
+
+    /// <summary>Guesses at the miss of a sample that is no longer kept: the way that the agent makes in its age, at a slow walk or more.</summary>
+    private static int Strayed(Sample newest, int ageTicks)
+    {
+        const double leastStepsPerTick = 2;
+        double x = (double)newest.VelocityX / Sample.RateDivisor, y = (double)newest.VelocityY / Sample.RateDivisor;
+        return Rating(Math.Max(x * x + y * y, leastStepsPerTick * leastStepsPerTick) * ageTicks * ageTicks);
+    }
 
     private static int Rating(double squaredSteps) => Math.Max(Log2Steps(squaredSteps * 16, 2), 0);
 

@@ -58,7 +58,7 @@ internal sealed class Pacer(TimeSpan now)
             Path.ObserveStrain();
         }
         int events = Math.Min(wantEvents, Math.Max(total * 3 / 5, total - wantFeed));
-        int bulk = Math.Min(Math.Min(wantBulk, total - events), Math.Max(total / 4, total - events - wantFeed));
+        int bulk = Math.Min(wantBulk, Math.Max((total - events) / 4, total - events - wantFeed));
         return (events, Math.Min(budget, total - events - bulk), bulk);
     }
 

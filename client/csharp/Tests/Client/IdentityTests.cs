@@ -5,6 +5,14 @@ internal static class IdentityTests
     private static readonly PlayerIdentity Ira = PlayerIdentity.Create().WithSession("abc", [1, 2]).WithClaim("abc", "", [3]).WithClaim("abc", "två kungar", [4]);
 
     [Test]
+    private static void AReleasedIdentityOpensWhole()
+    {
+        var read = PlayerIdentity.Import("# A player.\nsecret 00ff\nsession abc 0102\nclaim abc 03\nclaim abc 04 två kungar\n");
+        Check.Same([1, 2, 3, 4], new[] { read.SessionAt("abc"), read.ClaimTo("abc", ""), read.ClaimTo("abc", "två kungar") }.SelectMany(b => b).Select(b => (int)b));
+        Check.That(read.Export().Contains("\nsecret 00ff\n"));
+    }
+
+    [Test]
     private static void NoBreakSpacesFromAWebPageAreSpaces()
     {
         string saved = Ira.Export();

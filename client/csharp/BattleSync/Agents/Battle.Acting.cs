@@ -24,6 +24,7 @@ public sealed partial class Battle<TAgent>
     public Shot? Release(TAgent agent, int slot, ushort variant = 0, ObjectId engine = default) => Act(agent, ActionKind.Release, slot, variant, engine);
 
     /// <summary>Claims that a victim was struck where this game shows it. Change no health until <see cref="BattleHandler{TAgent}.SetHealth"/> says so.</summary>
+    /// <remarks>If the last Update was over a second ago and the victim has moved on since, a blow is void, and is refused as interrupted.</remarks>
     /// <returns>What the verdict will bear, or null if it is not this client's hit to claim, or the victim is gone.</returns>
     /// <exception cref="ArgumentException">The damage is negative, or the kind, the slot or the impact makes no sense.</exception>
     public ClaimId? Claim(Hit<TAgent> hit)

@@ -42,9 +42,10 @@ internal sealed partial class SceneLink
     {
         hit.Claim = lastClaim = Math.Max(lastClaim + 1, 1);
         bool flies = (HitKind)hit.Kind is HitKind.Missile or HitKind.Area;
-        if (!IsLive || viewIsStale || flies && hit.Shot <= lastVoidShot)
+        bool stale = viewIsStale || IsBeyondRewind(hit);
+        if (!IsLive || stale || flies && hit.Shot <= lastVoidShot)
         {
-            RefuseHere(Subject.Hit, hit.Attacker, IsLive && !viewIsStale && hit.Shot == 0 ? Reasons.Late : Reasons.Interrupted, hit.Claim);
+            RefuseHere(Subject.Hit, hit.Attacker, IsLive && !stale && hit.Shot == 0 ? Reasons.Late : Reasons.Interrupted, hit.Claim);
             return hit.Claim;
         }
         if ((HitKind)hit.Kind == HitKind.Melee && agents.Find(hit.Attacker)?.Mover is { HeldSwing: { } swing } mover)
@@ -160,5 +161,15 @@ internal sealed partial class SceneLink
                 break;
         }
         Refuse(refusal);
+    }
+
+    /// <summary>After a hitch, the game still shows a victim where it was longer ago than the second that the server rewinds.</summary>
+    private bool IsBeyondRewind(Hit hit)
+    {
+        const double oldestViewS = 1.25, harmlessM = 2;
+        var now = Now;
+        return (HitKind)hit.Kind is HitKind.Melee or HitKind.Charge or HitKind.Area && -ViewMoment.Since(now.Tick) > oldestViewS * TickRateHz &&
+            hit.Object == 0 && agents.Find(hit.Victim) is { Mover: null } victim &&
+            victim.PoseAt(ViewMoment).Position.DistanceTo(victim.PoseAt(now).Position) > harmlessM;
     }
 }

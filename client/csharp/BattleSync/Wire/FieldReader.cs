@@ -40,7 +40,7 @@ internal sealed class FieldReader : IFieldVisitor
         value = token.Kind switch
         {
             TokenKind.Float => BitConverter.Int64BitsToDouble(token.Value),
-            TokenKind.Nil or TokenKind.Integer or TokenKind.HugeInteger => token.Value,
+            TokenKind.Nil or TokenKind.Integer => token.Value,
             _ => double.NaN,
         };
         failed |= double.IsNaN(value) || double.IsInfinity(value);

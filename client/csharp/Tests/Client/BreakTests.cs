@@ -1,5 +1,8 @@
+using System.Reflection;
 using BattleSync.Links;
+using BattleSync.Scenes;
 using BattleSync.Tests.Game;
+using BattleSync.Transport;
 using W = BattleSync.Wire;
 
 namespace BattleSync.Tests.Client;
@@ -56,6 +59,23 @@ internal static class BreakTests
         offline.Tell(new W.DataChange { Category = "x", Pairs = [new() { Key = "k", Value = "v" }] });
         Grant(offline.Scene);
         Check.Same([], offline.Seat.GetDataCategories());
+    }
+
+    [Test]
+    private static void AfterAHitchOnlyAHitOnSomebodyWhoHasMovedOnIsVoid()
+    {
+        using var offline = new OfflineGame();
+        var game = offline.Enter(Puppet.Man(7));
+        offline.Tell(OfflineGame.Spawn(1, 2), OfflineGame.Spawn(2, 2));
+        offline.Client.Poll();
+        offline.Scene.OnFrame(Clock.Now - TimeSpan.FromSeconds(2));
+        var agents = (Dictionary<uint, MirrorAgent>)typeof(SceneLink).GetField("agents", BindingFlags.Instance | BindingFlags.NonPublic)!.GetValue(offline.Scene)!;
+        agents[1].Track.Add(new() { Tick = offline.Scene.ViewMoment.Tick, VelocityX = 64 }, replace: true);
+        var atRunner = game.Battle.Claim(new Hit<Puppet> { Attacker = game[7], Victim = game[1] });
+        var atSentry = game.Battle.Claim(new Hit<Puppet> { Attacker = game[7], Victim = game[2] });
+        offline.Client.Poll();
+        Check.Same([atSentry], OfflineGame.TakeSent<W.Hit>(offline.Scene).Select(sent => (ClaimId?)new ClaimId(sent.Claim)));
+        Check.Same([(atRunner, Reasons.Interrupted)], game.Refusals.Select(refusal => (refusal.Claim, refusal.Reason)));
     }
 
     [Test]

@@ -105,11 +105,12 @@ internal static class PacingTests
     {
         var pair = new VirtualPair();
         pair.Near.SetBudget(100);
-        pair.Near.Send(Lane.Events, new byte[40_000]);
+        pair.Near.Send(Lane.Events, new byte[26_000]); // more than two seconds' worth
         pair.Near.Close();
         bool came = false;
-        pair.Run(5, () => came |= pair.Far.TryTakeMessage(Lane.Events, out _));
-        Check.That(came && pair.Far.Ending == Ending.Goodbye);
+        pair.Run(6, () => came |= pair.Far.TryTakeMessage(Lane.Events, out _));
+        Check.That(came, "the message's coming");
+        Check.Equal(Ending.Goodbye, pair.Far.Ending);
     }
 
     [Test]

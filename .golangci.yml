@@ -6,7 +6,7 @@ linters:
   settings:
     misspell:
       locale: UK
-      ignore-rules: [synchronization, artifact, artifacts]
+      ignore-rules: [synchronization, dialogs, artifact, artifacts]
     forbidigo:
       forbid:
         - pattern: ^time\.(Now|Since|Until|Sleep|After|AfterFunc|Tick|NewTimer|NewTicker)$

@@ -50,7 +50,9 @@ func look(body io.Reader) *onlooker {
 	o := &onlooker{places: map[int][4]int{}, health: map[int]int{}, finished: make(chan struct{})}
 	go func() {
 		defer close(o.finished)
-		for lines := json.NewDecoder(body); o.read(lines) == nil; {
+		lines := json.NewDecoder(body)
+		for err := error(nil); err == nil; {
+			err = o.read(lines)
 		}
 	}()
 	return o

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"net"
 	"net/netip"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -87,7 +88,7 @@ func TestOnlyAQueryIsAnsweredAndNeverWithMore(t *testing.T) {
 	advert := advertOf(strings.Repeat("n", maxTextBytes), "[::]:7347")
 	advert.Release, advert.Players = advert.Name, func() int { return 1 << 20 }
 	answers, query := mockResponder(t, advert), encodeQuery(sample.token)
-	long := append(query, make([]byte, maxDatagramBytes)...)
+	long := slices.Concat(query, make([]byte, maxDatagramBytes))
 	for size := range len(long) {
 		reply := answers(long[:size], "10.0.0.1:9", time.Duration(size)*time.Second)
 		if len(reply) > size || (reply != nil) != (size >= queryBytes && size <= maxDatagramBytes) {

@@ -135,7 +135,7 @@ func TestTargets(t *testing.T) {
 	}
 	const malformed = "should look like host"
 	for target, want := range map[string]string{
-		" 10.0.0.1:9": "[10.0.0.1:9]", "keep.test:9": "[10.0.0.1:9 [fd00::1]:9]", "10.0.0.1": "[10.0.0.1:7330 10.0.0.1:7331 ", "[::1]": " [::1]:7337]", "::1": "[[::1]:7330 ",
+		" 10.0.0.1:9 ": "[10.0.0.1:9]", "keep.test:9": "[10.0.0.1:9 [fd00::1]:9]", "10.0.0.1": "[10.0.0.1:7330 10.0.0.1:7331 ", "[::1]": " [::1]:7337]", "::1": "[[::1]:7330 ",
 		"gone.test": "no such host", "": malformed, ":9": malformed, "10.0.0.1:0": malformed, "10.0.0.1:70000": malformed, "10.0.0.0/8": malformed,
 		"10.0.0.1:9#" + testFingerprint: malformed, "10.0.0.1#" + testFingerprint: malformed,
 	} {

@@ -113,7 +113,7 @@ func (l *Link) Watch(ctx context.Context, lobby string, see func(Sighting)) {
 		defer func() {
 			cancel()
 			go func() { // the watcher blocks on a full channel
-				for range watcher.Updates() { //nolint:revive // drains it
+				for range watcher.Updates() { // drains it
 				}
 			}()
 		}()

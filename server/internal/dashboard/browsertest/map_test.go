@@ -3,6 +3,7 @@ package browsertest
 import (
 	"math"
 	"testing"
+	"time"
 
 	"github.com/chromedp/cdproto/input"
 	"github.com/chromedp/chromedp"
@@ -88,7 +89,12 @@ func TestPickingAnAgent(t *testing.T) {
 	h, b := start(t)
 	d := h.startDuel(plainCast)
 	h.open(b, "")
-	defenders := b.awaitBlot("the defenders", defenderRGB, anywhere)
+	b.see(".side.defenders h3 b", "2")
+	defenders := b.awaitBlot("the defenders, with the camera at rest", defenderRGB, func(f blot) bool {
+		time.Sleep(500 * time.Millisecond)
+		again := b.findBlot(defenderRGB)
+		return again != nil && *again == f
+	})
 
 	b.do(chromedp.MouseClickXY(defenders.South.X, defenders.South.Y))
 	b.see(".details h3", "lancer")

@@ -80,7 +80,7 @@ func TestEndingABattle(t *testing.T) {
 	if result := d.result(); result.Winner != client.Defenders || result.Reason != wire.ReasonAborted {
 		t.Errorf("the player heard that the %v win by %s", result.Winner, result.Reason)
 	}
-	b.see(".outcome", "Defenders winEnded by the host")
+	b.see(".outcome", "Defenders winAborted")
 
 	b.click(".viewer a", "Result")
 	b.see(".summary h2", "Defenders win")

@@ -62,7 +62,8 @@ func (k PublicKey) Fingerprint() string {
 func SplitJoinString(join string) (address, fingerprint string, err error) {
 	address, fingerprint, pinned := strings.Cut(strings.TrimSpace(join), "#")
 	fingerprint = strings.ToLower(fingerprint)
-	if raw, err := fingerprintEncoding.DecodeString(fingerprint); pinned && (err != nil || len(raw) != fingerprintBytes) {
+	// The decoder skips line breaks and a stray last letter, which would later pass for another server's key.
+	if raw, err := fingerprintEncoding.DecodeString(fingerprint); pinned && (err != nil || len(raw) != fingerprintBytes || fingerprintEncoding.EncodeToString(raw) != fingerprint) {
 		return "", "", fmt.Errorf("join string %q: the part after # should be %d letters and digits; copy it again",
 			join, fingerprintEncoding.EncodedLen(fingerprintBytes))
 	}

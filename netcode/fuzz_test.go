@@ -1,0 +1,412 @@
+package netcode
+
+import (
+	"bytes"
+	"context"
+	"crypto/subtle"
+	"encoding/binary"
+	"errors"
+	"net/netip"
+	"slices"
+	"strings"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"github.com/flynn/noise"
+	"github.com/xtaci/kcp-go/v5"
+
+	"github.com/battlesync/battlesync/internal/testkit"
+)
+
+// handEnd is an endpoint whose datagrams the test carries by hand.
+type handEnd struct {
+	*Endpoint
+	written chan []byte
+}
+
+func newHandEnd(t *testing.T, config Config) handEnd {
+	socket := vectorSocket{written: make(chan []byte, 1024), closed: make(chan struct{})}
+	e := handEnd{NewEndpoint(socket, config), socket.written}
+	t.Cleanup(e.Close)
+	return e
+}
+
+func (e handEnd) sent() (datagrams [][]byte) {
+	for synctest.Wait(); len(e.written) > 0; {
+		datagrams = append(datagrams, <-e.written)
+	}
+	return datagrams
+}
+
+// keyed returns a connection as a handshake would have left it.
+func (e handEnd) keyed(id uint32, peer netip.AddrPort, accepted bool) *Conn {
+	send, receive := noise.UnsafeNewCipherState(cipherSuite, [keyBytes]byte{1, byte(id)}, 0), noise.UnsafeNewCipherState(cipherSuite, [keyBytes]byte{2, byte(id)}, 0)
+	if accepted {
+		send, receive = receive, send
+	}
+	c := newConn(e.Endpoint, id, peer, send, receive, nil)
+	if c.accepted = accepted; accepted {
+		c.inbox.expect(peer)
+	}
+	e.register(c)
+	return c
+}
+
+func vectorKey(f *testing.F) *Key {
+	key, err := KeyFromSecret(testkit.Vectors(f, "handshake.txt", "server_secret ", 1)[0])
+	testkit.Must(f, err)
+	return key
+}
+
+// flipped returns a datagram with the bits of a mask flipped, and any more of the mask appended.
+func flipped(datagram, mask []byte) []byte {
+	result := bytes.Clone(datagram)
+	return append(result, mask[subtle.XORBytes(result, datagram, mask):]...)
+}
+
+// FuzzEnvelope gives a server the datagrams of somebody who has no keys, but sees and alters a client's.
+func FuzzEnvelope(f *testing.F) {
+	const fromClient, withID, withCookie, altered, later = 1, 2, 4, 8, 16
+	for _, datagram := range slices.Concat(testkit.Vectors(f, "handshake.txt", "", 1), testkit.Vectors(f, "packets.txt", "", 5)) {
+		f.Add([]byte(testkit.Script{}.Then(fromClient|withID, datagram...).Then(withCookie, datagram...).Then(withCookie|later, datagram...)))
+	}
+	f.Add([]byte(testkit.Script{}.Then(altered, 0, 0, 0, 0, 0, 1).Then(altered|fromClient, 0, 0, 0, 0, 0, 0, 0, 0, 0, 1)))
+	key := vectorKey(f)
+	f.Fuzz(func(t *testing.T, script []byte) {
+		synctest.Test(t, func(t *testing.T) {
+			server, client := newHandEnd(t, Config{Key: key}), newHandEnd(t, Config{})
+			near, far := server.keyed(7, vectorClient, true), client.keyed(7, vectorServer, false)
+			far.Send(Events, []byte("genuine"))
+			far.Flush(time.Now())
+			genuine := client.sent()[0]
+			for kind, datagram := range testkit.Script(script).Steps {
+				from := vectorMoved
+				if kind&fromClient != 0 {
+					from = vectorClient
+				}
+				if kind&altered != 0 {
+					datagram = flipped(genuine, datagram)
+				}
+				if kind&withID != 0 && len(datagram) > 4 {
+					le.PutUint32(datagram[1:], near.id)
+				}
+				proven := kind&withCookie != 0 && len(datagram) >= handshakeHeaderBytes+cookieBytes
+				if proven {
+					copy(datagram[handshakeHeaderBytes:], server.acceptor.cookie(attemptOf(datagram), from, time.Now()))
+				}
+				if kind&later != 0 {
+					time.Sleep(cookieLifetime)
+					proven = false
+				}
+				if bytes.Equal(datagram, genuine) {
+					continue
+				}
+				server.route(datagram, from, time.Now())
+				near.Receive(nil)
+				replies := server.sent()
+				if len(replies) > 1 || len(replies) == 1 && len(replies[0]) > len(datagram) {
+					t.Fatalf("%x was answered with %x", datagram, replies)
+				}
+				select {
+				case <-server.Accepted():
+					if !proven {
+						t.Fatalf("%x made a connection without a good cookie", datagram)
+					}
+				default:
+				}
+				if near.seen.next != 0 || near.Err() != nil || near.Peer() != vectorClient {
+					t.Fatalf("%x was taken for the client's", datagram)
+				}
+			}
+			server.route(genuine, vectorClient, time.Now())
+			near.Receive(nil)
+			if message, _ := near.NextMessage(Events); string(message) != "genuine" {
+				t.Fatalf("the client's own packet gave %q", message)
+			}
+		})
+	})
+}
+
+// FuzzHandshake alters, cuts and loses the datagrams of a real handshake, one step of the script for each, and then lets them be.
+func FuzzHandshake(f *testing.F) {
+	const cut, lost, twice = 1, 2, 3
+	var untouched testkit.Script
+	for range 6 {
+		for _, at := range []int{0, 1, handshakeHeaderBytes, 19, 30} {
+			f.Add([]byte(untouched.Then(0, append(make([]byte, at), 7)...)))
+		}
+		f.Add([]byte(untouched.Then(cut, make([]byte, 13)...).Then(lost).Then(twice)))
+		untouched = untouched.Then(0)
+	}
+	key := vectorKey(f)
+	f.Fuzz(func(t *testing.T, script []byte) {
+		var changes []func([]byte) [][]byte
+		for kind, mask := range testkit.Script(script).Steps {
+			changes = append(changes, func(datagram []byte) [][]byte {
+				changed := flipped(datagram, mask)
+				return [][][]byte{{changed}, cut: {changed[:len(mask)]}, lost: nil, twice: {changed, datagram}}[kind%4]
+			})
+		}
+		changes = changes[:min(len(changes), 12)]
+		synctest.Test(t, func(t *testing.T) {
+			server, client := newHandEnd(t, Config{Key: key}), newHandEnd(t, Config{})
+			var misled bool // the client got a word on key or version that the server's own answer to it would not have had
+			carry := func(from, to handEnd, source netip.AddrPort) {
+				for _, datagram := range from.sent() {
+					arrivals := [][]byte{datagram}
+					if len(changes) > 0 {
+						arrivals, changes = changes[0](datagram), changes[1:]
+					}
+					for _, a := range arrivals {
+						misled = misled || to == client && len(a) > 0 && (a[0] == typeWrongVersion || a[0] == typeCookie && !bytes.HasSuffix(a, server.acceptor.keypair.Public))
+						to.route(a, source, time.Now())
+					}
+				}
+			}
+			ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
+			defer cancel()
+			var welcome, binding []byte
+			dialled := make(chan error, 1)
+			go func() {
+				conn, reply, err := client.Dial(ctx, vectorServer, key.Public().Fingerprint(), func(*Conn) ([]byte, error) { return []byte("hello"), nil })
+				if err == nil {
+					welcome, binding = reply, conn.handshakeHash
+				}
+				dialled <- err
+			}()
+			var accepted []*Conn
+			for len(dialled) == 0 {
+				carry(client, server, vectorClient)
+				select {
+				case conn := <-server.Accepted():
+					accepted = append(accepted, conn)
+				case <-time.After(50 * time.Millisecond):
+				}
+				for _, conn := range accepted {
+					conn.Receive(nil)
+					if hello, ok := conn.NextMessage(Events); ok {
+						conn.Send(Events, slices.Concat(hello, conn.handshakeHash))
+					}
+					conn.Flush(time.Now())
+				}
+				carry(server, client, vectorServer)
+			}
+			switch err := <-dialled; {
+			case misled && (errors.Is(err, ErrWrongServer) || errors.Is(err, ErrWrongVersion)):
+			case err != nil:
+				t.Fatalf("the client did not get through: %v", err)
+			case string(welcome) != "hello"+string(binding):
+				t.Fatalf("the ends disagree: the client has %x, and got %x", binding, welcome)
+			}
+		})
+	})
+}
+
+// tallyFeed sends a little on every flush, and holds the connection to its word on Settle.
+type tallyFeed struct {
+	t         *testing.T
+	allowed   int
+	unsettled map[uint64]bool
+}
+
+func (*tallyFeed) Wanted() int       { return 100 }
+func (f *tallyFeed) Allow(bytes int) { f.allowed = min(bytes, 100) }
+
+func (f *tallyFeed) Fill(packet uint64, room []byte) (size int) {
+	if size, f.allowed = min(f.allowed, len(room)), 0; size > 0 {
+		f.unsettled[packet] = true
+	}
+	return size
+}
+
+func (f *tallyFeed) Settle(packet uint64, _ bool) {
+	if !f.unsettled[packet] {
+		f.t.Fatalf("packet %d was settled twice, or never filled", packet)
+	}
+	delete(f.unsettled, packet)
+}
+
+// FuzzSealedFrames gives a busy connection any plaintext from a peer that has the keys.
+func FuzzSealedFrames(f *testing.F) {
+	const flush, unread, moved, farAhead, closing, slow = 1, 2, 4, 8, 16, 32
+	const budgetKbps, limitBytes = 500, 2000
+	var conversation testkit.Script
+	for _, frames := range testkit.Vectors(f, "packets.txt", "", 4) {
+		conversation = conversation.Then(flush, frames...)
+		f.Add([]byte(conversation), true)
+		f.Add([]byte(testkit.Script{}.Then(moved|slow|flush, frames...).Then(closing|flush, frames...)), false)
+	}
+	f.Fuzz(func(t *testing.T, script []byte, accepted bool) {
+		synctest.Test(t, func(t *testing.T) {
+			here, there := newHandEnd(t, Config{}), newHandEnd(t, Config{})
+			c, peer := here.keyed(7, vectorClient, accepted), there.keyed(7, vectorServer, !accepted)
+			feed := &tallyFeed{t: t, unsettled: map[uint64]bool{}}
+			c.SetFeed(feed)
+			c.SetBudget(budgetKbps)
+			c.LimitMessages(limitBytes)
+			c.Send(Events, make([]byte, 3000))
+			c.Send(Bulk, make([]byte, 50_000))
+			start, number := time.Now(), uint64(0)
+			c.Flush(start)
+			for kind, frames := range testkit.Script(script).Steps {
+				from := vectorClient
+				if kind&moved != 0 {
+					from = vectorMoved
+				}
+				if kind&farAhead != 0 {
+					number += 1<<31 - 2
+				}
+				header := le.AppendUint32(le.AppendUint32(append(make([]byte, 0, MaxDatagramBytes), typeSealed), c.id), uint32(number))
+				here.route(peer.seal.seal(append(header, frames[:min(len(frames), maxPlainBytes-sealedHeaderBytes)]...), number), from, time.Now())
+				number++
+				c.Receive(func(payload []byte, _ time.Time) bool { return len(payload)%2 == 0 })
+				for on := Events; on <= Unreliable && kind&unread == 0; on++ {
+					for message, ok := c.NextMessage(on); ok; message, ok = c.NextMessage(on) {
+						if len(message) > limitBytes {
+							t.Fatalf("a message of %d bytes passed", len(message))
+						}
+					}
+				}
+				if kind&closing != 0 {
+					c.Close([]byte("enough"))
+				}
+				if kind&slow != 0 {
+					time.Sleep(400 * time.Millisecond)
+				}
+				if kind&flush != 0 {
+					time.Sleep(33 * time.Millisecond)
+					c.Send(Events, []byte("news"))
+					c.Flush(time.Now())
+				}
+				checkBooks(t, c)
+				checkWellFormed(t, peer, here.sent())
+				// Besides its budget, it may answer each packet in kind.
+				if allowed := (time.Since(start)+time.Second).Seconds()*budgetKbps*bytesPerKilobit + 2*float64(c.traffic.ReceivedBytes); float64(c.traffic.SentBytes) > allowed {
+					t.Fatalf("%d bytes were sent in %v", c.traffic.SentBytes, time.Since(start))
+				}
+			}
+			time.Sleep(DefaultTimeout)
+			c.Flush(time.Now())
+			if c.Err() == nil || len(here.inboxes) > 0 {
+				t.Fatal("the connection outlived its peer")
+			}
+		})
+	})
+}
+
+// checkBooks counts again what a connection keeps running totals of.
+func checkBooks(t *testing.T, c *Conn) {
+	awaited, held := 0, map[*stream]int{}
+	for number := c.sent.first; number < c.sent.next; number++ {
+		p := c.sent.find(number)
+		if p.needsAck && !p.settled {
+			awaited++
+		}
+		for s := p.segments; s != nil; s = s.sameFlight {
+			held[s.stream]++
+		}
+	}
+	if awaited != c.sent.awaited || c.RTT() < 0 || c.RTT() > c.Clock(time.Now()) || !(c.pacer.path.bytesPerS >= minPathBytesPerS) || c.Peer() != vectorClient {
+		t.Fatalf("%d packets awaited of %d; round trip %v; path %v; peer %v", c.sent.awaited, awaited, c.RTT(), c.pacer.path.bytesPerS, c.Peer())
+	}
+	for i := range c.streams {
+		s, readyBytes := &c.streams[i], 0
+		for _, ready := range s.ready {
+			readyBytes += ready.size
+		}
+		if s.held.count != held[s]+len(s.ready) || s.readyBytes != readyBytes || s.inKCPBytes < 0 || len(s.reader.buffer) > s.reader.maxMessageBytes+2*maxPieceBytes {
+			t.Fatalf("stream %d: %d segments held of %d, %d bytes ready of %d, %d in KCP, %d buffered",
+				i, s.held.count, held[s]+len(s.ready), s.readyBytes, readyBytes, s.inKCPBytes, len(s.reader.buffer))
+		}
+	}
+}
+
+// checkWellFormed fails if a connection was led to send what its peer would drop.
+func checkWellFormed(t *testing.T, peer *Conn, datagrams [][]byte) {
+	for _, datagram := range datagrams {
+		frames, ok := peer.open.open(datagram, uint64(le.Uint32(datagram[5:])))
+		for ok = ok && len(datagram) <= MaxDatagramBytes; ok && len(frames) > 0; {
+			var kind byte
+			var body []byte
+			if kind, body, frames, ok = cutFrame(frames); kind == frameEvents || kind == frameBulk {
+				ok = peer.streams[kind-frameEvents].input(body)
+			}
+		}
+		if !ok {
+			t.Fatalf("sent the malformed %x", datagram)
+		}
+	}
+}
+
+// FuzzStream cuts any bytes into KCP segments, which come early, late and twice. The messages must be those of the whole.
+func FuzzStream(f *testing.F) {
+	const limitBytes = 300
+	f.Add([]byte("\x05hello\x00\x03abc\x80\x00\x81\x01short"), []byte{3, 1}, []byte{2, 2, 200, 1})
+	f.Add(slices.Concat([]byte{0xac, 2}, make([]byte, limitBytes), []byte{0xad, 2}), []byte{100}, []byte{1})
+	f.Add(bytes.Repeat([]byte{0x80}, 12), []byte{0}, []byte{9, 8, 7})
+	f.Fuzz(func(t *testing.T, whole, cuts, order []byte) {
+		var want, got []string
+		var wantErr, gotErr error
+		for rest := whole; wantErr == nil; {
+			size, prefixBytes := binary.Uvarint(rest)
+			if prefixBytes < 0 || size > limitBytes {
+				wantErr = ErrProtocol
+			} else if end := prefixBytes + int(size); prefixBytes > 0 && end <= len(rest) {
+				want, rest = append(want, string(rest[prefixBytes:end])), rest[end:]
+			} else {
+				break
+			}
+		}
+		var segments [][]byte
+		for cuts = append(cuts, 255); len(whole) > 0; {
+			size := min(1+int(cuts[len(segments)%len(cuts)]), len(whole))
+			header := [kcpHeaderBytes]byte{frameEvents, kcpCommandAt: kcp.IKCP_CMD_PUSH}
+			le.PutUint32(header[kcpSequenceAt:], uint32(len(segments)))
+			le.PutUint32(header[kcpLengthAt:], uint32(size))
+			segments, whole = append(segments, append(header[:], whole[:size]...)), whole[size:]
+		}
+		var arrivals [][]byte
+		for _, i := range order {
+			if int(i) < len(segments) {
+				arrivals = append(arrivals, segments[i])
+			}
+		}
+		var s stream
+		s.init(frameEvents)
+		s.limit(limitBytes)
+		for _, segment := range append(arrivals, segments...) {
+			if !s.input(segment) {
+				t.Fatalf("%x was refused", segment)
+			}
+			for gotErr == nil {
+				var message []byte
+				if message, gotErr = s.read(); message == nil {
+					break
+				}
+				got = append(got, string(message))
+			}
+		}
+		if !slices.Equal(got, want) || !errors.Is(gotErr, wantErr) {
+			t.Fatalf("got %q and %v, want %q and %v", got, gotErr, want, wantErr)
+		}
+	})
+}
+
+// FuzzJoinString checks that a # always pins a key, in the form in which a key gives its fingerprint.
+func FuzzJoinString(f *testing.F) {
+	fingerprint := vectorKey(f).Public().Fingerprint()
+	for _, join := range []string{"host", "host:1#", " [::1]:7347#" + strings.ToUpper(fingerprint) + "\r\n", "#" + fingerprint + "#", "host#" + fingerprint[:9] + "\n" + fingerprint[9:]} {
+		f.Add(join)
+	}
+	f.Fuzz(func(t *testing.T, join string) {
+		address, fingerprint, err := SplitJoinString(join)
+		if err != nil {
+			return
+		}
+		raw, _ := fingerprintEncoding.DecodeString(fingerprint)
+		if strings.Contains(address, "#") || strings.Contains(join, "#") != (len(raw) == fingerprintBytes) || fingerprintEncoding.EncodeToString(raw) != fingerprint {
+			t.Fatalf("%q gave %q and %q", join, address, fingerprint)
+		}
+	})
+}

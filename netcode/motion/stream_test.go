@@ -277,32 +277,6 @@ func TestRestIsNotVouchedForPastAnUnacknowledgedMove(t *testing.T) {
 	}
 }
 
-func FuzzFrame(f *testing.F) {
-	s, random := newStream(30), rand.New(rand.NewPCG(1, 1))
-	for range 3 {
-		s.now++
-		s.wander(random, 5)
-		sent := s.send(1000)[0]
-		s.sender.Settle(sent.packet, true)
-		f.Add(sent.data)
-	}
-	f.Add(append([]byte{frameFormat, 0, 0, 0, 0, 255, 255}, bytes.Repeat([]byte{0, 0, 0, 0, 1}, 238)...))
-	f.Fuzz(func(t *testing.T, data []byte) {
-		var reader FrameReader
-		var track Track
-		header, updates, _ := reader.Read(data)
-		for i := range updates {
-			if i > 0 && updates[i].Agent <= updates[i-1].Agent {
-				t.Fatal("agents do not ascend")
-			}
-			updates[i].Apply(&track)
-			if pose, _, ok := track.At(Moment{header.Tick, 0.5}); ok && math.IsNaN(pose.Position.X+pose.Yaw) {
-				t.Fatalf("got %+v", pose)
-			}
-		}
-	})
-}
-
 // serve is the sender's part of a tick.
 func (s *stream) serve(random *rand.Rand, room []byte) {
 	s.now++

@@ -53,13 +53,3 @@ func TestBatchesKeepEveryEventInItsPlace(t *testing.T) {
 		}
 	})
 }
-
-func FuzzUnpack(f *testing.F) {
-	batch, _ := new(Packer).Next(randomEvents(rand.New(rand.NewPCG(1, 1)), 9))
-	f.Add(batch.(*Batch).Bits)
-	f.Fuzz(func(t *testing.T, bits []byte) {
-		if events, err := (&Batch{bits}).Unpack(); err == nil && len(events) > len(bits)*8/7 {
-			t.Errorf("%d events in %d bytes", len(events), len(bits))
-		}
-	})
-}

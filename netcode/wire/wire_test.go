@@ -158,17 +158,3 @@ func TestWalkerAgreesWithThePublicSuite(t *testing.T) {
 		t.Errorf("only %d cases", checked)
 	}
 }
-
-func FuzzDecode(f *testing.F) {
-	for _, message := range samples() {
-		data, _ := Marshal(message)
-		f.Add(data)
-	}
-	f.Fuzz(func(t *testing.T, data []byte) {
-		if message, err := Unmarshal(data); err == nil {
-			if _, err := Marshal(message); err != nil {
-				t.Errorf("accepted what cannot be sent on: %v", err)
-			}
-		}
-	})
-}

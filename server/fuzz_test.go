@@ -1,0 +1,38 @@
+package server
+
+import (
+	"bytes"
+	"testing"
+	"time"
+
+	"github.com/battlesync/battlesync/internal/testkit"
+	"github.com/battlesync/battlesync/netcode"
+	"github.com/battlesync/battlesync/netcode/wire"
+)
+
+// FuzzTicket checks tickets as the lobby does. Only the one that it issued may pass, and only in time.
+func FuzzTicket(f *testing.F) {
+	key, err := netcode.KeyFromSecret(bytes.Repeat([]byte("key!"), 8))
+	testkit.Must(f, err)
+	s, issuedAt := &Server{key: key}, time.Date(2030, 1, 1, 0, 0, 0, 0, time.UTC)
+	seat := seatID{Battle: wire.BattleID(3), Client: 7}
+	genuine := s.ticketOffice("ABC").issue(seat, issuedAt)
+	for _, ticket := range [][]byte{genuine, genuine[:len(genuine)-1], append(bytes.Clone(genuine), 0), genuine[:len(genuine)-32], nil} {
+		f.Add(ticket, uint16(30_000), false)
+		f.Add(ticket, uint16(30_001), true)
+	}
+	f.Add(genuine, uint16(30_001), false)
+	f.Add(genuine, uint16(0), true)
+	f.Fuzz(func(t *testing.T, ticket []byte, ageMs uint16, signedByNode bool) {
+		if body := ticket[:max(len(ticket)-32, 0)]; signedByNode { // which has the key of another scene
+			if ticket = append(bytes.Clone(body), s.ticketOffice("XYZ").sign(body)...); sceneOfTicket(ticket) == "XYZ" {
+				return
+			}
+		}
+		age := time.Duration(ageMs) * time.Millisecond
+		got, valid := s.ticketOffice(sceneOfTicket(ticket)).verify(ticket, issuedAt.Add(age))
+		if valid != (bytes.Equal(ticket, genuine) && age <= seatTimeout) || valid && got != seat {
+			t.Fatalf("%x at %v: %+v, valid %v", ticket, age, got, valid)
+		}
+	})
+}

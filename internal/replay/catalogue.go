@@ -87,13 +87,17 @@ func (s *Summary) readOpening(file io.ReaderAt) error {
 	}
 	kind, body, next, err := readBlock(file, int64(leadBytes))
 	s.opening.Setup.Rules = battle.DefaultRules() // for rules that are newer than the file
-	setup := &s.opening.Setup
-	if err != nil || kind != blockHeader || json.Unmarshal(body, &s.opening) != nil ||
-		setup.TickRateHz < 2 || setup.TickRateHz > 255 || setup.Rules.MaxAgents > wire.MaxAgents || setup.LordsOn > wire.Defenders {
+	if err != nil || kind != blockHeader || json.Unmarshal(body, &s.opening) != nil || !s.opening.possible() {
 		return errors.New("its header is damaged")
 	}
 	s.Header, s.firstBlock, s.scanned = s.opening.Header, next, next
 	return nil
+}
+
+// possible reports whether a server could have written it.
+func (o *opening) possible() bool {
+	_, badTime := o.Started.MarshalJSON() // Go reads some times that it will not write, and one would spoil a whole list
+	return badTime == nil && o.Setup.Rules.Check() == nil && o.Setup.TickRateHz >= 2 && o.Setup.TickRateHz <= 255 && o.Setup.LordsOn <= wire.Defenders
 }
 
 func (s *Summary) readEnding(file io.ReaderAt) (found bool) {

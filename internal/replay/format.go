@@ -121,8 +121,11 @@ func readBlock(file io.ReaderAt, offset int64) (kind byte, body []byte, next int
 		if size > maxBlockBytes {
 			return 0, nil, offset, errCut
 		}
-		body = make([]byte, size)
-		_, err = file.ReadAt(body, offset+blockHeaderBytes)
+		// The size is believed only once the block's last byte is there.
+		if _, err = file.ReadAt(make([]byte, 1), offset+blockHeaderBytes+int64(size)-1); err == nil {
+			body = make([]byte, size)
+			_, err = file.ReadAt(body, offset+blockHeaderBytes)
+		}
 	}
 	if errors.Is(err, io.EOF) || err == nil && checksum(header[0], body) != le.Uint32(header[5:]) {
 		return 0, nil, offset, errCut

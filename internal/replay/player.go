@@ -16,6 +16,9 @@ import (
 
 var errNonsense = errors.New("a step makes no sense")
 
+// discardEverySteps keeps what members are told from piling up in a tick that never ends.
+const discardEverySteps = 256
+
 // Player fights a recorded battle again. It keeps no file open, and follows one that is still growing.
 type Player struct {
 	Summary
@@ -24,11 +27,12 @@ type Player struct {
 	// DiffersAtS is the time of the first point at which they were not, or 0.
 	DiffersAtS float64
 
-	fields []*field // the battle, and perhaps its appeal
-	ticks  int
-	digest digest
-	codec  wire.Codec
-	names  map[wire.ClientID]string
+	fields   []*field // the battle, and perhaps its appeal
+	ticks    int
+	followed int // steps
+	digest   digest
+	codec    wire.Codec
+	names    map[wire.ClientID]string
 
 	next          int64
 	steps, frames []byte
@@ -149,9 +153,15 @@ func (p *Player) follow(step byte, number uint64, data []byte) error {
 		}
 		p.ticks += int(number)
 	}
+	p.followed++
 	for _, f := range p.fields {
 		if err := p.apply(f, step, number, data); err != nil {
 			return err
+		}
+		if step == stepEnd || p.followed%discardEverySteps == 0 {
+			for _, m := range f.members {
+				m.TakeMessages()
+			}
 		}
 	}
 	if step == stepEnd {
@@ -167,9 +177,6 @@ func (p *Player) apply(f *field, step byte, number uint64, data []byte) error {
 		f.Begin(p.opening.FirstTick.Add(p.ticks))
 	case step == stepEnd:
 		f.End()
-		for _, m := range f.members {
-			m.TakeMessages()
-		}
 	case step == stepTerms:
 		var terms battle.Terms
 		if err := json.Unmarshal(data, &terms); err != nil {

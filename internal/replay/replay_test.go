@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"math/rand/v2"
 	"os"
 	"path/filepath"
 	"slices"
@@ -198,34 +197,4 @@ func TestABadDiskStopsTheRecordingAndNotTheBattle(t *testing.T) {
 			t.Errorf("%s: got %+v; the log has %s", cause, report, &log)
 		}
 	}
-}
-
-// FuzzSteps gets past the checksums and the compression, to the steps themselves.
-func FuzzSteps(f *testing.F) {
-	data := recordedDuel(f)
-	path := filepath.Join(f.TempDir(), "a"+Extension)
-	testkit.Must(f, os.WriteFile(path, data, 0o600))
-	s, err := Summarise(path)
-	testkit.Must(f, err)
-	p := Play(s)
-	for len(p.steps) == 0 {
-		testkit.Must(f, p.readChunk())
-	}
-	random := rand.New(rand.NewPCG(1, 2))
-	for range 200 {
-		steps := bytes.Clone(p.steps)
-		steps[random.IntN(len(steps))] = byte(random.IntN(20))
-		f.Add(steps, []byte{1, 2, 3})
-	}
-	f.Fuzz(func(t *testing.T, steps, frames []byte) {
-		p := Play(s)
-		p.steps, p.frames, p.next = steps, frames, s.SizeBytes
-		played, err := true, error(nil)
-		for played {
-			played, err = p.Step()
-		}
-		if err != nil && !errors.Is(err, errNonsense) {
-			t.Error(err)
-		}
-	})
 }

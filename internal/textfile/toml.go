@@ -64,7 +64,11 @@ type tomlReader struct {
 	parser unstable.Parser
 	// line is that of the byte at offset. Both only advance, as nodes are met in the file's order.
 	offset, line int
+	depth        int // of the value being filled
 }
+
+// maxDepth is more than any of the files needs. Finding a list's line takes as long as it is deep.
+const maxDepth = 16
 
 // Read returns a file's root table. An error starts with "line: ".
 func (t TOML) Read(data []byte) (*Value, error) {
@@ -135,6 +139,11 @@ func (r *tomlReader) assign(table *Value, keyValue *unstable.Node) error {
 }
 
 func (r *tomlReader) fill(v *Value, node *unstable.Node) (err error) {
+	if r.depth == maxDepth {
+		return v.Mistakef("brackets are nested more than %d deep", maxDepth)
+	}
+	r.depth++
+	defer func() { r.depth-- }()
 	v.Kind, v.Text = node.Kind, string(node.Data)
 	switch node.Kind {
 	case unstable.InlineTable:

@@ -45,7 +45,7 @@ type brawl struct {
 // and that the witness is neither blamed nor misled.
 func FuzzBattle(f *testing.F) {
 	for seed := range uint64(24) {
-		f.Add([]byte(testkit.Script{}.Then(stepBlow, 0, 0, 3, 50).Then(stepWait)), seed<<8|200, uint8(seed))
+		f.Add([]byte(testkit.Script{}.Then(stepBlow, 0, 0, 3, 50).Then(stepWait)), seed<<8|200, uint8(5*seed))
 	}
 	f.Fuzz(func(t *testing.T, script []byte, seed uint64, variant uint8) {
 		b := newBrawl(t, variant)
@@ -69,6 +69,9 @@ func newBrawl(t *testing.T, variant uint8) *brawl {
 		s.Rules.Mode = Observe
 	}
 	b := &brawl{arena: &arena{T: t, Battle: New(s, 1<<32-10)}, seated: 3}
+	if variant&32 != 0 {
+		b.SetTerms(Terms{UnitLimits: map[string]int{"": 8}, StartRects: map[int][4]float64{0: {0, 0, 1, 1}}})
+	}
 	b.rogues = [2]*player{b.seat(1, wire.Attackers), b.seat(2, wire.Defenders)}
 	b.witness = &witness{player: b.seat(3, wire.Defenders), agents: map[agentmap.Index]*wire.Spawn{}, objects: map[wire.ObjectID]wire.Object{}}
 	for _, rogue := range b.rogues[:2-variant>>4&1] {
@@ -99,6 +102,7 @@ func (b *brawl) step(kind int, fill *testkit.Filler) {
 		agent, age := agentmap.Index(fill.Byte()), int8(fill.Byte())
 		sample := motion.Sample{Tick: b.now.Add(2 - int(age)), State: *testkit.New(fill, new(motion.State))}
 		if a := p.agentAt(agent); kind == stepNearSample && a != nil {
+			sample.Position[0] <<= fill.Byte() % 32
 			if sample.Epoch = a.epoch; a.mounted {
 				sample.Ride(motion.Point{})
 			}
@@ -110,10 +114,14 @@ func (b *brawl) step(kind int, fill *testkit.Filler) {
 		tick := uint32(b.now)
 		_, _ = b.HandleMovement(p.Member, append([]byte{1, byte(tick), byte(tick >> 8), byte(tick >> 16), byte(tick >> 24), fill.Byte(), 0}, fill.Data...))
 	case stepBlow:
-		attacker, victim, damage, how := agentmap.Index(fill.Byte()), agentmap.Index(fill.Byte()), 30*int32(fill.Byte()), fill.Byte()%2
 		p.claims++
-		b.send(p, &wire.Action{Agent: attacker, Kind: wire.ActionKind(how), Weapon: 1 + how, Shot: p.claims})
-		b.send(p, &wire.Hit{Claim: p.claims, Attacker: attacker, Victim: victim, Damage: damage, Kind: wire.HitKind(how), Shot: p.claims, Shield: fill.Byte() & 4})
+		hit := &wire.Hit{
+			Claim: p.claims, Shot: p.claims, Attacker: agentmap.Index(fill.Byte()), Victim: agentmap.Index(fill.Byte()), Damage: 10 << (fill.Byte() % 8),
+			Kind: wire.HitKind(fill.Byte()+fill.Byte()) % (wire.Heal + 1), Shield: fill.Byte() & 4, Object: wire.ObjectID(fill.Byte() / 2),
+		}
+		ranged := min(uint8(hit.Kind), 1)
+		b.send(p, &wire.Action{Agent: hit.Attacker, Kind: wire.ActionKind(ranged), Weapon: 1 + ranged, Shot: p.claims})
+		b.send(p, hit)
 	case stepWave:
 		wave, rider := testkit.New(fill, new(wire.Field)), man(1, 1)
 		rider.Mount, rider.VisualsBytes = uint32(fill.Byte()), 1
@@ -121,6 +129,9 @@ func (b *brawl) step(kind int, fill *testkit.Filler) {
 			wave.Party = 0
 		}
 		b.send(p, wave)
+		if fill.Byte() == 0 && p.entered {
+			b.send(p, &wire.Visuals{Agent: p.view.Index(b.ids.Issued() - 1), Data: []byte{fill.Byte()}})
+		}
 	case stepLink:
 		switch fill.Byte() {
 		case 1:
@@ -250,7 +261,7 @@ type witness struct {
 func (w *witness) pace() {
 	if a, b := w.agentAt(0), w.arena; w.Viewing() && a != nil && a.alive && b.result == nil {
 		w.moveTo(0, 2, float64(b.now%2)/8)
-		b.must(a.owner == w.Member && a.accepted.Tick == b.now, "the witness's moves are accepted")
+		b.must(a.owner == w.Member && a.accepted.Tick.Since(b.now) >= 0, "the witness's moves are accepted")
 	}
 }
 

@@ -37,7 +37,7 @@ func (m *mover) wholePose(at motion.Moment) Pose {
 	if m.horse == nil {
 		return m.pose
 	}
-	mount, look := m.horse.poseAt(at), m.pose
+	mount, look := m.horse.poseAsMount(at), m.pose
 	if look.Yaw = m.lookRad; m.moved {
 		look.Yaw = m.pose.Yaw - mount.Yaw
 	}
@@ -49,7 +49,7 @@ func (m *mover) ride(horse *agent, at motion.Moment) {
 	if m.wanted = horse; horse != m.horse {
 		m.pose = m.wholePose(at)
 		if m.horse, m.moved = horse, false; horse != nil {
-			m.lookRad = motion.WrapAngle(m.pose.Yaw - horse.poseAt(at).Yaw)
+			m.lookRad = motion.WrapAngle(m.pose.Yaw - horse.poseAsMount(at).Yaw)
 		}
 		m.resampler.Restart()
 	}
@@ -64,7 +64,7 @@ func (m *mover) sample(at motion.Moment) (sample motion.Sample, due bool) {
 	if m.horse == nil {
 		sample, due = m.resampler.Add(&m.pose, at)
 	} else {
-		mount := m.horse.poseAt(at)
+		mount := m.horse.poseAsMount(at)
 		if m.moved {
 			m.lookRad = motion.WrapAngle(m.pose.Yaw - mount.Yaw)
 		}

@@ -57,7 +57,18 @@ func (b *Battle) Sample(agent Index, at time.Time) (Sighting, bool) {
 	return Sighting{a.poseAt(b.clock.moment(at)), heard}, true
 }
 
-// poseAt also serves a horse that is gone, whose rider may still be shown on it.
+// poseAsMount looks at no mount, so that nothing that a server says can make a loop.
+// It also serves a horse that is gone, whose rider may still be shown on it.
+func (a *agent) poseAsMount(moment motion.Moment) Pose {
+	if a.mover != nil {
+		return a.mover.pose
+	}
+	if pose, riding, moved := a.track.At(moment); moved && !riding {
+		return pose
+	}
+	return a.lastPose
+}
+
 func (a *agent) poseAt(moment motion.Moment) Pose {
 	if m := a.mover; m != nil {
 		return m.wholePose(moment)
@@ -66,7 +77,7 @@ func (a *agent) poseAt(moment motion.Moment) Pose {
 	if !moved {
 		pose = a.lastPose
 	}
-	if a.horse == nil || a.horse.horse != nil { // the second would be a server's mistake
+	if a.horse == nil {
 		if riding {
 			return a.lastPose // its mounting is still on the way
 		}
@@ -76,7 +87,7 @@ func (a *agent) poseAt(moment motion.Moment) Pose {
 		pose.Yaw, riding = 0, true // its first sample as a rider is
 	}
 	if riding {
-		return pose.OnMount(a.horse.poseAt(moment))
+		return pose.OnMount(a.horse.poseAsMount(moment))
 	}
 	return pose
 }

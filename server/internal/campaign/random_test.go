@@ -168,8 +168,9 @@ func (r *romp) receive(id wire.ClientID, message wire.Message) {
 		r.Fatalf("player %d did not ask for %+v, or has had its answer", id, message)
 	}
 	if m, ok := v.unanswered[number].(*wire.Subscribe); ok && message.(*wire.Reply).Reason == "" {
-		v.subscriptions = v.subscriptions.With(m.Path, m.Off)
-		maps.DeleteFunc(v.entries, func(path string, _ wire.Entry) bool { return m.Off && wire.Within(path, m.Path) })
+		node := wire.CleanPath(m.Path)
+		v.subscriptions = v.subscriptions.With(node, m.Off)
+		maps.DeleteFunc(v.entries, func(path string, _ wire.Entry) bool { return m.Off && wire.Within(path, node) })
 	}
 	delete(v.unanswered, number)
 }

@@ -19,6 +19,8 @@ import (
 	"golang.org/x/text/encoding/charmap"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/encoding/unicode/utf32"
+
+	"github.com/battlesync/battlesync/internal/plaintext"
 )
 
 const (
@@ -270,12 +272,13 @@ func FuzzRead(f *testing.F) {
 	f.Add("sep=;\r\nTitle\r\nt;agent;x;y\r\n0,5;\"a\";1.234,5;2\r\n")
 	f.Add("\ufeff# t\tagent\tx\ty\n1\ta\t0\t0\n0\ta\t1e3\t0\n")
 	f.Add("\xff\xfet\x00,\x00")
+	f.Add("t,agent,x,y,\x1b[2J\n0,\x1b,0,0,\n0,\x1b,1,\u202e,\n")
 	errorForm := regexp.MustCompile(`^f\.csv:[1-9]\d*: .{1,1000}.{0,1000}$`)
 	f.Fuzz(func(t *testing.T, text string) {
 		trace, err := Read("f.csv", strings.NewReader(text))
 		if err == nil {
 			checkInvariants(t, trace)
-		} else if !errorForm.MatchString(err.Error()) {
+		} else if !errorForm.MatchString(err.Error()) || strings.ContainsFunc(err.Error(), plaintext.SteersDisplay) {
 			t.Fatalf("malformed error %q", err)
 		}
 	})

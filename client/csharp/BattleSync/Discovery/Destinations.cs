@@ -21,7 +21,7 @@ internal static class Destinations
 
     /// <summary>Returns null for a network that has no broadcast address. Some VPN adapters claim a mask of 0.</summary>
     public static IPAddress? BroadcastOf(IPAddress address, IPAddress? mask) =>
-        mask?.GetAddressBytes() is [not 0, _, _, < 254] bits ? new([.. address.GetAddressBytes().Zip(bits, (own, bit) => (byte)(own | ~bit))]) : null;
+        mask?.GetAddressBytes() is { Length: 4 } bits && bits[0] != 0 && bits[3] < 254 ? new([.. address.GetAddressBytes().Zip(bits, (own, bit) => (byte)(own | ~bit))]) : null;
 
     private static IEnumerable<IPEndPoint> AtStandardPorts(IPAddress[] addresses) =>
         Enumerable.Range(FirstPort, PortCount).SelectMany(port => addresses.Select(address => new IPEndPoint(address, port)));

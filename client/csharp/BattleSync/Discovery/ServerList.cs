@@ -43,5 +43,5 @@ internal sealed class ServerList
 
     /// <summary>Is least for an address that can be passed on to a friend.</summary>
     private static int Narrowness(IPAddress address) =>
-        IPAddress.IsLoopback(address) ? 2 : address.IsIPv6LinkLocal || address.GetAddressBytes() is [169, 254, _, _] ? 1 : 0;
+        IPAddress.IsLoopback(address) ? 2 : address.IsIPv6LinkLocal || address.GetAddressBytes() is { Length: 4 } bytes && bytes[0] == 169 && bytes[1] == 254 ? 1 : 0;
 }

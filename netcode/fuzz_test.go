@@ -359,7 +359,7 @@ func FuzzStream(f *testing.F) {
 			}
 		}
 		var segments [][]byte
-		for cuts = append(cuts, 255); len(whole) > 0; {
+		for cuts = append(slices.Clip(cuts), 255); len(whole) > 0; { // the fuzzer's arguments may share memory
 			size := min(1+int(cuts[len(segments)%len(cuts)]), len(whole))
 			header := [kcpHeaderBytes]byte{frameEvents, kcpCommandAt: kcp.IKCP_CMD_PUSH}
 			le.PutUint32(header[kcpSequenceAt:], uint32(len(segments)))

@@ -10,7 +10,7 @@ const maxGoodbyeBytes = 512
 // goodbye is the state of a connection that is closing.
 type goodbye struct {
 	reason   []byte
-	drainBy  time.Time
+	closedAt time.Time
 	giveUpAt time.Time // zero until it is first sent
 	due      bool
 }
@@ -25,7 +25,7 @@ func (c *Conn) Close(reason []byte) {
 		reason = nil
 	}
 	c.awaitingHello = false
-	c.goodbye = &goodbye{reason: append([]byte(nil), reason...), drainBy: time.Now().Add(drainTimeout)}
+	c.goodbye = &goodbye{reason: append([]byte(nil), reason...), closedAt: time.Now()}
 }
 
 // Abandon ends the connection at once, with one goodbye that may be lost.
@@ -47,7 +47,8 @@ func (c *Conn) checkDeadlines(now time.Time) {
 	switch g := c.goodbye; {
 	case g == nil:
 	case g.giveUpAt.IsZero():
-		if c.streams[Events].delivered() || now.After(g.drainBy) {
+		waited := now.Sub(g.closedAt)
+		if c.streams[Events].delivered() || waited > drainTimeout || min(waited, now.Sub(c.lastHeard)) > drainSilence {
 			g.due, g.giveUpAt = true, now.Add(goodbyeTimeout)
 		}
 	case now.After(g.giveUpAt):
@@ -85,7 +86,7 @@ func (c *Conn) NextFlush(now time.Time) time.Time {
 	if c.goodbye != nil || c.streams[Events].urgent() || c.streams[Bulk].urgent() || len(c.notesOut) > 0 {
 		return now.Add(kcpInterval)
 	}
-	next := earlier(c.lastSent.Add(c.pingInterval()), c.lastHeard.Add(c.endpoint.timeout))
+	next := earlier(c.pingDue(), c.lastHeard.Add(c.endpoint.timeout))
 	if c.sent.awaited > 0 || c.streams[Events].busy() || c.streams[Bulk].busy() {
 		next = earlier(next, now.Add(c.rtt.ackTimeout()/2))
 	}
@@ -101,6 +102,15 @@ func (c *Conn) NextFlush(now time.Time) time.Time {
 // Relax lets a link that is often idle ping up to half as often, as far as both ends' timeouts leave time to repeat a lost ping.
 func (c *Conn) Relax(peerTimeout time.Duration) {
 	c.pingEvery = min(min(peerTimeout, c.endpoint.timeout)*2/5, 2*pingAfter)
+}
+
+// pingDue hurries in the last two fifths of the timeout. On a slow path, waiting to learn each ping's fate leaves too few tries.
+func (c *Conn) pingDue() time.Time {
+	hurried := c.lastSent.Add(c.endpoint.timeout / 40)
+	if from := c.lastHeard.Add(c.endpoint.timeout * 3 / 5); hurried.Before(from) {
+		hurried = from
+	}
+	return earlier(hurried, c.lastSent.Add(c.pingInterval()))
 }
 
 // pingInterval has the server wait longer, so that its answer to the client's ping does for both.

@@ -47,7 +47,7 @@ func (e handEnd) keyed(id uint32, peer netip.AddrPort, accepted bool) *Conn {
 	}
 	c := newConn(e.Endpoint, id, peer, send, receive, nil)
 	if c.accepted = accepted; accepted {
-		c.inbox.expect(peer)
+		c.inbox.expect(route{peer: peer})
 	}
 	e.register(c)
 	return c
@@ -93,7 +93,7 @@ func FuzzEnvelope(f *testing.F) {
 				}
 				proven := kind&withCookie != 0 && len(datagram) >= handshakeHeaderBytes+cookieBytes
 				if proven {
-					copy(datagram[handshakeHeaderBytes:], server.acceptor.cookie(attemptOf(datagram), from, time.Now()))
+					copy(datagram[handshakeHeaderBytes:], server.acceptor.cookie(attemptOf(datagram), route{peer: from}, time.Now()))
 				}
 				if kind&later != 0 {
 					time.Sleep(cookieLifetime)

@@ -1,0 +1,69 @@
+package simulation
+
+import (
+	"time"
+
+	"github.com/battlesync/battlesync/client"
+	"github.com/battlesync/battlesync/internal/tamper"
+)
+
+const (
+	overDamage, outOfReach, secondHit = "over damage", "out of reach", "second hit of one swing"
+	// teleportM is further than a horse could run in a whole simulation.
+	teleportM = 12_000
+)
+
+func (s *seat) cheat(p *puppet) {
+	if len(s.others) == 0 || !s.live {
+		return
+	}
+	near, other := s.nearest(p, func(*puppet) bool { return true }), pick(s.dice, s.others...)
+	described, _ := s.battle.Agent(other.index)
+	switch trick := s.dice.IntN(4); {
+	case p.sentry:
+		// A man of an enemy player's never becomes the cheater's own, whom it could reach while alone.
+		if !other.sentry && other.recruit.Kind == client.Foot && s.isEnemyPlayers(described.Party) {
+			s.act(p, client.Swing)
+			s.hit(p, other, client.Hit{}, outOfReach)
+		}
+	case trick == 0 && near != nil:
+		s.act(p, client.Swing)
+		s.hit(p, near, client.Hit{Damage: weaponMaxDamage}, overDamage)
+	case trick == 1 && near != nil:
+		s.act(p, client.Swing)
+		s.hit(p, near, client.Hit{}, "")
+		s.hit(p, near, client.Hit{}, secondHit)
+	case trick == 2 && !p.mounted && p.pose.Position.X < teleportM/2 && s.stage.Phase == client.Fighting && !s.stage.Alone:
+		p.pose.Position.X += teleportM
+		s.note(s.diary, teleported{p.name})
+	case trick == 3 && s.seized == nil:
+		s.seized, s.seizedUntil = other, s.now()+300*time.Millisecond
+		tamper.Seize(s.battle, other.index, true)
+		s.note(s.diary, forged{other.name})
+	}
+}
+
+func (s *seat) isEnemyPlayers(id client.PartyID) bool {
+	for _, party := range s.battle.Parties() {
+		if party.ID == id {
+			return party.Player != 0 && party.Side != s.battle.Side()
+		}
+	}
+	return false
+}
+
+// keepSeizing uploads moves, under the cheater's signature, for an agent of somebody else's.
+func (s *seat) keepSeizing() {
+	p := s.seized
+	if p == nil {
+		return
+	}
+	if s.now() > s.seizedUntil || p.ours || s.puppets[p.index] == nil {
+		tamper.Seize(s.battle, p.index, false)
+		s.seized = nil
+		return
+	}
+	pose := p.pose
+	pose.Flags = p.flags(s.number)
+	s.expect(s.battle.Move(p.index, pose))
+}

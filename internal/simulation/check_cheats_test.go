@@ -1,0 +1,56 @@
+package simulation
+
+import (
+	"time"
+
+	"github.com/battlesync/battlesync/client"
+)
+
+// checkCheats wants no cheater's hit to be shown to anybody, and no teleport to be accepted where docs/rules.md forbids it.
+// Forged moves are the ownership checker's.
+func checkCheats(h *history, fail failFunc) {
+	counted := map[blow]bool{}
+	for _, c := range h.chronicles {
+		for b := range c.verdicts() {
+			counted[b] = true
+		}
+		checkTeleports(c, fail)
+	}
+	for _, d := range h.diaries {
+		for _, hurt := range all[client.Hurt](d.entries) {
+			counted[d.blowOf(hurt)] = true
+		}
+	}
+	for b, c := range h.claims() {
+		// Of two hits, the second is honest if the first was refused.
+		if c.cheat != "" && counted[b] && (c.cheat != secondHit || counted[blow{b.attacker, b.damage - 1}]) {
+			fail("at %v, %v got away with %+v: %s", c.at, c.by, b, c.cheat)
+		}
+	}
+}
+
+// checkTeleports spares an agent that has been in a scene with one member, or whose deployment may not be over for its owner.
+func checkTeleports(c *chronicle, fail failFunc) {
+	const placementLasts = 11 * time.Second
+	var aloneAt time.Duration
+	deployingAt, spared := map[client.PartyID]time.Duration{}, map[string]bool{}
+	for i := 1; i < len(c.ticks); i++ {
+		before, now := &c.ticks[i-1], &c.ticks[i]
+		if len(before.Members) < 2 || len(now.Members) < 2 {
+			aloneAt = now.at
+		}
+		for _, a := range now.Agents {
+			if now.partyOf(&a).Deploying {
+				deployingAt[a.Party] = now.at
+			}
+			spared[a.Troop] = spared[a.Troop] || aloneAt != 0 && now.at-aloneAt < 2*time.Second
+			was := before.figure(a.ID)
+			if was == nil || spared[a.Troop] || was.Mounted || a.Mounted || now.at-deployingAt[a.Party] < placementLasts {
+				continue
+			}
+			if was.Sample.Position.Metres().Distance(a.Sample.Position.Metres()) > teleportM/2 {
+				fail("at %v, battle %d let %s teleport", now.at, c.id, a.Troop)
+			}
+		}
+	}
+}

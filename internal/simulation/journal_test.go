@@ -1,0 +1,78 @@
+package simulation
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/battlesync/battlesync/client"
+)
+
+// journal tells a run in order of time, for a person to search.
+func (h *history) journal() []byte {
+	type line struct {
+		at   time.Duration
+		text string
+	}
+	var lines []line
+	for at, c := range all[cue](h.cues) {
+		lines = append(lines, line{at, fmt.Sprintf("p%d script %+v", c.player, c.what)})
+	}
+	for _, d := range h.diaries {
+		lines = append(lines, line{d.opened, fmt.Sprintf("p%d scene %d opened as client %d", d.player, d.scene, d.client)})
+		for _, e := range d.entries {
+			lines = append(lines, line{e.at, fmt.Sprintf("p%d scene %d %T %+v", d.player, d.scene, e.what, brief(e.what))})
+		}
+	}
+	for _, c := range h.chronicles {
+		var before tick
+		for _, now := range c.ticks {
+			if !slices.Equal(now.Members, before.Members) {
+				lines = append(lines, line{now.at, fmt.Sprintf("server scene %d members %+v", c.id, now.Members)})
+			}
+			for _, s := range now.strikes {
+				lines = append(lines, line{now.at, fmt.Sprintf("server scene %d verdict %+v on %s", c.id, c.blowOf(s), c.names[s.Victim])})
+			}
+			before = now
+		}
+		lines = append(lines, line{c.endedAt, fmt.Sprintf("server scene %d result %+v", c.id, c.result)})
+	}
+	slices.SortStableFunc(lines, func(a, b line) int { return cmp.Compare(a.at, b.at) })
+	text := fmt.Appendf(nil, "%+v\n%+v\n", h.script.config, *h.script.config.Rules)
+	for _, l := range lines {
+		text = fmt.Appendf(text, "%8.3f %s\n", l.at.Seconds(), l.text)
+	}
+	return text
+}
+
+// brief leaves out what is long and opaque.
+func brief(what any) any {
+	switch what := what.(type) {
+	case *checkpoint:
+		return what.at
+	case client.Spawned:
+		what.Visuals = nil
+		return what
+	case reread:
+		what.Visuals = nil
+		return what
+	case client.VisualsArrived:
+		return what.Agent
+	case client.Received:
+		return []any{what.Channel, what.Agents}
+	case client.EntryChanged:
+		return string(asJSON(what.Entry))
+	case client.Ended:
+		return []any{what.Err, what.Result}
+	case surprise:
+		return what.err
+	case sentWave:
+		summary := []any{what.wave}
+		for _, r := range what.army.Agents {
+			summary = append(summary, r.Troop)
+		}
+		return summary
+	}
+	return what
+}

@@ -1,0 +1,200 @@
+package simulation
+
+import (
+	"context"
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/battlesync/battlesync/client"
+)
+
+// seat is a game's stay in a scene. Its picture comes from events alone, as docs/client.md tells a game to build it.
+type seat struct {
+	*game
+	*diary
+	battle *client.Battle
+
+	loadedAt, readyAt time.Duration
+	entered, ready    bool
+	// live is set from a CaughtUp until an Interrupted.
+	live    bool
+	stage   client.Stage
+	waves   map[client.Wave]client.Army
+	puppets map[client.Index]*puppet
+	fighter
+}
+
+// puppet is an agent in a game's picture.
+type puppet struct {
+	*soldier
+	index client.Index
+	looks
+	ours bool
+	// pose and goal count while it is ours.
+	pose client.Pose
+	goal client.Vec3
+	// shownAs is the number in the flags that it was last shown with.
+	shownAs uint16
+}
+
+// looks is what events say of an agent.
+type looks struct {
+	health  int
+	mounted bool
+	mount   client.Index
+	stance  client.Stance
+	visuals string
+}
+
+func looksOf(a client.Agent) looks {
+	return looks{a.Health, a.Mounted, a.Mount, a.Stance, string(a.Visuals)}
+}
+
+func (g *game) takeSeat(b *client.Battle) {
+	s := &seat{game: g, diary: g.openDiary(b.ID()), battle: b, waves: map[client.Wave]client.Army{}, puppets: map[client.Index]*puppet{}}
+	s.place, s.watching = b.Place() != "", b.Place() == "" && b.Side() == client.NoSide
+	s.loadedAt = g.now() + g.dice.spanMs(0, pick(g.dice, 300, 300, 4000))
+	s.readyAt = s.loadedAt + g.dice.spanMs(0, 1500)
+	g.seat = s
+}
+
+func (s *seat) frame() {
+	for _, event := range s.battle.Poll() {
+		s.hear(s.diary, event)
+		s.onEvent(event)
+	}
+	if s.seat != s || s.now() < s.loadedAt {
+		return
+	}
+	if !s.entered {
+		s.enter()
+	}
+	if !s.ready && !s.watching && s.now() >= s.readyAt {
+		s.ready = true
+		s.expect(s.battle.Ready())
+	}
+	s.play()
+}
+
+// expect takes the error of a call that the documentation says must work.
+func (s *seat) expect(err error) {
+	if err != nil {
+		s.note(s.diary, surprise{err})
+	}
+}
+
+func (s *seat) enter() {
+	s.entered = true
+	switch {
+	case s.watching && s.battle.Resume() != nil:
+		_ = s.battle.Enter(client.Army{}) // fails after Spectate, which has entered
+	case s.watching:
+	case s.battle.HasEntered():
+		s.resumed = true
+		s.expect(s.battle.Resume())
+	default:
+		s.waves[0] = s.raiseArmy()
+		s.note(s.diary, sentWave{0, s.waves[0]})
+		s.expect(s.battle.Enter(s.waves[0]))
+	}
+}
+
+func (s *seat) leave() {
+	s.seat, s.seeking = nil, true
+	g := s.game
+	g.errand(10*time.Second, func(ctx context.Context) func() {
+		_ = s.battle.Leave(ctx) // after a break it takes effect all the same
+		return func() { g.seeking = false }
+	})
+}
+
+func (s *seat) onEvent(event client.Event) {
+	switch e := event.(type) {
+	case client.StageChanged:
+		s.stage = e.Stage
+	case client.Interrupted:
+		s.live = false
+	case client.CaughtUp:
+		s.live = true
+		for _, index := range e.Changed {
+			if a, alive := s.battle.Agent(index); alive {
+				s.note(s.diary, reread{a})
+				s.change(index, func(p *puppet) { p.health, p.mounted, p.mount, p.stance = a.Health, a.Mounted, a.Mount, a.Stance })
+			}
+		}
+	case client.Ended:
+		s.seat = nil
+	case client.Fielded:
+		s.onFielded(e)
+	case client.Spawned:
+		s.create(e.Index, e.Troop).looks = looksOf(e.Agent)
+	case client.VisualsArrived:
+		s.change(e.Agent, func(p *puppet) { p.visuals = string(e.Visuals) })
+	case client.Removed:
+		delete(s.puppets, e.Agent)
+		for _, p := range s.puppets {
+			if p.mounted && p.mount == e.Agent {
+				p.mounted, p.mount = false, 0
+			}
+		}
+	case client.Hurt:
+		if !e.Blocked && e.Object == 0 {
+			s.change(e.Victim, func(p *puppet) { p.health = e.Health })
+		}
+	case client.Mounted:
+		s.change(e.Rider, func(p *puppet) {
+			if p.mounted, p.mount = e.On, 0; e.On {
+				p.mount = e.Horse
+			}
+		})
+	case client.StanceChanged:
+		s.change(e.Agent, func(p *puppet) { p.stance = e.Stance })
+	case client.Acquired:
+		s.change(e.Agent, func(p *puppet) { p.ours, p.pose, p.goal = true, e.Pose, e.Pose.Position })
+	case client.Relinquished:
+		s.change(e.Agent, func(p *puppet) { p.ours = false })
+	case client.Corrected:
+		s.change(e.Agent, func(p *puppet) { p.pose = e.To })
+	}
+}
+
+func (s *seat) onFielded(e client.Fielded) {
+	if e.Reason != "" {
+		return
+	}
+	hole := func(position int) bool {
+		return slices.ContainsFunc(e.Holes, func(h client.Hole) bool { return int(h.Position) == position })
+	}
+	for position, r := range s.waves[e.Wave].Agents {
+		if hole(position) {
+			continue
+		}
+		p := s.create(e.First+client.Index(position), r.Troop)
+		p.ours, p.pose, p.goal, p.looks = true, r.Pose, r.Pose.Position, looks{health: r.Health, visuals: string(r.Visuals)}
+		if r.Mounted && !hole(r.Mount) {
+			p.mounted, p.mount = true, e.First+client.Index(r.Mount)
+		}
+	}
+}
+
+func (s *seat) create(index client.Index, name string) *puppet {
+	s.note(s.diary, created{index, name})
+	s.names[index] = name
+	s.puppets[index] = &puppet{soldier: s.soldiers[name], index: index}
+	return s.puppets[index]
+}
+
+func (s *seat) change(index client.Index, change func(*puppet)) {
+	if p := s.puppets[index]; p != nil {
+		change(p)
+	}
+}
+
+// sortedPuppets keeps the order of a map out of the game's choices.
+func (s *seat) sortedPuppets() (all []*puppet) {
+	for _, index := range slices.Sorted(maps.Keys(s.puppets)) {
+		all = append(all, s.puppets[index])
+	}
+	return all
+}

@@ -1,0 +1,73 @@
+package simulation
+
+import (
+	"reflect"
+
+	"github.com/battlesync/battlesync/client"
+)
+
+// tally counts what happened over several seeds, so that a simulation which has gone idle cannot pass.
+type tally map[string]int
+
+var essentials = []string{
+	"bursts of loss", "duplication", "reordering", "damage", "outage", "narrow link", crash, quit, stall, newAddress,
+	"Interrupted", "resumed games", "Acquired", "Relinquished", "Mounted", "Corrected", "Removed", "Received", "Traded", "LootWon", "PickedUp",
+	"actions shed", "hits merged", "holes", "forged", "teleported", overDamage, outOfReach, secondHit,
+	"views of battles", "views of places", "results heard",
+}
+
+func init() {
+	for _, name := range transients { // or else a renamed type would leak unseen
+		essentials = append(essentials, "held "+name)
+	}
+}
+
+func (t tally) add(h *history) {
+	t["battles"] += len(h.chronicles)
+	for _, c := range all[cue](h.cues) {
+		if w, isWeather := c.what.(weather); isWeather {
+			t[w.kind]++
+		} else {
+			t[c.what.(mishap).kind]++
+		}
+	}
+	for _, c := range h.checkpoints {
+		for _, v := range c.scenes {
+			if t["agents compared"] += len(v.agents); v.place {
+				t["views of places"]++
+			} else {
+				t["views of battles"]++
+			}
+		}
+		for _, name := range transients {
+			t["held "+name] += c.census[name]
+		}
+	}
+	for _, d := range h.diaries {
+		if d.resumed {
+			t["resumed games"]++
+		}
+		for _, e := range d.entries {
+			t.addEntry(e.what)
+		}
+	}
+}
+
+func (t tally) addEntry(what any) {
+	t[reflect.TypeOf(what).Name()]++
+	switch what := what.(type) {
+	case client.CaughtUp:
+		t["actions shed"] += what.ActionsShed
+		t["hits merged"] += what.HitsMerged
+	case client.Fielded:
+		t["holes"] += len(what.Holes)
+	case client.Ended:
+		if what.Err == nil {
+			t["results heard"]++
+		}
+	case claimed:
+		if what.cheat != "" {
+			t[what.cheat]++
+		}
+	}
+}

@@ -7,9 +7,9 @@ const trackSamples = 32
 type Track struct {
 	count, head uint8
 	// While hiding, samples up to hiddenThrough serve only as baselines.
-	hiding        bool
-	hiddenThrough Tick
-	ring          [trackSamples]Sample
+	hiding                     bool
+	hiddenThrough, hiddenUntil Tick
+	ring                       [trackSamples]Sample
 }
 
 // at returns the sample that is so many older than the newest.
@@ -59,7 +59,7 @@ func (t *Track) add(sample *Sample, replace bool) (newest *Sample) {
 func (t *Track) around(tick Tick) (before, after *Sample) {
 	back := t.later(tick)
 	shown := t.count
-	if t.hiding {
+	if t.hiding && tick.Since(t.hiddenUntil) < 0 {
 		shown = t.later(t.hiddenThrough)
 		back = min(back, shown)
 	}
@@ -73,7 +73,10 @@ func (t *Track) around(tick Tick) (before, after *Sample) {
 }
 
 // HideStale stops showing what is too old now, for an agent whose samples had stopped coming.
-func (t *Track) HideStale(now Tick) { t.hiding, t.hiddenThrough = true, now.Add(-HorizonTicks) }
+// If none has come two horizons later, the sender's present word had come already, and is shown again.
+func (t *Track) HideStale(now Tick) {
+	t.hiding, t.hiddenThrough, t.hiddenUntil = true, now.Add(-HorizonTicks), now.Add(2*HorizonTicks)
+}
 
 // Touch reads the track's head, and TouchSamples then what Apply will. Doing each for a whole
 // frame first overlaps the cache misses. The results mean nothing.

@@ -11,12 +11,15 @@ internal sealed class Track
 
     // While hiding, the samples up to hiddenThrough serve only as baselines.
     private bool hiding;
-    private uint hiddenThrough;
+    private uint hiddenThrough, hiddenUntil;
 
     public void Clear() => (count, hiding) = (0, false);
 
-    /// <summary>Stops showing what is too old now, for an agent whose samples had stopped coming.</summary>
-    public void HideStale(uint now) => (hiding, hiddenThrough) = (true, now - Sample.HorizonTicks);
+    /// <summary>
+    /// Stops showing what is too old now, for an agent whose samples had stopped coming.
+    /// If none has come two horizons later, the server's present word had come already, and is shown again.
+    /// </summary>
+    public void HideStale(uint now) => (hiding, hiddenThrough, hiddenUntil) = (true, now - Sample.HorizonTicks, now + 2 * Sample.HorizonTicks);
 
     public bool TryFind(uint tick, out Sample sample)
     {
@@ -55,7 +58,7 @@ internal sealed class Track
     /// <summary>Interpolates where it can, and predicts past the newest sample. With none it fails. A rider's curve still needs its mount's.</summary>
     public bool TryFitCurve(uint tick, ref Curve curve)
     {
-        int shown = hiding ? CountAfter(hiddenThrough) : count, later = Math.Min(CountAfter(tick), shown);
+        int shown = hiding && tick.Since(hiddenUntil) < 0 ? CountAfter(hiddenThrough) : count, later = Math.Min(CountAfter(tick), shown);
         if (shown == 0)
         {
             return false;

@@ -13,10 +13,20 @@ func (b *Battle) Seat(info wire.Member) *Member {
 	m := &Member{battle: b, info: info}
 	b.Unlink(m)
 	b.endSolitude()
-	b.members = append(b.members, m)
-	b.broadcast(m.card())
+	predecessor := b.memberWith(info.ID)
+	if b.members = append(b.members, m); predecessor == nil {
+		b.broadcast(m.card())
+	}
 	b.setStage(b.stage.Phase)
 	return m
+}
+
+// memberWith may return nil. A player who leaves and joins again within a tick has two seats until the first is given up.
+func (b *Battle) memberWith(id wire.ClientID) *Member {
+	if i := slices.IndexFunc(b.members, func(m *Member) bool { return m.info.ID == id }); i >= 0 {
+		return b.members[i]
+	}
+	return nil
 }
 
 // Link says that a member has a new connection. One that has entered must then resume.
@@ -69,6 +79,9 @@ func (b *Battle) Unseat(m *Member, how wire.Presence) {
 		b.sides[m.info.Side].lastLoss = wire.ReasonAbandoned
 	}
 	b.broadcast(m.card())
+	if successor := b.memberWith(m.info.ID); successor != nil { // viewers know the two by one ID, so it comes second
+		b.broadcast(successor.card())
+	}
 	b.reassign()
 	m.movement, m.answers, m.agents = nil, nil, nil // its party remembers it for the result
 }

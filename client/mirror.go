@@ -150,6 +150,13 @@ func (b *Battle) onMember(member Member) {
 	}
 }
 
+func (b *Battle) dropUnconfirmedMembers() {
+	for _, member := range sortedValues(b.unconfirmed.members) {
+		member.Presence = Left
+		b.onMember(member)
+	}
+}
+
 func (a *agent) describe(d *wire.Agent) {
 	a.Kind, a.Troop, a.Tag, a.Hero, a.Weapons, a.Stance = d.Kind, d.Troop, d.Tag, d.Hero, d.Weapons, d.Stance
 	a.Health, a.MaxHealth = int(d.Health), int(max(d.Health, d.MaxHealth))
@@ -178,7 +185,9 @@ func (b *Battle) onSpawn(s *wire.Spawn) {
 	before, isNew, afterBreak := a.Agent, !a.announced, b.unconfirmed.agents != nil
 	delete(b.unconfirmed.agents, s.Index)
 	party, now := b.parties[s.Party], b.clock.moment(time.Now())
-	a.describe(&s.Agent)
+	if a.describe(&s.Agent); a.mover != nil && !afterBreak {
+		a.Stance = before.Stance // the server may not have had our latest yet
+	}
 	a.announced, a.Index, a.Party, a.Owner, a.Side, a.lastPose = true, s.Index, s.Party, party.Owner, party.Side, poseOf(s.At)
 	if horse := b.announcedAgent(Index(s.Mount) - 1); horse != a.ridden() {
 		a.setRide(horse, horse != nil, now.Tick.Add(-2*motion.HorizonTicks))
@@ -235,10 +244,6 @@ func (b *Battle) onCaughtUp(m *wire.CaughtUp) {
 		for _, party := range gone.parties {
 			party.Gone, party.Owner = true, 0
 			b.onParty(party)
-		}
-		for _, member := range gone.members {
-			member.Presence = Left
-			b.onMember(member)
 		}
 		b.unconfirmed.agents = nil
 		b.goLive(gone.nextWave)

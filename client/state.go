@@ -104,6 +104,7 @@ func (b *Battle) Members() []Member {
 }
 
 func (b *Battle) onStage(stage Stage) {
+	b.dropUnconfirmedMembers() // the first Stage on a link ends the list of members
 	if stage == b.stage {
 		return
 	}

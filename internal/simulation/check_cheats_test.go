@@ -40,7 +40,7 @@ func checkTeleports(c *chronicle, fail failFunc) {
 			aloneAt = now.at
 		}
 		for _, a := range now.Agents {
-			if now.partyOf(&a).Deploying {
+			if now.partyOf(&a).Deploying || deployingAt[a.Party] == 0 { // a deployment may take less than a tick
 				deployingAt[a.Party] = now.at
 			}
 			spared[a.Troop] = spared[a.Troop] || aloneAt != 0 && now.at-aloneAt < 2*time.Second

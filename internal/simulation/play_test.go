@@ -143,12 +143,11 @@ func (s *seat) fight(p *puppet) {
 		s.cheat(p)
 	case d.every(1):
 		s.ride(p)
-	case d.every(1):
+	case d.every(1) && s.live:
 		stance := client.Stance{MainHand: uint8(d.IntN(3)), Channels: [2]client.Channel{{Animation: int32(s.next())}}}
 		s.remark("sets the stance of %s to %v", p.name, stance)
-		if s.expect(b.SetStance(p.index, stance)); s.live {
-			p.stance = stance
-		}
+		p.stance = stance
+		s.expect(b.SetStance(p.index, stance))
 	case d.every(1.5):
 		s.write(s.diary, b.Send, pick(d, slices.Concat(s.ours, s.others)...))
 	case d.every(8):

@@ -109,7 +109,7 @@ func (b *Battle) onAdmitted(admitted *wire.Admitted) {
 	}
 	switch {
 	case !admitted.Entered:
-		b.unconfirmed.members = maps.Clone(b.members)
+		b.unconfirmed.members = maps.Clone(b.members) // no Resumed will come
 		b.goLive(0)
 	case b.entered:
 		b.askToResume()

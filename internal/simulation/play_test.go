@@ -143,11 +143,8 @@ func (s *seat) fight(p *puppet) {
 		s.cheat(p)
 	case d.every(1):
 		s.ride(p)
-	case d.every(1) && s.live:
-		stance := client.Stance{MainHand: uint8(d.IntN(3)), Channels: [2]client.Channel{{Animation: int32(s.next())}}}
-		s.remark("sets the stance of %s to %v", p.name, stance)
-		p.stance = stance
-		s.expect(b.SetStance(p.index, stance))
+	case d.every(1):
+		s.changeStance(p)
 	case d.every(1.5):
 		s.write(s.diary, b.Send, pick(d, slices.Concat(s.ours, s.others)...))
 	case d.every(8):
@@ -173,6 +170,15 @@ func (s *seat) nearest(to *puppet, fit func(*puppet) bool) (found *puppet) {
 		}
 	}
 	return found
+}
+
+func (s *seat) changeStance(p *puppet) {
+	p.stance = client.Stance{MainHand: uint8(s.dice.IntN(3)), Channels: [2]client.Channel{{Animation: int32(s.next())}}}
+	s.remark("sets the stance of %s to %v", p.name, p.stance)
+	s.expect(s.battle.SetStance(p.index, p.stance))
+	if a, alive := s.battle.Agent(p.index); alive && !s.live { // in a break the client drops it
+		p.stance = a.Stance
+	}
 }
 
 func (s *seat) ride(p *puppet) {

@@ -203,10 +203,14 @@ func (s *scene) decide(now time.Time) {
 	for _, st := range s.seats {
 		s.readMovement(st)
 	}
-	s.seats = slices.DeleteFunc(s.seats, func(st *seat) bool {
-		s.readMessages(st)
-		return s.checkPresence(st, now)
-	})
+	// A mod message goes through the seats, so they must be whole after each step, as they are not within slices.DeleteFunc.
+	for i := 0; i < len(s.seats); {
+		if s.readMessages(s.seats[i]); s.checkPresence(s.seats[i], now) {
+			s.seats = slices.Delete(s.seats, i, i+1)
+		} else {
+			i++
+		}
+	}
 	s.battle.End()
 	violations := s.battle.Violations()
 	for i := range violations {

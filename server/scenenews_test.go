@@ -192,17 +192,19 @@ func TestSceneMessagesOutlastTheReceiversBreak(t *testing.T) {
 
 func TestAMessageComesOnceOnTheTickWhenAMemberLeaves(t *testing.T) {
 	inWorld(t, Config{}, func(w *world) {
-		a, b := w.duel()
+		a, _ := w.duel()
+		receiver := w.join(a.battle.ID(), client.Attackers, army(1, 40))
 		sender, sent := w.join(a.battle.ID(), client.Attackers, army(1, 50)), 0
 		w.play(time.Second)
 		sender.onTick = func() { sent++; testkit.Must(w, sender.battle.Send(client.Message{Channel: "count"})) }
+		w.play(time.Second)
 		left := make(chan error)
 		go func() { left <- a.battle.Leave(w.Context()) }()
 		w.play(time.Second)
 		sender.onTick = nil
 		testkit.Must(w, <-left)
 		w.play(time.Second)
-		expect(w, "messages", len(eventsOf[client.Received](b)), sent)
+		expect(w, "messages", len(eventsOf[client.Received](receiver)), sent)
 	})
 }
 

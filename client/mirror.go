@@ -73,6 +73,8 @@ type agent struct {
 
 	Agent
 	wasOurs bool
+	// saidStance is the last that this client sent, or nil.
+	saidStance *Stance
 	// lastPose stands in while the track is empty.
 	lastPose Pose
 }

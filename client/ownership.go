@@ -64,4 +64,8 @@ func (b *Battle) settleOwner(a *agent) {
 	m.ride(a.ridden(), now)
 	b.addMover(m, a)
 	b.queue.push(Acquired{a.Index, m.pose, m})
+	if a.saidStance != nil && *a.saidStance != a.Stance { // that of an earlier spell may still be on its way, and would count
+		a.saidStance = new(a.Stance)
+		_ = b.tell(&wire.StanceChange{Agent: a.Index, Stance: a.Stance}) // within its limits
+	}
 }

@@ -42,7 +42,7 @@ func (b *Battle) SetStance(agent Index, stance Stance) error {
 	if int(max(stance.MainHand, stance.OffHand)) > len(a.Weapons) {
 		return errors.New("the stance wields a slot that the agent does not have")
 	}
-	a.Stance = stance
+	a.Stance, a.saidStance = stance, &stance
 	return b.tell(&wire.StanceChange{Agent: agent, Stance: stance})
 }
 

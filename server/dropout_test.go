@@ -276,3 +276,36 @@ func TestLeavingWhileReconnecting(t *testing.T) {
 		expectResult(w, b, client.Defenders, wire.ReasonAbandoned)
 	})
 }
+
+func TestAStanceFromAnEarlierSpellDoesNotSplitTheViewers(t *testing.T) {
+	inWorld(t, Config{}, func(w *world) {
+		a, b := w.duel()
+		id := a.battle.ID()
+		ally := w.join(id, client.Attackers, army(1, 50))
+		restart := func(port uint16) {
+			var err error
+			a.cut()
+			a, err = w.dialFrom(port, client.Options{Session: a.Session()})
+			testkit.Must(w, err)
+		}
+		w.play(time.Second)
+		restart(2000)
+		w.play(time.Second)
+		ally.socket.SetLinks(deadLink, slowLink)
+		testkit.Must(w, ally.battle.SetStance(1, client.Stance{MainHand: 1}))
+
+		var err error
+		a.battle, err = a.Rejoin(w.Context(), id)
+		testkit.Must(w, errors.Join(err, a.battle.Resume()))
+		w.play(time.Second / 2)
+		testkit.Must(w, a.battle.SetStance(0, client.Stance{OffHand: 1}))
+		w.play(time.Second / 4)
+		restart(2001)
+		w.play(time.Second / 4)
+		ally.mend()
+		w.play(3 * time.Second)
+		expect(w, "the ally's breaks", len(eventsOf[client.Interrupted](ally)), 0)
+		expect(w, "agents that it took over, twice", len(eventsOf[client.Acquired](ally)), 6)
+		expectAgreement(w, 9, b, ally)
+	})
+}

@@ -63,7 +63,7 @@ func (b *Battle) mount(m *Member, request *wire.Mount) {
 	if !request.On {
 		b.getOff(rider, at)
 		b.showRide(rider, nil)
-		b.retryMove(rider)
+		b.retryOnFoot(rider)
 		return
 	}
 	if !b.mayPlace(rider.party, at) && !b.unwatched(m) {
@@ -112,8 +112,16 @@ func (b *Battle) breakRide(a *agent) {
 		sample.Tick++
 		b.accept(rider, &sample)
 		rider.streamed = false
-		b.retryMove(rider)
+		b.retryOnFoot(rider)
 	}
+}
+
+// retryOnFoot follows getOff. A rest that began before the server had the man on foot still holds, and will not be sent again.
+func (b *Battle) retryOnFoot(man *agent) {
+	if sample := man.waiting; sample != nil && sample.Resting() && !sample.Riding() {
+		sample.Tick = motion.Later(sample.Tick, man.accepted.Tick+1)
+	}
+	b.retryMove(man)
 }
 
 // showRide tells those whose ownership it touches at once, even if they are behind.

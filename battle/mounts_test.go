@@ -1,0 +1,29 @@
+package battle
+
+import (
+	"testing"
+
+	"github.com/battlesync/battlesync/netcode/motion"
+	"github.com/battlesync/battlesync/netcode/wire"
+)
+
+func TestARestOnFootCountsThoughItsDismountingComesLate(t *testing.T) {
+	for name, part := range map[string]func(*arena, motion.Tick){
+		"the dismounting arrives": func(a *arena, at motion.Tick) { a.red.say(&wire.Mount{Rider: sword, Horse: horse, Tick: uint32(at)}) },
+		"the horse dies first":    func(a *arena, _ motion.Tick) { a.red.kill(sword, horse) },
+	} {
+		t.Run(name, func(t *testing.T) {
+			a := newArena(t, func(r *Rules) { r.FriendlyFire = true })
+			a.red.say(&wire.Mount{Rider: sword, Horse: horse, On: true, Tick: uint32(a.now)})
+			a.wait(2)
+			dismountedAt := a.now
+			a.wait(2)
+			a.red.upload(sword, motion.Sample{Tick: a.now, State: motion.State{Position: motion.Vec3{X: 1}.Steps()}})
+			a.wait(10 * rate)
+			a.red.moveTo(horse, 0, 0)
+			part(a, dismountedAt)
+			a.wait(3)
+			expect(a, "where he stands", a.red.agentAt(sword).position().Metres(), motion.Vec3{X: 1})
+		})
+	}
+}

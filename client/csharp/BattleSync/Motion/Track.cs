@@ -58,7 +58,7 @@ internal sealed class Track
     /// <summary>Interpolates where it can, and predicts past the newest sample. With none it fails. A rider's curve still needs its mount's.</summary>
     public bool TryFitCurve(uint tick, ref Curve curve)
     {
-        int shown = hiding && tick.Since(hiddenUntil) < 0 ? CountAfter(hiddenThrough) : count, later = Math.Min(CountAfter(tick), shown);
+        int shown = IsHiding(tick) ? CountAfter(hiddenThrough) : count, later = Math.Min(CountAfter(tick), shown);
         if (shown == 0)
         {
             return false;
@@ -77,6 +77,17 @@ internal sealed class Track
         }
         return true;
     }
+
+    /// <summary>Keeps a curve from outlasting the hiding, whose end nothing announces.</summary>
+    public void EndWithHiding(uint tick, ref Curve curve)
+    {
+        if (IsHiding(tick))
+        {
+            curve.EndAt(hiddenUntil);
+        }
+    }
+
+    private bool IsHiding(uint tick) => hiding && tick.Since(hiddenUntil) < 0;
 
     /// <summary>Returns the sample that is so many older than the newest.</summary>
     private ref Sample Back(int older) => ref ring[(head - older) & (Capacity - 1)];

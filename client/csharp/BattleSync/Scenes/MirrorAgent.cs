@@ -16,6 +16,9 @@ internal sealed class MirrorAgent(uint index, ChangedAgents changed)
     /// <summary>Is replaced, never changed, since notices share it.</summary>
     public Wire.Agent Description { get; set; } = new();
 
+    /// <summary>The last that this client sent.</summary>
+    public Wire.Stance? SaidStance { get; set; }
+
     public ushort Party { get; set; }
 
     public uint Owner { get; set; }
@@ -135,5 +138,6 @@ internal sealed class MirrorAgent(uint index, ChangedAgents changed)
         {
             curve.Hold(tick, Mover?.Pose ?? LastPose, lasts: Mover is null);
         }
+        Track.EndWithHiding(tick, ref curve);
     }
 }

@@ -25,7 +25,7 @@ internal sealed partial class SceneLink
         if (!mover.IsOver && IsLive && !stance.Continues(Stance.Of(mover.Agent.Description.Stance)))
         {
             mover.Agent.Description = mover.Agent.Description with { Stance = stance.ToWire() };
-            Tell(new StanceChange { Agent = mover.Agent.Index, Stance = mover.Agent.Description.Stance });
+            SayStance(mover.Agent);
         }
     }
 
@@ -51,6 +51,8 @@ internal sealed partial class SceneLink
         }
         rider.Ride(horse, Now);
     }
+
+    private void SayStance(MirrorAgent agent) => Tell(new StanceChange { Agent = agent.Index, Stance = agent.SaidStance = agent.Description.Stance });
 
     private MirrorAgent? Announced(uint index) => agents.Find(index) is { IsAnnounced: true } agent ? agent : null;
 
@@ -213,6 +215,10 @@ internal sealed partial class SceneLink
             var next = new Mover(agent, unconfirmed is null ? agent.PoseAt(now) : agent.LastPose) { Party = agent.Party, Tenure = party.Tenure };
             next.Ride(agent.Mount, now);
             Notices.Push(new OwnerChange(agent.Index, StartMoving(next)));
+            if (agent.SaidStance is { } said && said != agent.Description.Stance) // that of an earlier spell may still be on its way, and would count
+            {
+                SayStance(agent);
+            }
         }
     }
 

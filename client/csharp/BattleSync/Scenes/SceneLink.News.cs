@@ -63,6 +63,7 @@ internal sealed partial class SceneLink
 
     private void OnStage(Wire.Stage stage)
     {
+        unconfirmedMembers.ToList().ForEach(id => OnMember(Members[id] with { Presence = (byte)Presence.Left }));
         if (Stage.Alone && !stage.Alone)
         {
             EndSolitude();
@@ -75,7 +76,7 @@ internal sealed partial class SceneLink
 
     private void OnMember(Wire.Member member)
     {
-        unconfirmed?.Members.Remove(member.Id);
+        unconfirmedMembers.Remove(member.Id);
         if (member != Members.Find(member.Id))
         {
             Notices.Push(new Heard(Members[member.Id] = member));

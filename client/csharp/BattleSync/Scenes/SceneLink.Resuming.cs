@@ -19,6 +19,9 @@ internal sealed partial class SceneLink
     /// <summary>Is set while the present state arrives after a break. What that does not mention is gone.</summary>
     private Unconfirmed? unconfirmed;
 
+    /// <summary>Members that the list on a new connection has not named yet. The first Stage ends that list.</summary>
+    private SortedSet<uint> unconfirmedMembers = [];
+
     /// <summary>Is false from a break until the present state has come, and after the end.</summary>
     public bool IsLive { get; private set; }
 
@@ -136,6 +139,7 @@ internal sealed partial class SceneLink
         {
             Array.ForEach(Data.Replace(admitted.Data), change => Notices.Push(new DataNews(change)));
         }
+        unconfirmedMembers = [.. Members.Keys];
         if (!WasEntered)
         {
             GoLive(0);
@@ -159,7 +163,7 @@ internal sealed partial class SceneLink
     }
 
     private void OnResumed(Resumed resumed) =>
-        unconfirmed = new Unconfirmed(resumed.NextWave, [.. agents.Keys], [.. Members.Keys], [.. Parties.Keys], [.. Objects.Keys], [.. Drops.Keys]);
+        unconfirmed = new Unconfirmed(resumed.NextWave, [.. agents.Keys], [.. Parties.Keys], [.. Objects.Keys], [.. Drops.Keys]);
 
     private void OnCaughtUp(CaughtUp caughtUp)
     {
@@ -169,7 +173,6 @@ internal sealed partial class SceneLink
             gone.Objects.ToList().ForEach(id => OnObject(new Wire.Object { Id = id, Removed = true }));
             gone.Drops.ToList().ForEach(id => OnPickUp(new PickUp { Id = id }));
             gone.Parties.ToList().ForEach(id => OnParty(Parties[id] with { Gone = true, Owner = 0 }));
-            gone.Members.ToList().ForEach(id => OnMember(Members[id] with { Presence = (byte)Presence.Left }));
             unconfirmed = null;
             GoLive(gone.NextWave);
         }
@@ -188,6 +191,5 @@ internal sealed partial class SceneLink
         }
     }
 
-    private sealed record Unconfirmed(
-        uint NextWave, SortedSet<uint> Agents, SortedSet<uint> Members, SortedSet<ushort> Parties, SortedSet<uint> Objects, SortedSet<uint> Drops);
+    private sealed record Unconfirmed(uint NextWave, SortedSet<uint> Agents, SortedSet<ushort> Parties, SortedSet<uint> Objects, SortedSet<uint> Drops);
 }

@@ -33,6 +33,27 @@ internal static class OwnershipTests
     }
 
     [Test]
+    private static void AStanceOutlastsAnOlderDescription()
+    {
+        using var offline = new OfflineGame();
+        var game = offline.Enter(Puppet.Man(1));
+        game.Battle.SetStance(game[1], game[1].Stance = Drawn);
+        offline.Tell(OfflineGame.Spawn(0, 1), new W.CaughtUp());
+        offline.Client.Poll();
+        Check.Equal(Drawn, game.Battle.GetInfo(game[1])!.Stance);
+    }
+
+    [Test]
+    private static void AStanceFromAnEarlierSpellIsOverruled()
+    {
+        using var offline = new OfflineGame();
+        var game = offline.Enter(Puppet.Man(1));
+        game.Battle.SetStance(game[1], game[1].Stance = Drawn);
+        offline.Tell(new W.Party { Id = 1, Owner = 2, Tenure = 1 }, new W.StanceChange(), new W.Party { Id = 1, Owner = OfflineGame.Self, Tenure = 2 });
+        Check.Same([Drawn, default], OfflineGame.TakeSent<W.StanceChange>(offline.Scene).Select(change => Stance.Of(change.Stance)));
+    }
+
+    [Test]
     private static void AMountingThatWasNeverSentIsUndone()
     {
         using var offline = new OfflineGame();

@@ -203,6 +203,9 @@ func declare(r *Recruit, army []Recruit, ridden map[int]bool) (wire.Agent, error
 func (b *Battle) enlist(wave *pendingWave, first Index) {
 	for position, r := range wave.recruits {
 		a := &agent{announced: true, lastPose: r.Pose, Agent: Agent{Index: first + Index(position), Owner: b.self, Side: b.ticket.Side, Visuals: r.Visuals}}
+		if early := b.agents[a.Index]; early != nil && !early.announced { // it has changed hands already, and its movement came first
+			a.track, a.heardAt = early.track, early.heardAt
+		}
 		a.describe(&wave.message.Agents[position])
 		b.agents[a.Index], wave.enlisted = a, append(wave.enlisted, a)
 		b.addMover(&mover{index: a.Index, pose: r.Pose}, a)

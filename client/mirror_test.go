@@ -3,9 +3,11 @@ package client
 import (
 	"slices"
 	"testing"
+	"time"
 
 	"github.com/battlesync/battlesync/internal/testkit"
 	"github.com/battlesync/battlesync/netcode"
+	"github.com/battlesync/battlesync/netcode/motion"
 	"github.com/battlesync/battlesync/netcode/wire"
 )
 
@@ -14,7 +16,7 @@ func offlineBattle() battleUser {
 	b := battleUser{&Battle{self: 1, queue: eventQueue{condense: condenseBattle}}}
 	b.init(wire.MaxSceneMessageBytes)
 	b.mirror = mirror{agents: map[Index]*agent{}, parties: map[PartyID]Party{}, members: map[ID]Member{}}
-	b.conn, b.movers = netcode.Closed(), map[Index]*mover{}
+	b.conn, b.movers, b.waves = netcode.Closed(), map[Index]*mover{}, map[Wave]*pendingWave{}
 	b.onAdmitted(&wire.Admitted{TickRateHz: 30})
 	return b
 }
@@ -52,5 +54,37 @@ func TestOnlyABreakUndoesAStanceThatTheServerHasNotHad(t *testing.T) {
 	b.hear(&wire.Resumed{}, &wire.Party{ID: 1, Owner: 1}, described, &wire.CaughtUp{})
 	if a, alive := b.Agent(0); !alive || a.Stance == drawn {
 		t.Errorf("after a break, the agent is %+v", a)
+	}
+}
+
+func TestAMountingFromAnEarlierSpellCountsInTheNext(t *testing.T) {
+	b := offlineBattle()
+	testkit.Must(t, b.Enter(Army{Agents: []Recruit{{Health: 1}, {Health: 1, Kind: Horse}}}))
+	b.hear(&wire.Party{ID: 1, Owner: 1}, &wire.Fielded{Party: 1})
+	testkit.Must(t, b.Mount(0, 1))
+	b.hear(&wire.Party{ID: 1, Owner: 1, Tenure: 2}, &wire.Mount{Horse: 1, On: true, Party: 1})
+	b.Poll()
+	testkit.Must(t, b.Move(1, Pose{Position: Vec3{X: 1}}))
+	if rider, _ := b.Sample(0, time.Now()); rider.Position.X != 1 {
+		t.Errorf("the rider is at %v, and not on his horse", rider.Position)
+	}
+}
+
+func TestMovementThatOvertakesAWavesAnswerIsKept(t *testing.T) {
+	b := offlineBattle()
+	testkit.Must(t, b.Enter(Army{}))
+	b.hear(&wire.Party{ID: 1, Owner: 1}, &wire.Fielded{Party: 1})
+	wave, err := b.Reinforce(Army{Agents: []Recruit{{Health: 1}}})
+	testkit.Must(t, err)
+
+	var table motion.Table
+	server, now, frame := motion.NewSender(&table, 30, motion.Download), motion.Tick(b.now()), make([]byte, 1000)
+	server.Add(table.Add(motion.Sample{Tick: now, State: motion.State{Position: Vec3{X: 1}.Steps()}}), 0)
+	server.Rank(now, nil, 0)
+	server.Allow(len(frame))
+	b.onMovement(frame[:server.Fill(0, frame)], time.Now())
+	b.hear(&wire.Fielded{Wave: uint32(wave), Party: 1}, &wire.Party{ID: 1, Owner: 2, Tenure: 1})
+	if seen, _ := b.Sample(0, time.Now()); seen.Position.X != 1 {
+		t.Errorf("it is shown at %v", seen.Position)
 	}
 }

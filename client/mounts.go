@@ -29,6 +29,7 @@ func (b *Battle) Mount(rider, horse Index) error {
 	if mount.Kind != Horse || b.agents[rider].Kind != Foot || m.horse != nil {
 		return fmt.Errorf("agent %d cannot mount %d: that takes a man on foot, and a horse", rider, horse)
 	}
+	m.askedToRide = true
 	m.ride(mount, b.clock.moment(time.Now()))
 	return b.tell(&wire.Mount{Rider: rider, Horse: horse, On: true, Tick: b.now(), ViewLagTicks: b.viewLagTicks()})
 }
@@ -46,6 +47,7 @@ func (b *Battle) Dismount(rider Index) error {
 		return nil
 	}
 	horse := m.horse.Index
+	m.askedToRide = true
 	m.ride(nil, b.clock.moment(time.Now()))
 	return b.tell(&wire.Mount{Rider: rider, Horse: horse, Tick: b.now()})
 }
@@ -84,8 +86,9 @@ func (b *Battle) onMount(m *wire.Mount) {
 		return // it comes whole when it is announced
 	}
 	rider.setRide(horse, m.On, motion.Tick(m.Tick))
-	if own := rider.mover; own != nil && m.On && own.wanted == horse {
-		own.ride(horse, b.clock.moment(time.Now()))
+	// If the game has not asked in this spell, it did in an earlier one.
+	if own := rider.mover; own != nil && (m.On && own.wanted == horse || !own.askedToRide) {
+		own.ride(rider.ridden(), b.clock.moment(time.Now()))
 	}
 	b.queue.push(Mounted{m.Rider, m.Horse, m.On, b.clock.timeOf(m.Tick)})
 }

@@ -22,6 +22,8 @@ type mover struct {
 
 	// horse is what it rides, as soon as the game says so. If the server refuses, wanted may yet be granted.
 	horse, wanted *agent
+	// askedToRide is set once the game has asked to mount or dismount.
+	askedToRide bool
 	// lookRad is a rider's yaw less its horse's, as of its last Move.
 	lookRad float64
 	moved   bool

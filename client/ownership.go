@@ -8,6 +8,9 @@ import (
 	"github.com/battlesync/battlesync/netcode/wire"
 )
 
+// firstSampleWait is how long an agent that has changed hands is shown where we left it, if no sample comes.
+const firstSampleWait = 1500 * time.Millisecond
+
 func (b *Battle) onParty(p Party) {
 	delete(b.unconfirmed.parties, p.ID)
 	old, known := b.parties[p.ID]
@@ -46,7 +49,7 @@ func (b *Battle) settleOwner(a *agent) {
 		}
 		b.removeMover(a.Index)
 		if time.Since(a.heardAt) > time.Second { // or else its movement has overtaken this news
-			a.track.HideStale(now.Tick)
+			a.track.HideStale(now.Tick, int(b.clock.ticksIn(firstSampleWait)))
 		}
 		a.mover, a.heardAt = nil, time.Now()
 		if !ours {

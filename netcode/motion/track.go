@@ -73,9 +73,9 @@ func (t *Track) around(tick Tick) (before, after *Sample) {
 }
 
 // HideStale stops showing what is too old now, for an agent whose samples had stopped coming.
-// If none has come two horizons later, the sender's present word had come already, and is shown again.
-func (t *Track) HideStale(now Tick) {
-	t.hiding, t.hiddenThrough, t.hiddenUntil = true, now.Add(-HorizonTicks), now.Add(2*HorizonTicks)
+// If none comes within waitTicks, the sender's present word had come already, and is shown again.
+func (t *Track) HideStale(now Tick, waitTicks int) {
+	t.hiding, t.hiddenThrough, t.hiddenUntil = true, now.Add(-HorizonTicks), now.Add(waitTicks)
 }
 
 // Touch reads the track's head, and TouchSamples then what Apply will. Doing each for a whole

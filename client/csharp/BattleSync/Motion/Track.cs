@@ -17,9 +17,9 @@ internal sealed class Track
 
     /// <summary>
     /// Stops showing what is too old now, for an agent whose samples had stopped coming.
-    /// If none has come two horizons later, the server's present word had come already, and is shown again.
+    /// If none comes within waitTicks, the server's present word had come already, and is shown again.
     /// </summary>
-    public void HideStale(uint now) => (hiding, hiddenThrough, hiddenUntil) = (true, now - Sample.HorizonTicks, now + 2 * Sample.HorizonTicks);
+    public void HideStale(uint now, uint waitTicks) => (hiding, hiddenThrough, hiddenUntil) = (true, now - Sample.HorizonTicks, now + waitTicks);
 
     public bool TryFind(uint tick, out Sample sample)
     {

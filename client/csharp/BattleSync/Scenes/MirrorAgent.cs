@@ -8,7 +8,7 @@ internal sealed class MirrorAgent(uint index, ChangedAgents changed)
     public uint Index { get; } = index;
 
     /// <summary>Whoever changes it calls NoteChange, or sets a property that does.</summary>
-    public Track Track { get; } = new();
+    public Track Track { get; init; } = new();
 
     /// <summary>Is false while only its movement or its visuals have come.</summary>
     public bool IsAnnounced { get; set; }

@@ -30,6 +30,9 @@ internal sealed class Mover(MirrorAgent agent, Pose pose)
     /// <summary>What it last asked to ride. After a refusal of an earlier request, that may yet be granted.</summary>
     public MirrorAgent? WantedHorse { get; set; }
 
+    /// <summary>Whether the game has asked to mount or dismount.</summary>
+    public bool HasAskedToRide { get; set; }
+
     /// <summary>Was made alone in the scene, and is sent only if it hits.</summary>
     public Wire.Action? HeldSwing { get; set; }
 

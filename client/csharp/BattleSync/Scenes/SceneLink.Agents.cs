@@ -8,6 +8,9 @@ namespace BattleSync.Scenes;
 // Who is on the field, who owns each, and who rides what.
 internal sealed partial class SceneLink
 {
+    /// <summary>How long an agent that has changed hands is shown where we left it, if no sample comes.</summary>
+    private const double FirstSampleWaitS = 1.5;
+
     private readonly Dictionary<uint, MirrorAgent> agents = [];
     private readonly byte[]?[] looks = new byte[Limits.MaxLooks + 1][];
 
@@ -49,6 +52,7 @@ internal sealed partial class SceneLink
         {
             Tell(new Mount { Rider = rider.Agent.Index, Horse = horse.Index, On = true, Tick = Now.Tick, ViewLagTicks = ViewLagTicks() });
         }
+        rider.HasAskedToRide = true;
         rider.Ride(horse, Now);
     }
 
@@ -152,9 +156,10 @@ internal sealed partial class SceneLink
         if (Announced(mount.Rider) is { } rider) // or else it comes whole when it is announced
         {
             rider.SetMount(mount.On ? horse : null, mount.Tick);
-            if (mount.On && rider.Mover?.WantedHorse == horse)
+            // If the game has not asked in this spell, it did in an earlier one.
+            if (rider.Mover is { } own && (mount.On && own.WantedHorse == horse || !own.HasAskedToRide))
             {
-                rider.Mover.Ride(horse, Now);
+                own.Ride(rider.Mount, Now);
             }
             Notices.Push(new Heard(mount));
         }
@@ -201,7 +206,7 @@ internal sealed partial class SceneLink
             StopMoving(agent);
             if ((Clock.Now - agent.HeardAt).TotalSeconds > 1) // or else its movement has overtaken this news
             {
-                agent.Track.HideStale(now.Tick);
+                agent.Track.HideStale(now.Tick, (uint)(FirstSampleWaitS * TickRateHz));
             }
             agent.HeardAt = Clock.Now;
             if (!ours)

@@ -65,9 +65,12 @@ internal sealed partial class SceneLink
         wave.Movers = Enumerable.Range(0, declared.Length).Map(position =>
         {
             uint index = first + (uint)position;
+            var overtaken = agents.Find(index) is { IsAnnounced: false } known ? known : null; // it has changed hands already, and its movement came first
             Forget(index);
             var agent = agents[index] = new MirrorAgent(index, Changed)
             {
+                Track = overtaken?.Track ?? new(),
+                HeardAt = overtaken?.HeardAt ?? default,
                 IsAnnounced = true,
                 Description = declared[position],
                 LastPose = wave.Poses[position],

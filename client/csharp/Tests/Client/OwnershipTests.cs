@@ -1,3 +1,4 @@
+using BattleSync.Motion;
 using BattleSync.Tests.Game;
 using W = BattleSync.Wire;
 
@@ -62,6 +63,33 @@ internal static class OwnershipTests
         game.Battle.Mount(game[1], game[1].Mount = game[2]);
         offline.Client.Poll();
         Check.That(game[1].Mount is null && game.Refusals.Single().Reason == Reasons.Late);
+    }
+
+    [Test]
+    private static void AMountingFromAnEarlierSpellCountsInTheNext()
+    {
+        using var offline = new OfflineGame();
+        var game = offline.Enter(Puppet.Man(1), Puppet.Horse(2));
+        game.Battle.Mount(game[1], game[1].Mount = game[2]);
+        offline.Tell(new W.Party { Id = 1, Owner = OfflineGame.Self, Tenure = 2 }, new W.Mount { Horse = 1, On = true, Party = 1 });
+        offline.Client.Poll();
+        OfflineGame.TakeSent<W.Mount>(offline.Scene);
+        game.Battle.Dismount(game[1]);
+        Check.Same([false], OfflineGame.TakeSent<W.Mount>(offline.Scene).Select(mount => mount.On));
+    }
+
+    [Test]
+    private static void MovementThatOvertakesAWavesAnswerIsKept()
+    {
+        using var offline = new OfflineGame();
+        var (game, sender, frame) = (offline.Enter(), new Sender(30, everySample: false), new byte[1200]);
+        _ = game.Battle.ReinforceAsync([Puppet.Man(1)]);
+        uint tick = offline.Scene.Now.Tick;
+        sender.Add(0, new Sample { Tick = tick, X = 64 });
+        sender.Allow(sender.Rank(tick, []));
+        offline.Scene.Receive(new ArraySegment<byte>(frame, 0, sender.Fill(0, frame, 0, frame.Length)), BattleSync.Transport.Clock.Now);
+        offline.Tell(new W.Fielded { Wave = 1, Party = 1 }, new W.Party { Id = 1, Owner = 2, Tenure = 1 });
+        Check.Equal(1, offline.Scene.Describe(0)!.Pose.Position.X);
     }
 
     [Test]

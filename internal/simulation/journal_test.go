@@ -3,11 +3,16 @@ package simulation
 import (
 	"cmp"
 	"fmt"
+	"maps"
+	"regexp"
 	"slices"
 	"time"
 
 	"github.com/battlesync/battlesync/client"
 )
+
+// pointer matches what would tell two equal runs apart.
+var pointer = regexp.MustCompile(`0x[0-9a-f]+`)
 
 // journal tells a run in order of time, for a person to search.
 func (h *history) journal() []byte {
@@ -25,7 +30,8 @@ func (h *history) journal() []byte {
 			lines = append(lines, line{e.at, fmt.Sprintf("p%d scene %d %T %+v", d.player, d.scene, e.what, brief(e.what))})
 		}
 	}
-	for _, c := range h.chronicles {
+	for _, id := range slices.Sorted(maps.Keys(h.chronicles)) {
+		c := h.chronicles[id]
 		var before tick
 		for _, now := range c.ticks {
 			if !slices.Equal(now.Members, before.Members) {
@@ -43,7 +49,7 @@ func (h *history) journal() []byte {
 	for _, l := range lines {
 		text = fmt.Appendf(text, "%8.3f %s\n", l.at.Seconds(), l.text)
 	}
-	return text
+	return pointer.ReplaceAll(text, nil)
 }
 
 // brief leaves out what is long and opaque.

@@ -2,15 +2,9 @@ package simulation
 
 import (
 	"flag"
-	"fmt"
-	"os"
-	"os/exec"
 	"path/filepath"
 	"regexp"
-	"strings"
 	"testing"
-
-	"github.com/battlesync/battlesync/internal/testkit"
 )
 
 var plant = flag.Bool("plant", false, "build the product with each planted fault, and want its checker to catch it")
@@ -39,16 +33,10 @@ func TestCheckersCatchPlantedFaults(t *testing.T) {
 	for _, fault := range plantedFaults {
 		t.Run(fault.checker+"/"+fault.name, func(t *testing.T) {
 			const mostSeeds = 40
-			dir := t.TempDir()
-			overlay := writeOverlay(t, dir, fault.file, fault.sound, fault.faulty)
-			binary := filepath.Join(dir, "faulty.test.exe")
-			if output, err := exec.CommandContext(t.Context(), "go", "test", "-c", "-vet=off", "-overlay", overlay, "-o", binary).CombinedOutput(); err != nil {
-				t.Fatalf("%v: %s", err, output)
-			}
+			binary := buildVariant(t, append(exactRuntime(t), patch{filepath.Join("..", "..", fault.file), fault.sound, fault.faulty})...)
 			finding := regexp.MustCompile(`\[` + fault.checker + `\] .*`)
-			for seed := 1; seed <= mostSeeds; seed++ {
-				run := exec.CommandContext(t.Context(), binary, "-test.run=TestSeeds", "-test.timeout=5m", "-seeds=1", fmt.Sprint("-seed=", seed), "-journals="+dir)
-				if output, err := run.CombinedOutput(); err != nil && finding.Match(output) {
+			for seed := uint64(1); seed <= mostSeeds; seed++ {
+				if output, err := binary.run(t, seed, "-journals="+t.TempDir()); err != nil && finding.Match(output) {
 					t.Logf("seed %d: %s", seed, finding.Find(output))
 					return
 				}
@@ -56,19 +44,4 @@ func TestCheckersCatchPlantedFaults(t *testing.T) {
 			t.Errorf("%d seeds did not catch it", mostSeeds)
 		})
 	}
-}
-
-// writeOverlay returns the file for go's -overlay flag. The working tree stays as it is.
-func writeOverlay(t *testing.T, dir, file, sound, faulty string) string {
-	original, err := filepath.Abs(filepath.Join("..", "..", file))
-	testkit.Must(t, err)
-	source, err := os.ReadFile(original)
-	testkit.Must(t, err)
-	if count := strings.Count(string(source), sound); count != 1 {
-		t.Fatalf("%s has %q %d times, and must have it once", file, sound, count)
-	}
-	replacement, overlay := filepath.Join(dir, "faulty.go"), filepath.Join(dir, "overlay.json")
-	testkit.Must(t, os.WriteFile(replacement, []byte(strings.Replace(string(source), sound, faulty, 1)), 0o600))
-	testkit.Must(t, os.WriteFile(overlay, asJSON(map[string]any{"Replace": map[string]string{original: replacement}}), 0o600))
-	return overlay
 }

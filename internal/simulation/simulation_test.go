@@ -22,6 +22,7 @@ var (
 	firstSeed  = flag.Uint64("seed", 1, "the first seed")
 	seedCount  = flag.Uint64("seeds", 0, "how many seeds to run")
 	journalDir = flag.String("journals", os.TempDir(), "where to write the journal of a seed that fails")
+	keep       = flag.Bool("keep", false, "write the journals of seeds that pass, too")
 )
 
 // checker judges a finished run. It shares nothing with the others but the history.
@@ -51,13 +52,21 @@ func TestSeeds(t *testing.T) {
 	} else if count == 0 {
 		count = defaultSeeds
 	}
+	if *exact {
+		runExactly(t, *firstSeed, count)
+		return
+	}
 	happened := tally{}
 	for seed := *firstSeed; seed < *firstSeed+count; seed++ {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
 			var h *history
 			defer func() {
 				if t.Failed() {
-					explainFailure(t, seed, h)
+					t.Logf("seed %d failed; to replay it: go test ./internal/simulation -run TestSeeds -exact -seed %[1]d -seeds 1", seed)
+				}
+				if h != nil && (t.Failed() || *keep) {
+					testkit.Must(t, os.WriteFile(journalPath(*journalDir, seed), h.journal(), 0o600))
+					t.Logf("all that happened is in %s", journalPath(*journalDir, seed))
 				}
 			}()
 			h = simulate(t, seed)
@@ -105,11 +114,6 @@ func judge(t *testing.T, h *history) {
 	}
 }
 
-func explainFailure(t *testing.T, seed uint64, h *history) {
-	t.Logf("seed %d failed; to replay it: go test ./internal/simulation -run TestSeeds -seed %[1]d -seeds 1 -count 20 -failfast", seed)
-	if h != nil {
-		path := filepath.Join(*journalDir, fmt.Sprintf("battlesync-seed-%d.txt", seed))
-		testkit.Must(t, os.WriteFile(path, h.journal(), 0o600))
-		t.Logf("all that happened is in %s", path)
-	}
+func journalPath(dir string, seed uint64) string {
+	return filepath.Join(dir, fmt.Sprintf("battlesync-seed-%d.txt", seed))
 }

@@ -1,0 +1,69 @@
+package simulation
+
+import (
+	"bytes"
+	"flag"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/battlesync/battlesync/internal/testkit"
+)
+
+var exact = flag.Bool("exact", false, "run the seeds on a patched Go runtime, on which each seed has one outcome")
+
+// exactRuntime takes chance out of the order of maps, of select and of timers that fall due together,
+// and stops the scheduler from switching goroutines by the real clock.
+func exactRuntime(t *testing.T) []patch {
+	root, err := exec.CommandContext(t.Context(), "go", "env", "GOROOT").Output()
+	testkit.Must(t, err)
+	dir := filepath.Join(strings.TrimSpace(string(root)), "src", "runtime")
+	random, scheduler := filepath.Join(dir, "rand.go"), filepath.Join(dir, "proc.go")
+	const splitMix = `
+var bubbleRandState uint64
+
+//go:nosplit
+func bubbleRand() uint64 {
+	bubbleRandState += 0x9e3779b97f4a7c15
+	x := bubbleRandState
+	x = (x ^ x>>30) * 0xbf58476d1ce4e5b9
+	x = (x ^ x>>27) * 0x94d049bb133111eb
+	return x ^ x>>31
+}
+`
+	return []patch{
+		{random, "var readRandomFailed bool", "var readRandomFailed bool" + splitMix},
+		{random, "globalRand.state.Init(*seed)", "globalRand.state.Init([32]byte{})"},
+		{random, "func rand() uint64 {", "func rand() uint64 { if getg().bubble != nil { return bubbleRand() }"},
+		{random, "func cheaprand() uint32 {", "func cheaprand() uint32 { if gp := getg(); gp.bubble != nil { return uint32(bubbleRand()) }"},
+		{scheduler, "func retake(now int64) uint32 {", "func retake(now int64) uint32 { if gomaxprocs == 1 { return 0 }"},
+	}
+}
+
+// runExactly also runs some of the seeds twice, and wants the same journal.
+func runExactly(t *testing.T, first, count uint64) {
+	const repeatEvery = 20
+	binary := buildVariant(t, exactRuntime(t)...)
+	for seed := first; seed < first+count; seed++ {
+		t.Run(fmt.Sprint(seed), func(t *testing.T) {
+			repeated := (seed-first)%repeatEvery == 0
+			var journals [2][]byte
+			for i := 0; repeated && i < len(journals); i++ {
+				dir := t.TempDir()
+				_, _ = binary.run(t, seed, "-keep", "-journals="+dir) // its verdict is taken below
+				var err error
+				journals[i], err = os.ReadFile(journalPath(dir, seed))
+				testkit.Must(t, err)
+			}
+			if !bytes.Equal(journals[0], journals[1]) {
+				t.Error("two runs differ")
+			}
+			if output, err := binary.run(t, seed, fmt.Sprint("-keep=", *keep), "-journals="+*journalDir); err != nil {
+				t.Errorf("%v\n%s", err, output)
+			}
+		})
+	}
+}

@@ -114,7 +114,9 @@ func (p *player) unsettled() bool {
 	if g == nil {
 		return false
 	}
-	return p.now() < p.wakeAt || g.client == nil || g.client.Err() != nil || g.waiting > 0 || g.owed != 0 || !g.subscribed || g.seat != nil && !g.seat.live
+	// A game that has a seat may still be owed one in a battle that ended before it came.
+	seating := g.seat == nil && g.owed != 0 || g.seat != nil && !g.seat.live
+	return p.now() < p.wakeAt || g.client == nil || g.client.Err() != nil || g.waiting > 0 || !g.subscribed || seating
 }
 
 // errand makes a call that waits. What it returns, unless that is nil, is run in a later frame.

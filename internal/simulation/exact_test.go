@@ -16,7 +16,7 @@ import (
 var exact = flag.Bool("exact", false, "run the seeds on a patched Go runtime, on which each seed has one outcome")
 
 // exactRuntime takes chance out of the order of maps, of select and of timers that fall due together,
-// and stops the scheduler from switching goroutines by the real clock.
+// and stops the scheduler from switching goroutines by the real clock, or by what ran before the seed.
 func exactRuntime(t *testing.T) []patch {
 	root, err := exec.CommandContext(t.Context(), "go", "env", "GOROOT").Output()
 	testkit.Must(t, err)
@@ -38,7 +38,10 @@ func bubbleRand() uint64 {
 		{random, "var readRandomFailed bool", "var readRandomFailed bool" + splitMix},
 		{random, "globalRand.state.Init(*seed)", "globalRand.state.Init([32]byte{})"},
 		{random, "func rand() uint64 {", "func rand() uint64 { if getg().bubble != nil { return bubbleRand() }"},
-		{random, "func cheaprand() uint32 {", "func cheaprand() uint32 { if gp := getg(); gp.bubble != nil { return uint32(bubbleRand()) }"},
+		{filepath.Join(dir, "time.go"), "t.rand = cheaprand()", "t.rand = uint32(bubbleRand())"},
+		{filepath.Join(dir, "select.go"), "cheaprandn(uint32(norder + 1))", "uint32(rand()) % uint32(norder+1)"},
+		{filepath.Join(dir, "..", "internal", "sync", "mutex.go"), "starvationThresholdNs = 1e6", "starvationThresholdNs = 1e18"},
+		{scheduler, "pp.schedtick%61 == 0", "pp.schedtick%61 == 0 && gomaxprocs > 1"},
 		{scheduler, "func retake(now int64) uint32 {", "func retake(now int64) uint32 { if gomaxprocs == 1 { return 0 }"},
 	}
 }

@@ -30,6 +30,7 @@ type world struct {
 
 func newWorld(t *testing.T, seed uint64, dataDir string) *world {
 	w := &world{t: t, history: &history{began: time.Now(), script: newScript(seed), soldiers: map[string]*soldier{}}}
+	kcpEpoch = w.began.Add(-newDice(seed, 2).spanMs(0, 1000))
 	w.host = startHost(w, seed, dataDir)
 	for number := range w.script.players {
 		w.players = append(w.players, &player{world: w, number: number, name: fmt.Sprint("p", number), weather: calm, dice: newDice(seed, uint64(10+number))})

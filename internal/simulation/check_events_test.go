@@ -45,16 +45,16 @@ func sendings[T any, Key comparable](h *history, describe func(T) (key Key, sent
 		var underway []*sending
 		for place, e := range d.entries {
 			switch what := e.what.(type) {
-			case T:
-				key, sent := describe(what)
-				if found[key] = (&sending{by: d, at: e.at, place: place}); sent {
-					underway = append(underway, found[key])
-				}
 			case client.Interrupted:
 				underway = nil
 			case *checkpoint:
 				for _, s := range underway {
 					s.sure = true
+				}
+			case T:
+				key, sent := describe(what)
+				if found[key] = (&sending{by: d, at: e.at, place: place}); sent {
+					underway = append(underway, found[key])
 				}
 			}
 		}

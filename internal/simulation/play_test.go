@@ -107,7 +107,7 @@ func (s *seat) command() {
 }
 
 func (s *seat) caughtUpOnce() bool {
-	return s.live || slices.ContainsFunc(s.diary.entries, func(e entry) bool { _, is := e.what.(client.CaughtUp); return is })
+	return s.live || slices.ContainsFunc(s.entries, func(e entry) bool { _, is := e.what.(client.CaughtUp); return is })
 }
 
 func (s *seat) sent(wave client.Wave, army client.Army, err error) {
@@ -118,6 +118,8 @@ func (s *seat) sent(wave client.Wave, army client.Army, err error) {
 }
 
 // fight has one agent do something. It goes on through breaks, as a game may.
+//
+//nolint:gocritic // cases that read alike are separate throws of the dice
 func (s *seat) fight(p *puppet) {
 	b, d := s.battle, s.dice
 	for len(s.arrows) > 0 && s.arrows[0].landsAt <= s.now() {

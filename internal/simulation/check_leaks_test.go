@@ -85,6 +85,9 @@ func goroutinesInBubble() (stacks []string) {
 // takeCensus counts, by type, what can be reached from the server through the project's own
 // types. It cannot look into closures and channels. Every other goroutine must be at rest.
 func takeCensus(s *server.Server) map[string]int {
+	if underRaceDetector { // it takes no lock, so the server's next write would count as a race
+		return nil
+	}
 	type object struct {
 		address uintptr
 		kind    reflect.Type

@@ -17,6 +17,9 @@ var essentials = []string{
 }
 
 func init() {
+	if underRaceDetector {
+		return
+	}
 	for _, name := range transients { // or else a renamed type would leak unseen
 		essentials = append(essentials, "held "+name)
 	}

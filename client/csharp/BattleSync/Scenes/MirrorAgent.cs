@@ -8,13 +8,16 @@ internal sealed class MirrorAgent(uint index, ChangedAgents changed)
     public uint Index { get; } = index;
 
     /// <summary>Whoever changes it calls NoteChange, or sets a property that does.</summary>
-    public Track Track { get; } = new();
+    public Track Track { get; init; } = new();
 
     /// <summary>Is false while only its movement or its visuals have come.</summary>
     public bool IsAnnounced { get; set; }
 
     /// <summary>Is replaced, never changed, since notices share it.</summary>
     public Wire.Agent Description { get; set; } = new();
+
+    /// <summary>The last that this client sent.</summary>
+    public Wire.Stance? SaidStance { get; set; }
 
     public ushort Party { get; set; }
 
@@ -135,5 +138,6 @@ internal sealed class MirrorAgent(uint index, ChangedAgents changed)
         {
             curve.Hold(tick, Mover?.Pose ?? LastPose, lasts: Mover is null);
         }
+        Track.EndWithHiding(tick, ref curve);
     }
 }

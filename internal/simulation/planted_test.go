@@ -1,0 +1,47 @@
+package simulation
+
+import (
+	"flag"
+	"path/filepath"
+	"regexp"
+	"testing"
+)
+
+var plant = flag.Bool("plant", false, "build the product with each planted fault, and want its checker to catch it")
+
+// plantedFaults each replace one piece of the product's source, for one build.
+var plantedFaults = []struct{ checker, name, file, sound, faulty string }{
+	{"convergence", "a viewer that fell behind is not told what changed", "battle/outbox.go", "m.sendSpawns(changed, 0)", "m.sendSpawns(changed[:0], 0)"},
+	{"indices", "an action keeps its sender's index", "battle/actions.go", "shown.Agent = viewer.indexOf(a)", "shown.Agent = action.Agent"},
+	{"health", "a change of owner heals", "battle/ownership.go", "a.owner = to", "a.owner, a.declared.Health = to, a.declared.MaxHealth"},
+	{"events", "shed actions are not counted", "battle/actions.go", "viewer.actionsShed++", ""},
+	{"events", "a break repeats a mod message", "client/resume.go", "nextLetter = b.letters + 1", "nextLetter = b.letters"},
+	{"events", "a break loses mod messages", "client/resume.go", "nextLetter = b.letters + 1", ""},
+	{"ownership", "a game is not told that it has lost an agent", "client/ownership.go", "b.queue.push(Relinquished{a.Index})", ""},
+	{"ownership", "an enemy takes an absent player's party", "battle/ownership.go", "return b.senior(p.info.Side) //", "return b.senior(wire.NoSide) //"},
+	{"results", "the routed also count as survivors", "battle/result.go", "troop.Routed++", "troop.Routed++; troop.Survivors++"},
+	{"results", "members get another winner than the store", "server/scene.go", "return result, wire.Goodbye{", "result = new(*result); result.Winner = wire.NoSide; return result, wire.Goodbye{"},
+	{"leaks", "a session's token is never forgotten", "server/session.go", "delete(l.byToken, p.tokenHash)\n\tdelete(", "delete("},
+	{"cheats", "one swing may hit a victim twice", "battle/hits.go", "slices.Contains(a.struck, w.name())", "slices.Contains(a.struck[:0], w.name())"},
+	{"goods", "claimed loot stays to be claimed again", "server/internal/campaign/loot.go", "l.loot = slices.Delete(l.loot, place, place+1)", ""},
+}
+
+func TestCheckersCatchPlantedFaults(t *testing.T) {
+	if !*plant {
+		t.Skip("takes a build for each fault; pass -plant")
+	}
+	for _, fault := range plantedFaults {
+		t.Run(fault.checker+"/"+fault.name, func(t *testing.T) {
+			const mostSeeds = 40
+			binary := buildVariant(t, append(exactRuntime(t), patch{filepath.Join("..", "..", fault.file), fault.sound, fault.faulty})...)
+			finding := regexp.MustCompile(`\[` + fault.checker + `\] .*`)
+			for seed := uint64(1); seed <= mostSeeds; seed++ {
+				if output, err := binary.run(t, seed, "-journals="+t.TempDir()); err != nil && finding.Match(output) {
+					t.Logf("seed %d: %s", seed, finding.Find(output))
+					return
+				}
+			}
+			t.Errorf("%d seeds did not catch it", mostSeeds)
+		})
+	}
+}

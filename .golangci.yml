@@ -66,9 +66,10 @@ linters:
             - github.com/battlesync/battlesync/internal/plaintext$
             - github.com/battlesync/battlesync/internal/replay$
             - github.com/battlesync/battlesync/internal/span$
+            - github.com/battlesync/battlesync/internal/store$
             - github.com/battlesync/battlesync/internal/textfile$
             - github.com/battlesync/battlesync/netcode$
-            - github.com/battlesync/battlesync/netcode/discovery$
+            - github.com/battlesync/battlesync/internal/discovery$
             - github.com/battlesync/battlesync/netcode/motion$
             - github.com/battlesync/battlesync/netcode/wire$
             - github.com/battlesync/battlesync/server/
@@ -83,7 +84,7 @@ linters:
             - github.com/battlesync/battlesync/client$
             - github.com/battlesync/battlesync/internal/tamper$
             - github.com/battlesync/battlesync/netcode$
-            - github.com/battlesync/battlesync/netcode/discovery$
+            - github.com/battlesync/battlesync/internal/discovery$
             - github.com/battlesync/battlesync/netcode/motion$
             - github.com/battlesync/battlesync/netcode/wire$
           deny:

@@ -4,7 +4,7 @@ import (
 	"context"
 	"time"
 
-	"github.com/battlesync/battlesync/netcode/discovery"
+	"github.com/battlesync/battlesync/internal/discovery"
 )
 
 // FoundServer is a server that answered Discover. Give its Join to Dial.

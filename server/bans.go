@@ -8,9 +8,9 @@ import (
 	"slices"
 	"time"
 
+	"github.com/battlesync/battlesync/internal/store"
 	"github.com/battlesync/battlesync/netcode/wire"
 	"github.com/battlesync/battlesync/server/internal/campaign"
-	"github.com/battlesync/battlesync/server/store"
 )
 
 // banKind files bans among the store's records, by player ID.

@@ -8,10 +8,10 @@ import (
 
 	"github.com/battlesync/battlesync/battle"
 	"github.com/battlesync/battlesync/internal/span"
+	"github.com/battlesync/battlesync/internal/store"
 	"github.com/battlesync/battlesync/netcode"
 	"github.com/battlesync/battlesync/netcode/motion"
 	"github.com/battlesync/battlesync/netcode/wire"
-	"github.com/battlesync/battlesync/server/store"
 )
 
 // The defaults of a Config.

@@ -4,8 +4,8 @@ import (
 	"context"
 	"net/netip"
 
+	"github.com/battlesync/battlesync/internal/discovery"
 	"github.com/battlesync/battlesync/netcode"
-	"github.com/battlesync/battlesync/netcode/discovery"
 )
 
 // Discovery is how a server shows itself to those who search the local network.

@@ -4,10 +4,10 @@ import (
 	"errors"
 	"time"
 
+	"github.com/battlesync/battlesync/internal/store"
 	"github.com/battlesync/battlesync/netcode"
 	"github.com/battlesync/battlesync/netcode/wire"
 	"github.com/battlesync/battlesync/server/internal/campaign"
-	"github.com/battlesync/battlesync/server/store"
 )
 
 // notice is a scene's word that a seat is vacant. With no Client in it, the scene is over.

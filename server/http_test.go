@@ -13,9 +13,9 @@ import (
 	"time"
 
 	"github.com/battlesync/battlesync/client"
+	"github.com/battlesync/battlesync/internal/store"
 	"github.com/battlesync/battlesync/internal/testkit"
 	"github.com/battlesync/battlesync/netcode/netsim"
-	"github.com/battlesync/battlesync/server/store"
 )
 
 const testToken = "a-token-for-tests"

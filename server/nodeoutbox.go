@@ -8,8 +8,8 @@ import (
 	"sync"
 	"time"
 
+	"github.com/battlesync/battlesync/internal/store"
 	"github.com/battlesync/battlesync/server/internal/cluster"
-	"github.com/battlesync/battlesync/server/store"
 )
 
 // unsentKind files a battle node's results among its store's records, by key, until the stream has them.

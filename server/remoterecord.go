@@ -5,10 +5,10 @@ import (
 	"slices"
 	"time"
 
+	"github.com/battlesync/battlesync/internal/store"
 	"github.com/battlesync/battlesync/netcode/wire"
 	"github.com/battlesync/battlesync/server/internal/campaign"
 	"github.com/battlesync/battlesync/server/internal/cluster"
-	"github.com/battlesync/battlesync/server/store"
 )
 
 // remoteKind files the scenes on battle nodes among the store's records, by key, so that a restarted lobby takes them up again.

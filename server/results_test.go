@@ -12,9 +12,9 @@ import (
 	"github.com/rs/zerolog"
 
 	"github.com/battlesync/battlesync/client"
+	"github.com/battlesync/battlesync/internal/store"
 	"github.com/battlesync/battlesync/internal/testkit"
 	"github.com/battlesync/battlesync/netcode/wire"
-	"github.com/battlesync/battlesync/server/store"
 )
 
 func TestResultIsStoredBeforeItIsAnnounced(t *testing.T) {

@@ -13,10 +13,10 @@ import (
 	"github.com/rs/zerolog"
 
 	"github.com/battlesync/battlesync/internal/replay"
+	"github.com/battlesync/battlesync/internal/store"
 	"github.com/battlesync/battlesync/netcode/wire"
 	"github.com/battlesync/battlesync/server/internal/campaign"
 	"github.com/battlesync/battlesync/server/internal/cluster"
-	"github.com/battlesync/battlesync/server/store"
 )
 
 // storage is the way from the scenes and the lobby to the data directory.

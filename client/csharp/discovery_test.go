@@ -7,9 +7,9 @@ import (
 	"sync"
 	"testing"
 
+	"github.com/battlesync/battlesync/internal/discovery"
 	"github.com/battlesync/battlesync/internal/testkit"
 	"github.com/battlesync/battlesync/netcode"
-	"github.com/battlesync/battlesync/netcode/discovery"
 	"github.com/battlesync/battlesync/server"
 )
 

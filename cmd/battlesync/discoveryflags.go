@@ -10,7 +10,7 @@ import (
 
 	"github.com/rs/zerolog"
 
-	"github.com/battlesync/battlesync/netcode/discovery"
+	"github.com/battlesync/battlesync/internal/discovery"
 	"github.com/battlesync/battlesync/server"
 )
 

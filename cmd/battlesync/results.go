@@ -3,7 +3,7 @@ package main
 import (
 	"os"
 
-	"github.com/battlesync/battlesync/server/store/export"
+	"github.com/battlesync/battlesync/internal/store/export"
 )
 
 type resultsCommand struct {

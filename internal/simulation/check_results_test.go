@@ -7,8 +7,8 @@ import (
 	"slices"
 
 	"github.com/battlesync/battlesync/client"
+	"github.com/battlesync/battlesync/internal/store"
 	"github.com/battlesync/battlesync/netcode/wire"
-	"github.com/battlesync/battlesync/server/store"
 )
 
 // checkResults wants each battle to have one result, which tells what happened, is stored once, and is what every member got.

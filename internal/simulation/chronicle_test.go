@@ -10,8 +10,8 @@ import (
 	"github.com/battlesync/battlesync/battle"
 	"github.com/battlesync/battlesync/client"
 	"github.com/battlesync/battlesync/internal/replay"
+	"github.com/battlesync/battlesync/internal/store"
 	"github.com/battlesync/battlesync/internal/testkit"
-	"github.com/battlesync/battlesync/server/store"
 )
 
 // chronicle is a battle as the server had it on every tick. It comes from the server's

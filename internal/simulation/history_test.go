@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"github.com/battlesync/battlesync/client"
-	"github.com/battlesync/battlesync/server/store"
+	"github.com/battlesync/battlesync/internal/store"
 )
 
 // history is all that the checkers get. Its times count from began.

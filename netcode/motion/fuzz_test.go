@@ -36,7 +36,7 @@ func FuzzFrames(f *testing.F) {
 				}
 				track := &tracks[int(u.Agent)%len(tracks)]
 				if u.Apply(track); kind%2 == 1 {
-					track.HideStale(header.Tick)
+					track.HideStale(header.Tick, 30)
 				}
 				for _, tick := range []Tick{header.Tick, u.tick - 1, u.tick} {
 					if p, _, _ := track.At(Moment{tick, 0.5}); !(math.Abs(p.Position.X)+math.Abs(p.Position.Y)+math.Abs(p.Position.Z) < 1e9) ||

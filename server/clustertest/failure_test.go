@@ -15,8 +15,8 @@ import (
 	"testing"
 
 	"github.com/battlesync/battlesync/client"
+	"github.com/battlesync/battlesync/internal/store"
 	"github.com/battlesync/battlesync/internal/testkit"
-	"github.com/battlesync/battlesync/server/store"
 )
 
 func TestANodeIsKilled(t *testing.T) {

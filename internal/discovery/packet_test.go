@@ -76,7 +76,7 @@ func answerVectors() []vector {
 func TestVectors(t *testing.T) {
 	var file bytes.Buffer
 	file.WriteString(`# The datagrams of discovery, format 1. Bytes and texts are in hex, with "-" for none.
-# netcode/discovery/packet_test.go makes this file, and the C# client is checked against it.
+# internal/discovery/packet_test.go makes this file, and the C# client is checked against it.
 #   query   CASE DATAGRAM TOKEN
 #   answer  CASE DATAGRAM TOKEN INSTANCE FINGERPRINT PORT PLAYERS MAX_PLAYERS OLDEST NEWEST PASSWORD NAME RELEASE
 #   refused CASE DATAGRAM

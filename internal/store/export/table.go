@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"github.com/battlesync/battlesync/internal/plaintext"
-	"github.com/battlesync/battlesync/server/store"
+	"github.com/battlesync/battlesync/internal/store"
 )
 
 // Table writes a short block for each battle, oldest first: its outcome, its players, and each

@@ -6,7 +6,7 @@ import (
 	"bytes"
 	"io"
 
-	"github.com/battlesync/battlesync/server/store"
+	"github.com/battlesync/battlesync/internal/store"
 )
 
 // format is the frame around one form's results.

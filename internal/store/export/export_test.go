@@ -13,7 +13,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/battlesync/battlesync/server/store"
+	"github.com/battlesync/battlesync/internal/store"
 )
 
 type exporter func(io.Writer, string) error

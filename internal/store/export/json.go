@@ -6,7 +6,7 @@ import (
 	"io"
 
 	"github.com/battlesync/battlesync/internal/plaintext"
-	"github.com/battlesync/battlesync/server/store"
+	"github.com/battlesync/battlesync/internal/store"
 )
 
 // JSON writes one array of [store.Result], oldest first, one to a line.

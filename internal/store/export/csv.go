@@ -7,7 +7,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/battlesync/battlesync/server/store"
+	"github.com/battlesync/battlesync/internal/store"
 )
 
 // csvHeading starts with a byte order mark, without which Excel does not read UTF-8.

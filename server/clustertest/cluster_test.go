@@ -104,7 +104,11 @@ func (c *cluster) nodeOf(g *game) (_ *process, key string) {
 func (c *cluster) expectResults(want ...string) {
 	c.Helper()
 	var got []string
-	defer func() { c.Log("results:", got) }()
+	defer func() {
+		if c.Failed() {
+			c.Log("results:", got)
+		}
+	}()
 	await(c, fmt.Sprint("the results ", want), func() bool {
 		got = nil
 		testkit.Must(c, store.Read(c.dir, func(r store.Result) error {

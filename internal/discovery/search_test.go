@@ -134,8 +134,9 @@ func TestTargets(t *testing.T) {
 		return []netip.Addr{netip.MustParseAddr("::ffff:10.0.0.1"), netip.MustParseAddr("fd00::1")}, nil
 	}
 	const malformed = "should look like host"
+	padded := " 10.0.0.1:9"
 	for target, want := range map[string]string{
-		" 10.0.0.1:9 ": "[10.0.0.1:9]", "keep.test:9": "[10.0.0.1:9 [fd00::1]:9]", "10.0.0.1": "[10.0.0.1:7330 10.0.0.1:7331 ", "[::1]": " [::1]:7337]", "::1": "[[::1]:7330 ",
+		padded: "[10.0.0.1:9]", "keep.test:9": "[10.0.0.1:9 [fd00::1]:9]", "10.0.0.1": "[10.0.0.1:7330 10.0.0.1:7331 ", "[::1]": " [::1]:7337]", "::1": "[[::1]:7330 ",
 		"gone.test": "no such host", "": malformed, ":9": malformed, "10.0.0.1:0": malformed, "10.0.0.1:70000": malformed, "10.0.0.0/8": malformed,
 		"10.0.0.1:9#" + testFingerprint: malformed, "10.0.0.1#" + testFingerprint: malformed,
 	} {

@@ -29,7 +29,7 @@ type Counts struct {
 	Encounters          int `json:"encounters"`
 	EncountersCancelled int `json:"encounters_cancelled"`
 	Joins               int `json:"joins"`
-	DialogsOpened       int `json:"dialogs"` //nolint:misspell // as the protocol spells it
+	DialogsOpened       int `json:"dialogs"`
 	Offers              int `json:"offers"`
 	CrossedOffers       int `json:"crossed_offers"`
 	Trades              int `json:"trades"`

@@ -68,5 +68,5 @@ func probe(url string, options []nats.Option, log zerolog.Logger) error {
 func isUnreachable(err error) bool {
 	var failure *net.OpError
 	return !errors.Is(err, nats.ErrTLS) && (errors.Is(err, nats.ErrNoServers) || errors.Is(err, io.EOF) ||
-		errors.As(err, &failure) && (failure.Op == "dial" || failure.Op == "read" || failure.Timeout()))
+		errors.As(err, &failure) && (failure.Op == "dial" || failure.Op == "read" || failure.Op == "write" || failure.Timeout()))
 }

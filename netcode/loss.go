@@ -50,6 +50,9 @@ func (c *Conn) remember(p sentPacket) {
 
 func (c *Conn) settle(number uint64, delivered bool) {
 	p := c.sent.find(number)
+	if delivered && p.needsAck && p.settled && !p.acked {
+		c.traffic.Delivered++ // only its ack was lost or late
+	}
 	p.acked = p.acked || delivered
 	if p.settled {
 		return

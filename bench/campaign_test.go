@@ -37,7 +37,8 @@ func jsonValuesOf(t *testing.T, report any) (values map[string]any) {
 
 func TestCampaignDoesEverythingOverTheInternetLink(t *testing.T) {
 	o := reference()
-	o.Battles = 4 // one lobby has too few far sightings for a 99th percentile
+	// Far sightings are few and come in runs, so it takes this many for a steady 99th percentile.
+	o.Battles, o.Duration = 4, 80*time.Second
 	r := simulateCampaign(t, RunCampaign, server.Config{}, o)
 	expectNoFault(t, &r.Report)
 	for field, count := range reflect.ValueOf(r.Counts).Fields() {

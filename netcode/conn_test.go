@@ -159,6 +159,28 @@ func TestGoodbyeFollowsTheLastEvent(t *testing.T) {
 	})
 }
 
+// A player whose goodbye is lost counts as dropped, and its army stays for the grace period.
+func TestGoodbyeCrossesADreadfulLink(t *testing.T) {
+	const closings = 200
+	unheard := 0
+	for closing := range closings {
+		connected(t, dreadful, func(p *pair) {
+			for range closing { // moves the link's chance on
+				p.client.Send(netcode.Events, []byte("up"))
+				p.run(time.Millisecond)
+			}
+			p.client.Close(nil)
+			p.run(7 * time.Second)
+			if goodbye := (*netcode.GoodbyeError)(nil); !errors.As(p.server.Err(), &goodbye) {
+				unheard++
+			}
+		})
+	}
+	if unheard > 0 {
+		t.Errorf("%d of %d goodbyes were never heard", unheard, closings)
+	}
+}
+
 func TestConnectionFollowsItsClient(t *testing.T) {
 	connected(t, internet, func(p *pair) {
 		p.socket.Rebind(otherAddress)

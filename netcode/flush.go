@@ -90,9 +90,9 @@ func (c *Conn) flushControl(now time.Time) {
 		c.addFrame(now, framePathResponse, response)
 		c.path.owedResponse = response[:0]
 	}
-	if g := c.goodbye; g != nil && g.due {
+	if g := c.goodbye; g != nil && g.due(now) {
 		c.addFrame(now, frameGoodbye, g.reason)
-		c.out.record.goodbye, g.due = true, false
+		c.out.record.goodbye, g.dueAt = true, now.Add(goodbyeEvery)
 	}
 	if c.acks.due(now) {
 		c.begin(now)

@@ -24,8 +24,8 @@ const (
 	kcpInterval = 10 * time.Millisecond
 	// A closing link tries to deliver its queued events for drainTimeout, or until it has heard nothing for drainSilence.
 	drainTimeout, drainSilence = 5 * time.Second, 2 * time.Second
-	// goodbyeTimeout is how long it then repeats an unanswered goodbye.
-	goodbyeTimeout = time.Second
+	// It then repeats an unanswered goodbye for goodbyeTimeout. On a slow path, waiting to learn each one's fate leaves too few tries.
+	goodbyeTimeout, goodbyeEvery = time.Second, 125 * time.Millisecond
 
 	// Datagrams that may wait for a Conn's owner; more are dropped. Those from
 	// other addresses than the peer's count apart, so that forgeries cannot crowd it out.

@@ -12,8 +12,10 @@ type goodbye struct {
 	reason   []byte
 	closedAt time.Time
 	giveUpAt time.Time // zero until it is first sent
-	due      bool
+	dueAt    time.Time
 }
+
+func (g *goodbye) due(now time.Time) bool { return !g.giveUpAt.IsZero() && !now.Before(g.dueAt) }
 
 // Close delivers the queued events, within a deadline, and then a goodbye. The owner
 // goes on calling Receive and Flush until Err is set. An overlong reason is left out.
@@ -49,7 +51,7 @@ func (c *Conn) checkDeadlines(now time.Time) {
 	case g.giveUpAt.IsZero():
 		waited := now.Sub(g.closedAt)
 		if c.streams[Events].delivered() || waited > drainTimeout || min(waited, now.Sub(c.lastHeard)) > drainSilence {
-			g.due, g.giveUpAt = true, now.Add(goodbyeTimeout)
+			g.giveUpAt = now.Add(goodbyeTimeout)
 		}
 	case now.After(g.giveUpAt):
 		c.fail(ErrClosed)

@@ -72,10 +72,8 @@ func (c *Conn) settle(number uint64, delivered bool) {
 		c.feed.Settle(number, delivered)
 	}
 	c.pingLost = c.pingLost || p.ping && !delivered
-	if p.goodbye {
-		if c.goodbye.due = !delivered; delivered {
-			c.fail(ErrClosed)
-		}
+	if p.goodbye && delivered {
+		c.fail(ErrClosed)
 	}
 }
 

@@ -76,9 +76,10 @@ internal sealed partial class Connection
         {
             writer.AddFrame(FrameType.PathResponse, new ArraySegment<byte>(pathToken), Cargo.NeedsAck, now);
         }
-        if (owesGoodbye)
+        if (closing == Closing.SayingGoodbye && now >= goodbyeDueAt)
         {
             writer.AddFrame(FrameType.Goodbye, 0, Cargo.Goodbye, now);
+            goodbyeDueAt = now + TransportLimits.GoodbyeEvery;
         }
         if (now >= acks.DueAt)
         {
@@ -89,6 +90,6 @@ internal sealed partial class Connection
         {
             writer.AddFrame(FrameType.Ping, PingBody, Cargo.Ping, now);
         }
-        owesPathResponse = owesGoodbye = pingLost = false;
+        owesPathResponse = pingLost = false;
     }
 }

@@ -6,8 +6,8 @@ internal sealed partial class Connection
     private readonly TimeSpan timeout;
     private TimeSpan lastHeardAt, pingInterval = TransportLimits.PingAfter;
     private Closing closing;
-    private TimeSpan closingStageBeganAt;
-    private bool pingLost, owesGoodbye, finished;
+    private TimeSpan closingStageBeganAt, goodbyeDueAt;
+    private bool pingLost, finished;
 
     /// <summary>Is raised once, when it has sent its last datagram.</summary>
     public event Action? Finished;
@@ -73,7 +73,7 @@ internal sealed partial class Connection
         bool drainIsOver = waited > TransportLimits.Drain || Durations.Min(waited, now - lastHeardAt) > TransportLimits.DrainSilence;
         if (Ending == Ending.None && closing == Closing.Draining && (events.Sender.AllDelivered || drainIsOver))
         {
-            (closing, closingStageBeganAt, owesGoodbye) = (Closing.SayingGoodbye, now, true);
+            (closing, closingStageBeganAt, goodbyeDueAt) = (Closing.SayingGoodbye, now, now);
         }
         if (closing == Closing.SayingGoodbye && now - closingStageBeganAt > TransportLimits.Goodbye)
         {

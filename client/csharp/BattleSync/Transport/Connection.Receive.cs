@@ -125,13 +125,9 @@ internal sealed partial class Connection
         }
         packet.Feed?.Settle(packet.Number, delivered);
         pingLost |= (packet.Cargo & Cargo.Ping) != 0 && !delivered;
-        if ((packet.Cargo & Cargo.Goodbye) != 0)
+        if ((packet.Cargo & Cargo.Goodbye) != 0 && delivered)
         {
-            owesGoodbye = !delivered;
-            if (delivered)
-            {
-                End(Ending.Closed);
-            }
+            End(Ending.Closed);
         }
     }
 }

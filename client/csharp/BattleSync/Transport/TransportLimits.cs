@@ -33,8 +33,8 @@ internal static class TransportLimits
     /// <summary>How long a closing connection tries to deliver its events, and the silence that ends that sooner.</summary>
     public static readonly TimeSpan Drain = TimeSpan.FromSeconds(5), DrainSilence = TimeSpan.FromSeconds(2);
 
-    /// <summary>How long it then repeats its goodbye.</summary>
-    public static readonly TimeSpan Goodbye = TimeSpan.FromSeconds(1);
+    /// <summary>How long it then repeats its goodbye, and how often. On a slow path, waiting to learn each one's fate leaves too few tries.</summary>
+    public static readonly TimeSpan Goodbye = TimeSpan.FromSeconds(1), GoodbyeEvery = TimeSpan.FromMilliseconds(125);
 
     public static readonly TimeSpan HandshakeResend = TimeSpan.FromMilliseconds(200);
 

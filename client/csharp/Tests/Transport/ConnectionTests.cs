@@ -121,6 +121,23 @@ internal static class ConnectionTests
     }
 
     [Test]
+    private static void GoodbyeCrossesADreadfulLink()
+    {
+        int unheard = 0;
+        for (int closing = 0; closing < 200; closing++)
+        {
+            var pair = new VirtualPair(0.15);
+            pair.Up.DelayS = pair.Down.DelayS = 0.15;
+            pair.Up.JitterS = pair.Down.JitterS = 0.08;
+            pair.Run(1 + (closing * 0.01), () => pair.Near.Send(Lane.Events, [1])); // moves the path's chance on
+            pair.Near.Close();
+            pair.Run(7);
+            unheard += pair.Far.Ending == Ending.Goodbye ? 0 : 1;
+        }
+        Check.Equal(0, unheard);
+    }
+
+    [Test]
     private static void ClosingEndsThoughNobodyAnswers()
     {
         var pair = new VirtualPair(loss: 1);

@@ -143,6 +143,29 @@ func TestChurnEndsInStep(t *testing.T) {
 	}
 }
 
+func TestVisualsThatLeftWithTheirPlayerAreNoDesync(t *testing.T) {
+	onVirtualTime(t, server.Config{}, skirmish(), func(t *testing.T, o Options) {
+		f := newFight(&o, newStartLine(&o), 0, nil)
+		var recruit *soldier
+		o.Progress = func(line string) {
+			if b := f.lord.owner; strings.HasPrefix(line, "fighting: 3 ") {
+				recruit = f.script.(*melee).newMan(b, f.lord, b.soldiers[0].body.post, false)
+				// Visuals follow the server's answer, which cannot come.
+				b.socket.SetLinks(netsim.Link{}, netsim.Link{Loss: 1})
+				b.reinforce(f.lord, []*soldier{recruit}, endlessReserves)
+				b.battle.Flush(f.now)
+				b.windows = append(b.windows, window{fromS: f.nowS - f.inFlight().Seconds(), open: true})
+				b.leave()
+			}
+		}
+		testkit.Must(t, f.run(t.Context()))
+		expectNoFault(t, f.tally.report(&o))
+		if !recruit.exists || recruit.visualsArrived {
+			t.Errorf("the recruit came: %v, and its visuals: %v", recruit.exists, recruit.visualsArrived)
+		}
+	})
+}
+
 func TestManyBattlesAtOnce(t *testing.T) {
 	o := skirmish()
 	o.Battles, o.Players, o.Agents, o.Cheaters = 6, 3, 61, 1

@@ -108,7 +108,10 @@ func (b *bot) handle(event client.Event) {
 			b.onArrivedWhole(s)
 		}
 	case client.VisualsArrived:
-		b.onArrivedWhole(b.known[e.Agent])
+		if s := b.known[e.Agent]; s != nil {
+			s.visualsArrived = true
+			b.onArrivedWhole(s)
+		}
 	case client.Removed:
 		if s := b.known[e.Agent]; s != nil && !s.gone {
 			s.gone, s.goneAtS = true, f.nowS

@@ -203,7 +203,7 @@ func (f *fight) fail(err error) {
 
 func (f *fight) newSoldier(owner *bot, p *party, recruit client.Recruit) *soldier {
 	recruit.Tag = uint32(len(f.soldiers))
-	s := &soldier{Recruit: recruit, owner: owner, party: p}
+	s := &soldier{Recruit: recruit, owner: owner, recruiter: owner, party: p}
 	f.soldiers = append(f.soldiers, s)
 	return s
 }

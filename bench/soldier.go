@@ -30,6 +30,9 @@ type soldier struct {
 	exists, gone bool
 	// healthUnsure is set if a hit on it was lost in a break, or its verdict was.
 	healthUnsure bool
+	// recruiter first owned it, and alone can upload its visuals.
+	recruiter      *bot
+	visualsArrived bool // at any bot
 	// steadyAtS is when it has settled after a change of owner.
 	steadyAtS float64
 	goneAtS   float64

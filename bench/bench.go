@@ -33,7 +33,8 @@ func Run(ctx context.Context, o Options) (*Report, error) {
 		o.Agents = len(recording.Agents)
 		o.Duration = cmp.Or(o.Duration, max(time.Duration(recording.DurationS*float64(time.Second)), frameInterval))
 	}
-	o.Duration = cmp.Or(o.Duration, DefaultDuration)
+	o.Duration = cmp.Or(o.Duration, o.defaultDuration())
+	o.openHostUpload()
 	if o.Server != "" {
 		return fightAll(ctx, &o, recording)
 	}

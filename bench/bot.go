@@ -18,22 +18,26 @@ type bot struct {
 	client *client.Client
 	battle *client.Battle
 
-	soldiers []*soldier // those that it simulates, oldest first
-	party    *party
-	flying   []missile
-	waves    map[client.Wave][]*soldier
-	known    map[client.Index]*soldier // all that it has heard of
-	watched  []*sighting               // others' living agents
-	cheater  *cheater
-	ledger   ledger
+	soldiers  []*soldier // those that it simulates, oldest first
+	party     *party
+	flying    []missile
+	waves     map[client.Wave][]*soldier
+	known     map[client.Index]*soldier // all that it has heard of
+	watched   []*sighting               // others' living agents
+	sightings map[*soldier]*sighting    // the latest of each
+	cheater   *cheater
+	ledger    ledger
+	losses    []loss
 
 	frameDue     time.Time
 	lastFrameS   float64
 	pictureStale bool // so that no agent can wait its turn to be looked at
 	frames       int
 	enteredAt    time.Time
-	// rostersAwaited counts others' first agents that have not arrived whole.
-	rostersAwaited       int
+	// shownThrough is the moment that its last frame showed.
+	shownThrough time.Time
+	// awaited are others' first agents that have neither arrived whole nor gone.
+	awaited              map[*soldier]bool
 	upBefore, downBefore netsim.Traffic
 	updatesBefore        int64
 	ended                *client.Ended
@@ -45,6 +49,7 @@ func newBot(f *fight, seat int) *bot {
 	b := &bot{
 		fight: f, seat: seat, side: []client.Side{client.Attackers, client.Defenders}[seat%2],
 		waves: map[client.Wave][]*soldier{}, known: map[client.Index]*soldier{}, ledger: newLedger(),
+		sightings: map[*soldier]*sighting{}, awaited: map[*soldier]bool{},
 	}
 	b.party, b.tenures = &party{side: b.side, player: b, owner: b}, map[*party]uint32{}
 	return b
@@ -67,7 +72,7 @@ func (b *bot) frame() {
 	b.soldiers = slices.DeleteFunc(b.soldiers, func(s *soldier) bool { return s.gone || s.owner != b })
 	if f.measuring {
 		f.tally.frames++
-		f.tally.framesDue += elapsedS / frameInterval.Seconds()
+		f.tally.framesDue += elapsedS / f.options.frameInterval().Seconds()
 	}
 	b.watch()
 	f.options.meter.countNews(b, elapsedS)
@@ -78,8 +83,14 @@ func (b *bot) frame() {
 		}
 	}
 	for _, s := range b.soldiers {
-		if s.remember(f.nowS); s.fielded {
-			f.fail(b.battle.Move(s.index, s.Pose))
+		s.remember(f.nowS)
+		if !s.fielded {
+			continue
+		}
+		f.fail(b.battle.Move(s.index, s.Pose))
+		if s.animator.changes > s.told {
+			s.told = s.animator.changes
+			f.fail(b.battle.SetStance(s.index, s.Stance))
 		}
 	}
 	if f.fighting {
@@ -103,7 +114,7 @@ func (b *bot) handle(event client.Event) {
 		}
 		s := f.soldiers[e.Tag]
 		b.known[e.Index], s.exists = s, true
-		b.watched = append(b.watched, &sighting{soldier: s, index: e.Index, pose: e.Pose, heardS: f.nowS})
+		b.startWatching(s, e.Agent, e.Pose)
 		if len(s.Visuals) == 0 {
 			b.onArrivedWhole(s)
 		}
@@ -113,19 +124,19 @@ func (b *bot) handle(event client.Event) {
 			b.onArrivedWhole(s)
 		}
 	case client.Removed:
-		if s := b.known[e.Agent]; s != nil && !s.gone {
-			s.gone, s.goneAtS = true, f.nowS
-			if e.Fate == client.Killed || e.Fate == client.Wounded {
-				s.party.fallen = append(s.party.fallen, s)
-				f.tally.deaths++
-			}
+		b.onRemoved(e)
+	case client.StanceChanged:
+		if seen := b.sightings[b.known[e.Agent]]; seen != nil {
+			seen.stance = withoutProgress(e.Stance)
 		}
 	case client.Acquired:
 		b.acquire(e)
 	case client.Relinquished:
 		if s := b.known[e.Agent]; s != nil {
-			b.pictureStale = true
-			b.watched = append(b.watched, &sighting{soldier: s, index: e.Agent, heardS: f.nowS})
+			agent, _ := b.battle.Agent(e.Agent) // if it is gone, so is the sighting on the next frame
+			agent.Index, b.pictureStale = e.Agent, true
+			b.startWatching(s, agent, client.Pose{})
+			b.losses = append(b.losses, loss{s, f.nowS})
 		}
 	case client.StageChanged:
 		b.fighting = e.Phase == client.Fighting
@@ -140,7 +151,11 @@ func (b *bot) handle(event client.Event) {
 	case client.Refused:
 		b.onRefused(e)
 	case client.Corrected:
-		if s := b.known[e.Agent]; s != nil && (s.tool || f.options.cast != nil) {
+		s := b.known[e.Agent]
+		if s != nil {
+			s.corrected = true
+		}
+		if s != nil && (s.tool || f.options.cast != nil) {
 			s.Pose.Position = e.To.Position
 		} else {
 			f.tally.honestCorrections++
@@ -150,6 +165,12 @@ func (b *bot) handle(event client.Event) {
 		b.broken, b.pictureStale = false, true
 		b.ledger.actionsShed += e.ActionsShed
 		b.ledger.hitsMerged += e.HitsMerged
+		f.tally.hitsMerged += e.HitsMerged
+		for _, index := range e.Changed {
+			if agent, alive := b.battle.Agent(index); alive && b.sightings[b.known[index]] != nil {
+				b.sightings[b.known[index]].stance = withoutProgress(agent.Stance)
+			}
+		}
 	case client.Ended:
 		b.ended = &e
 	}
@@ -188,16 +209,35 @@ func (b *bot) onFielded(e client.Fielded) {
 	}
 }
 
-func (b *bot) onArrivedWhole(s *soldier) {
-	if s != nil && s.inRoster {
-		if b.rostersAwaited--; b.rostersAwaited == 0 {
-			t := b.fight.tally
-			t.joinS = max(t.joinS, b.fight.now.Sub(b.enteredAt).Seconds())
-		}
+func (b *bot) onRemoved(e client.Removed) {
+	s := b.known[e.Agent]
+	if s == nil {
+		return
+	}
+	b.onArrivedWhole(s) // nothing more of it will come
+	if s.gone {
+		return
+	}
+	s.gone, s.goneAtS = true, b.fight.nowS
+	if e.Fate == client.Killed || e.Fate == client.Wounded {
+		s.toldFallen, s.party.fallen = true, append(s.party.fallen, s)
 	}
 }
 
-func (b *bot) hasEveryRoster() bool { return b.rostersAwaited == 0 && len(b.waves) == 0 && b.fighting }
+func (b *bot) onArrivedWhole(s *soldier) {
+	if !b.awaited[s] {
+		return
+	}
+	delete(b.awaited, s)
+	if t := b.fight.tally; len(b.awaited) == 0 {
+		t.joinS = max(t.joinS, b.fight.now.Sub(b.enteredAt).Seconds())
+	}
+}
+
+// hasEntered reports whether the bot's armies are in the fighting.
+func (b *bot) hasEntered() bool { return len(b.waves) == 0 && b.fighting }
+
+func (b *bot) hasEveryRoster() bool { return len(b.awaited) == 0 && b.hasEntered() }
 
 // settled reports whether all that the bot has asked has been answered.
 func (b *bot) settled() bool { return len(b.waves) == 0 && len(b.ledger.claims) == 0 }

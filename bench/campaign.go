@@ -57,7 +57,10 @@ func (c *campaignRun) check() error {
 	for _, unfit := range []struct {
 		flag  string
 		given bool
-	}{{"--trace", o.Trace != ""}, {"--cheaters", o.Cheaters != 0}, {"--churn", o.Churn}, {"--largest-army", o.LargestArmy != 0}} {
+	}{
+		{"--trace", o.Trace != ""}, {"--cheaters", o.Cheaters != 0}, {"--churn", o.Churn}, {"--largest-army", o.LargestArmy != 0},
+		{"--host-upload-kbps", o.HostUploadKbps != 0},
+	} {
 		if unfit.given {
 			return fmt.Errorf("%s belongs to the battle scenario; leave it out with --scenario %s", unfit.flag, c.scenario)
 		}

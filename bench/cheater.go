@@ -20,6 +20,10 @@ const (
 	teleportM  = 100
 	farBehindM = 40
 	flurryHits = 30
+
+	// The small cheats: running a little too fast for some seconds, and striking from a little too far.
+	slightSpeedShare, slightDashS = 1.3, 5
+	slightlyTooFarM               = 2
 )
 
 // trick is one kind of cheat. Each has a soldier of its own, its tool, so that what viewers see can be laid to it.
@@ -29,7 +33,7 @@ type trick struct {
 }
 
 // The tricks whose tools need more than an attempt.
-const speedTrick, clockTrick, reachTrick = 0, 2, 4
+const speedTrick, clockTrick, reachTrick, slightSpeedTrick = 0, 2, 4, 10
 
 var tricks = []trick{
 	speedTrick: {"speed", (*cheater).dash},
@@ -42,6 +46,8 @@ var tricks = []trick{
 	{"no_swing", blows(0, 1, cheatDamage, 0)},
 	{"dead_attacker", (*cheater).strikeFromTheGrave},
 	{"twice", blows(1, 2, cheatDamage, 1)},
+	slightSpeedTrick: {"slight_speed", (*cheater).hurry},
+	{"slight_reach", (*cheater).overreach},
 }
 
 // cheater makes a bot cheat, beside its honest play.
@@ -73,13 +79,9 @@ func (c *cheater) move(elapsedS float64) {
 	const shuffleMPerS = 0.5
 	b, f := c.bot, c.bot.fight
 	for i, tool := range c.tools {
-		speed := shuffleMPerS
-		if s := tool.suspicion; (i == speedTrick || i == clockTrick) && s != nil && f.nowS < s.sinceS+dashS {
-			speed = 2 * honestRules.FootSpeedMPerS
-			if i == clockTrick {
-				speed *= 0.95 // within the limit by its own clock
-			}
-		} else {
+		speed := c.dashMPerS(i, tool)
+		if speed == 0 {
+			speed = shuffleMPerS
 			tool.Pose.MoveYaw += 2 * elapsedS
 		}
 		sin, cos := math.Sincos(tool.Pose.MoveYaw)
@@ -99,6 +101,22 @@ func (c *cheater) move(elapsedS float64) {
 	}
 }
 
+// dashMPerS returns how fast a trick's tool runs just now, or 0 if it does not.
+func (c *cheater) dashMPerS(trick int, tool *soldier) float64 {
+	if tool.suspicion == nil {
+		return 0
+	}
+	switch sinceS := c.bot.fight.nowS - tool.suspicion.sinceS; {
+	case trick == speedTrick && sinceS < dashS:
+		return 2 * honestRules.FootSpeedMPerS
+	case trick == clockTrick && sinceS < dashS:
+		return 2 * 0.95 * honestRules.FootSpeedMPerS // within the limit by its own clock
+	case trick == slightSpeedTrick && sinceS < slightDashS:
+		return slightSpeedShare * honestRules.FootSpeedMPerS
+	}
+	return 0
+}
+
 func (c *cheater) cheat(elapsedS float64) {
 	if c.due = min(c.due+cheatsPerS*elapsedS, 2); c.due < 1 {
 		return
@@ -116,6 +134,30 @@ func (c *cheater) dash(tool *soldier) bool {
 	tool.Pose.MoveYaw = float64(c.attempts/len(c.tools)%4) * math.Pi / 2
 	c.suspect(tool, 0).watchFrom(tool.Pose.Position, tool.Pose.MoveYaw)
 	return true
+}
+
+// hurry waits for its last dash to end.
+func (c *cheater) hurry(tool *soldier) bool {
+	return c.dashMPerS(slightSpeedTrick, tool) == 0 && c.dash(tool)
+}
+
+// overreach strikes the man on foot who is shown just so far beyond the limit of reach.
+func (c *cheater) overreach(tool *soldier) bool {
+	const withinM = 0.25
+	b, wantedM := c.bot, honestRules.ReachM+slightlyTooFarM
+	for _, seen := range b.watched {
+		foe := seen.soldier
+		if foe.party.side == b.side || foe.spared || foe.mount != nil || seen.pose.Position.Distance(tool.Pose.Position) > 2*wantedM {
+			continue
+		}
+		if distanceM := b.lookAt(seen, tool); distanceM >= wantedM && distanceM <= wantedM+withinM {
+			c.suspect(tool, 0)
+			b.act(tool, client.Swing)
+			b.hit(tool, seen, client.Hit{Damage: cheatDamage})
+			return true
+		}
+	}
+	return false
 }
 
 func (c *cheater) teleport(tool *soldier) bool {

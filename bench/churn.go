@@ -75,7 +75,7 @@ func (b *bot) mendLink() {
 	case last < 0 || b.left:
 	case b.mendAtS > 0 && f.nowS >= b.mendAtS:
 		b.mendAtS = 0
-		b.socket.SetLinks(f.options.link(), f.options.link())
+		b.socket.SetLinks(f.options.link(), f.options.downlink())
 	case b.mendAtS == 0 && !b.broken && b.windows[last].open:
 		b.windows[last].toS, b.windows[last].open = f.nowS, false
 	}

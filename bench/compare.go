@@ -18,7 +18,7 @@ const (
 	unbudgeted = "battlesync-full"
 )
 
-// CompareOptions describe a comparison. Of Options it takes the battle's size, duration and seed,
+// CompareOptions describe a comparison. Of Options it takes the battle, its size, duration and seed,
 // ServeCommand, Progress, and the link, which applies to the budgeted server alone.
 type CompareOptions struct {
 	Options
@@ -43,7 +43,7 @@ type contender struct {
 func Compare(ctx context.Context, o CompareOptions) (*Comparison, error) {
 	o.Options = Options{
 		ServeCommand: o.ServeCommand, Progress: o.Progress, Battles: 1, Players: o.Players, Agents: o.Agents,
-		Duration: cmp.Or(o.Duration, DefaultDuration), Seed: o.Seed, RTT: o.RTT, Jitter: o.Jitter, Loss: o.Loss,
+		Field: o.Field, Duration: cmp.Or(o.Duration, o.defaultDuration()), Seed: o.Seed, RTT: o.RTT, Jitter: o.Jitter, Loss: o.Loss,
 	}
 	chosen, err := o.choose()
 	if err = cmp.Or(o.check(), err); err != nil {

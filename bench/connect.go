@@ -59,6 +59,7 @@ func (b *bot) dial(ctx context.Context) (err error) {
 	}
 	serial := b.fight.number*o.Players + b.seat
 	b.socket = netsim.Shape(socket, o.link(), o.Seed<<16+uint64(serial))
+	b.socket.SetLinks(o.link(), o.downlink())
 	player := b.identity(serial)
 	player.Password, player.Socket = o.Password, b.socket
 	b.client, err = client.Dial(ctx, o.Server, player)
@@ -76,7 +77,8 @@ func localAddressFor(join string) string {
 
 func (f *fight) enter() {
 	f.epoch = time.Now()
-	phase := time.Duration(f.random.Int64N(int64(frameInterval)))
+	interval := f.options.frameInterval()
+	phase := time.Duration(f.random.Int64N(int64(interval)))
 	rosters, reserves := make([][]*soldier, len(f.bots)), make([]int, len(f.bots))
 	for seat, b := range f.bots {
 		rosters[seat], reserves[seat] = f.script.muster(b)
@@ -84,17 +86,21 @@ func (f *fight) enter() {
 	for seat, b := range f.bots {
 		var own, lords []*soldier
 		for _, s := range rosters[seat] {
-			if s.inRoster = true; s.party == f.lord {
+			if s.party == f.lord {
 				lords = append(lords, s)
 				continue
 			}
 			s.fielded, s.index = true, client.Index(len(own))
 			b.known[s.index], own = s, append(own, s)
 		}
-		b.rostersAwaited = len(f.soldiers) - len(rosters[seat])
+		for _, s := range f.soldiers {
+			if s.recruiter != b {
+				b.awaited[s] = true
+			}
+		}
 		b.enteredAt = time.Now()
 		b.lastFrameS = f.seconds(b.enteredAt)
-		b.frameDue = b.enteredAt.Add(phase + frameInterval*time.Duration(seat)/time.Duration(len(f.bots)))
+		b.frameDue = b.enteredAt.Add(phase + interval*time.Duration(seat)/time.Duration(len(f.bots)))
 		f.fail(b.battle.Enter(client.Army{Agents: b.enrol(own), Reserves: reserves[seat]}))
 		if b.waves[0] = own; len(lords) > 0 {
 			wave, err := b.battle.FieldLord("lord_1", f.lord.side, client.Army{Agents: b.enrol(lords), Reserves: reserves[seat]})

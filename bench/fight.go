@@ -12,12 +12,14 @@ import (
 )
 
 const (
-	// frameInterval is that of each bot's game.
+	// frameInterval is that of each bot's game, outside the field battle.
 	frameInterval = time.Second / 30
 	warmUp        = 2 * time.Second
 	leastInFlight = 500 * time.Millisecond
-	joinPatience  = 3 * time.Minute
-	endPatience   = 15 * time.Second
+	// comingToRest is how long the news of an agent that has stopped may wait on its two legs.
+	comingToRest = 1500 * time.Millisecond
+	joinPatience = 3 * time.Minute
+	endPatience  = 15 * time.Second
 )
 
 // script says what the bots' agents do.
@@ -30,23 +32,42 @@ type script interface {
 	battle(b *bot, elapsedS float64)
 	// describe names a soldier, and a time since the fighting began, as the user knows them.
 	describe(s *soldier, fightS float64) (name string, timeS float64)
+	// concede has a bot give up whatever it has on the defenders' side, and ending is the reason that the result must then have.
+	concede(b *bot)
+	ending() client.Reason
 }
+
+// retreating is how most scripts end.
+type retreating struct{}
+
+func (retreating) concede(b *bot) {
+	f := b.fight
+	if b.side == client.Defenders {
+		f.fail(b.battle.Retreat(0))
+	}
+	if b == f.lord.owner {
+		f.fail(b.battle.Retreat(f.lord.id))
+	}
+}
+
+func (retreating) ending() client.Reason { return "retreat" }
 
 // fight is one battle. One goroutine plays all of its bots, each at its own phase of the frame.
 type fight struct {
-	startLine   *startLine
-	options     *Options
-	number      int
-	script      script
-	random      *rand.Rand
-	bots        []*bot
-	soldiers    []*soldier
-	lord        *party
-	churn       churn
-	unwitnessed int // soldiers whose end no bot can know
-	lastVariant uint16
-	tally       *tally
-	failure     error
+	startLine    *startLine
+	options      *Options
+	number       int
+	script       script
+	random       *rand.Rand
+	bots         []*bot
+	soldiers     []*soldier
+	lord         *party
+	churn        churn
+	unwitnessed  int // soldiers whose end no bot can know
+	lateRefusals []lateRefusal
+	lastVariant  uint16
+	tally        *tally
+	failure      error
 
 	epoch       time.Time
 	now         time.Time
@@ -69,6 +90,8 @@ func newFight(o *Options, line *startLine, number int, recording *trace.Trace) *
 		f.script = newReplay(f, recording)
 	case o.cast != nil:
 		f.script = &pitched{fight: f}
+	case o.Field:
+		f.script = newField(f)
 	default:
 		f.script = newMelee(f)
 	}
@@ -109,7 +132,11 @@ func (f *fight) run(ctx context.Context) error {
 	}
 	f.enter()
 	f.say("exchanging rosters")
-	if !f.play(ctx, joinPatience, func() bool { return f.all((*bot).hasEveryRoster) }) {
+	mayFight := (*bot).hasEveryRoster
+	if f.options.Field { // dressed or not
+		mayFight = (*bot).hasEntered
+	}
+	if !f.play(ctx, joinPatience, func() bool { return f.all(mayFight) }) {
 		f.fail(errors.New("the rosters did not arrive"))
 	}
 	if f.failure != nil {
@@ -121,15 +148,12 @@ func (f *fight) run(ctx context.Context) error {
 	f.say("waiting for traffic to drain")
 	f.play(ctx, joinPatience, func() bool { return f.all(func(b *bot) bool { return !b.disturbed() }) })
 	f.halted, f.lastEventAt = true, f.now
-	f.play(ctx, endPatience, func() bool { return f.now.Sub(f.lastEventAt) > f.inFlight() && f.all((*bot).settled) })
+	f.play(ctx, joinPatience, func() bool { return f.now.Sub(f.lastEventAt) > f.inFlight()+comingToRest })
+	f.play(ctx, endPatience, func() bool { return f.all((*bot).settled) })
 	f.compareRosters()
-	for _, b := range f.bots {
-		if b.side == client.Defenders && !b.left {
-			f.fail(b.battle.Retreat(0))
-		}
-		if b == f.lord.owner {
-			f.fail(b.battle.Retreat(f.lord.id))
-		}
+	f.judgeLateRefusals()
+	for _, b := range f.remaining() {
+		f.script.concede(b)
 	}
 	f.play(ctx, endPatience, func() bool { return f.all(func(*bot) bool { return false }) })
 	f.compareResults()
@@ -159,7 +183,7 @@ func (f *fight) fightForDuration(ctx context.Context) {
 		if second := int(elapsed.Seconds()); second > told {
 			told = second
 			rates.sample(f, elapsed)
-			f.say("fighting: %d of %.0f s, %d events, %d fallen", second, duration.Seconds(), f.tally.eventsSent, f.tally.deaths)
+			f.say("fighting: %d of %.0f s, %d events, %d fallen", second, duration.Seconds(), f.tally.eventsSent, f.countFallen())
 		}
 		return false
 	})
@@ -183,7 +207,7 @@ func (f *fight) play(ctx context.Context, limit time.Duration, done func() bool)
 		next.frame()
 		<-f.startLine.playing
 		for !next.frameDue.After(f.now) {
-			next.frameDue = next.frameDue.Add(frameInterval)
+			next.frameDue = next.frameDue.Add(f.options.frameInterval())
 		}
 		if done() {
 			return true

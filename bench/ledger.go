@@ -77,6 +77,12 @@ func (b *bot) logReceived(key eventKey) {
 }
 
 func (b *bot) onActed(e client.Acted) {
+	if f := b.fight; f.measuring && !b.disturbed() {
+		f.tally.actionsSeen++
+		if e.At.Before(b.shownThrough) {
+			f.tally.actionsLate++
+		}
+	}
 	if s := b.known[e.Agent]; s != nil {
 		b.logReceived(eventKey{agent: s.Tag, kind: uint8(e.Kind), detail: int32(e.Variant)})
 	} else {
@@ -89,11 +95,12 @@ func (b *bot) onHurt(e client.Hurt) {
 		delete(b.ledger.claims, e.Claim)
 		claimed := &b.ledger.sent[position]
 		claimed.left = int32(e.Health)
+		b.noteVerdict(claimed)
 		if victim := b.fight.soldiers[claimed.victim]; claimed.blocked {
 			shield := &victim.Weapons[shieldSlot].ShieldHealth
 			*shield = max(*shield-claimed.detail, 0)
 		} else {
-			victim.Health = max(victim.Health-int(claimed.detail), 0)
+			victim.Health, victim.lastStruckS = max(victim.Health-int(claimed.detail), 0), max(victim.lastStruckS, claimed.atS)
 		}
 		return
 	}
@@ -112,19 +119,28 @@ func (b *bot) onHurt(e client.Hurt) {
 	b.logReceived(key)
 }
 
+func (b *bot) noteVerdict(claimed *loggedEvent) {
+	if f := b.fight; claimed.measured && !b.absentAt(claimed.atS) {
+		f.tally.verdictLatencyMs.add((f.nowS - claimed.atS) * 1000)
+	}
+}
+
 func (b *bot) onRefused(e client.Refused) {
 	f, s := b.fight, b.known[e.Agent]
 	honest := s == nil || !s.tool && (e.Subject != client.OfMove || s.forgery == nil)
+	late := lateRefusal{Refused: e, to: b, heardS: f.nowS, agent: s}
 	switch e.Subject {
 	case client.OfHit:
 		position := b.ledger.claims[e.Claim]
 		claimed := &b.ledger.sent[position]
 		honest = honest && claimed.detail != cheatDamage
+		late.agent, late.victim = f.soldiers[claimed.agent], f.soldiers[claimed.victim]
 		if e.Reason == wire.ReasonInterrupted {
 			f.soldiers[claimed.victim].healthUnsure = true
 			delete(b.ledger.claims, e.Claim)
 		} else if !e.Observed {
 			claimed.refused = true
+			b.noteVerdict(claimed)
 			delete(b.ledger.claims, e.Claim)
 		}
 	case client.OfAction:
@@ -134,18 +150,21 @@ func (b *bot) onRefused(e client.Refused) {
 	}
 	switch {
 	case !honest, e.Reason == wire.ReasonInterrupted:
-		return
 	case e.Reason == wire.ReasonLate:
-		if e.Subject == client.OfHit {
-			f.tally.lateHits++
-		}
-		return
-	case e.Subject == client.OfHit:
+		f.lateRefusals = append(f.lateRefusals, late)
+	default:
+		f.noteFalseRefusal(s, e)
+	}
+}
+
+func (f *fight) noteFalseRefusal(s *soldier, e client.Refused) {
+	switch e.Subject {
+	case client.OfHit:
 		f.tally.honestHitsRefused++
-	case e.Subject == client.OfAction:
-		f.tally.honestActionsRefused++
-	default: // a move that observe mode let pass
+	case client.OfMove: // which observe mode let pass
 		f.tally.honestCorrections++
+	default:
+		f.tally.honestActionsRefused++
 	}
 	f.noteRejection(s, e.At, e.Subject, e.Reason, e.Value, e.Limit)
 }

@@ -27,6 +27,7 @@ const (
 
 // melee is the script of the reference battle: two lines in contact, with horses all around.
 type melee struct {
+	retreating
 	fight  *fight
 	frontM float64
 	armies []army // by seat
@@ -62,7 +63,7 @@ func newMelee(f *fight) *melee {
 }
 
 // rearward is the direction, north or south, of a bot's own rear.
-func (b *bot) rearward() float64 { return float64(b.seat%2*2 - 1) }
+func (b *bot) rearward() float64 { return rearwardOf(b.side) }
 
 func (m *melee) muster(b *bot) (roster []*soldier, reserves int) {
 	a, random := &m.armies[b.seat], m.fight.random

@@ -4,6 +4,8 @@ import (
 	"errors"
 	"fmt"
 	"time"
+
+	"github.com/battlesync/battlesync/server"
 )
 
 // countEveryAgents keeps the counting of news cheap.
@@ -27,9 +29,9 @@ type cpuMark struct {
 type newsCount struct{ got, due float64 }
 
 // attach takes a server that listens and has no players yet.
-func (m *meter) attach(server *child) {
+func (m *meter) attach(process *child) {
 	if m != nil {
-		m.pid = server.command.Process.Pid
+		m.pid = process.command.Process.Pid
 		m.idleBytes = peakResidentBytes(m.pid)
 	}
 }
@@ -69,7 +71,7 @@ func (m *meter) countNews(b *bot, elapsedS float64) {
 		}
 		shown, alive := b.battle.Sample(seen.index, viewTime)
 		if count := &m.news[b.seat]; alive && b.fight.measuring {
-			if count.due += elapsedS / frameInterval.Seconds(); shown.Heard.After(seen.countedNews) {
+			if count.due += elapsedS * server.DefaultTickRateHz; shown.Heard.After(seen.countedNews) {
 				count.got++
 			}
 		}

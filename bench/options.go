@@ -13,8 +13,11 @@ import (
 	"github.com/battlesync/battlesync/netcode/wire"
 )
 
-// DefaultDuration is how long the reference battle is fought.
-const DefaultDuration = 20 * time.Second
+// How long the reference battle and the field battle are fought.
+const (
+	DefaultDuration      = 20 * time.Second
+	DefaultFieldDuration = 60 * time.Second
+)
 
 // Options describe a run. They are the flags of the bench command.
 type Options struct {
@@ -24,12 +27,17 @@ type Options struct {
 	// ServeCommand runs "battlesync serve"; more flags are appended to it.
 	ServeCommand []string
 
+	// Field fights the field battle in place of the reference battle.
+	Field bool
+	// StanceRate scales how often its agents change animation. Nil means 1.
+	StanceRate *float64
+
 	Battles int
 	// Players, Agents and Cheaters count per battle.
 	Players, Agents, Cheaters int
 	// LargestArmy gives the first player so many of the agents. With 0 they are shared evenly.
 	LargestArmy int
-	// Duration of 0 means DefaultDuration, or all of a trace.
+	// Duration of 0 means the battle's default, or all of a trace.
 	Duration time.Duration
 	Seed     uint64
 	// Churn makes players drop, come back and leave.
@@ -39,10 +47,15 @@ type Options struct {
 
 	RTT, Jitter time.Duration
 	Loss        float64
+	// HostUploadKbps, unless it is 0, puts one bottleneck behind the server, with a queue of HostQueue.
+	HostUploadKbps int
+	HostQueue      time.Duration
 
 	// Progress, if set, gets a line for people about once a second.
 	Progress func(line string)
 
+	// hostUpload is that bottleneck, for one run.
+	hostUpload *netsim.Bottleneck
 	// meter is set for a server that the run has started.
 	meter *meter
 	// cast is set for the demo.
@@ -52,7 +65,7 @@ type Options struct {
 }
 
 func (o *Options) check() error {
-	const maxBots, maxDelay = 4096, 2 * time.Second
+	const maxBots, maxDelay, maxStanceRate, maxQueue = 4096, 2 * time.Second, 10, 10 * time.Second
 	switch {
 	case o.Players < 2 || o.Players > wire.MaxFoci:
 		return fmt.Errorf("--players is %d; it must be from 2 to %d", o.Players, wire.MaxFoci)
@@ -70,6 +83,18 @@ func (o *Options) check() error {
 		return errors.New("--churn needs the bots' own battle; leave out --trace")
 	case o.Churn && o.Cheaters > o.Players-2:
 		return errors.New("--churn needs two players who do not cheat")
+	case o.Field && o.Trace != "":
+		return errors.New("--trace has movement of its own; leave out --scenario field")
+	case o.StanceRate != nil && !o.Field:
+		return errors.New("--stance-rate needs --scenario field")
+	case !(o.stanceRate() >= 0 && o.stanceRate() <= maxStanceRate): // this form refuses NaN
+		return fmt.Errorf("--stance-rate is %v; it must be from 0 to %d", o.stanceRate(), maxStanceRate)
+	case o.HostUploadKbps < 0:
+		return fmt.Errorf("--host-upload-kbps is %d; it cannot be negative", o.HostUploadKbps)
+	case o.HostQueue != 0 && o.HostUploadKbps == 0:
+		return errors.New("--host-queue needs --host-upload-kbps")
+	case o.HostQueue < 0 || o.HostQueue > maxQueue:
+		return fmt.Errorf("--host-queue is %v; it must be from 0 to %v", o.HostQueue, maxQueue)
 	case o.Duration < 0:
 		return fmt.Errorf("--duration is %v; it cannot be negative", o.Duration)
 	case o.RTT < 0 || o.RTT > maxDelay:
@@ -86,11 +111,50 @@ func (o *Options) link() netsim.Link {
 	return netsim.Link{Delay: o.RTT / 2, Jitter: o.Jitter, Loss: o.Loss}
 }
 
+// downlink is link, behind the host's upload.
+func (o *Options) downlink() netsim.Link {
+	link := o.link()
+	link.Shared = o.hostUpload
+	return link
+}
+
+// openHostUpload comes before a run's first socket.
+func (o *Options) openHostUpload() {
+	if o.HostUploadKbps > 0 {
+		o.hostUpload = &netsim.Bottleneck{RateKbps: o.HostUploadKbps, Queue: o.HostQueue}
+	}
+}
+
+func (o *Options) stanceRate() float64 {
+	if o.StanceRate == nil {
+		return 1
+	}
+	return *o.StanceRate
+}
+
+func (o *Options) defaultDuration() time.Duration {
+	if o.Field {
+		return DefaultFieldDuration
+	}
+	return DefaultDuration
+}
+
+// frameInterval is that of each bot's game.
+func (o *Options) frameInterval() time.Duration {
+	if o.Field {
+		return fieldFrameInterval
+	}
+	return frameInterval
+}
+
 // describe says in a sentence what is run.
 func (o *Options) describe() string {
 	text := fmt.Sprintf("%d players and %d agents", o.Players, o.Agents)
 	if o.Battles > 1 {
 		text = fmt.Sprintf("%d battles of %s", o.Battles, text)
+	}
+	if o.Field {
+		text += " in the field"
 	}
 	if o.Trace != "" {
 		text += " from " + filepath.Base(o.Trace)
@@ -99,10 +163,14 @@ func (o *Options) describe() string {
 }
 
 func (o *Options) describeLink() string {
+	text := fmt.Sprintf("a link with a round trip of %v, %v of jitter and %.3g%% loss", o.RTT, o.Jitter, 100*o.Loss)
 	if o.RTT == 0 && o.Jitter == 0 && o.Loss == 0 {
-		return "a link with no added delay or loss"
+		text = "a link with no added delay or loss"
 	}
-	return fmt.Sprintf("a link with a round trip of %v, %v of jitter and %.3g%% loss", o.RTT, o.Jitter, 100*o.Loss)
+	if o.HostUploadKbps > 0 {
+		text += fmt.Sprintf(", behind a host's upload of %d kbit/s", o.HostUploadKbps)
+	}
+	return text
 }
 
 // labelled returns the options with a label before each line of progress.

@@ -17,7 +17,7 @@ func ServePeer(ctx context.Context, name string, listening func(address string))
 // movementOf returns the bots' own battle without its events: the same armies, moved by the same model.
 func movementOf(o *Options) *peer.Load {
 	f := newFight(o, nil, 0, nil)
-	f.random.Int64N(int64(frameInterval)) // as enter does, so that a seed places everybody alike
+	f.random.Int64N(int64(o.frameInterval())) // as enter does, so that a seed places everybody alike
 	load := &peer.Load{
 		FrameInterval: frameInterval, Frames: int(o.Duration / frameInterval), WarmUpFrames: int(min(warmUp, o.Duration/2) / frameInterval),
 	}
@@ -26,7 +26,11 @@ func movementOf(o *Options) *peer.Load {
 		load.Armies = append(load.Armies, len(b.soldiers))
 	}
 	var poses []client.Pose
+	f.fighting = true
 	load.Advance = func(seat int) []client.Pose {
+		if seat == 0 {
+			f.nowS += frameInterval.Seconds()
+		}
 		f.script.move(f.bots[seat], frameInterval.Seconds())
 		poses = poses[:0]
 		for _, s := range f.bots[seat].soldiers {

@@ -26,6 +26,7 @@ const (
 
 // pitched is the script of the demo: two armies form up, close and fight until one runs.
 type pitched struct {
+	retreating
 	fight *fight
 	parts []part // by tag
 	// beaten is the side that has been running since brokeAtS, or NoSide.

@@ -9,6 +9,7 @@ import (
 
 // replay is the script that follows a recording. Its time stands still outside the fighting.
 type replay struct {
+	retreating
 	fight     *fight
 	recording *trace.Trace
 	timeS     float64

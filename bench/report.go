@@ -27,6 +27,8 @@ type Report struct {
 	DownBytesPerUpdate *float64 `json:"down_bytes_per_update"`
 
 	NearErrorP99M      float64 `json:"near_error_p99_m"`
+	NearErrorP999M     float64 `json:"near_error_p999_m"`
+	NearErrorMaxM      float64 `json:"near_error_max_m"`
 	FarErrorP99M       float64 `json:"far_error_p99_m"`
 	NearYawErrorP99Deg float64 `json:"near_yaw_error_p99_deg"`
 	DisplayDelayP99Ms  float64 `json:"display_delay_p99_ms"`
@@ -39,6 +41,13 @@ type Report struct {
 	ActionsShed       int     `json:"actions_shed"`
 	EventLatencyP50Ms float64 `json:"event_latency_p50_ms"`
 	EventLatencyP99Ms float64 `json:"event_latency_p99_ms"`
+
+	HitsMerged          int     `json:"hits_merged"`
+	ActionsLatePercent  float64 `json:"actions_late_percent"`
+	VerdictLatencyP50Ms float64 `json:"verdict_latency_p50_ms"`
+	VerdictLatencyP99Ms float64 `json:"verdict_latency_p99_ms"`
+	StancesSent         int     `json:"stances_sent"`
+	StancesStalePercent float64 `json:"stances_stale_percent"`
 
 	HonestCorrections    int         `json:"honest_corrections"`
 	HonestHitsRefused    int         `json:"honest_hits_refused"`
@@ -53,7 +62,7 @@ type Report struct {
 	CheatsAcceptedByKind map[string]int `json:"cheats_accepted_by_kind"`
 	Desyncs              int            `json:"desyncs"`
 	JoinSMax             float64        `json:"join_s_max"`
-	// BotFramesPerS is below 30 if this machine cannot keep up with the bots, and 0 where they have no frames.
+	// BotFramesPerS is below the game's rate if this machine cannot keep up with the bots, and 0 where they have no frames.
 	BotFramesPerS float64 `json:"bot_frames_per_s,omitempty"`
 
 	// These are nil for a server that the run did not start.
@@ -66,6 +75,8 @@ type Report struct {
 	// These are for the page.
 	tally   *tally
 	setting string
+	// starved means that the bots fell short of their frame rate.
+	starved bool
 }
 
 // Rejection is the server's refusal of honest play. For a trace, the agent and the time are the file's.
@@ -88,13 +99,17 @@ func (t *tally) report(o *Options) *Report {
 		DisplayDelayP99Ms: t.displayDelayMs.percentile(99), UpdateGapMaxMs: rounded(t.updateGapS*1000, 0),
 		EventsSent: t.eventsSent, HitsSent: t.hitsSent, Deaths: t.deaths, EventsLost: t.eventsLost, ActionsShed: t.actionsShed,
 		EventLatencyP50Ms: t.eventLatencyMs.percentile(50), EventLatencyP99Ms: t.eventLatencyMs.percentile(99),
+		NearErrorP999M: t.nearErrorM.percentile(99.9), NearErrorMaxM: t.nearErrorM.percentile(100),
+		HitsMerged: t.hitsMerged, ActionsLatePercent: percentOf(t.actionsLate, t.actionsSeen),
+		VerdictLatencyP50Ms: t.verdictLatencyMs.percentile(50), VerdictLatencyP99Ms: t.verdictLatencyMs.percentile(99),
+		StancesSent: t.stancesSent, StancesStalePercent: percentOf(t.stancesStale, t.stancesSeen),
 		HonestCorrections: t.honestCorrections, HonestHitsRefused: t.honestHitsRefused, HonestActionsRefused: t.honestActionsRefused,
 		AgentsRefused: t.agentsRefused, LateHits: t.lateHits, Rejections: append([]Rejection{}, t.rejections...),
 		CheatsSentByKind: t.cheatsSent, CheatsAcceptedByKind: t.cheatsAccepted, Desyncs: t.desyncs, JoinSMax: rounded(t.joinS, 2),
 		tally: t, setting: o.describe(),
 	}
 	if t.framesDue > 0 {
-		r.BotFramesPerS = rounded(t.frames/t.framesDue/frameInterval.Seconds(), 1)
+		r.BotFramesPerS, r.starved = rounded(t.frames/t.framesDue/o.frameInterval().Seconds(), 1), t.frames < 0.95*t.framesDue
 	}
 	if t.updates > 0 {
 		r.DownBytesPerUpdate = new(rounded(float64(t.downBytes)/float64(t.updates), 2))
@@ -142,7 +157,7 @@ func (r *Report) summary() (rows [][]string) {
 	if r.Drops+r.PlayersLeft > 0 {
 		row("Churn", "%d drops, %d players left, %d changes of an agent's owner", r.Drops, r.PlayersLeft, r.Handovers)
 	}
-	if r.BotFramesPerS > 0 && r.BotFramesPerS < 0.95/frameInterval.Seconds() {
+	if r.starved {
 		row("Warning", "the bots ran at %.0f frames a second: this machine is too small for them, and errors and delays suffer", r.BotFramesPerS)
 	}
 	row("Joining", "%.2f s at most", r.JoinSMax)
@@ -152,11 +167,18 @@ func (r *Report) summary() (rows [][]string) {
 	}
 	row("Up, busiest client", "%.0f kbit/s in %.0f datagrams a second", r.UpKbpsMax, r.UpDatagramsPerS)
 	row("Error, p99", "%.3f m and %.1f° near, %.3f m far", r.NearErrorP99M, r.NearYawErrorP99Deg, r.FarErrorP99M)
+	row("Near error, the tail", "%.3f m p99.9, %.2f m at most", r.NearErrorP999M, r.NearErrorMaxM)
 	row("Display delay, p99", "%.0f ms", r.DisplayDelayP99Ms)
 	row("Longest update gap", "%.0f ms", r.UpdateGapMaxMs)
-	row("Events", "%d sent (%d hits, %d deaths), %d lost, %d actions shed", r.EventsSent, r.HitsSent, r.Deaths, r.EventsLost, r.ActionsShed)
+	row("Events", "%d sent (%d hits, %d deaths), %d lost, %d actions shed, %d hits merged", r.EventsSent, r.HitsSent, r.Deaths, r.EventsLost, r.ActionsShed, r.HitsMerged)
 	if r.EventsSent > 0 {
-		row("Event latency", "%.0f ms p50, %.0f ms p99", r.EventLatencyP50Ms, r.EventLatencyP99Ms)
+		row("Event latency", "%.0f ms p50, %.0f ms p99; %.1f%% of actions came after their moment", r.EventLatencyP50Ms, r.EventLatencyP99Ms, r.ActionsLatePercent)
+	}
+	if r.HitsSent > 0 {
+		row("Verdict latency", "%.0f ms p50, %.0f ms p99", r.VerdictLatencyP50Ms, r.VerdictLatencyP99Ms)
+	}
+	if r.StancesSent > 0 {
+		row("Animations", "%d changes; %.1f%% of near ones were stale", r.StancesSent, r.StancesStalePercent)
 	}
 	row("Honest play refused", "%d moves, %d hits, %d actions, %d agents (and %d late hits)",
 		r.HonestCorrections, r.HonestHitsRefused, r.HonestActionsRefused, r.AgentsRefused, r.LateHits)

@@ -1,12 +1,14 @@
 package bench
 
 import (
+	"time"
+
 	"github.com/battlesync/battlesync/client"
 	"github.com/battlesync/battlesync/netcode/motion"
 )
 
 // truthFrames is more than the longest display delay.
-const truthFrames = 48
+const truthFrames = 72
 
 // party is a player's, or with no player an NPC lord's.
 type party struct {
@@ -35,8 +37,16 @@ type soldier struct {
 	visualsArrived bool // at any bot
 	// steadyAtS is when it has settled after a change of owner.
 	steadyAtS float64
-	goneAtS   float64
-	inRoster  bool
+	// lastStruckS is when the last claim that hurt it was sent.
+	lastStruckS float64
+	// toldFallen is set once the server has said that it fell.
+	toldFallen bool
+	// corrected is set once the server has refused a move of it, and so knows better where it is.
+	corrected bool
+	// shownAt is where the first viewer has such a one at the end.
+	shownAt *client.Vec3
+	goneAtS float64
+	told    int
 
 	// spared soldiers are never attacked by honest bots.
 	spared bool
@@ -48,8 +58,10 @@ type soldier struct {
 	forgery *attempt
 
 	mount    *soldier
-	body     body // in the bots' own battle
-	recorded int  // in a trace, its place there
+	body     body     // in the bots' own battle
+	press    press    // in the field battle
+	animator animator // likewise
+	recorded int      // in a trace, its place there
 
 	frames                    int
 	movingSinceS, rememberedS float64
@@ -61,6 +73,9 @@ type truth struct {
 	position client.Vec3
 	yaw      float64
 }
+
+// fell is by the bots' own record: the damage that they claimed, and were not refused.
+func (s *soldier) fell() bool { return s.Health == 0 || s.healthUnsure && s.toldFallen }
 
 // remember notes the present pose as the truth at a time.
 func (s *soldier) remember(nowS float64) {
@@ -76,7 +91,7 @@ func (s *soldier) remember(nowS float64) {
 }
 
 // truthAt fails for a time before the soldier's first frame or after its last.
-func (s *soldier) truthAt(atS float64) (truth, bool) {
+func (s *soldier) truthAt(atS float64, frameInterval time.Duration) (truth, bool) {
 	oldest, newest := max(s.frames-truthFrames, 0), s.frames-1
 	if atS > s.rememberedS || oldest == newest {
 		return truth{}, false

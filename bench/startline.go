@@ -49,6 +49,6 @@ func (f *fight) awaitOthers(ctx context.Context) {
 	}
 	f.halted = false
 	for _, b := range f.bots {
-		b.frameDue, b.lastFrameS = b.frameDue.Add(time.Since(began).Truncate(frameInterval)), f.seconds(time.Now())
+		b.frameDue, b.lastFrameS = b.frameDue.Add(time.Since(began).Truncate(f.options.frameInterval())), f.seconds(time.Now())
 	}
 }

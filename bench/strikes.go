@@ -31,36 +31,51 @@ type missile struct {
 	landsAtS float64
 }
 
-func (m *melee) battle(b *bot, elapsedS float64) {
-	f, a := m.fight, &m.armies[b.seat]
-	share := float64(len(b.soldiers)) / referenceAgents
-	// What cannot be done for a second, for want of a ready man or a foe, is not saved up.
-	owe := func(due *float64, perS float64) { *due = min(*due+perS*share*elapsedS, 1+perS*share) }
-	pay := func(due *float64, perS float64, try func(*soldier) bool) {
-		owe(due, perS)
-		for tries := triesPerDebt * int(*due); *due >= 1 && tries > 0 && len(b.soldiers) > 0; tries-- {
-			if s := b.soldiers[f.random.IntN(len(b.soldiers))]; s.fielded && !s.tool && s.body.readyAtS <= f.nowS && try(s) {
-				*due--
-				s.body.readyAtS = f.nowS + actionCooldownS
-			}
+// dues runs up one frame's debts for a bot's share of the battle, and pays them.
+type dues struct {
+	bot             *bot
+	share, elapsedS float64
+}
+
+// add saves up no more than a second's worth, of what cannot be done for want of a ready man or a foe.
+func (d dues) add(debt *float64, perS float64) {
+	*debt = min(*debt+perS*d.share*d.elapsedS, 1+perS*d.share)
+}
+
+func (d dues) pay(debt *float64, perS float64, try func(*soldier) bool) {
+	b, f := d.bot, d.bot.fight
+	d.add(debt, perS)
+	for tries := triesPerDebt * int(*debt); *debt >= 1 && tries > 0 && len(b.soldiers) > 0; tries-- {
+		if s := b.soldiers[f.random.IntN(len(b.soldiers))]; s.fielded && !s.tool && s.body.readyAtS <= f.nowS && try(s) {
+			*debt--
+			s.body.readyAtS = f.nowS + actionCooldownS
 		}
 	}
-	owe(&a.kills, deathsPerS)
-	pay(&a.melee, meleePerS, func(s *soldier) bool { return s.body.frontRank && m.swing(b, s) })
-	pay(&a.missiles, missilesPerS, func(s *soldier) bool { return s.isArcher() && m.shoot(b, s) })
-	pay(&a.charges, chargesPerS, func(s *soldier) bool { return s.Kind == client.Horse && m.charge(b, s) })
-	pay(&a.actions, actionsPerS-meleePerS-missilesPerS, func(s *soldier) bool { return s.Kind == client.Foot && m.miss(b, s) })
+}
 
-	b.flying = slices.DeleteFunc(b.flying, func(arrow missile) bool {
-		if arrow.landsAtS <= f.nowS && !arrow.target.gone {
-			b.hit(arrow.archer, arrow.target, m.wound(b, arrow.target, client.Hit{Kind: client.Missile, Shot: arrow.shot}))
-		}
-		return arrow.landsAtS <= f.nowS
-	})
+func (m *melee) battle(b *bot, elapsedS float64) {
+	f, a := m.fight, &m.armies[b.seat]
+	owing := dues{b, float64(len(b.soldiers)) / referenceAgents, elapsedS}
+	owing.add(&a.kills, deathsPerS)
+	owing.pay(&a.melee, meleePerS, func(s *soldier) bool { return s.body.frontRank && m.swing(b, s) })
+	owing.pay(&a.missiles, missilesPerS, func(s *soldier) bool { return s.isArcher() && m.shoot(b, s) })
+	owing.pay(&a.charges, chargesPerS, func(s *soldier) bool { return s.Kind == client.Horse && m.charge(b, s) })
+	owing.pay(&a.actions, actionsPerS-meleePerS-missilesPerS, func(s *soldier) bool { return s.Kind == client.Foot && m.miss(b, s) })
+	m.landArrows(b)
 	m.replaceFallen(b, b.party)
 	if f.lord.owner == b {
 		m.replaceFallen(b, f.lord)
 	}
+}
+
+func (m *melee) landArrows(b *bot) {
+	nowS := m.fight.nowS
+	b.flying = slices.DeleteFunc(b.flying, func(arrow missile) bool {
+		if arrow.landsAtS <= nowS && !arrow.target.gone {
+			b.hit(arrow.archer, arrow.target, m.wound(b, arrow.target, client.Hit{Kind: client.Missile, Shot: arrow.shot}))
+		}
+		return arrow.landsAtS <= nowS
+	})
 }
 
 func (s *soldier) isArcher() bool { return s.Kind == client.Foot && s.Weapons[0].Ranged }

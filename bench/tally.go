@@ -17,21 +17,23 @@ type tally struct {
 	downBytes, updates                     int64 // of all clients
 	nearErrorM, farErrorM, nearYawErrorDeg *distribution
 	displayDelayMs, eventLatencyMs         *distribution
+	verdictLatencyMs                       *distribution
 	updateGapS, joinS                      float64
 	up, down                               busiest
 	cheatsSent, cheatsAccepted             map[string]int
 	rejections                             []Rejection
 	rates                                  timeline
 
-	playersAtEnd, desyncs, playersLeft, drops, handovers                      int
-	eventsSent, hitsSent, eventsLost, actionsShed, lateHits, deaths           int
-	honestCorrections, honestHitsRefused, honestActionsRefused, agentsRefused int
+	playersAtEnd, desyncs, playersLeft, drops, handovers                         int
+	eventsSent, hitsSent, eventsLost, actionsShed, lateHits, deaths              int
+	honestCorrections, honestHitsRefused, honestActionsRefused, agentsRefused    int
+	hitsMerged, actionsSeen, actionsLate, stancesSent, stancesSeen, stancesStale int
 }
 
 func newTally() *tally {
 	return &tally{
 		nearErrorM: newDistribution(1e-4), farErrorM: newDistribution(1e-4), nearYawErrorDeg: newDistribution(0.01),
-		displayDelayMs: newDistribution(0.1), eventLatencyMs: newDistribution(0.1),
+		displayDelayMs: newDistribution(0.1), eventLatencyMs: newDistribution(0.1), verdictLatencyMs: newDistribution(0.1),
 		cheatsSent: map[string]int{}, cheatsAccepted: map[string]int{},
 	}
 }
@@ -41,11 +43,12 @@ func (t *tally) counters() []*int {
 		&t.playersAtEnd, &t.desyncs, &t.eventsSent, &t.hitsSent, &t.eventsLost, &t.actionsShed, &t.lateHits, &t.deaths,
 		&t.playersLeft, &t.drops, &t.handovers,
 		&t.honestCorrections, &t.honestHitsRefused, &t.honestActionsRefused, &t.agentsRefused,
+		&t.hitsMerged, &t.actionsSeen, &t.actionsLate, &t.stancesSent, &t.stancesSeen, &t.stancesStale,
 	}
 }
 
 func (t *tally) distributions() []*distribution {
-	return []*distribution{t.nearErrorM, t.farErrorM, t.nearYawErrorDeg, t.displayDelayMs, t.eventLatencyMs}
+	return []*distribution{t.nearErrorM, t.farErrorM, t.nearYawErrorDeg, t.displayDelayMs, t.eventLatencyMs, t.verdictLatencyMs}
 }
 
 func (t *tally) merge(other *tally) {
@@ -106,6 +109,8 @@ func (d *distribution) add(value float64) {
 func (d *distribution) percentile(percent float64) float64 {
 	return rounded(float64(d.steps.ValueAtQuantile(percent))*d.step, 4)
 }
+
+func percentOf(part, whole int) float64 { return rounded(100*float64(part)/float64(max(whole, 1)), 2) }
 
 func rounded(value float64, decimals int) float64 {
 	scale := math.Pow10(decimals)

@@ -20,10 +20,12 @@ func (f *fight) compareRosters() {
 			heardOf[s] = true
 		}
 	}
-	living := 0
+	living, wrongFate := 0, false
+	f.tally.deaths = f.countFallen()
 	for _, s := range f.soldiers {
+		wrongFate = wrongFate || s.fell() != s.toldFallen && (heardOf[s] || s.toldFallen)
 		switch {
-		case s.gone:
+		case s.gone, s.fell():
 		case f.options.Churn && !heardOf[s]: // it may have come and gone while all who remain were away
 			f.unwitnessed++
 		case s.exists:
@@ -45,13 +47,45 @@ func (f *fight) compareRosters() {
 			}
 			return a.Tag != s.Tag || a.Owner != s.owner.client.ID() || a.Side != s.party.side || a.Kind != s.Kind || a.Troop != s.Troop ||
 				a.Health != s.Health || !slices.Equal(a.Weapons, s.Weapons) || !bytes.Equal(a.Visuals, s.Visuals) ||
-				a.Mounted != (s.mount != nil && !s.mount.gone) || a.Mounted && b.known[a.Mount] != s.mount
+				a.Mounted != (s.mount != nil && !s.mount.gone) || a.Mounted && b.known[a.Mount] != s.mount ||
+				!b.showsTruly(s, a)
 		})
-		b.outOfStep = b.outOfStep || differs || len(agents) != living || b.ended != nil
+		b.outOfStep = b.outOfStep || differs || wrongFate || len(agents) != living || b.ended != nil
 	}
 }
 
-// compareResults expects what the defenders' retreat must give, and the casualties that the bots saw.
+func (f *fight) countFallen() (fallen int) {
+	for _, s := range f.soldiers {
+		if s.fell() {
+			fallen++
+		}
+	}
+	return fallen
+}
+
+// showsTruly reports whether a bot shows a soldier who has come to rest where he is, and in his stance.
+func (b *bot) showsTruly(s *soldier, a client.Agent) bool {
+	const toleranceM = 0.02 // a position is rounded to 1/64 m along each axis
+	stance := withoutProgress(s.Stance)
+	if seen := b.sightingOf(s); withoutProgress(a.Stance) != stance || seen != nil && seen.stance != stance {
+		return false
+	}
+	body := s
+	if a.Mounted {
+		body = s.mount
+	}
+	shown, _ := b.battle.Sample(a.Index, b.battle.ViewTime(b.fight.now))
+	if !s.tool && !body.corrected {
+		return shown.Position.Distance(body.Pose.Position) <= toleranceM
+	}
+	// Its own game may be wrong about it, but the viewers must agree.
+	if s.owner != b && s.shownAt == nil {
+		s.shownAt = &shown.Position
+	}
+	return s.owner == b || shown.Position.Distance(*s.shownAt) <= toleranceM
+}
+
+// compareResults expects what the defenders' giving up must give, and the casualties that the bots caused.
 func (f *fight) compareResults() {
 	var first *client.Ended
 	for _, b := range f.remaining() {
@@ -73,5 +107,5 @@ func (f *fight) isRight(result *client.Result) bool {
 			fallen += int(troop.Killed + troop.Wounded)
 		}
 	}
-	return result.Winner == client.Attackers && result.Reason == "retreat" && fallen >= f.tally.deaths && fallen <= f.tally.deaths+f.unwitnessed
+	return result.Winner == client.Attackers && result.Reason == f.script.ending() && fallen >= f.tally.deaths && fallen <= f.tally.deaths+f.unwitnessed
 }

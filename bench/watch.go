@@ -10,11 +10,11 @@ import (
 
 const (
 	nearM = 30
-	// watchEveryFrames leaves the bots few enough cycles that they do not slow the server that they measure.
-	watchEveryFrames = 2
+	// watchEvery leaves the bots few enough cycles that they do not slow the server that they measure.
+	watchEvery = time.Second / 15
 	// An agent that is not measured is looked at only to find foes.
-	glanceEveryFrames = 60
-	maxThinning       = 16
+	glanceEvery = 30 * watchEvery
+	maxThinning = 16
 )
 
 // sighting is where a bot shows somebody else's agent.
@@ -22,6 +22,7 @@ type sighting struct {
 	soldier *soldier
 	index   client.Index
 	pose    client.Pose
+	stance  client.Stance // without its progress
 	heardS  float64
 	gone    bool
 	// countedNews is the latest news of it that a meter has counted.
@@ -36,7 +37,9 @@ func (b *bot) watch() {
 	if f.measuring && !b.disturbed() {
 		t.displayDelayMs.add((f.nowS - viewS) * 1000)
 	}
-	stale := b.pictureStale
+	b.shownThrough = viewTime
+	stale, interval := b.pictureStale, f.options.frameInterval()
+	watchEveryFrames, glanceEveryFrames := int(watchEvery/interval), int(glanceEvery/interval)
 	b.frames, b.pictureStale = b.frames+1, false
 	disturbed, hero := b.disturbed(), b.hero()
 	thinning, anyGone := f.options.thinning(), false
@@ -68,7 +71,7 @@ func (b *bot) watch() {
 		}
 		t.updateGapS = max(t.updateGapS, silentUntilS-max(lastHeardS, s.movingSinceS))
 
-		actual, known := s.truthAt(viewS)
+		actual, known := s.truthAt(viewS, interval)
 		if !known {
 			continue
 		}
@@ -76,6 +79,7 @@ func (b *bot) watch() {
 		if hero != nil && hero.Pose.Position.Distance(actual.position) <= nearM {
 			t.nearErrorM.add(errorM)
 			t.nearYawErrorDeg.add(angleBetween(shown.Yaw, actual.yaw) * 180 / math.Pi)
+			t.noteStance(s, seen.stance, viewS)
 		} else {
 			t.farErrorM.add(errorM)
 		}
@@ -98,13 +102,43 @@ func (o *Options) thinning() int {
 // lookAgain brings a sighting up to date if it is only glanced at, and returns how far it is from a soldier.
 func (b *bot) lookAgain(seen *sighting, from *soldier) (distanceM float64) {
 	if int(seen.index)%b.fight.options.thinning() != 0 {
-		shown, alive := b.battle.Sample(seen.index, b.battle.ViewTime(b.fight.now))
-		if !alive {
-			return math.Inf(1)
-		}
-		seen.pose = shown.Pose
+		return b.lookAt(seen, from)
 	}
 	return seen.pose.Position.Distance(from.Pose.Position)
+}
+
+// lookAt brings a sighting up to date, and returns how far it is from a soldier.
+func (b *bot) lookAt(seen *sighting, from *soldier) (distanceM float64) {
+	shown, alive := b.battle.Sample(seen.index, b.battle.ViewTime(b.fight.now))
+	if !alive {
+		return math.Inf(1)
+	}
+	seen.pose = shown.Pose
+	return seen.pose.Position.Distance(from.Pose.Position)
+}
+
+// startWatching follows an agent that is somebody else's from now on.
+func (b *bot) startWatching(s *soldier, agent client.Agent, pose client.Pose) {
+	seen := &sighting{soldier: s, index: agent.Index, pose: pose, stance: withoutProgress(agent.Stance), heardS: b.fight.nowS}
+	b.watched, b.sightings[s] = append(b.watched, seen), seen
+}
+
+// sightingOf returns nil for a soldier whom the bot does not watch.
+func (b *bot) sightingOf(s *soldier) *sighting {
+	if s == nil || s.owner == b {
+		return nil
+	}
+	return b.sightings[s]
+}
+
+func (t *tally) noteStance(s *soldier, shown client.Stance, viewS float64) {
+	if s.animator.changes == 0 {
+		return
+	}
+	t.stancesSeen++
+	if !s.animator.hadStance(shown, viewS) {
+		t.stancesStale++
+	}
 }
 
 // hero returns the bot's focus: its oldest living agent.

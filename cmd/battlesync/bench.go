@@ -42,18 +42,25 @@ type battleFlags struct {
 	Agents      int           `default:"2000" help:"Agents in each battle."`
 	LargestArmy int           `placeholder:"N" help:"Give the first player so many of the agents."`
 	Cheaters    int           `placeholder:"N" help:"Players in each battle who also cheat."`
-	Duration    time.Duration `placeholder:"D" help:"How long to fight (default: 20s, or all of a trace)."`
+	Duration    time.Duration `placeholder:"D" help:"How long to fight (default: 20s, 60s in the field, or all of a trace)."`
 	Seed        uint64        `default:"1" help:"Seed of the bots and the link."`
 	Churn       bool          `help:"Make players drop, come back and leave, the host among them."`
 	Trace       string        `placeholder:"FILE" help:"Replay recorded movement from a CSV file."`
+	StanceRate  *float64      `placeholder:"FACTOR" help:"Scale how often the field battle's agents change animation (default: 1)."`
 
 	RTT    time.Duration `name:"rtt" placeholder:"D" help:"Round-trip time to add, such as 100ms."`
 	Jitter time.Duration `placeholder:"D" help:"Most extra delay of a datagram, each way."`
 	Loss   float64       `placeholder:"FRACTION" help:"Share of datagrams to lose each way, such as 0.02."`
+
+	HostUploadKbps int           `placeholder:"N" help:"Put one bottleneck of this rate behind the server, which is not told of it."`
+	HostQueue      time.Duration `placeholder:"D" help:"Longest wait at that bottleneck (default: 300ms)."`
 }
 
-func (f *battleFlags) options() bench.Options {
+const fieldScenario = "field"
+
+func (f *battleFlags) options(scenario string) bench.Options {
 	return bench.Options{
+		Field: scenario == fieldScenario, StanceRate: f.StanceRate, HostUploadKbps: f.HostUploadKbps, HostQueue: f.HostQueue,
 		Battles: f.Battles, Players: f.Players, Agents: f.Agents, LargestArmy: f.LargestArmy, Cheaters: f.Cheaters,
 		Duration: f.Duration, Seed: f.Seed, Churn: f.Churn, Trace: f.Trace, RTT: f.RTT, Jitter: f.Jitter, Loss: f.Loss,
 	}
@@ -63,7 +70,7 @@ type battleCommand struct {
 	Server   string `placeholder:"HOST:PORT" help:"Use a running server instead of starting one. A whole join string works too."`
 	Password string `env:"BATTLESYNC_PASSWORD" help:"That server's password."`
 
-	Scenario string `default:"battle" enum:"battle,campaign,idle" help:"What the bots do: battle, campaign (--battles counts lobbies) or idle (--players counts all)."`
+	Scenario string `default:"battle" enum:"battle,field,campaign,idle" help:"What the bots do: battle (the reference battle), field (a charge, with animations), campaign (--battles counts lobbies) or idle (--players counts all)."`
 	battleFlags
 
 	BudgetKbps *int    `placeholder:"N" help:"Budget of the server that is started; 0 sends every sample (default: ${budget})."`
@@ -76,7 +83,7 @@ func (c *battleCommand) Run(ctx context.Context) error {
 	if c.Server != "" && (c.BudgetKbps != nil || c.UploadKbps != nil || c.Mode != nil) {
 		return errors.New("--budget-kbps, --upload-kbps and --mode are settings of the server; with --server, give them to serve")
 	}
-	if c.Scenario == "battle" {
+	if c.Scenario == "battle" || c.Scenario == fieldScenario {
 		return runBench(ctx, c.outputFlags, c.Trace, func(self string, progress func(string)) (*bench.Report, error) {
 			return bench.Run(ctx, c.runOptions(self, progress))
 		})
@@ -93,7 +100,7 @@ func (c *battleCommand) Run(ctx context.Context) error {
 }
 
 func (c *battleCommand) runOptions(self string, progress func(string)) bench.Options {
-	o := c.options()
+	o := c.options(c.Scenario)
 	o.Server, o.Password, o.ServeCommand, o.Progress = c.Server, c.Password, []string{self, "serve"}, progress
 	if c.BudgetKbps != nil {
 		o.ServeCommand = append(o.ServeCommand, "--budget-kbps="+strconv.Itoa(*c.BudgetKbps))
@@ -108,7 +115,8 @@ func (c *battleCommand) runOptions(self string, progress func(string)) bench.Opt
 }
 
 type sweepCommand struct {
-	Budgets []int `default:"192,256,320,384,512,768,1000" placeholder:"N" help:"Budgets to try, in kbit/s (default: ${default})."`
+	Scenario string `default:"battle" enum:"battle,field" help:"The battle to fight: battle or field."`
+	Budgets  []int  `default:"192,256,320,384,512,768,1000" placeholder:"N" help:"Budgets to try, in kbit/s (default: ${default})."`
 	battleFlags
 	outputFlags
 	Plot string `placeholder:"FILE.svg" help:"Also write the plot of error against budget."`
@@ -117,7 +125,7 @@ type sweepCommand struct {
 func (c *sweepCommand) Run(ctx context.Context) error {
 	plot := outputFile[*bench.Curve]{"--plot", c.Plot, (*bench.Curve).WriteSVG}
 	return runBench(ctx, c.outputFlags, c.Trace, func(self string, progress func(string)) (*bench.Curve, error) {
-		o := c.options()
+		o := c.options(c.Scenario)
 		o.ServeCommand, o.Progress = []string{self, "serve"}, progress
 		return bench.Sweep(ctx, o, c.Budgets)
 	}, plot)

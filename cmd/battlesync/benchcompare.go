@@ -10,8 +10,9 @@ import (
 )
 
 type compareCommand struct {
+	Scenario string        `default:"battle" enum:"battle,field" help:"The battle to fight: battle or field."`
 	Runs     int           `default:"3" help:"Runs of each server."`
-	Duration time.Duration `default:"20s" help:"Length of each run."`
+	Duration time.Duration `placeholder:"D" help:"Length of each run (default: 20s, or 60s in the field)."`
 	Players  int           `default:"8" help:"Players."`
 	Agents   int           `default:"2000" help:"Agents."`
 	Seed     uint64        `default:"1" help:"Seed of the bots and the link."`
@@ -29,7 +30,7 @@ func (c *compareCommand) Run(ctx context.Context) error {
 	return runBench(ctx, c.outputFlags, "", func(self string, progress func(string)) (*bench.Comparison, error) {
 		return bench.Compare(ctx, bench.CompareOptions{
 			Options: bench.Options{
-				ServeCommand: []string{self, "serve"}, Progress: progress,
+				ServeCommand: []string{self, "serve"}, Progress: progress, Field: c.Scenario == fieldScenario,
 				Players: c.Players, Agents: c.Agents, Duration: c.Duration, Seed: c.Seed, RTT: c.RTT, Jitter: c.Jitter, Loss: c.Loss,
 			},
 			PeerCommand: []string{self, "bench", "peer"}, ColyseusDir: c.Colyseus, BudgetKbps: c.BudgetKbps, Runs: c.Runs, Only: c.Only,

@@ -2,7 +2,6 @@ package netsim
 
 import (
 	"bytes"
-	"cmp"
 	"errors"
 	"math/rand/v2"
 	"net"
@@ -13,8 +12,6 @@ import (
 
 	"github.com/battlesync/battlesync/netcode"
 )
-
-const defaultQueue = 300 * time.Millisecond
 
 // Link describes one direction of a path. The zero value is perfect.
 type Link struct {
@@ -29,6 +26,8 @@ type Link struct {
 	Queue time.Duration
 	// MTU drops larger payloads, if it is not zero.
 	MTU int
+	// Shared, if it is set, is crossed before all the rest.
+	Shared *Bottleneck
 }
 
 // Traffic is what was offered to one direction of a link, before any loss.
@@ -111,7 +110,7 @@ type direction struct {
 	link     Link
 	random   *rand.Rand
 	traffic  Traffic
-	freeAt   time.Time // when a rate-limited link has sent all it was given
+	queue    queue
 	underway []delayed // by due time
 }
 
@@ -140,15 +139,14 @@ func (d *direction) offer(payload []byte, peer netip.AddrPort) {
 	if link.MTU > 0 && len(payload) > link.MTU {
 		return
 	}
-	if link.RateKbps > 0 {
-		wait := max(d.freeAt.Sub(departure), 0)
-		if wait > cmp.Or(link.Queue, defaultQueue) {
-			return
-		}
-		departure = departure.Add(wait + time.Duration(wireBytes)*8*time.Millisecond/time.Duration(link.RateKbps))
-		d.freeAt = departure
+	passed := true
+	if link.Shared != nil {
+		departure, passed = link.Shared.pass(departure, wireBytes)
 	}
-	if d.random.Float64() < link.Loss {
+	if passed && link.RateKbps > 0 {
+		departure, passed = d.queue.pass(departure, wireBytes, link.RateKbps, link.Queue)
+	}
+	if !passed || d.random.Float64() < link.Loss {
 		return
 	}
 	sent := datagram{bytes.Clone(payload), peer}

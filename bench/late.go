@@ -1,0 +1,51 @@
+package bench
+
+import (
+	"slices"
+
+	"github.com/battlesync/battlesync/client"
+)
+
+// lateRefusal is the server's word that somebody was gone. It is judged at the end, when all verdicts have been heard.
+type lateRefusal struct {
+	client.Refused
+	to            *bot
+	heardS        float64
+	agent, victim *soldier // either may be nil
+}
+
+func (f *fight) judgeLateRefusals() {
+	for _, r := range f.lateRefusals {
+		switch {
+		case !r.agent.wasGoneBy(r.heardS) && !r.victim.wasGoneBy(r.heardS) && !r.hadChangedHands():
+			f.noteFalseRefusal(r.agent, r.Refused)
+		case r.Subject == client.OfHit:
+			f.tally.lateHits++
+		}
+	}
+}
+
+// wasGoneBy is by the bots' own record: they had sent the claims that felled it, or had taken it off the field.
+func (s *soldier) wasGoneBy(atS float64) bool {
+	if s == nil {
+		return false
+	}
+	if s.fell() {
+		return s.lastStruckS <= atS
+	}
+	return s.gone && !s.toldFallen && s.goneAtS <= atS
+}
+
+// hadChangedHands reports whether the sender had lost the agent to another. That news comes before the refusal.
+func (r *lateRefusal) hadChangedHands() bool {
+	refusedS := r.to.fight.seconds(r.At)
+	return slices.ContainsFunc(r.to.losses, func(l loss) bool {
+		return l.soldier == r.agent && l.heardS <= r.heardS && l.heardS >= refusedS-r.to.fight.options.frameInterval().Seconds()
+	})
+}
+
+// loss is a bot's hearing that an agent is no longer its own.
+type loss struct {
+	soldier *soldier
+	heardS  float64
+}

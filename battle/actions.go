@@ -84,17 +84,36 @@ func (b *Battle) act(m *Member, action *wire.Action) {
 		b.refuse(m, refusal(fault{reason: wire.ReasonLate}))
 		return
 	}
-	relay := b.mayRelay(m)
+	relay, unplaced := b.mayRelay(m), shown
+	if action.Kind != wire.Release && b.movementTells(a, shown.At, at) { // a missile needs its exact way
+		unplaced.At, unplaced.Unplaced = wire.Placement{}, true
+	}
 	for _, viewer := range b.members {
 		switch {
 		case viewer == m || !viewer.Follows(wire.TopicActions):
 		case viewer.current() && relay:
-			shown.Agent = viewer.indexOf(a)
-			viewer.send(keep(&b.actions, shown))
+			told := keep(&b.actions, unplaced)
+			if !viewer.Follows(wire.TopicMovement) {
+				*told = shown
+			}
+			told.Agent = viewer.indexOf(a)
+			viewer.send(told)
 		case viewer.Viewing():
 			viewer.actionsShed++
 		}
 	}
+}
+
+// movementTells reports whether viewers can take an action's location from the agent's movement.
+func (b *Battle) movementTells(a *agent, place wire.Placement, at motion.Tick) bool {
+	const withinM, withinYawSteps = 0.25, motion.YawSteps / 16
+	sample := &a.bodyAt(at).accepted
+	// The action was some time within its tick.
+	ticks := float64(at.Since(sample.Tick))
+	offM := distanceToLine(motion.Point(place.Position).Metres(), sample.Predict(ticks), sample.Predict(ticks+1))
+	turned := int(a.accepted.YawRate) * min(at.Since(a.accepted.Tick), motion.HorizonTicks) / motion.RateDivisor
+	offYawSteps := (int(place.Yaw) - int(a.placement().Yaw) - turned + withinYawSteps) & (motion.YawSteps - 1)
+	return offM <= withinM && offYawSteps <= 2*withinYawSteps
 }
 
 // checkAction holds in both modes.

@@ -6,6 +6,7 @@ import (
 
 	"github.com/battlesync/battlesync/agentmap"
 	"github.com/battlesync/battlesync/netcode/motion"
+	"github.com/battlesync/battlesync/netcode/stance"
 	"github.com/battlesync/battlesync/netcode/wire"
 )
 
@@ -21,9 +22,12 @@ type agent struct {
 	// received is what the owner sent, accepted or not: its deltas build on either.
 	received motion.Track
 
+	stanceSlot  stance.Slot // while alive
+	stanceTrack stance.Track
+
 	troop        *wire.TroopCount
 	formerOwners []wire.ClientID
-	// declared holds its present health, shields and stance.
+	// declared holds its present health and shields.
 	declared wire.Agent
 	visuals  *look // nil until they have come
 	inRoster bool  // it came with its party, not in a wave
@@ -84,6 +88,7 @@ func (b *Battle) remove(agents []*agent, fate wire.Fate, why wire.Reason) {
 	for _, a := range slices.Backward(agents) {
 		b.breakRide(a)
 		b.table.Remove(a.slot)
+		b.stances.Remove(a.stanceSlot)
 		if place, found := b.placeAmongLiving(a.id); found {
 			b.living = slices.Delete(b.living, place, place+1)
 		}
@@ -99,36 +104,4 @@ func (b *Battle) remove(agents []*agent, fate wire.Fate, why wire.Reason) {
 		viewer.showRemoval(agents, fate)
 	}
 	b.removed = append(b.removed, agents...)
-}
-
-func (b *Battle) changeStance(m *Member, change *wire.StanceChange) {
-	a, f := m.ownedAgent(change.Agent)
-	if named := m.agentAt(change.Agent); f.reason == wire.ReasonLate && named.alive {
-		m.miss(named) // the former owner takes its word for true
-	}
-	if f.reason == wire.ReasonLate || a != nil && !a.alive {
-		return
-	}
-	if a != nil {
-		f = cmp.Or(checkStance(&change.Stance, &a.declared), b.checkActionRate(m, b.now))
-	}
-	if f.reason != "" {
-		b.refuse(m, f.of(wire.OfStance, change.Agent, b.now))
-		return
-	}
-	a.declared.Stance = change.Stance
-	relay := b.mayRelay(m)
-	for _, viewer := range b.members {
-		switch {
-		case viewer == m || !viewer.Follows(wire.TopicActions):
-		case viewer.current() && relay:
-			viewer.send(&wire.StanceChange{Agent: viewer.indexOf(a), Stance: change.Stance})
-		default:
-			viewer.miss(a)
-		}
-	}
-}
-
-func checkStance(stance *wire.Stance, a *wire.Agent) fault {
-	return exceeds(wire.ReasonNoWeapon, float64(max(stance.MainHand, stance.OffHand)), float64(len(a.Weapons)))
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/battlesync/battlesync/agentmap"
 	"github.com/battlesync/battlesync/internal/testkit"
 	"github.com/battlesync/battlesync/netcode/motion"
+	"github.com/battlesync/battlesync/netcode/stance"
 	"github.com/battlesync/battlesync/netcode/wire"
 )
 
@@ -34,6 +35,11 @@ type player struct {
 	slots         map[agentmap.Index]motion.Slot
 	claims, waves uint32
 	tracks        map[agentmap.Index]*motion.Track
+	// stances are those that it has been sent.
+	stances      map[agentmap.Index]stance.State
+	stanceFrames stance.Reader
+	stanceTable  stance.Table
+	stanceSender *stance.Sender
 }
 
 func man(x, y float64) wire.Agent {
@@ -72,6 +78,7 @@ func observing(r *Rules) { r.Mode = Observe }
 func (a *arena) seat(id wire.ClientID, side wire.Side) *player {
 	p := &player{Member: a.Seat(wire.Member{ID: id, Name: "player", Side: side}), arena: a, slots: map[agentmap.Index]motion.Slot{}, tracks: map[agentmap.Index]*motion.Track{}}
 	p.sender = motion.NewSender(&p.table, rate, motion.Upload)
+	p.stances, p.stanceSender = map[agentmap.Index]stance.State{}, stance.NewSender(&p.stanceTable)
 	a.Link(p.Member)
 	return p
 }
@@ -121,7 +128,7 @@ func (p *player) flush(tick motion.Tick) {
 	p.sender.VouchForRests()
 	p.sender.Allow(1000)
 	room := make([]byte, 1000)
-	acknowledged, err := p.arena.HandleMovement(p.Member, room[:p.sender.Fill(0, room)])
+	acknowledged, err := p.arena.HandleFrame(p.Member, room[:p.sender.Fill(0, room)])
 	testkit.Must(p.arena, err)
 	p.sender.Settle(0, acknowledged)
 }
@@ -129,11 +136,11 @@ func (p *player) flush(tick motion.Tick) {
 // sees returns where the player would show an agent now.
 func (p *player) sees(agent agentmap.Index) motion.Vec3 {
 	p.arena.End()
-	p.RankMovement()
-	p.movement.Allow(10_000)
+	p.RankFeed()
+	p.feed.Movement.Allow(10_000)
 	room := make([]byte, 1000)
-	_, updates, _ := new(motion.FrameReader).Read(room[:p.movement.Fill(0, room)])
-	p.movement.Settle(0, true)
+	_, updates, _ := new(motion.FrameReader).Read(room[:p.feed.Movement.Fill(0, room)])
+	p.feed.Movement.Settle(0, true)
 	for _, u := range updates {
 		if p.tracks[u.Agent] == nil {
 			p.tracks[u.Agent] = &motion.Track{}
@@ -142,6 +149,36 @@ func (p *player) sees(agent agentmap.Index) motion.Vec3 {
 	}
 	pose, _, _ := p.tracks[agent].At(motion.Moment{Tick: p.arena.now})
 	return pose.Position
+}
+
+// pose sends a whole stance through the real codec, and reports whether it was acknowledged.
+func (p *player) pose(agent agentmap.Index, posed wire.Stance) bool {
+	state, quota, room := stance.StateOf(&posed, p.arena.now), stance.MaxAnimations, make([]byte, 1000)
+	slot := p.stanceTable.Add(&state, motion.Point{}, &quota)
+	defer p.stanceTable.Remove(slot)
+	defer p.stanceSender.Drop(slot)
+	p.stanceSender.Add(slot, agent, stance.All)
+	p.stanceSender.Allow(p.stanceSender.Wanted())
+	acknowledged, _ := p.arena.HandleFrame(p.Member, room[:p.stanceSender.Fill(0, room)])
+	p.stanceSender.Settle(0, false)
+	return acknowledged
+}
+
+// seesPosed returns the stance in which the player has been told that an agent began.
+func (p *player) seesPosed(agent agentmap.Index) wire.Stance {
+	room, sender := make([]byte, 1100), p.feed.Stances
+	for p.RankFeed(); sender.Wanted() > 0; sender.Settle(0, true) {
+		sender.Allow(len(room) / 2)
+		_, changes, err := p.stanceFrames.Read(room[:sender.Fill(0, room)])
+		testkit.Must(p.arena, err)
+		for _, change := range changes {
+			state := p.stances[change.Agent]
+			state[change.Part] = change.Value
+			p.stances[change.Agent] = state
+		}
+	}
+	state := p.stances[agent]
+	return state.At(motion.Moment{Tick: p.arena.now}, rate)
 }
 
 func (p *player) swing(agent agentmap.Index) {
@@ -203,6 +240,7 @@ func (a *arena) drop(p *player) {
 
 func (p *player) resume(known ...agentmap.Index) {
 	p.arena.Link(p.Member)
+	p.stanceFrames, p.stanceSender = stance.Reader{}, stance.NewSender(&p.stanceTable)
 	p.table, p.slots = motion.Table{}, map[agentmap.Index]motion.Slot{}
 	p.sender = motion.NewSender(&p.table, rate, motion.Upload)
 	p.say(&wire.Resume{NextWave: p.waves, Known: known})

@@ -1,7 +1,7 @@
 // Package battle holds the rules of one scene, a battle or a place: phases, rosters, ownership, moves, combat and the result.
 //
 // It has no socket, goroutine, lock or clock. On each tick the driver calls Begin, feeds
-// in what members sent, calls End, and for each Member takes its messages, calls RankMovement and sends its Movement.
+// in what members sent, calls End, and for each Member takes its messages, calls RankFeed and sends its Feed.
 package battle
 
 import (
@@ -10,6 +10,7 @@ import (
 
 	"github.com/battlesync/battlesync/agentmap"
 	"github.com/battlesync/battlesync/netcode/motion"
+	"github.com/battlesync/battlesync/netcode/stance"
 	"github.com/battlesync/battlesync/netcode/wire"
 )
 
@@ -42,9 +43,12 @@ type Battle struct {
 	looks     map[uint32]*look       // by checksum
 	fates     fates
 	table     motion.Table
+	stances   stance.Table
 	download  motion.Leg
 	positions positionLog
 	upload    upload
+	// staleness is that of the present message.
+	staleness Staleness
 
 	relayedPerS float64
 	relayed     bucket
@@ -117,7 +121,13 @@ func (b *Battle) Begin(now motion.Tick) {
 
 // Handle applies a member's reliable message.
 func (b *Battle) Handle(m *Member, message wire.Message) error {
-	if b.passed = false; b.result != nil {
+	return b.HandleWith(m, message, askFeed)
+}
+
+// HandleWith is Handle with the answer of StalenessFor, for a battle that is recorded or played again.
+func (b *Battle) HandleWith(m *Member, message wire.Message, staleness Staleness) error {
+	b.passed, b.staleness = false, staleness
+	if b.result != nil {
 		return nil
 	}
 	if wave, isField := message.(*wire.Field); isField && !m.entered {
@@ -145,8 +155,6 @@ func (b *Battle) Handle(m *Member, message wire.Message) error {
 		m.focus = message
 	case *wire.Mount:
 		b.mount(m, message)
-	case *wire.StanceChange:
-		b.changeStance(m, message)
 	case *wire.Object:
 		return b.putObject(m, message)
 	case *wire.Drop:

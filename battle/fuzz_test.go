@@ -14,8 +14,11 @@ import (
 
 var fuzzedMessages = []wire.Message{
 	&wire.Field{}, &wire.Visuals{}, &wire.Withdraw{}, &wire.Retreat{}, &wire.Ready{}, &wire.Focus{}, &wire.Mount{}, &wire.Mount{},
-	&wire.StanceChange{}, &wire.Object{}, &wire.Drop{}, &wire.PickUp{}, &wire.Action{}, &wire.Action{}, &wire.Hit{}, &wire.Hit{}, &wire.Resume{},
+	nil, &wire.Object{}, &wire.Drop{}, &wire.PickUp{}, &wire.Action{}, &wire.Action{}, &wire.Hit{}, &wire.Hit{}, &wire.Resume{},
 }
+
+// stepStance has the gap among the messages.
+const stepStance = 8
 
 // The kinds of step that follow those of the messages.
 const (
@@ -92,6 +95,10 @@ func (b *brawl) step(kind int, fill *testkit.Filler) {
 	switch kind {
 	default:
 		b.send(p, testkit.New(fill, fuzzedMessages[kind]))
+	case stepStance:
+		posed := testkit.New(fill, new(wire.Stance))
+		posed.MainHand, posed.OffHand = posed.MainHand%8, posed.OffHand%8
+		p.pose(agentmap.Index(fill.Byte()), *posed)
 	case stepWait:
 		b.tick(1 + int(fill.Byte()%4))
 	case stepWaitLong:
@@ -112,7 +119,7 @@ func (b *brawl) step(kind int, fill *testkit.Filler) {
 		p.upload(agent, sample)
 	case stepFrame:
 		tick := uint32(b.now)
-		_, _ = b.HandleMovement(p.Member, append([]byte{1, byte(tick), byte(tick >> 8), byte(tick >> 16), byte(tick >> 24), fill.Byte(), 0}, fill.Data...))
+		_, _ = b.HandleFrame(p.Member, append([]byte{1 + fill.Byte()%2, byte(tick), byte(tick >> 8), byte(tick >> 16), byte(tick >> 24), fill.Byte(), 0}, fill.Data...))
 	case stepBlow:
 		p.claims++
 		hit := &wire.Hit{
@@ -205,14 +212,14 @@ func (p *player) takeAll() (messages []wire.Message, updates []motion.Update) {
 		_, err := codec.Encode(message)
 		testkit.Must(p.arena, err)
 	}
-	if p.RankMovement(); p.movement.Wanted() > 0 {
+	if p.RankFeed(); p.feed.Movement.Wanted() > 0 {
 		room := make([]byte, 1100)
-		p.movement.Allow(len(room))
-		if size := p.movement.Fill(0, room); size > 0 {
+		p.feed.Movement.Allow(len(room))
+		if size := p.feed.Movement.Fill(0, room); size > 0 {
 			var err error
 			_, updates, err = new(motion.FrameReader).Read(room[:size])
 			testkit.Must(p.arena, err)
-			p.movement.Settle(0, true)
+			p.feed.Movement.Settle(0, true)
 		}
 	}
 	return messages, updates
@@ -318,8 +325,6 @@ func (w *witness) hear(message wire.Message) {
 		if w.known(m.Rider).Mount, w.known(m.Horse).Party = 0, m.Party; m.On {
 			w.known(m.Rider).Mount = uint32(m.Horse) + 1
 		}
-	case *wire.StanceChange:
-		w.known(m.Agent).Stance = m.Stance
 	case *wire.Object:
 		if w.objects[m.ID] = *m; m.Removed {
 			delete(w.objects, m.ID)
@@ -342,7 +347,7 @@ func (w *witness) checkPicture() {
 	b.must(len(w.agents) == len(b.living) && len(w.objects) == len(b.objects), "the witness knows of all that is there, and no more")
 	for _, a := range b.living {
 		got, want := w.known(w.indexOf(a)), w.describe(a)
-		if got.Health != want.Health || got.Party != want.Party || got.Mount != want.Mount || got.Stance != want.Stance {
+		if got.Health != want.Health || got.Party != want.Party || got.Mount != want.Mount || a.owner != w.Member && w.seesPosed(w.indexOf(a)) != want.Stance {
 			b.Fatalf("the witness has %+v for %+v", got, want)
 		}
 	}

@@ -131,22 +131,24 @@ func (a *agent) whereabouts(tick motion.Tick) (position motion.Vec3, unseenTicks
 }
 
 // nearestShown returns the least distance from a point to anywhere that a viewer may have
-// shown the agent at a tick: it predicts from whichever of the samples that had lately come it had.
+// shown the agent at a tick: it predicts from a sample that the server had up to staleTicks before, and bends from there toward the next.
 // Where they had stopped coming by the time of the claim, one that has just resumed has only the last position.
-func (h *history) nearestShown(from motion.Vec3, tick, claimedAt motion.Tick, staleTicks int) float64 {
+// It also reports whether any of those pictures was guessed from a sample that is past its horizon.
+func (h *history) nearestShown(from motion.Vec3, tick, claimedAt motion.Tick, staleTicks int) (nearest float64, isGuess bool) {
 	before, after := h.around(tick)
 	if before == after {
-		return from.Distance(before.position.Metres())
+		return from.Distance(before.position.Metres()), false
 	}
-	nearest := from.Distance(before.predict(tick))
+	actual := before.predict(tick)
 	if after != nil {
 		fraction := float64(tick.Since(before.tick)) / float64(after.tick.Since(before.tick))
-		nearest = min(nearest, from.Distance(before.position.Metres().Toward(after.position.Metres(), fraction)))
+		actual = before.position.Metres().Toward(after.position.Metres(), fraction)
 	}
-	succeededAt := claimedAt
+	nearest, succeededAt := math.Inf(1), claimedAt
 	for entry := range h.backward() {
 		if age := tick.Since(entry.tick); age >= 0 {
-			nearest = min(nearest, from.Distance(entry.predict(tick)))
+			nearest = min(nearest, distanceToLine(from, entry.predict(tick), actual))
+			isGuess = isGuess || !entry.resting && age > motion.HorizonTicks
 			if succeededAt.Since(entry.tick) > motion.HorizonTicks {
 				nearest = min(nearest, from.Distance(entry.position.Metres()))
 			}
@@ -156,7 +158,14 @@ func (h *history) nearestShown(from motion.Vec3, tick, claimedAt motion.Tick, st
 		}
 		succeededAt = entry.tick
 	}
-	return nearest
+	return nearest, isGuess
+}
+
+// distanceToLine is to the nearest point between two ends.
+func distanceToLine(from, start, end motion.Vec3) float64 {
+	x, y, z := end.X-start.X, end.Y-start.Y, end.Z-start.Z
+	along := ((from.X-start.X)*x + (from.Y-start.Y)*y + (from.Z-start.Z)*z) / max(x*x+y*y+z*z, math.SmallestNonzeroFloat32)
+	return from.Distance(start.Toward(end, min(max(along, 0), 1)))
 }
 
 // since calls visit with the entries from the latest back to the last one at or before a tick.

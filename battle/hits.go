@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/battlesync/battlesync/netcode/motion"
 	"github.com/battlesync/battlesync/netcode/wire"
 )
 
@@ -25,7 +24,7 @@ func (t target) name() struck {
 }
 
 func (b *Battle) hit(m *Member, claim *wire.Hit) {
-	w := blow{Hit: claim, sight: sight{member: m, at: b.bounded(motion.Tick(claim.Tick)), lagTicks: int(claim.ViewLagTicks)}}
+	w := blow{Hit: claim, sight: b.sightOfHit(m, claim)}
 	refusal := func(f fault) wire.Refusal {
 		r := f.of(wire.OfHit, claim.Attacker, w.at)
 		r.Claim = claim.Claim
@@ -105,8 +104,7 @@ func (b *Battle) findTarget(w *blow) fault {
 	case w.Kind >= wire.Fall || int(w.Shield) > len(w.agent.declared.Weapons):
 		return fault{reason: wire.ReasonNoShield}
 	case w.agent.declared.Weapons[w.Shield-1].ShieldHealth > 0:
-	case w.agent.brokenShields>>w.Shield&1 != 0:
-		return fault{reason: wire.ReasonLate}
+	case w.agent.brokenShields>>w.Shield&1 != 0: // the blow was on its way, and does no more harm
 	default:
 		return fault{reason: wire.ReasonNoShield}
 	}
@@ -143,7 +141,7 @@ func (b *Battle) checkMelee(w *blow) fault {
 		exceeds(wire.ReasonNoSwing, b.seconds(w.at.Since(s.at)), swingSpan.Seconds()),
 		exceeds(wire.ReasonNoSwing, b.seconds(s.at.Since(w.at)), maxRewind.Seconds()),
 		b.checkStrike(&s.attack, w, b.rules.MaxVictims),
-		b.checkReach(b.standpointOf(w.attacker, w.at), w.target, w.sight, b.rules.ReachM+s.extraReachM),
+		b.checkReach(b.standpointOfAttacker(w), w.target, w.sight, b.rules.ReachM+s.extraReachM),
 	))
 }
 
@@ -165,8 +163,9 @@ func (b *Battle) apply(w *blow) {
 	} else {
 		*health -= min(w.Damage, before)
 	}
-	if b.showDamage(w, *health); victim != nil {
-		b.strikes = append(b.strikes, Strike{w.attacker.id, victim.id, w.Damage, w.Kind, w.Shield != 0})
+	b.showDamage(w, *health)
+	if victim != nil {
+		b.strikes = append(b.strikes, Strike{w.attacker.id, victim.id, w.Damage, w.Kind, w.Shield != 0, before == 0})
 	}
 	if victim == nil || w.Kind == wire.Heal {
 		return

@@ -78,13 +78,17 @@ func TestOneSwingHitsSeveralButNotAll(t *testing.T) {
 }
 
 // gallopPast has a blue horse pass red's swordsman at 21 m/s. It returns the horse's index, so many ticks after the pass.
-func gallopPast(a *arena, ticksAfter int) agentmap.Index {
+// Red is sent its movement until so many ticks after the pass.
+func gallopPast(a *arena, ticksAfter, sentUntil int) agentmap.Index {
 	const index, metresPerTick, lead = 5, 0.7, 40 * rate
 	a.blue.bring(wire.Field{Tick: uint32(a.now), Agents: []wire.Agent{{Kind: wire.Horse, Health: 250, At: man(-lead*metresPerTick, 1).At}}})
 	for tick := 1 - lead; tick <= ticksAfter; tick++ {
 		a.wait(1)
 		a.red.moveTo(sword, 0, 0)
 		a.blue.upload(index, motion.Sample{Tick: a.now, State: motion.State{Position: man(float64(tick)*metresPerTick, 1).At.Position, Velocity: [3]int16{179}}})
+		if tick <= sentUntil {
+			a.red.sees(index)
+		}
 	}
 	return index
 }
@@ -102,9 +106,50 @@ func TestLagCompensation(t *testing.T) {
 		"dated ahead, to meet it yet": {-30, -30, 0, wire.ReasonOutOfReach},
 	} {
 		a := newArena(t)
-		victim := gallopPast(a, c.sincePass)
+		victim := gallopPast(a, c.sincePass, c.sincePass)
 		a.red.say(&wire.Action{Tick: uint32(a.now.Add(-c.claimAge))})
 		expect(a, name, a.red.claim(wire.Hit{Victim: victim, Damage: 1, ViewLagTicks: uint8(c.viewLag)}, c.claimAge), c.want)
+	}
+}
+
+func TestAClaimIsJudgedByWhatItsSenderWasSent(t *testing.T) {
+	// The horse is shown for a second past its last sample, and then stands still.
+	const lastToEndNearby = -motion.HorizonTicks
+	for name, c := range map[string]struct {
+		sincePass, sentUntil int
+		want                 wire.Reason
+	}{
+		"shown standing here for 5 s":              {5 * rate, lastToEndNearby, ""},
+		"known to have been sent on its way":       {5 * rate, 2 * rate, wire.ReasonOutOfReach},
+		"sent all along":                           {5 * rate, 5 * rate, wire.ReasonOutOfReach},
+		"sent nothing for longer than the history": {14 * rate, lastToEndNearby, wire.ReasonOutOfReach},
+	} {
+		a := newArena(t)
+		victim := gallopPast(a, c.sincePass, c.sentUntil)
+		a.red.swing(sword)
+		expect(a, name, a.red.claim(wire.Hit{Victim: victim, Damage: 1, ViewLagTicks: 6}, 0), c.want)
+	}
+}
+
+func TestAnAttackersOwnWordNarrowsItsReachAndNeverWidensIt(t *testing.T) {
+	// Red was last heard of a third of a second ago, and could have run 3.7 m since.
+	for name, c := range map[string]struct {
+		victimX, statedX float64
+		want             wire.Reason
+	}{
+		"with no word, 8 m off":     {8, 0, ""},
+		"by its word, 8 m off":      {8.5, 0.5, wire.ReasonOutOfReach},
+		"by its word, 7 m off":      {7.5, 0.5, ""},
+		"having run up":             {9, 3, ""},
+		"as far as it could have":   {10.7, 3.6, wire.ReasonOutOfReach},
+		"farther than it could run": {21, 20, wire.ReasonOutOfReach},
+	} {
+		a := newArena(t)
+		a.blue.bring(wire.Field{Tick: uint32(a.now), Agents: []wire.Agent{man(c.victimX, 0)}})
+		a.red.sees(foe + 3)
+		a.wait(10)
+		a.red.swing(sword)
+		expect(a, name, a.red.claim(wire.Hit{Victim: foe + 3, Damage: 1, Impact: man(c.statedX, 0).At.Position}, 0), c.want)
 	}
 }
 

@@ -61,7 +61,7 @@ func (b *Battle) checkCharge(w *blow) fault {
 	f := cmp.Or(
 		exceeds(wire.ReasonTooManyHit, float64(len(horse.charges)+1), maxChargeVictims),
 		exceeds(wire.ReasonOverDamage, float64(w.Damage), float64(b.rules.MaxChargeDamage)),
-		b.checkReach(b.standpointOf(horse, w.at), w.target, w.sight, chargeReachM),
+		b.checkReach(b.standpointOfAttacker(w), w.target, w.sight, chargeReachM),
 	)
 	if f.reason == "" {
 		horse.charges = append(horse.charges, charge{w.name(), w.at})

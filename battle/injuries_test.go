@@ -92,15 +92,17 @@ func TestShieldsTakeBlowsAndBreak(t *testing.T) {
 	expect(a, "the first block", block(shield), "")
 	expect(a, "what the victim hears", *take[*wire.Damage](a.blue)[0], wire.Damage{Attacker: swordToBlue, Damage: 30, Health: 20, Shield: shield})
 	expect(a, "the second", block(shield), "")
-	expect(a, "the third", block(shield), wire.ReasonLate)
+	expect(a, "the third, which was on its way", block(shield), "")
+	expect(a, "what that does", *take[*wire.Damage](a.blue)[1], wire.Damage{Attacker: swordToBlue, Damage: 30, Shield: shield})
 	expect(a, "a block with a sword", block(1), wire.ReasonNoShield)
-	a.blue.say(&wire.StanceChange{Stance: wire.Stance{MainHand: 3, Channels: [2]wire.Channel{1: {Animation: 9, Flags: 1 << 63}}}})
+	posed := wire.Stance{MainHand: 3, Channels: [2]wire.Channel{1: {Animation: 9, Flags: 1 << 63}}}
+	a.blue.pose(0, posed)
 
 	late := a.seat(3, wire.Attackers)
 	late.field()
 	got := take[*wire.Spawned](late)[0].Agents[2]
 	expect(a, "a late joiner's health and shield", [2]int32{got.Health, got.Weapons[shield-1].ShieldHealth}, [2]int32{100, 0})
-	expect(a, "its stance", got.Stance, take[*wire.StanceChange](a.red)[0].Stance)
+	expect(a, "its stance", [2]wire.Stance{got.Stance, a.red.seesPosed(foe)}, [2]wire.Stance{posed, posed})
 }
 
 // drive moves an agent along x and z for some ticks, from where it is, at so many metres a tick.

@@ -6,6 +6,7 @@ import (
 
 	"github.com/battlesync/battlesync/agentmap"
 	"github.com/battlesync/battlesync/netcode/motion"
+	"github.com/battlesync/battlesync/netcode/stance"
 	"github.com/battlesync/battlesync/netcode/wire"
 )
 
@@ -32,10 +33,19 @@ type Member struct {
 	nextWave       uint32
 	answers        []answer // the latest, in case its link has lost them
 
-	spawns, actions, relayed, hits, objectUpdates, drops, uploads bucket
+	spawns, actions, relayed, hits, objectUpdates, drops, uploads, stanceChanges bucket
+	// animationQuota is how many more animations it may have numbered.
+	animationQuota int
 
-	focus    *wire.Focus
-	movement *motion.Sender
+	focus *wire.Focus
+	// focusPoint is where it looked at the last tick.
+	focusPoint [1]motion.Point
+	// hasFoci is set while it goes by where the others were looking.
+	hasFoci bool
+
+	// These belong to its present link.
+	feed         *stance.Feed
+	stanceFrames *stance.Reader
 	outbox
 }
 
@@ -43,9 +53,6 @@ type owned struct {
 	index agentmap.Index
 	*agent
 }
-
-// Movement returns the stream of others' agents to this member. Each link has a new one.
-func (m *Member) Movement() *motion.Sender { return m.movement }
 
 // Entered reports whether the member's roster has arrived.
 func (m *Member) Entered() bool { return m.entered }

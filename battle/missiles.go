@@ -54,8 +54,12 @@ func (b *Battle) checkFlight(w *blow, distanceM, slackM float64) fault {
 	slackM += b.rules.ShiftM + w.shot.extraReachM
 	return cmp.Or(
 		exceeds(wire.ReasonBadFlight, b.seconds(ticks), b.rules.MissileFlight.Seconds()),
-		exceeds(wire.ReasonBadFlight, distanceM, slackM+min(b.perTick(b.rules.MissileSpeedMPerS)*float64(ticks+1), b.rules.MissileRangeM)),
+		exceeds(wire.ReasonBadFlight, distanceM, slackM+b.farthestFlightM(w)),
 	)
+}
+
+func (b *Battle) farthestFlightM(w *blow) float64 {
+	return min(b.perTick(b.rules.MissileSpeedMPerS)*float64(w.at.Since(w.shot.at)+1), b.rules.MissileRangeM)
 }
 
 func (b *Battle) checkMissile(w *blow) fault {
@@ -63,7 +67,7 @@ func (b *Battle) checkMissile(w *blow) fault {
 	if len(s.struck) > 0 {
 		return fault{reason: wire.ReasonDuplicate}
 	}
-	distanceM, slackM := b.distanceTo(w.target, s.from, w.sight)
+	distanceM, slackM := b.distanceTo(w.target, s.from, w.sight, b.farthestFlightM(w))
 	return s.spend(w, cmp.Or(b.checkStrike(&s.attack, w, 1), b.checkFlight(w, distanceM, slackM)))
 }
 

@@ -67,7 +67,7 @@ func (b *Battle) mount(m *Member, request *wire.Mount) {
 		return
 	}
 	if !b.mayPlace(rider.party, at) && !b.unwatched(m) {
-		f = b.checkReach(b.standpointOf(rider, at), target{agent: horse}, sight{member: m, at: at, lagTicks: int(request.ViewLagTicks)}, mountReachM)
+		f = b.checkReach(b.standpointOf(rider, at), target{agent: horse}, b.sightOfMount(m, request), mountReachM)
 	}
 	if !b.passes(m, f.of(wire.OfMount, request.Rider, at)) {
 		return

@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"github.com/battlesync/battlesync/netcode/motion"
+	"github.com/battlesync/battlesync/netcode/stance"
 	"github.com/battlesync/battlesync/netcode/wire"
 )
 
@@ -33,7 +34,7 @@ func (v *mover) startAt(sample motion.Sample, spareM float64, log *positionLog) 
 
 // restartStream readies an agent for an upload that knows nothing of the last.
 func (a *agent) restartStream() {
-	a.received, a.waiting, a.streamed = motion.Track{}, nil, false
+	a.received, a.stanceTrack, a.waiting, a.streamed = motion.Track{}, stance.Track{}, nil, false
 	a.jumps, a.epoch, a.accepted.Epoch = a.jumps+a.accepted.Epoch, 0, 0
 }
 

@@ -49,7 +49,8 @@ func TestJumpIsCorrectedOnceAndNeverSeen(t *testing.T) {
 		a.red.moveTo(sword, 103, 0)
 		a.red.say(&wire.Action{Agent: sword, Kind: wire.Block, Tick: uint32(a.now), At: man(103, 0).At})
 		expect(a, "what blue sees", a.blue.sees(swordToBlue).X, 3)
-		expect(a, "the place of an action", take[*wire.Action](a.blue)[0].At.Position, man(3, 0).At.Position)
+		action := take[*wire.Action](a.blue)[0]
+		expect(a, "that an action is where its agent is shown", action.Unplaced || action.At.Position == man(3, 0).At.Position, true)
 	}
 	corrections := take[*wire.Correction](a.red)
 	if len(corrections) != 1 || corrections[0].To.Position != man(3, 0).At.Position || corrections[0].Value != 100 {

@@ -162,7 +162,7 @@ func (m *Member) catchUp() {
 
 func (m *Member) describe(a *agent) wire.Spawn {
 	spawn := wire.Spawn{Index: m.indexOf(a), Party: a.party.info.ID, Agent: a.declared, Undressed: a.declared.VisualsBytes > 0 && a.visuals == nil}
-	spawn.At, spawn.Mount, spawn.Weapons = a.placement(), 0, slices.Clone(spawn.Weapons)
+	spawn.At, spawn.Mount, spawn.Weapons, spawn.Stance = a.placement(), 0, slices.Clone(spawn.Weapons), m.battle.stanceOf(a)
 	if a.mounted {
 		spawn.Mount = uint32(m.indexOf(a.horse)) + 1
 	}
@@ -179,7 +179,7 @@ func (m *Member) announceAgents() {
 		}
 		spawns = append(spawns, m.describe(a))
 		if a.owner != m {
-			m.movement.Add(a.slot, m.indexOf(a))
+			m.startStreaming(a)
 		}
 		if a.visuals != nil && !m.dressed[m.indexOf(a)] {
 			m.queueVisuals(a)
@@ -228,7 +228,7 @@ func (m *Member) showRemoval(agents []*agent, fate wire.Fate) {
 		if !m.knows(a) {
 			continue
 		}
-		m.movement.Drop(a.slot)
+		m.stopStreaming(a)
 		delete(m.missedAgents, a.id)
 		if m.current() || a.owner == m || a.fieldedIn == m.stay { // its own play goes on while it is behind
 			now = append(now, m.indexOf(a))

@@ -106,7 +106,7 @@ func (b *Battle) handOver(a *agent) {
 	if from != nil {
 		from.lose(a)
 		if from.Viewing() && from.knows(a) {
-			from.movement.Add(a.slot, from.indexOf(a))
+			from.startStreaming(a)
 		}
 		if !a.wasOwnedBy(from) {
 			a.formerOwners = append(a.formerOwners, from.info.ID)
@@ -119,7 +119,7 @@ func (b *Battle) handOver(a *agent) {
 		return
 	}
 	to.gain(a)
-	to.movement.Drop(a.slot)
+	to.stopStreaming(a)
 	// The new owner carries on from where it showed the agent, which may be a prediction.
 	a.spareRunM = b.rules.ShiftM + b.speedPerTick(a)*motion.HorizonTicks
 	a.spareClimbM = a.spareRunM

@@ -5,6 +5,7 @@ import (
 
 	"github.com/battlesync/battlesync/agentmap"
 	"github.com/battlesync/battlesync/netcode/motion"
+	"github.com/battlesync/battlesync/netcode/stance"
 	"github.com/battlesync/battlesync/netcode/wire"
 )
 
@@ -107,10 +108,10 @@ func TestTroopsPassToTheSeniorAllyAndBack(t *testing.T) {
 	expect(a, "what it sees", green.sees(sword).X, 12)
 
 	green.TakeMessages()
-	green.say(&wire.StanceChange{Agent: sword, Stance: wire.Stance{MainHand: 1}})
-	a.wait(rate)
-	described := take[*wire.Spawned](green)
-	expect(a, "that its late stance is put right", len(described) == 1 && described[0].Agents[0].Stance == wire.Stance{}, true)
+	green.pose(sword, wire.Stance{MainHand: 1})
+	expect(a, "messages about its late stance", len(green.TakeMessages()), 0)
+	green.stances[sword] = stance.StateOf(&wire.Stance{MainHand: 1}, a.now)
+	expect(a, "the stance that it is then sent", green.seesPosed(sword), wire.Stance{})
 }
 
 func TestTroopsWithNoAllyStandStill(t *testing.T) {

@@ -44,6 +44,8 @@ type Strike struct {
 	Damage           int32
 	Kind             wire.HitKind
 	OnShield         bool
+	// Harmless is a blow on a shield that had broken while the claim was on its way.
+	Harmless bool
 }
 
 // Strikes returns those of the present tick.

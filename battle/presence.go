@@ -10,7 +10,7 @@ import (
 
 // Seat adds a member, who counts as still to come until its roster arrives.
 func (b *Battle) Seat(info wire.Member) *Member {
-	m := &Member{battle: b, info: info}
+	m := &Member{battle: b, info: info, animationQuota: animationsPerMember}
 	b.Unlink(m)
 	b.endSolitude()
 	predecessor := b.memberWith(info.ID)
@@ -44,7 +44,7 @@ func (b *Battle) Link(m *Member) {
 func (b *Battle) Unlink(m *Member) {
 	b.stays++
 	m.linked, m.ignored, m.shots, m.outbox = false, 0, nil, outbox{stay: b.stays}
-	m.movement = motion.NewSender(&b.table, b.tickRateHz, b.download)
+	m.openStreams()
 }
 
 // SendAway passes an unlinked member's agents on, until it resumes.
@@ -83,7 +83,7 @@ func (b *Battle) Unseat(m *Member, how wire.Presence) {
 		b.broadcast(successor.card())
 	}
 	b.reassign()
-	m.movement, m.answers, m.agents = nil, nil, nil // its party remembers it for the result
+	m.feed, m.stanceFrames, m.answers, m.agents = nil, nil, nil, nil // its party remembers it for the result
 }
 
 // resume gives a member the present state, and its survivors.

@@ -36,8 +36,24 @@ func (b *Battle) standpointOf(a *agent, at motion.Tick) standpoint {
 	return standpoint{position, b.speedPerTick(body) * float64(min(unseenTicks, b.ticks(maxUnseen))+1)}
 }
 
-// distanceTo returns how far a target was from a point in a member's sight, and what to allow for not knowing exactly.
-func (b *Battle) distanceTo(t target, from motion.Vec3, s sight) (distanceM, slackM float64) {
+// standpointOfAttacker takes a claim's word for where its attacker stood, as far as it can have been there.
+// That narrows the check for an honest game, and never widens it.
+func (b *Battle) standpointOfAttacker(w *blow) standpoint {
+	known := b.standpointOf(w.attacker, w.at)
+	from := motion.Point(w.Impact).Metres()
+	leftM := known.slackM - from.Distance(known.position)
+	if w.Impact == [3]int32{} || leftM < 0 {
+		return known
+	}
+	return standpoint{from, min(leftM, b.speedPerTick(w.attacker.bodyAt(w.at)))}
+}
+
+// seenAt returns the moment at which a member was showing others' agents.
+func (b *Battle) seenAt(s sight) motion.Tick { return s.at.Add(-min(s.lagTicks, b.ticks(maxRewind))) }
+
+// distanceTo returns how far a target was from a point in a member's sight, and what to allow for not
+// knowing exactly. It looks no further for a nearer picture once it has one within enoughM.
+func (b *Battle) distanceTo(t target, from motion.Vec3, s sight, enoughM float64) (distanceM, slackM float64) {
 	if s.blind {
 		return 0, 0
 	}
@@ -49,17 +65,29 @@ func (b *Battle) distanceTo(t target, from motion.Vec3, s sight) (distanceM, sla
 		to := b.standpointOf(a, s.at)
 		return from.Distance(to.position), to.slackM
 	}
-	stale := b.ticks(maxRewind)
-	seenAt := s.at.Add(-min(s.lagTicks, stale))
+	distanceM, slackM = b.distanceShown(a, from, s, 0)
+	if distanceM <= enoughM+slackM {
+		return distanceM, slackM
+	}
+	return b.distanceShown(a, from, s, b.stalenessOf(a, s))
+}
+
+func (b *Battle) distanceShown(a *agent, from motion.Vec3, s sight, staleness Staleness) (distanceM, slackM float64) {
+	seenAt, usual := b.seenAt(s), b.UsualStaleness()
 	// Around a mounting or a dismounting, the viewer may have shown him on either body.
 	distanceM = math.Inf(1)
-	for _, body := range [...]*agent{a.bodyAt(seenAt), a.bodyAt(seenAt.Add(-stale))} {
-		distanceM, slackM = min(distanceM, body.history.nearestShown(from, seenAt, s.at, stale)), max(slackM, b.speedPerTick(body))
+	for _, body := range [...]*agent{a.bodyAt(seenAt), a.bodyAt(seenAt.Add(-int(max(staleness, usual))))} {
+		nearestM, isGuess := body.history.nearestShown(from, seenAt, s.at, int(staleness))
+		bodySlackM := b.speedPerTick(body)
+		if isGuess && staleness > usual { // the viewer's own sample may be one that the history has left out
+			bodySlackM *= 1 + historyStrideTicks
+		}
+		distanceM, slackM = min(distanceM, nearestM), max(slackM, bodySlackM)
 	}
 	return distanceM, slackM + viewSlackM
 }
 
 func (b *Battle) checkReach(from standpoint, t target, s sight, reachM float64) fault {
-	distanceM, slackM := b.distanceTo(t, from.position, s)
+	distanceM, slackM := b.distanceTo(t, from.position, s, reachM+from.slackM)
 	return exceeds(wire.ReasonOutOfReach, distanceM, reachM+from.slackM+slackM)
 }

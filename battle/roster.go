@@ -6,6 +6,7 @@ import (
 
 	"github.com/battlesync/battlesync/agentmap"
 	"github.com/battlesync/battlesync/netcode/motion"
+	"github.com/battlesync/battlesync/netcode/stance"
 	"github.com/battlesync/battlesync/netcode/wire"
 )
 
@@ -171,7 +172,7 @@ func (b *Battle) checkDeclared(a *wire.Agent) fault {
 	return cmp.Or(
 		exceeds(wire.ReasonBadAgent, float64(health), float64(b.rules.MaxHealth)),
 		exceeds(wire.ReasonBadAgent, float64(a.VisualsBytes), wire.MaxVisualsBytes),
-		checkStance(&a.Stance, a),
+		checkHands(a.Stance.MainHand, a.Stance.OffHand, a),
 		b.checkBounds(a.At.Position),
 	)
 }
@@ -190,6 +191,7 @@ func (b *Battle) spawn(a *agent, at motion.Tick) {
 	a.startAt(motion.Sample{Tick: at, State: motion.State{Position: place.Position, Yaw: place.Yaw % motion.YawSteps, Pitch: place.Pitch}}, b.rules.ShiftM, &b.positions)
 	a.kind = a.declared.Kind
 	a.slot = b.table.Add(a.accepted)
+	a.stanceSlot = b.stances.Add(new(stance.StateOf(&a.declared.Stance, at)), place.Position, &a.owner.animationQuota)
 	b.agents[a.id] = a
 	b.living = append(b.living, a)
 	a.owner.gain(a)

@@ -13,6 +13,11 @@ func (m *Member) Follows(topic wire.Topics) bool { return m.ignored&topic == 0 }
 func (m *Member) Subscribe(topics wire.Topics, off bool) {
 	if off {
 		m.ignored |= topics
+		if topics&wire.TopicActions != 0 {
+			for _, a := range m.battle.living {
+				m.feed.Stances.Drop(a.stanceSlot)
+			}
+		}
 		return
 	}
 	started := m.ignored & topics &^ wire.TopicData
@@ -20,11 +25,18 @@ func (m *Member) Subscribe(topics wire.Topics, off bool) {
 		return
 	}
 	for _, a := range m.battle.living {
-		if m.miss(a); started&wire.TopicMovement == 0 || a.owner == m || !m.knows(a) {
+		m.miss(a)
+		if a.owner == m || !m.knows(a) {
 			continue
 		}
-		m.movement.Drop(a.slot)
-		m.movement.Add(a.slot, m.indexOf(a))
+		if started&wire.TopicActions != 0 {
+			m.streamStance(a)
+		}
+		if started&wire.TopicMovement == 0 {
+			continue
+		}
+		m.feed.Movement.Drop(a.slot)
+		m.feed.Movement.Add(a.slot, m.indexOf(a))
 		if a.visuals != nil {
 			m.queueVisuals(a)
 		}

@@ -2,6 +2,7 @@ package battle
 
 import (
 	"github.com/battlesync/battlesync/netcode/motion"
+	"github.com/battlesync/battlesync/netcode/stance"
 	"github.com/battlesync/battlesync/netcode/wire"
 )
 
@@ -20,13 +21,20 @@ type proposedMove struct {
 	sample *motion.Sample
 }
 
-// HandleMovement applies a member's movement frame, and reports whether it may be
+// HandleFrame applies a member's frame of movement or of stances, and reports whether it may be
 // acknowledged. A frame that is merely early, or too much, is dropped without an error.
-func (b *Battle) HandleMovement(m *Member, frame []byte) (acknowledge bool, err error) {
+func (b *Battle) HandleFrame(m *Member, frame []byte) (acknowledge bool, err error) {
 	perTick := float64(uploadBytesPerAgentTick * b.rules.MaxAgents)
 	if !m.Viewing() || !m.uploads.take(float64(len(frame)), b.now, perTick, perTick*float64(b.tickRateHz)) {
 		return false, nil
 	}
+	if stance.IsFrame(frame) {
+		return b.handleStances(m, frame)
+	}
+	return b.handleMovement(m, frame)
+}
+
+func (b *Battle) handleMovement(m *Member, frame []byte) (acknowledge bool, err error) {
 	header, updates, err := b.upload.frames.Read(frame)
 	if err != nil {
 		return false, err

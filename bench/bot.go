@@ -88,8 +88,7 @@ func (b *bot) frame() {
 			continue
 		}
 		f.fail(b.battle.Move(s.index, s.Pose))
-		if s.animator.changes > s.told {
-			s.told = s.animator.changes
+		if s.animator.changes > 0 {
 			f.fail(b.battle.SetStance(s.index, s.Stance))
 		}
 	}

@@ -46,7 +46,6 @@ type soldier struct {
 	// shownAt is where the first viewer has such a one at the end.
 	shownAt *client.Vec3
 	goneAtS float64
-	told    int
 
 	// spared soldiers are never attacked by honest bots.
 	spared bool

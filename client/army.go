@@ -10,6 +10,7 @@ import (
 
 	"github.com/battlesync/battlesync/netcode"
 	"github.com/battlesync/battlesync/netcode/motion"
+	"github.com/battlesync/battlesync/netcode/stance"
 	"github.com/battlesync/battlesync/netcode/wire"
 )
 
@@ -204,12 +205,15 @@ func (b *Battle) enlist(wave *pendingWave, first Index) {
 	for position, r := range wave.recruits {
 		a := &agent{announced: true, lastPose: r.Pose, Agent: Agent{Index: first + Index(position), Owner: b.self, Side: b.ticket.Side, Visuals: r.Visuals}}
 		if early := b.agents[a.Index]; early != nil && !early.announced { // it has changed hands already, and its movement came first
-			a.track, a.heardAt = early.track, early.heardAt
+			a.track, a.heardAt, early.gone = early.track, early.heardAt, true
+			a.stanceTrack, a.heldChanges = early.stanceTrack, early.heldChanges
 		}
 		a.describe(&wave.message.Agents[position])
+		a.Stance, a.newest = r.Stance, stance.StateOf(&r.Stance, wave.at.Tick)
 		b.agents[a.Index], wave.enlisted = a, append(wave.enlisted, a)
 		b.addMover(&mover{index: a.Index, pose: r.Pose}, a)
 		a.mover.resampler.Add(&r.Pose, wave.at)
+		a.mover.startStopwatches(stance.All, time.Now())
 	}
 	for position, r := range wave.recruits {
 		if rider := wave.enlisted[position]; r.Mounted {

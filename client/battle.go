@@ -22,6 +22,7 @@ type Battle struct {
 
 	mirror
 	upload
+	stances
 	combat
 	standing
 	delay viewDelay
@@ -95,7 +96,10 @@ func (b *Battle) Poll() []Event {
 			}
 		}
 	}
-	return events
+	if b.ended {
+		return events
+	}
+	return b.playStances(events, time.Now())
 }
 
 // Leave withdraws from the battle, and frees the player for another. It is not needed after Ended.

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/battlesync/battlesync/netcode/motion"
 	"github.com/battlesync/battlesync/netcode/wire"
 )
 
@@ -111,12 +112,18 @@ func (b *Battle) Hit(hit Hit) (Claim, error) {
 	default:
 		claim := &wire.Hit{
 			Claim: uint32(b.lastClaim), Kind: hit.Kind, Attacker: hit.Attacker, Shot: uint32(hit.Shot), Victim: hit.Victim, Object: hit.Object,
-			Damage: clampInt32(hit.Damage), Wounds: hit.Wounds, Impact: hit.Impact.Steps(), Tick: b.now(), ViewLagTicks: b.viewLagTicks(),
+			Damage: clampInt32(hit.Damage), Wounds: hit.Wounds, Tick: b.now(), ViewLagTicks: b.viewLagTicks(),
 		}
 		if hit.Blocked {
 			claim.Shield = hit.Shield + 1
 		}
-		if m := b.movers[hit.Attacker]; hit.Kind == Melee && m != nil && m.heldSwing != nil {
+		m := b.movers[hit.Attacker]
+		if hit.Kind == Area {
+			claim.Impact = hit.Impact.Steps()
+		} else if m != nil && (hit.Kind == Melee || hit.Kind == Charge) && b.posesAreFresh() {
+			claim.Impact = m.wholePose(b.clock.moment(time.Now())).Position.Steps()
+		}
+		if hit.Kind == Melee && m != nil && m.heldSwing != nil {
 			_ = b.tell(m.heldSwing) // it has only numbers
 			m.heldSwing = nil
 		}
@@ -141,6 +148,15 @@ func (b *Battle) voidClaims() {
 	clear(b.claims)
 	b.voidDrops()
 	b.voidShots = b.lastShot
+}
+
+func (b *Battle) onAction(m *wire.Action) {
+	pose := poseOf(m.At)
+	if a := b.agents[m.Agent]; m.Unplaced && a != nil {
+		shown := a.poseAt(motion.Moment{Tick: motion.Tick(m.Tick)})
+		pose = Pose{Position: shown.Position, Yaw: shown.Yaw, Pitch: shown.Pitch}
+	}
+	b.queue.push(Acted{Action{m.Agent, m.Kind, m.Weapon, m.Variant, m.Object}, b.clock.timeOf(m.Tick), pose})
 }
 
 func (b *Battle) onDamage(m *wire.Damage) {

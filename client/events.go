@@ -6,8 +6,8 @@ import "time"
 type Event interface{ event() }
 
 // Interrupted means that the link has broken, and the client is reconnecting. In the lobby,
-// open challenges and encounters are void. In a battle the game may play on: its moves and requests are kept,
-// but its actions, hits, mountings, stances and objects are dropped until the next CaughtUp.
+// open challenges and encounters are void. In a battle the game may play on: its moves, stances and requests are kept,
+// but its actions, hits, mountings and objects are dropped until the next CaughtUp.
 type Interrupted struct{}
 
 // StageChanged tells of the battle's phase and leaders, at first and when they change.
@@ -34,10 +34,12 @@ type Mounted struct {
 	At           time.Time
 }
 
-// StanceChanged means that somebody else's agent wields or does something else.
+// StanceChanged means that somebody else's agent wields or does something else. It comes when ViewTime has reached At,
+// with the progress that the animations have by then. An agent far from the focus may skip some, but not the last.
 type StanceChanged struct {
 	Agent  Index
 	Stance Stance
+	At     time.Time
 }
 
 // ObjectChanged tells of each object, at first and when it is put again or removed.
@@ -76,7 +78,7 @@ type Acted struct {
 	Action
 	// At is when; play it when ViewTime gets there.
 	At time.Time
-	// Pose holds the agent's position and look direction then.
+	// Pose holds the agent's position and look direction then. That of a Release is exact.
 	Pose Pose
 }
 

@@ -2,7 +2,9 @@ package client
 
 import (
 	"math"
+	"math/rand/v2"
 	"net/netip"
+	"reflect"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -22,7 +24,7 @@ var (
 	sceneNews = []wire.Message{
 		&wire.Batch{}, &wire.Stage{}, &wire.Drop{}, &wire.PickUp{}, &wire.DataChange{}, &wire.Command{}, &wire.ModMessage{}, &wire.Member{},
 		&wire.Party{}, &wire.Party{}, &wire.Object{}, &wire.Fielded{}, &wire.Spawned{}, &wire.Spawned{}, &wire.Visuals{}, &wire.Removed{}, &wire.Mount{}, &wire.Mount{},
-		&wire.StanceChange{}, &wire.Action{}, &wire.Damage{}, &wire.Correction{}, &wire.Refusal{}, &wire.Foci{}, &wire.Resumed{}, &wire.CaughtUp{},
+		&wire.Action{}, &wire.Action{}, &wire.Damage{}, &wire.Correction{}, &wire.Refusal{}, &wire.Foci{}, &wire.Resumed{}, &wire.CaughtUp{},
 	}
 )
 
@@ -93,7 +95,8 @@ func (s *senselessServer) during(work func()) {
 // must neither panic nor hang, show only finite poses, send only what decodes, and leave no goroutine behind.
 func FuzzServer(f *testing.F) {
 	const stepLobby, stepFrame, stepBreak, stepPlay, stepKinds = 26, 29, 31, 32, 44
-	frames := testkit.Vectors(f, "movement.txt", "frame ", 1)
+	frames := append(testkit.Vectors(f, "movement.txt", "frame ", 1), testkit.Vectors(f, "stances.txt", "frame ", 1)...)
+	rand.New(rand.NewPCG(1, 1)).Shuffle(len(frames), reflect.Swapper(frames))
 	for seed := range uint64(12) {
 		f.Add([]byte(testkit.Script{}.Then(stepFrame, frames[seed]...).Then(stepPlay)), seed<<8|250)
 	}
@@ -168,7 +171,7 @@ func play(t *testing.T, c *Client, b *Battle, deed byte, fill *testkit.Filler) {
 		_, _ = b.Act(Action{Agent: one})
 		_, _ = b.Hit(Hit{Attacker: one, Victim: other})
 	case 5:
-		_ = b.SetStance(one, Stance{})
+		_ = b.SetStance(one, Stance{Channels: [2]Channel{{Animation: int32(other), Progress: uint16(fill.Byte()) << 8}}})
 	case 6:
 		_ = b.PickUp(one, DropID(other), 0)
 		_ = b.DropWeapon(one, 0, Drop{})

@@ -35,8 +35,9 @@ type link struct {
 // linkUser is called with the link's mutex held, except in reconnect.
 type linkUser interface {
 	onMessage(message wire.Message)
-	onMovement(frame []byte, arrived time.Time) bool
-	flush(now time.Time)
+	onFrame(frame []byte, arrived time.Time) bool
+	// flush returns when it is next needed.
+	flush(now time.Time) (next time.Time)
 	// reconnect follows the end of a connection. It attaches another, or returns why not.
 	reconnect(cause error) error
 	onEnd(err error)
@@ -96,7 +97,7 @@ func (l *link) rouse() {
 func (l *link) serve(user linkUser) (next time.Time, err error) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	l.conn.Receive(user.onMovement)
+	l.conn.Receive(user.onFrame)
 	for _, stream := range [...]netcode.Stream{netcode.Events, netcode.Bulk, netcode.Unreliable} {
 		for data, ok := l.conn.NextMessage(stream); ok; data, ok = l.conn.NextMessage(stream) {
 			// What does not decode is from a later version, and is skipped.
@@ -109,8 +110,8 @@ func (l *link) serve(user linkUser) (next time.Time, err error) {
 	if l.conn.Err() == nil && now.Before(l.quietUntil) {
 		return l.quietUntil, nil
 	}
-	user.flush(now)
-	return l.conn.NextFlush(now), l.conn.Err()
+	next = user.flush(now)
+	return next, l.conn.Err()
 }
 
 // send needs the mutex held. On a connection that has ended, it only checks the message.

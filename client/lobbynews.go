@@ -10,9 +10,13 @@ import (
 // lobbyUser keeps the link's callbacks out of the Client's API.
 type lobbyUser struct{ *Client }
 
-func (c lobbyUser) onMovement([]byte, time.Time) bool { return true }
-func (c lobbyUser) flush(now time.Time)               { c.conn.Flush(now) }
-func (c lobbyUser) onEnd(err error)                   { c.push(Disconnected{err}) }
+func (c lobbyUser) onFrame([]byte, time.Time) bool { return true }
+func (c lobbyUser) onEnd(err error)                { c.push(Disconnected{err}) }
+
+func (c lobbyUser) flush(now time.Time) (next time.Time) {
+	c.conn.Flush(now)
+	return c.conn.NextFlush(now)
+}
 
 func (c lobbyUser) onMessage(message wire.Message) {
 	switch m := message.(type) {

@@ -63,8 +63,8 @@ type mirror struct {
 }
 
 type agent struct {
-	announced bool
-	mover     *mover // while it is ours
+	announced, gone bool
+	mover           *mover // while it is ours
 	// horse is its present or last one, and rider its present one.
 	horse, rider *agent
 	mountedAt    motion.Tick
@@ -73,8 +73,7 @@ type agent struct {
 
 	Agent
 	wasOurs bool
-	// saidStance is the last that this client sent, or nil.
-	saidStance *Stance
+	agentStance
 	// lastPose stands in while the track is empty.
 	lastPose Pose
 }
@@ -127,6 +126,7 @@ func (b *Battle) expect(index Index) (a *agent, ok bool) {
 func (b *Battle) forget(index Index) {
 	a := b.agents[index]
 	if a != nil {
+		a.gone = true
 		b.part(a)
 	}
 	delete(b.agents, index)
@@ -160,7 +160,7 @@ func (b *Battle) dropUnconfirmedMembers() {
 }
 
 func (a *agent) describe(d *wire.Agent) {
-	a.Kind, a.Troop, a.Tag, a.Hero, a.Weapons, a.Stance = d.Kind, d.Troop, d.Tag, d.Hero, d.Weapons, d.Stance
+	a.Kind, a.Troop, a.Tag, a.Hero, a.Weapons = d.Kind, d.Troop, d.Tag, d.Hero, d.Weapons
 	a.Health, a.MaxHealth = int(d.Health), int(max(d.Health, d.MaxHealth))
 }
 
@@ -171,6 +171,7 @@ func (b *Battle) onSpawned(m *wire.Spawned) {
 	b.nextIndex = max(b.nextIndex, m.Next)
 	b.early = slices.DeleteFunc(b.early, func(index Index) bool {
 		if a := b.agents[index]; index < b.nextIndex && a != nil && !a.announced {
+			a.gone = true
 			delete(b.agents, index)
 		}
 		return index < b.nextIndex
@@ -187,8 +188,9 @@ func (b *Battle) onSpawn(s *wire.Spawn) {
 	before, isNew, afterBreak := a.Agent, !a.announced, b.unconfirmed.agents != nil
 	delete(b.unconfirmed.agents, s.Index)
 	party, now := b.parties[s.Party], b.clock.moment(time.Now())
-	if a.describe(&s.Agent); a.mover != nil && !afterBreak {
-		a.Stance = before.Stance // the server may not have had our latest yet
+	a.describe(&s.Agent)
+	if a.mover == nil { // or else the game has the last word
+		b.describeStance(a, s.Index, &s.Stance)
 	}
 	a.announced, a.Index, a.Party, a.Owner, a.Side, a.lastPose = true, s.Index, s.Party, party.Owner, party.Side, poseOf(s.At)
 	if horse := b.announcedAgent(Index(s.Mount) - 1); horse != a.ridden() {
@@ -201,7 +203,7 @@ func (b *Battle) onSpawn(s *wire.Spawn) {
 		if before.Visuals != nil {
 			b.onVisuals(&wire.Visuals{Agent: s.Index, Data: before.Visuals})
 		}
-	case a.Health != before.Health || a.Stance != before.Stance || a.Mounted != before.Mounted || a.Mount != before.Mount ||
+	case a.Health != before.Health || a.Mounted != before.Mounted || a.Mount != before.Mount ||
 		a.Party != before.Party || !slices.Equal(a.Weapons, before.Weapons):
 		b.changed = append(b.changed, s.Index)
 	}

@@ -39,7 +39,7 @@ func TestWhoLeavesDuringABreakIsGoneForAGameThatIsStillLoading(t *testing.T) {
 	}
 }
 
-func TestOnlyABreakUndoesAStanceThatTheServerHasNotHad(t *testing.T) {
+func TestTheGameHasTheLastWordOnItsOwnStances(t *testing.T) {
 	b, drawn := offlineBattle(), Stance{MainHand: 1}
 	described := &wire.Spawned{Next: 1, Agents: []wire.Spawn{{Party: 1, Agent: wire.Agent{Health: 1, Weapons: make([]Weapon, 1)}}}}
 	b.entered = true
@@ -52,7 +52,7 @@ func TestOnlyABreakUndoesAStanceThatTheServerHasNotHad(t *testing.T) {
 	}
 	b.interrupt()
 	b.hear(&wire.Resumed{}, &wire.Party{ID: 1, Owner: 1}, described, &wire.CaughtUp{})
-	if a, alive := b.Agent(0); !alive || a.Stance == drawn {
+	if a, alive := b.Agent(0); !alive || a.Stance != drawn {
 		t.Errorf("after a break, the agent is %+v", a)
 	}
 }

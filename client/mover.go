@@ -10,6 +10,7 @@ import (
 // mover is one of this client's living agents, for one spell of owning it.
 type mover struct {
 	index     Index
+	agent     *agent
 	pose      Pose
 	resampler motion.Resampler
 	epoch     uint8
@@ -31,6 +32,7 @@ type mover struct {
 	// heldSwing was made alone in the scene, and is sent only if it hits.
 	heldSwing *wire.Action
 
+	moverStance
 	clockLead time.Duration
 }
 
@@ -75,4 +77,14 @@ func (m *mover) sample(at motion.Moment) (sample motion.Sample, due bool) {
 	}
 	sample.Epoch, m.moved = m.epoch, false
 	return sample, due
+}
+
+// halt returns a sample of it at rest where the game left it.
+func (m *mover) halt(at motion.Moment) (motion.Sample, bool) {
+	sample, started := m.resampler.Halt()
+	if m.horse != nil {
+		sample.Ride(m.horse.poseAsMount(at).Position.Steps())
+	}
+	sample.Epoch = m.epoch
+	return sample, started
 }

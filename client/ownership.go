@@ -52,7 +52,10 @@ func (b *Battle) settleOwner(a *agent) {
 			a.track.HideStale(now.Tick, int(b.clock.ticksIn(firstSampleWait)))
 		}
 		a.mover, a.heardAt = nil, time.Now()
-		if !ours {
+		if ours {
+			a.shown = a.newest
+		} else {
+			b.relinquishStance(a)
 			delete(b.withdrawals, a.Index)
 			b.queue.push(Relinquished{a.Index})
 		}
@@ -66,9 +69,6 @@ func (b *Battle) settleOwner(a *agent) {
 	}
 	m.ride(a.ridden(), now)
 	b.addMover(m, a)
+	b.acquireStance(m)
 	b.queue.push(Acquired{a.Index, m.pose, m})
-	if a.saidStance != nil && *a.saidStance != a.Stance { // that of an earlier spell may still be on its way, and would count
-		a.saidStance = new(a.Stance)
-		_ = b.tell(&wire.StanceChange{Agent: a.Index, Stance: a.Stance}) // within its limits
-	}
 }

@@ -5,10 +5,19 @@ import (
 	"time"
 
 	"github.com/battlesync/battlesync/netcode/motion"
+	"github.com/battlesync/battlesync/netcode/stance"
 	"github.com/battlesync/battlesync/netcode/wire"
 )
 
-func (b battleUser) onMovement(frame []byte, arrived time.Time) bool {
+func (b battleUser) onFrame(frame []byte, arrived time.Time) bool {
+	if stance.IsFrame(frame) {
+		return b.onStances(frame)
+	}
+	return b.onMovement(frame, arrived)
+}
+
+// onMovement reports whether all of the frame was kept.
+func (b *Battle) onMovement(frame []byte, arrived time.Time) bool {
 	header, updates, err := b.frames.Read(frame)
 	if err != nil {
 		return false
@@ -85,13 +94,8 @@ func (b battleUser) onMessage(message wire.Message) {
 		}
 	case *wire.Mount:
 		b.onMount(m)
-	case *wire.StanceChange:
-		if a := b.announcedAgent(m.Agent); a != nil {
-			a.Stance = m.Stance
-			b.queue.push(StanceChanged{m.Agent, m.Stance})
-		}
 	case *wire.Action:
-		b.queue.push(Acted{Action{m.Agent, m.Kind, m.Weapon, m.Variant, m.Object}, b.clock.timeOf(m.Tick), poseOf(m.At)})
+		b.onAction(m)
 	case *wire.Damage:
 		b.onDamage(m)
 	case *wire.Correction:

@@ -9,6 +9,7 @@ import (
 
 	"github.com/battlesync/battlesync/netcode"
 	"github.com/battlesync/battlesync/netcode/motion"
+	"github.com/battlesync/battlesync/netcode/stance"
 	"github.com/battlesync/battlesync/netcode/wire"
 )
 
@@ -95,7 +96,7 @@ func (b *Battle) takeSeat(ctx context.Context, reply wire.Message) error {
 
 func (b *Battle) onAdmitted(admitted *wire.Admitted) {
 	b.clock, b.enteredBefore, b.letters = newSceneClock(b.conn, admitted), admitted.Entered, admitted.Letters
-	b.table, b.sampledTick = motion.Table{}, motion.Tick(admitted.Tick)
+	b.table, b.sampledTick, b.foci = motion.Table{}, motion.Tick(admitted.Tick), nil
 	leg := motion.Upload
 	if admitted.BudgetKbps == 0 {
 		leg = motion.FullRate
@@ -103,7 +104,8 @@ func (b *Battle) onAdmitted(admitted *wire.Admitted) {
 	b.sender = motion.NewSender(&b.table, int(admitted.TickRateHz), leg)
 	b.conn.SetTick(b.clock.span(1))
 	b.conn.SetBudget(int(admitted.BudgetKbps))
-	b.conn.SetFeed(b.sender)
+	b.openStances()
+	b.conn.SetFeed(&stance.Feed{Movement: b.sender, Stances: b.stanceSender})
 	if b.resubscribe(); b.ignored&wire.TopicData == 0 {
 		b.replaceData(admitted.Data)
 	}
@@ -174,6 +176,7 @@ func (b *Battle) interrupt() {
 	b.forgetMovement()
 	for index, a := range b.agents {
 		if !a.announced {
+			a.gone = true
 			delete(b.agents, index)
 		}
 	}

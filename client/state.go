@@ -29,23 +29,6 @@ type Object struct {
 	Weapon            Weapon
 }
 
-// SetStance says what one of this client's agents wields and does. Call it when a slot or
-// an animation changes, not for progress alone.
-func (b *Battle) SetStance(agent Index, stance Stance) error {
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	m, err := b.moverOf(agent)
-	if m == nil || !b.live {
-		return err
-	}
-	a := b.agents[agent]
-	if int(max(stance.MainHand, stance.OffHand)) > len(a.Weapons) {
-		return errors.New("the stance wields a slot that the agent does not have")
-	}
-	a.Stance, a.saidStance = stance, &stance
-	return b.tell(&wire.StanceChange{Agent: agent, Stance: stance})
-}
-
 // PutObject makes an object, or changes the party, position and state of one that this
 // client owns. An ObjectChanged or a Refused event follows. The first to put an ID has made it.
 func (b *Battle) PutObject(o Object) error {

@@ -9,8 +9,14 @@ import (
 	"github.com/battlesync/battlesync/netcode/motion"
 )
 
-// gameFlushGap is how long the background waits for the game's next Flush before it sends by itself.
-const gameFlushGap = 45 * time.Millisecond
+const (
+	// gameFlushGap is how long the background waits for the game's next Flush before it sends by itself.
+	gameFlushGap = 45 * time.Millisecond
+	// A game has stalled when it has had no frame for leastStall, and for stallFrames of its own pace.
+	leastStall, stallFrames = 120 * time.Millisecond, 3
+	// Events go between two ticks' flushes, if the last was this much of a tick ago.
+	eventFlushTicks = 0.4
+)
 
 // upload is this client's agents on their way to the server.
 type upload struct {
@@ -27,6 +33,9 @@ type upload struct {
 	foci        []motion.Point
 	sampledTick motion.Tick
 	flushedAt   time.Time
+	// frameAt is that of the game's last Flush, or zero once its agents have been halted. framePace follows the time between two.
+	frameAt   time.Time
+	framePace time.Duration
 }
 
 // Move sets the pose of one of this client's agents, for the next Flush. An agent that is
@@ -68,12 +77,52 @@ func (b *Battle) Flush(at time.Time) {
 	if newTick {
 		b.sampledTick = moment.Tick
 	}
+	b.noteFrame(now)
 	b.quietUntil = b.flushedAt.Add(gameFlushGap)
-	if newTick || b.conn.Backlog(netcode.Events) > 0 && now.Sub(b.flushedAt) > b.clock.span(0.5) {
-		b.conn.Receive(battleUser{b}.onMovement)
+	if newTick || b.conn.Backlog(netcode.Events) > 0 && now.Sub(b.flushedAt) > b.clock.span(eventFlushTicks) {
+		b.conn.Receive(battleUser{b}.onFrame)
 		battleUser{b}.flush(now)
 		b.flushedAt, b.quietUntil = now, now.Add(gameFlushGap)
 		b.rouse() // for any messages just received, and to set its timer
+	}
+}
+
+func (b *Battle) noteFrame(now time.Time) {
+	const smoothing = 8
+	if b.frameAt.IsZero() { // a pace so slow that it looks like stalls is soon learnt
+		b.framePace += b.framePace / 2
+	} else {
+		b.framePace += (now.Sub(b.frameAt) - b.framePace) / smoothing
+	}
+	b.frameAt, b.framePace = now, min(max(b.framePace, b.clock.span(0.5)), time.Second)
+}
+
+// posesAreFresh reports whether the agents' poses are those of about this tick.
+func (b *Battle) posesAreFresh() bool { return time.Since(b.frameAt) < b.clock.span(1.25) }
+
+// stallsAt returns when the game will count as stalled, or zero.
+func (b *Battle) stallsAt() time.Time {
+	if b.frameAt.IsZero() || !b.live || b.stage.Alone {
+		return time.Time{}
+	}
+	return b.frameAt.Add(max(leastStall, stallFrames*b.framePace))
+}
+
+// haltIfStalled says that the agents stand where the game left them. Viewers would otherwise carry them on for a second.
+// It does not vouch for their rest from then on, so they may be further on when the game is back.
+func (b *Battle) haltIfStalled(now time.Time) {
+	if at := b.stallsAt(); at.IsZero() || now.Before(at) {
+		return
+	}
+	b.frameAt = time.Time{}
+	b.sampledTick++
+	for _, m := range b.inOrder {
+		if m.gone || !m.streaming {
+			continue
+		}
+		if sample, started := m.halt(motion.Moment{Tick: b.sampledTick}); started {
+			b.table.Set(m.slot, &sample)
+		}
 	}
 }
 
@@ -102,17 +151,24 @@ func (b *Battle) sample(m *mover, at motion.Moment) {
 	b.sender.Add(m.slot, m.index)
 }
 
-func (b battleUser) flush(now time.Time) {
+func (b battleUser) flush(now time.Time) (next time.Time) {
 	if b.sender == nil { // the battle was over before it was opened
-		return
+		return now
 	}
 	b.sendVisuals()
+	b.haltIfStalled(now)
+	b.flushStances(now)
 	b.sender.Rank(b.sampledTick, b.foci, 0)
 	b.sender.VouchForRests()
 	b.conn.Flush(now)
 	if b.conn.Backlog(netcode.Bulk)+b.conn.Backlog(netcode.Events) == 0 {
 		b.conn.SetBurst(false)
 	}
+	next = b.conn.NextFlush(now)
+	if stall := b.stallsAt(); !stall.IsZero() && stall.Before(next) {
+		return stall
+	}
+	return next
 }
 
 // moverOf returns nil and no error for an agent that is gone or has changed hands, since the game may not know yet.
@@ -133,6 +189,7 @@ func (b *Battle) addMover(m *mover, a *agent) {
 	b.removeMover(m.index)
 	b.movers[m.index], b.inOrder = m, append(b.inOrder, m)
 	if a != nil {
+		m.agent = a
 		a.mover, a.wasOurs, b.highestOwn = m, true, max(b.highestOwn, m.index+1)
 	}
 }
@@ -143,6 +200,7 @@ func (b *Battle) removeMover(index Index) {
 		return
 	}
 	delete(b.movers, index)
+	b.dropStance(m)
 	if m.gone = true; m.streaming {
 		b.sender.Drop(m.slot)
 		b.table.Remove(m.slot)

@@ -8,6 +8,9 @@ import (
 	"github.com/battlesync/battlesync/netcode/wire"
 )
 
+// longestViewDelay is as far as the server rewinds.
+const longestViewDelay = time.Second
+
 // Sighting is an agent as it should be shown.
 type Sighting struct {
 	Pose
@@ -24,12 +27,11 @@ func (b *Battle) ViewTime(now time.Time) time.Time {
 }
 
 func (b *Battle) viewTime(now time.Time) time.Time {
-	const longestDelay = time.Second // the server rewinds no further
 	wanted := b.conn.RTT() + b.clock.span(marginTicks+1)
 	if b.delay.frames > 0 {
 		wanted = b.clock.span(b.delay.neededTicks())
 	}
-	return now.Add(-b.delay.approach(min(max(wanted, 0), longestDelay), now))
+	return now.Add(-b.delay.approach(min(max(wanted, 0), longestViewDelay), now))
 }
 
 // Updates counts the samples of others' agents that have brought news so far.
@@ -126,8 +128,9 @@ func (b *Battle) focusOn(focus *wire.Focus) error {
 	return b.tell(focus)
 }
 
-// marginTicks is one for the wait between frames, and a half more to interpolate in.
-const marginTicks = 1.5
+// The view trails the newest samples by one tick for the wait between frames. On a path that jitters,
+// by up to half a tick more to interpolate in: so many times the spread.
+const leastMarginTicks, marginTicks, marginSpreads = 1, 1.5, 6
 
 // viewDelay follows how old movement is when it gets here.
 type viewDelay struct {
@@ -152,7 +155,7 @@ func (d *viewDelay) observe(downTicks float64, upTicks int) {
 }
 
 func (d *viewDelay) neededTicks() float64 {
-	return d.downTicks + 2*d.spreadTicks + d.upTicks + marginTicks
+	return d.downTicks + 2*d.spreadTicks + d.upTicks + min(leastMarginTicks+marginSpreads*d.spreadTicks, marginTicks)
 }
 
 // approach lets the view run up to 5% fast or slow.

@@ -79,7 +79,7 @@ func (c *Conn) receiveAck(body []byte, arrived time.Time) bool {
 	if p := c.sent.find(highest); p != nil && !p.acked {
 		c.rtt.observe(max(arrived.Sub(p.at)-held, 0))
 		queued := c.clock.observe(p.at, peerSent-held, peerSent, arrived)
-		c.pacer.path.observeDelay(queued)
+		c.pacer.observeDelay(queued)
 		if p.at.After(c.sent.newestAckedAt) {
 			c.sent.newestAckedAt = p.at
 		}

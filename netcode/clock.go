@@ -1,6 +1,9 @@
 package netcode
 
-import "time"
+import (
+	"cmp"
+	"time"
+)
 
 const (
 	// clockWindow is short enough that drift between two crystals stays near a millisecond.
@@ -24,18 +27,50 @@ type clock struct {
 	offset            time.Duration // the peer's clock less ours
 	adjustedAt        time.Time
 	steps             int
+
+	// The peer's clock gains skew on each second of ours, and had so gained drift by skewSince. The offset leaves that out.
+	skew      float64
+	drift     time.Duration
+	skewSince time.Time
+	// One watch is quick, and the other exact.
+	watches [2]skewWatch
+}
+
+func newClock(now time.Time) clock {
+	return clock{epoch: now, skewSince: now, watches: [...]skewWatch{{span: time.Second, leastSkew: 0.003}, {span: 5 * time.Second, leastSkew: 0.0002}}}
+}
+
+func (k *clock) driftAt(at time.Time) time.Duration {
+	if k.skew == 0 {
+		return k.drift
+	}
+	return k.drift + time.Duration(k.skew*float64(at.Sub(k.skewSince)))
+}
+
+// watchSkew starts the measuring of delays afresh when it finds that the clocks' rates differ.
+func (k *clock) watchSkew(out, in time.Duration, at time.Time) {
+	more := cmp.Or(k.watches[0].observe(out, in, at), k.watches[1].observe(out, in, at))
+	if more == 0 {
+		return
+	}
+	k.drift, k.skewSince = k.driftAt(at), at
+	k.skew = min(max(k.skew+more, -maxSkew), maxSkew)
+	k.outbound, k.inbound, k.baseOutbound = recentMinimum{}, recentMinimum{}, recentMinimum{}
+	k.watches[0].restart()
+	k.watches[1].restart()
 }
 
 // unwrap restores a reading of the peer's clock from its low 32 bits of microseconds.
 func (k *clock) unwrap(micros uint32, at time.Time) time.Duration {
-	expected := max(at.Sub(k.epoch)+k.offset, 0)
+	expected := max(at.Sub(k.epoch)+k.offset+k.driftAt(at), 0)
 	return time.Duration(expand(micros, uint64(expected.Microseconds()))) * time.Microsecond
 }
 
 // observe takes the four times of one exchange, and returns how long our packet was queued on its way.
 func (k *clock) observe(sent time.Time, peerReceived, peerSent time.Duration, received time.Time) time.Duration {
-	out := peerReceived - sent.Sub(k.epoch)
-	in := received.Sub(k.epoch) - peerSent
+	out := peerReceived - k.driftAt(sent) - sent.Sub(k.epoch)
+	in := received.Sub(k.epoch) - peerSent + k.driftAt(received)
+	k.watchSkew(out, in, received)
 	estimate := (k.outbound.observe(out, received, clockWindow) - k.inbound.observe(in, received, clockWindow)) / 2
 	if miss := estimate - k.offset; k.steps < steppedExchanges {
 		k.steps++
@@ -70,4 +105,6 @@ func (m *recentMinimum) observe(value time.Duration, at time.Time, window time.D
 func (c *Conn) Clock(at time.Time) time.Duration { return at.Sub(c.clock.epoch) }
 
 // PeerClock estimates what the peer's Clock shows at a moment.
-func (c *Conn) PeerClock(at time.Time) time.Duration { return c.Clock(at) + c.clock.offset }
+func (c *Conn) PeerClock(at time.Time) time.Duration {
+	return c.Clock(at) + c.clock.offset + c.clock.driftAt(at)
+}

@@ -14,7 +14,7 @@ type Stream int
 const (
 	// Events go before everything else.
 	Events Stream = iota
-	// Bulk gets what the events and the feed leave, and at least a quarter of the rate.
+	// Bulk gets what the events and the feed leave, and at least an eighth of what the events leave.
 	Bulk
 	// Unreliable messages may be lost or reordered, but never come twice. They take up to a quarter of the rate.
 	Unreliable
@@ -27,9 +27,9 @@ type Feed interface {
 	Wanted() int
 	// Allow tells it how many it may send. What it oversteps is charged to the next flush.
 	Allow(bytes int)
-	// Fill writes the payload for one packet and returns its size, or 0 if nothing fits or is left.
+	// Fill writes one payload and returns its size, or 0 if nothing fits or is left. A packet may take several.
 	Fill(packet uint64, room []byte) int
-	// Settle is called once for every filled packet.
+	// Settle is called once for every packet that has any.
 	Settle(packet uint64, delivered bool)
 }
 
@@ -66,6 +66,7 @@ type Conn struct {
 	sent              sentPackets
 	streams           [2]stream
 	notesOut, notesIn notes
+	repeats           repeater
 	feed              Feed
 	pacer             pacer
 	rtt               roundTrip
@@ -88,7 +89,7 @@ func newConn(e *Endpoint, id uint32, peer netip.AddrPort, send, receive *noise.C
 	c := &Conn{
 		endpoint: e, id: id, route: route{peer: peer}, handshakeHash: handshakeHash,
 		seal: newSealer(send.UnsafeKey()), open: newSealer(receive.UnsafeKey()),
-		pacer: newPacer(now, e.uplink), clock: clock{epoch: now},
+		pacer: newPacer(now, e.uplink), clock: newClock(now), repeats: repeater{recentLoss: 1.0 / lossMemoryPackets},
 		lastSent: now, lastHeard: now,
 	}
 	c.streams[Events].init(frameEvents)

@@ -14,7 +14,7 @@ type Config struct {
 	Key *Key
 	// Timeout is the silence that closes a link. Zero means DefaultTimeout.
 	Timeout time.Duration
-	// UploadKbps caps what all connections send together, bursts included. Zero means no cap.
+	// UploadKbps caps what all accepted connections send together, bursts included. Zero means no cap.
 	UploadKbps int
 }
 
@@ -25,7 +25,7 @@ type Endpoint struct {
 	batch                    batchSocket   // replaces socket where the platform has one
 	wildcard                 controlSocket // socket, if it tells at which of its addresses each datagram came
 	polling                  polling
-	uplink                   *uplink // nil for no cap
+	uplink                   *uplink // nil if the endpoint only dials
 	timeout                  time.Duration
 	acceptor                 *acceptor // nil if the endpoint only dials
 	drops                    dropCounters
@@ -43,14 +43,13 @@ type Endpoint struct {
 func NewEndpoint(socket Socket, config Config) *Endpoint {
 	e := &Endpoint{
 		socket:  socket,
-		uplink:  newUplink(config.UploadKbps),
 		timeout: cmp.Or(config.Timeout, DefaultTimeout),
 		closed:  make(chan struct{}),
 		inboxes: map[uint32]*inbox{},
 		dials:   map[attemptID]chan<- []byte{},
 	}
 	if config.Key != nil {
-		e.wildcard = learnDestinations(socket)
+		e.wildcard, e.uplink = learnDestinations(socket), newUplink(config.UploadKbps)
 		e.acceptor, e.batch, e.polling.alarm = newAcceptor(e, config.Key), accelerate(socket), time.NewTimer(readerNap)
 		e.workers.Go(e.acceptor.run)
 	}

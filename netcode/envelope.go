@@ -39,6 +39,7 @@ const (
 	framePathChallenge
 	framePathResponse
 	frameNote
+	frameRepeat
 
 	frameHeaderBytes = 3
 )

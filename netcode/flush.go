@@ -11,12 +11,12 @@ const (
 
 // outgoing is the datagram being put together.
 type outgoing struct {
-	buffer        [MaxDatagramBytes]byte
-	packet        []byte // nil between datagrams
-	record        sentPacket
-	reliableBytes int
-	convoy        *Convoy // during a flush
-	ownConvoy     Convoy
+	buffer      [MaxDatagramBytes]byte
+	packet      []byte // nil between datagrams
+	record      sentPacket
+	streamBytes [2]int  // by Stream
+	convoy      *Convoy // during a flush
+	ownConvoy   Convoy
 }
 
 func (c *Conn) flush(now time.Time) {
@@ -34,15 +34,16 @@ func (c *Conn) flush(now time.Time) {
 	if c.feed != nil && c.goodbye == nil {
 		wantFeed = c.feed.Wanted()
 	}
-	wantNotes := min(c.notesOut.sizeBytes(), c.pacer.quarter())
-	events, feed, bulk := c.pacer.share(c.streams[Events].wantedBytes()+wantNotes, wantFeed, c.streams[Bulk].wantedBytes())
-	c.flushStream(now, &c.streams[Events], events-wantNotes)
+	wantNotes := min(c.notesOut.sizeBytes(), c.pacer.urgentBytes()/4)
+	repeated := c.flushRepeats(now, c.pacer.urgentBytes()/repeatShareDivisor)
+	events, feed, bulk := c.pacer.share(c.streams[Events].wantedBytes()+wantNotes+repeated, wantFeed, c.streams[Bulk].wantedBytes())
+	c.flushStream(now, Events, events-wantNotes-repeated)
 	for wantNotes > 0 {
 		note := c.notesOut.pop()
 		c.addFrame(now, frameNote, note)
 		wantNotes -= frameHeaderBytes + len(note)
 	}
-	c.flushStream(now, &c.streams[Bulk], bulk)
+	c.flushStream(now, Bulk, bulk)
 	if wantFeed > 0 && feed > 0 {
 		c.flushFeed(now, feed)
 	}
@@ -50,7 +51,8 @@ func (c *Conn) flush(now time.Time) {
 	c.emit(now)
 }
 
-func (c *Conn) flushStream(now time.Time, s *stream, allowedBytes int) {
+func (c *Conn) flushStream(now time.Time, on Stream, allowedBytes int) {
+	s := &c.streams[on]
 	s.advance(now, allowedBytes, maxPlainBytes-len(c.out.packet)-frameHeaderBytes)
 	for allowedBytes > 0 {
 		next := s.takeSegment()
@@ -60,7 +62,10 @@ func (c *Conn) flushStream(now time.Time, s *stream, allowedBytes int) {
 		s.dropAcksIn(next)
 		c.addFrame(now, s.frameType, next.bytes())
 		next.sameFlight, c.out.record.segments = c.out.record.segments, next
-		c.out.reliableBytes += next.size
+		c.out.streamBytes[on] += next.size
+		if on == Events {
+			c.planRepeats(next, now)
+		}
 		allowedBytes -= next.size
 	}
 	for acks := s.takeAcks(); len(acks) > 0; {
@@ -81,7 +86,6 @@ func (c *Conn) flushFeed(now time.Time, allowedBytes int) {
 		}
 		c.out.packet = appendFrameHeader(packet, frameFeed, size)[:len(packet)+frameHeaderBytes+size]
 		c.out.record.feed, c.out.record.needsAck = true, true
-		c.emit(now)
 	}
 }
 
@@ -136,10 +140,10 @@ func (c *Conn) emit(now time.Time) {
 		}
 		out.record.at, c.lastSent = now, now
 		datagram := c.sealPacket(out.packet, out.record)
-		c.pacer.spend(len(datagram)+HeaderBytes, out.reliableBytes)
+		c.pacer.spend(len(datagram)+HeaderBytes, out.streamBytes[Events], out.streamBytes[Bulk])
 		c.board(datagram)
 	}
-	out.packet, out.record, out.reliableBytes = nil, sentPacket{}, 0
+	out.packet, out.record, out.streamBytes = nil, sentPacket{}, [2]int{}
 }
 
 func (c *Conn) sealedHeader() []byte {

@@ -92,6 +92,9 @@ func (c *Conn) NextFlush(now time.Time) time.Time {
 	if c.sent.awaited > 0 || c.streams[Events].busy() || c.streams[Bulk].busy() {
 		next = earlier(next, now.Add(c.rtt.ackTimeout()/2))
 	}
+	if len(c.repeats.waiting) > 0 {
+		next = earlier(next, now.Add(c.rtt.tick))
+	}
 	if c.awaitingHello {
 		next = earlier(next, c.clock.epoch.Add(helloTimeout))
 	}

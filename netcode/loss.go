@@ -32,7 +32,7 @@ func (c *Conn) remember(p sentPacket) {
 	if size := len(s.ring); s.next-s.first == uint64(size) {
 		if size == maxUnsettledPackets {
 			c.settle(s.first, false)
-			s.first++
+			c.forgetFirst()
 		} else {
 			larger := make([]sentPacket, max(2*size, 8))
 			for number := s.first; number < s.next; number++ {
@@ -50,8 +50,8 @@ func (c *Conn) remember(p sentPacket) {
 
 func (c *Conn) settle(number uint64, delivered bool) {
 	p := c.sent.find(number)
-	if delivered && p.needsAck && p.settled && !p.acked {
-		c.traffic.Delivered++ // only its ack was lost or late
+	if delivered && p.needsAck && !p.acked {
+		c.observeFate(p, true)
 	}
 	p.acked = p.acked || delivered
 	if p.settled {
@@ -62,8 +62,6 @@ func (c *Conn) settle(number uint64, delivered bool) {
 		return
 	}
 	c.sent.awaited--
-	c.traffic.countFate(delivered)
-	c.pacer.path.observeFate(p.wireBytes, delivered)
 	for s := p.segments; s != nil; s = p.segments {
 		p.segments, s.sameFlight = s.sameFlight, nil
 		s.stream.settle(s, delivered)
@@ -77,10 +75,25 @@ func (c *Conn) settle(number uint64, delivered bool) {
 	}
 }
 
+// observeFate takes a packet's final fate. One that was given up on and sent again may only have a late ack, which is no loss.
+func (c *Conn) observeFate(p *sentPacket, delivered bool) {
+	c.traffic.countFate(delivered)
+	c.pacer.observeFate(p.wireBytes, delivered)
+	c.repeats.observeFate(delivered)
+}
+
+// forgetFirst drops the oldest record, which must be settled.
+func (c *Conn) forgetFirst() {
+	if p := c.sent.find(c.sent.first); p.needsAck && !p.acked {
+		c.observeFate(p, false)
+	}
+	c.sent.first++
+}
+
 // detectLosses gives up on a packet when one sent well after it has been
 // acknowledged, or when its own ack is overdue.
 func (c *Conn) detectLosses(now time.Time) {
-	// A record outlives its verdict, so that a late ack can still correct the round-trip time.
+	// A record outlives its verdict, so that a late ack can still correct the round-trip time and the loss.
 	const keepFor = 2 * time.Second
 	s := &c.sent
 	overtaken := s.newestAckedAt.Add(-c.rtt.reorderWindow())
@@ -93,8 +106,8 @@ func (c *Conn) detectLosses(now time.Time) {
 			}
 			c.settle(number, false)
 		}
-		if number == s.first && (!p.at.After(s.newestAckedAt) || now.Sub(p.at) > keepFor) {
-			s.first++
+		if number == s.first && (p.acked || !p.at.After(overtaken) || now.Sub(p.at) > keepFor) {
+			c.forgetFirst()
 		}
 	}
 }

@@ -27,16 +27,20 @@ type pacer struct {
 	creditSpan               time.Duration
 	refilledAt               time.Time
 
-	uplink *uplink
-	// shareCredit is its own part of the uplink, and uplinkCredit what was left of the whole at the last refill.
-	shareCredit, uplinkCredit float64
+	// These are for a server's connections.
+	uplink   *uplink
+	feedback feedback
+	crossing crossing
+	// classCredit is its own part of the uplink, and uplinkCredit what was left of the whole at the last refill.
+	classCredit  [classCount]float64
+	uplinkCredit float64
 }
 
 func newPacer(now time.Time, uplink *uplink) pacer {
 	return pacer{
 		budgetBytesPerS: burstBytesPerS,
 		path:            pathRate{bytesPerS: startPathBytesPerS, round: round{start: now}, trial: lossTrial{ownShare: usualLoss}},
-		uplink:          uplink, shareCredit: math.Inf(1), uplinkCredit: math.Inf(1),
+		uplink:          uplink, classCredit: unlimited.bytesPerS, uplinkCredit: unlimited.credit,
 		refilledAt: now.Add(-leastCreditSpan),
 		creditSpan: leastCreditSpan,
 	}
@@ -60,16 +64,36 @@ func (c *Conn) SetTick(period time.Duration) {
 // SetBurst lets the reliable streams exceed the budget, as far as the path allows.
 func (c *Conn) SetBurst(on bool) { c.pacer.bursting = on }
 
+func (p *pacer) observeDelay(queued time.Duration) {
+	p.path.observeDelay(queued)
+	p.feedback.observeDelay(queued - p.path.jitterAllowance())
+}
+
+func (p *pacer) observeFate(wireBytes int, delivered bool) {
+	p.path.observeFate(wireBytes, delivered)
+	p.feedback.observeFate(wireBytes, delivered)
+}
+
 func (p *pacer) refill(now time.Time, rtt time.Duration) {
-	p.path.adjust(now, rtt, max(p.budgetBytesPerS, burstBytesPerS))
 	elapsed := max(now.Sub(p.refilledAt), 0)
 	p.refilledAt = now
+	if p.uplink != nil {
+		p.feedback.roundTrip = rtt
+		p.refillShare(now, elapsed)
+	}
+	p.path.adjust(now, rtt, max(p.budgetBytesPerS, burstBytesPerS))
 	p.budgetCredit = refilled(p.budgetCredit, p.budgetBytesPerS, elapsed, p.creditSpan)
 	p.pathCredit = refilled(p.pathCredit, p.path.bytesPerS, elapsed, p.creditSpan)
-	if p.uplink != nil {
-		var shareBytesPerS float64
-		shareBytesPerS, p.uplinkCredit = p.uplink.allowance(now, p.creditSpan)
-		p.shareCredit = refilled(p.shareCredit, shareBytesPerS, elapsed, p.creditSpan)
+}
+
+func (p *pacer) refillShare(now time.Time, elapsed time.Duration) {
+	allowed, congested := p.uplink.allowance(p, now)
+	if congested {
+		p.path.disregard(now)
+	}
+	p.uplinkCredit = allowed.credit
+	for c, bytesPerS := range allowed.bytesPerS {
+		p.classCredit[c] = refilled(p.classCredit[c], min(bytesPerS, mostLineBytesPerS), elapsed, p.creditSpan)
 	}
 }
 
@@ -77,30 +101,44 @@ func refilled(credit, bytesPerS float64, elapsed, creditSpan time.Duration) floa
 	return min(credit+bytesPerS*elapsed.Seconds(), max(bytesPerS*creditSpan.Seconds(), MaxDatagramBytes))
 }
 
-// share divides the credit, in payload bytes, between those who want it.
-// Events come first, but cannot silence the feed; of what they leave, the feed leaves bulk a quarter.
+// share divides the credit, in payload bytes, between those who want it. Events come first, but
+// cannot silence the feed. Of what they leave, the feed leaves bulk an eighth.
 func (p *pacer) share(wantEvents, wantFeed, wantBulk int) (events, feed, bulk int) {
 	budget, total := payloadOf(p.budgetCredit), payloadOf(p.pathCredit)
 	if !p.bursting {
 		total = min(total, budget)
 	}
-	p.path.strained = p.path.strained || wantEvents+min(wantFeed, budget)+wantBulk > total && (p.bursting || total < budget)
 	wantFeed = min(wantFeed, budget)
-	if p.uplink != nil {
-		total = min(total, payloadOf(min(p.shareCredit, p.pathCredit)))
-		if left := payloadOf(p.uplinkCredit); left < min(total, wantEvents+wantFeed+wantBulk) {
-			p.uplink.spend(p, 0, true)
-			total = left
-		}
-	}
-	events = min(wantEvents, max(total*3/5, total-wantFeed))
-	bulk = min(wantBulk, max((total-events)/4, total-events-wantFeed))
-	return events, min(budget, total-events-bulk), bulk
+	mayUrgent, mayBulk := p.shareOfUplink(min(wantEvents+wantFeed, total), min(wantBulk, total))
+	mayUrgent, wantBulk = min(mayUrgent, total), min(wantBulk, mayBulk)
+	wantUrgent := min(wantEvents+wantFeed, p.classBytes(urgent))
+	p.path.strained = p.path.strained || wantUrgent+wantBulk > total && (p.bursting || total < budget)
+
+	events = min(wantEvents, max(mayUrgent*3/5, mayUrgent-wantFeed))
+	bulk = min(wantBulk, max((total-events)/8, total-events-min(wantFeed, mayUrgent-events)))
+	return events, min(budget, mayUrgent-events, total-events-bulk), bulk
 }
 
-// quarter returns that much of the credit, in payload bytes.
-func (p *pacer) quarter() int {
-	return payloadOf(min(p.budgetCredit, p.pathCredit, p.shareCredit, p.uplinkCredit)) / 4
+func (p *pacer) classBytes(c class) int { return payloadOf(min(p.classCredit[c], math.MaxInt32)) }
+
+// shareOfUplink returns the payload bytes that the uplink allows of each class, and tells it if more is wanted.
+func (p *pacer) shareOfUplink(wantUrgent, wantBulk int) (mayUrgent, mayBulk int) {
+	// A smaller piece of bulk would be mostly header, so it waits.
+	const leastBulkBytes = 512
+	left := payloadOf(min(p.uplinkCredit, math.MaxInt32))
+	mayUrgent, mayBulk = min(p.classBytes(urgent), left), p.classBytes(bulky)
+	if left == 0 || mayBulk < min(wantBulk, leastBulkBytes) {
+		mayBulk = 0
+	}
+	if starved := [classCount]bool{mayUrgent < wantUrgent, mayBulk < wantBulk}; starved[urgent] || starved[bulky] {
+		p.uplink.spend(p, usage{starved: starved})
+	}
+	return mayUrgent, mayBulk
+}
+
+// urgentBytes returns the credit within the budget, in payload bytes.
+func (p *pacer) urgentBytes() int {
+	return payloadOf(min(p.budgetCredit, p.pathCredit, p.classCredit[urgent], p.uplinkCredit))
 }
 
 // payloadOf returns how much payload fits in so many bytes on the wire.
@@ -114,14 +152,22 @@ func payloadOf(wireBytes float64) int {
 	return max(int(wireBytes-datagrams*perDatagram-perFlush), 0)
 }
 
-func (p *pacer) spend(wireBytes, reliableBytes int) {
+// spend takes a datagram, and how much of it is the reliable streams' data.
+func (p *pacer) spend(wireBytes, eventBytes, bulkBytes int) {
 	p.pathCredit -= float64(wireBytes)
 	if p.uplink != nil {
-		p.shareCredit -= float64(wireBytes)
-		p.uplink.spend(p, wireBytes, false)
+		var used usage
+		used.bytes[bulky] = float64(bulkBytes)
+		if wireBytes-bulkBytes < 2*datagramOverheadBytes && bulkBytes > 0 {
+			used.bytes[bulky] = float64(wireBytes)
+		}
+		used.bytes[urgent] = float64(wireBytes) - used.bytes[bulky]
+		p.classCredit[urgent], p.classCredit[bulky] = p.classCredit[urgent]-used.bytes[urgent], p.classCredit[bulky]-used.bytes[bulky]
+		p.uplink.spend(p, used)
 	}
 	if p.bursting {
-		if wireBytes -= reliableBytes; wireBytes < 2*datagramOverheadBytes {
+		wireBytes -= eventBytes + bulkBytes
+		if wireBytes < 2*datagramOverheadBytes {
 			return // nothing but the burst was in it
 		}
 	}

@@ -72,6 +72,15 @@ func (r *pathRate) observeFate(wireBytes int, delivered bool) {
 	}
 }
 
+// disregard forgets what the path has lately shown, when that was not this connection's doing.
+func (r *pathRate) disregard(now time.Time) {
+	r.round, r.sampled, r.lost, r.cuts = round{start: now}, 0, 0, 0
+	r.trial.restart()
+}
+
+// jitterAllowance is how much of a delay may be jitter.
+func (r *pathRate) jitterAllowance() time.Duration { return r.jitter * 3 / 2 }
+
 func (r *pathRate) adjust(now time.Time, rtt time.Duration, ceiling float64) {
 	span := now.Sub(r.start)
 	if span < max(rtt, minRound) || r.fates < minRoundFates {
@@ -82,7 +91,7 @@ func (r *pathRate) adjust(now time.Time, rtt time.Duration, ceiling float64) {
 	if lossy || r.recovering || r.sampled >= lossSample {
 		r.sampled, r.lost = 0, 0
 	}
-	delayed := r.delays > 1 && r.leastDelay > congestedDelay+r.jitter*3/2
+	delayed := r.delays > 1 && r.leastDelay > congestedDelay+r.jitterAllowance()
 	if !delayed {
 		r.cuts = 0
 	}

@@ -65,6 +65,8 @@ func (c *Conn) receiveFrame(kind byte, body []byte, a *arrival) (wellFormed bool
 		c.acks.dueAt = a.at
 	case frameEvents:
 		return c.streams[Events].input(body)
+	case frameRepeat:
+		return c.streams[Events].inputRepeat(body)
 	case frameBulk:
 		return c.streams[Bulk].input(body)
 	case frameNote:

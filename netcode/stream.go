@@ -32,6 +32,10 @@ type stream struct {
 	acks       []byte
 	heard      bool // KCP has had input since it last flushed
 	updatedAt  time.Time
+
+	// These are for repeats: the sequence numbers that have come, and the header of the latest segment.
+	received   replayWindow
+	lastHeader [kcpHeaderBytes]byte
 }
 
 func (s *stream) init(frameType byte) {
@@ -197,7 +201,10 @@ func (s *stream) input(segments []byte) bool {
 		if size > uint32(len(rest)-kcpHeaderBytes) || isData != (size > 0) {
 			return false
 		}
-		rest = rest[kcpHeaderBytes+size:]
+		if isData {
+			s.received.add(expand(le.Uint32(rest[kcpSequenceAt:]), s.received.next))
+		}
+		s.lastHeader, rest = [kcpHeaderBytes]byte(rest), rest[kcpHeaderBytes+size:]
 	}
 	s.open()
 	s.heard, s.unread = true, true

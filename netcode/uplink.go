@@ -1,88 +1,65 @@
 package netcode
 
 import (
-	"math"
-	"slices"
 	"sync"
 	"time"
 )
 
-const (
-	// sharingWindow is how often the shares are worked out afresh.
-	sharingWindow = 200 * time.Millisecond
-	// A connection that uses so much of its share is taken to want more.
-	hungryUse = 0.9
-)
-
-// uplink divides one total among an endpoint's connections. Those that want less than an equal
-// share get what they want, and the others split the rest equally.
+// uplink is what a server's connections have in common: the cap that its host has set, which holds for them
+// all, and the line that it has found, which holds for those that cross it.
 type uplink struct {
-	bytesPerS float64
-
-	mu sync.Mutex
-	// credit is the hard limit. Shares only decide who gets it.
-	credit         float64
-	creditSpan     time.Duration
-	refilledAt     time.Time
-	shareBytesPerS float64
-	windowStart    time.Time
-	used           map[*pacer]usage
-	wants          []float64
+	mu         sync.Mutex
+	capped     *sharing // nil for no cap
+	found      *sharing
+	line       sharedLine
+	creditSpan time.Duration
 }
 
-type usage struct {
-	bytes   float64
-	starved bool
-}
-
-// newUplink returns nil for no limit.
-func newUplink(kbps int) *uplink {
-	if kbps <= 0 {
-		return nil
+// newUplink takes 0 for no cap.
+func newUplink(capKbps int) *uplink {
+	u := &uplink{found: newSharing(startLineBytesPerS), line: newSharedLine()}
+	if capKbps > 0 {
+		u.capped = newSharing(float64(capKbps) * bytesPerKilobit * budgetUse)
 	}
-	total := float64(kbps) * bytesPerKilobit * budgetUse
-	return &uplink{bytesPerS: total, shareBytesPerS: total, used: map[*pacer]usage{}}
+	return u
 }
 
-// allowance returns the rate that one connection may have, and what all may still send.
-func (u *uplink) allowance(now time.Time, creditSpan time.Duration) (shareBytesPerS, credit float64) {
+// allowance takes what a connection has learnt since it last asked. It returns what the connection
+// may send, and whether its delay and loss are everybody's just now, and so not its own to act on.
+func (u *uplink) allowance(p *pacer, now time.Time) (allowed grant, congested bool) {
 	u.mu.Lock()
 	defer u.mu.Unlock()
-	u.creditSpan = max(u.creditSpan, creditSpan)
-	if elapsed := now.Sub(u.refilledAt); elapsed > 0 {
-		u.credit, u.refilledAt = refilled(u.credit, u.bytesPerS, elapsed, u.creditSpan), now
+	u.creditSpan = max(u.creditSpan, p.creditSpan)
+	if u.line.due(now) {
+		u.line.adjust(now, u.found.strained)
+		u.found.strained = false
+		u.found.setTotal(u.line.bytesPerS)
 	}
-	if span := now.Sub(u.windowStart); span >= sharingWindow {
-		u.divide(span.Seconds())
-		u.windowStart = now
+	u.line.hear(&p.crossing, &p.feedback)
+	allowed = unlimited
+	if u.capped != nil {
+		allowed = u.capped.refill(now, u.creditSpan)
 	}
-	return u.shareBytesPerS, u.credit
+	if p.crossing.bypasses {
+		return allowed, false
+	}
+	return allowed.within(u.found.refill(now, u.creditSpan)), u.line.congested(now)
 }
 
-func (u *uplink) spend(by *pacer, wireBytes int, starved bool) {
+func (u *uplink) spend(p *pacer, used usage) {
 	u.mu.Lock()
 	defer u.mu.Unlock()
-	before := u.used[by]
-	u.credit, u.used[by] = u.credit-float64(wireBytes), usage{before.bytes + float64(wireBytes), before.starved || starved}
+	if u.capped != nil {
+		u.capped.spend(p, used)
+	}
+	if !p.crossing.bypasses {
+		u.found.spend(p, used)
+	}
 }
 
-func (u *uplink) divide(spanS float64) {
-	u.wants = u.wants[:0]
-	for _, used := range u.used {
-		want := used.bytes / spanS
-		if used.starved || want >= hungryUse*u.shareBytesPerS {
-			want = math.Inf(1)
-		}
-		u.wants = append(u.wants, want)
-	}
-	clear(u.used)
-	slices.Sort(u.wants)
-	left := u.bytesPerS
-	u.shareBytesPerS = left
-	for i, want := range u.wants {
-		if u.shareBytesPerS = left / float64(len(u.wants)-i); want >= u.shareBytesPerS {
-			return
-		}
-		left -= want
-	}
+// FoundUploadKbps returns what the line that a server's connections share was last found to carry, or 0 if it has never been full.
+func (e *Endpoint) FoundUploadKbps() int {
+	e.uplink.mu.Lock()
+	defer e.uplink.mu.Unlock()
+	return int(e.uplink.line.capacityBytesPerS / bytesPerKilobit)
 }

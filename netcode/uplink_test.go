@@ -40,7 +40,7 @@ func expectFairShares(t *testing.T, rateHz int) {
 					for payloadOf(float64(wireBytes)) < min(allowed, want) {
 						wireBytes++
 					}
-					if pacers[i].spend(wireBytes, 0); ticks >= 0 {
+					if pacers[i].spend(wireBytes, 0, 0); ticks >= 0 {
 						gotKbps[i] += float64(wireBytes) / bytesPerKilobit / 3
 					}
 				}

@@ -16,9 +16,12 @@ func (m *messenger) readHello(data []byte) (hello *wire.Hello, refusal *wire.Goo
 	switch hello, _ = message.(*wire.Hello); {
 	case hello == nil:
 		return nil, &wire.Goodbye{Reason: wire.ReasonMalformed, Detail: "the first message must be a well-formed hello"}
-	case hello.Version < wire.OldestVersion || hello.OldestVersion > wire.Version:
+	case hello.Version < wire.OldestVersion:
 		return nil, &wire.Goodbye{Reason: wire.ReasonWrongVersion, Detail: fmt.Sprintf(
-			"the server speaks protocol versions %d to %d, and the client %d to %d; update whichever is older", wire.OldestVersion, wire.Version, hello.OldestVersion, hello.Version)}
+			"the server speaks protocol version %d, and this game only %d; update the mod, or rebuild it against the new battlesync library", wire.Version, hello.Version)}
+	case hello.OldestVersion > wire.Version:
+		return nil, &wire.Goodbye{Reason: wire.ReasonWrongVersion, Detail: fmt.Sprintf(
+			"the server speaks protocol version %d, and this game needs %d; ask the host to update the server", wire.Version, hello.OldestVersion)}
 	}
 	return hello, nil
 }

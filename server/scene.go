@@ -173,8 +173,9 @@ func (s *scene) tick() {
 	began := time.Now()
 	s.decide(began)
 	joining := false
-	for _, st := range s.seats {
-		joining = s.flush(st) || joining
+	// The seats take turns at being first, since the last meets the longest queue on the host's line.
+	for i := range s.seats {
+		joining = s.flush(s.seats[(i+int(s.ticks%int64(len(s.seats))))%len(s.seats)]) || joining
 	}
 	s.convoy.Send()
 	s.flushClosing()

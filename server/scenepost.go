@@ -49,7 +49,7 @@ func (a *allowance) spend(now time.Time, bytes int, bytesPerS float64) {
 func (s *scene) deliverLetters(st *seat, now time.Time) {
 	const bytesPerKilobit = 125
 	share := letterShare
-	if st.member.Movement().Squeezed() {
+	if st.member.Feed().Movement.Squeezed() {
 		share = squeezedLetterShare
 	}
 	bytesPerS := share * bytesPerKilobit * float64(cmp.Or(s.config.budgetKbps(), DefaultBudgetKbps))

@@ -1,6 +1,7 @@
 package server
 
 import (
+	"errors"
 	"slices"
 	"time"
 
@@ -8,6 +9,7 @@ import (
 
 	"github.com/battlesync/battlesync/battle"
 	"github.com/battlesync/battlesync/netcode"
+	"github.com/battlesync/battlesync/netcode/stance"
 	"github.com/battlesync/battlesync/netcode/wire"
 	"github.com/battlesync/battlesync/server/internal/campaign"
 	"github.com/battlesync/battlesync/server/internal/post"
@@ -66,7 +68,7 @@ func (s *scene) connect(o connectOrder, now time.Time) {
 	st.conn.LimitMessages(wire.MaxSceneMessageBytes)
 	st.conn.SetTick(s.config.tick())
 	st.conn.SetBudget(s.config.budgetKbps())
-	st.conn.SetFeed(st.member.Movement())
+	st.conn.SetFeed(st.member.Feed())
 	st.box.Reconnect(o.hello.NextLetter)
 	admitted := &wire.Admitted{
 		Letters:    st.box.Sent(),
@@ -99,8 +101,10 @@ func (s *scene) readMovement(st *seat) {
 		return
 	}
 	st.conn.Receive(func(frame []byte, _ time.Time) bool {
-		acknowledge, err := s.battle.HandleMovement(st.member, frame)
-		if err != nil {
+		acknowledge, err := s.battle.HandleFrame(st.member, frame)
+		if errors.Is(err, stance.ErrMalformed) {
+			s.stats.drop("malformed_stances", st.id.Client, err)
+		} else if err != nil {
 			s.stats.drop("malformed_movement", st.id.Client, err)
 		}
 		return acknowledge
@@ -211,7 +215,7 @@ func (s *scene) flush(st *seat) (bursting bool) {
 	}
 	now := time.Now()
 	s.deliverLetters(st, now)
-	st.member.RankMovement()
+	st.member.RankFeed()
 	bursting = st.bursting
 	conn.SetBurst(bursting)
 	conn.FlushInto(&s.convoy, now)

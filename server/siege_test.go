@@ -35,14 +35,15 @@ func TestSiegeFromDeploymentToResult(t *testing.T) {
 		for man := range client.Index(3) {
 			testkit.Must(w, b.battle.Move(man, client.Pose{Position: wall}))
 		}
-		stance := client.Stance{MainHand: 1, OffHand: 2, Channels: [2]client.Channel{{Animation: 7, Progress: 9, Flags: 1 << 63}, {Animation: -1}}}
+		stance := client.Stance{MainHand: 1, OffHand: 2, Channels: [2]client.Channel{{Animation: 7, Progress: 1 << 14, Flags: 1 << 63}, {Animation: -1}}}
 		testkit.Must(w, errors.Join(
 			b.battle.Ready(), b.battle.SetStance(0, stance),
 			b.battle.PutObject(client.Object{ID: gate, Position: wall, MaxHealth: 500, State: []byte("shut")}),
 			a.battle.PutObject(client.Object{ID: catapult, Weapon: client.Weapon{MaxDamage: 300, Ranged: true, BlastM: 3}}),
 		))
 		w.play(time.Second)
-		expect(w, "the stance", last[client.StanceChanged](w, a), client.StanceChanged{Agent: 2, Stance: stance})
+		changed := last[client.StanceChanged](w, a)
+		expect(w, "the stance", changed, client.StanceChanged{Agent: 2, Stance: stance, At: changed.At})
 
 		shot, err := a.battle.Act(client.Action{Kind: client.Release, Object: catapult})
 		testkit.Must(w, err)

@@ -30,7 +30,9 @@ func (d *digest) addVerdicts(b *battle.Battle) {
 		d.addText(string(v.Reason))
 	}
 	for _, s := range b.Strikes() {
-		d.add(int64(s.Attacker), int64(s.Victim), int64(s.Damage))
+		if !s.Harmless {
+			d.add(int64(s.Attacker), int64(s.Victim), int64(s.Damage))
+		}
 	}
 }
 

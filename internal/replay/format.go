@@ -20,7 +20,7 @@ const (
 	DirName = "replays"
 
 	magic     = "BSREPLAY"
-	version   = 1
+	version   = 2
 	leadBytes = len(magic) + 2
 
 	blockHeaderBytes = 9
@@ -48,12 +48,13 @@ const (
 	stepUnlink
 	stepSendAway
 	stepUnseat
-	stepMovement
+	stepFrame
 	stepMessage
 	stepTerms
 	stepMode
 	stepAbort
 	stepCheck
+	stepStaleness
 )
 
 // Header says which battle a replay has.

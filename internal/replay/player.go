@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"math"
 	"os"
 
 	"github.com/battlesync/battlesync/battle"
@@ -30,9 +31,11 @@ type Player struct {
 	fields   []*field // the battle, and perhaps its appeal
 	ticks    int
 	followed int // steps
-	digest   digest
-	codec    wire.Codec
-	names    map[wire.ClientID]string
+	// staleness is that of the next message.
+	staleness battle.Staleness
+	digest    digest
+	codec     wire.Codec
+	names     map[wire.ClientID]string
 
 	next          int64
 	steps, frames []byte
@@ -48,9 +51,10 @@ type field struct {
 
 // Play returns a player that stands before the first tick.
 func Play(s Summary) *Player {
+	fought := battle.New(s.opening.Setup, s.opening.FirstTick)
 	return &Player{
-		Summary: s, next: s.firstBlock, names: map[wire.ClientID]string{},
-		fields: []*field{{battle.New(s.opening.Setup, s.opening.FirstTick), map[uint64]*battle.Member{}}},
+		Summary: s, next: s.firstBlock, names: map[wire.ClientID]string{}, staleness: fought.UsualStaleness(),
+		fields: []*field{{fought, map[uint64]*battle.Member{}}},
 	}
 }
 
@@ -128,7 +132,7 @@ func (p *Player) cutStep() (step byte, number uint64, data []byte, err error) {
 		values[i], p.steps = value, p.steps[size:]
 	}
 	source := &p.steps
-	if step == stepMovement {
+	if step == stepFrame {
 		source = &p.frames
 	}
 	if values[1] > uint64(len(*source)) {
@@ -147,6 +151,16 @@ func (p *Player) follow(step byte, number uint64, data []byte) error {
 			p.DiffersAtS = max(p.TimeS(), p.seconds(1))
 		}
 		return nil
+	case stepStaleness:
+		if number > math.MaxUint16 {
+			return errNonsense
+		}
+		p.staleness = battle.Staleness(number)
+		return nil
+	case stepMessage:
+		if isVersion1Stance(data) {
+			return nil
+		}
 	case stepBegin:
 		if longest := uint64(maxSpan.Seconds()) * uint64(p.TickRateHz()); number > longest-uint64(p.ticks) {
 			return errNonsense
@@ -164,6 +178,7 @@ func (p *Player) follow(step byte, number uint64, data []byte) error {
 			}
 		}
 	}
+	p.staleness = p.Battle().UsualStaleness()
 	if step == stepEnd {
 		p.digest.addVerdicts(p.Battle())
 	}
@@ -206,14 +221,14 @@ func (p *Player) apply(f *field, step byte, number uint64, data []byte) error {
 	case step == stepUnseat && len(data) == 1:
 		f.Unseat(m, wire.Presence(data[0]))
 		delete(f.members, number)
-	case step == stepMovement:
-		_, _ = f.HandleMovement(m, data)
+	case step == stepFrame:
+		_, _ = f.HandleFrame(m, data)
 	case step == stepMessage:
 		message, err := p.codec.Decode(data)
 		if err != nil {
 			return errNonsense
 		}
-		_ = f.Handle(m, message)
+		_ = f.HandleWith(m, message, p.staleness)
 	default:
 		return errNonsense
 	}

@@ -45,7 +45,7 @@ func (r *Recorded) note(step byte, number uint64, data []byte) {
 		return
 	}
 	c.steps = binary.AppendUvarint(binary.AppendUvarint(append(c.steps, step), number), uint64(len(data)))
-	if step == stepMovement { // which no compressor can shorten
+	if step == stepFrame { // which no compressor can shorten
 		c.frames = append(c.frames, data...)
 	} else {
 		c.steps = append(c.steps, data...)
@@ -134,18 +134,25 @@ func (r *Recorded) Unseat(m *battle.Member, how wire.Presence) {
 	r.Battle.Unseat(m, how)
 }
 
-// HandleMovement is Battle's.
-func (r *Recorded) HandleMovement(m *battle.Member, frame []byte) (acknowledge bool, err error) {
-	r.note(stepMovement, r.members[m], frame)
-	return r.Battle.HandleMovement(m, frame)
+// HandleFrame is Battle's.
+func (r *Recorded) HandleFrame(m *battle.Member, frame []byte) (acknowledge bool, err error) {
+	r.note(stepFrame, r.members[m], frame)
+	return r.Battle.HandleFrame(m, frame)
 }
 
 // Handle is Battle's, and also takes the message as it came.
 func (r *Recorded) Handle(m *battle.Member, message wire.Message, encoded []byte) error {
-	if _, onlyShown := message.(*wire.Visuals); !onlyShown {
-		r.note(stepMessage, r.members[m], encoded)
+	if _, onlyShown := message.(*wire.Visuals); onlyShown || r.tape == nil {
+		return r.Battle.Handle(m, message)
 	}
-	return r.Battle.Handle(m, message)
+	staleness, claims := r.StalenessFor(m, message)
+	if claims {
+		r.note(stepStaleness, uint64(staleness), nil)
+	} else {
+		staleness = r.UsualStaleness()
+	}
+	r.note(stepMessage, r.members[m], encoded)
+	return r.HandleWith(m, message, staleness)
 }
 
 // SetTerms is Battle's.

@@ -47,7 +47,7 @@ func duel(t testing.TB, shelf *Shelf, number, seconds, junkBytes int) {
 			say(attacker, &wire.Hit{Claim: 2, Victim: 1, Damage: 1, Tick: uint32(tick)})
 		}
 		if junkBytes > 0 {
-			_, _ = b.HandleMovement(attacker, junk)
+			_, _ = b.HandleFrame(attacker, junk)
 		}
 		b.End()
 	}

@@ -5,8 +5,9 @@ const doubtBaselineTicks = 90
 
 // flight is a frame whose fate has not been acted on.
 type flight struct {
-	packet             uint64
-	at                 uint16
+	packet uint64
+	// sentAt is the tick of its frame, and heardAt when its ack was acted on.
+	sentAt, heardAt    Tick
 	settled, delivered bool
 	samples            []sentSample
 }
@@ -17,29 +18,29 @@ type sentSample struct {
 	grain  grain
 }
 
-// Settle tells the sender whether the peer got a frame. It takes effect in the next Rank, which has the agents in the cache.
+// Settle tells the sender whether the peer got a packet's frames. It takes effect in the next Rank, which has the agents in the cache.
 func (s *Sender) Settle(packet uint64, delivered bool) {
 	for i := range s.inFlight {
 		if f := &s.inFlight[i]; f.packet == packet && !f.settled {
 			f.settled, f.delivered = true, delivered
-			return
 		}
 	}
 }
 
-func (s *Sender) land() {
+func (s *Sender) land(now Tick) {
 	flying := s.inFlight[:0]
 	for _, f := range s.inFlight {
 		switch {
 		case !f.settled:
 			flying = append(flying, f)
-			continue
 		case f.delivered:
+			f.heardAt = now
 			s.noteDelivery(&f)
+			s.keepDelivery(f)
 		default:
 			s.noteLoss(&f)
+			s.spareFlight = append(s.spareFlight, f.samples[:0])
 		}
-		s.spareFlight = append(s.spareFlight, f.samples[:0])
 	}
 	s.inFlight = flying
 }
@@ -49,7 +50,7 @@ func (p *peerView) lacks(sample serial) bool { return !p.hasAcked || int16(sampl
 func (s *Sender) noteDelivery(f *flight) {
 	for _, sent := range f.samples {
 		if p := &s.peers[sent.at]; p.lacks(sent.serial) {
-			p.acked, p.ackedGrain, p.hasAcked, p.ackedAt = sent.serial, sent.grain, true, f.at
+			p.acked, p.ackedGrain, p.hasAcked, p.ackedAt = sent.serial, sent.grain, true, uint16(f.sentAt)
 			if !p.hasShown || int16(p.acked-p.shown) >= 0 {
 				p.shown, p.hasShown, p.repeats = p.acked, true, 0
 			}

@@ -5,6 +5,8 @@ import "math"
 const (
 	// leadTicks looks a little ahead, so that a change of velocity counts before it has become a distance.
 	leadTicks = 1
+	// No later sample follows a rest, to show the miss growing, so that is looked at from further ahead.
+	restLeadTicks = 12
 
 	// Errors are reckoned in steps of position. These say how much the other fields weigh.
 	yawStepWeight   = 0.4 // 5° is as bad as 4.5 cm
@@ -46,7 +48,11 @@ func strayed(newest *Sample, ageTicks int) uint8 {
 
 // squaredMiss says how far a view that is predicted from shown is off, by the light of newest.
 func squaredMiss(shown, newest *Sample) float32 {
-	ticks := int64(min(newest.Tick.Since(shown.Tick)+leadTicks, HorizonTicks))
+	lead := leadTicks
+	if newest.Resting() {
+		lead = restLeadTicks
+	}
+	ticks := int64(min(newest.Tick.Since(shown.Tick)+lead, HorizonTicks))
 	squared := func(moved int32, fromRate, toRate int16) float32 {
 		miss := float32(int64(moved)*RateDivisor + int64(toRate)*leadTicks - int64(fromRate)*ticks)
 		return miss * miss * (1.0 / (RateDivisor * RateDivisor))

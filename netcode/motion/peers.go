@@ -112,12 +112,15 @@ func (s *Sender) sort() {
 		s.peers, s.dueAt, s.certainThrough = append(s.peers, old.peers[from]), append(s.dueAt, old.dueAt[from]), append(s.certainThrough, old.certainThrough[from])
 	}
 	s.markAll()
-	for i := range s.inFlight {
-		f := &s.inFlight[i]
-		f.samples = slices.DeleteFunc(f.samples, func(sent sentSample) bool { return old.peers[sent.at].dropped })
-		for j := range f.samples {
-			f.samples[j].at = s.places[old.peers[f.samples[j].at].slot]
+	for _, flights := range [...][]flight{s.inFlight, s.delivered} {
+		for i := range flights {
+			f := &flights[i]
+			f.samples = slices.DeleteFunc(f.samples, func(sent sentSample) bool { return old.peers[sent.at].dropped })
+			for j := range f.samples {
+				f.samples[j].at = s.places[old.peers[f.samples[j].at].slot]
+			}
 		}
 	}
+	s.recountDeliveries()
 	s.ranked, s.next, s.wantedBits = s.ranked[:0], 0, 0
 }

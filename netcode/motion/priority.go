@@ -16,6 +16,8 @@ type Leg struct {
 	refreshMs int
 	// thrifty lets it use coarser grains. The server needs what it judges exact.
 	thrifty bool
+	// judged has the sender remember what it has delivered, for HeldSince.
+	judged bool
 }
 
 // The refresh times leave room for a loss on each leg before a viewer has gone a second without news.
@@ -23,9 +25,9 @@ type Leg struct {
 // worth sending: a sample skipped there would leave its error to grow unseen until the next.
 var (
 	Upload   = Leg{toleranceM: 0.04, farLeniency: 4, refreshMs: 467}
-	Download = Leg{toleranceM: 0.03, farLeniency: 10, refreshMs: 567, thrifty: true}
+	Download = Leg{toleranceM: 0.03, farLeniency: 10, refreshMs: 567, thrifty: true, judged: true}
 	// FullRate sends every sample, on either leg.
-	FullRate = Leg{farLeniency: 1}
+	FullRate = Leg{farLeniency: 1, judged: true}
 )
 
 const (
@@ -75,7 +77,7 @@ func newRanking(tickRateHz int, leg Leg) ranking {
 // matter more; with no focus, all matter alike.
 func (s *Sender) Rank(now Tick, foci []Point, lagTicks int) {
 	s.warm()
-	s.land()
+	s.land(now)
 	if s.unsorted || s.dropped > len(s.peers)/4+64 {
 		s.sort()
 	}

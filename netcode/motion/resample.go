@@ -37,7 +37,11 @@ func (r *Resampler) Add(pose *Pose, at Moment) (Sample, bool) {
 		return Sample{}, false
 	}
 	before := -previousAt.Since(at.Tick)
-	onTick := previous.blend(pose, min(max(before/(before+at.Fraction), 0), 1))
+	fraction := min(max(before/(before+at.Fraction), 0), 1)
+	if r.jumped(previous.Position, pose.Position, before+at.Fraction) { // it never was anywhere between
+		fraction = 1
+	}
+	onTick := previous.blend(pose, fraction)
 	onTick.Flags = pose.Flags
 
 	perTick := -1 / r.onTickAt.Since(at.Tick)
@@ -50,6 +54,26 @@ func (r *Resampler) Add(pose *Pose, at Moment) (Sample, bool) {
 	sample.YawRate = int8(min(max(steadyRate(measured[3], r.lastRates[3], shiftRad, YawSteps/fullTurn), -math.MaxInt8), math.MaxInt8))
 	r.onTick, r.onTickAt, r.lastRates = onTick, Moment{Tick: at.Tick}, measured
 	return sample, true
+}
+
+// jumped reports whether a frame's step is a shift away from where the agent was heading.
+func (r *Resampler) jumped(from, to Vec3, ticks float64) bool {
+	// In a long frame, an agent can get far by changing its pace.
+	const paceMPerTick = 0.5
+	headed := Vec3{from.X + r.lastRates[0]*ticks, from.Y + r.lastRates[1]*ticks, from.Z + r.lastRates[2]*ticks}
+	limitM := shiftM + paceMPerTick*ticks
+	x, y, z := to.X-headed.X, to.Y-headed.Y, to.Z-headed.Z
+	return x*x+y*y+z*z > limitM*limitM
+}
+
+// Halt returns a sample of the agent at rest in its last frame's pose, for a game that has stopped. It has the tick after that frame's.
+func (r *Resampler) Halt() (Sample, bool) {
+	if !r.started {
+		return Sample{}, false
+	}
+	r.onTick, r.onTickAt, r.lastRates = r.frame, Moment{Tick: r.frameAt.Tick + 1}, rates{}
+	r.frameAt = r.onTickAt
+	return Sample{State: r.frame.Quantise(), Tick: r.onTickAt.Tick}, true
 }
 
 // steadyRate quantises a rate. Across a shift, it takes the calmer side.

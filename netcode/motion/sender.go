@@ -7,6 +7,7 @@ type Sender struct {
 	roll
 	ranking
 	thrift
+	deliveries
 
 	header      Header
 	next        int   // in ranked
@@ -20,7 +21,7 @@ type Sender struct {
 
 // NewSender returns a sender with no agents.
 func NewSender(table *Table, tickRateHz int, leg Leg) *Sender {
-	return &Sender{table: table, ranking: newRanking(tickRateHz, leg), thrift: newThrift(tickRateHz, leg)}
+	return &Sender{table: table, ranking: newRanking(tickRateHz, leg), thrift: newThrift(tickRateHz, leg), deliveries: deliveries{remembers: leg.judged}}
 }
 
 // SendHeader makes the next flush send a frame even if no agent needs one.
@@ -91,7 +92,7 @@ func (s *Sender) Fill(packet uint64, room []byte) int {
 		return 0
 	}
 	s.headerOwed = false
-	s.inFlight = append(s.inFlight, flight{packet: packet, at: uint16(s.header.Tick), samples: samples})
+	s.inFlight = append(s.inFlight, flight{packet: packet, sentAt: s.header.Tick, samples: samples})
 	return copy(room, frame)
 }
 

@@ -51,6 +51,9 @@ func (t *thrift) observeLoad(wantedBits, allowedBits int, cutoff uint8) {
 // Squeezed reports whether the stream has given up fineness to fit its path, and is not at rest.
 func (s *Sender) Squeezed() bool { return s.level > 0 && len(s.ranked) > 0 }
 
+// Level is 0 while the stream fits its path, and rises by up to 4 as it gives up fineness.
+func (s *Sender) Level() int { return s.level }
+
 func (t *thrift) observeCost(update *coded, bits int) {
 	if update.age != 0 {
 		t.costBits[update.grain] += int32(min(bits, 255)) - t.costBits[update.grain]/16

@@ -13,20 +13,22 @@ import (
 //
 // The bits are: the number of events (7), the width of an index (5) and of a variant (5), and then each event:
 //
-//	0, its agent, kind (2), variant, yaw (9), and codes for weapon, object and pitch, and for
-//	   tick, x, y and z less those of the action before. The first action's tick is whole (32), before its codes.
+//	0, its agent, kind (2), variant, whether it is placed (1), and codes for weapon, object, and tick less that of
+//	   the action before. The first action's tick is whole (32), before its codes. A placed one goes on with
+//	   its yaw (9), and codes for pitch, and for x, y and z less those of the placed one before.
 //	1, its attacker, victim, codes for damage, health and kind, and a 0, or a 1 and codes for claim, shield and object.
 type Batch struct{ Bits []byte }
 
 const (
 	maxBatchEvents, batchCountBits = 127, 7
 	widthBits, yawBits             = 5, 9
-	maxEventBytes                  = 12 + 7*bitio.MaxCodeBytes
+	maxEventBytes                  = 13 + 7*bitio.MaxCodeBytes
 	maxBatchBytes                  = 3 + maxBatchEvents*maxEventBytes
 )
 
 var (
-	actionOrders = [...]uint8{0, 0, 3, 0, 10, 8, 6}
+	actionOrders = [...]uint8{0, 0, 0}
+	placeOrders  = [...]uint8{3, 10, 8, 6}
 	damageOrders = [...]uint8{3, 6, 0}
 	extraOrders  = [...]uint8{12, 0, 0}
 
@@ -64,13 +66,11 @@ func (p *Packer) Next(messages []Message) (first Message, rest []Message) {
 	}
 	w, indexBits, variantBits := bitio.Writer{Buffer: p.buffer}, uint(bits.Len32(uint32(indices))), uint(bits.Len16(variants))
 	w.Write(uint64(count)|uint64(indexBits|variantBits<<widthBits)<<batchCountBits, batchCountBits+2*widthBits)
-	var last *Action
+	var last lastAction
 	for _, message := range messages[:count] {
 		if a, ok := message.(*Action); ok {
-			w.Write(uint64(a.Agent)<<1|uint64(a.Kind)<<(1+indexBits), 3+indexBits)
-			w.Write(uint64(a.Variant)<<yawBits|uint64(a.At.Yaw%(1<<yawBits)), variantBits+yawBits)
-			packAction(&w, a, last)
-			last = a
+			w.Write(uint64(a.Agent)<<1|uint64(a.Kind)<<(1+indexBits)|uint64(a.Variant)<<(3+indexBits), 3+indexBits+variantBits)
+			last.pack(&w, a)
 		} else {
 			packDamage(&w, message.(*Damage), indexBits)
 		}
@@ -79,16 +79,51 @@ func (p *Packer) Next(messages []Message) (first Message, rest []Message) {
 	return &p.batch, messages[count:]
 }
 
-func packAction(w *bitio.Writer, a, last *Action) {
-	if last == nil {
-		last = &Action{Tick: a.Tick}
+// lastAction is what a batch's next action is given as a difference from.
+type lastAction struct {
+	exists   bool
+	tick     uint32
+	position [3]int32
+}
+
+func (last *lastAction) pack(w *bitio.Writer, a *Action) {
+	w.Flag(!a.Unplaced)
+	if !last.exists {
+		last.exists, last.tick = true, a.Tick
 		w.Write(uint64(a.Tick), 32)
 	}
-	codes := [len(actionOrders)]uint32{uint32(a.Weapon), uint32(a.Object), bitio.Zigzag(int32(a.At.Pitch)), bitio.Zigzag(int32(a.Tick - last.Tick))}
-	for axis, position := range a.At.Position {
-		codes[4+axis] = bitio.Zigzag(position - last.At.Position[axis])
+	w.Codes([]uint32{uint32(a.Weapon), uint32(a.Object), bitio.Zigzag(int32(a.Tick - last.tick))}, actionOrders[:])
+	last.tick = a.Tick
+	if a.Unplaced {
+		return
 	}
-	w.Codes(codes[:], actionOrders[:])
+	w.Write(uint64(a.At.Yaw%(1<<yawBits)), yawBits)
+	codes := [len(placeOrders)]uint32{bitio.Zigzag(int32(a.At.Pitch))}
+	for axis, position := range a.At.Position {
+		codes[1+axis] = bitio.Zigzag(position - last.position[axis])
+	}
+	w.Codes(codes[:], placeOrders[:])
+	last.position = a.At.Position
+}
+
+func (last *lastAction) unpack(r *bitio.Reader, a *Action) {
+	a.Unplaced = r.Read(1) == 0
+	if !last.exists {
+		last.exists, last.tick = true, uint32(r.Read(32))
+	}
+	var codes [len(placeOrders)]uint32
+	r.Codes(codes[:len(actionOrders)], actionOrders[:])
+	last.tick += uint32(bitio.Unzigzag(codes[2]))
+	a.Weapon, a.Object, a.Tick = uint8(codes[0]), ObjectID(codes[1]), last.tick
+	if a.Unplaced {
+		return
+	}
+	a.At.Yaw = uint16(r.Read(yawBits))
+	r.Codes(codes[:], placeOrders[:])
+	for axis := range last.position {
+		last.position[axis] += bitio.Unzigzag(codes[1+axis])
+	}
+	a.At.Pitch, a.At.Position = int8(bitio.Unzigzag(codes[0])), last.position
 }
 
 func packDamage(w *bitio.Writer, d *Damage, indexBits uint) {
@@ -108,7 +143,7 @@ func (m *Batch) Unpack() (messages []Message, err error) {
 	r := bitio.Reader{Data: make([]byte, len(m.Bits)+maxEventBytes+3+bitio.SpareBytes)}
 	copy(r.Data, m.Bits)
 	count, indexBits, variantBits := r.Read(batchCountBits), uint(r.Read(widthBits)), uint(r.Read(widthBits))
-	var last *Action
+	var last lastAction
 	for ; !r.Overlong && r.Position <= 8*uint(len(m.Bits)) && variantBits <= 16; count-- {
 		if count == 0 {
 			return messages, nil
@@ -117,18 +152,9 @@ func (m *Batch) Unpack() (messages []Message, err error) {
 			messages = append(messages, unpackDamage(&r, indexBits))
 			continue
 		}
-		a := &Action{Agent: agentmap.Index(r.Read(indexBits)), Kind: ActionKind(r.Read(2))}
-		a.At.Yaw, a.Variant = uint16(r.Read(yawBits)), uint16(r.Read(variantBits))
-		if last == nil {
-			last = &Action{Tick: uint32(r.Read(32))}
-		}
-		var codes [len(actionOrders)]uint32
-		r.Codes(codes[:], actionOrders[:])
-		a.Weapon, a.Object, a.At.Pitch, a.Tick = uint8(codes[0]), ObjectID(codes[1]), int8(bitio.Unzigzag(codes[2])), last.Tick+uint32(bitio.Unzigzag(codes[3]))
-		for axis, position := range last.At.Position {
-			a.At.Position[axis] = position + bitio.Unzigzag(codes[4+axis])
-		}
-		messages, last = append(messages, a), a
+		a := &Action{Agent: agentmap.Index(r.Read(indexBits)), Kind: ActionKind(r.Read(2)), Variant: uint16(r.Read(variantBits))}
+		last.unpack(&r, a)
+		messages = append(messages, a)
 	}
 	return nil, errBadBatch
 }

@@ -18,6 +18,9 @@ func randomEvents(random *rand.Rand, count int) (events []Message) {
 		fill(reflect.ValueOf(&a).Elem(), random)
 		fill(reflect.ValueOf(&d).Elem(), random)
 		a.Agent, a.Kind, a.Shot, a.At.Yaw = a.Agent%agentmap.Limit, a.Kind%3, 0, a.At.Yaw%512
+		if a.Unplaced {
+			a.At = Placement{}
+		}
 		d.Attacker, d.Victim = d.Attacker%agentmap.Limit, d.Victim%agentmap.Limit
 		kinds := []Message{&a, &d, &Action{}, &Damage{Health: 98}}
 		if event := kinds[random.IntN(len(kinds))]; random.IntN(200) > 0 {

@@ -46,7 +46,7 @@ var messageTypes = map[uint8]Message{
 	45: (*Ready)(nil), 46: (*Resume)(nil), 47: (*Resumed)(nil), 48: (*Batch)(nil),
 
 	50: (*Action)(nil), 51: (*Hit)(nil), 52: (*Damage)(nil), 53: (*Correction)(nil), 54: (*Refusal)(nil),
-	55: (*Mount)(nil), 56: (*StanceChange)(nil), 57: (*Object)(nil), 58: (*Drop)(nil), 59: (*PickUp)(nil),
+	55: (*Mount)(nil), 57: (*Object)(nil), 58: (*Drop)(nil), 59: (*PickUp)(nil),
 
 	60: (*Subscribe)(nil), 61: (*Entry)(nil), 62: (*ShowItems)(nil), 63: (*DataChange)(nil), 64: (*Command)(nil),
 	65: (*ModMessage)(nil), 66: (*Undelivered)(nil),

@@ -27,6 +27,8 @@ type Action struct {
 	Shot uint32
 	// Object is the siege engine that the agent works, in place of a Weapon.
 	Object ObjectID
+	// Unplaced means that the server has left At out, since the agent's movement says the same.
+	Unplaced bool
 }
 
 func (m *Action) fields(c *Codec) {
@@ -38,6 +40,7 @@ func (m *Action) fields(c *Codec) {
 	c.placement(&m.At)
 	integer(c, &m.Shot)
 	integer(c, &m.Object)
+	c.boolean(&m.Unplaced)
 }
 
 // HitKind says how health changed.
@@ -75,7 +78,7 @@ type Hit struct {
 	Wounds bool
 	// Object is what was hit, in place of a Victim.
 	Object ObjectID
-	// Impact is where an Area hit's missile landed.
+	// Impact is where an Area hit's missile landed. In a Melee hit or a Charge, it is where the attacker stood, unless it is all zeros.
 	Impact [3]int32
 }
 

@@ -2,8 +2,8 @@ package wire
 
 // The newest and the oldest version of the messages that this package speaks.
 const (
-	Version       = 1
-	OldestVersion = 1
+	Version       = 2
+	OldestVersion = 2
 )
 
 // The limits of the format. Those that a host may change are in the battle's rules.

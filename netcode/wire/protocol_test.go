@@ -26,7 +26,7 @@ var routes = map[string]string{
 	"both | lobby":   "Award",
 	"client | scene": "Field Withdraw Retreat Focus Ready Resume Hit",
 	"server | scene": "Admitted Fielded Spawned Removed Foci Member Result CaughtUp Party Stage Resumed Batch Damage Correction Refusal",
-	"both | scene":   "Visuals Action Mount StanceChange Object Drop PickUp DataChange Command",
+	"both | scene":   "Visuals Action Mount Object Drop PickUp DataChange Command",
 }
 
 func TestProtocolDocumentHasTheseLayouts(t *testing.T) {

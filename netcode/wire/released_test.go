@@ -22,6 +22,9 @@ func TestEachReleasesVectorsStillHold(t *testing.T) {
 		name := filepath.Base(file)
 		present := vectorLines(t, filepath.Join("../../docs/vectors", name))
 		for _, line := range vectorLines(t, file) {
+			if wentWithVersion1(file, line) {
+				continue
+			}
 			holds := slices.Contains(present, line)
 			switch name {
 			case "messages.txt": // its examples are drawn afresh when a message gains a field
@@ -34,6 +37,11 @@ func TestEachReleasesVectorsStillHold(t *testing.T) {
 			}
 		}
 	}
+}
+
+// wentWithVersion1 picks out what the protocol has dropped since. The rest of that version must hold, for its replays.
+func wentWithVersion1(file, line string) bool {
+	return filepath.Base(filepath.Dir(file)) == "1" && (filepath.Base(file) == "batches.txt" || strings.Contains(line, " StanceChange "))
 }
 
 func vectorLines(t *testing.T, path string) []string {

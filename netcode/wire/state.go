@@ -22,7 +22,7 @@ func (m *Mount) fields(c *Codec) {
 	integer(c, &m.Party)
 }
 
-// Stance is what an agent holds, and how it is animated. The server keeps it for late joiners.
+// Stance is what an agent holds, and how it is animated. Changes of it travel in the stance stream.
 type Stance struct {
 	// Each hand has one more than the slot that it wields, or 0.
 	MainHand, OffHand uint8
@@ -49,17 +49,6 @@ func (s *Stance) fields(c *Codec) {
 			channel.Flags = uint64(flags)
 		}
 	}
-}
-
-// StanceChange travels in both directions.
-type StanceChange struct {
-	Agent  agentmap.Index
-	Stance Stance
-}
-
-func (m *StanceChange) fields(c *Codec) {
-	integer(c, &m.Agent)
-	c.record(func() { m.Stance.fields(c) })
 }
 
 // ObjectID is the game's own number for a gate, a ladder or a siege engine. It is not 0.

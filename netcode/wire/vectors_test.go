@@ -128,7 +128,7 @@ func TestMessageVectors(t *testing.T) {
 	messages := []Message{
 		&Command{Line: "a\tb"},
 		&Challenged{Name: strings.Repeat("x", 31), Location: strings.Repeat("é", MaxNameBytes/2)},
-		&StanceChange{Stance: Stance{Channels: [2]Channel{{Flags: math.MaxUint64}, {Flags: 1 << 63}}}},
+		&Field{Agents: []Agent{{Stance: Stance{Channels: [2]Channel{{Flags: math.MaxUint64}, {Flags: 1 << 63}}}}}},
 		&Foci{Points: [][3]int32{{}, {127, 128, 255}, {256, 65535, 65536}, {-32, -33, -128}, {-129, -32768, -32769}, {math.MinInt32, math.MaxInt32}}},
 		&Admitted{ClockMicros: math.MaxUint32 + 1, Letters: math.MinInt32 - 1},
 	}
@@ -146,7 +146,7 @@ func TestMessageVectors(t *testing.T) {
 		pack(t, 13, uint64(7), []byte("Ira")),
 		pack(t, 34, nil, "text for bytes"),
 		pack(t, 54, 0, 0, 0, 0, nil, float32(1.5), -3, nil),
-		pack(t, 56, 1, []any{1, 2, 3, 4, 5, 6, 7, 8, "a later field"}),
+		pack(t, 58, 1, 0, 0, 0, 0, 0, 0, 0, []any{1, 2, 3, true, 5, "a later field"}),
 		pack(t, 61, "lobby", false, nil, []any{0}),
 		pack(t, 45, nested(maxDepth-1)),
 		{0xdd, 0, 0, 0, 2, 19, 0xd1, 0, 7},
@@ -184,7 +184,7 @@ func malformedMessages(t *testing.T) []namedBytes {
 		{"text_for_a_number", pack(t, 50, "1")},
 		{"a_float_for_an_integer", pack(t, 50, 1.0)},
 		{"a_number_for_a_bool", pack(t, 38, 1)},
-		{"a_number_for_a_record", pack(t, 56, 1, 0)},
+		{"a_number_for_a_record", pack(t, 58, 1, 0, 0, 0, 0, 0, 0, 0, 5)},
 		{"not_a_number", pack(t, 54, 0, 0, 0, 0, "x", math.NaN())},
 		{"a_wrapped_integer_for_a_float", pack(t, 54, 0, 0, 0, 0, "x", uint64(math.MaxUint64))},
 		{"infinity", pack(t, 54, 0, 0, 0, 0, "x", math.Inf(1))},
@@ -212,6 +212,7 @@ func TestBatchVectors(t *testing.T) {
 		vary(reflect.ValueOf(a).Elem(), random, func() bool { return true })
 		vary(reflect.ValueOf(d).Elem(), random, func() bool { return true })
 		a.Agent, a.Kind, a.Shot, a.At.Yaw = a.Agent>>2, a.Kind%3, 0, a.At.Yaw%512
+		a.Unplaced = false
 		d.Attacker, d.Victim = d.Attacker>>2, d.Victim>>2
 		varied = append(varied, a, d)
 	}
@@ -224,6 +225,7 @@ func TestBatchVectors(t *testing.T) {
 			&Damage{Attacker: 3, Victim: 410, Damage: 25, Health: 75},
 			&Action{Agent: 17, Tick: math.MaxUint32, Weapon: 1, Variant: 3, At: Placement{[3]int32{6400, -1280, 96}, 500, -4}},
 			&Damage{Attacker: 17, Victim: 9, Damage: 31, Health: 189, Claim: 77, Kind: Missile, Shield: 2},
+			&Action{Agent: 12, Tick: 2, Variant: 1, Unplaced: true},
 			&Action{Agent: 9, Kind: Block, Tick: 1, At: Placement{[3]int32{6310, -1300, 97}, 12, 0}},
 		},
 	} {

@@ -52,6 +52,15 @@ func (w *Writer) Write(value uint64, count uint) {
 	w.count &= 7
 }
 
+// Flag appends one bit.
+func (w *Writer) Flag(set bool) {
+	if set {
+		w.Write(1, 1)
+	} else {
+		w.Write(0, 1)
+	}
+}
+
 // Copy appends the first bits of what another Writer wrote.
 func (w *Writer) Copy(from []byte, count uint) {
 	for ; count > 56; from, count = from[7:], count-56 {

@@ -8,8 +8,8 @@ internal static class Limits
     public const string BattleDataCapability = "battle-data";
     public const string OptionTrade = "trade";
     public const string OptionBattle = "battle";
-    public const int Version = 1;
-    public const int OldestVersion = 1;
+    public const int Version = 2;
+    public const int OldestVersion = 2;
     /// <summary>MaxNameBytes bounds a player's name and a location.</summary>
     public const int MaxNameBytes = 64;
     /// <summary>MaxWeapons is the engine's five equipment slots.</summary>

@@ -50,7 +50,6 @@ internal static class Messages
         53 => new Correction(),
         54 => new Refusal(),
         55 => new Mount(),
-        56 => new StanceChange(),
         57 => new Object(),
         58 => new Drop(),
         59 => new PickUp(),
@@ -768,7 +767,7 @@ internal sealed record Batch : Message
 
     internal override void Walk(IFieldVisitor visitor)
     {
-        visitor.Bytes(ref Bits, nameof(Bits), 9528);
+        visitor.Bytes(ref Bits, nameof(Bits), 9655);
     }
 }
 
@@ -787,6 +786,8 @@ internal sealed record Action : Message
     public uint Shot;
     /// <summary>Object is the siege engine that the agent works, in place of a Weapon.</summary>
     public uint Object;
+    /// <summary>Unplaced means that the server has left At out, since the agent's movement says the same.</summary>
+    public bool Unplaced;
 
     internal override byte TypeNumber => 50;
 
@@ -800,6 +801,7 @@ internal sealed record Action : Message
         visitor.Inline(ref At, nameof(At));
         visitor.Value(ref Shot);
         visitor.Value(ref Object);
+        visitor.Value(ref Unplaced);
     }
 }
 
@@ -823,7 +825,7 @@ internal sealed record Hit : Message
     public bool Wounds;
     /// <summary>Object is what was hit, in place of a Victim.</summary>
     public uint Object;
-    /// <summary>Impact is where an Area hit's missile landed.</summary>
+    /// <summary>Impact is where an Area hit's missile landed. In a Melee hit or a Charge, it is where the attacker stood, unless it is all zeros.</summary>
     public Point Impact;
 
     internal override byte TypeNumber => 51;
@@ -950,21 +952,6 @@ internal sealed record Mount : Message
         visitor.Value(ref Tick);
         visitor.Value(ref ViewLagTicks);
         visitor.Value(ref Party);
-    }
-}
-
-/// <summary>StanceChange travels in both directions.</summary>
-internal sealed record StanceChange : Message
-{
-    public uint Agent;
-    public Stance Stance = new();
-
-    internal override byte TypeNumber => 56;
-
-    internal override void Walk(IFieldVisitor visitor)
-    {
-        visitor.Value(ref Agent);
-        visitor.Record(ref Stance, nameof(Stance));
     }
 }
 
@@ -1919,7 +1906,7 @@ internal sealed record Placement : Record
     }
 }
 
-/// <summary>Stance is what an agent holds, and how it is animated. The server keeps it for late joiners.</summary>
+/// <summary>Stance is what an agent holds, and how it is animated. Changes of it travel in the stance stream.</summary>
 internal sealed record Stance : Record
 {
     /// <summary>Each hand has one more than the slot that it wields, or 0.</summary>

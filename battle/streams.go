@@ -1,0 +1,52 @@
+package battle
+
+import (
+	"github.com/battlesync/battlesync/netcode/motion"
+	"github.com/battlesync/battlesync/netcode/stance"
+	"github.com/battlesync/battlesync/netcode/wire"
+)
+
+// Feed returns the streams of others' movement and stances to this member. Each link has a new one.
+func (m *Member) Feed() *stance.Feed { return m.feed }
+
+// openStreams starts both directions afresh, for a new link.
+func (m *Member) openStreams() {
+	b := m.battle
+	m.feed = &stance.Feed{Movement: motion.NewSender(&b.table, b.tickRateHz, b.download), Stances: stance.NewSender(&b.stances)}
+	m.stanceFrames, m.hasFoci = &stance.Reader{}, false
+}
+
+// startStreaming has a viewer sent an agent's movement and stance, from the whole of each.
+func (m *Member) startStreaming(a *agent) {
+	m.feed.Movement.Add(a.slot, m.indexOf(a))
+	m.streamStance(a)
+}
+
+func (m *Member) streamStance(a *agent) {
+	if m.Follows(wire.TopicActions) {
+		m.feed.Stances.Add(a.stanceSlot, m.indexOf(a), stance.All)
+	}
+}
+
+func (m *Member) stopStreaming(a *agent) {
+	m.feed.Movement.Drop(a.slot)
+	m.feed.Stances.Drop(a.stanceSlot)
+}
+
+// RankFeed follows End. Call it just before the member's Feed is sent, while what it reads is still in the cache.
+func (m *Member) RankFeed() {
+	if !m.Viewing() {
+		return
+	}
+	b := m.battle
+	var foci []motion.Point
+	var focus *motion.Point
+	if point, ok := b.focusOf(m, downloadFocusLead); ok {
+		m.focusPoint[0] = point
+		foci, focus = m.focusPoint[:], &m.focusPoint[0]
+	}
+	m.feed.Stances.Aim(b.now, focus, int(farStanceWaitS*float64(b.tickRateHz*m.feed.Movement.Level())))
+	if m.Follows(wire.TopicMovement) {
+		m.feed.Movement.Rank(b.now, foci, b.lagTicksFor(m))
+	}
+}

@@ -120,7 +120,7 @@ func (b *bot) onHurt(e client.Hurt) {
 }
 
 func (b *bot) noteVerdict(claimed *loggedEvent) {
-	if f := b.fight; claimed.measured && !b.absentAt(claimed.atS) {
+	if f := b.fight; claimed.measured && !b.absentAt(claimed.atS) && !f.soldiers[claimed.agent].tool {
 		f.tally.verdictLatencyMs.add((f.nowS - claimed.atS) * 1000)
 	}
 }

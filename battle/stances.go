@@ -1,6 +1,8 @@
 package battle
 
 import (
+	"time"
+
 	"github.com/battlesync/battlesync/netcode/motion"
 	"github.com/battlesync/battlesync/netcode/stance"
 	"github.com/battlesync/battlesync/netcode/wire"
@@ -11,8 +13,8 @@ const (
 	stanceChangesPerS, stanceChangesPerAgentS = 1000, 180
 	// animationsPerMember is how many of a scene's numbers for animations one member can take.
 	animationsPerMember = stance.MaxAnimations / 4
-	// farStanceWaitS is how long the stances of far agents wait, for each level of fineness that a viewer's movement has given up.
-	farStanceWaitS = 0.4
+	// farStanceWait is the time between two stances of a far agent, for a viewer whose movement is starved.
+	farStanceWait = 1500 * time.Millisecond
 )
 
 // handleStances is HandleFrame for a frame of stances.

@@ -45,7 +45,11 @@ func (m *Member) RankFeed() {
 		m.focusPoint[0] = point
 		foci, focus = m.focusPoint[:], &m.focusPoint[0]
 	}
-	m.feed.Stances.Aim(b.now, focus, int(farStanceWaitS*float64(b.tickRateHz*m.feed.Movement.Level())))
+	farWaitTicks := 0
+	if m.feed.Movement.Starved() {
+		farWaitTicks = b.ticks(farStanceWait)
+	}
+	m.feed.Stances.Aim(b.now, focus, farWaitTicks)
 	if m.Follows(wire.TopicMovement) {
 		m.feed.Movement.Rank(b.now, foci, b.lagTicksFor(m))
 	}

@@ -8,7 +8,7 @@ import (
 )
 
 const (
-	// Nothing is known of the line at first. The rate starts here, and doubles each round trip while more is wanted.
+	// Nothing is known of the line at first. The rate starts here, and while more is wanted, rises to twice what has come through.
 	startLineBytesPerS = 2000 * bytesPerKilobit
 	leastLineBytesPerS = 128 * bytesPerKilobit
 	mostLineBytesPerS  = 100e6 * bytesPerKilobit
@@ -18,7 +18,7 @@ const (
 	// carriedIntervals make up the time over which the line's throughput is measured.
 	carriedIntervals = 4
 	// The line is overfull when most connections have so much more delay or loss than is usual, in two intervals running.
-	overfullDelay, overfullLoss = 20 * time.Millisecond, 0.06
+	overfullDelay, overfullLoss = 20 * time.Millisecond, 0.03
 	// A connection with a round trip below localRoundTrip is on the host's own machine or network.
 	localRoundTrip = 3 * time.Millisecond
 
@@ -27,9 +27,21 @@ const (
 	drainTime             = 800 * time.Millisecond
 	// If a cut has changed nothing after reviewAfter and the queue's own length, the congestion is not ours.
 	reviewAfter = 1200 * time.Millisecond
-	// After restFor, the rate grows by firstLineGrowth an interval, and ever faster, to learn whether there is more room.
-	restFor                                           = 2 * time.Second
-	firstLineGrowth, lineGrowthFactor, mostLineGrowth = 0.002, 1.12, 0.1
+	// A capacity is confirmed when two cuts in a row find it within sameCapacity. It no longer counts once the rate has reached outgrownCapacity of it.
+	sameCapacity, outgrownCapacity = 0.15, 1.5
+)
+
+// probing is how the rate grows after a cut, to learn whether there is more room.
+type probing struct {
+	rest time.Duration
+	// growth is what an interval adds, as a share of the rate. It gains by speedUp in each interval above the capacity.
+	growth, speedUp float64
+}
+
+var (
+	// One cut may have been for a hiccup, as of the host's Wi-Fi, and is soon put to the test.
+	boldProbing    = probing{300 * time.Millisecond, 0.03, 1.15}
+	carefulProbing = probing{2 * time.Second, 0.004, 1.15}
 )
 
 // feedback is what one connection's acks have told, since it was last passed on.
@@ -90,9 +102,9 @@ type sharedLine struct {
 	// overfullFor counts intervals in a row.
 	overfullFor int
 	cut         *lineCut // while the line is overfull
-	// settledAt is when the last cut has had its effect on all connections, and grewAt when the rate last doubled.
-	settledAt, grewAt time.Time
-	growth            float64
+	// settledAt is when the last cut has had its effect on all connections.
+	settledAt time.Time
+	probing
 }
 
 type carriage struct {
@@ -142,7 +154,7 @@ func (l *sharedLine) adjust(now time.Time, strained bool) {
 		l.usual = symptoms{min(l.usual.delay, present.delay), max(min(l.usual.loss, l.usual.loss+(present.loss-l.usual.loss)/100), usualLoss)}
 	}
 	queue := present.delay - l.usual.delay
-	if queue > overfullDelay || present.loss > l.usual.loss+overfullLoss {
+	if queue > overfullDelay || present.loss > 1.5*l.usual.loss+overfullLoss { // a lossier line varies more
 		l.overfullFor++
 	} else {
 		l.overfullFor = 0
@@ -153,14 +165,32 @@ func (l *sharedLine) adjust(now time.Time, strained bool) {
 		l.relieve(now, present)
 		l.settledAt = now.Add(roundTrip + lineInterval)
 	case l.cut != nil:
-		l.cut, l.bytesPerS, l.growth = nil, lineUse*l.capacityBytesPerS, firstLineGrowth
+		l.endCut()
 	case !strained || l.overfullFor > 0:
-	case l.capacityBytesPerS > 0 && now.Sub(l.settledAt) > restFor:
-		l.bytesPerS, l.growth = l.bytesPerS*(1+l.growth), min(l.growth*lineGrowthFactor, mostLineGrowth)
-	case l.capacityBytesPerS == 0 && now.Sub(l.grewAt) > roundTrip+lineInterval/2:
-		l.bytesPerS, l.grewAt = 2*l.bytesPerS, now
+	case !l.isNarrow():
+		l.bytesPerS = max(l.bytesPerS, 2*l.carriedBytesPerS(1))
+	case now.Sub(l.settledAt) > l.rest:
+		l.probe()
 	}
 	l.bytesPerS = min(max(l.bytesPerS, leastLineBytesPerS), mostLineBytesPerS)
+}
+
+// isNarrow reports whether the last capacity that was found still counts.
+func (l *sharedLine) isNarrow() bool { return l.bytesPerS < outgrownCapacity*l.capacityBytesPerS }
+
+func (l *sharedLine) endCut() {
+	l.probing = boldProbing
+	if math.Abs(l.capacityBytesPerS-l.cut.capacityBefore) < sameCapacity*l.capacityBytesPerS {
+		l.probing = carefulProbing
+	}
+	l.cut, l.bytesPerS = nil, lineUse*l.capacityBytesPerS
+}
+
+func (l *sharedLine) probe() {
+	l.bytesPerS *= 1 + l.growth
+	if l.bytesPerS > (2-lineUse)*l.capacityBytesPerS {
+		l.growth *= l.speedUp
+	}
 }
 
 // closeInterval finds who can tell of the line: those that are busy, and not local.
@@ -184,7 +214,7 @@ func (l *sharedLine) closeInterval(now time.Time) {
 	l.heard, l.intervalStart, l.intervals = l.heard[:0], now, l.intervals+1
 }
 
-// poll returns the symptoms that two voters in three have, and their usual round trip. One voter's symptoms are its own affair.
+// poll returns the delay that two voters in three have, and the loss and round trip that half of them have. One voter's symptoms are its own affair.
 func (l *sharedLine) poll() (present symptoms, roundTrip time.Duration) {
 	if len(l.voters) == 0 {
 		return symptoms{}, 0
@@ -199,7 +229,7 @@ func (l *sharedLine) poll() (present symptoms, roundTrip time.Duration) {
 	}
 	third := len(l.voters) / 3
 	present.delay = max(ranked(third, func(a, b *crossing) int { return cmp.Compare(a.leastDelay, b.leastDelay) }).leastDelay, 0)
-	present.loss = ranked(third, func(a, b *crossing) int { return cmp.Compare(a.recentLoss, b.recentLoss) }).recentLoss
+	present.loss = ranked((len(l.voters)-1)/2, func(a, b *crossing) int { return cmp.Compare(a.recentLoss, b.recentLoss) }).recentLoss
 	return present, roundTrip
 }
 
@@ -214,9 +244,11 @@ func (l *sharedLine) sortOutBypassers(queue time.Duration) {
 	}
 }
 
-func (l *sharedLine) carriedBytesPerS() float64 {
+// carriedBytesPerS is over so many of the last intervals.
+func (l *sharedLine) carriedBytesPerS(intervals int) float64 {
 	var bytes, seconds float64
-	for _, c := range l.carried {
+	for back := range intervals {
+		c := &l.carried[(l.intervals+carriedIntervals-1-back)%carriedIntervals]
 		bytes, seconds = bytes+float64(c.bytes), seconds+c.span.Seconds()
 	}
 	return max(bytes/seconds, leastLineBytesPerS)
@@ -246,6 +278,6 @@ func (l *sharedLine) relieve(now time.Time, present symptoms) {
 		}
 		cut.reviewAt, cut.worst = now.Add(reviewAfter+queue), present
 	}
-	l.capacityBytesPerS = max(l.capacityBytesPerS, l.carriedBytesPerS())
-	l.bytesPerS = l.capacityBytesPerS * math.Max(lineUse-queue.Seconds()/drainTime.Seconds(), leastLineUse)
+	l.capacityBytesPerS = max(l.capacityBytesPerS, l.carriedBytesPerS(carriedIntervals))
+	l.bytesPerS = l.capacityBytesPerS * max(lineUse-queue.Seconds()/drainTime.Seconds(), leastLineUse)
 }

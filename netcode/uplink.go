@@ -57,9 +57,12 @@ func (u *uplink) spend(p *pacer, used usage) {
 	}
 }
 
-// FoundUploadKbps returns what the line that a server's connections share was last found to carry, or 0 if it has never been full.
+// FoundUploadKbps returns what the line that a server's connections share was last found to carry, or 0 while it has room.
 func (e *Endpoint) FoundUploadKbps() int {
 	e.uplink.mu.Lock()
 	defer e.uplink.mu.Unlock()
+	if !e.uplink.line.isNarrow() {
+		return 0
+	}
 	return int(e.uplink.line.capacityBytesPerS / bytesPerKilobit)
 }

@@ -16,6 +16,8 @@ type Leg struct {
 	refreshMs int
 	// thrifty lets it use coarser grains. The server needs what it judges exact.
 	thrifty bool
+	// nearBonus is added to the rank of a near agent that is worth an update, so that a narrow path costs the far ones first.
+	nearBonus int
 	// judged has the sender remember what it has delivered, for HeldSince.
 	judged bool
 }
@@ -25,7 +27,7 @@ type Leg struct {
 // worth sending: a sample skipped there would leave its error to grow unseen until the next.
 var (
 	Upload   = Leg{toleranceM: 0.04, farLeniency: 4, refreshMs: 467}
-	Download = Leg{toleranceM: 0.03, farLeniency: 10, refreshMs: 567, thrifty: true, judged: true}
+	Download = Leg{toleranceM: 0.03, farLeniency: 10, refreshMs: 567, thrifty: true, nearBonus: 4, judged: true}
 	// FullRate sends every sample, on either leg.
 	FullRate = Leg{farLeniency: 1, judged: true}
 )
@@ -48,7 +50,7 @@ const (
 )
 
 type ranking struct {
-	refreshTicks int
+	refreshTicks, nearBonus int
 	// nearLeniency is a rating, and farLeniency the most that is added to it.
 	farLeniency  int32
 	nearLeniency uint8
@@ -70,7 +72,10 @@ type candidate struct {
 func newRanking(tickRateHz int, leg Leg) ranking {
 	near, far := leg.toleranceM*StepsPerMetre, leg.toleranceM*StepsPerMetre*leg.farLeniency
 	// At a high rate it is the horizon, which is in ticks, that an agent must not pass.
-	return ranking{refreshTicks: min(tickRateHz, HorizonTicks) * leg.refreshMs / 1000, nearLeniency: rating(near * near), farLeniency: int32(rating(far*far) - rating(near*near))}
+	return ranking{
+		refreshTicks: min(tickRateHz, HorizonTicks) * leg.refreshMs / 1000, nearBonus: leg.nearBonus,
+		nearLeniency: rating(near * near), farLeniency: int32(rating(far*far) - rating(near*near)),
+	}
 }
 
 // Rank works out what the peer would miss most at this tick. Agents near a focus
@@ -184,6 +189,9 @@ func (s *Sender) consider(at place, foci []Point) bool {
 		zone = 2
 	} else if beyond > midAbove {
 		zone = 1
+	}
+	if zone == 0 && miss > p.leniency {
+		rank += s.nearBonus
 	}
 	g := thriftLevels[s.level].grains[zone]
 	s.propose(candidate{at, uint8(min(rank, rankCount-2)), g}, s.costBits[g]/16)

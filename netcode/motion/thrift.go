@@ -22,9 +22,9 @@ type thriftLevel struct {
 
 var thriftLevels = [...]thriftLevel{
 	{grains: [3]grain{fine, fine, fine}, upAt: 0.3},
-	{grains: [3]grain{fine, lean, lean}, upAt: 3, downAt: 0.27},
-	{grains: [3]grain{fine, lean, coarse}, upAt: 4, downAt: 0.42},
-	{grains: [3]grain{lean, lean, coarse}, upAt: 4, downAt: 0.5},
+	{grains: [3]grain{fine, lean, lean}, upAt: 1.5, downAt: 0.27},
+	{grains: [3]grain{fine, lean, coarse}, upAt: 7, downAt: 0.35},
+	{grains: [3]grain{lean, lean, coarse}, upAt: 7, downAt: 0.5},
 	{grains: [3]grain{lean, coarse, coarse}, downAt: 0.6},
 }
 
@@ -51,8 +51,8 @@ func (t *thrift) observeLoad(wantedBits, allowedBits int, cutoff uint8) {
 // Squeezed reports whether the stream has given up fineness to fit its path, and is not at rest.
 func (s *Sender) Squeezed() bool { return s.level > 0 && len(s.ranked) > 0 }
 
-// Level is 0 while the stream fits its path, and rises by up to 4 as it gives up fineness.
-func (s *Sender) Level() int { return s.level }
+// Starved reports whether the stream has had to give up the fineness of near agents too.
+func (s *Sender) Starved() bool { return thriftLevels[s.level].grains[0] != fine }
 
 func (t *thrift) observeCost(update *coded, bits int) {
 	if update.age != 0 {

@@ -66,10 +66,12 @@ func (b *Battle) judgePlacement(a *agent, to motion.Point, began motion.Tick, f 
 	case f.reason == wire.ReasonOutOfBounds:
 		return f, false
 	case f.reason == "":
+		// A game that has stood still has had the time to walk any distance, but viewers must not show it walked at once.
+		jumps = to.Metres().Distance(a.accepted.Position.Metres()) > b.rules.ShiftM+b.speedPerTick(a)*motion.HorizonTicks
 		if a.party.info.Deploying && b.checkStartRect(a.party, a.accepted.Position).reason == "" {
-			return b.checkStartRect(a.party, to), false
+			return b.checkStartRect(a.party, to), jumps
 		}
-		return f, false
+		return f, jumps
 	case !a.party.info.Deploying && b.mayReappear(a):
 		return fault{}, true
 	case b.mayPlace(a.party, began):

@@ -4,7 +4,6 @@ import (
 	"flag"
 	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 	"testing"
 	"time"
@@ -72,18 +71,11 @@ func TestOneViewersLinkNarrowsTo150(t *testing.T) {
 		testkit.Must(t, f.run(t.Context()))
 		r := f.tally.report(&o)
 		t.Log("\n" + r.Table())
-		if r.Err() != nil || r.PlayersAtEnd != o.Players {
-			t.Errorf("%v; %d players at the end", r.Err(), r.PlayersAtEnd)
-		}
+		expectNoFault(t, r)
 		expectWithin(t, "the near error", r.NearErrorP99M, 0.1, 4)
 		for _, b := range f.bots {
 			if shed := b.ledger.actionsShed; (shed > 0) != (b == narrow) {
 				t.Errorf("%d had %d actions shed", b.seat, shed)
-			}
-		}
-		for _, rejection := range r.Rejections {
-			if tag, _ := strconv.Atoi(rejection.Agent); f.soldiers[tag].owner != narrow || rejection.Reason != "out_of_reach" {
-				t.Errorf("refused: %+v", rejection)
 			}
 		}
 	})

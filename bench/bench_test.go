@@ -106,7 +106,7 @@ func TestReferenceBattleWithCheaters(t *testing.T) {
 	r := simulate(t, server.Config{}, o)
 	expectTargets(t, r)
 	expectWithin(t, "cheats a second", float64(r.CheatsSent)/r.DurationS, 2*3, 100)
-	expectWithin(t, "kinds of cheat", float64(len(r.CheatsSentByKind)), 10, 10)
+	expectWithin(t, "kinds of cheat", float64(len(r.CheatsSentByKind)), 12, 12)
 }
 
 func TestReferenceBattleHasItsStatedLoadAndFits512(t *testing.T) {

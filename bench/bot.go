@@ -135,6 +135,7 @@ func (b *bot) handle(event client.Event) {
 			agent, _ := b.battle.Agent(e.Agent) // if it is gone, so is the sighting on the next frame
 			agent.Index, b.pictureStale = e.Agent, true
 			b.startWatching(s, agent, client.Pose{})
+			s.fielded = s.fielded && s.owner != b // until its new owner hears
 			b.losses = append(b.losses, loss{s, f.nowS})
 		}
 	case client.StageChanged:

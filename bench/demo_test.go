@@ -29,7 +29,7 @@ func TestDemoIsABattleWithOneCheater(t *testing.T) {
 		result := f.bots[0].ended.Result
 		expectWithin(t, "the start", f.fightBeganS, 0, 3)
 		expectWithin(t, "the length", f.nowS, 60, 120)
-		expectWithin(t, "the fallen", float64(f.tally.deaths), 100, 300)
+		expectWithin(t, "the fallen", float64(f.countFallen()), 100, 300)
 		if result.Winner == client.NoSide || result.Winner == f.script.(*pitched).beaten || len(result.Players) != len(demoNames) {
 			t.Errorf("the result is %+v", result)
 		}

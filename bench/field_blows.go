@@ -26,7 +26,7 @@ func (d *field) battle(b *bot, elapsedS float64) {
 		}
 		return did
 	}
-	if hero := b.hero(); hero != nil && hero.body.readyAtS <= f.nowS && acted(hero, d.strike(b, hero, weaponReachM)) {
+	if hero := b.hero(); hero != nil && hero.fielded && hero.body.readyAtS <= f.nowS && acted(hero, d.strike(b, hero, weaponReachM)) {
 		hero.body.readyAtS = f.nowS + actionCooldownS
 		a.melee--
 	}

@@ -53,7 +53,7 @@ func rearwardOf(side client.Side) float64 {
 
 // fights reports whether a man has a foe before him, or has just used his weapon.
 func (s *soldier) fights(nowS float64) bool {
-	const followThroughS = 0.7
+	const followThroughS = 0.9
 	return s.press.foe != nil && s.distanceTo(s.press.foe) < weaponReachM || s.press.lastActedS > 0 && nowS-s.press.lastActedS < followThroughS
 }
 

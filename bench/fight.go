@@ -150,6 +150,7 @@ func (f *fight) run(ctx context.Context) error {
 	f.halted, f.lastEventAt = true, f.now
 	f.play(ctx, joinPatience, func() bool { return f.now.Sub(f.lastEventAt) > f.inFlight()+comingToRest })
 	f.play(ctx, endPatience, func() bool { return f.all((*bot).settled) })
+	f.say("comparing the screens")
 	f.compareRosters()
 	f.judgeLateRefusals()
 	for _, b := range f.remaining() {

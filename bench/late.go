@@ -9,9 +9,10 @@ import (
 // lateRefusal is the server's word that somebody was gone. It is judged at the end, when all verdicts have been heard.
 type lateRefusal struct {
 	client.Refused
-	to            *bot
-	heardS        float64
-	agent, victim *soldier // either may be nil
+	to *bot
+	// What was refused began at beganS, and the refusal came at heardS.
+	beganS, heardS float64
+	agent, victim  *soldier // either may be nil
 }
 
 func (f *fight) judgeLateRefusals() {
@@ -36,12 +37,9 @@ func (s *soldier) wasGoneBy(atS float64) bool {
 	return s.gone && !s.toldFallen && s.goneAtS <= atS
 }
 
-// hadChangedHands reports whether the sender had lost the agent to another. That news comes before the refusal.
+// hadChangedHands reports whether the sender had lost the agent to another, and did not know yet. That news comes before the refusal.
 func (r *lateRefusal) hadChangedHands() bool {
-	refusedS := r.to.fight.seconds(r.At)
-	return slices.ContainsFunc(r.to.losses, func(l loss) bool {
-		return l.soldier == r.agent && l.heardS <= r.heardS && l.heardS >= refusedS-r.to.fight.options.frameInterval().Seconds()
-	})
+	return slices.ContainsFunc(r.to.losses, func(l loss) bool { return l.soldier == r.agent && r.beganS <= l.heardS && l.heardS <= r.heardS })
 }
 
 // loss is a bot's hearing that an agent is no longer its own.

@@ -22,7 +22,8 @@ const unknownHealth = -1
 
 type loggedEvent struct {
 	eventKey
-	atS               float64
+	// beganS is before atS for a missile.
+	atS, beganS       float64
 	refused, measured bool
 }
 
@@ -43,7 +44,7 @@ func newLedger() ledger {
 func (b *bot) logSent(key eventKey) int {
 	f := b.fight
 	f.tally.eventsSent++
-	b.ledger.sent = append(b.ledger.sent, loggedEvent{eventKey: key, atS: f.nowS, measured: f.measuring})
+	b.ledger.sent = append(b.ledger.sent, loggedEvent{eventKey: key, atS: f.nowS, beganS: f.nowS, measured: f.measuring})
 	return len(b.ledger.sent) - 1
 }
 
@@ -59,13 +60,14 @@ func (b *bot) act(s *soldier, kind client.ActionKind) client.Shot {
 	return shot
 }
 
-// hit fills in the attacker and the victim.
-func (b *bot) hit(attacker *soldier, victim *sighting, hit client.Hit) {
+// hit fills in the attacker and the victim. What it returns is valid until the next event is sent.
+func (b *bot) hit(attacker *soldier, victim *sighting, hit client.Hit) *loggedEvent {
 	hit.Attacker, hit.Victim = attacker.index, victim.index
 	claim, err := b.battle.Hit(hit)
 	b.fight.fail(err)
 	b.fight.tally.hitsSent++
 	b.ledger.claims[claim] = b.logSent(hitKey(attacker, victim.soldier, hit.Kind, hit.Blocked, hit.Damage))
+	return &b.ledger.sent[b.ledger.claims[claim]]
 }
 
 func hitKey(attacker, victim *soldier, kind client.HitKind, blocked bool, damage int) eventKey {
@@ -128,13 +130,13 @@ func (b *bot) noteVerdict(claimed *loggedEvent) {
 func (b *bot) onRefused(e client.Refused) {
 	f, s := b.fight, b.known[e.Agent]
 	honest := s == nil || !s.tool && (e.Subject != client.OfMove || s.forgery == nil)
-	late := lateRefusal{Refused: e, to: b, heardS: f.nowS, agent: s}
+	late := lateRefusal{Refused: e, to: b, beganS: f.seconds(e.At), heardS: f.nowS, agent: s}
 	switch e.Subject {
 	case client.OfHit:
 		position := b.ledger.claims[e.Claim]
 		claimed := &b.ledger.sent[position]
 		honest = honest && claimed.detail != cheatDamage
-		late.agent, late.victim = f.soldiers[claimed.agent], f.soldiers[claimed.victim]
+		late.agent, late.victim, late.beganS = f.soldiers[claimed.agent], f.soldiers[claimed.victim], claimed.beganS
 		if e.Reason == wire.ReasonInterrupted {
 			f.soldiers[claimed.victim].healthUnsure = true
 			delete(b.ledger.claims, e.Claim)

@@ -47,7 +47,7 @@ func (p *pitched) attack(b *bot, s *soldier, foe *sighting) (restS float64) {
 			return 0
 		}
 		if shot := b.act(s, client.Release); shot != 0 && f.random.Float64() < arrowHitShare {
-			b.flying = append(b.flying, missile{s, shot, foe, f.nowS + distanceM/arrowMPerS})
+			b.flying = append(b.flying, missile{s, shot, foe, f.nowS, f.nowS + distanceM/arrowMPerS})
 		}
 		return volleyEveryS
 	case distanceM > weaponReachM:

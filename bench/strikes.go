@@ -25,10 +25,10 @@ type debts struct{ melee, missiles, charges, actions, kills float64 }
 
 // missile is an arrow that will hit.
 type missile struct {
-	archer   *soldier
-	shot     client.Shot
-	target   *sighting
-	landsAtS float64
+	archer              *soldier
+	shot                client.Shot
+	target              *sighting
+	releasedS, landsAtS float64
 }
 
 // dues runs up one frame's debts for a bot's share of the battle, and pays them.
@@ -72,7 +72,8 @@ func (m *melee) landArrows(b *bot) {
 	nowS := m.fight.nowS
 	b.flying = slices.DeleteFunc(b.flying, func(arrow missile) bool {
 		if arrow.landsAtS <= nowS && !arrow.target.gone {
-			b.hit(arrow.archer, arrow.target, m.wound(b, arrow.target, client.Hit{Kind: client.Missile, Shot: arrow.shot}))
+			hit := m.wound(b, arrow.target, client.Hit{Kind: client.Missile, Shot: arrow.shot})
+			b.hit(arrow.archer, arrow.target, hit).beganS = arrow.releasedS
 		}
 		return arrow.landsAtS <= nowS
 	})
@@ -99,7 +100,7 @@ func (m *melee) shoot(b *bot, s *soldier) bool {
 	if foe.soldier.party.side == s.party.side || foe.soldier.spared || distanceM > bowRangeM {
 		return false
 	}
-	b.flying = append(b.flying, missile{s, b.act(s, client.Release), foe, m.fight.nowS + distanceM/arrowMPerS})
+	b.flying = append(b.flying, missile{s, b.act(s, client.Release), foe, m.fight.nowS, m.fight.nowS + distanceM/arrowMPerS})
 	return true
 }
 

@@ -55,7 +55,7 @@ type combat struct {
 	claims    map[Claim]Index  // the attackers of those that await a verdict
 	dropping  []Refused        // what to say of the drops that await theirs, oldest first, if the link breaks
 	reaching  map[DropID]Index // likewise for pick-ups
-	// Shots up to voidShots were released before the last break, and the server has forgotten them.
+	// Shots up to voidShots were released before or during the last break, and the server does not know them.
 	lastShot, voidShots Shot
 }
 
@@ -66,13 +66,17 @@ func (b *Battle) Act(action Action) (Shot, error) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	m, err := b.moverOf(action.Agent)
-	if m == nil || !b.live || b.stage.Alone && action.Kind == Block {
+	if m == nil || b.stage.Alone && action.Kind == Block {
 		return 0, err
 	}
 	var shot Shot
 	if action.Kind == Release {
 		b.lastShot++
 		shot = b.lastShot
+	}
+	if !b.live {
+		b.voidShots = b.lastShot
+		return shot, nil
 	}
 	now := b.clock.moment(time.Now())
 	message := &wire.Action{

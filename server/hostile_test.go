@@ -68,6 +68,7 @@ func TestHelloOfAnotherVersion(t *testing.T) {
 	inWorld(t, Config{}, func(w *world) {
 		r := newRogue(w)
 		for hello, want := range map[wire.Message]wire.Reason{
+			&wire.Hello{OldestVersion: 1, Version: 1}:                                 wire.ReasonWrongVersion,
 			&wire.Hello{OldestVersion: 7, Version: 9}:                                 wire.ReasonWrongVersion,
 			&wire.Hello{OldestVersion: 1, Version: 9, Capabilities: []string{"next"}}: "",
 			&wire.Join{}: wire.ReasonMalformed,

@@ -41,6 +41,7 @@ func (c statsCollector) Collect(metrics chan<- prometheus.Metric) {
 	put(prometheus.GaugeValue, "scenes", "Battles and places.", uint64(stats.Scenes))
 	put(prometheus.GaugeValue, "ticking_scenes", "Scenes with two members or more.", uint64(stats.TickingScenes))
 	put(prometheus.GaugeValue, "agents", "Living agents.", uint64(stats.agents))
+	put(prometheus.GaugeValue, "found_upload_kbps", "What the line to the players was found to carry, or 0 while it has room.", uint64(c.server.endpoint.FoundUploadKbps()))
 	put(prometheus.CounterValue, "sent_bytes_total", "Bytes sent, with IP and UDP headers.", sentBytes)
 	put(prometheus.CounterValue, "received_bytes_total", "Bytes received, with IP and UDP headers.", receivedBytes)
 	put(prometheus.CounterValue, "results_total", "Battles that have ended with a result.", stats.results)

@@ -17,17 +17,18 @@ import (
 
 // Server is a battle server.
 type Server struct {
-	config   Config
-	key      *netcode.Key
-	password netcode.Password // nil if there is none
-	endpoint *netcode.Endpoint
-	stats    *recorder
-	news     *logBudget
-	memory   memoryGuard
-	started  time.Time
-	scenes   sync.WaitGroup
-	storage  *storage
-	link     *cluster.Link // nil without a role
+	config    Config
+	key       *netcode.Key
+	password  netcode.Password // nil if there is none
+	endpoint  *netcode.Endpoint
+	stats     *recorder
+	news      *logBudget
+	uploadLog uploadLog
+	memory    memoryGuard
+	started   time.Time
+	scenes    sync.WaitGroup
+	storage   *storage
+	link      *cluster.Link // nil without a role
 	// errands are run by the lobby's goroutine, until stopping is closed.
 	errands  chan func(*lobby)
 	stopping chan struct{}
@@ -143,6 +144,7 @@ func (s *Server) endSecond(agents int) {
 	if lines := s.news.leftOut.Swap(0); lines > 0 {
 		s.config.Log.Warn().Uint64("lines", lines).Msg("too many players and scenes come and go to log them all")
 	}
+	s.uploadLog.observe(s.endpoint.FoundUploadKbps(), &s.config.Log)
 	sentBytes, receivedBytes := s.endpoint.Bytes()
 	s.stats.endSecond(sentBytes, receivedBytes, agents)
 }

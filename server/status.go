@@ -13,24 +13,26 @@ import (
 
 // status and its parts are as docs/api.md describes them.
 type status struct {
-	Name       string            `json:"name"`
-	Version    string            `json:"version"`
-	Started    time.Time         `json:"started"`
-	Join       []string          `json:"join"`
-	Password   bool              `json:"password"`
-	Mode       battle.Mode       `json:"mode"`
-	Recording  bool              `json:"recording"`
-	TickRateHz int               `json:"tick_rate_hz"`
-	BudgetKbps int               `json:"budget_kbps"`
-	UploadKbps int               `json:"upload_kbps"`
-	MaxPlayers int               `json:"max_players"`
-	Players    []playerStatus    `json:"players"`
-	Lobbies    []lobbyStatus     `json:"lobbies"`
-	Encounters []encounterStatus `json:"encounters"`
-	Scenes     []sceneStatus     `json:"scenes"`
-	Role       Role              `json:"role"`
-	NATS       bool              `json:"nats"`
-	Nodes      []nodeStatus      `json:"nodes"`
+	Name       string      `json:"name"`
+	Version    string      `json:"version"`
+	Started    time.Time   `json:"started"`
+	Join       []string    `json:"join"`
+	Password   bool        `json:"password"`
+	Mode       battle.Mode `json:"mode"`
+	Recording  bool        `json:"recording"`
+	TickRateHz int         `json:"tick_rate_hz"`
+	BudgetKbps int         `json:"budget_kbps"`
+	UploadKbps int         `json:"upload_kbps"`
+	// FoundUploadKbps is what the line to the players carries, while that holds the server back.
+	FoundUploadKbps int               `json:"found_upload_kbps"`
+	MaxPlayers      int               `json:"max_players"`
+	Players         []playerStatus    `json:"players"`
+	Lobbies         []lobbyStatus     `json:"lobbies"`
+	Encounters      []encounterStatus `json:"encounters"`
+	Scenes          []sceneStatus     `json:"scenes"`
+	Role            Role              `json:"role"`
+	NATS            bool              `json:"nats"`
+	Nodes           []nodeStatus      `json:"nodes"`
 }
 
 type playerStatus struct {
@@ -99,7 +101,8 @@ func (s *Server) emptyStatus() *status {
 	return &status{
 		Started: s.started.UTC(), Password: config.Password != "", Mode: config.Rules.Mode, Recording: config.Record, Role: config.Cluster.Role,
 		TickRateHz: config.TickRateHz, BudgetKbps: config.budgetKbps(), UploadKbps: config.UploadKbps, MaxPlayers: config.MaxPlayers,
-		Players: []playerStatus{}, Lobbies: []lobbyStatus{}, Encounters: []encounterStatus{}, Scenes: []sceneStatus{}, Nodes: []nodeStatus{},
+		FoundUploadKbps: s.endpoint.FoundUploadKbps(),
+		Players:         []playerStatus{}, Lobbies: []lobbyStatus{}, Encounters: []encounterStatus{}, Scenes: []sceneStatus{}, Nodes: []nodeStatus{},
 	}
 }
 

@@ -11,12 +11,12 @@ const (
 
 // Resampler turns the poses of one agent, taken at a game's own frames, into samples on ticks.
 type Resampler struct {
-	started   bool
-	frame     Pose // the latest frame
-	frameAt   Moment
-	onTick    Pose   // the latest sample, unrounded
-	onTickAt  Moment // between ticks only at the start
-	lastRates rates
+	started, halted bool
+	frame           Pose // the latest frame
+	frameAt         Moment
+	onTick          Pose   // the latest sample, unrounded
+	onTickAt        Moment // between ticks only at the start
+	lastRates       rates
 }
 
 // rates are x, y and z in metres a tick, and yaw in radians a tick.
@@ -38,7 +38,7 @@ func (r *Resampler) Add(pose *Pose, at Moment) (Sample, bool) {
 	}
 	before := -previousAt.Since(at.Tick)
 	fraction := min(max(before/(before+at.Fraction), 0), 1)
-	if r.jumped(previous.Position, pose.Position, before+at.Fraction) { // it never was anywhere between
+	if r.halted || r.jumped(previous.Position, pose.Position, before+at.Fraction) { // it never was anywhere between
 		fraction = 1
 	}
 	onTick := previous.blend(pose, fraction)
@@ -47,6 +47,9 @@ func (r *Resampler) Add(pose *Pose, at Moment) (Sample, bool) {
 	perTick := -1 / r.onTickAt.Since(at.Tick)
 	from, to := r.onTick.Position, onTick.Position
 	measured := rates{(to.X - from.X) * perTick, (to.Y - from.Y) * perTick, (to.Z - from.Z) * perTick, WrapAngle(onTick.Yaw-r.onTick.Yaw) * perTick}
+	if r.halted { // nobody knows when it made the way since
+		r.halted, measured = false, rates{}
+	}
 	sample := Sample{State: onTick.Quantise(), Tick: at.Tick}
 	for axis := range 3 {
 		sample.Velocity[axis] = steadyRate(measured[axis], r.lastRates[axis], shiftM, StepsPerMetre)
@@ -72,7 +75,7 @@ func (r *Resampler) Halt() (Sample, bool) {
 		return Sample{}, false
 	}
 	r.onTick, r.onTickAt, r.lastRates = r.frame, Moment{Tick: r.frameAt.Tick + 1}, rates{}
-	r.frameAt = r.onTickAt
+	r.frameAt, r.halted = r.onTickAt, true
 	return Sample{State: r.frame.Quantise(), Tick: r.onTickAt.Tick}, true
 }
 

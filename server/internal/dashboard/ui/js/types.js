@@ -5,7 +5,7 @@
 
 /**
  * @typedef {{name: string, version: string, started: string, join: string[], password: boolean, mode: Mode,
- *   recording: boolean, tick_rate_hz: number, budget_kbps: number, upload_kbps: number, max_players: number,
+ *   recording: boolean, tick_rate_hz: number, budget_kbps: number, upload_kbps: number, found_upload_kbps: number, max_players: number,
  *   players: Player[], lobbies: Lobby[], encounters: Encounter[], scenes: Scene[],
  *   role: '' | 'lobby' | 'battle', nats: boolean, nodes: BattleNode[]}} Status
  * @typedef {{id: string, join: string, dashboard: string, cores: number, busy: number, scenes: number, max_scenes: number,

@@ -15,6 +15,13 @@ import { Nodes } from './nodes.js';
 const latestRefusals = 4;
 const historyMs = 600_000;
 
+/** @param {Status} status */
+function uploadLimit(status) {
+  if (status.found_upload_kbps) return `the line carries ${rate(status.found_upload_kbps)}`;
+  if (status.upload_kbps) return `of ${rate(status.upload_kbps)}`;
+  return status.budget_kbps ? `up to ${rate(status.budget_kbps)} each` : 'with no limit';
+}
+
 /** @param {string} label */
 function figure(label) {
   const [value, note] = [el('strong', 'figure-value', '–'), el('span', 'figure-note')];
@@ -62,7 +69,7 @@ export function overviewPage(signal) {
     tickTime.show(samples);
     const last = samples.at(-1);
     if (!last || !known) return;
-    upload.show(rate(last.out_kbps), known.upload_kbps ? `of ${rate(known.upload_kbps)}` : known.budget_kbps ? `up to ${rate(known.budget_kbps)} each` : 'with no limit');
+    upload.show(rate(last.out_kbps), uploadLimit(known));
     tick.show(millis(last.tick_mean_ms), `of ${millis(1000 / known.tick_rate_hz)} a tick`);
   });
 

@@ -43,6 +43,10 @@ internal sealed partial class Connection
             return now + TransportLimits.FlushInterval;
         }
         TimeSpan next = Durations.Min(Durations.Min(PingDueAt, lastHeardAt + timeout), acks.DueAt);
+        if (repeater.HasWaiting)
+        {
+            next = Durations.Min(next, now + roundTrip.Tick);
+        }
         bool waiting = sent.Awaited > 0 || events.Sender.IsBusy || bulk.Sender.IsBusy;
         return waiting ? Durations.Min(next, now + roundTrip.AckTimeout.Times(0.5)) : next;
     }
@@ -51,10 +55,12 @@ internal sealed partial class Connection
     {
         IFeed? feed = closing == Closing.No ? Feed : null;
         int wantFeed = feed?.Wanted() ?? 0;
-        int noteBytes = Math.Min(notesOut.FramedBytes, pacer.QuarterBytes);
-        var share = pacer.Share(events.Sender.WantedBytes + noteBytes, wantFeed, bulk.Sender.WantedBytes);
+        int noteBytes = Math.Min(notesOut.FramedBytes, pacer.CreditBytes / 4);
+        int repeatedBytes = repeater.Flush(events.Sender, writer, pacer.CreditBytes, now);
+        var share = pacer.Share(events.Sender.WantedBytes + noteBytes + repeatedBytes, wantFeed, bulk.Sender.WantedBytes);
 
-        events.Flush(writer, share.Events - noteBytes, now);
+        // Only a connection that works in ticks is in such a hurry as to repeat.
+        events.Flush(writer, share.Events - noteBytes - repeatedBytes, now, roundTrip.Tick > TimeSpan.Zero ? repeater : null);
         while (noteBytes > 0 && notesOut.TryTake(out ArraySegment<byte> note))
         {
             writer.AddFrame(FrameType.Note, note, Cargo.NeedsAck, now);
@@ -64,7 +70,7 @@ internal sealed partial class Connection
         if (feed is not null && wantFeed > 0 && share.Feed > 0)
         {
             feed.Allow(share.Feed);
-            while (writer.TrySendFeed(feed, now))
+            while (writer.TryAddFeed(feed, now))
             {
             }
         }

@@ -73,6 +73,8 @@ internal sealed partial class Connection
                 return ReceiveAck(body, arrived);
             case FrameType.Events:
                 return events.Receive(body);
+            case FrameType.Repeat:
+                return events.ReceiveRepeat(body);
             case FrameType.Bulk:
                 return bulk.Receive(body);
             case FrameType.Note:
@@ -115,9 +117,14 @@ internal sealed partial class Connection
         return true;
     }
 
-    private void OnVerdict(SentPacket packet, bool delivered)
+    private void OnFate(SentPacket packet, bool delivered)
     {
         pacer.Path.ObserveFate(packet.WireBytes, delivered);
+        repeater.ObserveFate(delivered);
+    }
+
+    private void OnVerdict(SentPacket packet, bool delivered)
+    {
         if ((packet.Cargo & Cargo.Segments) != 0)
         {
             events.Sender.Settle(packet.Number, delivered);

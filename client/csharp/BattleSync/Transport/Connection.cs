@@ -17,6 +17,7 @@ internal sealed partial class Connection
     private readonly ReplayWindow seen = new();
     private readonly AckWriter acks = new();
     private readonly RoundTripEstimate roundTrip = new();
+    private readonly Repeater repeater = new();
     private readonly SentPackets sent;
     private readonly PeerClock peerClock;
     private readonly Pacer pacer;
@@ -34,7 +35,7 @@ internal sealed partial class Connection
         this.timeout = timeout;
         lastHeardAt = now;
         opener = new(agreement.ReceiveKey, Envelope.MaxFramesBytes);
-        sent = new(OnVerdict);
+        sent = new(OnVerdict, OnFate);
         peerClock = new(now);
         pacer = new(now);
         writer = new(agreement, now, acks, sent, pacer, transmit);
@@ -68,8 +69,8 @@ internal sealed partial class Connection
     /// <summary>Smoothed, and without the time that the server held its acks.</summary>
     public TimeSpan RoundTrip => roundTrip.Smooth;
 
-    /// <summary>The server's connection clock at a moment is that moment plus this.</summary>
-    public TimeSpan PeerClockOffset => peerClock.Offset;
+    /// <summary>Gives the server's connection clock.</summary>
+    public ClockOffset PeerClockOffset => peerClock.Offset;
 
     /// <summary>Shows knowledge of a stretched password on this connection, and is worthless on any other.</summary>
     public byte[] ProvePassword(byte[] stretched) => Hashes.Hmac(stretched, handshakeHash);

@@ -12,10 +12,10 @@ internal interface IFeed
     /// <summary>Tells it how many it may send. What it oversteps is charged to the next flush.</summary>
     void Allow(int bytes);
 
-    /// <summary>Writes one packet's payload and returns its size, or 0 if nothing fits or is left.</summary>
+    /// <summary>Writes one payload and returns its size, or 0 if nothing fits or is left. A packet may take several.</summary>
     int Fill(ulong packet, byte[] buffer, int offset, int roomBytes);
 
-    /// <summary>Is called once for every filled packet.</summary>
+    /// <summary>Is called once for every packet that has any.</summary>
     void Settle(ulong packet, bool delivered);
 
     /// <summary>Takes a payload from the peer, which it may not keep. With false, the packet is not acknowledged.</summary>

@@ -17,20 +17,22 @@ internal sealed class KcpReceiver(PiecePool pool, uint firstSequence)
 
     public int OwedAcks => owedAcks.Count;
 
-    public void Accept(KcpHeader header, ArraySegment<byte> data)
+    public bool Lacks(uint sequence) => KcpHeader.Distance(nextToRead, sequence) >= 0 && !Holds(sequence);
+
+    public void Accept(uint sequence, uint timestampMs, ArraySegment<byte> data)
     {
-        int ahead = KcpHeader.Distance(nextToRead, header.Sequence);
+        int ahead = KcpHeader.Distance(nextToRead, sequence);
         if (ahead >= Capacity)
         {
             return;
         }
         if (owedAcks.Count < TransportLimits.KcpWindowSegments)
         {
-            owedAcks.Enqueue((header.Sequence, header.TimestampMs));
+            owedAcks.Enqueue((sequence, timestampMs));
         }
-        if (ahead >= 0 && !Holds(header.Sequence))
+        if (Lacks(sequence))
         {
-            pieces[header.Sequence % Capacity] = pool.Copy(data);
+            pieces[sequence % Capacity] = pool.Copy(data);
             while (KcpHeader.Distance(nextToRead, Expected) < Capacity && Holds(Expected))
             {
                 Expected++;

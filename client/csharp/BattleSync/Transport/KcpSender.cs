@@ -121,6 +121,10 @@ internal sealed class KcpSender(PiecePool pool, uint firstSequence)
         (At(sequence).Packet, At(sequence).SentAt) = (packet, now);
     }
 
+    /// <summary>Returns a segment's data while the fate of the packet that had it is not known, and otherwise none.</summary>
+    public ArraySegment<byte> InFlight(uint sequence, ulong packet) =>
+        At(sequence).State == State.InFlight && At(sequence).Packet == packet ? At(sequence).Data : default;
+
     private ref Segment At(uint sequence) => ref segments[sequence % Capacity];
 
     private void Move(uint sequence, State state)

@@ -24,8 +24,8 @@ internal sealed class Pacer(TimeSpan now)
 
     public bool Bursting { get; set; }
 
-    /// <summary>A quarter of the credit, as payload.</summary>
-    public int QuarterBytes => PayloadOf(Math.Min(budgetCreditBytes, pathCreditBytes)) / 4;
+    /// <summary>The credit within the budget, as payload.</summary>
+    public int CreditBytes => PayloadOf(Math.Min(budgetCreditBytes, pathCreditBytes));
 
     public void SetBudget(int kbps)
     {
@@ -44,7 +44,7 @@ internal sealed class Pacer(TimeSpan now)
         pathCreditBytes = Refilled(pathCreditBytes, Path.BytesPerS, elapsedS);
     }
 
-    /// <summary>Divides the credit, in bytes of payload. Events come first, but cannot silence the feed; the feed cannot starve bulk.</summary>
+    /// <summary>Divides the credit, in bytes of payload. Events come first, but cannot silence the feed. Of what they leave, the feed leaves bulk an eighth.</summary>
     public (int Events, int Feed, int Bulk) Share(int wantEvents, int wantFeed, int wantBulk)
     {
         int budget = PayloadOf(budgetCreditBytes), total = PayloadOf(pathCreditBytes);
@@ -58,7 +58,7 @@ internal sealed class Pacer(TimeSpan now)
             Path.ObserveStrain();
         }
         int events = Math.Min(wantEvents, Math.Max(total * 3 / 5, total - wantFeed));
-        int bulk = Math.Min(wantBulk, Math.Max((total - events) / 4, total - events - wantFeed));
+        int bulk = Math.Min(wantBulk, Math.Max((total - events) / 8, total - events - wantFeed));
         return (events, Math.Min(budget, total - events - bulk), bulk);
     }
 

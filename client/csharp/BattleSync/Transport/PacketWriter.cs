@@ -12,6 +12,7 @@ internal sealed class PacketWriter(Agreement agreement, TimeSpan connectedAt, Ac
     private readonly TimeSpan epoch = connectedAt;
     private int framesBytes, reliableBytes;
     private Cargo cargo;
+    private IFeed? filledBy;
 
     /// <summary>The open datagram.</summary>
     public byte[] Bytes { get; } = new byte[Envelope.MaxDatagramBytes];
@@ -56,8 +57,8 @@ internal sealed class PacketWriter(Agreement agreement, TimeSpan connectedAt, Ac
     public void AddFrame(FrameType type, ArraySegment<byte> body, Cargo kind, TimeSpan now) =>
         Buffer.BlockCopy(body.Array!, body.Offset, Bytes, AddFrame(type, body.Count, kind, now), body.Count);
 
-    /// <summary>Lets the feed finish a datagram, and sends it. Returns false if it had nothing.</summary>
-    public bool TrySendFeed(IFeed feed, TimeSpan now)
+    /// <summary>Lets the feed add a frame, in a new datagram if need be. Returns false if it had nothing.</summary>
+    public bool TryAddFeed(IFeed feed, TimeSpan now)
     {
         MakeRoom(LeastFeedRoomBytes, now);
         int size = feed.Fill(Number, Bytes, NextBodyAt, RoomBytes);
@@ -67,12 +68,27 @@ internal sealed class PacketWriter(Agreement agreement, TimeSpan connectedAt, Ac
         }
         Commit(FrameType.Feed, size);
         cargo |= Cargo.NeedsAck;
-        Send(now, feed);
+        filledBy = feed;
         return true;
     }
 
     /// <summary>Sends the open datagram, if there is one.</summary>
-    public void Send(TimeSpan now) => Send(now, null);
+    public void Send(TimeSpan now)
+    {
+        if (!IsOpen)
+        {
+            return;
+        }
+        Bytes[0] = (byte)DatagramType.Sealed;
+        LittleEndian.Write32(Bytes, Envelope.ConnectionIdAt, agreement.ConnectionId);
+        LittleEndian.Write32(Bytes, Envelope.PacketNumberAt, (uint)Number);
+        cipher.Seal(Number, Bytes, Envelope.HeaderBytes, framesBytes);
+        int size = Envelope.EmptyBytes + framesBytes;
+        pacer.Spend(size + Envelope.UdpHeaderBytes, reliableBytes);
+        sent.Add(now, size + Envelope.UdpHeaderBytes, cargo, filledBy);
+        (framesBytes, reliableBytes, cargo, filledBy, LastSentAt) = (0, 0, Cargo.None, null, now);
+        transmit(Bytes, size);
+    }
 
     public void Dispose() => cipher.Dispose();
 
@@ -90,22 +106,5 @@ internal sealed class PacketWriter(Agreement agreement, TimeSpan connectedAt, Ac
         Bytes[Envelope.HeaderBytes + framesBytes] = (byte)type;
         LittleEndian.Write16(Bytes, Envelope.HeaderBytes + framesBytes + 1, bodyBytes);
         framesBytes += Envelope.FrameHeaderBytes + bodyBytes;
-    }
-
-    private void Send(TimeSpan now, IFeed? feed)
-    {
-        if (!IsOpen)
-        {
-            return;
-        }
-        Bytes[0] = (byte)DatagramType.Sealed;
-        LittleEndian.Write32(Bytes, Envelope.ConnectionIdAt, agreement.ConnectionId);
-        LittleEndian.Write32(Bytes, Envelope.PacketNumberAt, (uint)Number);
-        cipher.Seal(Number, Bytes, Envelope.HeaderBytes, framesBytes);
-        int size = Envelope.EmptyBytes + framesBytes;
-        pacer.Spend(size + Envelope.UdpHeaderBytes, reliableBytes);
-        sent.Add(now, size + Envelope.UdpHeaderBytes, cargo, feed);
-        (framesBytes, reliableBytes, cargo, LastSentAt) = (0, 0, Cargo.None, now);
-        transmit(Bytes, size);
     }
 }

@@ -11,6 +11,9 @@ internal sealed class PeerClock(TimeSpan connectedAt)
     private const double Slew = 0.02;
     private const int SteppedExchanges = 2;
 
+    /// <summary>Far more than any clock that is meant to keep time is off.</summary>
+    private const double MaxSkew = 0.1;
+
     private static readonly TimeSpan LongestSlew = TimeSpan.FromSeconds(1);
 
     // Short enough that the drift between two crystals stays near a millisecond.
@@ -18,39 +21,62 @@ internal sealed class PeerClock(TimeSpan connectedAt)
 
     // Longer, so that a standing queue is not soon taken for the path's length.
     private readonly RecentMinimum baseOutbound = new(TimeSpan.FromSeconds(30));
-    private TimeSpan adjustedAt;
+    private readonly SkewWatch quickWatch = new(TimeSpan.FromSeconds(1), leastSkew: 0.003), exactWatch = new(TimeSpan.FromSeconds(5), leastSkew: 0.0002);
+
+    /// <summary>What the difference of rates has added up to. The lead and the delays leave it out.</summary>
+    private ClockOffset drift;
+    private TimeSpan lead = -connectedAt, adjustedAt;
     private int steps;
 
-    /// <summary>The server's clock at a moment, less that moment.</summary>
-    public TimeSpan Offset { get; private set; } = -connectedAt;
+    public ClockOffset Offset => drift with { Lead = drift.Lead + lead };
 
     /// <summary>Restores a reading of the server's clock from its low 32 bits of microseconds.</summary>
     public TimeSpan Unwrap(uint micros, TimeSpan arrived) =>
-        Clock.Micros((long)Envelope.Expand(micros, (ulong)Math.Max((arrived + Offset).WholeMicros(), 0)));
+        Clock.Micros((long)Envelope.Expand(micros, (ulong)Math.Max((arrived + Offset.At(arrived)).WholeMicros(), 0)));
 
     /// <summary>Takes the four times of one exchange, and returns how long our packet was queued on its way.</summary>
     public TimeSpan Observe(TimeSpan sent, TimeSpan peerReceived, TimeSpan peerSent, TimeSpan received)
     {
-        TimeSpan there = peerReceived - sent, back = received - peerSent;
+        TimeSpan there = peerReceived - drift.At(sent) - sent, back = received - peerSent + drift.At(received);
+        WatchSkew(there, back, received);
         var estimate = new TimeSpan((outbound.Observe(there, received) - inbound.Observe(back, received)).Ticks / 2);
         if (steps < SteppedExchanges)
         {
             steps++;
-            Offset = estimate;
+            lead = estimate;
         }
         else
         {
             TimeSpan limit = Durations.Min(received - adjustedAt, LongestSlew).Times(Slew);
-            Offset += Durations.Min(Durations.Max(estimate - Offset, -limit), limit);
+            lead += Durations.Min(Durations.Max(estimate - lead, -limit), limit);
         }
         adjustedAt = received;
         return there - baseOutbound.Observe(there, received);
+    }
+
+    /// <summary>Starts the measuring of delays afresh when it finds that the clocks' rates differ.</summary>
+    private void WatchSkew(TimeSpan there, TimeSpan back, TimeSpan now)
+    {
+        double quick = quickWatch.Observe(there, back, now), exact = exactWatch.Observe(there, back, now);
+        double more = quick != 0 ? quick : exact;
+        if (more == 0)
+        {
+            return;
+        }
+        drift = new ClockOffset(drift.At(now), Math.Min(Math.Max(drift.Skew + more, -MaxSkew), MaxSkew), now);
+        outbound.Restart();
+        inbound.Restart();
+        baseOutbound.Restart();
+        quickWatch.Restart();
+        exactWatch.Restart();
     }
 
     /// <summary>The least value of the present window and the one before.</summary>
     private sealed class RecentMinimum(TimeSpan window)
     {
         private TimeSpan present = TimeSpan.MaxValue, previous = TimeSpan.MaxValue, endsAt;
+
+        public void Restart() => (present, endsAt) = (TimeSpan.MaxValue, default);
 
         public TimeSpan Observe(TimeSpan value, TimeSpan now)
         {

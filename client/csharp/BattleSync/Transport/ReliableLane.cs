@@ -15,6 +15,7 @@ internal sealed class ReliableLane(FrameType frame, PiecePool pool, uint firstSe
     private readonly ByteQueue unread = new();
     private int toldWindow = TransportLimits.KcpWindowSegments;
     private bool windowAsked;
+    private uint lastTimestampMs;
     private TimeSpan nextLoneControlAt;
 
     public KcpSender Sender { get; } = new(pool, firstSequence);
@@ -64,7 +65,8 @@ internal sealed class ReliableLane(FrameType frame, PiecePool pool, uint firstSe
             }
             if (header.Command == KcpCommand.Push)
             {
-                receiver.Accept(header, new(body.Array!, at + KcpHeader.Bytes, header.DataBytes));
+                lastTimestampMs = header.TimestampMs;
+                receiver.Accept(header.Sequence, header.TimestampMs, new(body.Array!, at + KcpHeader.Bytes, header.DataBytes));
             }
             windowAsked |= header.Command == KcpCommand.AskWindow;
             at += KcpHeader.Bytes + header.DataBytes;
@@ -73,8 +75,24 @@ internal sealed class ReliableLane(FrameType frame, PiecePool pool, uint firstSe
         return true;
     }
 
-    /// <summary>Sends about so many bytes of data, and any acks.</summary>
-    public void Flush(PacketWriter writer, int allowedBytes, TimeSpan now)
+    /// <summary>Takes a repeat frame, and tells whether it was well formed. A segment that has come already earns no second ack.</summary>
+    public bool ReceiveRepeat(ArraySegment<byte> body)
+    {
+        int dataBytes = body.Count - Repeater.SequenceBytes;
+        if (dataBytes is <= 0 or > KcpHeader.MaxDataBytes)
+        {
+            return false;
+        }
+        uint sequence = LittleEndian.Read32(body.Array!, body.Offset);
+        if (receiver.Lacks(sequence))
+        {
+            receiver.Accept(sequence, lastTimestampMs, new(body.Array!, body.Offset + Repeater.SequenceBytes, dataBytes));
+        }
+        return true;
+    }
+
+    /// <summary>Sends about so many bytes of data, and any acks. A repeater is told of each segment.</summary>
+    public void Flush(PacketWriter writer, int allowedBytes, TimeSpan now, Repeater? repeater = null)
     {
         bool sentData = false;
         for (; allowedBytes > 0 && Sender.WantedBytes > 0; sentData = true)
@@ -85,6 +103,7 @@ internal sealed class ReliableLane(FrameType frame, PiecePool pool, uint firstSe
             WriteHeader(writer.Bytes, at, KcpCommand.Push, sequence, (uint)(writer.ClockAt(now).WholeMicros() / 1000), data.Count);
             Buffer.BlockCopy(data.Array!, data.Offset, writer.Bytes, at + KcpHeader.Bytes, data.Count);
             Sender.MarkSent(sequence, writer.Number, now);
+            repeater?.Plan(sequence, writer.Number, now);
             allowedBytes -= KcpHeader.Bytes + data.Count;
         }
         receiver.PruneAcks(sentData);

@@ -6,10 +6,12 @@ internal enum Cargo { None = 0, NeedsAck = 1, Segments = 2, Ping = 4, Goodbye = 
 
 internal readonly record struct SentPacket(ulong Number, TimeSpan At, int WireBytes, Cargo Cargo, IFeed? Feed);
 
-/// <summary>Remembers sent packets, and gives one verdict, delivered or not, on each that needs an ack.</summary>
-internal sealed class SentPackets(Action<SentPacket, bool> verdict)
+/// <summary>Remembers sent packets, and says twice of each that needs an ack whether it was delivered.</summary>
+/// <param name="verdict">Comes as soon as a loss is likely, so that the cargo can go again.</param>
+/// <param name="fate">Is final. A packet that was given up on may only have a late ack, which is no loss.</param>
+internal sealed class SentPackets(Action<SentPacket, bool> verdict, Action<SentPacket, bool> fate)
 {
-    /// <summary>A record outlives its verdict, so that a late ack can still correct the round-trip time.</summary>
+    /// <summary>A record outlives its verdict, so that a late ack can still correct the round-trip time and the loss.</summary>
     private static readonly TimeSpan KeepFor = TimeSpan.FromSeconds(2);
 
     private readonly Entry[] ring = new Entry[TransportLimits.UnsettledPackets];
@@ -26,7 +28,8 @@ internal sealed class SentPackets(Action<SentPacket, bool> verdict)
     {
         if (Next - first == TransportLimits.UnsettledPackets)
         {
-            Settle(first++, delivered: false);
+            Settle(first, delivered: false);
+            ForgetFirst();
         }
         EntryOf(Next) = new Entry { Packet = new(Next, now, wireBytes, cargo, feed) };
         Next++;
@@ -61,7 +64,8 @@ internal sealed class SentPackets(Action<SentPacket, bool> verdict)
     /// <summary>Gives up on a packet when one sent well after it has been acknowledged, or when its own ack is overdue.</summary>
     public void DetectLosses(TimeSpan now, RoundTripEstimate roundTrip)
     {
-        TimeSpan lostIfSentBy = Durations.Max(newestAckedSentAt - roundTrip.ReorderWindow, now - roundTrip.AckTimeout);
+        TimeSpan overtakenIfSentBy = newestAckedSentAt - roundTrip.ReorderWindow;
+        TimeSpan lostIfSentBy = Durations.Max(overtakenIfSentBy, now - roundTrip.AckTimeout);
         for (ulong number = first; number < Next; number++)
         {
             TimeSpan sentAt = EntryOf(number).Packet.At;
@@ -70,18 +74,33 @@ internal sealed class SentPackets(Action<SentPacket, bool> verdict)
                 return;
             }
             Settle(number, delivered: false);
-            if (number == first && (sentAt <= newestAckedSentAt || now - sentAt > KeepFor))
+            if (number == first && (EntryOf(number).Acked || sentAt <= overtakenIfSentBy || now - sentAt > KeepFor))
             {
-                first++;
+                ForgetFirst();
             }
         }
     }
 
     private ref Entry EntryOf(ulong number) => ref ring[number % TransportLimits.UnsettledPackets];
 
+    /// <summary>Drops the oldest record, which must be settled.</summary>
+    private void ForgetFirst()
+    {
+        ref Entry entry = ref EntryOf(first);
+        if (!entry.Acked && entry.Packet.Cargo != Cargo.None)
+        {
+            fate(entry.Packet, false);
+        }
+        first++;
+    }
+
     private void Settle(ulong number, bool delivered)
     {
         ref Entry entry = ref EntryOf(number);
+        if (delivered && !entry.Acked && entry.Packet.Cargo != Cargo.None)
+        {
+            fate(entry.Packet, true);
+        }
         entry.Acked |= delivered;
         if (entry.Settled)
         {

@@ -93,7 +93,7 @@ internal static class ConnectionTests
         {
             pair.Run(seconds);
             Check.Equal(Ending.None, pair.Near.Ending);
-            Check.That((pair.Near.PeerClockOffset + farEpoch).Duration().TotalMilliseconds < 5, "knowing the far clock");
+            Check.That((pair.Near.PeerClockOffset.At(pair.Now) + farEpoch).Duration().TotalMilliseconds < 5, "knowing the far clock");
         }
         Check.That(pair.Up.Datagrams < 4410, $"making do with {pair.Up.Datagrams} datagrams");
     }
@@ -243,7 +243,7 @@ internal static class ConnectionTests
     {
         Agreement keys = VirtualPair.Keys(near: true);
         using var cipher = new NoiseCipher(keys.SendKey, Envelope.MaxFramesBytes);
-        using var writer = new PacketWriter(keys, now, new AckWriter(), new SentPackets((_, _) => { }), new Pacer(now), (datagram, size) =>
+        using var writer = new PacketWriter(keys, now, new AckWriter(), new SentPackets((_, _) => { }, (_, _) => { }), new Pacer(now), (datagram, size) =>
         {
             int framesBytes = size - Envelope.EmptyBytes;
             Check.That(cipher.TryOpen(LittleEndian.Read32(datagram, Envelope.PacketNumberAt), datagram, Envelope.HeaderBytes, framesBytes));

@@ -9,6 +9,8 @@ internal sealed class CountingFeed(int packets = 1_000_000) : IFeed
 
     public int Left { get; set; } = packets;
 
+    public int LargestFrameBytes { get; set; } = int.MaxValue;
+
     public int Filled { get; private set; }
 
     public int Lost { get; private set; }
@@ -30,7 +32,7 @@ internal sealed class CountingFeed(int packets = 1_000_000) : IFeed
 
     public int Fill(ulong packet, byte[] buffer, int offset, int roomBytes)
     {
-        int size = Math.Min(allowedBytes, roomBytes);
+        int size = Math.Min(Math.Min(allowedBytes, roomBytes), LargestFrameBytes);
         if (Left == 0 || size < sizeof(uint))
         {
             return 0;

@@ -10,7 +10,7 @@ internal static class PacingTests
         var (pair, feed) = Hungry(1000);
         pair.Near.Send(Lane.Bulk, new byte[2 << 20]);
         Between(950, pair.Run(15, () => pair.Far.TryTakeMessage(Lane.Bulk, out _)), 1000, "the rate");
-        Between(0.2, ((2 << 20) - pair.Near.Backlog(Lane.Bulk)) / (15 * 125e3), 0.3, "bulk's share");
+        Between(0.09, ((2 << 20) - pair.Near.Backlog(Lane.Bulk)) / (15 * 125e3), 0.125, "bulk's share, an eighth less its headers");
         Between(0.01, (double)feed.Lost / feed.Filled, 0.035, "the share reported lost");
         Between(0, feed.Unsettled, 40, "the packets unsettled");
     }

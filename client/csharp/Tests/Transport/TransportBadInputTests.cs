@@ -44,6 +44,7 @@ internal static class TransportBadInputTests
                     0 => Mutate(samples[random.Next(samples.Count)], random),
                     1 => Frame((FrameType)random.Next(12), Noise(random, random.Next(40))),
                     2 or 3 => Ack(server.Heard - random.Next(-2, 20), random),
+                    4 when random.Next(2) == 0 => Mutate(Repeat((uint)random.Next(-1, step / 16 + 3), [1, 7]), random),
                     _ => Segment(random, step / 16),
                 };
                 // A goodbye would end most lives early.
@@ -74,6 +75,38 @@ internal static class TransportBadInputTests
     }
 
     [Test]
+    private static void ARepeatStandsInForItsSegmentOnce()
+    {
+        using var server = new RogueServer();
+        server.Send(Push(1, [1, 8]));
+        server.Send(Repeat(0, [1, 7]));
+        server.Send(Repeat(1, [1, 9]));
+        server.Send(Push(0, [1, 9]));
+        server.Send(Repeat(1 << 20, [1, 9]));
+        var messages = new List<byte>();
+        while (server.Client.TryTakeMessage(Lane.Events, out var message))
+        {
+            messages.AddRange(message);
+        }
+        Check.Same<byte>([7, 8], messages);
+    }
+
+    [Test]
+    private static void AMalformedRepeatIsNotAcknowledged()
+    {
+        bool IsAcknowledged(byte[] frame)
+        {
+            using var server = new RogueServer();
+            server.Send(frame);
+            server.Client.Flush(server.Now + TransportLimits.AckDelay);
+            return server.Heard > 0;
+        }
+        Check.That(IsAcknowledged(Repeat(0, [0])) && IsAcknowledged(Repeat(0, new byte[KcpHeader.MaxDataBytes])));
+        byte[][] malformed = [Frame(FrameType.Repeat, []), Frame(FrameType.Repeat, [0, 0, 0]), Repeat(0, []), Repeat(0, new byte[KcpHeader.MaxDataBytes + 1])];
+        Check.Same([false, false, false, false], malformed.Select(IsAcknowledged));
+    }
+
+    [Test]
     private static void WhatIsNotReadDoesNotPileUp()
     {
         using var server = new RogueServer();
@@ -84,6 +117,7 @@ internal static class TransportBadInputTests
         for (uint sequence = 1; sequence < 4000; sequence++)
         {
             server.Send(Push(sequence, piece));
+            server.Send(Repeat(sequence + 1, piece));
             server.Send(Frame(FrameType.Note, piece));
         }
         long grownBytes = GC.GetTotalMemory(true) - before;
@@ -139,6 +173,13 @@ internal static class TransportBadInputTests
     }
 
     private static byte[] Push(uint sequence, byte[] data) => Frame(new KcpHeader((uint)FrameType.Events, KcpCommand.Push, 512, 0, sequence, 0, data.Length), data);
+
+    private static byte[] Repeat(uint sequence, byte[] data)
+    {
+        byte[] body = [.. new byte[Repeater.SequenceBytes], .. data];
+        LittleEndian.Write32(body, 0, sequence);
+        return Frame(FrameType.Repeat, body);
+    }
 
     /// <summary>Its times and mask are noise.</summary>
     private static byte[] Ack(int highest, Random random)

@@ -83,7 +83,7 @@ internal static class TransportPeers
 
         long epochMicros = long.Parse(Encoding.ASCII.GetString(link.Ask("epoch")), CultureInfo.InvariantCulture);
         DateTimeOffset epoch = DateTimeOffset.FromUnixTimeSeconds(0) + Clock.Micros(epochMicros);
-        link.RunUntil(() => (DateTimeOffset.UtcNow - epoch - Clock.Now - connection.PeerClockOffset).Duration().TotalMilliseconds < 10);
+        link.RunUntil(() => (DateTimeOffset.UtcNow - epoch - Clock.Now - connection.PeerClockOffset.At(Clock.Now)).Duration().TotalMilliseconds < 10);
         Check.That(connection.RoundTrip.TotalMilliseconds >= 29, $"a round trip of {connection.RoundTrip}");
         link.Close();
     }

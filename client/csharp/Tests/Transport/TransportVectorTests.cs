@@ -90,7 +90,7 @@ internal static class TransportVectorTests
         Check.Same(["Events welcome", "Bulk " + string.Concat(Enumerable.Repeat("bulk", 40)), "Unreliable note down", "Unreliable !"], heard);
         Check.Same(["feed down", "2 True"], feed.Log);
         Check.Equal((Ending.Goodbye, "farewell", 0), (connection.Ending, Encoding.ASCII.GetString(connection.GoodbyeReason), written.Count));
-        Check.Equal(-start, connection.PeerClockOffset);
+        Check.Equal(-start, connection.PeerClockOffset.At(start));
     }
 
     private static void Matches(string name, byte[] got) => Check.Equal(Hex(Value(name)), Hex(got), name);

@@ -69,8 +69,11 @@ public sealed class AgentInfo
 {
     private readonly Wire.Agent wire;
 
-    internal AgentInfo(MirrorAgent agent, Pose pose) =>
-        (wire, Party, Owner, Side, Pose, MountIndex) = (agent.Description, new PartyId(agent.Party), new ClientId(agent.Owner), (Side)agent.Side, pose, agent.Mount?.Index);
+    internal AgentInfo(MirrorAgent agent, Pose pose, Stance stance)
+    {
+        (wire, Party, Owner, Side) = (agent.Description, new PartyId(agent.Party), new ClientId(agent.Owner), (Side)agent.Side);
+        (Pose, Stance, MountIndex) = (pose, stance, agent.Mount?.Index);
+    }
 
     /// <summary>A man, or a mount.</summary>
     public AgentKind Kind => (AgentKind)wire.Kind;
@@ -103,7 +106,7 @@ public sealed class AgentInfo
     public IReadOnlyList<Weapon> Weapons => field ??= wire.Weapons.Map(Weapon.Of);
 
     /// <summary>What it wields and does.</summary>
-    public Stance Stance => Stance.Of(wire.Stance);
+    public Stance Stance { get; }
 
     /// <summary>Whether <see cref="BattleHandler{TAgent}.Dress"/> is to follow its spawning.</summary>
     public bool HasVisuals => wire.VisualsBytes > 0;

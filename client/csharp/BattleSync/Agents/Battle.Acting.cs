@@ -1,4 +1,6 @@
+using BattleSync.Agents;
 using BattleSync.Motion;
+using BattleSync.Scenes;
 
 namespace BattleSync;
 
@@ -33,6 +35,7 @@ public sealed partial class Battle<TAgent>
         {
             throw new ArgumentException("the hit is null, or has a negative damage or no such kind", nameof(hit));
         }
+        var impact = Sample.CheckedSteps(hit.Impact);
         var message = new Wire.Hit
         {
             Kind = (byte)hit.Kind,
@@ -40,7 +43,7 @@ public sealed partial class Battle<TAgent>
             Shield = Weapon.OptionalSlot(hit.ShieldSlot),
             Wounds = hit.Wounds,
             Object = hit.VictimObject.Value,
-            Impact = Sample.CheckedSteps(hit.Impact),
+            Impact = hit.Kind == HitKind.Area ? impact : default,
         };
         bool flies = hit.Kind is HitKind.Missile or HitKind.Area;
         uint? attacker = flies ? hit.Shot?.Archer : table.Find(hit.Attacker)?.Mover?.Agent.Index;
@@ -50,19 +53,11 @@ public sealed partial class Battle<TAgent>
             return null;
         }
         (message.Attacker, message.Victim, message.Shot) = (attacker.Value, victim.Value, flies ? hit.Shot!.Value.Number : 0);
-        return new ClaimId(link.Locked(() => link.Claim(message)));
-    }
-
-    /// <summary>Says what an agent wields and does. It may be called on every frame: progress alone is not sent.</summary>
-    public void SetStance(TAgent agent, in Stance stance)
-    {
-        if (table.Find(agent) is { Mover: { } mover } own && !own.Stance.Continues(stance))
+        var standing = hit.Kind is HitKind.Melee or HitKind.Charge ? table.Find(hit.Attacker) : null;
+        bool isPlaced = standing is not null && RereadPose(standing);
+        lock (link.Gate)
         {
-            _ = (Weapon.OptionalSlot(stance.MainHand), Weapon.OptionalSlot(stance.OffHand)); // throws now, also during a break
-            lock (link.Gate)
-            {
-                link.SetStance(mover, own.Stance = stance);
-            }
+            return new ClaimId(link.Claim(message, isPlaced ? standing!.Mover : null));
         }
     }
 
@@ -115,15 +110,44 @@ public sealed partial class Battle<TAgent>
         {
             return null;
         }
-        own.Pose = handler.ReadPose(agent);
+        RereadPose(own);
         lock (link.Gate)
         {
-            TakePose(own);
             return new Shot(link.Act(mover, new Wire.Action { Kind = (byte)kind, Weapon = weapon, Variant = variant, Object = engine.Value }), mover.Agent.Index);
         }
     }
 
-    private void Ride(TAgent rider, Agents.Listing<TAgent>? horse)
+    /// <summary>Reads the pose of an own agent between frames, and of its horse. Returns whether its position is now known.</summary>
+    private bool RereadPose(Listing<TAgent> own)
+    {
+        if (own.Leaving is not null)
+        {
+            return false;
+        }
+        own.Pose = handler.ReadPose(own.Agent);
+        MirrorAgent? ridden;
+        lock (link.Gate)
+        {
+            TakePose(own);
+            ridden = own.Mover?.Horse;
+        }
+        if (ridden is null)
+        {
+            return !own.HasBadPose;
+        }
+        if (table.Find(ridden.Index) is not { Mover: not null, Leaving: null } horse)
+        {
+            return false;
+        }
+        horse.Pose = handler.ReadPose(horse.Agent);
+        lock (link.Gate)
+        {
+            TakePose(horse);
+        }
+        return !horse.HasBadPose;
+    }
+
+    private void Ride(TAgent rider, Listing<TAgent>? horse)
     {
         if (table.Find(rider)?.Mover is { } mover)
         {

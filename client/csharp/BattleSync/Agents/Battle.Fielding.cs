@@ -4,6 +4,7 @@ using BattleSync.Agents;
 using BattleSync.Links;
 using BattleSync.Motion;
 using BattleSync.Scenes;
+using BattleSync.Stances;
 
 namespace BattleSync;
 
@@ -176,7 +177,14 @@ public sealed partial class Battle<TAgent>
         if (answer.Wave != 0)
         {
             Bind(wave, listings);
-            link.Locked(() => Array.ForEach(wave.Movers, mover => mover.IsSampling = true));
+            lock (link.Gate)
+            {
+                foreach (var listing in listings.Take(wave.Movers.Length))
+                {
+                    listing.Mover!.IsSampling = true;
+                    AdoptStance(listing, Parts.None);
+                }
+            }
         }
         var refused = answer.Reason.Length > 0
             ? listings.Map(listing => (listing, new Refusal(Subject.Roster, answer.Reason)))

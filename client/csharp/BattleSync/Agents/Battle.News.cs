@@ -2,6 +2,7 @@ using BattleSync.Agents;
 using BattleSync.Links;
 using BattleSync.Motion;
 using BattleSync.Scenes;
+using BattleSync.Stances;
 using BattleSync.Transport;
 
 namespace BattleSync;
@@ -27,9 +28,7 @@ public sealed partial class Battle<TAgent>
             case Appeared(var mirror, var info): OnAppeared(mirror, info); break;
             case RosterRefused(var answer): OnRosterRefused(answer); break;
             case WaveAnswer(var wave, var answer): OnWaveAnswered(wave, answer); break;
-            case Heard(Wire.CaughtUp): link.Locked(RepeatStances); break;
             case Ended ended: End(ended.Cause); break;
-            case Heard(Wire.StanceChange change) when table.Find(change.Agent) is { } listing: TellStance(listing, Stance.Of(change.Stance)); break;
             case Heard(Wire.Mount mount) when table.Find(mount.Rider) is { } rider: TellMount(rider, mount.On ? mount.Horse : null); break;
             case Dressed(var index, var visuals) when table.Find(index) is { } listing: handler.Dress(listing.Agent, visuals); break;
             case Described(var index, var info) when table.Find(index) is { } listing: OnDescribed(listing, info); break;
@@ -40,8 +39,12 @@ public sealed partial class Battle<TAgent>
         faults.PassOn();
     }
 
-    void IBattle.ReleaseDueActions()
+    void IBattle.PlayWhatIsDue()
     {
+        if (over is null)
+        {
+            PlayStances();
+        }
         ReleaseActions(null);
         faults.PassOn();
     }
@@ -65,7 +68,7 @@ public sealed partial class Battle<TAgent>
         Moment view;
         lock (link.Gate)
         {
-            view = link.MomentAt(Clock.Now, link.ViewDelayS);
+            view = PresentView();
         }
         for (int i = 0; i < heldActions.Count; i++)
         {
@@ -82,9 +85,6 @@ public sealed partial class Battle<TAgent>
         }
     }
 
-    /// <summary>Needs the gate. The game has the last word on its own agents' stances, and a break may have lost it.</summary>
-    private void RepeatStances() => table.Own.ForEach(listing => link.SetStance(listing.Mover!, listing.Stance));
-
     private void OnAppeared(MirrorAgent mirror, AgentInfo info)
     {
         var mount = table.Find(info.MountIndex);
@@ -93,6 +93,7 @@ public sealed partial class Battle<TAgent>
             var listing = new Listing<TAgent>(agent, info.Health, info.Stance, info.Weapons) { Mount = mount };
             table.Add(listing);
             table.Bind(listing, mirror, null);
+            CatchUpStance(listing);
         }
     }
 
@@ -103,7 +104,6 @@ public sealed partial class Battle<TAgent>
         {
             TellWeapon(listing, slot, info.Weapons.ElementAtOrDefault(slot));
         }
-        TellStance(listing, info.Stance);
         TellMount(listing, info.MountIndex);
     }
 
@@ -111,23 +111,24 @@ public sealed partial class Battle<TAgent>
     {
         bool wasOwn = listing.Mover is not null;
         ReleaseActions(listing.Mirror!.Index);
+        if (mover is not null && !wasOwn)
+        {
+            TellStance(listing, link.Locked(() => mover.Stance.State.At(link.Now, link.TickRateHz)));
+        }
         table.Refile(listing, mover, mover is null ? null : listing.Leaving);
         if (mover is null)
         {
             if (wasOwn)
             {
                 Tell(() => handler.HandOver(listing.Agent));
-                UndoUnsentStance(listing);
             }
+            CatchUpStance(listing);
             return;
         }
         lock (link.Gate)
         {
             (listing.Pose, mover.IsSampling) = (mover.Pose, true); // poses from before the game had heard would be judged by this one
-            if (wasOwn) // what the game said after the last spell had ended went nowhere
-            {
-                link.SetStance(mover, listing.Stance);
-            }
+            AdoptStance(listing, Parts.All);
         }
         if (listing.Leaving is { } fate)
         {
@@ -140,16 +141,6 @@ public sealed partial class Battle<TAgent>
         if (!wasOwn)
         {
             Tell(() => handler.TakeOver(listing.Agent));
-        }
-    }
-
-    /// <summary>The server puts right only a stance that it got. One from a break, or from after the spell had ended, it never did.</summary>
-    private void UndoUnsentStance(Listing<TAgent> listing)
-    {
-        var known = Stance.Of(link.Locked(() => listing.Mirror!.Description.Stance));
-        if (!known.Continues(listing.Stance))
-        {
-            TellStance(listing, known);
         }
     }
 
@@ -237,15 +228,6 @@ public sealed partial class Battle<TAgent>
         {
             listing.Weapons[slot] = weapon;
             Tell(() => handler.SetWeapon(listing.Agent, slot, weapon));
-        }
-    }
-
-    private void TellStance(Listing<TAgent> listing, Stance stance)
-    {
-        if (listing.Mover is null && listing.Stance != stance)
-        {
-            listing.Stance = stance;
-            Tell(() => handler.SetStance(listing.Agent, stance));
         }
     }
 

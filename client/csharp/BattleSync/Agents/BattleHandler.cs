@@ -10,7 +10,7 @@ public abstract class BattleHandler<TAgent> where TAgent : class
     /// <summary>Describes one of the player's agents, once, when it is fielded.</summary>
     public abstract Recruit<TAgent> Describe(TAgent agent);
 
-    /// <summary>Returns where an agent that this client simulates is now. It is called for each on every frame.</summary>
+    /// <summary>Returns where an agent that this client simulates is now. It is called for each on every frame, and when one acts or strikes.</summary>
     public abstract Pose ReadPose(TAgent agent);
 
     /// <summary>Creates an agent that somebody else fielded. A horse comes before its rider.</summary>
@@ -50,7 +50,8 @@ public abstract class BattleHandler<TAgent> where TAgent : class
     {
     }
 
-    /// <summary>Has an agent wield or do something else.</summary>
+    /// <summary>Has somebody else's agent wield or do something else, once the view has reached the change. The progress is what the animations have by then.</summary>
+    /// <remarks>It is not called for progress alone. An agent far from the focus may skip some changes, but not the last.</remarks>
     public virtual void SetStance(TAgent agent, in Stance stance)
     {
     }

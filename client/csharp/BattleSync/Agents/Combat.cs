@@ -66,7 +66,7 @@ public sealed class AgentAction
     /// <summary>The siege engine that it works in place of a weapon, if any.</summary>
     public ObjectId Engine => new(wire.Object);
 
-    /// <summary>Its position and look direction at that moment.</summary>
+    /// <summary>Its position and look direction at that moment. That of a release is exact, and the others may come from its movement.</summary>
     public Pose Pose => Sample.PoseOf(wire.At);
 
     /// <summary>How far the view has already passed that moment.</summary>

@@ -59,20 +59,24 @@ public record struct Stance
     internal readonly bool Continues(in Stance other) =>
         MainHand == other.MainHand && OffHand == other.OffHand && Channel0.Continues(other.Channel0) && Channel1.Continues(other.Channel1);
 
+    internal readonly AnimationChannel Channel(int number) => number == 0 ? Channel0 : Channel1;
+
     internal readonly Wire.Stance ToWire() =>
         new() { MainHand = Weapon.OptionalSlot(MainHand), OffHand = Weapon.OptionalSlot(OffHand), Channels0 = Channel0.ToWire(), Channels1 = Channel1.ToWire() };
 }
 
 /// <summary>One of an agent's two animation channels.</summary>
 /// <param name="Animation">The engine's index of the action.</param>
-/// <param name="Progress">How far it has run, from 0 to 1.</param>
+/// <param name="Progress">How far it has run, from 0 to 1. That of somebody else's agent is worked out from when it began.</param>
 /// <param name="Flags">The engine's animation flags.</param>
 public readonly record struct AnimationChannel(int Animation, float Progress, ulong Flags)
 {
+    /// <summary>The progress as the protocol has it. What is no number counts as 0.</summary>
+    internal ushort ProgressSteps => Progress >= 1 ? ushort.MaxValue : Progress > 0 ? (ushort)(Progress * ushort.MaxValue + 0.5f) : (ushort)0;
+
     internal static AnimationChannel Of(Wire.Channel wire) => new(wire.Animation, (float)wire.Progress / ushort.MaxValue, wire.Flags);
 
     internal bool Continues(AnimationChannel other) => Animation == other.Animation && Flags == other.Flags;
 
-    internal Wire.Channel ToWire() =>
-        new() { Animation = Animation, Progress = (ushort)(Progress > 0 ? Math.Min(Progress, 1) * ushort.MaxValue + 0.5 : 0), Flags = Flags };
+    internal Wire.Channel ToWire() => new() { Animation = Animation, Progress = ProgressSteps, Flags = Flags };
 }

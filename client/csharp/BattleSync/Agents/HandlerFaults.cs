@@ -15,9 +15,11 @@ internal sealed class HandlerFaults
         }
         catch (Exception thrown)
         {
-            held.Add(thrown);
+            Hold(thrown);
         }
     }
+
+    public void Hold(Exception thrown) => held.Add(thrown);
 
     /// <summary>Throws what it holds: one as it is, and several as an AggregateException.</summary>
     public void PassOn()

@@ -1,4 +1,5 @@
 using BattleSync.Scenes;
+using BattleSync.Stances;
 
 namespace BattleSync.Agents;
 
@@ -8,13 +9,17 @@ internal sealed class Listing<TAgent>(TAgent agent, int health, Stance stance, I
     /// <summary>Passes an own agent's pose between the gate and the game, which must not be called with that held.</summary>
     public Pose Pose;
 
+    /// <summary>The last that the game said or was told. Its progress is not kept up.</summary>
+    public Stance Stance = stance;
+
+    // These time an own agent's animations.
+    public AnimationWatch Watch0, Watch1;
+
     public TAgent Agent { get; } = agent;
 
     public bool HasBadPose { get; set; }
 
     public int Health { get; set; } = health;
-
-    public Stance Stance { get; set; } = stance;
 
     public Weapon[] Weapons { get; } = [.. weapons.Concat(new Weapon[Wire.Limits.MaxWeapons]).Take(Wire.Limits.MaxWeapons)];
 

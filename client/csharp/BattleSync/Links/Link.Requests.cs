@@ -110,10 +110,7 @@ internal abstract partial class Link
         if (Failure is null)
         {
             outbox.Add((lane, message));
-            if (Clock.Now >= QuietUntil)
-            {
-                wake.Set();
-            }
+            FlushSoon(Clock.Now);
         }
     }
 

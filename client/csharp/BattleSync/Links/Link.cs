@@ -43,13 +43,16 @@ internal abstract partial class Link
 
     public TimeSpan RoundTrip { get; private set; }
 
-    protected TimeSpan PeerClockOffset { get; private set; }
+    protected ClockOffset PeerClockOffset { get; private set; }
 
     /// <summary>Is cancelled when the game closes the link.</summary>
     protected CancellationToken Life => life.Token;
 
     /// <summary>Until then, flushing is left to the game's frames, so that datagrams are few and full.</summary>
     protected TimeSpan QuietUntil { get; private set; }
+
+    /// <summary>When BeforeFlush is next needed, if that is before the connection needs a flush.</summary>
+    protected virtual TimeSpan NextDuty => TimeSpan.MaxValue;
 
     private bool FlushDue { get; set; }
 
@@ -132,7 +135,7 @@ internal abstract partial class Link
     }
 
     /// <summary>Lets requests through, once a new connection has been accepted.</summary>
-    protected void Open(TimeSpan roundTrip, TimeSpan peerClockOffset)
+    protected void Open(TimeSpan roundTrip, ClockOffset peerClockOffset)
     {
         (RoundTrip, PeerClockOffset, QuietUntil) = (roundTrip, peerClockOffset, default);
         Failure = HasEnded ? Failure : null;
@@ -162,6 +165,15 @@ internal abstract partial class Link
         wake.Set();
     }
 
+    /// <summary>Has the thread flush, unless the game's next frame will.</summary>
+    protected void FlushSoon(TimeSpan now)
+    {
+        if (now >= QuietUntil)
+        {
+            wake.Set();
+        }
+    }
+
     /// <summary>Makes the first connection, without the gate. It returns null if none is needed.</summary>
     protected abstract Connection? Connect();
 
@@ -170,7 +182,7 @@ internal abstract partial class Link
 
     protected abstract void OnMessage(Message message);
 
-    protected virtual void BeforeFlush(Connection connection)
+    protected virtual void BeforeFlush(Connection connection, TimeSpan now)
     {
     }
 
@@ -240,6 +252,7 @@ internal abstract partial class Link
     private TimeSpan SendWhatIsDue(Connection connection, TimeSpan now)
     {
         bool close;
+        TimeSpan nextDuty;
         lock (Gate)
         {
             (RoundTrip, PeerClockOffset, close) = (connection.RoundTrip, connection.PeerClockOffset, IsClosed);
@@ -247,7 +260,8 @@ internal abstract partial class Link
             {
                 return QuietUntil;
             }
-            BeforeFlush(connection);
+            BeforeFlush(connection, now);
+            nextDuty = NextDuty;
             (outbox, leaving, FlushDue) = (leaving, outbox, false);
         }
         foreach (var (lane, message) in leaving)
@@ -260,6 +274,6 @@ internal abstract partial class Link
             connection.Close();
         }
         connection.Flush(now);
-        return connection.NextFlush(now);
+        return Durations.Min(connection.NextFlush(now), nextDuty);
     }
 }

@@ -138,17 +138,4 @@ internal sealed class FrameWriter
             steeringAdvantage += Math.Abs(plain) - Math.Abs(steered) - steeringAdvantage / 64;
         }
     }
-
-    /// <summary>Follows the size of one code's recent values.</summary>
-    private struct Scale
-    {
-        private uint meanTimes32;
-
-        public readonly uint Mean => (meanTimes32 + 16) / 32;
-
-        public readonly int Order => Math.Min(Codes.BitLength((meanTimes32 + 12) >> 6), (1 << Frame.OrderBits) - 1);
-
-        /// <summary>One outlier does not inflate the codes after it by much.</summary>
-        public void Observe(uint value) => meanTimes32 += Math.Min(value, Math.Min(meanTimes32 / 8 + 8, 1 << 20)) - ((meanTimes32 + 31) >> 5);
-    }
 }

@@ -70,7 +70,10 @@ internal sealed class Ranking(int tickRateHz, bool everySample)
     {
         // What a step of each other field weighs, in steps of position.
         const double lookWeight = 0.4, otherWeight = 0.05, marksWeight = 32;
-        int ticks = Math.Min(newest.Tick.Since(shown.Tick) + 1, Sample.HorizonTicks);
+
+        // No later sample follows a rest, to show the miss growing, so that is looked at from further ahead.
+        const int restLeadTicks = 12;
+        int ticks = Math.Min(newest.Tick.Since(shown.Tick) + (newest.IsResting ? restLeadTicks : 1), Sample.HorizonTicks);
         double sum = Square(lookWeight * Miss(Angles.WrapYaw(newest.Yaw - shown.Yaw), shown.YawRate, newest.YawRate)) +
             Square(lookWeight * (sbyte)(newest.Pitch - shown.Pitch));
         if (!newest.IsRiding)

@@ -27,10 +27,26 @@ internal sealed class Resampler
         if (due)
         {
             double before = -lastFrameAt.Since(at.Tick);
-            sample = SampleOf(Between(lastFrame, pose, before > 0 ? before / (before + at.Fraction) : 1), at.Tick);
+            bool wasBetween = before > 0 && !HasJumped(pose.Position, before + at.Fraction);
+            sample = SampleOf(wasBetween ? Between(lastFrame, pose, before / (before + at.Fraction)) : pose, at.Tick);
         }
         (lastFrame, lastFrameAt) = (pose, at);
         return due;
+    }
+
+    /// <summary>Gives a sample of the agent at rest in its last frame's pose, for a game that has stopped. It has the tick after that frame's.</summary>
+    public bool TryHalt(out Sample sample)
+    {
+        sample = default;
+        if (!started)
+        {
+            return false;
+        }
+        lastFrameAt = new Moment(lastFrameAt.Tick + 1);
+        (lastOnTick, lastOnTickAt) = (lastFrame, lastFrameAt);
+        rateX = rateY = rateZ = yawRate = 0;
+        sample = Sample.Of(lastFrame) with { Tick = lastFrameAt.Tick };
+        return true;
     }
 
     /// <summary>Returns the pose a fraction of the way to another, with that one's flags.</summary>
@@ -56,6 +72,17 @@ internal sealed class Resampler
         double rate = calmer * stepsPerUnit * Sample.RateDivisor;
         last = present;
         return rate > limit ? limit : rate < -limit ? -limit : Sample.Round(rate);
+    }
+
+    /// <summary>Whether a frame's step is a shift away from where the agent was heading.</summary>
+    private bool HasJumped(Point3 to, double ticks)
+    {
+        // In a long frame, an agent can get far by changing its pace.
+        const double paceMPerTick = 0.5;
+        Point3 from = lastFrame.Position;
+        double x = to.X - from.X - rateX * ticks, y = to.Y - from.Y - rateY * ticks, z = to.Z - from.Z - rateZ * ticks;
+        double limitM = ShiftM + paceMPerTick * ticks;
+        return x * x + y * y + z * z > limitM * limitM;
     }
 
     private Sample SampleOf(in Pose onTick, uint tick)

@@ -86,17 +86,22 @@ internal sealed class Sender(int tickRateHz, bool everySample)
         return sizeBytes;
     }
 
+    /// <summary>Takes the fate of all of a packet's frames.</summary>
     public void Settle(ulong packet, bool delivered)
     {
+        int kept = 0;
         for (int i = 0; i < flying.Count; i++)
         {
             if (flying[i].Packet == packet)
             {
                 Land(flying[i], delivered);
-                flying.RemoveAt(i);
-                return;
+            }
+            else
+            {
+                flying[kept++] = flying[i];
             }
         }
+        flying.RemoveRange(kept, flying.Count - kept);
     }
 
     /// <summary>Returns false once the frame is full.</summary>

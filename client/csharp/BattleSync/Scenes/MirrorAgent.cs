@@ -13,11 +13,12 @@ internal sealed class MirrorAgent(uint index, ChangedAgents changed)
     /// <summary>Is false while only its movement or its visuals have come.</summary>
     public bool IsAnnounced { get; set; }
 
-    /// <summary>Is replaced, never changed, since notices share it.</summary>
+    public bool IsGone { get; set; }
+
+    /// <summary>Is replaced, never changed, since notices share it. Its stance is not kept up.</summary>
     public Wire.Agent Description { get; set; } = new();
 
-    /// <summary>The last that this client sent.</summary>
-    public Wire.Stance? SaidStance { get; set; }
+    public MirrorStance Stance { get; init; } = new();
 
     public ushort Party { get; set; }
 

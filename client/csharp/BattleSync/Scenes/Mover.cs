@@ -1,4 +1,5 @@
 using BattleSync.Motion;
+using BattleSync.Stances;
 
 namespace BattleSync.Scenes;
 
@@ -14,11 +15,17 @@ internal sealed class Mover(MirrorAgent agent, Pose pose)
     public Pose Pose { get; set; } = pose;
 
     /// <summary>Begins when both the server and the game know that it is ours.</summary>
-    public bool IsSampling { get; set; }
+    public bool IsSampling
+    {
+        get => Stance.MaySend;
+        set => Stance.MaySend = value;
+    }
 
     public bool IsOver => Agent.Mover != this;
 
     public Outgoing? Stream { get; set; }
+
+    public OutgoingStance Stance { get; } = new(agent.Index, agent.Stance.Newest);
 
     public ushort Party { get; set; }
 
@@ -71,5 +78,17 @@ internal sealed class Mover(MirrorAgent agent, Pose pose)
         }
         sample.Epoch = epoch;
         return due;
+    }
+
+    /// <summary>Gives a sample of it at rest where the game left it.</summary>
+    public bool TryHalt(Moment at, out Sample sample)
+    {
+        bool started = resampler.TryHalt(out sample);
+        if (Horse is not null)
+        {
+            sample.Ride(Sample.Steps(Horse.PoseAsMount(at).Position));
+        }
+        sample.Epoch = epoch;
+        return started;
     }
 }

@@ -91,8 +91,6 @@ internal sealed class SceneCondenser
                 return DescribeInstead(drop.Agent);
             case DropTaken taken when takenByOthers.Contains(taken.Drop.Id) && dropped.Contains(taken.Drop.Id):
                 return DescribeInstead(taken.By.Agent);
-            case Heard(StanceChange change):
-                return DescribeInstead(change.Agent);
             case Heard(Mount mount):
                 return DescribeInstead(mount.Rider);
             case Described described:

@@ -20,17 +20,7 @@ internal sealed partial class SceneLink
     /// <summary>The first index that may yet be announced. Below it, an unknown agent is gone.</summary>
     private uint nextIndex;
 
-    public AgentInfo? Describe(uint index) => Announced(index) is { } agent ? new AgentInfo(agent, agent.PoseAt(ViewMoment)) : null;
-
-    /// <summary>Sends it, unless the server has it.</summary>
-    public void SetStance(Mover mover, in Stance stance)
-    {
-        if (!mover.IsOver && IsLive && !stance.Continues(Stance.Of(mover.Agent.Description.Stance)))
-        {
-            mover.Agent.Description = mover.Agent.Description with { Stance = stance.ToWire() };
-            SayStance(mover.Agent);
-        }
-    }
+    public AgentInfo? Describe(uint index) => Announced(index) is { } agent ? InfoOf(agent, agent.PoseAt(ViewMoment)) : null;
 
     /// <summary>Asks to put a rider on a horse or, with null, to take it off.</summary>
     public void Ride(Mover rider, MirrorAgent? horse)
@@ -56,7 +46,7 @@ internal sealed partial class SceneLink
         rider.Ride(horse, Now);
     }
 
-    private void SayStance(MirrorAgent agent) => Tell(new StanceChange { Agent = agent.Index, Stance = agent.SaidStance = agent.Description.Stance });
+    private AgentInfo InfoOf(MirrorAgent agent, Pose pose) => new(agent, pose, agent.Stance.Newest.At(Now, TickRateHz));
 
     private MirrorAgent? Announced(uint index) => agents.Find(index) is { IsAnnounced: true } agent ? agent : null;
 
@@ -101,7 +91,8 @@ internal sealed partial class SceneLink
         {
             agent.SetMount(horse, now.Tick - 2 * Sample.HorizonTicks);
         }
-        var info = new AgentInfo(agent, agent.LastPose);
+        DescribeStance(agent, isNew);
+        var info = InfoOf(agent, agent.LastPose);
         Notices.Push(isNew ? new Appeared(agent, info) : new Described(agent.Index, info));
         if (isNew && agent.Visuals is not null)
         {
@@ -133,15 +124,6 @@ internal sealed partial class SceneLink
             {
                 Notices.Push(new Dressed(agent.Index, data));
             }
-        }
-    }
-
-    private void OnStance(StanceChange change)
-    {
-        if (Announced(change.Agent) is { } agent)
-        {
-            agent.Description = agent.Description with { Stance = change.Stance };
-            Notices.Push(new Heard(change));
         }
     }
 
@@ -212,6 +194,8 @@ internal sealed partial class SceneLink
             if (!ours)
             {
                 routedByWithdrawn.Remove(agent.Index);
+                agent.Stance.Relinquish();
+                ListForPlaying(agent);
                 Notices.Push(new OwnerChange(agent.Index, null));
             }
         }
@@ -219,11 +203,8 @@ internal sealed partial class SceneLink
         {
             var next = new Mover(agent, unconfirmed is null ? agent.PoseAt(now) : agent.LastPose) { Party = agent.Party, Tenure = party.Tenure };
             next.Ride(agent.Mount, now);
+            agent.Stance.SkipToNewest();
             Notices.Push(new OwnerChange(agent.Index, StartMoving(next)));
-            if (agent.SaidStance is { } said && said != agent.Description.Stance) // that of an earlier spell may still be on its way, and would count
-            {
-                SayStance(agent);
-            }
         }
     }
 
@@ -245,6 +226,7 @@ internal sealed partial class SceneLink
             return;
         }
         agents.Remove(index);
+        agent.IsGone = true;
         agent.SetMount(null);
         if (agent.Rider is { } rider)
         {

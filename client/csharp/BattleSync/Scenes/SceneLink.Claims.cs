@@ -1,5 +1,6 @@
 using BattleSync.Links;
 using BattleSync.Motion;
+using BattleSync.Transport;
 using BattleSync.Wire;
 
 namespace BattleSync.Scenes;
@@ -7,6 +8,9 @@ namespace BattleSync.Scenes;
 // Actions, and the requests that get a verdict. None is sent again after a break, so none can count twice.
 internal sealed partial class SceneLink
 {
+    /// <summary>A hit says where its attacker stood only if the last frame was less than this ago, since that narrows the server's check.</summary>
+    private const double FreshFrameTicks = 1.25;
+
     // What to tell the game of each that awaits its verdict, should the link break.
     private readonly SortedDictionary<uint, Wire.Refusal> hits = [], reaching = [];
     private readonly Queue<Wire.Refusal> dropping = new();
@@ -38,7 +42,9 @@ internal sealed partial class SceneLink
     }
 
     /// <summary>Completes and sends a hit, and returns its claim.</summary>
-    public uint Claim(Hit hit)
+    /// <param name="hit">What is claimed.</param>
+    /// <param name="standing">The attacker of a blow or a charge, if the game has just given its position.</param>
+    public uint Claim(Hit hit, Mover? standing)
     {
         hit.Claim = lastClaim = Math.Max(lastClaim + 1, 1);
         bool flies = (HitKind)hit.Kind is HitKind.Missile or HitKind.Area;
@@ -52,6 +58,10 @@ internal sealed partial class SceneLink
         {
             Tell(swing);
             mover.HeldSwing = null;
+        }
+        if (standing is not null && (Clock.Now - Frames.LastFrameAt).TotalSeconds * TickRateHz < FreshFrameTicks)
+        {
+            hit.Impact = Sample.Steps(standing.WholePose(Now).Position);
         }
         (hit.Tick, hit.ViewLagTicks) = (Now.Tick, ViewLagTicks());
         hits[hit.Claim] = RefusalOf(Subject.Hit, hit.Attacker, Reasons.Interrupted, hit.Claim);
@@ -116,6 +126,15 @@ internal sealed partial class SceneLink
         {
             dropping.Dequeue();
         }
+    }
+
+    private void OnAction(Wire.Action action)
+    {
+        if (action.Unplaced && agents.Find(action.Agent) is { } agent)
+        {
+            action.At = Sample.PlacementOf(agent.PoseAt(new Moment(action.Tick)));
+        }
+        Notices.Push(new Heard(action));
     }
 
     private void OnDamage(Damage damage)

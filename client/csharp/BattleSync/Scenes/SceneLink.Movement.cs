@@ -5,9 +5,12 @@ using BattleSync.Wire;
 
 namespace BattleSync.Scenes;
 
-// The movement stream, up and down. The members of IFeed run on the link's thread, and take the gate themselves.
-internal sealed partial class SceneLink : IFeed
+// The movement stream, up and down.
+internal sealed partial class SceneLink
 {
+    /// <summary>Events go between two ticks' flushes, if the last was this much of a tick ago.</summary>
+    private const double EventFlushTicks = 0.4;
+
     /// <summary>How long the thread waits for the game's next frame before it sends by itself.</summary>
     private static readonly TimeSpan FrameGap = TimeSpan.FromMilliseconds(45);
 
@@ -23,16 +26,25 @@ internal sealed partial class SceneLink : IFeed
     /// <summary>Is set from a break until a frame has shown the present state. Until then, the game sees others where they were at the break.</summary>
     private bool viewIsStale;
 
+    /// <summary>Is set from a frame until the agents are halted for want of the next.</summary>
+    private bool isGameRunning;
+
     public ChangedAgents Changed { get; } = new();
+
+    public FramePace Frames { get; } = new();
 
     public double ViewDelayS => viewDelay.Seconds;
 
     /// <summary>The moment at which others' agents were last shown.</summary>
     public Moment ViewMoment { get; private set; }
 
+    /// <summary>When the agents are to be halted.</summary>
+    protected override TimeSpan NextDuty => isGameRunning && IsLive && !Stage.Alone ? Frames.StallsAt : TimeSpan.MaxValue;
+
     /// <summary>Takes the movers' poses as those of a moment, has what is due sent, and moves the view on.</summary>
     public void OnFrame(TimeSpan now)
     {
+        Frames.NoteFrame(now, Clock.Seconds(1 / TickRateHz));
         viewDelay.Advance(now, RoundTrip, TickRateHz);
         ViewMoment = MomentAt(now, viewDelay.Seconds);
         viewIsStale &= !IsLive;
@@ -42,47 +54,17 @@ internal sealed partial class SceneLink : IFeed
         }
         var moment = MomentAt(now);
         SampleMovers(moment);
+        isGameRunning = true;
         bool newTick = moment.Tick.Since(sampledTick) > 0;
-        if (newTick || HasUnsent && (now - flushedAt).TotalSeconds * TickRateHz > 0.5)
+        if (newTick || HasUnsent && (now - flushedAt).TotalSeconds * TickRateHz > EventFlushTicks)
         {
             (sampledTick, flushedAt) = (newTick ? moment.Tick : sampledTick, now);
             Flush(now, FrameGap);
         }
     }
 
-    public int Wanted()
-    {
-        lock (Gate)
-        {
-            return sender.Rank(sampledTick, foci);
-        }
-    }
-
-    public void Allow(int bytes)
-    {
-        lock (Gate)
-        {
-            sender.Allow(bytes);
-        }
-    }
-
-    public int Fill(ulong packet, byte[] buffer, int offset, int roomBytes)
-    {
-        lock (Gate)
-        {
-            return sender.Fill(packet, buffer, offset, roomBytes);
-        }
-    }
-
-    public void Settle(ulong packet, bool delivered)
-    {
-        lock (Gate)
-        {
-            sender.Settle(packet, delivered);
-        }
-    }
-
-    public bool Receive(ArraySegment<byte> payload, TimeSpan arrived)
+    /// <summary>Returns whether all of the frame was kept. It takes the gate itself.</summary>
+    private bool ReceiveMovement(ArraySegment<byte> payload, TimeSpan arrived)
     {
         if (!frames.Open(payload))
         {
@@ -133,6 +115,7 @@ internal sealed partial class SceneLink : IFeed
             return;
         }
         agent.Mover = null;
+        mover.Stance.IsDropped = true;
         if (mover.Stream is not null)
         {
             sender.Drop(mover.Stream);
@@ -156,10 +139,32 @@ internal sealed partial class SceneLink : IFeed
         }
     }
 
+    /// <summary>
+    /// Says that the agents stand where a stalled game left them. Viewers would otherwise carry them on for a second.
+    /// It does not vouch for their rest from then on, so they may be further on when the game is back.
+    /// </summary>
+    private void HaltIfStalled(TimeSpan now)
+    {
+        if (now < NextDuty)
+        {
+            return;
+        }
+        isGameRunning = false;
+        sampledTick++;
+        foreach (var mover in movers)
+        {
+            if (mover is { IsOver: false, Stream: { } stream } && mover.TryHalt(new Moment(sampledTick), out var sample))
+            {
+                stream.Set(sample);
+            }
+        }
+    }
+
     /// <summary>Says where the agents have got to, without waiting for a game that may be paused.</summary>
     private void EndSolitude()
     {
         (sampledTick, bursting) = (Now.Tick, true); // the burst is for the visuals
+        isGameRunning = false; // these samples are at rest already
         movers.ForEach(mover => mover.Restart());
         SampleMovers(new Moment(sampledTick - 1));
         SampleMovers(new Moment(sampledTick));

@@ -28,13 +28,13 @@ internal sealed partial class SceneLink
         {
             case Batch batch: OnBatch(batch); break;
             case Damage damage: OnDamage(damage); break;
-            case Wire.Action or Command or Undelivered: Notices.Push(new Heard(message)); break;
+            case Wire.Action action: OnAction(action); break;
+            case Command or Undelivered: Notices.Push(new Heard(message)); break;
             case Spawned spawned: OnSpawned(spawned); break;
             case Visuals visuals: OnVisuals(visuals); break;
             case Removed removed: Array.ForEach(removed.Agents, index => Remove(index, (Fate)removed.Fate)); break;
             case Fielded fielded: OnFielded(fielded); break;
             case Mount mount: OnMount(mount); break;
-            case StanceChange change: OnStance(change); break;
             case Correction correction: OnCorrection(correction); break;
             case Wire.Refusal refusal: OnRefusal(refusal); break;
             case Foci others: foci = others.Points; break;

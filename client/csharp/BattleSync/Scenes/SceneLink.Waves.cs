@@ -1,4 +1,5 @@
 using BattleSync.Links;
+using BattleSync.Stances;
 using BattleSync.Transport;
 using BattleSync.Wire;
 
@@ -43,7 +44,7 @@ internal sealed partial class SceneLink
         unanswered[nextWave++] = wave;
     }
 
-    protected override void BeforeFlush(Connection connection)
+    private void SendVisuals(Connection connection)
     {
         // Visuals go to the connection a few at a time, since an army's may exceed its queue.
         const int lookaheadBytes = 128 << 10;
@@ -70,6 +71,7 @@ internal sealed partial class SceneLink
             var agent = agents[index] = new MirrorAgent(index, Changed)
             {
                 Track = overtaken?.Track ?? new(),
+                Stance = overtaken?.Stance ?? new(),
                 HeardAt = overtaken?.HeardAt ?? default,
                 IsAnnounced = true,
                 Description = declared[position],
@@ -78,6 +80,7 @@ internal sealed partial class SceneLink
                 Owner = Self,
                 Side = Ticket.Side,
             };
+            agent.Stance.Newest.Set(Parts.All, Stance.Of(agent.Description.Stance), wave.At.Tick);
             return StartMoving(new Mover(agent, wave.Poses[position]));
         });
         foreach (var mover in wave.Movers)

@@ -49,7 +49,7 @@ internal sealed partial class SceneLink : Link
 
     public Moment MomentAt(TimeSpan at, double secondsEarlier = 0)
     {
-        double ticks = ((at + PeerClockOffset).TotalSeconds - admitted.ClockMicros * 1e-6 - secondsEarlier) * TickRateHz;
+        double ticks = ((at + PeerClockOffset.At(at)).TotalSeconds - admitted.ClockMicros * 1e-6 - secondsEarlier) * TickRateHz;
         double whole = Math.Floor(ticks);
         return new Moment(admitted.Tick + (uint)(long)whole, ticks - whole);
     }
@@ -63,7 +63,7 @@ internal sealed partial class SceneLink : Link
         }
     }
 
-    public void OnAdmitted(Admitted answer, TimeSpan roundTrip, TimeSpan peerClockOffset)
+    public void OnAdmitted(Admitted answer, TimeSpan roundTrip, ClockOffset peerClockOffset)
     {
         (admitted, Letters, Connections) = (answer, answer.Letters, Connections + 1);
         Open(roundTrip, peerClockOffset);
@@ -71,6 +71,7 @@ internal sealed partial class SceneLink : Link
         if (!HasEnded)
         {
             RestartUpload();
+            RestartStances();
             Reestablish();
         }
     }
@@ -119,6 +120,12 @@ internal sealed partial class SceneLink : Link
         Seated(result is null ? cause : null);
         IsLive = false;
         base.End(cause, result);
+    }
+
+    protected override void BeforeFlush(Connection connection, TimeSpan now)
+    {
+        SendVisuals(connection);
+        HaltIfStalled(now);
     }
 
     protected override void OnFinished() => ownEndpoint?.Dispose();

@@ -8,7 +8,7 @@ internal abstract record AgentNotice(uint Index) : Notice;
 
 internal sealed record Appeared(MirrorAgent Agent, AgentInfo Info) : AgentNotice(Agent.Index);
 
-/// <summary>The agent has another health, stance, mount or weapons than the notices so far have said.</summary>
+/// <summary>The agent has another health, mount or weapons than the notices so far have said.</summary>
 internal sealed record Described(uint Index, AgentInfo Info) : AgentNotice(Index);
 
 internal sealed record Dressed(uint Index, byte[] Visuals) : AgentNotice(Index);

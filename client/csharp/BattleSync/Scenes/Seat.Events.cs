@@ -8,7 +8,8 @@ internal interface IBattle
 {
     void Deliver(Notice notice);
 
-    void ReleaseDueActions();
+    /// <summary>Tells of the stances and actions that the view has reached.</summary>
+    void PlayWhatIsDue();
 
     object? Find(uint index);
 }
@@ -62,7 +63,7 @@ public sealed partial class Seat
         link.Notices.Deliver(deliver);
         if (!lobby.IsDisposed)
         {
-            battle?.ReleaseDueActions();
+            battle?.PlayWhatIsDue();
         }
     }
 

@@ -15,10 +15,11 @@ internal static class Batches
             return false;
         }
         int before = into.Count;
-        Action? last = null;
+        uint? lastTick = null;
+        Point lastPosition = default;
         for (; count > 0 && !bits.Failed; count--)
         {
-            into.Add(bits.ReadFlag() ? ReadDamage(ref bits, indexBits) : last = ReadAction(ref bits, indexBits, variantBits, last));
+            into.Add(bits.ReadFlag() ? ReadDamage(ref bits, indexBits) : ReadAction(ref bits, indexBits, variantBits, ref lastTick, ref lastPosition));
         }
         if (bits.Failed)
         {
@@ -27,18 +28,22 @@ internal static class Batches
         return !bits.Failed;
     }
 
-    private static Action ReadAction(ref BitReader bits, int indexBits, int variantBits, Action? last)
+    /// <summary>The tick is a difference from the action before, and the position from the placed one before.</summary>
+    private static Action ReadAction(ref BitReader bits, int indexBits, int variantBits, ref uint? lastTick, ref Point lastPosition)
     {
-        var action = new Action { Agent = bits.Read(indexBits), Kind = (byte)bits.Read(2) };
-        action.At.Yaw = (ushort)bits.Read(9);
-        action.Variant = (ushort)bits.Read(variantBits);
-        uint tick = last?.Tick ?? bits.Read(32);
-        Point from = last?.At.Position ?? default;
+        var action = new Action { Agent = bits.Read(indexBits), Kind = (byte)bits.Read(2), Variant = (ushort)bits.Read(variantBits), Unplaced = !bits.ReadFlag() };
+        uint tick = lastTick ?? bits.Read(32);
         action.Weapon = (byte)bits.ReadCode(0);
         action.Object = bits.ReadCode(0);
-        action.At.Pitch = (sbyte)bits.ReadSigned(3);
         action.Tick = tick + (uint)bits.ReadSigned(0);
-        action.At.Position = new(from.X + bits.ReadSigned(10), from.Y + bits.ReadSigned(8), from.Z + bits.ReadSigned(6));
+        lastTick = action.Tick;
+        if (!action.Unplaced)
+        {
+            action.At.Yaw = (ushort)bits.Read(9);
+            action.At.Pitch = (sbyte)bits.ReadSigned(3);
+            action.At.Position = new(lastPosition.X + bits.ReadSigned(10), lastPosition.Y + bits.ReadSigned(8), lastPosition.Z + bits.ReadSigned(6));
+            lastPosition = action.At.Position;
+        }
         return action;
     }
 

@@ -1,0 +1,36 @@
+using BattleSync.Transport;
+
+namespace BattleSync.Motion;
+
+/// <summary>Follows the time between the game's frames, to tell a stall from a low frame rate.</summary>
+internal sealed class FramePace
+{
+    // A game has stalled when it has had no frame for LeastStall, and for StallFrames of its own pace.
+    private const int StallFrames = 3;
+    private static readonly TimeSpan LeastStall = TimeSpan.FromMilliseconds(120), SlowestPace = TimeSpan.FromSeconds(1);
+
+    private TimeSpan pace, stallEndedAt;
+
+    public TimeSpan LastFrameAt { get; private set; }
+
+    /// <summary>When the game will count as stalled, unless it has a frame first.</summary>
+    public TimeSpan StallsAt => LastFrameAt + Durations.Max(LeastStall, pace.Times(StallFrames));
+
+    public bool HasRunSteadily(TimeSpan since, TimeSpan now) => since >= stallEndedAt && now < StallsAt;
+
+    public void NoteFrame(TimeSpan now, TimeSpan tick)
+    {
+        const double smoothing = 1.0 / 8;
+        if (now >= StallsAt)
+        {
+            stallEndedAt = now;
+            pace = pace.Times(1.5); // a pace so slow that it looks like stalls is soon learnt
+        }
+        else
+        {
+            pace += (now - LastFrameAt - pace).Times(smoothing);
+        }
+        pace = Durations.Min(Durations.Max(pace, tick.Times(0.5)), SlowestPace);
+        LastFrameAt = now;
+    }
+}

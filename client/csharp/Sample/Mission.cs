@@ -30,21 +30,29 @@ internal sealed class Mission : BattleHandler<Soldier>
                 }
             }
         }
+        foreach (var soldier in soldiers.Where(soldier => soldier.HasAi))
+        {
+            battle.SetStance(soldier, StanceOf(soldier)); // only changes are sent
+        }
         battle.Update();
     }
 
-    public override Recruit<Soldier> Describe(Soldier agent) => new() { Troop = "recruit", Health = agent.Health, Weapons = { new Weapon { MaxDamage = SwordDamage } } };
+    public override Recruit<Soldier> Describe(Soldier agent) =>
+        new() { Troop = "recruit", Health = agent.Health, Stance = StanceOf(agent), Weapons = { new Weapon { MaxDamage = SwordDamage } } };
 
     public override Pose ReadPose(Soldier agent) => new() { Position = agent.Position, LookDirection = agent.Facing, MoveDirection = agent.Facing };
 
     public override Soldier Spawn(AgentInfo info, Soldier? mount)
     {
         var soldier = new Soldier(info.Side) { Position = info.Pose.Position, Health = info.Health };
+        SetStance(soldier, info.Stance);
         soldiers.Add(soldier);
         return soldier;
     }
 
     public override void Show(Soldier agent, in Pose pose) => (agent.Position, agent.Facing) = (pose.Position, pose.LookDirection);
+
+    public override void SetStance(Soldier agent, in Stance stance) => agent.Animation = (stance.Channel0.Animation, stance.Channel0.Progress);
 
     public override void SetHealth(Soldier agent, int health) => agent.Health = health;
 
@@ -65,4 +73,7 @@ internal sealed class Mission : BattleHandler<Soldier>
             log(refusal.ToString());
         }
     }
+
+    private static Stance StanceOf(Soldier soldier) =>
+        new() { MainHand = SwordSlot, Channel0 = new AnimationChannel(soldier.Animation.Index, soldier.Animation.Progress, Flags: 0) };
 }

@@ -5,8 +5,10 @@ internal sealed class Soldier(Side side)
 {
     private const float SpeedMPerS = 5, ReachM = 1.5f, RecoveryS = 0.8f;
 
+    private const int Standing = 0, Running = 1, Striking = 2;
+
     private Soldier? target;
-    private float recoveringS;
+    private float recoveringS, strideS;
 
     public Side Side { get; } = side;
 
@@ -15,6 +17,9 @@ internal sealed class Soldier(Side side)
     public Point3 Facing { get; set; } = new(0, 1, 0);
 
     public int Health { get; set; } = 100;
+
+    /// <summary>The engine's index of what it plays, and how far that has run.</summary>
+    public (int Index, float Progress) Animation { get; set; }
 
     public bool HasAi { get; set; }
 
@@ -25,6 +30,7 @@ internal sealed class Soldier(Side side)
     public Soldier? Think(List<Soldier> everybody, float elapsedS)
     {
         recoveringS -= elapsedS;
+        Animation = recoveringS > 0 ? (Striking, 1 - recoveringS / RecoveryS) : (Standing, 0);
         if (target is not { Health: > 0 })
         {
             target = everybody.Where(other => other.Side != Side && other.Health > 0).OrderBy(other => other.Position.DistanceTo(Position)).FirstOrDefault();
@@ -38,6 +44,8 @@ internal sealed class Soldier(Side side)
         {
             float stepM = SpeedMPerS * Math.Min(elapsedS, 0.1f);
             Facing = new Point3((target.Position.X - Position.X) / distanceM, (target.Position.Y - Position.Y) / distanceM, 0);
+            strideS += elapsedS;
+            Animation = recoveringS > 0 ? Animation : (Running, strideS % 1);
             Position = new Point3(Position.X + Facing.X * stepM, Position.Y + Facing.Y * stepM, 0);
             return null;
         }

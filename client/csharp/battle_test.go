@@ -61,95 +61,105 @@ func awaitAnswer(t testing.TB, what string, want func() string, fighters ...figh
 
 func exactly(value any) func() string { return func() string { return fmt.Sprint(value) } }
 
-// Ira and Bo play in C#, and Gus and Hal in Go. Each C# picture is made of the game's own objects.
 func TestMixedBattleEndsInOneState(t *testing.T) {
-	onEachPlatform(t, func(t *testing.T, p platform) {
-		h := newHost(t, server.Config{Password: password, Timeout: 3 * time.Second})
-		iraPath, boPath, halPath, saves := h.newPath(lossyLink, 1), h.newPath(lossyLink, 2), h.newPath(lossyLink, 3), t.TempDir()
-		startGame := func(name string, over *path) (*conversation, string) {
-			game := p.converse(t, "Fight", name, filepath.Join(saves, name))
-			return game, game.ask("connect", over.join)
-		}
-		ira, iraID := startGame("Ira", iraPath)
-		bo, _ := startGame("Bo", boPath)
-		gus, hal := newGoFighter(t, "Gus", h.newPath(lossyLink, 4)), newGoFighter(t, "Hal", halPath)
+	onEachPlatform(t, func(t *testing.T, p platform) { fightMixedBattle(t, p, false) })
+}
 
-		ira.ask("open", "derthert")
-		battle := client.BattleID(count(ira, "start"))
-		ira.ask("enter", 1, 0, 350)
-		gus.enter(drillArmy(3, 21))(gus.player.Join(t.Context(), battle, client.Attackers))
-		bo.ask("join", battle, 2)
-		bo.ask("enter", 2, 0, 7)
-		hal.enter(drillArmy(4, 140))(hal.player.Join(t.Context(), battle, client.Defenders))
-		bo.ask("lord", 6, 0, 70, "derthert")
-		all := []fighter{ira, bo, gus, hal}
-		awaitAnswer(t, "agents", exactly(350+21+7+140+70), all...)
-		awaitAnswer(t, "host", exactly(iraID), all...)
-		if got := hal.battle.Data()[client.ModOptions]["weather"]; got != "rain" {
-			t.Errorf("the host's battle data reached Go as %q", got)
-		}
+func TestMixedBattleOutlastsGamesThatKeepFreezing(t *testing.T) {
+	onEachPlatform(t, func(t *testing.T, p platform) { fightMixedBattle(t, p, true) })
+}
 
-		// Agents that are named in one's indices are the same agents in another's.
-		bo.ask("name", 10_349, 40_003, 20_001)
-		testkit.Must(t, gus.battle.Send(client.Message{Channel: "orders", To: client.ToHost, Agents: []client.Index{20, 21}}))
-		awaitAnswer(t, "letters", exactly(fmt.Sprint(count(ira, "host")+1, " 10349 40003 20001")), gus, hal)
-		eventually(t, "the host's letters", func() string {
-			if got := ira.ask("letters"); !strings.Contains(got, " 10349 40003 20001") || !strings.Contains(got, fmt.Sprint(gus.player.ID(), " 30020 10000")) {
-				return "it has only " + got
-			}
-			return ""
-		})
-		for _, f := range all {
-			f.ask("fight", 30)
+// Ira and Bo play in C#, and Gus and Hal in Go. Each C# picture is made of the game's own objects.
+func fightMixedBattle(t *testing.T, p platform, hitching bool) {
+	h := newHost(t, server.Config{Password: password, Timeout: 3 * time.Second})
+	iraPath, boPath, halPath, saves := h.newPath(lossyLink, 1), h.newPath(lossyLink, 2), h.newPath(lossyLink, 3), t.TempDir()
+	startGame := func(name string, over *path) (*conversation, string) {
+		game := p.converse(t, "Fight", name, filepath.Join(saves, name))
+		if hitching {
+			game.ask("hitch")
 		}
-		awaitCount(t, ira, "agents", func(n int) bool { return n < 585 })
+		return game, game.ask("connect", over.join)
+	}
+	ira, iraID := startGame("Ira", iraPath)
+	bo, _ := startGame("Bo", boPath)
+	gus, hal := newGoFighter(t, "Gus", h.newPath(lossyLink, 4)), newGoFighter(t, "Hal", halPath)
 
-		// The C# host drops, and Go takes her army over. Then Go drops, and C# takes over.
-		iraPath.cut()
-		awaitAnswer(t, "host", exactly(gus.player.ID()), bo, gus, hal)
-		awaitCount(t, gus, "owned", func(n int) bool { return n > 200 })
-		awaitCount(t, ira, "breaks", func(n int) bool { return n > 0 })
-		iraPath.mend()
-		awaitCount(t, gus, "owned", func(n int) bool { return n <= 21 })
-		ira.ask("wave", 1, 350, 28)
-		halPath.cut()
-		awaitCount(t, bo, "owned", func(n int) bool { return n > 77 })
-		halPath.mend()
-		awaitCount(t, bo, "owned", func(n int) bool { return n <= 77 })
+	ira.ask("open", "derthert")
+	battle := client.BattleID(count(ira, "start"))
+	ira.ask("enter", 1, 0, 350)
+	gus.enter(drillArmy(3, 21))(gus.player.Join(t.Context(), battle, client.Attackers))
+	bo.ask("join", battle, 2)
+	bo.ask("enter", 2, 0, 7)
+	hal.enter(drillArmy(4, 140))(hal.player.Join(t.Context(), battle, client.Defenders))
+	bo.ask("lord", 6, 0, 70, "derthert")
+	all := []fighter{ira, bo, gus, hal}
+	awaitAnswer(t, "agents", exactly(350+21+7+140+70), all...)
+	awaitAnswer(t, "host", exactly(iraID), all...)
+	if got := hal.battle.Data()[client.ModOptions]["weather"]; got != "rain" {
+		t.Errorf("the host's battle data reached Go as %q", got)
+	}
 
-		// Ira's game crashes, and is started again with what it had saved.
-		if faults := ira.ask("faults"); faults != "" {
-			t.Errorf("before her crash, Ira was refused: %s", faults)
+	// Agents that are named in one's indices are the same agents in another's.
+	bo.ask("name", 10_349, 40_003, 20_001)
+	testkit.Must(t, gus.battle.Send(client.Message{Channel: "orders", To: client.ToHost, Agents: []client.Index{20, 21}}))
+	awaitAnswer(t, "letters", exactly(fmt.Sprint(count(ira, "host")+1, " 10349 40003 20001")), gus, hal)
+	eventually(t, "the host's letters", func() string {
+		if got := ira.ask("letters"); !strings.Contains(got, " 10349 40003 20001") || !strings.Contains(got, fmt.Sprint(gus.player.ID(), " 30020 10000")) {
+			return "it has only " + got
 		}
-		ira.kill()
-		ira, _ = startGame("Ira", iraPath)
-		ira.ask("resume")
-		ira.ask("fight", 30)
-		awaitCount(t, ira, "owned", func(n int) bool { return n > 200 })
-		all[0] = ira
-		for _, f := range []fighter{ira, bo, hal} {
-			awaitCount(t, f, "hits", func(n int) bool { return n > 0 })
-		}
-
-		for _, f := range all {
-			f.ask("hold")
-		}
-		awaitAnswer(t, "picture", func() string { return gus.ask("picture") }, all...)
-		bo.ask("retreat")
-		hal.ask("retreat")
-		awaitAnswer(t, "result", func() string { return "1 retreat " + strings.TrimPrefix(gus.ask("result"), "1 retreat ") }, all...)
-		for i, f := range all {
-			if faults := f.ask("faults"); faults != "" {
-				t.Errorf("player %d was refused: %.1000s", i, faults)
-			}
-		}
-		ira.finish()
-		bo.finish()
+		return ""
 	})
+	for _, f := range all {
+		f.ask("fight", 30)
+	}
+	awaitCount(t, ira, "agents", func(n int) bool { return n < 585 })
+
+	// The C# host drops, and Go takes her army over. Then Go drops, and C# takes over.
+	iraPath.cut()
+	awaitAnswer(t, "host", exactly(gus.player.ID()), bo, gus, hal)
+	awaitCount(t, gus, "owned", func(n int) bool { return n > 200 })
+	awaitCount(t, ira, "breaks", func(n int) bool { return n > 0 })
+	iraPath.mend()
+	awaitCount(t, gus, "owned", func(n int) bool { return n <= 21 })
+	ira.ask("wave", 1, 350, 28)
+	halPath.cut()
+	awaitCount(t, bo, "owned", func(n int) bool { return n > 77 })
+	halPath.mend()
+	awaitCount(t, bo, "owned", func(n int) bool { return n <= 77 })
+
+	// Ira's game crashes, and is started again with what it had saved.
+	if faults := ira.ask("faults"); faults != "" {
+		t.Errorf("before her crash, Ira was refused: %s", faults)
+	}
+	ira.kill()
+	ira, _ = startGame("Ira", iraPath)
+	ira.ask("resume")
+	ira.ask("fight", 30)
+	awaitCount(t, ira, "owned", func(n int) bool { return n > 200 })
+	all[0] = ira
+	for _, f := range []fighter{ira, bo, hal} {
+		awaitCount(t, f, "hits", func(n int) bool { return n > 0 })
+	}
+
+	for _, f := range all {
+		f.ask("hold")
+	}
+	awaitAnswer(t, "picture", func() string { return gus.ask("picture") }, all...)
+	bo.ask("retreat")
+	hal.ask("retreat")
+	awaitAnswer(t, "result", func() string { return "1 retreat " + strings.TrimPrefix(gus.ask("result"), "1 retreat ") }, all...)
+	for i, f := range all {
+		if faults := f.ask("faults"); faults != "" {
+			t.Errorf("player %d was refused: %.1000s", i, faults)
+		}
+	}
+	ira.finish()
+	bo.finish()
 }
 
 // BenchmarkFrame has a C# game with 250 agents fight beside seven Go players, over the internet link at 512 kbit/s.
-// It reports what the library takes of each of the game's frames, and the error of what the game is shown.
+// The 2,000 agents change animation 2,500 times a second, and act 550 times. It reports what the library takes of each of the game's frames,
+// and the error of what the game is shown.
 func BenchmarkFrame(b *testing.B) {
 	internet := netsim.Link{Delay: 50 * time.Millisecond, Jitter: 10 * time.Millisecond, Loss: 0.02}
 	for _, p := range []platform{dotnet, mono} {
@@ -174,7 +184,7 @@ func BenchmarkFrame(b *testing.B) {
 			game.ask("measure")
 			time.Sleep(20 * time.Second)
 			figures := strings.Fields(game.ask("figures"))
-			for i, unit := range []string{"ms/frame-p50", "ms/frame-p99", "ms/frame-mean", "m-near-p99", "m-far-p99"} {
+			for i, unit := range []string{"ms/frame-p50", "ms/frame-p99", "ms/frame-mean", "m-near-p99", "m-far-p99", "stances-told/s", "actions-told/s"} {
 				value, err := strconv.ParseFloat(figures[i], 64)
 				testkit.Must(b, err)
 				b.ReportMetric(value, unit)

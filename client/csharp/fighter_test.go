@@ -18,6 +18,9 @@ import (
 
 const isHorse, isRider = 5, 6
 
+// These are Fighter.cs's and Drill.cs's.
+const attackEveryS, gaitsPerS = 3.1, 0.25
+
 // drillPose is Drill.cs's PoseOf.
 func drillPose(tag uint32, at time.Time) client.Pose {
 	army, place := tag/10_000, tag%10_000
@@ -33,6 +36,22 @@ func drillPose(tag uint32, at time.Time) client.Pose {
 		x, y = x+0.5*math.Sin(1.3*t)+0.2*math.Sin(3.1*t), y+0.5*math.Cos(1.7*t)+0.2*math.Sin(2.6*t)
 	}
 	return client.Pose{Position: client.Vec3{X: x, Y: y, Z: x / 50}, Yaw: yaw, MoveYaw: yaw, Pitch: 0.2 * math.Sin(t)}
+}
+
+// drillChannels is Drill.cs's Animate.
+func drillChannels(tag uint32, at time.Time, changesPerS float64) [2]client.Channel {
+	if place := tag % 10_000; changesPerS == 0 && place%7 != isHorse && place%16 < 7 {
+		changesPerS = 2.5
+	}
+	playing := func(perS float64, first, count int64) client.Channel {
+		turn, part := math.Modf(float64(at.UnixMicro())/1e6*perS + float64(tag%97)/97)
+		animation, durationS := first+(7*int64(turn)+int64(tag))%count, 1/gaitsPerS
+		if animation < 40 {
+			durationS = 0.4 + 0.02*float64(animation)
+		}
+		return client.Channel{Animation: int32(animation), Progress: uint16(min(part/perS/durationS, 1) * math.MaxUint16), Flags: uint64(animation+1) * 0x9e3779b97f4a7c15}
+	}
+	return [2]client.Channel{playing(gaitsPerS, 40, 8), playing(cmp.Or(changesPerS, 0.5)-gaitsPerS, 0, 40)}
 }
 
 func drillArmy(number, count int) (army client.Army) {
@@ -64,6 +83,9 @@ type goFighter struct {
 	mu              sync.Mutex
 	own             map[client.Index]client.Pose
 	damage, hits    int
+	changesPerS     int
+	stances         int
+	timed, mistimed int
 	holding         bool
 	letters, faults []string
 	result          string
@@ -117,6 +139,9 @@ func (f *goFighter) hear(event client.Event) {
 		delete(f.own, e.Agent)
 	case client.Hurt:
 		f.hits += int(min(e.Claim, 1))
+	case client.StanceChanged:
+		f.stances++
+		f.judgeProgress(e)
 	case client.Corrected:
 		f.faults = append(f.faults, fmt.Sprintf("%+v", e))
 	case client.Refused:
@@ -143,6 +168,19 @@ func (f *goFighter) hear(event client.Event) {
 	}
 }
 
+// judgeProgress holds the progress of a gait that is well under way against the drill's.
+func (f *goFighter) judgeProgress(e client.StanceChanged) {
+	agent, _ := f.battle.Agent(e.Agent)
+	truth, told := drillChannels(agent.Tag, f.battle.ViewTime(time.Now()), 0)[0], e.Stance.Channels[0]
+	switch {
+	case truth.Progress < 1<<14 || truth.Progress > 3<<14:
+	case told.Animation == truth.Animation && math.Abs(float64(told.Progress)-float64(truth.Progress)) < 0.1*math.MaxUint16:
+		f.timed++
+	default:
+		f.mistimed++
+	}
+}
+
 func (f *goFighter) step(now time.Time, elapsedS float64) {
 	for index, pose := range f.own {
 		agent, alive := f.battle.Agent(index)
@@ -158,7 +196,9 @@ func (f *goFighter) step(now time.Time, elapsedS float64) {
 			f.own[index] = meant
 			f.check(f.battle.Move(index, meant))
 		}
-		if f.damage > 0 && agent.Kind == client.Foot && f.random.Float64() < elapsedS/3.4 {
+		agent.Stance.Channels = drillChannels(agent.Tag, now, float64(f.changesPerS))
+		f.check(f.battle.SetStance(index, agent.Stance))
+		if f.damage > 0 && agent.Kind == client.Foot && f.random.Float64() < elapsedS/attackEveryS {
 			f.attack(agent, now)
 		}
 	}
@@ -169,7 +209,8 @@ func (f *goFighter) attack(man client.Agent, now time.Time) {
 	_, err := f.battle.Act(client.Action{Agent: man.Index, Kind: client.Swing})
 	f.check(err)
 	if f.random.IntN(10) == 0 {
-		f.check(f.battle.SetStance(man.Index, client.Stance{MainHand: 1, Channels: [2]client.Channel{1: {Animation: f.random.Int32N(9)}}}))
+		man.Stance.MainHand = uint8(1 + f.random.IntN(2))
+		f.check(f.battle.SetStance(man.Index, man.Stance))
 	}
 	shownAt := f.battle.ViewTime(now)
 	for range 300 {
@@ -197,6 +238,8 @@ func (f *goFighter) ask(words ...any) string {
 	switch words[0] {
 	case "fight":
 		f.damage = words[1].(int)
+	case "animate":
+		f.changesPerS = words[1].(int)
 	case "hold":
 		f.holding = true
 	case "retreat":
@@ -210,6 +253,7 @@ func (f *goFighter) ask(words ...any) string {
 	}
 	return map[any]string{
 		"host": fmt.Sprint(f.battle.Stage().Host), "owned": fmt.Sprint(len(f.own)), "agents": fmt.Sprint(len(f.battle.Agents())), "hits": fmt.Sprint(f.hits),
+		"stances": fmt.Sprint(f.stances), "timed": fmt.Sprint(f.timed), "mistimed": fmt.Sprint(f.mistimed),
 		"letters": strings.Join(f.letters, ";"), "faults": strings.Join(f.faults, ";"), "result": f.result,
 	}[words[0]]
 }
@@ -233,8 +277,10 @@ func (f *goFighter) picture() string {
 		}
 		seen, _ := f.battle.Sample(a.Index, f.battle.ViewTime(time.Now()))
 		at := seen.Position.Steps()
-		lines = append(lines, fmt.Sprintf("%d %d health=%d mount=%d hand=%d animation=%d weapons=%s visuals=%d:%d owner=%d at=%d,%d", a.Tag, a.Side, a.Health,
-			mount.Tag, a.Stance.MainHand, a.Stance.Channels[1].Animation, strings.Join(weapons, ","), len(a.Visuals), sum, a.Owner, at[0], at[1]))
+		gait, deed := a.Stance.Channels[0], a.Stance.Channels[1]
+		animations := fmt.Sprintf("%d:%d,%d:%d", gait.Animation, gait.Flags, deed.Animation, deed.Flags)
+		lines = append(lines, fmt.Sprintf("%d %d health=%d mount=%d hand=%d animations=%s weapons=%s visuals=%d:%d owner=%d at=%d,%d", a.Tag, a.Side, a.Health,
+			mount.Tag, a.Stance.MainHand, animations, strings.Join(weapons, ","), len(a.Visuals), sum, a.Owner, at[0], at[1]))
 	}
 	return strings.Join(lines, ";")
 }

@@ -17,6 +17,7 @@ func TestStories(t *testing.T) {
 	stories := []string{
 		"Connecting", "LobbiesAndGuilds", "TradesLootAndMessages", "EncountersAndChallenges", "PlacesAndBattleData",
 		"HorsesDropsAndObjects", "RefusalsAndCorrections", "Breaks", "ServerRestart", "LastWordsBeforeClosing", "SummonedByACampaignServer",
+		"APlacedManIsNeverSeenInBetween", "AStalledGamesHorseSettlesWhereItStopped",
 	}
 	onEachPlatform(t, func(t *testing.T, p platform) {
 		for _, story := range stories {
@@ -26,9 +27,9 @@ func TestStories(t *testing.T) {
 }
 
 // Mono cannot count the allocations of all threads.
-func TestMovementAllocatesNothing(t *testing.T) {
+func TestMovementAndStancesAllocateNothing(t *testing.T) {
 	dotnet.require(t)
-	runStory(t, dotnet, "MovementAllocatesNothing")
+	runStory(t, dotnet, "MovementAndStancesAllocateNothing")
 }
 
 func runStory(t *testing.T, p platform, story string) {

@@ -167,7 +167,7 @@ internal static class BattleStories
 
 #if NET
     [Peer]
-    private static void MovementAllocatesNothing(string[] joins) => Run(joins, async loop =>
+    private static void MovementAndStancesAllocateNothing(string[] joins) => Run(joins, async loop =>
     {
         var (red, blue) = await loop.Duel(await loop.Connect("Ira"), Drill.Army(1, 0, 250), await loop.Connect("Bo"), Drill.Army(2, 0, 250));
         Puppet[] own = [.. red.Puppets.Concat(blue.Puppets).Where(puppet => puppet.IsOwn)];
@@ -179,6 +179,8 @@ internal static class BattleStories
             foreach (var puppet in own)
             {
                 Drill.Move(puppet, nowS, nowS - lastS);
+                Drill.Animate(puppet, nowS);
+                (puppet.Side == Side.Attackers ? red : blue).Battle.SetStance(puppet, puppet.Stance);
             }
             if ((lastS = nowS) - roundFromS > 2)
             {
@@ -188,6 +190,7 @@ internal static class BattleStories
         };
         await loop.Until(() => allocatedBytes == 0); // on any thread, in two whole seconds
         Check.That(blue[10_005].Pose.Position.DistanceTo(red[10_005].Pose.Position) < 12 && red.Refusals.Count == 0, "moving all the while");
+        Check.That(red.StanceChanges > 500 && blue.StanceChanges > 500, "changing stance all the while");
     });
 #endif
 }

@@ -13,7 +13,14 @@ internal static class FrozenGameTests
         PuppetGame awakeGame = PuppetGame.Enter(awake.Seat), frozenGame = PuppetGame.Enter(frozen.Seat);
         int told = 0, longest = 0, dataEvents = 0;
         frozen.Seat.DataChanged += _ => dataEvents++;
-        foreach (var message in LongBattle(new Random(1)).Take(120_000))
+        void Restance(uint index, Stance stance)
+        {
+            if (index % 2 == 0) // the others change hands, and a game's own word on them would stand
+            {
+                Check.That(awake.TellStance(index, stance) && frozen.TellStance(index, stance));
+            }
+        }
+        foreach (var message in LongBattle(new Random(1), Restance).Take(120_000))
         {
             awake.Scene.Take(message);
             frozen.Scene.Take(message);
@@ -110,7 +117,7 @@ internal static class FrozenGameTests
     }
 
     /// <summary>Tells of agents that come, fight, ride, rearm, change hands and go.</summary>
-    private static IEnumerable<W.Message> LongBattle(Random random)
+    private static IEnumerable<W.Message> LongBattle(Random random, Action<uint, Stance> restance)
     {
         var (men, horses, riderOf, drops) = (new List<uint>(), new List<uint>(), new Dictionary<uint, uint>(), new List<uint>());
         yield return new W.Party { Id = 2, Owner = 2 };
@@ -124,7 +131,7 @@ internal static class FrozenGameTests
                 yield return new W.Visuals { Agent = next - 1, Data = [(byte)next] };
                 continue;
             }
-            uint man = men[random.Next(men.Count)], horse = horses[random.Next(horses.Count)], foreigner = men.Find(index => index % 2 == 0);
+            uint man = men[random.Next(men.Count)], horse = horses[random.Next(horses.Count)];
             switch (random.Next(12))
             {
                 case 0 when random.Next(300) == 0 || serial % 30_000 < 3000:
@@ -139,8 +146,8 @@ internal static class FrozenGameTests
                 case 1 when !riderOf.ContainsValue(man):
                     yield return new W.Mount { Rider = riderOf[horse] = man, Horse = horse, On = true, Party = 2 };
                     break;
-                case 2 when men.Contains(foreigner):
-                    yield return new W.StanceChange { Agent = foreigner, Stance = new() { Channels1 = new() { Animation = (int)serial } } };
+                case 2:
+                    restance(man, new Stance { Channel1 = new AnimationChannel((int)serial, 0, 0) });
                     break;
                 case 3 when drops.Count < 20:
                     drops.Add(serial);

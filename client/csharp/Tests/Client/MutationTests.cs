@@ -2,6 +2,7 @@ using System.Globalization;
 using System.Text;
 using BattleSync.Discovery;
 using BattleSync.Motion;
+using BattleSync.Stances;
 using BattleSync.Tests.Game;
 using BattleSync.Tests.Wire;
 using BattleSync.Transport;
@@ -36,6 +37,19 @@ internal static class MutationTests
         }, counts => Check.That(counts.Item1 <= counts.Item2 * 8 / 7));
 
     [Test]
+    private static void StanceFramesHoldNoMoreThanTheirBitsAndNothingOutOfRange()
+    {
+        var reader = new StanceReader();
+        byte[][] frames = Column("stances.txt", 1, "frame");
+        Array.ForEach(frames, frame => reader.TryRead(new(frame)));
+        Mutate(frames, bytesPerByte: 200, frame => reader.TryRead(new(frame)) ? frame : null, frame =>
+        {
+            Check.That(reader.Changes.Count <= frame.Length * 8 / 3);
+            Check.That(reader.Changes.TrueForAll(change => change is { Agent: < Frame.IndexLimit, Value: { Start: < StanceValue.StartSteps, MainHand: <= 5, OffHand: <= 5 } }));
+        });
+    }
+
+    [Test]
     private static void DiscoveredTextIsFitToShow() =>
         Mutate(Column("discovery.txt", 2), bytesPerByte: 10, data => DiscoveryPackets.ReadAnswer(data, data.Length), answer =>
             Check.That(W.TextRules.IndexOfForbidden(answer.Name + answer.Release, allowTabs: false) < 0 && JoinString.Parse($"host:{answer.GamePort}#{answer.Fingerprint}").Port > 0));
@@ -60,7 +74,8 @@ internal static class MutationTests
     {
         var (random, invented, codec) = (new Random(1), new RandomMessages(seed: 1, smallNumbers: true), new W.Codec());
         byte[][] golden = Column("messages.txt", 2, "both"), frames = Column("movement.txt", 1, "frame"), batches = Column("batches.txt", 1, "batch");
-        int spawned = 0;
+        byte[][] stances = Column("stances.txt", 1, "frame");
+        int spawned = 0, restanced = 0;
         for (int life = 0; life < Count / 500; life++)
         {
             using var offline = new OfflineGame();
@@ -75,7 +90,7 @@ internal static class MutationTests
                     2 => Damage([codec.Encode(OfflineGame.Spawn((uint)random.Next(8), 1))], random),
                     _ => Damage([codec.Encode(invented.Next())], random),
                 };
-                byte[] frame = Damage(frames, random);
+                byte[] frame = Damage(random.Next(2) == 0 ? frames : stances, random);
                 // A frame of two bytes an agent has each of them expected, with a track.
                 WithinAllowance(data, 4000 * (data.Length + frame.Length) + (256 << 10), () =>
                 {
@@ -90,8 +105,9 @@ internal static class MutationTests
                 });
             }
             spawned += game.Spawned;
+            restanced += game.Restanced;
         }
-        Check.That(spawned > Count / 500, "reaching the game");
+        Check.That(spawned > Count / 500 && restanced > Count / 500, "reaching the game");
     }
 
     /// <summary>The C# end of mutation_test.go: for each frame in hex, the samples that it makes the newest.</summary>
@@ -208,6 +224,8 @@ internal static class MutationTests
     {
         public int Spawned { get; private set; }
 
+        public int Restanced { get; private set; }
+
         public override Recruit<object> Describe(object agent) => new() { Health = 1 };
 
         public override Pose ReadPose(object agent) => default;
@@ -216,6 +234,12 @@ internal static class MutationTests
 
         public override void Show(object agent, in Pose pose) =>
             Check.That(Math.Abs(pose.Position.X + pose.Position.Y + pose.Position.Z + pose.Yaw + pose.Pitch) < 1e9, "showing a finite pose");
+
+        public override void SetStance(object agent, in Stance stance)
+        {
+            Restanced++;
+            Check.That(stance is { MainHand: null or < 5, OffHand: null or < 5, Channel0.Progress: >= 0 and <= 1, Channel1.Progress: >= 0 and <= 1 }, "telling a stance that can be");
+        }
 
         public override void SetHealth(object agent, int health)
         {

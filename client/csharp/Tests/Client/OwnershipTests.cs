@@ -1,4 +1,5 @@
 using BattleSync.Motion;
+using BattleSync.Stances;
 using BattleSync.Tests.Game;
 using W = BattleSync.Wire;
 
@@ -20,6 +21,7 @@ internal static class OwnershipTests
         offline.Client.Poll();
         Check.Same([(1u, true)], OfflineGame.TakeSent<W.Withdraw>(offline.Scene).Select(withdraw => (withdraw.Agents.Single(), withdraw.Routed)));
         Check.Equal(Drawn, game.Battle.GetInfo(game[1])!.Stance);
+        Check.Equal(2, SentHands(offline).First());
     }
 
     [Test]
@@ -49,9 +51,44 @@ internal static class OwnershipTests
     {
         using var offline = new OfflineGame();
         var game = offline.Enter(Puppet.Man(1));
-        game.Battle.SetStance(game[1], game[1].Stance = Drawn);
-        offline.Tell(new W.Party { Id = 1, Owner = 2, Tenure = 1 }, new W.StanceChange(), new W.Party { Id = 1, Owner = OfflineGame.Self, Tenure = 2 });
-        Check.Same([Drawn, default], OfflineGame.TakeSent<W.StanceChange>(offline.Scene).Select(change => Stance.Of(change.Stance)));
+        game[1].Stance = Drawn;
+        game.Battle.SetStance(game[1], Drawn);
+        Check.Same([2], SentHands(offline));
+        offline.Tell(new W.Party { Id = 1, Owner = 2, Tenure = 1 });
+        offline.TellStance(0, default);
+        offline.Tell(new W.Party { Id = 1, Owner = OfflineGame.Self, Tenure = 2 });
+        Check.Same([], SentHands(offline), "what is sent before the game has heard");
+        offline.Client.Poll();
+        Check.Same([0], SentHands(offline));
+        Check.Equal(default, game[1].Stance);
+    }
+
+    [Test]
+    private static void AStanceThatOvertakesAHandOverIsPlayedAfterIt()
+    {
+        using var offline = new OfflineGame();
+        var game = offline.Enter(Puppet.Man(1));
+        offline.TellStance(0, Drawn);
+        offline.Client.Poll();
+        Check.Equal((default, default), (game[1].Stance, game.Battle.GetInfo(game[1])!.Stance));
+        offline.Tell(new W.Party { Id = 1, Owner = 2, Tenure = 1 });
+        offline.Client.Poll();
+        Check.Equal(Drawn, game[1].Stance);
+    }
+
+    [Test]
+    private static void AStanceThatTheViewHasNotReachedComesBeforeTheTakeOver()
+    {
+        using var offline = new OfflineGame();
+        var (game, calls) = (offline.Enter(), new List<string>());
+        offline.Tell(new W.Party { Id = 2, Owner = 2 }, OfflineGame.Spawn(0, 2));
+        offline.Client.Poll();
+        game.Called = (method, _) => calls.Add(method);
+        offline.Scene.Receive(offline.StanceFrameOf(0, Drawn, offline.Scene.Now.Tick + 50), default);
+        offline.Tell(new W.Party { Id = 2, Owner = OfflineGame.Self, Tenure = 1 });
+        offline.Client.Poll();
+        Check.Same(["SetStance", "Place", "TakeOver"], calls);
+        Check.Same([2], SentHands(offline));
     }
 
     [Test]
@@ -102,4 +139,7 @@ internal static class OwnershipTests
         offline.Client.Poll();
         Check.Same(["Spawn", "OnAction", "Place", "TakeOver"], calls);
     }
+
+    private static IEnumerable<int> SentHands(OfflineGame offline) =>
+        offline.TakeStances().Where(change => change.Part == Part.Hands).Select(change => (int)change.Value.MainHand);
 }

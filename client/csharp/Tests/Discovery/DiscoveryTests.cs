@@ -8,7 +8,7 @@ namespace BattleSync.Tests.Discovery;
 
 internal static class DiscoveryTests
 {
-    private static readonly Answer Sample = new(1, 1, new string('a', 24), 7347, 0, 8, 1, 1, false, "Sargot", "v1");
+    private static readonly Answer Sample = new(1, 1, new string('a', 24), 7347, 0, 8, BattleSync.Wire.Limits.OldestVersion, BattleSync.Wire.Limits.Version, false, "Sargot", "v1");
 
     /// <summary>Searches its arguments or, with none, the local networks, which is only for a test's own namespace.</summary>
     [Peer]

@@ -6,6 +6,8 @@ namespace BattleSync.Tests.Game;
 /// </summary>
 internal static class Drill
 {
+    private const double GaitsPerS = 0.25;
+
     private static readonly DateTime UnixEpoch = new(1970, 1, 1, 0, 0, 0, DateTimeKind.Utc);
 
     public static double NowS => (DateTime.UtcNow - UnixEpoch).TotalSeconds;
@@ -38,6 +40,21 @@ internal static class Drill
         return new Pose { Position = new Point3((float)x, (float)y, (float)(x / 50)), Yaw = yaw, MoveYaw = yaw, Pitch = (float)(0.2 * Math.Sin(t)) };
     }
 
+    /// <summary>Channel 0 plays one of 8 animations, each for its whole four seconds.</summary>
+    public static AnimationChannel GaitOf(uint tag, double atS) => Playing(tag, atS, GaitsPerS, first: 40, count: 8);
+
+    /// <summary>
+    /// Gives an agent its animations, which are 48 in all. Unless a rate is given, three agents
+    /// in eight fight and change 2.5 times a second, and the others once in two seconds.
+    /// </summary>
+    public static void Animate(Puppet puppet, double atS, double changesPerS = 0)
+    {
+        uint place = puppet.Tag % 10_000;
+        bool fights = place % 7 != 5 && place % 16 < 7;
+        double perS = changesPerS > 0 ? changesPerS : fights ? 2.5 : 0.5;
+        puppet.Stance = puppet.Stance with { Channel0 = GaitOf(puppet.Tag, atS), Channel1 = Playing(puppet.Tag, atS, perS - GaitsPerS, first: 0, count: 40) };
+    }
+
     /// <summary>Moves an agent to its place, or as far toward it as it could run. A rider looks ahead.</summary>
     public static void Move(Puppet puppet, double atS, double elapsedS)
     {
@@ -45,5 +62,13 @@ internal static class Drill
         Point3 from = puppet.Pose.Position, to = meant.Position;
         float share = (float)Math.Min(1, (puppet.Kind == AgentKind.Horse ? 20 : 6) * elapsedS / Math.Max(from.DistanceTo(to), 1e-6));
         puppet.Pose = puppet.Mount is null ? meant with { Position = new(from.X + (to.X - from.X) * share, from.Y + (to.Y - from.Y) * share, from.Z + (to.Z - from.Z) * share) } : meant;
+    }
+
+    private static AnimationChannel Playing(uint tag, double atS, double perS, int first, int count)
+    {
+        double turns = atS * perS + tag % 97 / 97.0, turn = Math.Floor(turns);
+        int animation = first + (int)((7 * (long)turn + tag) % count);
+        double durationS = animation < 40 ? 0.4 + 0.02 * animation : 1 / GaitsPerS;
+        return new AnimationChannel(animation, (float)Math.Min((turns - turn) / perS / durationS, 1), (ulong)(animation + 1) * 0x9e3779b97f4a7c15);
     }
 }

@@ -10,6 +10,9 @@ namespace BattleSync.Tests.Game;
 /// <summary>One player in a battle with Go's. It takes a line of orders at a time, and answers each with a line.</summary>
 internal sealed class Fighter : IDisposable
 {
+    /// <summary>With 2,000 agents, that makes 550 actions a second.</summary>
+    private const double AttackEveryS = 3.1;
+
     private readonly Random random = new(1);
     private readonly Queue<(double AtS, Hit<Puppet> Hit)> arrows = new();
     private readonly Stopwatch inLibrary = new();
@@ -18,7 +21,10 @@ internal sealed class Fighter : IDisposable
     private readonly BattleSyncClient client;
     private Seat seat = null!;
     private PuppetGame? game;
-    private int damage, breaks;
+    private readonly List<Puppet> own = [];
+    private int damage, breaks, changesPerS, actions, timed, mistimed;
+    private double hitchAtS = double.MaxValue;
+    private (double AtS, int Stances, int Actions) measuredFrom;
     private bool moving = true, measuring;
 
     private Fighter(string name, string identityFile)
@@ -30,6 +36,7 @@ internal sealed class Fighter : IDisposable
 
     public void Dispose() => client.CloseAsync().Wait();
 
+    /// <summary>Takes a name, a file for the identity, and perhaps the rate of the library's clock.</summary>
     [Peer]
     private static void Fight(string[] args)
     {
@@ -41,11 +48,16 @@ internal sealed class Fighter : IDisposable
                 orders.Enqueue(line);
             }
         });
+        if (args.Length > 2)
+        {
+            BadClock.SetRate(double.Parse(args[2], CultureInfo.InvariantCulture));
+        }
         using var fighter = new Fighter(args[0], args[1]);
         Task<string>? answer = null;
         for (double lastS = Drill.NowS; !reading.IsCompleted; Thread.Sleep(Math.Max(16 - (int)(1000 * (Drill.NowS - lastS)), 1)))
         {
             lastS = fighter.Frame(lastS);
+            fighter.HitchIfDue();
             answer ??= orders.TryDequeue(out string? order) ? fighter.Obey(order.Split(' ')) : null;
             if (answer is { IsCompleted: true })
             {
@@ -82,6 +94,7 @@ internal sealed class Fighter : IDisposable
                 break;
             case "enter":
                 (game = PuppetGame.Enter(seat, Army())).Battle.Ready();
+                game.Restanced = JudgeProgress;
                 await game.Battle.Entered;
                 break;
             case "resume":
@@ -97,6 +110,12 @@ internal sealed class Fighter : IDisposable
             case "fight":
                 damage = Number(1);
                 break;
+            case "animate":
+                changesPerS = Number(1);
+                break;
+            case "hitch":
+                hitchAtS = Drill.NowS;
+                break;
             case "hold":
                 (damage, moving) = (0, false);
                 break;
@@ -107,6 +126,7 @@ internal sealed class Fighter : IDisposable
                 break;
             case "measure":
                 measuring = true;
+                measuredFrom = (Drill.NowS, game!.StanceChanges, actions);
                 break;
             default:
                 return Report(words[0]);
@@ -121,6 +141,9 @@ internal sealed class Fighter : IDisposable
         "owned" => $"{game!.Puppets.Count(puppet => puppet.IsOwn)}",
         "agents" => $"{game!.Puppets.Count}",
         "hits" => $"{game!.Hits.Count(hit => hit.Claim is not null)}",
+        "stances" => $"{game!.StanceChanges}",
+        "timed" => $"{timed}",
+        "mistimed" => $"{mistimed}",
         "letters" => string.Join(";", letters),
         "faults" => string.Join(";", game!.Refusals.Where(refusal => !refusal.IsBlameless)),
         "picture" => string.Join(";", game!.Puppets.OrderBy(puppet => puppet.Tag).Select(puppet =>
@@ -128,17 +151,46 @@ internal sealed class Fighter : IDisposable
         "result" => seat.Ending?.Result is not { } result ? $"{seat.Ending?.Error}" :
             $"{(int)result.Winner} {result.Reason} {string.Concat(result.Players.Select(score => $"{score.Member.Name}:{score.Kills}:{score.Damage} "))}" +
             string.Concat(result.Parties.SelectMany(party => party.Troops, (party, t) => $"{party.Name}:{t.Troop}:{t.Survivors}:{t.Killed}:{t.Wounded} ")),
-        "figures" => $"{Percentiles(frameMs, 0.5, 0.99)} {frameMs.Average().ToString("F4", CultureInfo.InvariantCulture)} {Percentiles(nearErrorsM, 0.99)} {Percentiles(farErrorsM, 0.99)}",
+        "figures" => $"{Percentiles(frameMs, 0.5, 0.99)} {frameMs.Average().ToString("F4", CultureInfo.InvariantCulture)} {Percentiles(nearErrorsM, 0.99)} {Percentiles(farErrorsM, 0.99)} " +
+            $"{PerSecond(game!.StanceChanges - measuredFrom.Stances)} {PerSecond(actions - measuredFrom.Actions)}",
         _ => throw new ArgumentException($"no such order: {what}"),
     };
 
     private static long Steps(float metres) => (long)Math.Floor(metres * 64.0 + 0.5);
+
+    private int PerSecond(int count) => (int)(count / (Drill.NowS - measuredFrom.AtS));
+
+    /// <summary>Holds the progress of a gait that is well under way against the drill's. It is left out of a measurement, since it runs in Poll.</summary>
+    private void JudgeProgress(Puppet puppet)
+    {
+        if (measuring)
+        {
+            return;
+        }
+        var (truth, told) = (Drill.GaitOf(puppet.Tag, Drill.NowS - game!.Battle.ViewDelay.TotalSeconds), puppet.Stance.Channel0);
+        if (truth.Progress is > 0.25f and < 0.75f)
+        {
+            bool isRight = told.Animation == truth.Animation && Math.Abs(told.Progress - truth.Progress) < 0.1;
+            timed += isRight ? 1 : 0;
+            mistimed += isRight ? 0 : 1;
+        }
+    }
 
     private void Take(Seat taken)
     {
         seat = taken;
         seat.Interrupted += () => breaks++;
         seat.MessageReceived += letter => letters.Add($"{letter.From} {string.Join(" ", letter.GetAgents<Puppet>().Select(agent => agent?.Tag))}");
+    }
+
+    /// <summary>Stands still for 1.5 s in every 5.5 s, once it has been ordered to.</summary>
+    private void HitchIfDue()
+    {
+        if (Drill.NowS >= hitchAtS)
+        {
+            hitchAtS = Drill.NowS + 5.5;
+            Thread.Sleep(1500);
+        }
     }
 
     private double Frame(double lastS)
@@ -151,13 +203,19 @@ internal sealed class Fighter : IDisposable
         {
             return nowS;
         }
-        foreach (var puppet in game.Puppets.Where(puppet => puppet.IsOwn).OrderBy(puppet => puppet.Mount is not null))
+        own.Clear();
+        own.AddRange(game.Puppets.Where(puppet => puppet.IsOwn).OrderBy(puppet => puppet.Mount is not null));
+        foreach (var puppet in own)
         {
+            if (moving)
+            {
+                Drill.Animate(puppet, nowS, changesPerS);
+            }
             if (moving || puppet.Mount is not null)
             {
                 Drill.Move(puppet, nowS, nowS - lastS);
             }
-            if (damage > 0 && puppet.Kind == AgentKind.Foot && random.NextDouble() < (nowS - lastS) / 3.4)
+            if (damage > 0 && puppet.Kind == AgentKind.Foot && random.NextDouble() < (nowS - lastS) / AttackEveryS)
             {
                 Attack(puppet, nowS);
             }
@@ -167,8 +225,13 @@ internal sealed class Fighter : IDisposable
         {
             game.Battle.Claim(arrows.Dequeue().Hit);
         }
+        foreach (var puppet in own)
+        {
+            game.Battle.SetStance(puppet, puppet.Stance);
+        }
         game.Battle.Update();
         inLibrary.Stop();
+        actions += game.Actions.Count;
         game.Actions.Clear();
         if (measuring)
         {
@@ -186,12 +249,11 @@ internal sealed class Fighter : IDisposable
         }
         bool shoots = man.Tag % 5 == 0 && distanceM < 30, blocked = random.Next(10) == 0 && foe.Weapons[2].ShieldHealth > 0;
         var hit = new Hit<Puppet> { Attacker = man, Victim = foe, Damage = damage, ShieldSlot = blocked ? 2 : null, Wounds = foe.Tag % 2 == 0 };
-        var stance = new Stance { MainHand = shoots ? 1 : 0, Channel1 = new AnimationChannel(random.Next(9), 0, 0) };
-        inLibrary.Start();
         if (random.Next(10) == 0)
         {
-            game.Battle.SetStance(man, man.Stance = stance);
+            man.Stance = man.Stance with { MainHand = random.Next(2) };
         }
+        inLibrary.Start();
         if (shoots)
         {
             (hit.Kind, hit.Shot) = (HitKind.Missile, game.Battle.Release(man, 1));

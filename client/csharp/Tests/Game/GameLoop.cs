@@ -18,6 +18,9 @@ internal sealed class GameLoop(string[] joins)
     /// <summary>Runs on every frame, between Poll and Update.</summary>
     public Action? Step { get; set; }
 
+    /// <summary>A game that has no frames for now.</summary>
+    public (BattleSyncClient Client, PuppetGame Game)? Stalled { get; set; }
+
     /// <summary>Goes through a lossy link.</summary>
     public string Join => joins[0];
 
@@ -93,12 +96,22 @@ internal sealed class GameLoop(string[] joins)
     /// <summary>Has one challenge the other, and both fight.</summary>
     public async Task<(PuppetGame, PuppetGame)> Duel(BattleSyncClient attacker, Puppet[] attackers, BattleSyncClient defender, Puppet[] defenders)
     {
+        var (red, blue) = await Deploy(attacker, attackers, defender, defenders);
+        red.Battle.Ready();
+        blue.Battle.Ready();
+        await Until(() => red.Battle.Seat.Stage.Phase == Phase.Fighting && blue.Battle.Seat.Stage.Phase == Phase.Fighting);
+        return (red, blue);
+    }
+
+    /// <summary>Is Duel, but neither is ready.</summary>
+    public async Task<(PuppetGame, PuppetGame)> Deploy(BattleSyncClient attacker, Puppet[] attackers, BattleSyncClient defender, Puppet[] defenders)
+    {
         var challenges = Record<Challenge>(heard => defender.Challenged += heard);
         var asked = attacker.ChallengeAsync(defender.Id, "Sargot");
         await Until(() => challenges.Count > 0);
         PuppetGame[] sides = [PuppetGame.Enter(await defender.AcceptChallengeAsync(challenges[0].By), defenders), PuppetGame.Enter(await asked, attackers)];
-        Array.ForEach(sides, side => Play(side).Battle.Ready());
-        await Until(() => sides.All(side => side.Battle.Seat.Stage.Phase == Phase.Fighting && side.Puppets.Count == attackers.Length + defenders.Length));
+        Array.ForEach(sides, side => Play(side));
+        await Until(() => sides.All(side => side.Puppets.Count == attackers.Length + defenders.Length));
         return (sides[1], sides[0]);
     }
 
@@ -119,12 +132,18 @@ internal sealed class GameLoop(string[] joins)
     {
         for (int i = 0; i < clients.Count; i++)
         {
-            clients[i].Poll();
+            if (clients[i] != Stalled?.Client)
+            {
+                clients[i].Poll();
+            }
         }
         Step?.Invoke();
         foreach (var game in games)
         {
-            game.Battle.Update();
+            if (game != Stalled?.Game)
+            {
+                game.Battle.Update();
+            }
         }
         for (int i = waits.Count - 1; i >= 0; i--)
         {

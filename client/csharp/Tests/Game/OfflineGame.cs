@@ -1,6 +1,7 @@
 using System.Reflection;
 using BattleSync.Links;
 using BattleSync.Scenes;
+using BattleSync.Stances;
 using BattleSync.Transport;
 using W = BattleSync.Wire;
 
@@ -10,6 +11,11 @@ namespace BattleSync.Tests.Game;
 internal sealed class OfflineGame : IDisposable
 {
     public const uint Self = 1;
+
+    private readonly byte[] frame = new byte[StanceFrame.MaxBytes];
+    private StanceSender stancesDown = new();
+    private StanceReader stancesUp = new();
+    private ulong packet;
 
     public OfflineGame()
     {
@@ -51,7 +57,53 @@ internal sealed class OfflineGame : IDisposable
 
     public void Tell(params W.Message[] messages) => Array.ForEach(messages, Scene.Take);
 
-    public void Admit(bool entered) => Scene.OnAdmitted(new W.Admitted { TickRateHz = 30, BudgetKbps = 512, Entered = entered }, default, default);
+    /// <summary>Makes the next frame of stances, in which an agent's whole stance changes at a tick.</summary>
+    public ArraySegment<byte> StanceFrameOf(uint index, Stance stance, uint began, Timing timing = default)
+    {
+        var agent = new OutgoingStance(index, new StanceState()) { MaySend = true };
+        agent.State.Set(Parts.All, stance, began);
+        agent.State[1].Timing = timing;
+        stancesDown.Change(agent, Parts.All);
+        stancesDown.Allow(stancesDown.Wanted(began, paused: false));
+        int sizeBytes = stancesDown.Fill(0, frame, 0, frame.Length);
+        stancesDown.Settle(0, delivered: false); // so that each frame spells out its animations
+        agent.IsDropped = true;
+        return new([.. frame.Take(sizeBytes)]);
+    }
+
+    /// <summary>Tells of a change that the view has reached, and returns whether its frame is acknowledged.</summary>
+    public bool TellStance(uint index, Stance stance) => Scene.Receive(StanceFrameOf(index, stance, Scene.Now.Tick - 45), Clock.Now);
+
+    /// <summary>Flushes the feed into one packet, and returns its frames.</summary>
+    public List<ArraySegment<byte>> TakeFrames(bool delivered = true)
+    {
+        var frames = new List<ArraySegment<byte>>();
+        Scene.Allow(Scene.Wanted());
+        for (int size = Scene.Fill(packet, frame, 0, frame.Length); size > 0; size = Scene.Fill(packet, frame, 0, frame.Length))
+        {
+            frames.Add(new([.. frame.Take(size)]));
+        }
+        Scene.Settle(packet++, delivered);
+        return frames;
+    }
+
+    public List<StanceChange> TakeStances(bool delivered = true)
+    {
+        var changes = new List<StanceChange>();
+        foreach (var sent in TakeFrames(delivered).Where(StanceFrame.Is))
+        {
+            var reader = delivered ? stancesUp : new StanceReader();
+            Check.That(reader.TryRead(sent), "sending stances that can be read");
+            changes.AddRange(reader.Changes);
+        }
+        return changes;
+    }
+
+    public void Admit(bool entered)
+    {
+        (stancesDown, stancesUp) = (new(), new());
+        Scene.OnAdmitted(new W.Admitted { TickRateHz = 30, BudgetKbps = 512, Entered = entered }, default, default);
+    }
 
     public void Dispose() => Client.Dispose();
 }

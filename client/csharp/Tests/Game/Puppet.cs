@@ -38,6 +38,7 @@ internal sealed class Puppet(uint tag)
 
     /// <summary>Is all that must be the same on every screen, but for its place. fighter_test.go writes the same.</summary>
     public override string ToString() =>
-        $"{Tag} {(int)Side} health={Health} mount={Mount?.Tag ?? 0} hand={Stance.MainHand + 1 ?? 0} animation={Stance.Channel1.Animation} " +
+        $"{Tag} {(int)Side} health={Health} mount={Mount?.Tag ?? 0} hand={Stance.MainHand + 1 ?? 0} " +
+        $"animations={Stance.Channel0.Animation}:{Stance.Channel0.Flags},{Stance.Channel1.Animation}:{Stance.Channel1.Flags} " +
         $"weapons={string.Join(",", Weapons.Select(weapon => $"{weapon.Item}:{weapon.ShieldHealth}"))} visuals={Visuals.Length}:{Visuals.Sum(b => b)}";
 }

@@ -21,6 +21,11 @@ internal sealed class PuppetGame : BattleHandler<Puppet>
 
     public int TakeOvers { get; private set; }
 
+    public int StanceChanges { get; private set; }
+
+    /// <summary>Hears of each stance that the game is told.</summary>
+    public Action<Puppet>? Restanced { get; set; }
+
     /// <summary>Hears the name of each method that is called for an agent, before that does its work.</summary>
     public Action<string, Puppet>? Called { get; set; }
 
@@ -94,7 +99,12 @@ internal sealed class PuppetGame : BattleHandler<Puppet>
 
     public override void SetMount(Puppet rider, Puppet? horse) => Living(rider).Mount = horse;
 
-    public override void SetStance(Puppet agent, in Stance stance) => Living(agent).Stance = stance;
+    public override void SetStance(Puppet agent, in Stance stance)
+    {
+        Living(agent, own: false).Stance = stance;
+        StanceChanges++;
+        Restanced?.Invoke(agent);
+    }
 
     public override void SetWeapon(Puppet agent, int slot, in Weapon weapon) => Living(agent).Weapons[slot] = weapon;
 

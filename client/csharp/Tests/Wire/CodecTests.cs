@@ -31,7 +31,7 @@ internal static class CodecTests
         Refused(new Hello { Capabilities = [null!] }, "Hello.Capabilities[0] is null.");
         Refused(new Field { Agents = [null!] }, "Field.Agents[0] is null.");
         Refused(new Field { Agents = [new() { At = null! }] }, "Field.Agents[0].At is null.");
-        Refused(new StanceChange { Stance = null! }, "StanceChange.Stance is null.");
+        Refused(new Field { Agents = [new() { Stance = null! }] }, "Field.Agents[0].Stance is null.");
         Check.Throws<ArgumentNullException>(() => codec.Encode(null!));
     }
 

@@ -88,3 +88,20 @@ func TestMovementThatOvertakesAWavesAnswerIsKept(t *testing.T) {
 		t.Errorf("it is shown at %v", seen.Position)
 	}
 }
+
+func TestAnArrowReleasedInABreakIsInterrupted(t *testing.T) {
+	b := offlineBattle()
+	b.entered = true
+	b.hear(&wire.Party{ID: 1, Owner: 1}, &wire.Spawned{Next: 1, Agents: []wire.Spawn{{Party: 1, Agent: wire.Agent{Health: 1}}}})
+	b.interrupt()
+	shot, err := b.Act(Action{Kind: Release})
+	testkit.Must(t, err)
+	b.goLive(0)
+	b.Poll()
+	_, err = b.Hit(Hit{Kind: Missile, Shot: shot})
+	testkit.Must(t, err)
+	events := b.Poll()
+	if len(events) != 1 || events[0].(Refused).Reason != wire.ReasonInterrupted {
+		t.Errorf("the events are %+v", events)
+	}
+}

@@ -41,7 +41,7 @@ func (b *Battle) checkAlive(a *agent, at motion.Tick) fault {
 	switch {
 	case a.alive, felled && sinceDeath <= 0 && b.now.Since(a.removedAt) <= b.ticks(maxRewind):
 		return fault{}
-	case (felled || a.party.info.Gone) && sinceDeath <= b.ticks(newsSpan):
+	case felled || a.party.info.Gone: // on a narrow link its owner may hear of it at any time
 		return fault{reason: wire.ReasonLate}
 	}
 	return fault{reason: wire.ReasonAttackerDead, value: float64(sinceDeath) / float64(b.tickRateHz)}

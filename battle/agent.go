@@ -48,7 +48,7 @@ func (b *Battle) placeAmongLiving(id agentmap.ID) (int, bool) {
 func (m *Member) ownedAgent(index agentmap.Index) (*agent, fault) {
 	switch a := m.agentAt(index); {
 	case a == nil && m.everExisted(index):
-		return nil, fault{reason: wire.ReasonAttackerDead}
+		return nil, fault{reason: wire.ReasonLate}
 	case a == nil:
 		return nil, fault{reason: wire.ReasonNoSuchAgent}
 	case a.owner == m:

@@ -112,7 +112,7 @@ const (
 	maxRewind   = time.Second
 	// swingSpan is how long after its swing a hit may land.
 	swingSpan = 3 * time.Second
-	// newsSpan is how long an owner may not have heard of its agent's death.
+	// newsSpan is how long an owner may not have heard that its rider was thrown.
 	newsSpan = 5 * time.Second
 	// maxUnseen caps the time in which an attacker is allowed to have moved unseen: half the longest outage.
 	maxUnseen = 2500 * time.Millisecond

@@ -10,6 +10,7 @@ import (
 const (
 	swordSlot, bowSlot, shieldSlot = 0, 1, 2
 	weaponMaxDamage                = 1000
+	shieldHealth                   = 60
 	fieldRadiusM, sentryPostM      = 7, 900
 	signatureBits                  = 3
 )
@@ -36,8 +37,10 @@ func signerOf(flags uint16) int     { return int(flags % (1 << signatureBits)) }
 // nextDamage differs for each of its blows, which identifies them.
 func (s *soldier) nextDamage() int {
 	s.blows++
-	return 15 + s.blows
+	return s.lastDamage()
 }
+
+func (s *soldier) lastDamage() int { return 15 + s.blows }
 
 func (g *game) somewhere() client.Vec3 {
 	return client.Vec3{X: (2*g.dice.Float64() - 1) * fieldRadiusM, Y: (2*g.dice.Float64() - 1) * fieldRadiusM}
@@ -60,7 +63,7 @@ func (g *game) raiseArmy() (army client.Army) {
 			r.Mounted, r.Mount = true, position-1
 		}
 		if r.Kind == client.Foot {
-			r.Weapons = []client.Weapon{{Item: 1, MaxDamage: weaponMaxDamage}, {Item: 2, MaxDamage: weaponMaxDamage, Ranged: true}, {Item: 3, ShieldHealth: 60}}
+			r.Weapons = []client.Weapon{{Item: 1, MaxDamage: weaponMaxDamage}, {Item: 2, MaxDamage: weaponMaxDamage, Ranged: true}, {Item: 3, ShieldHealth: shieldHealth}}
 		}
 		s.recruit, g.soldiers[s.name], army.Agents = r, s, append(army.Agents, r)
 	}

@@ -17,12 +17,12 @@ func (s *seat) cheat(p *puppet) {
 	if len(s.others) == 0 || !s.live {
 		return
 	}
-	near, other := s.nearest(p, func(*puppet) bool { return true }), pick(s.dice, s.others...)
+	near, other := s.victimOf(p), pick(s.dice, s.others...)
 	described, _ := s.battle.Agent(other.index)
 	switch trick := s.dice.IntN(4); {
 	case p.sentry:
 		// A man of an enemy player's never becomes the cheater's own, whom it could reach while alone.
-		if !other.sentry && other.recruit.Kind == client.Foot && s.isEnemyPlayers(described.Party) {
+		if p.attacksAt <= s.now() && !other.sentry && other.recruit.Kind == client.Foot && s.isEnemyPlayers(described.Party) {
 			s.act(p, client.Swing)
 			s.hit(p, other, client.Hit{}, outOfReach)
 		}
@@ -33,15 +33,18 @@ func (s *seat) cheat(p *puppet) {
 		s.act(p, client.Swing)
 		s.hit(p, near, client.Hit{}, "")
 		s.hit(p, near, client.Hit{}, secondHit)
-	case trick == 2 && !p.mounted && p.pose.Position.X < teleportM/2 && s.stage.Phase == client.Fighting && !s.stage.Alone:
+	case trick == 2 && !p.mounted && !p.mounting && !p.hasTeleported() && s.stage.Phase == client.Fighting && !s.stage.Alone:
 		p.pose.Position.X += teleportM
 		s.note(s.diary, teleported{p.name})
 	case trick == 3 && s.seized == nil:
 		s.seized, s.seizedUntil = other, s.now()+300*time.Millisecond
 		tamper.Seize(s.battle, other.index, true)
 		s.note(s.diary, forged{other.name})
+		s.keepSeizing()
 	}
 }
+
+func (p *puppet) hasTeleported() bool { return p.pose.Position.X > teleportM/2 }
 
 func (s *seat) isEnemyPlayers(id client.PartyID) bool {
 	for _, party := range s.battle.Parties() {

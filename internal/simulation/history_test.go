@@ -58,6 +58,20 @@ type blow struct {
 	damage   int
 }
 
+// deed is how a Refused event names what it refuses.
+type deed struct {
+	subject client.Subject
+	index   client.Index
+	// number is the claim, the variant, the tag or the drop.
+	number uint32
+}
+
+// seen is an agent as a game knew it.
+type seen struct {
+	name  string
+	party client.Party
+}
+
 type (
 	created struct {
 		index client.Index
@@ -85,6 +99,22 @@ type (
 		claim         client.Claim
 		victim, cheat string
 	}
+	// tried is something that an agent did, and that the server may refuse.
+	tried struct {
+		deed
+		// other is the victim or the horse, if there is one.
+		agent, other seen
+		from         client.Vec3
+		// beganAt is when an arrow was released. For the rest it is the time of the entry.
+		beganAt time.Duration
+		// damage is what a hit would take from the victim, or if blocked from its shield.
+		damage          int
+		blocked, cheats bool
+	}
+	// touched is a change to an object that the game did not own: a new one, or somebody else's.
+	touched    struct{ id client.ObjectID }
+	withdrew   struct{ name string }
+	retreated  struct{}
 	letter     struct{ text, about string }
 	teleported struct{ name string }
 	forged     struct{ name string }

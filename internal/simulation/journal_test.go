@@ -71,6 +71,8 @@ func brief(what any) any {
 		return string(asJSON(what.Entry))
 	case client.Ended:
 		return []any{what.Err, what.Result}
+	case tried:
+		return []any{what.subject, what.number, what.agent.name, what.other.name, what.from}
 	case surprise:
 		return what.err
 	case sentWave:

@@ -31,11 +31,17 @@ type puppet struct {
 	index client.Index
 	looks
 	ours bool
+	// party is as the game last looked it up.
+	party client.Party
 	// pose and goal count while it is ours.
 	pose client.Pose
 	goal client.Vec3
 	// shownAs is the number in the flags that it was last shown with.
 	shownAs uint16
+	// These are set while its game awaits the answer.
+	leaving, mounting, dropping bool
+	// It may attack, and heal itself, from these times on.
+	attacksAt, healsAt time.Duration
 }
 
 // looks is what events say of an agent.
@@ -115,6 +121,12 @@ func (s *seat) onEvent(event client.Event) {
 		s.stage = e.Stage
 	case client.Interrupted:
 		s.live = false
+	case client.Refused:
+		s.onRefused(e)
+	case client.ItemDropped:
+		if e.FromAgent {
+			s.change(e.Agent, func(p *puppet) { p.dropping = false })
+		}
 	case client.CaughtUp:
 		s.live = true
 		for _, index := range e.Changed {
@@ -144,7 +156,8 @@ func (s *seat) onEvent(event client.Event) {
 		}
 	case client.Mounted:
 		s.change(e.Rider, func(p *puppet) {
-			if p.mounted, p.mount = e.On, 0; e.On {
+			p.mounted, p.mount, p.mounting = e.On, 0, false
+			if e.On {
 				p.mount = e.Horse
 			}
 		})
@@ -153,9 +166,18 @@ func (s *seat) onEvent(event client.Event) {
 	case client.Acquired:
 		s.change(e.Agent, func(p *puppet) { p.ours, p.pose, p.goal = true, e.Pose, e.Pose.Position })
 	case client.Relinquished:
-		s.change(e.Agent, func(p *puppet) { p.ours = false })
+		s.change(e.Agent, func(p *puppet) { p.ours, p.leaving, p.mounting = false, false, false })
 	case client.Corrected:
 		s.change(e.Agent, func(p *puppet) { p.pose = e.To })
+	}
+}
+
+func (s *seat) onRefused(e client.Refused) {
+	switch e.Subject {
+	case client.OfMount:
+		s.change(e.Agent, func(p *puppet) { p.mounting = false })
+	case client.OfDrop:
+		s.change(e.Agent, func(p *puppet) { p.dropping = false })
 	}
 }
 

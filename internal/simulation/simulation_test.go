@@ -42,6 +42,7 @@ var checkers = []checker{
 	{"results", checkResults},
 	{"leaks", checkLeaks},
 	{"cheats", checkCheats},
+	{"fairness", checkFairness},
 	{"goods", checkGoods},
 }
 

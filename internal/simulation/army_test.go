@@ -12,7 +12,9 @@ const (
 	weaponMaxDamage                = 1000
 	shieldHealth                   = 60
 	fieldRadiusM, sentryPostM      = 7, 900
-	signatureBits                  = 3
+	// An owner of manyAgents is told where the others look. A large army spreads far enough for that to matter.
+	manyAgents, largeFieldRadiusM = 300, 60
+	signatureBits                 = 3
 )
 
 // soldier is an agent as it was declared. Its name is its troop ID, which no other has, so
@@ -23,7 +25,9 @@ type soldier struct {
 	recruit client.Recruit
 	// A sentry stands still, out of everybody's reach.
 	sentry bool
-	blows  int
+	// roamM is how far from the middle it goes, along each axis.
+	roamM float64
+	blows int
 }
 
 // flags go with each of its moves, and say whose they are and who made them.
@@ -42,16 +46,43 @@ func (s *soldier) nextDamage() int {
 
 func (s *soldier) lastDamage() int { return 15 + s.blows }
 
-func (g *game) somewhere() client.Vec3 {
-	return client.Vec3{X: (2*g.dice.Float64() - 1) * fieldRadiusM, Y: (2*g.dice.Float64() - 1) * fieldRadiusM}
+func (g *game) somewhere(radiusM float64) client.Vec3 {
+	return client.Vec3{X: (2*g.dice.Float64() - 1) * radiusM, Y: (2*g.dice.Float64() - 1) * radiusM}
 }
 
-func (g *game) raiseArmy() (army client.Army) {
+func (g *game) raiseArmy() client.Army { return g.raise(g.dice.between(1, g.script.maxArmy)) }
+
+// raiseRoster gives the script's large armies to the first who enter a battle.
+func (s *seat) raiseRoster() client.Army {
+	if s.place || s.largeArmiesRaised == s.script.largeArmies {
+		return s.raiseArmy()
+	}
+	s.largeArmiesRaised++
+	return s.raise(manyAgents + s.dice.between(1, 60))
+}
+
+// resizeArmy takes a large army below manyAgents at a stroke, and sometimes back above.
+func (s *seat) resizeArmy() {
+	switch excess := len(s.ours) - manyAgents; {
+	case excess >= 0 && s.stage.Phase == client.Fighting && s.dice.every(10):
+		s.withdraw(s.ours[manyAgents-s.dice.between(1, 60):]...)
+	case excess < 0 && excess > -80 && s.dice.every(20):
+		s.reinforce(s.raise(-excess + s.dice.between(1, 20)))
+	}
+}
+
+func (g *game) raise(size int) (army client.Army) {
 	d := g.dice
-	for position := range d.between(1, g.script.maxArmy) {
-		s := &soldier{number: uint16(len(g.soldiers) + 1), sentry: position == 2}
+	if len(g.soldiers)+size >= 1<<(16-signatureBits) {
+		g.t.Fatal("there are more soldiers than the flags can number")
+	}
+	for position := range size {
+		s := &soldier{number: uint16(len(g.soldiers) + 1), sentry: position == 2, roamM: fieldRadiusM}
+		if position >= g.script.maxArmy {
+			s.roamM = pick[float64](d, fieldRadiusM, largeFieldRadiusM, largeFieldRadiusM, largeFieldRadiusM)
+		}
 		s.name = soldierName(s.number)
-		r := client.Recruit{Troop: s.name, Health: d.between(30, 250), Hero: d.chance(0.1), Pose: client.Pose{Position: g.somewhere(), Flags: s.flags(g.number)}}
+		r := client.Recruit{Troop: s.name, Health: d.between(30, 250), Hero: d.chance(0.1), Pose: client.Pose{Position: g.somewhere(s.roamM), Flags: s.flags(g.number)}}
 		// Some look alike, since the server sends those only once.
 		r.Visuals = bytes.Repeat([]byte{byte(pick(d, 0, s.number))}, pick(d, 0, 40, 40, 700))
 		switch {

@@ -23,6 +23,9 @@ var plantedFaults = []struct{ checker, name, file, sound, faulty string }{
 	{"results", "members get another winner than the store", "server/scene.go", "return result, wire.Goodbye{", "result = new(*result); result.Winner = wire.NoSide; return result, wire.Goodbye{"},
 	{"leaks", "a session's token is never forgotten", "server/session.go", "delete(l.byToken, p.tokenHash)\n\tdelete(", "delete("},
 	{"cheats", "one swing may hit a victim twice", "battle/hits.go", "slices.Contains(a.struck, w.name())", "slices.Contains(a.struck[:0], w.name())"},
+	{"fairness", "a move after an outage gets no more room than any other", "battle/moves.go", "a.spareRunM+speed*ticks,", "a.spareRunM+speed*min(ticks, 2),"},
+	{"fairness", "a hit on a wounded man is late", "battle/hits.go", "w.agent == nil || !w.agent.alive:", "w.agent == nil || !w.agent.alive || w.agent.declared.Health < 10:"},
+	{"fairness", "a break voids arrows that are released after it", "client/combat.go", "hit.Shot <= b.voidShots:", "hit.Shot <= 2*b.voidShots:"},
 	{"goods", "claimed loot stays to be claimed again", "server/internal/campaign/loot.go", "l.loot = slices.Delete(l.loot, place, place+1)", ""},
 }
 

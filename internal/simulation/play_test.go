@@ -56,7 +56,7 @@ func (s *seat) walk(p *puppet) {
 		p.pose.Yaw = math.Atan2(p.goal.Y-at.Y, p.goal.X-at.X)
 		at.X, at.Y = at.X+stepM*math.Cos(p.pose.Yaw), at.Y+stepM*math.Sin(p.pose.Yaw)
 	} else if s.storming && s.dice.every(2) {
-		p.goal = s.somewhere()
+		p.goal = s.somewhere(p.roamM)
 	}
 	p.pose.Flags = p.flags(s.number)
 	s.expect(s.battle.Move(p.index, p.pose))
@@ -77,10 +77,9 @@ func (s *seat) command() {
 		return
 	}
 	if d.every(6) || len(s.ours) == 0 && d.every(2) {
-		army := s.raiseArmy()
-		wave, err := b.Reinforce(army)
-		s.sent(wave, army, err)
+		s.reinforce(s.raiseArmy())
 	}
+	s.resizeArmy()
 	for side, leader := range []client.ID{client.Attackers: s.stage.AttackersLeader, client.Defenders: s.stage.DefendersLeader} {
 		if leader == s.diary.client && !s.place && (d.every(25) || s.stage.Phase != client.Fighting && d.every(1.5)) {
 			army := s.raiseArmy()
@@ -92,15 +91,20 @@ func (s *seat) command() {
 	case d.every(120):
 		s.retreat()
 	case d.every(5):
-		s.expect(b.PutObject(client.Object{ID: s.tryObject(), Position: s.somewhere(), State: fmt.Append(nil, s.next()), RadiusM: 2}))
+		s.expect(b.PutObject(client.Object{ID: s.tryObject(), Position: s.somewhere(fieldRadiusM), State: fmt.Append(nil, s.next()), RadiusM: 2}))
 	case d.every(20):
 		s.expect(b.RemoveObject(s.tryObject()))
 	case d.every(10):
-		s.expect(b.PutDrop(client.Drop{Tag: uint32(s.next()), Position: s.somewhere(), Item: "purse"}))
+		s.expect(b.PutDrop(client.Drop{Tag: uint32(s.next()), Position: s.somewhere(fieldRadiusM), Item: "purse"}))
 	case d.every(5) && b.IsHost():
 		pairs := map[string]string{pick(d, "rain", "hour"): fmt.Sprint(s.next())}
 		s.request(func(ctx context.Context) error { return b.SetData(ctx, client.ModOptions, pairs) })
 	}
+}
+
+func (s *seat) reinforce(army client.Army) {
+	wave, err := s.battle.Reinforce(army)
+	s.sent(wave, army, err)
 }
 
 func (s *seat) retreat() {

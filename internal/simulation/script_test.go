@@ -13,6 +13,8 @@ import (
 
 const (
 	stormCount = 3
+	// One seed in largeEvery has large armies.
+	largeEvery = 4
 	frameSpan  = time.Second / 30
 )
 
@@ -20,7 +22,9 @@ const (
 type script struct {
 	config           server.Config
 	players, maxArmy int
-	storms           [stormCount]storm
+	// largeArmies is how many rosters are to have over manyAgents.
+	largeArmies int
+	storms      [stormCount]storm
 }
 
 type storm struct {
@@ -81,6 +85,9 @@ func newScript(seed uint64) script {
 			UploadKbps: pick(d, 0, 0, 0, 400), Timeout: d.spanMs(3000, 5000), Grace: d.spanMs(6000, 40_000),
 			DialogTimeout: 5 * time.Second, EncounterTimeout: 8 * time.Second,
 		},
+	}
+	if seed%largeEvery == 0 {
+		s.largeArmies, rules.MaxAgents = d.between(2, 3), battle.DefaultRules().MaxAgents
 	}
 	for i := range s.storms {
 		st := &s.storms[i]

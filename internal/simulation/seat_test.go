@@ -100,7 +100,7 @@ func (s *seat) enter() {
 		s.resumed = true
 		s.expect(s.battle.Resume())
 	default:
-		s.waves[0] = s.raiseArmy()
+		s.waves[0] = s.raiseRoster()
 		s.note(s.diary, sentWave{0, s.waves[0]})
 		s.expect(s.battle.Enter(s.waves[0]))
 	}

@@ -2,6 +2,7 @@ package simulation
 
 import (
 	"reflect"
+	"time"
 
 	"github.com/battlesync/battlesync/client"
 )
@@ -9,11 +10,14 @@ import (
 // tally counts what happened over several seeds, so that a simulation which has gone idle cannot pass.
 type tally map[string]int
 
+const largeArmySeconds, largeArmiesShrunk = "seconds of large armies in company", "large armies that shrank"
+
 var essentials = []string{
 	"bursts of loss", "duplication", "reordering", "damage", "outage", "narrow link", crash, quit, stall, newAddress,
 	"Interrupted", "resumed games", "Acquired", "Relinquished", "Mounted", "Corrected", "Removed", "Received", "Traded", "LootWon", "PickedUp",
 	"actions shed", "hits merged", "holes", "forged", "teleported", overDamage, outOfReach, secondHit,
 	"views of battles", "views of places", "results heard",
+	largeArmySeconds, largeArmiesShrunk, "refused as late", "refused as interrupted",
 }
 
 func init() {
@@ -27,6 +31,9 @@ func init() {
 
 func (t tally) add(h *history) {
 	t["battles"] += len(h.chronicles)
+	for _, c := range h.chronicles {
+		t.addLargeArmies(c)
+	}
 	for _, c := range all[cue](h.cues) {
 		if w, isWeather := c.what.(weather); isWeather {
 			t[w.kind]++
@@ -56,6 +63,28 @@ func (t tally) add(h *history) {
 	}
 }
 
+// addLargeArmies looks once a second at who owns manyAgents, and has somebody to show them to.
+func (t tally) addLargeArmies(c *chronicle) {
+	var before map[client.ID]int
+	for at := time.Duration(0); len(c.ticks) > 0 && at < c.endedAt; at += time.Second {
+		now, owned := c.at(at), map[client.ID]int{}
+		for i := range now.Agents {
+			owned[now.partyOf(&now.Agents[i]).Owner]++
+		}
+		delete(owned, 0)
+		for owner, count := range owned {
+			switch {
+			case len(owned) < 2:
+			case count >= manyAgents:
+				t[largeArmySeconds]++
+			case before[owner] >= manyAgents:
+				t[largeArmiesShrunk]++
+			}
+		}
+		before = owned
+	}
+}
+
 func (t tally) addEntry(what any) {
 	t[reflect.TypeOf(what).Name()]++
 	switch what := what.(type) {
@@ -64,6 +93,8 @@ func (t tally) addEntry(what any) {
 		t["hits merged"] += what.HitsMerged
 	case client.Fielded:
 		t["holes"] += len(what.Holes)
+	case client.Refused:
+		t["refused as "+string(what.Reason)]++
 	case client.Ended:
 		if what.Err == nil {
 			t["results heard"]++

@@ -20,12 +20,13 @@ type world struct {
 	players []*player
 
 	// storming is false while the games only listen, and finish what they have begun.
-	storming    bool
-	lastEventAt time.Duration
-	addresses   uint16
-	paths       []*path
-	closing     sync.WaitGroup
-	serial      int
+	storming          bool
+	lastEventAt       time.Duration
+	addresses         uint16
+	paths             []*path
+	closing           sync.WaitGroup
+	largeArmiesRaised int
+	serial            int
 }
 
 func newWorld(t *testing.T, seed uint64, dataDir string) *world {

@@ -27,3 +27,18 @@ func TestARestOnFootCountsThoughItsDismountingComesLate(t *testing.T) {
 		})
 	}
 }
+
+func TestAWalkThatEndedInARefusedMountingIsNoJump(t *testing.T) {
+	a := newArena(t)
+	a.wait(1)
+	a.red.upload(sword, motion.Sample{Tick: a.now})
+	a.wait(3 * rate) // an outage, in which he walks to a horse
+	riding := motion.Sample{Tick: a.now}
+	riding.Ride(man(7, 0).At.Position)
+	a.red.upload(sword, riding)
+	a.wait(rate)
+	a.red.flush(a.now)
+	a.wait(1)
+	a.red.moveTo(sword, 7, 0)
+	expect(a, "the correction", firstCorrection(a.red), "")
+}

@@ -89,6 +89,9 @@ func (b *Battle) move(a *agent, sample motion.Sample) {
 		if early && a.waiting == nil {
 			b.upload.early = append(b.upload.early, a)
 		}
+		if sample.Riding() && !a.mounted { // its owner no longer vouches for a rest on foot, and the mounting may be refused
+			a.spentThrough, a.streamed = a.lastSeen(), false
+		}
 		a.waiting = new(sample)
 		return
 	}

@@ -105,3 +105,16 @@ func TestAnArrowReleasedInABreakIsInterrupted(t *testing.T) {
 		t.Errorf("the events are %+v", events)
 	}
 }
+
+func TestCompanyThatCameInABreakIsToldNoOldPositions(t *testing.T) {
+	b := offlineBattle()
+	b.entered = true
+	b.hear(&wire.Stage{Alone: true}, &wire.Party{ID: 1, Owner: 1}, &wire.Spawned{Next: 1, Agents: []wire.Spawn{{Party: 1, Agent: wire.Agent{Health: 1}}}})
+	b.Poll()
+	b.interrupt()
+	b.onAdmitted(&wire.Admitted{TickRateHz: 30, Entered: true})
+	b.hear(&wire.Resumed{}, &wire.Stage{})
+	if b.movers[0].streaming {
+		t.Error("the agent was uploaded before the server had described it")
+	}
+}

@@ -91,7 +91,7 @@ func (b *Battle) onStage(stage Stage) {
 	if stage == b.stage {
 		return
 	}
-	if b.stage.Alone && !stage.Alone {
+	if b.stage.Alone && !stage.Alone && b.live { // in a break, somebody else may have moved its agents
 		b.endSolitude()
 	}
 	b.stage = stage

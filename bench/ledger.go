@@ -138,6 +138,8 @@ func (b *bot) onRefused(e client.Refused) {
 		honest = honest && claimed.detail != cheatDamage
 		late.agent, late.victim, late.beganS = f.soldiers[claimed.agent], f.soldiers[claimed.victim], claimed.beganS
 		if e.Reason == wire.ReasonInterrupted {
+			// An arrow that was released in a break may land after it. Its claim is never sent.
+			claimed.refused = claimed.kind == uint8(client.Missile) && len(b.windows) > 0 && !b.absentAt(f.nowS)
 			f.soldiers[claimed.victim].healthUnsure = true
 			delete(b.ledger.claims, e.Claim)
 		} else if !e.Observed {

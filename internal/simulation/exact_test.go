@@ -1,6 +1,7 @@
 package simulation
 
 import (
+	"bytes"
 	"flag"
 	"fmt"
 	"os"
@@ -21,6 +22,7 @@ func exactRuntime(t *testing.T) []patch {
 	testkit.Must(t, err)
 	dir := filepath.Join(strings.TrimSpace(string(root)), "src", "runtime")
 	random, scheduler := filepath.Join(dir, "rand.go"), filepath.Join(dir, "proc.go")
+	channels := filepath.Join(dir, "chan.go")
 	const splitMix = `
 var bubbleRandState uint64
 
@@ -39,6 +41,11 @@ func bubbleRand() uint64 {
 		{random, "func rand() uint64 {", "func rand() uint64 { if getg().bubble != nil { return bubbleRand() }"},
 		{filepath.Join(dir, "time.go"), "t.rand = cheaprand()", "t.rand = uint32(bubbleRand())"},
 		{filepath.Join(dir, "select.go"), "cheaprandn(uint32(norder + 1))", "uint32(rand()) % uint32(norder+1)"},
+		// A select arms its timers in the order of its channels' addresses, which vary. Their ages do not.
+		{channels, "type waitq struct {", "var channelsMade atomic.Uintptr\ntype waitq struct {"},
+		{channels, "\tlock mutex\n", "\tlock mutex\nserial uintptr\n"},
+		{channels, "c.elemtype = elem", "c.elemtype, c.serial = elem, channelsMade.Add(1)"},
+		{filepath.Join(dir, "select.go"), "return uintptr(unsafe.Pointer(c))", "return c.serial"},
 		{filepath.Join(dir, "..", "internal", "sync", "mutex.go"), "starvationThresholdNs = 1e6", "starvationThresholdNs = 1e18"},
 		{scheduler, "pp.schedtick%61 == 0", "pp.schedtick%61 == 0 && gomaxprocs > 1"},
 		{scheduler, "func retake(now int64) uint32 {", "func retake(now int64) uint32 { if gomaxprocs == 1 { return 0 }"},
@@ -60,18 +67,17 @@ func runExactly(t *testing.T, first, count uint64) {
 	}
 }
 
-// expectRepeatable wants two of three runs to have the same journal. One may stray, since a little chance is left.
+// expectRepeatable wants two runs to have the same journal.
 func expectRepeatable(t *testing.T, binary variant, seed uint64) {
-	dir, seen := t.TempDir(), map[string]bool{}
-	for range 3 {
+	var journals [2][]byte
+	for i := range journals {
+		dir := t.TempDir()
 		_, _ = binary.run(t, seed, "-keep", "-journals="+dir) // only the journal matters here
 		journal, err := os.ReadFile(journalPath(dir, seed))
-		if testkit.Must(t, err); seen[string(journal)] {
-			return
-		}
-		if seen[string(journal)] = true; len(seen) > 1 {
-			t.Log("a run strayed")
-		}
+		testkit.Must(t, err)
+		journals[i] = journal
 	}
-	t.Error("three runs gave three journals")
+	if !bytes.Equal(journals[0], journals[1]) {
+		t.Error("two runs differ")
+	}
 }

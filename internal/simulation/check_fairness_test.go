@@ -59,6 +59,10 @@ func (a *account) remember(what any) {
 		a.sentAt[e.wave] = a.now
 	case teleported, forged, touched:
 		a.liberties[e] = true
+	case client.ObjectChanged: // it may have been made anew since the game took it for its own
+		if e.Owner != a.client {
+			a.liberties[touched{e.ID}] = true
+		}
 	case client.Acquired:
 		a.handedAt[a.names[e.Agent]] = a.now
 	case client.Relinquished:

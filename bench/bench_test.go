@@ -154,7 +154,7 @@ func TestVisualsThatLeftWithTheirPlayerAreNoDesync(t *testing.T) {
 				b.socket.SetLinks(netsim.Link{}, netsim.Link{Loss: 1})
 				b.reinforce(f.lord, []*soldier{recruit}, endlessReserves)
 				b.battle.Flush(f.now)
-				b.windows = append(b.windows, window{fromS: f.nowS - f.inFlight().Seconds(), open: true})
+				b.windows = append(b.windows, window{fromS: f.nowS, open: true})
 				b.leave()
 			}
 		}

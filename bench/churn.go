@@ -20,7 +20,7 @@ type churn struct{ turns int }
 
 // absences is a bot's part of it.
 type absences struct {
-	// windows are the spans in which its events, to it and from it, may be lost. The last may be open.
+	// windows each last from when its link was cut, or it left, until it had caught up. The last may be open.
 	windows []window
 	mendAtS float64 // while its link is cut
 	broken  bool    // by its client's word
@@ -32,6 +32,8 @@ type window struct {
 	fromS, toS float64
 	open       bool
 }
+
+func (w window) lastsUntil(atS float64) bool { return w.open || atS <= w.toS }
 
 func (f *fight) stir() {
 	c := &f.churn
@@ -50,7 +52,7 @@ func (f *fight) stir() {
 	if b.left || b.disturbed() {
 		return
 	}
-	b.windows = append(b.windows, window{fromS: f.nowS - f.inFlight().Seconds(), open: true})
+	b.windows = append(b.windows, window{fromS: f.nowS, open: true})
 	if leaves && slices.ContainsFunc(f.bots, func(ally *bot) bool { return ally != b && ally.side == b.side && !ally.left }) {
 		b.leave()
 		return
@@ -81,9 +83,10 @@ func (b *bot) mendLink() {
 	}
 }
 
-// absentAt reports whether an event of that time may have been lost to or from the bot.
-func (b *bot) absentAt(atS float64) bool {
-	return slices.ContainsFunc(b.windows, func(w window) bool { return atS >= w.fromS && (w.open || atS <= w.toS) })
+func (b *bot) absentAt(atS float64) bool { return b.absentBetween(atS, atS) }
+
+func (b *bot) absentBetween(fromS, toS float64) bool {
+	return slices.ContainsFunc(b.windows, func(w window) bool { return toS >= w.fromS && w.lastsUntil(fromS) })
 }
 
 // disturbed reports whether the bot is away, or only just back.

@@ -1,13 +1,18 @@
 package bench
 
+import (
+	"math"
+	"slices"
+)
+
 // reconcileEvents counts what each viewer that lasted to the end missed, beyond what it was told it had.
 func (f *fight) reconcileEvents() {
-	t := f.tally
+	t, all := f.tally, f.traceOrigins()
 	for _, viewer := range f.remaining() {
 		if viewer.ended != nil && viewer.ended.Err != nil {
 			continue
 		}
-		l, found := &viewer.ledger, f.compareEvents(viewer)
+		l, found := &viewer.ledger, f.compareEvents(viewer, all)
 		t.actionsShed += l.actionsShed
 		t.eventsLost += max(found.missedActions-l.actionsShed, 0) + max(found.missedHits-l.hitsMerged, 0) + found.unexpected + l.strays
 	}
@@ -19,56 +24,116 @@ type mismatch struct {
 	unexpected int
 }
 
-// origin is an accepted event, as its sender logged it.
+// origin is an event that was not refused, as its sender logged it.
 type origin struct {
 	*loggedEvent
-	seat, place int
-	// excused events may be lost, since one end was away. They must still not come twice.
-	excused bool
+	sender *bot
+	place  int
+	// seenS is when any viewer first got an action, or else infinite. Hits can be alike, so only actions are traced.
+	seenS float64
+	// stranded means that it, or its refusal, may still have been on its way when its sender's link was cut.
+	stranded bool
 }
 
-func (f *fight) compareEvents(viewer *bot) (m mismatch) {
-	origins := map[eventKey][]origin{}
-	for _, sender := range f.bots {
-		for place := range sender.ledger.sent {
-			if event := &sender.ledger.sent[place]; sender != viewer && !event.refused {
-				o := origin{event, sender.seat, place, sender.absentAt(event.atS) || viewer.absentAt(event.atS)}
-				origins[event.eventKey] = append(origins[event.eventKey], o)
-				m.miss(o, 1)
+// origins lists those that a viewer cannot tell apart together.
+type origins map[eventKey][]*origin
+
+func (f *fight) traceOrigins() origins {
+	seenS := map[eventKey]float64{}
+	for _, viewer := range f.bots {
+		for _, event := range viewer.ledger.received {
+			firstS, seen := seenS[event.eventKey]
+			if !event.isHit && (!seen || event.atS < firstS) {
+				seenS[event.eventKey] = event.atS
 			}
 		}
 	}
-	next := make([]int, len(f.bots))
+	all := origins{}
+	for _, sender := range f.bots {
+		// Answers come in order, so a cut strands only what follows the last hit to be answered before it.
+		nextAnsweredS := math.Inf(1) // when the next such hit was sent
+		for place := range slices.Backward(sender.ledger.sent) {
+			o := &origin{loggedEvent: &sender.ledger.sent[place], sender: sender, place: place, seenS: math.Inf(1)}
+			firstS, seen := seenS[o.eventKey]
+			switch {
+			case seen:
+				o.seenS = firstS
+			case o.isHit && o.left != unknownHealth:
+				nextAnsweredS = o.atS
+			default:
+				o.stranded = slices.ContainsFunc(sender.windows, func(w window) bool { return w.lastsUntil(o.atS) && nextAnsweredS > w.fromS })
+			}
+			if !o.refused {
+				all[o.eventKey] = append(all[o.eventKey], o)
+			}
+		}
+	}
+	return all
+}
+
+// horizon is how far a viewer had got through the others' actions when its link was cut.
+type horizon struct {
+	window
+	// places holds, for each sender, one past the last that came. The newest of all was sent at sentS.
+	places map[*bot]int
+	sentS  float64
+}
+
+func (b *bot) horizons(all origins) (horizons []horizon) {
+	for _, w := range b.windows {
+		h := horizon{window: w, places: map[*bot]int{}}
+		for _, event := range b.ledger.received {
+			alike := all[event.eventKey]
+			if !event.isHit && event.atS <= w.fromS && len(alike) > 0 {
+				h.places[alike[0].sender], h.sentS = alike[0].place+1, max(h.sentS, alike[0].atS)
+			}
+		}
+		horizons = append(horizons, h)
+	}
+	return horizons
+}
+
+// hides reports whether an event may still have been on its way at the cut: nothing had come that the server sent after it.
+func (h horizon) hides(o *origin) bool {
+	return h.lastsUntil(o.atS) && o.place >= h.places[o.sender] && o.seenS >= h.sentS
+}
+
+func (f *fight) compareEvents(viewer *bot, all origins) (m mismatch) {
+	got, next := map[eventKey]int{}, map[*bot]int{}
 	for _, event := range viewer.ledger.received {
-		if origins[event.eventKey] == nil && event.isHit {
+		if all[event.eventKey] == nil && event.isHit {
 			event.left = unknownHealth
 		}
+		// Hits that do no damage are alike. It is taken for the earliest that keeps its sender's order.
 		var match *origin
-		for i, o := range origins[event.eventKey] {
-			// Hits that do no damage are alike. It is then the earliest that can still have been on its way.
-			lost := o.excused && event.isHit && event.detail == 0 && event.atS-o.atS > f.inFlight().Seconds()
-			if o.place >= next[o.seat] && o.atS <= event.atS && !lost && (match == nil || o.atS < match.atS) {
-				match = &origins[event.eventKey][i]
+		for _, o := range all[event.eventKey] {
+			if o.sender != viewer && o.place >= next[o.sender] && o.atS <= event.atS && (match == nil || o.atS <= match.atS) {
+				match = o
 			}
 		}
 		if match == nil {
 			m.unexpected++
 			continue
 		}
-		next[match.seat] = match.place + 1
-		if m.miss(*match, -1); match.measured && !match.excused {
+		got[event.eventKey]++
+		next[match.sender] = match.place + 1
+		if match.measured && !viewer.absentBetween(match.atS, event.atS) && !match.sender.absentBetween(match.atS, event.atS) {
 			f.tally.eventLatencyMs.add((event.atS - match.atS) * 1000)
 		}
 	}
-	return m
-}
-
-func (m *mismatch) miss(o origin, count int) {
-	switch {
-	case o.excused:
-	case o.isHit:
-		m.missedHits += count
-	default:
-		m.missedActions += count
+	horizons := viewer.horizons(all)
+	for key, alike := range all {
+		due := 0
+		for _, o := range alike {
+			if o.sender != viewer && !o.stranded && !slices.ContainsFunc(horizons, func(h horizon) bool { return h.hides(o) }) {
+				due++
+			}
+		}
+		if key.isHit {
+			m.missedHits += max(due-got[key], 0)
+		} else {
+			m.missedActions += max(due-got[key], 0)
+		}
 	}
+	return m
 }

@@ -64,7 +64,11 @@ func (s *seat) walk(p *puppet) {
 
 func (s *seat) show(p *puppet, at time.Time) {
 	seen, _ := s.battle.Sample(p.index, at)
-	if p.pose = seen.Pose; soldierIn(seen.Flags) != p.shownAs {
+	if seen.Position != p.pose.Position { // a large army's movement can still be arriving long after the last event
+		s.lastEventAt = s.now()
+	}
+	p.pose = seen.Pose
+	if soldierIn(seen.Flags) != p.shownAs {
 		p.shownAs = soldierIn(seen.Flags)
 		s.note(s.diary, shown{p.index, p.shownAs})
 	}

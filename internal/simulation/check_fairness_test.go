@@ -20,6 +20,7 @@ func checkFairness(h *history, fail failFunc) {
 		a := account{
 			diary: d, record: records[d.scene], rules: h.script.config.Rules, broken: d.resumed,
 			deeds: map[deed]tried{}, liberties: map[any]bool{}, handedAt: map[string]time.Duration{}, sentAt: map[client.Wave]time.Duration{},
+			teleportedAt: map[string]time.Duration{},
 		}
 		for i, e := range d.entries {
 			a.now, a.ahead = e.at, d.entries[i+1:]
@@ -42,7 +43,8 @@ type account struct {
 	// liberties holds the teleported, forged and touched entries.
 	liberties map[any]bool
 	// handedAt is when the game last heard that it had gained or lost an agent.
-	handedAt map[string]time.Duration
+	handedAt     map[string]time.Duration
+	teleportedAt map[string]time.Duration
 	// broken is set from an Interrupted, or a restart of the game, until a CaughtUp.
 	broken   bool
 	mendedAt time.Duration
@@ -57,7 +59,9 @@ func (a *account) remember(what any) {
 		a.deeds[e.deed] = e
 	case sentWave:
 		a.sentAt[e.wave] = a.now
-	case teleported, forged, touched:
+	case teleported:
+		a.liberties[e], a.teleportedAt[e.name] = true, a.now
+	case forged, touched:
 		a.liberties[e] = true
 	case client.ObjectChanged: // it may have been made anew since the game took it for its own
 		if e.Owner != a.client {
@@ -118,6 +122,8 @@ func (a *account) deserves(e client.Refused, t tried) bool {
 	case wire.ReasonLate:
 		return a.handedAt[t.agent.name] > t.beganAt || r.mayBeGone(t.agent, t.beganAt, a.now) || r.mayBeGone(t.other, t.beganAt, a.now) ||
 			t.blocked && r.mayLackShield(t.other.name, a.now)
+	case wire.ReasonOutOfReach: // its teleport overtook the claim
+		return a.teleportedAt[t.agent.name] > t.beganAt
 	case wire.ReasonTooOld:
 		return a.now-t.beganAt > oldestClaim
 	case wire.ReasonDeploying:

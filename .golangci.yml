@@ -15,7 +15,7 @@ linters:
       rules:
         pure:
           list-mode: lax
-          files: ['**/agentmap/*.go', '**/netcode/motion/*.go', '**/battle/*.go', '**/server/internal/**', '!**/server/internal/{cluster,dashboard}/**', '!$test']
+          files: ['**/agentmap/*.go', '**/netcode/{motion,stance}/*.go', '**/battle/*.go', '**/server/internal/**', '!**/server/internal/{cluster,dashboard}/**', '!$test']
           deny:
             - {pkg: net, desc: rules hold no socket}
             - {pkg: os, desc: rules hold no file}
@@ -38,6 +38,17 @@ linters:
           deny:
             - pkg: github.com/battlesync/battlesync
               desc: not in the import graph of docs/architecture.md
+        stance:
+          list-mode: lax
+          files: ['**/netcode/stance/*.go', '!$test']
+          allow:
+            - github.com/battlesync/battlesync/agentmap$
+            - github.com/battlesync/battlesync/netcode/internal/bitio$
+            - github.com/battlesync/battlesync/netcode/motion$
+            - github.com/battlesync/battlesync/netcode/wire$
+          deny:
+            - pkg: github.com/battlesync/battlesync
+              desc: not in the import graph of docs/architecture.md
         netsim:
           list-mode: lax
           files: ['**/netcode/netsim/*.go', '!$test']
@@ -53,6 +64,7 @@ linters:
             - github.com/battlesync/battlesync/agentmap$
             - github.com/battlesync/battlesync/internal/span$
             - github.com/battlesync/battlesync/netcode/motion$
+            - github.com/battlesync/battlesync/netcode/stance$
             - github.com/battlesync/battlesync/netcode/wire$
           deny:
             - pkg: github.com/battlesync/battlesync
@@ -71,6 +83,7 @@ linters:
             - github.com/battlesync/battlesync/netcode$
             - github.com/battlesync/battlesync/internal/discovery$
             - github.com/battlesync/battlesync/netcode/motion$
+            - github.com/battlesync/battlesync/netcode/stance$
             - github.com/battlesync/battlesync/netcode/wire$
             - github.com/battlesync/battlesync/server/
           deny:
@@ -86,6 +99,7 @@ linters:
             - github.com/battlesync/battlesync/netcode$
             - github.com/battlesync/battlesync/internal/discovery$
             - github.com/battlesync/battlesync/netcode/motion$
+            - github.com/battlesync/battlesync/netcode/stance$
             - github.com/battlesync/battlesync/netcode/wire$
           deny:
             - pkg: github.com/battlesync/battlesync
@@ -93,7 +107,7 @@ linters:
   exclusions:
     rules:
       - linters: [forbidigo]
-        path-except: ^(agentmap|battle|netcode/motion|server/internal)/
+        path-except: ^(agentmap|battle|netcode/motion|netcode/stance|server/internal)/
       - linters: [forbidigo]
         path: ^server/internal/(cluster|dashboard)/
 

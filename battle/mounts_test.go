@@ -42,3 +42,19 @@ func TestAWalkThatEndedInARefusedMountingIsNoJump(t *testing.T) {
 	a.red.moveTo(sword, 7, 0)
 	expect(a, "the correction", firstCorrection(a.red), "")
 }
+
+func TestAnOwnerMayShowARiderOnFootUntilItHearsOfHisMounting(t *testing.T) {
+	a := newArena(t, func(r *Rules) { r.FriendlyFire = true })
+	const comrade = foe + 3
+	a.red.field(man(-1, 0))
+	a.red.say(&wire.Mount{Rider: sword, Horse: horse, On: true, Tick: uint32(a.now)})
+	a.red.drive(horse, 2*rate, 0.3, 0)
+	a.red.moveTo(comrade, -1, 0)
+	a.red.swing(comrade)
+	expect(a, "the verdict on a blow at where he mounted", a.red.hit(comrade, sword, 1), "")
+	a.wait(10 * rate)
+	a.red.moveTo(horse, 18, 0)
+	a.red.moveTo(comrade, -1, 0)
+	a.red.swing(comrade)
+	expect(a, "the verdict long after", a.red.hit(comrade, sword, 1), wire.ReasonOutOfReach)
+}

@@ -63,6 +63,12 @@ func (b *Battle) distanceTo(t target, from motion.Vec3, s sight, enoughM float64
 	}
 	if a.owner == s.member { // a game sees its own agents as they are
 		to := b.standpointOf(a, s.at)
+		if a.mounted && s.at.Since(a.mountedAt) <= b.ticks(historySpan) { // it may keep him on foot until it has the answer
+			onFoot := b.standpointOf(a, a.mountedAt.Add(-1))
+			if from.Distance(onFoot.position) < from.Distance(to.position) {
+				to = onFoot
+			}
+		}
 		return from.Distance(to.position), to.slackM
 	}
 	distanceM, slackM = b.distanceShown(a, from, s, 0)

@@ -26,7 +26,7 @@ type serveCommand struct {
 	Demo                 bool          `help:"Add bots that fight one battle after another, to have something to look at."`
 	Password             string        `env:"BATTLESYNC_PASSWORD" help:"Password that players must give."`
 	BudgetKbps           int           `default:"${budget}" help:"Most traffic to and from each player in a running battle, in kbit/s. With 0, every agent is sent on every tick."`
-	UploadKbps           int           `placeholder:"N" help:"Most traffic to all players together, joining included, in kbit/s. They share it fairly (default: no limit)."`
+	UploadKbps           int           `placeholder:"N" help:"A cap on the traffic to all players together, in kbit/s (default: what the line is found to carry)."`
 	TickRate             int           `default:"${tick_rate}" help:"Ticks a second."`
 	MaxPlayers           int           `default:"${max_players}" help:"Players on the server."`
 	MaxPlayersPerAddress int           `default:"32" help:"Players from one public address, or 0 for no limit."`

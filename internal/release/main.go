@@ -105,7 +105,7 @@ func (r release) save(f file) error {
 
 // readPapers returns the licence and the documentation, without what editors and file managers hide there.
 func readPapers(root fs.FS) (papers []file, err error) {
-	for _, start := range []string{"LICENSE", "README.md", "docs"} {
+	for _, start := range []string{"LICENSE", "README.md", "CHANGELOG.md", "docs"} {
 		err := fs.WalkDir(root, start, func(name string, entry fs.DirEntry, err error) error {
 			if err != nil || entry.IsDir() || strings.Contains(name, "/.") {
 				return err

@@ -90,7 +90,7 @@ func TestHostsArchiveIsWholeReproducibleAndRuns(t *testing.T) {
 			testkit.Must(t, os.WriteFile(program, f.data, f.mode()))
 		}
 	}
-	for _, paper := range []string{"LICENSE", "README.md", "docs/hosting.md", "docs/battlesync.service"} {
+	for _, paper := range []string{"LICENSE", "README.md", "CHANGELOG.md", "docs/hosting.md", "docs/battlesync.service"} {
 		if contents[paper] == "" {
 			t.Errorf("%s is missing", paper)
 		}

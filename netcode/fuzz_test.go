@@ -237,6 +237,8 @@ func FuzzSealedFrames(f *testing.F) {
 		f.Add([]byte(conversation), true)
 		f.Add([]byte(testkit.Script{}.Then(moved|slow|flush, frames...).Then(closing|flush, frames...)), false)
 	}
+	repeat := func(body string) []byte { return append(appendFrameHeader(nil, frameRepeat, len(body)), body...) }
+	f.Add([]byte(conversation.Then(flush, repeat("\x01\x00\x00\x00\x02hi")...).Then(flush, repeat("\xff\xff\xff\x7f!")...).Then(flush, repeat("\x00")...)), true)
 	f.Fuzz(func(t *testing.T, script []byte, accepted bool) {
 		synctest.Test(t, func(t *testing.T) {
 			here, there := newHandEnd(t, Config{}), newHandEnd(t, Config{})
@@ -244,6 +246,7 @@ func FuzzSealedFrames(f *testing.F) {
 			feed := &tallyFeed{t: t, unsettled: map[uint64]bool{}}
 			c.SetFeed(feed)
 			c.SetBudget(budgetKbps)
+			c.SetTick(time.Second / 30) // so that it repeats its events
 			c.LimitMessages(limitBytes)
 			c.Send(Events, make([]byte, 3000))
 			c.Send(Bulk, make([]byte, 50_000))
@@ -331,6 +334,8 @@ func checkWellFormed(t *testing.T, peer *Conn, datagrams [][]byte) {
 			var body []byte
 			if kind, body, frames, ok = cutFrame(frames); kind == frameEvents || kind == frameBulk {
 				ok = peer.streams[kind-frameEvents].input(body)
+			} else if kind == frameRepeat {
+				ok = peer.streams[Events].inputRepeat(body)
 			}
 		}
 		if !ok {

@@ -77,19 +77,34 @@ func TestSweepPlotsEachBudget(t *testing.T) {
 	expectInFile(t, plot, `class="dot first"`)
 }
 
+func TestSweepAndCompareTakeTheFieldBattle(t *testing.T) {
+	t.Parallel()
+	var curve bench.Curve
+	tinyBench(t, &curve, "bench", "sweep", "--scenario=field", "--budgets=500", "--host-upload-kbps=3000")
+	if p := curve.Points; len(p) != 1 || p[0].StancesSent == 0 || p[0].PlayersAtEnd != 3 {
+		t.Errorf("got %+v", p)
+	}
+	var c bench.Comparison
+	tinyBench(t, &c, "bench", "compare", "--scenario=field", "--runs=1", "--only=battlesync,relay")
+	expectMeasured(t, &c, 2)
+}
+
 func TestBenchRefusesBadFlagsBeforeItRuns(t *testing.T) {
 	t.Parallel()
 	dir := t.TempDir()
 	old, fresh := filepath.Join(dir, "old"), filepath.Join(dir, "fresh")
 	testkit.Must(t, os.WriteFile(old, []byte("kept"), 0o600))
 	for want, args := range map[string][]string{
-		"--report: open":  {"--report", filepath.Join(dir, "missing", "page.html")},
-		"--plot: open":    {"sweep", "--plot", dir},
-		"already given":   {"--trace", old, "--report", old},
-		"--report: ":      {"sweep", "--plot", fresh, "--report", fresh},
-		"--budgets has 0": {"sweep", "--budgets=0,200", "--report", fresh},
-		"--runs is 0":     {"compare", "--runs=0", "--report", old},
-		`--only has "x"`:  {"compare", "--only=x"},
+		"--report: open":           {"--report", filepath.Join(dir, "missing", "page.html")},
+		"--plot: open":             {"sweep", "--plot", dir},
+		"already given":            {"--trace", old, "--report", old},
+		"--report: ":               {"sweep", "--plot", fresh, "--report", fresh},
+		"--budgets has 0":          {"sweep", "--budgets=0,200", "--report", fresh},
+		"needs --scenario field":   {"--stance-rate=2"},
+		"--stance-rate is -1":      {"--scenario=field", "--stance-rate=-1"},
+		"needs --host-upload-kbps": {"--host-queue=1s"},
+		"--runs is 0":              {"compare", "--runs=0", "--report", old},
+		`--only has "x"`:           {"compare", "--only=x"},
 	} {
 		cmd, complaint := command(t, append([]string{"bench"}, args...)...)
 		if err := cmd.Run(); err == nil || !strings.Contains(complaint.String(), want) || strings.Contains(complaint.String(), "connecting") {

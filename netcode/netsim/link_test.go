@@ -63,3 +63,32 @@ func TestJitterDelaysReordersAndRepeatsWithItsSeed(t *testing.T) {
 		t.Error("the order does not follow from the seed")
 	}
 }
+
+func TestLinksThatShareABottleneckShareItsRateAndQueue(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		var network Network
+		link := Link{Shared: &Bottleneck{RateKbps: 800, Queue: 100 * time.Millisecond}}
+		to := netip.MustParseAddrPort("192.0.2.1:1")
+		receiver := network.Listen(to)
+		first, second := Shape(network.Listen(netip.MustParseAddrPort("192.0.2.2:1")), link, 1), Shape(network.Listen(netip.MustParseAddrPort("192.0.2.3:1")), link, 2)
+		go func() {
+			// Either alone would just fit.
+			for range 1000 {
+				_, _ = first.WriteToUDPAddrPort(make([]byte, 72), to)
+				_, _ = second.WriteToUDPAddrPort(make([]byte, 72), to)
+				time.Sleep(time.Millisecond)
+			}
+			time.Sleep(time.Second)
+			_, _, _ = first.Close(), second.Close(), receiver.Close()
+		}()
+		arrived := 0
+		for buffer := make([]byte, 100); ; arrived++ {
+			if _, _, err := receiver.ReadFromUDPAddrPort(buffer); err != nil {
+				break
+			}
+		}
+		if arrived < 1095 || arrived > 1105 {
+			t.Errorf("%d arrived, want the 1,000 of one second and the 100 of the queue", arrived)
+		}
+	})
+}

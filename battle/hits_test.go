@@ -87,6 +87,9 @@ func gallopPast(a *arena, ticksAfter, sentUntil int) agentmap.Index {
 		a.wait(1)
 		a.red.moveTo(sword, 0, 0)
 		a.blue.upload(index, motion.Sample{Tick: a.now, State: motion.State{Position: man(float64(tick)*metresPerTick, 1).At.Position, Velocity: [3]int16{179}}})
+		for range logChunkEntries / rate { // as other agents would, so that the log forgets on time
+			a.positions.append(&pastPosition{}, a.now)
+		}
 		if tick <= sentUntil {
 			a.red.sees(index)
 		}
@@ -117,18 +120,19 @@ func TestAClaimIsJudgedByWhatItsSenderWasSent(t *testing.T) {
 	// The horse is shown for a second past its last sample, and then stands still.
 	const lastToEndNearby = -motion.HorizonTicks
 	for name, c := range map[string]struct {
-		sincePass, sentUntil int
-		want                 wire.Reason
+		sincePass, sentUntil, claimAge int
+		want                           wire.Reason
 	}{
-		"shown standing here for 5 s":              {5 * rate, lastToEndNearby, ""},
-		"known to have been sent on its way":       {5 * rate, 2 * rate, wire.ReasonOutOfReach},
-		"sent all along":                           {5 * rate, 5 * rate, wire.ReasonOutOfReach},
-		"sent nothing for longer than the history": {14 * rate, lastToEndNearby, wire.ReasonOutOfReach},
+		"shown standing here for 5 s":              {5 * rate, lastToEndNearby, 0, ""},
+		"the same, and then held up for 9 s":       {14 * rate, lastToEndNearby, 9 * rate, ""},
+		"known to have been sent on its way":       {5 * rate, 2 * rate, 0, wire.ReasonOutOfReach},
+		"sent all along":                           {5 * rate, 5 * rate, 0, wire.ReasonOutOfReach},
+		"sent nothing for longer than the history": {14 * rate, lastToEndNearby, 0, wire.ReasonOutOfReach},
 	} {
 		a := newArena(t)
 		victim := gallopPast(a, c.sincePass, c.sentUntil)
-		a.red.swing(sword)
-		expect(a, name, a.red.claim(wire.Hit{Victim: victim, Damage: 1, ViewLagTicks: 6}, 0), c.want)
+		a.red.say(&wire.Action{Tick: uint32(a.now.Add(-c.claimAge))})
+		expect(a, name, a.red.claim(wire.Hit{Victim: victim, Damage: 1, ViewLagTicks: 6}, c.claimAge), c.want)
 	}
 }
 

@@ -107,7 +107,7 @@ func (r *Rules) Check() error {
 
 // The limits that follow from the network, not from the game.
 const (
-	// historySpan is how old a claim may be, and how long the dead are remembered.
+	// historySpan is how old a claim may be, how stale the picture that it was aimed by, and how long the dead are remembered.
 	historySpan = 10 * time.Second
 	maxRewind   = time.Second
 	// swingSpan is how long after its swing a hit may land.

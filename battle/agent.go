@@ -26,7 +26,7 @@ type agent struct {
 	stanceTrack stance.Track
 
 	troop        *wire.TroopCount
-	formerOwners []wire.ClientID
+	formerOwners []formerOwner
 	// declared holds its present health and shields.
 	declared wire.Agent
 	visuals  *look // nil until they have come

@@ -109,7 +109,7 @@ func New(setup Setup, now motion.Tick) *Battle {
 func (b *Battle) Begin(now motion.Tick) {
 	b.now, b.violations, b.strikes = now, b.violations[:0], b.strikes[:0]
 	b.recycleEvents()
-	b.positions.forget(now.Add(-b.ticks(2*historySpan + maxRewind))) // the oldest claim, its rewind, and the stalest picture
+	b.positions.forget(now.Add(-b.ticks(stalestPicture + maxRewind)))
 	for len(b.removed) > 0 && now.Since(b.removed[0].removedAt) > b.ticks(historySpan) {
 		b.fates.add(b.removed[0], now)
 		delete(b.agents, b.removed[0].id)

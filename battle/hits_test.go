@@ -127,7 +127,7 @@ func TestAClaimIsJudgedByWhatItsSenderWasSent(t *testing.T) {
 		"the same, and then held up for 9 s":       {14 * rate, lastToEndNearby, 9 * rate, ""},
 		"known to have been sent on its way":       {5 * rate, 2 * rate, 0, wire.ReasonOutOfReach},
 		"sent all along":                           {5 * rate, 5 * rate, 0, wire.ReasonOutOfReach},
-		"sent nothing for longer than the history": {14 * rate, lastToEndNearby, 0, wire.ReasonOutOfReach},
+		"sent nothing for longer than the history": {24 * rate, lastToEndNearby, 0, wire.ReasonOutOfReach},
 	} {
 		a := newArena(t)
 		victim := gallopPast(a, c.sincePass, c.sentUntil)

@@ -17,15 +17,21 @@ const (
 // ride ties a man and a horse together.
 type ride struct {
 	mounted bool
-	// horse is a man's present or last one, from mountedAt until dismountedAt.
-	horse                   *agent
+	// horse is a man's present or last one, from mountedAt until dismountedAt. He rode formerHorse before that.
+	horse, formerHorse      *agent
 	mountedAt, dismountedAt motion.Tick
 	// rider is a horse's present one.
 	rider *agent
 }
 
 func (a *agent) getOn(horse *agent, at motion.Tick) {
+	a.formerHorse = a.horse
 	a.mounted, a.horse, a.mountedAt, horse.rider = true, horse, at, a
+}
+
+// hasChangedRideSince reports whether a man has mounted or dismounted after a tick.
+func (a *agent) hasChangedRideSince(tick motion.Tick) bool {
+	return a.horse != nil && (a.mountedAt.Since(tick) > 0 || !a.mounted && a.dismountedAt.Since(tick) > 0)
 }
 
 // bodyAt returns whose position was the agent's at a tick: its own, or its horse's.

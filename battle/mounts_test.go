@@ -43,18 +43,24 @@ func TestAWalkThatEndedInARefusedMountingIsNoJump(t *testing.T) {
 	expect(a, "the correction", firstCorrection(a.red), "")
 }
 
-func TestAnOwnerMayShowARiderOnFootUntilItHearsOfHisMounting(t *testing.T) {
+func TestARiderMayBeShownWhereHeMountedUntilTheNewsHasCome(t *testing.T) {
 	a := newArena(t, func(r *Rules) { r.FriendlyFire = true })
 	const comrade = foe + 3
 	a.red.field(man(-1, 0))
 	a.red.say(&wire.Mount{Rider: sword, Horse: horse, On: true, Tick: uint32(a.now)})
 	a.red.drive(horse, 2*rate, 0.3, 0)
-	a.red.moveTo(comrade, -1, 0)
-	a.red.swing(comrade)
-	expect(a, "the verdict on a blow at where he mounted", a.red.hit(comrade, sword, 1), "")
-	a.wait(10 * rate)
-	a.red.moveTo(horse, 18, 0)
-	a.red.moveTo(comrade, -1, 0)
-	a.red.swing(comrade)
-	expect(a, "the verdict long after", a.red.hit(comrade, sword, 1), wire.ReasonOutOfReach)
+	strike := func(afterS int) [2]wire.Reason {
+		for range afterS * rate {
+			a.wait(1)
+			a.red.moveTo(horse, 18, 0)
+			a.red.moveTo(comrade, -1, 0)
+			a.blue.moveTo(0, 2, 0)
+			a.blue.sees(swordToBlue)
+		}
+		a.red.swing(comrade)
+		a.blue.swing(0)
+		return [2]wire.Reason{a.red.hit(comrade, sword, 1), a.blue.hit(0, swordToBlue, 1)}
+	}
+	expect(a, "the verdicts on his owner's blow and a foe's", strike(3), [2]wire.Reason{})
+	expect(a, "those long after", strike(6), [2]wire.Reason{wire.ReasonOutOfReach, wire.ReasonOutOfReach})
 }

@@ -108,9 +108,8 @@ func (b *Battle) handOver(a *agent) {
 		if from.Viewing() && from.knows(a) {
 			from.startStreaming(a)
 		}
-		if !a.wasOwnedBy(from) {
-			a.formerOwners = append(a.formerOwners, from.info.ID)
-		}
+		a.formerOwners = slices.DeleteFunc(a.formerOwners, func(o formerOwner) bool { return o.client == from.info.ID })
+		a.formerOwners = append(a.formerOwners, formerOwner{from.info.ID, b.now})
 	}
 	a.owner = to
 	a.restartStream()
@@ -125,4 +124,16 @@ func (b *Battle) handOver(a *agent) {
 	a.spareClimbM = a.spareRunM
 }
 
-func (a *agent) wasOwnedBy(m *Member) bool { return slices.Contains(a.formerOwners, m.info.ID) }
+type formerOwner struct {
+	client wire.ClientID
+	until  motion.Tick
+}
+
+func (a *agent) wasOwnedBy(m *Member) bool {
+	return slices.ContainsFunc(a.formerOwners, func(o formerOwner) bool { return o.client == m.info.ID })
+}
+
+// wasTakenSince reports whether a member has lost the agent after a tick.
+func (a *agent) wasTakenSince(m *Member, tick motion.Tick) bool {
+	return slices.ContainsFunc(a.formerOwners, func(o formerOwner) bool { return o.client == m.info.ID && o.until.Since(tick) > 0 })
+}

@@ -219,6 +219,28 @@ func TestCaretakersMessagesInFlightAreNoFault(t *testing.T) {
 	expect(a, "what was applied", len(a.objects[1].State)+len(a.parties), 2)
 }
 
+func TestACaretakerMayStrikeAManWhereItsOwnGameHasTakenHim(t *testing.T) {
+	a := newArena(t)
+	green := a.seat(3, wire.Attackers)
+	green.field(man(-30, 0))
+	a.wait(1)
+	a.drop(a.red)
+	a.wait(1)
+	a.red.resume(sword, horse, foe)
+	const swordToGreen = 1
+	strike := func(afterS int) wire.Reason {
+		for range afterS * rate {
+			a.wait(1)
+			green.moveTo(0, -30, 0)
+			green.sees(swordToGreen)
+		}
+		green.swing(0)
+		return green.hit(0, swordToGreen, 1)
+	}
+	expect(a, "the verdict while it may not have heard", strike(5), "")
+	expect(a, "the verdict long after", strike(6), wire.ReasonOutOfReach)
+}
+
 func TestDeathInAnUnansweredWaveIsToldAsItWas(t *testing.T) {
 	a := newArena(t)
 	a.red.field(man(0, 0))

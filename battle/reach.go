@@ -1,6 +1,7 @@
 package battle
 
 import (
+	"cmp"
 	"math"
 
 	"github.com/battlesync/battlesync/netcode/motion"
@@ -63,32 +64,51 @@ func (b *Battle) distanceTo(t target, from motion.Vec3, s sight, enoughM float64
 	}
 	if a.owner == s.member { // a game sees its own agents as they are
 		to := b.standpointOf(a, s.at)
-		if a.mounted && s.at.Since(a.mountedAt) <= b.ticks(historySpan) { // it may keep him on foot until it has the answer
-			onFoot := b.standpointOf(a, a.mountedAt.Add(-1))
-			if from.Distance(onFoot.position) < from.Distance(to.position) {
-				to = onFoot
-			}
-		}
-		return from.Distance(to.position), to.slackM
+		distanceM, slackM = from.Distance(to.position), to.slackM
+	} else {
+		distanceM, slackM = b.distanceShown(a.bodyAt(b.seenAt(s)), from, s, 0)
 	}
-	distanceM, slackM = b.distanceShown(a, from, s, 0)
 	if distanceM <= enoughM+slackM {
 		return distanceM, slackM
 	}
-	return b.distanceShown(a, from, s, b.stalenessOf(a, s))
+	otherM, otherSlackM := b.distanceInOldPicture(a, from, s)
+	if otherM-otherSlackM < distanceM-slackM {
+		return otherM, otherSlackM
+	}
+	return distanceM, slackM
 }
 
-func (b *Battle) distanceShown(a *agent, from motion.Vec3, s sight, staleness Staleness) (distanceM, slackM float64) {
-	seenAt, usual := b.seenAt(s), b.UsualStaleness()
-	// Around a mounting or a dismounting, the viewer may have shown him on either body.
+// distanceInOldPicture allows for the movement and the news that a member may not have had yet.
+func (b *Battle) distanceInOldPicture(a *agent, from motion.Vec3, s sight) (distanceM, slackM float64) {
+	seenAt, unheardSince := b.seenAt(s), s.at.Add(-b.ticks(historySpan))
+	if a.wasTakenSince(s.member, unheardSince) || a.mounted && a.horse.wasTakenSince(s.member, unheardSince) {
+		return 0, 0 // its game has gone on moving him, and the server has not been told where to
+	}
+	bodies, staleness := []*agent{a.bodyAt(seenAt)}, b.stalenessOf(a, s)
+	if a.hasChangedRideSince(unheardSince) {
+		bodies = append(bodies, a, a.horse, cmp.Or(a.formerHorse, a))
+	} else if a.owner == s.member {
+		return math.Inf(1), 0
+	}
 	distanceM = math.Inf(1)
-	for _, body := range [...]*agent{a.bodyAt(seenAt), a.bodyAt(seenAt.Add(-int(max(staleness, usual))))} {
-		nearestM, isGuess := body.history.nearestShown(from, seenAt, s.at, int(staleness))
-		bodySlackM := b.speedPerTick(body)
-		if isGuess && staleness > usual { // the viewer's own sample may be one that the history has left out
-			bodySlackM *= 1 + historyStrideTicks
+	for _, body := range bodies {
+		bodyStaleness := staleness
+		if body.mounted { // he is shown by a sample from before he mounted
+			bodyStaleness += Staleness(max(seenAt.Since(body.mountedAt), 0))
 		}
-		distanceM, slackM = min(distanceM, nearestM), max(slackM, bodySlackM)
+		bodyM, bodySlackM := b.distanceShown(body, from, s, bodyStaleness)
+		if bodyM-bodySlackM < distanceM-slackM {
+			distanceM, slackM = bodyM, bodySlackM
+		}
+	}
+	return distanceM, slackM
+}
+
+func (b *Battle) distanceShown(body *agent, from motion.Vec3, s sight, staleness Staleness) (distanceM, slackM float64) {
+	distanceM, isGuess := body.history.nearestShown(from, b.seenAt(s), s.at, int(staleness))
+	slackM = b.speedPerTick(body)
+	if isGuess && staleness > b.UsualStaleness() { // the viewer's own sample may be one that the history has left out
+		slackM *= 1 + historyStrideTicks
 	}
 	return distanceM, slackM + viewSlackM
 }

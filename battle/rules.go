@@ -107,8 +107,10 @@ func (r *Rules) Check() error {
 
 // The limits that follow from the network, not from the game.
 const (
-	// historySpan is how old a claim may be, how stale the picture that it was aimed by, and how long the dead are remembered.
+	// historySpan is how old a claim may be, how late its sender may hear news, and how long the dead are remembered.
 	historySpan = 10 * time.Second
+	// stalestPicture is how old the positions may be that a claim was aimed by, when it arrives.
+	stalestPicture = 20 * time.Second
 	maxRewind   = time.Second
 	// swingSpan is how long after its swing a hit may land.
 	swingSpan = 3 * time.Second

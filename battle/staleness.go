@@ -57,7 +57,7 @@ func (b *Battle) stalenessOf(a *agent, s sight) Staleness {
 }
 
 func (b *Battle) lookUpStaleness(a *agent, s sight) Staleness {
-	m, seenAt, longest := s.member, b.seenAt(s), Staleness(b.ticks(historySpan))
+	m, seenAt, longest := s.member, b.seenAt(s), Staleness(b.ticks(stalestPicture))
 	if !m.Follows(wire.TopicMovement) || !a.alive {
 		return b.UsualStaleness()
 	}
@@ -73,7 +73,7 @@ func (b *Battle) lookUpStaleness(a *agent, s sight) Staleness {
 		return max(heldFor(a), b.UsualStaleness())
 	}
 	staleness := heldFor(body)
-	if body == a && a.horse != nil && a.dismountedAt.Since(seenAt) > -int(longest) { // he may still have been shown on his horse
+	if body == a && a.horse != nil && a.hasChangedRideSince(s.at.Add(-b.ticks(historySpan))) { // he may still have been shown on his horse
 		return max(staleness, b.UsualStaleness())
 	}
 	return staleness

@@ -27,6 +27,16 @@ func (b battleUser) hear(messages ...wire.Message) {
 	}
 }
 
+// hearSample is of agent 0.
+func (b battleUser) hearSample(sample motion.Sample) {
+	var table motion.Table
+	server, frame := motion.NewSender(&table, 30, motion.Download), make([]byte, 1000)
+	server.Add(table.Add(sample), 0)
+	server.Rank(sample.Tick, nil, 0)
+	server.Allow(len(frame))
+	b.onMovement(frame[:server.Fill(0, frame)], time.Now())
+}
+
 func TestWhoLeavesDuringABreakIsGoneForAGameThatIsStillLoading(t *testing.T) {
 	b := offlineBattle()
 	b.hear(&wire.Member{ID: 1}, &wire.Member{ID: 2}, &wire.Stage{Host: 1})
@@ -77,12 +87,7 @@ func TestMovementThatOvertakesAWavesAnswerIsKept(t *testing.T) {
 	wave, err := b.Reinforce(Army{Agents: []Recruit{{Health: 1}}})
 	testkit.Must(t, err)
 
-	var table motion.Table
-	server, now, frame := motion.NewSender(&table, 30, motion.Download), motion.Tick(b.now()), make([]byte, 1000)
-	server.Add(table.Add(motion.Sample{Tick: now, State: motion.State{Position: Vec3{X: 1}.Steps()}}), 0)
-	server.Rank(now, nil, 0)
-	server.Allow(len(frame))
-	b.onMovement(frame[:server.Fill(0, frame)], time.Now())
+	b.hearSample(motion.Sample{Tick: motion.Tick(b.now()), State: motion.State{Position: Vec3{X: 1}.Steps()}})
 	b.hear(&wire.Fielded{Wave: uint32(wave), Party: 1}, &wire.Party{ID: 1, Owner: 2, Tenure: 1})
 	if seen, _ := b.Sample(0, time.Now()); seen.Position.X != 1 {
 		t.Errorf("it is shown at %v", seen.Position)
@@ -116,5 +121,26 @@ func TestCompanyThatCameInABreakIsToldNoOldPositions(t *testing.T) {
 	b.hear(&wire.Resumed{}, &wire.Stage{})
 	if b.movers[0].streaming {
 		t.Error("the agent was uploaded before the server had described it")
+	}
+}
+
+func TestARiderWhoseSamplesOvertakeHisMountingWaitsWhereHeStood(t *testing.T) {
+	for _, hasRidden := range []bool{false, true} {
+		b := offlineBattle()
+		b.entered = true
+		now := motion.Tick(b.now())
+		b.hear(&wire.Party{ID: 1, Owner: 2}, &wire.Spawned{Next: 2, Agents: []wire.Spawn{
+			{Party: 1, Agent: wire.Agent{Health: 1}}, {Index: 1, Party: 1, Agent: wire.Agent{Health: 1, Kind: Horse}},
+		}})
+		if hasRidden {
+			b.hear(&wire.Mount{Horse: 1, On: true, Party: 1, Tick: uint32(now - 40)}, &wire.Mount{Horse: 1, Party: 1, Tick: uint32(now - 30)})
+		}
+		onFoot, riding := motion.Sample{Tick: now - 20, State: motion.State{Position: Vec3{X: 50}.Steps()}}, motion.Sample{Tick: now - 10}
+		riding.Ride(onFoot.Position)
+		b.hearSample(onFoot)
+		b.hearSample(riding)
+		if seen, _ := b.Sample(0, time.Now()); seen.Position.X != 50 {
+			t.Errorf("he is shown at %v; he has ridden before: %v", seen.Position, hasRidden)
+		}
 	}
 }

@@ -79,11 +79,8 @@ func (a *agent) poseAt(moment motion.Moment) Pose {
 	if !moved {
 		pose = a.lastPose
 	}
-	if a.horse == nil {
-		if riding {
-			return a.lastPose // its mounting is still on the way
-		}
-		return pose
+	if riding && a.awaitsMounting(moment.Tick) {
+		return a.lastPose
 	}
 	if !riding && a.Mounted && moment.Since(a.mountedAt) >= 0 {
 		pose.Yaw, riding = 0, true // its first sample as a rider is
@@ -92,6 +89,19 @@ func (a *agent) poseAt(moment motion.Moment) Pose {
 		return pose.OnMount(a.horse.poseAsMount(moment))
 	}
 	return pose
+}
+
+// awaitsMounting reports whether a rider's samples have overtaken the news of his horse. He then waits where he last stood.
+func (a *agent) awaitsMounting(tick motion.Tick) bool {
+	if a.Mounted {
+		return false
+	}
+	onFoot := a.track.LastOnFoot(tick)
+	if onFoot == nil || a.horse != nil && onFoot.Tick.Since(a.mountedAt) <= 0 {
+		return a.horse == nil
+	}
+	a.lastPose = onFoot.Pose()
+	return true
 }
 
 // FocusOn has the agents around one agent shown best. The default is this client's oldest living agent.

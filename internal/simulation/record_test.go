@@ -122,6 +122,9 @@ func (r *record) mayBeGone(agent seen, seenAt, at time.Duration) bool {
 	if agent.name == "" {
 		return false
 	}
+	if agent.party.Gone { // the removal of its agents is on its way
+		return true
+	}
 	for _, goneAt := range r.departures[agent.party.ID] {
 		if goneAt > seenAt && goneAt <= at {
 			return true

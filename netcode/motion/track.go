@@ -72,6 +72,16 @@ func (t *Track) around(tick Tick) (before, after *Sample) {
 	return before, after
 }
 
+// LastOnFoot returns the latest sample up to a tick that is not a rider's, or nil.
+func (t *Track) LastOnFoot(tick Tick) *Sample {
+	for back := t.later(tick); back < t.count; back++ {
+		if sample := t.at(back); !sample.Riding() {
+			return sample
+		}
+	}
+	return nil
+}
+
 // HideStale stops showing what is too old now, for an agent whose samples had stopped coming.
 // If none comes within waitTicks, the sender's present word had come already, and is shown again.
 func (t *Track) HideStale(now Tick, waitTicks int) {

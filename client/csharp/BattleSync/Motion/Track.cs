@@ -28,6 +28,18 @@ internal sealed class Track
         return later < count && sample.Tick == tick;
     }
 
+    /// <summary>Finds the latest sample up to a tick that is not a rider's.</summary>
+    public bool TryFindOnFoot(uint tick, out Sample sample)
+    {
+        int older = CountAfter(tick);
+        while (older < count && Back(older).IsRiding)
+        {
+            older++;
+        }
+        sample = Back(older);
+        return older < count;
+    }
+
     /// <summary>Returns whether the sample is now the newest.</summary>
     public bool Add(in Sample sample, bool replace)
     {

@@ -5,6 +5,8 @@ namespace BattleSync.Scenes;
 /// <summary>An agent as the server has told it, which may be ahead of what the game has polled.</summary>
 internal sealed class MirrorAgent(uint index, ChangedAgents changed)
 {
+    private Pose lastPose;
+
     public uint Index { get; } = index;
 
     /// <summary>Whoever changes it calls NoteChange, or sets a property that does.</summary>
@@ -46,10 +48,10 @@ internal sealed class MirrorAgent(uint index, ChangedAgents changed)
     /// <summary>Stands in while the track is empty.</summary>
     public Pose LastPose
     {
-        get;
+        get => lastPose;
         set
         {
-            field = value;
+            lastPose = value;
             NoteChange();
         }
     }
@@ -116,20 +118,35 @@ internal sealed class MirrorAgent(uint index, ChangedAgents changed)
             return;
         }
         FitOwnCurve(tick, ref curve);
-        if (LastMount is not null && (curve.IsRiding || Mount is not null && tick.Since(MountedAt) >= 0))
+        if (curve.IsRiding && AwaitsMounting(tick))
+        {
+            curve.Hold(tick, lastPose, lasts: false);
+        }
+        else if (LastMount is not null && (curve.IsRiding || Mount is not null && tick.Since(MountedAt) >= 0))
         {
             Curve mount = default;
             LastMount.FitOwnCurve(tick, ref mount);
             curve.Ride(mount);
         }
-        else if (curve.IsRiding) // its mounting is still on the way
-        {
-            curve.Hold(tick, LastPose, lasts: false);
-        }
         else if (Mount is not null)
         {
             curve.EndAt(MountedAt);
         }
+    }
+
+    /// <summary>Whether a rider's samples have overtaken the news of his horse. He then waits where he last stood.</summary>
+    private bool AwaitsMounting(uint tick)
+    {
+        if (Mount is not null)
+        {
+            return false;
+        }
+        if (!Track.TryFindOnFoot(tick, out var onFoot) || LastMount is not null && onFoot.Tick.Since(MountedAt) <= 0)
+        {
+            return LastMount is null;
+        }
+        lastPose = onFoot.Predict(0);
+        return true;
     }
 
     /// <summary>Looks at no mount, so that nothing that a server says can make a loop. It also serves a horse that is gone.</summary>

@@ -24,6 +24,27 @@ internal static class PlacementTests
     }
 
     [Test]
+    private static void ARiderWhoseSamplesOvertakeHisMountingWaitsWhereHeStood()
+    {
+        using var offline = new OfflineGame();
+        var (game, frame) = (offline.Enter(), new byte[1200]);
+        uint tick = offline.Scene.Now.Tick - 50;
+        offline.Tell(OfflineGame.Spawn(0, 2));
+        var riding = new Sample { Tick = tick + 10 };
+        riding.Ride(default);
+        foreach (var sample in new[] { new Sample { Tick = tick, X = 50 * Sample.StepsPerMetre }, riding })
+        {
+            var sender = new Sender(30, everySample: false);
+            sender.Add(0, sample);
+            sender.Allow(sender.Rank(sample.Tick, []));
+            offline.Scene.Receive(new ArraySegment<byte>(frame, 0, sender.Fill(0, frame, 0, frame.Length)), Clock.Now);
+        }
+        offline.Tell(new W.Action { Tick = tick + 12, Unplaced = true });
+        offline.Client.Poll();
+        Check.Equal(50f, game.Actions.Single().Action.Pose.Position.X);
+    }
+
+    [Test]
     private static void ABlowSaysWhereItsAttackerIsNow()
     {
         using var offline = new OfflineGame();

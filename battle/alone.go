@@ -30,13 +30,28 @@ func (b *Battle) unwatched(m *Member) bool {
 	return b.Alone() || m.wasAlone && b.now.Since(m.aloneUntil) < b.ticks(catchUpSpan)
 }
 
+// hasYetToReappear reports whether no sample of an agent has come since its owner was alone. On a narrow link that can take long.
+func (b *Battle) hasYetToReappear(a *agent) bool {
+	m := a.owner
+	return m != nil && m.wasAlone && !a.streamed && a.spentThrough.Since(m.aloneUntil) < b.ticks(maxRewind)
+}
+
+// isBlind reports whether a blow is between things of one member's whose places the server has not been told.
+func (b *Battle) isBlind(w *blow) bool {
+	m := w.member
+	if w.agent == nil {
+		return b.ownerOf(w.object) == m && b.unwatched(m)
+	}
+	return w.agent.owner == m && (b.unwatched(m) || b.hasYetToReappear(w.agent.bodyAt(w.at)) || b.hasYetToReappear(w.attacker.bodyAt(w.at)))
+}
+
 // mayReappear grants an agent one jump to wherever it has got while its owner was alone.
 func (b *Battle) mayReappear(a *agent) bool {
 	m := a.owner
 	if b.Alone() {
 		return true
 	}
-	if !m.wasAlone || a.streamed || a.spentThrough.Since(m.aloneUntil) >= b.ticks(maxRewind) {
+	if !b.hasYetToReappear(a) {
 		return false
 	}
 	a.spentThrough = motion.Later(a.spentThrough, m.aloneUntil) // the time alone is spent with it

@@ -129,6 +129,24 @@ func TestHavingBeenAloneExcusesOneJumpAndNoBlowOnAnother(t *testing.T) {
 	expect(a, "corrections of a second jump", len(take[*wire.Correction](first)), 1)
 }
 
+func TestOwnMenMayStrikeEachOtherUntilTheirFirstSamplesInCompany(t *testing.T) {
+	settings := setup(DefaultRules())
+	settings.Venue = FightingPlace
+	a := &arena{T: t, Battle: New(settings, 0)}
+	first := a.seat(1, wire.NoSide)
+	first.field(man(0, 0), man(200, 0))
+	a.wait(30 * rate)
+	a.seat(2, wire.NoSide).field(man(0, 0))
+	a.wait(8 * rate) // in which a narrow link brings no sample
+	first.swing(0)
+	expect(a, "the verdict before their samples", first.hit(0, 1, 10), "")
+	first.moveTo(0, 0, 0)
+	first.moveTo(1, 200, 0)
+	a.wait(1)
+	first.swing(0)
+	expect(a, "the verdict after them", first.hit(0, 1, 10), wire.ReasonOutOfReach)
+}
+
 func TestSubscribingAgainAndAgainQueuesVisualsOnce(t *testing.T) {
 	a := loading(t)
 	dressed := man(0, 0)

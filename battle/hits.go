@@ -34,7 +34,7 @@ func (b *Battle) hit(m *Member, claim *wire.Hit) {
 		b.refuse(m, refusal(f))
 		return
 	}
-	w.blind = b.unwatched(m) && (w.agent != nil && w.agent.owner == m || w.agent == nil && b.ownerOf(w.object) == m)
+	w.blind = b.isBlind(&w)
 	f := exceeds(wire.ReasonTooOld, b.seconds(b.now.Since(w.at)), historySpan.Seconds())
 	if w.shot == nil { // an arrow lands whatever has become of its archer
 		f = cmp.Or(f, b.checkAlive(w.attacker, w.at))

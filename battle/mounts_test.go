@@ -62,5 +62,5 @@ func TestARiderMayBeShownWhereHeMountedUntilTheNewsHasCome(t *testing.T) {
 		return [2]wire.Reason{a.red.hit(comrade, sword, 1), a.blue.hit(0, swordToBlue, 1)}
 	}
 	expect(a, "the verdicts on his owner's blow and a foe's", strike(3), [2]wire.Reason{})
-	expect(a, "those long after", strike(6), [2]wire.Reason{wire.ReasonOutOfReach, wire.ReasonOutOfReach})
+	expect(a, "those long after", strike(16), [2]wire.Reason{wire.ReasonOutOfReach, wire.ReasonOutOfReach})
 }

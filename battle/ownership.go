@@ -130,10 +130,16 @@ type formerOwner struct {
 }
 
 func (a *agent) wasOwnedBy(m *Member) bool {
-	return slices.ContainsFunc(a.formerOwners, func(o formerOwner) bool { return o.client == m.info.ID })
+	_, lost := a.lostBy(m)
+	return lost
 }
 
-// wasTakenSince reports whether a member has lost the agent after a tick.
-func (a *agent) wasTakenSince(m *Member, tick motion.Tick) bool {
-	return slices.ContainsFunc(a.formerOwners, func(o formerOwner) bool { return o.client == m.info.ID && o.until.Since(tick) > 0 })
+// lostBy returns when a member last lost the agent.
+func (a *agent) lostBy(m *Member) (at motion.Tick, lost bool) {
+	for _, former := range a.formerOwners {
+		if former.client == m.info.ID {
+			return former.until, true
+		}
+	}
+	return 0, false
 }

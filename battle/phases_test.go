@@ -238,7 +238,7 @@ func TestACaretakerMayStrikeAManWhereItsOwnGameHasTakenHim(t *testing.T) {
 		return green.hit(0, swordToGreen, 1)
 	}
 	expect(a, "the verdict while it may not have heard", strike(5), "")
-	expect(a, "the verdict long after", strike(6), wire.ReasonOutOfReach)
+	expect(a, "the verdict long after", strike(16), wire.ReasonOutOfReach)
 }
 
 func TestDeathInAnUnansweredWaveIsToldAsItWas(t *testing.T) {

@@ -80,10 +80,7 @@ func (b *Battle) distanceTo(t target, from motion.Vec3, s sight, enoughM float64
 
 // distanceInOldPicture allows for the movement and the news that a member may not have had yet.
 func (b *Battle) distanceInOldPicture(a *agent, from motion.Vec3, s sight) (distanceM, slackM float64) {
-	seenAt, unheardSince := b.seenAt(s), s.at.Add(-b.ticks(historySpan))
-	if a.wasTakenSince(s.member, unheardSince) || a.mounted && a.horse.wasTakenSince(s.member, unheardSince) {
-		return 0, 0 // its game has gone on moving him, and the server has not been told where to
-	}
+	seenAt, unheardSince := b.seenAt(s), s.at.Add(-b.ticks(stalestPicture))
 	bodies, staleness := []*agent{a.bodyAt(seenAt)}, b.stalenessOf(a, s)
 	if a.hasChangedRideSince(unheardSince) {
 		bodies = append(bodies, a, a.horse, cmp.Or(a.formerHorse, a))
@@ -92,11 +89,16 @@ func (b *Battle) distanceInOldPicture(a *agent, from motion.Vec3, s sight) (dist
 	}
 	distanceM = math.Inf(1)
 	for _, body := range bodies {
-		bodyStaleness := staleness
+		bodyStaleness, strayedM := staleness, 0.0
 		if body.mounted { // he is shown by a sample from before he mounted
 			bodyStaleness += Staleness(max(seenAt.Since(body.mountedAt), 0))
 		}
+		if lostAt, lost := body.lostBy(s.member); lost && lostAt.Since(unheardSince) > 0 { // the member's game has gone on moving it
+			ticks := max(s.at.Since(lostAt), 0)
+			bodyStaleness, strayedM = max(bodyStaleness, Staleness(ticks)), b.speedPerTick(body)*float64(ticks+b.ticks(maxUnseen))
+		}
 		bodyM, bodySlackM := b.distanceShown(body, from, s, bodyStaleness)
+		bodySlackM += strayedM
 		if bodyM-bodySlackM < distanceM-slackM {
 			distanceM, slackM = bodyM, bodySlackM
 		}

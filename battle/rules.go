@@ -107,9 +107,9 @@ func (r *Rules) Check() error {
 
 // The limits that follow from the network, not from the game.
 const (
-	// historySpan is how old a claim may be, how late its sender may hear news, and how long the dead are remembered.
+	// historySpan is how old a claim may be, and how long the dead are remembered.
 	historySpan = 10 * time.Second
-	// stalestPicture is how old the positions may be that a claim was aimed by, when it arrives.
+	// stalestPicture is how old the positions and the news may be that a claim was aimed by.
 	stalestPicture = 20 * time.Second
 	maxRewind   = time.Second
 	// swingSpan is how long after its swing a hit may land.

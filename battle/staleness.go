@@ -73,7 +73,7 @@ func (b *Battle) lookUpStaleness(a *agent, s sight) Staleness {
 		return max(heldFor(a), b.UsualStaleness())
 	}
 	staleness := heldFor(body)
-	if body == a && a.horse != nil && a.hasChangedRideSince(s.at.Add(-b.ticks(historySpan))) { // he may still have been shown on his horse
+	if body == a && a.horse != nil && a.hasChangedRideSince(s.at.Add(-int(longest))) { // he may still have been shown on his horse
 		return max(staleness, b.UsualStaleness())
 	}
 	return staleness

@@ -1,6 +1,7 @@
 package simulation
 
 import (
+	"slices"
 	"time"
 
 	"github.com/battlesync/battlesync/client"
@@ -125,8 +126,10 @@ func (r *record) mayBeGone(agent seen, seenAt, at time.Duration) bool {
 	if agent.party.Gone { // the removal of its agents is on its way
 		return true
 	}
-	for _, goneAt := range r.departures[agent.party.ID] {
-		if goneAt > seenAt && goneAt <= at {
+	for party, departures := range r.departures {
+		// A horse joins its rider's party, which the game may not have heard.
+		mayBeIn := party == agent.party.ID || r.mayBeRidden(agent.name, "", at)
+		if mayBeIn && slices.ContainsFunc(departures, func(goneAt time.Duration) bool { return goneAt > seenAt && goneAt <= at }) {
 			return true
 		}
 	}

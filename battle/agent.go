@@ -27,6 +27,7 @@ type agent struct {
 
 	troop        *wire.TroopCount
 	formerOwners []formerOwner
+	handedOverAt motion.Tick
 	// declared holds its present health and shields.
 	declared wire.Agent
 	visuals  *look // nil until they have come

@@ -112,6 +112,7 @@ func (b *Battle) handOver(a *agent) {
 		a.formerOwners = append(a.formerOwners, formerOwner{from.info.ID, b.now})
 	}
 	a.owner = to
+	a.handedOverAt = b.now
 	a.restartStream()
 	if to == nil {
 		b.freeze(a)
@@ -132,6 +133,10 @@ type formerOwner struct {
 func (a *agent) wasOwnedBy(m *Member) bool {
 	_, lost := a.lostBy(m)
 	return lost
+}
+
+func (a *agent) hasChangedHandsSince(tick motion.Tick) bool {
+	return len(a.formerOwners) > 0 && a.handedOverAt.Since(tick) > 0
 }
 
 // lostBy returns when a member last lost the agent.

@@ -241,6 +241,21 @@ func TestACaretakerMayStrikeAManWhereItsOwnGameHasTakenHim(t *testing.T) {
 	expect(a, "the verdict long after", strike(16), wire.ReasonOutOfReach)
 }
 
+func TestAnHeirMayStrikeAManWhereItWasShownHim(t *testing.T) {
+	a := newArena(t)
+	green := a.seat(3, wire.Attackers)
+	green.field(man(-1, 0))
+	const swordToGreen = 1
+	a.wait(1)
+	green.sees(swordToGreen)
+	a.wait(2 * rate)
+	a.red.drive(sword, 2*rate, 0.3, 0) // of which green is sent nothing
+	a.drop(a.red)
+	green.moveTo(0, -1, 0)
+	green.swing(0)
+	expect(a, "the verdict", green.hit(0, swordToGreen, 1), "")
+}
+
 func TestDeathInAnUnansweredWaveIsToldAsItWas(t *testing.T) {
 	a := newArena(t)
 	a.red.field(man(0, 0))

@@ -84,7 +84,7 @@ func (b *Battle) distanceInOldPicture(a *agent, from motion.Vec3, s sight) (dist
 	bodies, staleness := []*agent{a.bodyAt(seenAt)}, b.stalenessOf(a, s)
 	if a.hasChangedRideSince(unheardSince) {
 		bodies = append(bodies, a, a.horse, cmp.Or(a.formerHorse, a))
-	} else if a.owner == s.member {
+	} else if a.owner == s.member && !a.hasChangedHandsSince(unheardSince) {
 		return math.Inf(1), 0
 	}
 	distanceM = math.Inf(1)

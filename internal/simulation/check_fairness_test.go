@@ -122,7 +122,7 @@ func (a *account) deserves(e client.Refused, t tried) bool {
 	case wire.ReasonLate:
 		return a.handedAt[t.agent.name] > t.beganAt || r.mayBeGone(t.agent, t.beganAt, a.now) || r.mayBeGone(t.other, t.beganAt, a.now) ||
 			t.blocked && r.mayLackShield(t.other.name, a.now)
-	case wire.ReasonOutOfReach: // the game's own teleport of one of the two overtook the claim
+	case wire.ReasonOutOfReach, wire.ReasonBadFlight: // the game's own teleport of one of the two overtook the claim
 		return max(a.teleportedAt[t.agent.name], a.teleportedAt[t.other.name]) > t.beganAt
 	case wire.ReasonTooOld:
 		return a.now-t.beganAt > oldestClaim

@@ -1,7 +1,6 @@
 package battle
 
 import (
-	"cmp"
 	"maps"
 	"slices"
 
@@ -172,12 +171,11 @@ func (m *Member) describe(a *agent) wire.Spawn {
 func (m *Member) announceAgents() {
 	b := m.battle
 	start, _ := b.placeAmongLiving(m.announced)
-	var spawns []wire.Spawn
-	for _, a := range b.living[start:] {
+	fresh := b.living[start:]
+	for _, a := range fresh {
 		if a.fieldedIn == m.stay {
 			continue
 		}
-		spawns = append(spawns, m.describe(a))
 		if a.owner != m {
 			m.startStreaming(a)
 		}
@@ -185,8 +183,14 @@ func (m *Member) announceAgents() {
 			m.queueVisuals(a)
 		}
 	}
-	// Horses go first, so that a game has each when its rider comes.
-	slices.SortStableFunc(spawns, func(x, y wire.Spawn) int { return cmp.Compare(y.Kind, x.Kind) })
+	spawns := make([]wire.Spawn, 0, len(fresh))
+	for _, kind := range [...]wire.Kind{wire.Horse, wire.Foot} { // so that a game has each horse when its rider comes
+		for _, a := range fresh {
+			if a.kind == kind && a.fieldedIn != m.stay {
+				spawns = append(spawns, m.describe(a))
+			}
+		}
+	}
 	m.announced = b.ids.Issued()
 	m.sendSpawns(spawns, agentmap.Index(m.announced)) // past every roster, IDs and indices agree
 }

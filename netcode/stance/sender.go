@@ -37,6 +37,8 @@ type Sender struct {
 	inFlight  []flight
 	spare     []flight
 	frame     [frameBufferBytes]byte
+	// prefetched keeps the compiler from dropping the reads of prefetch.
+	prefetched motion.Tick
 }
 
 type peer struct {
@@ -116,6 +118,7 @@ func (s *Sender) Aim(now motion.Tick, focus *motion.Point, farWaitTicks int) {
 // Wanted estimates the bytes of all that is due.
 func (s *Sender) Wanted() int {
 	s.near, s.far, s.picked = s.near[:0], s.far[:0], s.picked[:0]
+	s.prefetch()
 	waiting, wantedBits := s.waiting[:0], int32(0)
 	for _, slot := range s.waiting {
 		p, e := &s.peers[slot], &s.table.entries[slot]
@@ -144,6 +147,16 @@ func (s *Sender) Wanted() int {
 		return 0
 	}
 	return frameHeaderBytes + int(wantedBits+7)/8
+}
+
+// prefetch reads what Wanted and Fill will. With no branch in the loop, the cache misses overlap.
+func (s *Sender) prefetch() {
+	sum := s.prefetched
+	for _, slot := range s.waiting {
+		e := &s.table.entries[slot]
+		sum += s.peers[slot].sentAt + e.state[0].Began + motion.Tick(e.x)
+	}
+	s.prefetched = sum
 }
 
 func (s *Sender) isFar(e *entry) bool {

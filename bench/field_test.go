@@ -74,7 +74,7 @@ func TestOnALANTheViewTrailsByTwoTicks(t *testing.T) {
 	o.Players, o.Agents, o.RTT, o.Jitter, o.Loss = 4, 200, 0, 0, 0
 	r := simulate(t, server.Config{}, o)
 	expectNoFault(t, r)
-	expectWithin(t, "the display delay", r.DisplayDelayP99Ms, 60, 70)
+	expectWithin(t, "the display delay", r.DisplayDelayP99Ms, 50, 70)
 	expectWithin(t, "the near error", r.NearErrorP99M, 0.01, 0.05)
 	expectWithin(t, "late actions", r.ActionsLatePercent, 0, 0)
 }

@@ -1,7 +1,6 @@
 package client
 
 import (
-	"math"
 	"time"
 
 	"github.com/battlesync/battlesync/netcode/motion"
@@ -27,9 +26,9 @@ func (b *Battle) ViewTime(now time.Time) time.Time {
 }
 
 func (b *Battle) viewTime(now time.Time) time.Time {
-	wanted := b.conn.RTT() + b.clock.span(marginTicks+1)
+	wanted := b.conn.RTT() + b.clock.span(firstDelayTicks)
 	if b.delay.frames > 0 {
-		wanted = b.clock.span(b.delay.neededTicks())
+		wanted = b.clock.span(b.delay.neededTicks)
 	}
 	return now.Add(-b.delay.approach(min(max(wanted, 0), longestViewDelay), now))
 }
@@ -136,45 +135,4 @@ func (b *Battle) FocusAt(camera Vec3) error {
 func (b *Battle) focusOn(focus *wire.Focus) error {
 	b.focus = focus
 	return b.tell(focus)
-}
-
-// The view trails the newest samples by one tick for the wait between frames. On a path that jitters,
-// by up to half a tick more to interpolate in: so many times the spread.
-const leastMarginTicks, marginTicks, marginSpreads = 1, 1.5, 6
-
-// viewDelay follows how old movement is when it gets here.
-type viewDelay struct {
-	frames int
-	// Running means, in ticks: a frame's way from the server, its spread, and the owners' way to the server.
-	downTicks, spreadTicks, upTicks float64
-
-	delay time.Duration
-	setAt time.Time
-}
-
-func (d *viewDelay) observe(downTicks float64, upTicks int) {
-	const framesAveraged = 100
-	if d.frames == 0 {
-		d.downTicks = downTicks
-	}
-	d.frames = min(d.frames+1, framesAveraged)
-	weight := 1 / float64(d.frames)
-	d.spreadTicks += (math.Abs(downTicks-d.downTicks) - d.spreadTicks) * weight
-	d.downTicks += (downTicks - d.downTicks) * weight
-	d.upTicks += (float64(upTicks) - d.upTicks) * weight
-}
-
-func (d *viewDelay) neededTicks() float64 {
-	return d.downTicks + 2*d.spreadTicks + d.upTicks + min(leastMarginTicks+marginSpreads*d.spreadTicks, marginTicks)
-}
-
-// approach lets the view run up to 5% fast or slow.
-func (d *viewDelay) approach(wanted time.Duration, now time.Time) time.Duration {
-	if d.setAt.IsZero() {
-		d.delay, d.setAt = wanted, now
-	}
-	if step := now.Sub(d.setAt) / 20; step > 0 {
-		d.delay, d.setAt = d.delay+min(max(wanted-d.delay, -step), step), now
-	}
-	return d.delay
 }

@@ -111,7 +111,7 @@ const (
 	historySpan = 10 * time.Second
 	// stalestPicture is how old the positions and the news may be that a claim was aimed by.
 	stalestPicture = 20 * time.Second
-	maxRewind   = time.Second
+	maxRewind      = time.Second
 	// swingSpan is how long after its swing a hit may land.
 	swingSpan = 3 * time.Second
 	// newsSpan is how long an owner may not have heard that its rider was thrown.

@@ -77,15 +77,7 @@ func (r *Reader) readUpdate(frame []byte) (ok bool) {
 	gap := r.bits.Code(r.orders[codeGap])
 	agent := r.nextAgent + agentmap.Index(gap)
 	r.nextAgent = agent + 1
-	var parts Parts
-	switch {
-	case r.bits.Read(1) == 1:
-		parts = Part(1).Only()
-	case r.bits.Read(1) == 1:
-		parts = Part(0).Only()
-	default:
-		parts = Parts(r.bits.Read(uint(partCount)))
-	}
+	parts := r.readParts()
 	ok = gap < agentmap.Limit && agent < agentmap.Limit && parts != 0
 	for part := range partCount {
 		if ok && parts.Has(part) {
@@ -94,6 +86,15 @@ func (r *Reader) readUpdate(frame []byte) (ok bool) {
 		}
 	}
 	return ok
+}
+
+func (r *Reader) readParts() Parts {
+	for _, usual := range [...]Part{1, 0} {
+		if r.bits.Read(1) == 1 {
+			return usual.Only()
+		}
+	}
+	return Parts(r.bits.Read(uint(partCount)))
 }
 
 func (r *Reader) readValue(part Part, v *Value, frame []byte) (ok bool) {

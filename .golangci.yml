@@ -75,6 +75,8 @@ linters:
           allow:
             - github.com/battlesync/battlesync/agentmap$
             - github.com/battlesync/battlesync/battle$
+            - github.com/battlesync/battlesync/internal/adapters$
+            - github.com/battlesync/battlesync/internal/datadir$
             - github.com/battlesync/battlesync/internal/plaintext$
             - github.com/battlesync/battlesync/internal/replay$
             - github.com/battlesync/battlesync/internal/span$
@@ -95,7 +97,9 @@ linters:
           allow:
             - github.com/battlesync/battlesync/agentmap$
             - github.com/battlesync/battlesync/client$
+            - github.com/battlesync/battlesync/internal/atomicfile$
             - github.com/battlesync/battlesync/internal/tamper$
+            - github.com/battlesync/battlesync/internal/textfile$
             - github.com/battlesync/battlesync/netcode$
             - github.com/battlesync/battlesync/internal/discovery$
             - github.com/battlesync/battlesync/netcode/motion$

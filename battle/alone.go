@@ -6,7 +6,7 @@ import (
 	"github.com/battlesync/battlesync/netcode/motion"
 )
 
-// A scene's only member sends no movement, so nothing that rests on positions can be checked.
+// A scene's only member says only every few seconds where its agents are, so nothing that rests on positions can be checked.
 
 const catchUpSpan = 2 * time.Second
 
@@ -28,6 +28,11 @@ func (b *Battle) endSolitude() {
 // unwatched reports whether a member is alone, or was so lately that its movement may not have come yet.
 func (b *Battle) unwatched(m *Member) bool {
 	return b.Alone() || m.wasAlone && b.now.Since(m.aloneUntil) < b.ticks(catchUpSpan)
+}
+
+// isFromSolitude reports whether a sample was taken while its sender was alone, and has come since. It does not use up the agent's jump.
+func (m *Member) isFromSolitude(sampled motion.Tick) bool {
+	return m.catchingUpAlone && sampled.Since(m.aloneUntil) < 0
 }
 
 // hasYetToReappear reports whether no sample of an agent has come since its owner was alone. On a narrow link that can take long.

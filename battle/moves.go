@@ -127,6 +127,9 @@ func (b *Battle) move(a *agent, sample motion.Sample) {
 	}
 	a.spareRunM, a.spareClimbM = spareRunM, spareClimbM
 	b.arrive(a, &sample, since)
+	if a.owner.isFromSolitude(sample.Tick) {
+		a.streamed = false
+	}
 }
 
 // checkMove also returns the allowance that is left over.

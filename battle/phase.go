@@ -50,6 +50,16 @@ func (b *Battle) advancePhase() {
 	}
 }
 
+// AllowForPause puts off the ends of loading and deployment by ticks in which the server itself stood still.
+func (b *Battle) AllowForPause(ticks int) {
+	b.phaseEnds = b.phaseEnds.Add(ticks)
+	for _, p := range b.parties {
+		if p.info.Deploying {
+			p.deployBy = p.deployBy.Add(ticks)
+		}
+	}
+}
+
 // lacksLords reports whether a side has nobody at all until its NPC parties come.
 func (b *Battle) lacksLords() bool {
 	for side := range wire.Side(len(b.sides)) {

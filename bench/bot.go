@@ -119,7 +119,6 @@ func (b *bot) handle(event client.Event) {
 		}
 	case client.VisualsArrived:
 		if s := b.known[e.Agent]; s != nil {
-			s.visualsArrived = true
 			b.onArrivedWhole(s)
 		}
 	case client.Removed:

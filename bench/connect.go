@@ -68,9 +68,9 @@ func (b *bot) dial(ctx context.Context) (err error) {
 
 // localAddressFor keeps the bots off other interfaces when the server is on loopback.
 func localAddressFor(join string) string {
-	address, _, _ := netcode.SplitJoinString(join) // Dial reports a bad one
-	if server, err := netip.ParseAddrPort(address); err == nil && server.Addr().IsLoopback() {
-		return net.JoinHostPort(server.Addr().String(), "0")
+	parsed, _ := netcode.ParseJoinString(join) // Dial reports a bad one
+	if server, err := netip.ParseAddr(parsed.Host); err == nil && server.IsLoopback() {
+		return net.JoinHostPort(server.String(), "0")
 	}
 	return ":0"
 }

@@ -33,8 +33,7 @@ type soldier struct {
 	// healthUnsure is set if a hit on it was lost in a break, or its verdict was.
 	healthUnsure bool
 	// recruiter first owned it, and alone can upload its visuals.
-	recruiter      *bot
-	visualsArrived bool // at any bot
+	recruiter *bot
 	// steadyAtS is when it has settled after a change of owner.
 	steadyAtS float64
 	// lastStruckS is when the last claim that hurt it was sent.

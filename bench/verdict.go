@@ -42,9 +42,6 @@ func (f *fight) compareRosters() {
 			if s.healthUnsure {
 				s.Health, s.Weapons, s.healthUnsure = a.Health, a.Weapons, false
 			}
-			if s.recruiter.left && !s.visualsArrived {
-				s.Visuals = nil
-			}
 			return a.Tag != s.Tag || a.Owner != s.owner.client.ID() || a.Side != s.party.side || a.Kind != s.Kind || a.Troop != s.Troop ||
 				a.Health != s.Health || !slices.Equal(a.Weapons, s.Weapons) || !bytes.Equal(a.Visuals, s.Visuals) ||
 				a.Mounted != (s.mount != nil && !s.mount.gone) || a.Mounted && b.known[a.Mount] != s.mount ||

@@ -275,9 +275,10 @@ func (b *Battle) startSampling(tag Wave) {
 // sendVisuals hands visuals to the transport a few at a time, since an army's may exceed its queue.
 func (b *Battle) sendVisuals() {
 	const lookaheadBytes = 128 << 10
-	for b.live && !b.stage.Alone && len(b.visualsDue) > 0 && b.conn.Backlog(netcode.Bulk) < lookaheadBytes {
+	for b.live && len(b.visualsDue) > 0 && b.conn.Backlog(netcode.Bulk) < lookaheadBytes {
 		if a := b.agents[b.visualsDue[0]]; a != nil {
 			_ = b.send(netcode.Bulk, &wire.Visuals{Agent: a.Index, Data: a.Visuals}) // checked when it was fielded
+			b.npcVisualsInFlight = b.npcVisualsInFlight || b.isNPC(a)
 		}
 		b.visualsDue = b.visualsDue[1:]
 	}

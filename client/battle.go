@@ -25,6 +25,7 @@ type Battle struct {
 	stances
 	combat
 	standing
+	farewell
 	delay viewDelay
 }
 
@@ -104,11 +105,13 @@ func (b *Battle) Poll() []Event {
 
 // Leave withdraws from the battle, and frees the player for another. It is not needed after Ended.
 // During a break it fails with ErrInterrupted, and takes effect once the link is back.
+// The visuals of NPC parties that this client has fielded go up first, for 30 s at the most, since those parties stay.
 func (b *Battle) Leave(ctx context.Context) error {
-	b.sayGoodbye()
+	b.startLeaving()
 	select {
 	case <-b.done:
 	case <-ctx.Done():
+		b.sayGoodbye()
 		return ctx.Err()
 	}
 	if !b.client.isLatest(b) {

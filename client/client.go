@@ -26,7 +26,8 @@ type Client struct {
 	farEndpoint *netcode.Endpoint // nil until a ticket needs it
 	options     Options
 	greeter     *greeter
-	server      netip.AddrPort
+	join        netcode.JoinString
+	server      netip.AddrPort // guarded by the mutex, since a name may move
 	fingerprint string
 
 	id    ID
@@ -66,6 +67,7 @@ func (c *Client) Err() error {
 func (c *Client) Poll() []Event {
 	c.mu.Lock()
 	defer c.mu.Unlock()
+	c.confirmDeliveries()
 	events := c.queue.take()
 	for _, event := range events {
 		c.onPolled(event)
@@ -95,6 +97,7 @@ func (c *Client) Next(ctx context.Context) (Event, error) {
 func (c *Client) takeEvent() Event {
 	c.mu.Lock()
 	defer c.mu.Unlock()
+	c.confirmDeliveries()
 	if len(c.queue.events) == 0 {
 		return nil
 	}
@@ -119,14 +122,14 @@ func (c *Client) signal() {
 }
 
 // Close says goodbye, which withdraws the player's troops, and frees the socket.
-// On a dead link it takes a few seconds.
+// On a dead link it takes a few seconds. Like Battle.Leave, it first finishes sending the visuals of NPC parties.
 func (c *Client) Close() {
 	c.mu.Lock()
 	battles := c.battles
 	c.battles, c.closed = nil, true
 	c.mu.Unlock()
 	for _, b := range battles {
-		b.sayGoodbye()
+		b.startLeaving()
 		<-b.done
 	}
 	c.sayGoodbye()

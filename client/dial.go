@@ -5,15 +5,11 @@ import (
 	"context"
 	"crypto/rand"
 	"errors"
-	"fmt"
 	"net"
 	"net/netip"
-	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
-	"unicode"
 
 	"github.com/battlesync/battlesync/netcode"
 	"github.com/battlesync/battlesync/netcode/wire"
@@ -21,6 +17,9 @@ import (
 
 // dialTimeout applies when the caller's context has no deadline.
 const dialTimeout = 15 * time.Second
+
+// addressTurn is how long one address of a name is tried before the next.
+const addressTurn = 4 * time.Second
 
 // Options set up a Client. All are optional.
 type Options struct {
@@ -34,6 +33,8 @@ type Options struct {
 	Session string
 	// Secret is what Client.Secret returned on an earlier run. With none, the player is a new one to every server.
 	Secret string
+	// Identity takes the place of Session and Secret, and also keeps a trade or won loot from reaching the game twice.
+	Identity *Identity
 	// Lobby is the invite code of the lobby to start in, and Claim what Client.Claim returned there.
 	Lobby, Claim string
 	// OlderCommands has the battle data come as CommandReceived events.
@@ -42,12 +43,12 @@ type Options struct {
 	Socket netcode.Socket
 }
 
-// Dial connects to a server. The join string is "host:port#fingerprint"; the port and
-// the fingerprint may be left out. A server that says no gives a *RefusedError.
+// Dial connects to a server. The join string is what the server prints, "host:port#fingerprint-key";
+// on its own network, the host is enough. A server that says no gives a *RefusedError.
 func Dial(ctx context.Context, join string, options Options) (*Client, error) {
 	ctx, cancel := withDialDeadline(ctx)
 	defer cancel()
-	addresses, fingerprint, err := resolve(ctx, join)
+	target, addresses, err := resolve(ctx, join)
 	socket := options.Socket
 	if err == nil && socket == nil {
 		socket, err = netcode.ListenUDP(localAddressFor(addresses))
@@ -59,18 +60,22 @@ func Dial(ctx context.Context, join string, options Options) (*Client, error) {
 		return nil, err
 	}
 	options.ReconnectFor = cmp.Or(options.ReconnectFor, defaultReconnectFor)
+	var delivered []Delivery
+	if saved := options.Identity; saved != nil {
+		options.Secret, options.Session, delivered = cmp.Or(saved.Secret, options.Secret), cmp.Or(saved.Session, options.Session), slices.Clone(saved.Delivered)
+	}
 	options.Secret = cmp.Or(strings.TrimSpace(options.Secret), rand.Text())
 	c := &Client{
-		options: options, boundTo: localAddressFor(addresses), greeter: newGreeter(options),
+		options: options, join: target, boundTo: localAddressFor(addresses), greeter: newGreeter(options, target.Key),
 		endpoint: netcode.NewEndpoint(socket, netcode.Config{Timeout: options.Timeout}),
 		queue:    eventQueue{condense: condenseLobby},
 		arrived:  make(chan struct{}, 1),
 	}
 	c.init(wire.MaxLobbyMessageBytes)
-	c.entries, c.loot = map[string]Entry{}, map[DropID]Loot{}
-	conn, reply, err := dialAny(ctx, c.endpoint, addresses, fingerprint, c.greeter.hello)
+	c.entries, c.loot, c.delivered = map[string]Entry{}, map[DropID]Loot{}, delivered
+	conn, reply, err := dialAny(ctx, c.endpoint, addresses, target.Fingerprint, c.greeter.hello)
 	if err == nil {
-		c.server, c.fingerprint = conn.Peer(), conn.ServerKey().Fingerprint()
+		c.fingerprint = conn.ServerKey().Fingerprint()
 		err = c.arrive(conn, reply)
 	}
 	if err != nil {
@@ -91,12 +96,11 @@ func withDialDeadline(ctx context.Context) (context.Context, context.CancelFunc)
 
 // dialAny gives a host's addresses their turns, since a server may not be reachable on all.
 func dialAny(ctx context.Context, endpoint *netcode.Endpoint, addresses []netip.AddrPort, fingerprint string, hello func(*netcode.Conn) ([]byte, error)) (*netcode.Conn, []byte, error) {
-	const turn = 4 * time.Second
 	if len(addresses) == 1 {
 		return endpoint.Dial(ctx, addresses[0], fingerprint, hello)
 	}
 	for i := 0; ; i++ {
-		turnCtx, cancel := context.WithTimeout(ctx, turn)
+		turnCtx, cancel := context.WithTimeout(ctx, addressTurn)
 		conn, reply, err := endpoint.Dial(turnCtx, addresses[i%len(addresses)], fingerprint, hello)
 		cancel()
 		if !errors.Is(err, context.DeadlineExceeded) || ctx.Err() != nil {
@@ -105,12 +109,52 @@ func dialAny(ctx context.Context, endpoint *netcode.Endpoint, addresses []netip.
 	}
 }
 
+// redial tries the last address first. While that is silent, it looks the name up again, since a dynamic one may have moved.
+func (c *Client) redial(ctx context.Context) (*netcode.Conn, []byte, error) {
+	addresses := []netip.AddrPort{c.serverAddress()}
+	if _, err := netip.ParseAddr(c.join.Host); err == nil {
+		return c.endpoint.Dial(ctx, addresses[0], c.fingerprint, c.greeter.hello)
+	}
+	for {
+		for _, address := range addresses {
+			turnCtx, cancel := context.WithTimeout(ctx, addressTurn)
+			conn, reply, err := c.endpoint.Dial(turnCtx, address, c.fingerprint, c.greeter.hello)
+			cancel()
+			// An address that the host has lost may now be another server's.
+			if ctx.Err() != nil || !errors.Is(err, context.DeadlineExceeded) && !errors.Is(err, ErrWrongServer) {
+				return conn, reply, err
+			}
+			if errors.Is(err, ErrWrongServer) && slices.Equal(c.lookUpAgain(ctx, addresses), []netip.AddrPort{address}) {
+				return nil, nil, err
+			}
+		}
+		sleep(ctx, rejoinPause)
+		addresses = c.lookUpAgain(ctx, addresses)
+	}
+}
+
+func (c *Client) lookUpAgain(ctx context.Context, known []netip.AddrPort) []netip.AddrPort {
+	ctx, cancel := context.WithTimeout(ctx, addressTurn)
+	defer cancel()
+	found, err := lookUp(ctx, c.join)
+	if err != nil {
+		return known
+	}
+	return found
+}
+
+func (c *Client) serverAddress() netip.AddrPort {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.server
+}
+
 // dialScene goes to the server that a ticket names, or else to the lobby's.
 func (c *Client) dialScene(ctx context.Context, join string, hello func(*netcode.Conn) ([]byte, error)) (*netcode.Conn, []byte, error) {
 	if join == "" {
-		return c.endpoint.Dial(ctx, c.server, c.fingerprint, hello)
+		return c.endpoint.Dial(ctx, c.serverAddress(), c.fingerprint, hello)
 	}
-	addresses, fingerprint, err := resolve(ctx, join)
+	node, addresses, err := resolve(ctx, join)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -118,7 +162,7 @@ func (c *Client) dialScene(ctx context.Context, join string, hello func(*netcode
 	if err != nil {
 		return nil, nil, err
 	}
-	return dialAny(ctx, endpoint, addresses, fingerprint, hello)
+	return dialAny(ctx, endpoint, addresses, node.Fingerprint, hello)
 }
 
 // endpointFor opens a second socket if the first is on loopback, and cannot reach the addresses.
@@ -151,35 +195,29 @@ func expectReply[T wire.Message](conn *netcode.Conn, data []byte) (T, error) {
 	return reply, nil
 }
 
-// joinLabel is what the server prints first, so players copy it too.
-var joinLabel = regexp.MustCompile(`(?i)^\s*join string:`)
+func resolve(ctx context.Context, text string) (netcode.JoinString, []netip.AddrPort, error) {
+	join, err := netcode.ParseJoinString(text)
+	if err != nil {
+		return join, nil, err
+	}
+	addresses, err := lookUp(ctx, join)
+	return join, addresses, err
+}
 
-// resolve returns a join string's addresses, IPv4 first.
-func resolve(ctx context.Context, join string) (addresses []netip.AddrPort, fingerprint string, err error) {
-	address, fingerprint, err := netcode.SplitJoinString(joinLabel.ReplaceAllString(join, ""))
+// lookUp returns a join string's addresses, IPv4 first.
+func lookUp(ctx context.Context, join netcode.JoinString) (addresses []netip.AddrPort, err error) {
+	if ip, err := netip.ParseAddr(join.Host); err == nil {
+		return []netip.AddrPort{netip.AddrPortFrom(ip.Unmap(), join.Port)}, nil
+	}
+	ips, err := net.DefaultResolver.LookupNetIP(ctx, "ip", join.Host)
 	if err != nil {
-		return nil, "", err
-	}
-	host, portText, err := net.SplitHostPort(address)
-	if err != nil {
-		host, portText = strings.Trim(address, "[]"), strconv.Itoa(netcode.DefaultPort)
-	}
-	port, err := strconv.ParseUint(portText, 10, 16)
-	if err != nil || port == 0 || host == "" || strings.ContainsFunc(host, unicode.IsSpace) {
-		return nil, "", fmt.Errorf("join string %q: it should look like host:port#fingerprint", join)
-	}
-	if ip, err := netip.ParseAddr(host); err == nil {
-		return []netip.AddrPort{netip.AddrPortFrom(ip.Unmap(), uint16(port))}, fingerprint, nil
-	}
-	ips, err := net.DefaultResolver.LookupNetIP(ctx, "ip", host)
-	if err != nil {
-		return nil, "", err
+		return nil, err
 	}
 	for _, ip := range ips {
-		addresses = append(addresses, netip.AddrPortFrom(ip.Unmap(), uint16(port)))
+		addresses = append(addresses, netip.AddrPortFrom(ip.Unmap(), join.Port))
 	}
 	slices.SortStableFunc(addresses, func(a, b netip.AddrPort) int { return cmp.Compare(a.Addr().BitLen(), b.Addr().BitLen()) })
-	return addresses, fingerprint, nil
+	return addresses, nil
 }
 
 const anyAddress = ":0"

@@ -21,7 +21,7 @@ func TestJoinStringForms(t *testing.T) {
 		"192.0.2.1:70000":                "error",
 		"192.0.2.1:9#" + fingerprint[1:]: "error",
 	} {
-		addresses, _, err := resolve(t.Context(), join)
+		_, addresses, err := resolve(t.Context(), join)
 		got := fmt.Sprint(addresses)
 		if err != nil {
 			got = "error"

@@ -9,21 +9,14 @@ import (
 	"github.com/battlesync/battlesync/netcode/wire"
 )
 
-// keptSerials is more than the server lets wait.
-const keptSerials = 256
-
 type goods struct {
 	loot map[DropID]Loot
-	// received are the latest receipts, and whether the game has had each.
-	received []receipt
+	// The serials of receipts wait in queued until they are polled, and in unconfirmed until the server is told so.
+	queued, unconfirmed []int64
+	delivered           []Delivery
 }
 
-type receipt struct {
-	serial int64
-	polled bool
-}
-
-// DropLoot announces a piece of loot to the lobby. Its data is opaque, and 512 bytes at most. Unclaimed, it lasts ten minutes.
+// DropLoot announces a piece of loot to the lobby, once the server has stored it. Its data is opaque, and 512 bytes at most. Unclaimed, it lasts ten minutes.
 func (c *Client) DropLoot(ctx context.Context, item string, data []byte) (DropID, error) {
 	reply, err := ask[*wire.Reply](ctx, &c.link, &wire.DropLoot{Item: item, Data: data})
 	if err != nil {
@@ -74,18 +67,15 @@ func (c *Client) replaceLoot(present []Loot) {
 	}
 }
 
-func (c *Client) findReceipt(serial int64) int {
-	return slices.IndexFunc(c.received, func(r receipt) bool { return r.serial == serial })
-}
-
 func (c *Client) onReceipt(m *wire.Receipt) {
-	if known := c.findReceipt(m.Serial); known >= 0 {
-		if c.received[known].polled { // a break lost the word of it
-			c.confirm(m.Serial)
-		}
+	switch {
+	case slices.Contains(c.queued, m.Serial), slices.Contains(c.unconfirmed, m.Serial):
+		return
+	case slices.Contains(c.delivered, Delivery{c.fingerprint, m.Serial}): // a break or a crash lost the word of it
+		c.confirm(m.Serial)
 		return
 	}
-	c.received = append(c.received[max(len(c.received)+1-keptSerials, 0):], receipt{serial: m.Serial})
+	c.queued = appendLatest(c.queued, m.Serial)
 	if m.Loot != nil {
 		c.push(LootWon{m.Serial, m.Lobby, *m.Loot})
 	} else {
@@ -93,19 +83,38 @@ func (c *Client) onReceipt(m *wire.Receipt) {
 	}
 }
 
-// onPolled lets the server forget a receipt once the game has it.
+func appendLatest[T any](kept []T, latest T) []T {
+	return append(kept[max(len(kept)+1-keptDeliveries, 0):], latest)
+}
+
 func (c *Client) onPolled(event Event) {
 	switch e := event.(type) {
 	case Traded:
-		c.confirm(e.Serial)
+		c.noteDelivery(e.Serial)
 	case LootWon:
-		c.confirm(e.Serial)
+		c.noteDelivery(e.Serial)
 	}
 }
 
-func (c *Client) confirm(serial int64) {
-	if known := c.findReceipt(serial); known >= 0 {
-		c.received[known].polled = true
+// noteDelivery gives a game that keeps an Identity until its next poll to save the goods. For any other,
+// only the server's forgetting stops a repeat, so the server is told at once.
+func (c *Client) noteDelivery(serial int64) {
+	c.queued = slices.DeleteFunc(c.queued, func(other int64) bool { return other == serial })
+	c.delivered = appendLatest(c.delivered, Delivery{c.fingerprint, serial})
+	c.unconfirmed = append(c.unconfirmed, serial)
+	if c.options.Identity == nil {
+		c.confirmDeliveries()
 	}
+}
+
+func (c *Client) confirmDeliveries() {
+	for _, serial := range c.unconfirmed {
+		c.confirm(serial)
+	}
+	c.unconfirmed = nil
+}
+
+// confirm lets the server forget a receipt.
+func (c *Client) confirm(serial int64) {
 	_ = c.send(netcode.Events, &wire.Seen{Serial: serial}) // always well-formed
 }

@@ -37,6 +37,7 @@ func (c *Client) Resumed() (resumed bool, battle BattleID) {
 // greeter makes hellos. Only the goroutine that is dialling uses it.
 type greeter struct {
 	name, password, secret string
+	key                    netcode.AdmissionKey // only a server with the join string's fingerprint is greeted
 	lobby                  string
 	nextLetter             int64
 	claim                  []byte
@@ -50,8 +51,8 @@ type greeter struct {
 }
 
 // newGreeter takes a session that makes no sense for none, as the server would.
-func newGreeter(options Options) *greeter {
-	g := &greeter{name: options.Name, password: options.Password, secret: options.Secret, lobby: options.Lobby, claim: claimBytes(options.Claim), restarted: true}
+func newGreeter(options Options, key netcode.AdmissionKey) *greeter {
+	g := &greeter{key: key, name: options.Name, password: options.Password, secret: options.Secret, lobby: options.Lobby, claim: claimBytes(options.Claim), restarted: true}
 	issuer, digits, _ := strings.Cut(strings.TrimSpace(options.Session), ":")
 	if token, err := hex.DecodeString(digits); err == nil && len(token) <= 64 {
 		g.issuer, g.token = issuer, token
@@ -67,6 +68,9 @@ func (g *greeter) hello(conn *netcode.Conn) (data []byte, err error) {
 	hello.Identity = identity.Sum(nil)
 	if key.Fingerprint() == g.issuer {
 		hello.Session, hello.Restarted, hello.NextLetter = g.token, g.restarted, g.nextLetter
+	}
+	if g.key != "" {
+		hello.KeyProof = g.key.Proof(conn)
 	}
 	if g.password != "" {
 		if g.stretched == nil || key != g.stretchedFor {
@@ -99,6 +103,7 @@ func (c *Client) arrive(conn *netcode.Conn, reply []byte) error {
 	if !g.restarted {
 		c.push(Reconnected{NewGame: !c.resumed})
 	}
+	c.server = conn.Peer()
 	c.id, c.token, c.rejoinable = welcome.Client, welcome.Session, welcome.Battle
 	g.issuer, g.token, g.restarted = c.fingerprint, welcome.Session, false
 	conn.Relax(time.Duration(welcome.TimeoutMs) * time.Millisecond)
@@ -148,11 +153,11 @@ func (c lobbyUser) reconnect(cause error) error {
 
 	ctx, cancel := context.WithTimeout(c.life, c.options.ReconnectFor)
 	defer cancel()
-	conn, reply, err := c.endpoint.Dial(ctx, c.server, c.fingerprint, c.greeter.hello)
+	conn, reply, err := c.redial(ctx)
 	if goodbye := goodbyeIn(err); goodbye != nil && goodbye.Reason == wire.ReasonBadClaim {
 		// The claim went with a session that was resumed without its secret.
 		c.greeter.claim = nil
-		conn, reply, err = c.endpoint.Dial(ctx, c.server, c.fingerprint, c.greeter.hello)
+		conn, reply, err = c.redial(ctx)
 	}
 	if errors.Is(err, context.DeadlineExceeded) {
 		return ErrTimeout

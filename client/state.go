@@ -92,7 +92,7 @@ func (b *Battle) onStage(stage Stage) {
 		return
 	}
 	if b.stage.Alone && !stage.Alone && b.live { // in a break, somebody else may have moved its agents
-		b.endSolitude()
+		b.sampleAtRest()
 	}
 	b.stage = stage
 	b.queue.push(StageChanged{stage})

@@ -16,6 +16,8 @@ const (
 	leastStall, stallFrames = 120 * time.Millisecond, 3
 	// Events go between two ticks' flushes, if the last was this much of a tick ago.
 	eventFlushTicks = 0.4
+	// Alone, the client says this often where its agents are, so that a restarted game finds them there.
+	solitaryReportEvery = 2 * time.Second
 )
 
 // upload is this client's agents on their way to the server.
@@ -59,7 +61,11 @@ func (b *Battle) Move(agent Index, pose Pose) error {
 func (b *Battle) Flush(at time.Time) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	if !b.live || b.stage.Alone || b.conn.Err() != nil {
+	if !b.live || b.conn.Err() != nil {
+		return
+	}
+	if b.stage.Alone {
+		b.reportSolitude()
 		return
 	}
 	moment := b.clock.moment(at)
@@ -126,16 +132,24 @@ func (b *Battle) haltIfStalled(now time.Time) {
 	}
 }
 
-// endSolitude says where the agents have got to, without waiting for a game that may be paused.
-func (b *Battle) endSolitude() {
+func (b *Battle) reportSolitude() {
+	now := time.Now()
+	if b.clock.moment(now).Since(b.sampledTick) >= b.clock.ticksIn(solitaryReportEvery) {
+		b.sampleAtRest()
+		b.rouse()
+	}
+}
+
+// sampleAtRest says where the agents have got to, without waiting for a game that may be paused.
+func (b *Battle) sampleAtRest() {
 	b.sampledTick = b.clock.moment(time.Now()).Tick
 	for _, m := range b.inOrder {
-		if m.resampler.Restart(); m.sampling && !m.gone {
+		m.resampler.Restart()
+		if m.sampling && !m.gone {
 			b.sample(m, motion.Moment{Tick: b.sampledTick - 1})
 			b.sample(m, motion.Moment{Tick: b.sampledTick})
 		}
 	}
-	b.conn.SetBurst(true) // for the visuals
 }
 
 func (b *Battle) sample(m *mover, at motion.Moment) {
@@ -156,6 +170,7 @@ func (b battleUser) flush(now time.Time) (next time.Time) {
 		return now
 	}
 	b.sendVisuals()
+	b.closeIfDue(now)
 	b.haltIfStalled(now)
 	b.flushStances(now)
 	b.sender.Rank(b.sampledTick, b.foci, 0)

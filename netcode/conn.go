@@ -139,6 +139,9 @@ func (c *Conn) Send(on Stream, message []byte) {
 // Backlog returns the bytes of a reliable stream that wait to be sent, or sent again.
 func (c *Conn) Backlog(on Stream) int { return c.streams[on].backlogBytes() }
 
+// Delivered reports whether the peer has acknowledged all of a reliable stream.
+func (c *Conn) Delivered(on Stream) bool { return c.streams[on].delivered() }
+
 // NextMessage returns the next whole message, which is valid until the next call.
 func (c *Conn) NextMessage(on Stream) ([]byte, bool) {
 	if on == Unreliable {

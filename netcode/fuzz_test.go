@@ -401,17 +401,18 @@ func FuzzStream(f *testing.F) {
 // FuzzJoinString checks that a # always pins a key, in the form in which a key gives its fingerprint.
 func FuzzJoinString(f *testing.F) {
 	fingerprint := vectorKey(f).Public().Fingerprint()
-	for _, join := range []string{"host", "host:1#", " [::1]:7347#" + strings.ToUpper(fingerprint) + "\r\n", "#" + fingerprint + "#", "host#" + fingerprint[:9] + "\n" + fingerprint[9:]} {
+	for _, join := range []string{"host", "host:1#", "host#" + fingerprint + "-" + fingerprint[:16], " [::1]:7347#" + strings.ToUpper(fingerprint) + "\r\n", "#" + fingerprint + "#", "host#" + fingerprint[:9] + "\n" + fingerprint[9:]} {
 		f.Add(join)
 	}
 	f.Fuzz(func(t *testing.T, join string) {
-		address, fingerprint, err := SplitJoinString(join)
+		parsed, err := ParseJoinString(join)
 		if err != nil {
 			return
 		}
-		raw, _ := fingerprintEncoding.DecodeString(fingerprint)
-		if strings.Contains(address, "#") || strings.Contains(join, "#") != (len(raw) == fingerprintBytes) || fingerprintEncoding.EncodeToString(raw) != fingerprint {
-			t.Fatalf("%q gave %q and %q", join, address, fingerprint)
+		raw, _ := fingerprintEncoding.DecodeString(parsed.Fingerprint)
+		pinned := len(raw) == fingerprintBytes && fingerprintEncoding.EncodeToString(raw) == parsed.Fingerprint
+		if strings.Contains(parsed.Host, "#") || strings.Contains(join, "#") != pinned || parsed.Key != "" && !pinned {
+			t.Fatalf("%q gave %#v", join, parsed)
 		}
 	})
 }

@@ -159,15 +159,17 @@ func TestPasswordProofIsBoundToItsConnection(t *testing.T) {
 	})
 }
 
-func TestSplitJoinString(t *testing.T) {
-	fingerprint := strings.Repeat("ab", 12)
-	address, got, err := netcode.SplitJoinString(" [::1]:7347#" + strings.ToUpper(fingerprint) + "\r\n")
-	if address != "[::1]:7347" || got != fingerprint || err != nil {
-		t.Errorf("got %q, %q, %v", address, got, err)
+func TestParseJoinString(t *testing.T) {
+	fingerprint, key := strings.Repeat("ab", 12), strings.Repeat("k7", 8)
+	for _, want := range []string{"[::1]:7347", "[::1]:7347#" + fingerprint, "[::1]:7347#" + fingerprint + "-" + key} {
+		got, err := netcode.ParseJoinString(" Join string: " + strings.ToUpper(want) + "\r\n")
+		if got.String() != want || err != nil {
+			t.Errorf("got %q, %v", got, err)
+		}
 	}
-	for _, cut := range []string{"host:1#", "host:1#" + fingerprint[:23]} {
-		if _, _, err := netcode.SplitJoinString(cut); err == nil {
-			t.Errorf("%q was accepted", cut)
+	for _, cut := range []string{"host:1#", "host:1#" + fingerprint[:23], "host#" + fingerprint + "-" + key[1:], "host#-" + key, "host:0#" + fingerprint + "-" + key} {
+		if _, err := netcode.ParseJoinString(cut); err == nil || strings.Contains(err.Error(), key[1:]) {
+			t.Errorf("%q gives %v", cut, err)
 		}
 	}
 }

@@ -7,13 +7,14 @@ import (
 	"crypto/rand"
 	"crypto/sha256"
 	"encoding/base32"
-	"fmt"
 	"strings"
 )
 
 const (
 	keyBytes         = 32
 	fingerprintBytes = 15
+	// An admission key can be guessed only online, at the rate of handshakes.
+	admissionKeyBytes = 10
 	// passwordRounds slows down an impostor who guesses at a proof that it has captured.
 	passwordRounds = 50_000
 )
@@ -52,22 +53,10 @@ func (k *Key) Public() PublicKey { return PublicKey(k.private.PublicKey().Bytes(
 // PublicKey identifies a server.
 type PublicKey [keyBytes]byte
 
-// Fingerprint returns the key's short form, which ends a join string.
+// Fingerprint returns the key's short form, which follows the # of a join string.
 func (k PublicKey) Fingerprint() string {
 	sum := sha256.Sum256(k[:])
 	return fingerprintEncoding.EncodeToString(sum[:fingerprintBytes])
-}
-
-// SplitJoinString splits "host:port#fingerprint". The fingerprint is optional.
-func SplitJoinString(join string) (address, fingerprint string, err error) {
-	address, fingerprint, pinned := strings.Cut(strings.TrimSpace(join), "#")
-	fingerprint = strings.ToLower(fingerprint)
-	// The decoder skips line breaks and a stray last letter, which would later pass for another server's key.
-	if raw, err := fingerprintEncoding.DecodeString(fingerprint); pinned && (err != nil || len(raw) != fingerprintBytes || fingerprintEncoding.EncodeToString(raw) != fingerprint) {
-		return "", "", fmt.Errorf("join string %q: the part after # should be %d letters and digits; copy it again",
-			join, fingerprintEncoding.EncodedLen(fingerprintBytes))
-	}
-	return address, fingerprint, nil
 }
 
 // Password is a stretched password, good for one server.
@@ -83,4 +72,29 @@ func (p Password) Proof(conn *Conn) []byte {
 	mac := hmac.New(sha256.New, p)
 	mac.Write(conn.handshakeHash)
 	return mac.Sum(nil)
+}
+
+// AdmissionKey is the random secret that a join string carries, in lower case. It travels only as a proof.
+type AdmissionKey string
+
+// NewAdmissionKey makes a random one.
+func NewAdmissionKey() AdmissionKey {
+	secret := make([]byte, admissionKeyBytes)
+	_, _ = rand.Read(secret) // never fails
+	return AdmissionKey(fingerprintEncoding.EncodeToString(secret))
+}
+
+// ParseAdmissionKey takes either case.
+func ParseAdmissionKey(text string) (key AdmissionKey, valid bool) {
+	text = strings.ToLower(text)
+	return AdmissionKey(text), encodes(text, admissionKeyBytes)
+}
+
+// Proof is as a Password's. A random key needs no stretching.
+func (k AdmissionKey) Proof(conn *Conn) []byte { return Password(k).Proof(conn) }
+
+// encodes reports whether text is the one spelling of so many bytes. The decoder alone skips line breaks and a stray last letter.
+func encodes(text string, sizeBytes int) bool {
+	raw, err := fingerprintEncoding.DecodeString(text)
+	return err == nil && len(raw) == sizeBytes && fingerprintEncoding.EncodeToString(raw) == text
 }

@@ -44,3 +44,9 @@ func growBuffer(set func(sizeBytes int) error) {
 func canonical(address netip.AddrPort) netip.AddrPort {
 	return netip.AddrPortFrom(address.Addr().Unmap(), address.Port())
 }
+
+// IsInProcess reports whether a socket is on a simulated network, which it says with a method InProcess.
+func IsInProcess(socket Socket) bool {
+	simulated, ok := socket.(interface{ InProcess() bool })
+	return ok && simulated.InProcess()
+}

@@ -2,6 +2,7 @@ package server
 
 import (
 	"cmp"
+	"errors"
 	"time"
 
 	"github.com/rs/zerolog"
@@ -23,6 +24,7 @@ const (
 	DefaultLoadLimit  = 15 * time.Minute
 
 	DefaultRecordQuotaMB = 2000
+	DefaultBackups       = 7
 
 	DefaultDialogTimeout    = 2 * time.Minute
 	DefaultEncounterTimeout = 5 * time.Minute
@@ -31,11 +33,18 @@ const (
 // NoBudget is the BudgetKbps that sends every sample of every agent at the full rate.
 const NoBudget = -1
 
+// NoBackups is the Backups that makes no daily one.
+const NoBackups = -1
+
 // Config sets up a Server. Every zero value has a default.
 type Config struct {
 	// DataDir keeps the server's key, the results and the campaigns. With none, nothing outlasts the Server.
 	DataDir  string
 	Password string
+	// Open admits anybody. Without it or a Password, a player from outside the local networks needs the key in the JoinString.
+	Open bool
+	// Backups is how many daily backups are kept in the DataDir.
+	Backups int
 	// BudgetKbps caps the traffic of a running battle, to and from each client.
 	BudgetKbps int
 	// UploadKbps caps the traffic to all clients together, which share it fairly. With 0 there is no cap.
@@ -66,7 +75,7 @@ type Config struct {
 	// Record keeps a replay of each battle in the DataDir. The oldest go when they take more than RecordQuotaMB.
 	Record        bool
 	RecordQuotaMB int
-	// DatabaseQuotaMB is the size at which the database takes no more results. With 0 there is no limit.
+	// DatabaseQuotaMB is the size near which no more battles start. With 0 there is no limit.
 	DatabaseQuotaMB int
 	Cluster         ClusterConfig
 	Log             zerolog.Logger
@@ -75,7 +84,7 @@ type Config struct {
 	replayDir string
 	firstTick motion.Tick
 	onTick    func(wire.BattleID)
-	save      func(store.Result) error
+	commit    func(store.Change) error
 }
 
 func (c *Config) tick() time.Duration { return time.Second / time.Duration(c.TickRateHz) }
@@ -93,6 +102,7 @@ func (c Config) withDefaults() Config {
 	c.DialogTimeout = cmp.Or(c.DialogTimeout, DefaultDialogTimeout)
 	c.EncounterTimeout = cmp.Or(c.EncounterTimeout, DefaultEncounterTimeout)
 	c.RecordQuotaMB = cmp.Or(c.RecordQuotaMB, DefaultRecordQuotaMB)
+	c.Backups = cmp.Or(c.Backups, DefaultBackups)
 	c.Cluster.DrainTime = cmp.Or(c.Cluster.DrainTime, DefaultDrainTime)
 	rules := battle.DefaultRules()
 	if c.Rules != nil {
@@ -108,7 +118,14 @@ func (c Config) Check() error {
 	if c.BudgetKbps == NoBudget {
 		c.BudgetKbps = DefaultBudgetKbps
 	}
+	if c.Backups == NoBackups {
+		c.Backups = 0
+	}
+	if c.Open && c.Password != "" {
+		return errors.New("--open admits anybody, and --password only those who know it; choose one")
+	}
 	err := cmp.Or(
+		span.Check("--backups", float64(c.Backups), 0, 10_000),
 		span.Check("--budget-kbps", float64(c.BudgetKbps), 64, 1e6),
 		span.Check("--upload-kbps, unless it is 0,", float64(cmp.Or(c.UploadKbps, 128)), 128, 1e8),
 		span.Check("--tick-rate", float64(c.TickRateHz), 10, 60),

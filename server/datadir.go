@@ -1,53 +1,64 @@
 package server
 
 import (
+	"context"
 	"errors"
 	"fmt"
-	"io/fs"
-	"os"
 	"path/filepath"
+	"time"
 
-	"github.com/gofrs/flock"
+	"github.com/battlesync/battlesync/internal/datadir"
 )
 
-const lockFileName = "server.lock"
-
-type takenError struct{ dir string }
-
-func (e takenError) Error() string {
-	return fmt.Sprintf("another server is using the data directory %s; stop that one, or give this one its own with --data DIR", e.dir)
-}
-
-// lockDataDir keeps other servers out until unlock is called or the process ends.
-func lockDataDir(dir string) (unlock func(), err error) {
-	if dir == "" {
-		return func() {}, nil
+// claimDataDir returns nil without a directory. It gives a battle node the first free folder of its own there, with whatever an earlier node has left in it.
+func claimDataDir(config *Config) (*datadir.Lock, error) {
+	if config.DataDir == "" {
+		return nil, nil
 	}
-	lock, locked := flock.New(filepath.Join(dir, lockFileName), flock.SetFlag(os.O_CREATE|os.O_RDWR)), false
-	if err = os.MkdirAll(dir, 0o700); err == nil {
-		locked, err = lock.TryLock()
-	}
-	if failure := (*fs.PathError)(nil); errors.As(err, &failure) {
-		err = failure.Err
-	}
-	if err != nil {
-		return nil, fmt.Errorf("cannot write to the data directory %s (%w); make it writable, or choose another with --data DIR", dir, err)
-	}
-	if !locked {
-		return nil, takenError{dir}
-	}
-	return func() { _ = lock.Unlock() }, nil // failing that, it goes with the process
-}
-
-// claimDataDir gives a battle node the first free folder of its own in the directory, with whatever an earlier node has left there.
-func claimDataDir(config *Config) (unlock func(), err error) {
-	if config.Cluster.Role != BattleRole || config.DataDir == "" {
-		return lockDataDir(config.DataDir)
+	if config.Cluster.Role != BattleRole {
+		return datadir.Acquire(config.DataDir)
 	}
 	for shared, number := config.DataDir, 1; ; number++ {
 		config.DataDir = filepath.Join(shared, fmt.Sprint("battle-node-", number))
-		if unlock, err = lockDataDir(config.DataDir); !errors.As(err, new(takenError)) {
-			return unlock, err
+		lock, err := datadir.Acquire(config.DataDir)
+		if !errors.As(err, new(datadir.TakenError)) {
+			return lock, err
+		}
+	}
+}
+
+// reclaimDataDir comes before the store writes its database into a directory that was deleted or replaced.
+func (s *Server) reclaimDataDir() error {
+	config := &s.config
+	s.stats.notice("data_directory_lost").Str("data", config.DataDir).
+		Msg("the data directory was deleted or replaced while the server ran; its database and keys are being written there again")
+	if err := s.storage.lock.Renew(); err != nil || config.Cluster.Role == BattleRole {
+		return err
+	}
+	return s.door.writeKeysBack(s.key)
+}
+
+func (s *Server) backUpBeforeMigration() error {
+	path, err := datadir.BackUp(context.Background(), s.config.DataDir, datadir.BeforeMigration)
+	if err != nil {
+		return fmt.Errorf("it is from an older battlesync, and is not upgraded without a backup: %w", err)
+	}
+	s.config.Log.Info().Str("backup", path).Msg("upgrading the database")
+	return nil
+}
+
+// backUpDaily runs until ctx ends. It looks every hour, so a backup that has failed is soon tried again.
+func (s *Server) backUpDaily(ctx context.Context) {
+	for ctx.Err() == nil {
+		path, err := datadir.BackUpDaily(ctx, s.config.DataDir, s.config.Backups)
+		if err != nil && ctx.Err() == nil {
+			s.config.Log.Warn().Err(err).Msg("the daily backup has failed")
+		} else if path != "" {
+			s.config.Log.Info().Str("backup", path).Msg("daily backup made")
+		}
+		select {
+		case <-ctx.Done():
+		case <-time.After(time.Hour):
 		}
 	}
 }

@@ -23,6 +23,6 @@ type Discovery struct {
 func (s *Server) AnswerDiscovery(ctx context.Context, socket netcode.Socket, d Discovery) error {
 	return discovery.Respond(ctx, socket, discovery.Advert{
 		Name: d.Name, Release: d.Version, Game: d.Game, Anybody: d.Anybody, Fingerprint: s.Fingerprint(),
-		Players: func() int { return s.Stats().Players }, MaxPlayers: s.config.MaxPlayers, Password: s.password != nil,
+		Players: func() int { return s.Stats().Players }, MaxPlayers: s.config.MaxPlayers, Password: s.Admission() == ByPassword,
 	})
 }

@@ -18,21 +18,34 @@ type notice struct {
 
 var errNotForLobby = errors.New("not a request to the lobby")
 
+// settlement is the outcome of a campaign's commit.
+type settlement struct {
+	id  campaign.CommitID
+	err error
+}
+
+// handle still takes the word that a receipt was seen while the server stops, or it would come again.
 func (l *lobby) handle(p *session, message wire.Message) {
-	if message == nil || l.stopping {
+	_, isSeen := message.(*wire.Seen)
+	if message == nil || l.stopping && !isSeen {
 		return
 	}
-	if !l.campaign.Handle(time.Now(), p.id, message) {
-		l.stats.drop("unexpected_message", p.id, errNotForLobby)
-	}
+	finished := l.guard(func() {
+		if !l.campaign.Handle(time.Now(), p.id, message) {
+			l.stats.drop("unexpected_message", p.id, errNotForLobby)
+		}
+	})
 	l.carryOut()
+	if request := wire.RequestOf(message); !finished && request != 0 {
+		l.tell(p.id, &wire.Reply{Request: request, Reason: wire.ReasonServerError, Detail: serverErrorDetail})
+	}
 }
 
 // carryOut follows each call into the campaign. Settling may call it again, so it goes on until nothing is left.
 func (l *lobby) carryOut() {
 	for effects := l.campaign.TakeEffects(); ; {
 		for _, effect := range effects {
-			l.carryOutOne(effect)
+			l.guard(func() { l.carryOutOne(effect) })
 		}
 		l.placement.settle()
 		if effects = l.campaign.TakeEffects(); len(effects) == 0 {
@@ -50,7 +63,9 @@ func (l *lobby) carryOutOne(effect campaign.Effect) {
 	case campaign.Wake:
 		l.rouse(e.Player)
 	case campaign.Record:
-		l.server.storage.records.Keep(store.Record(e))
+		l.server.storage.writer.Keep(store.Record(e))
+	case campaign.Commit:
+		l.commit(e)
 	case campaign.OpenScene:
 		l.openScene(e)
 	case campaign.Seat:
@@ -59,6 +74,25 @@ func (l *lobby) carryOutOne(effect campaign.Effect) {
 		l.order(e.ID.Battle, e)
 	case campaign.CloseScene:
 		l.order(e.ID, stopOrder{emptiedGoodbye})
+	}
+}
+
+func (l *lobby) commit(c campaign.Commit) {
+	var records []store.Record
+	for _, record := range c.Records {
+		records = append(records, store.Record(record))
+	}
+	l.server.storage.writer.Commit(records, func(err error) { l.settlements.post(settlement{c.ID, err}) })
+}
+
+func (l *lobby) readSettlements() {
+	for _, s := range l.settlements.take() {
+		var failure *campaign.Failure
+		if s.err != nil {
+			failure = &campaign.Failure{Cause: store.Cause(s.err), InDoubt: errors.Is(s.err, store.ErrInDoubt)}
+		}
+		l.guard(func() { l.campaign.Settle(time.Now(), s.id, failure) })
+		l.carryOut()
 	}
 }
 
@@ -105,11 +139,13 @@ func (l *lobby) topUp(id wire.ClientID, conn *netcode.Conn) (more bool) {
 
 func (l *lobby) readNotices() {
 	for _, n := range l.notices.take() {
-		if n.seat.Client != 0 {
-			l.campaign.Vacate(time.Now(), n.seat)
-		} else {
-			l.endScene(n.seat.Battle, n.result)
-		}
+		l.guard(func() {
+			if n.seat.Client != 0 {
+				l.campaign.Vacate(time.Now(), n.seat)
+			} else {
+				l.endScene(n.seat.Battle, n.result)
+			}
+		})
 		l.carryOut()
 	}
 }

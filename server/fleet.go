@@ -33,7 +33,7 @@ func newFleet(l *lobby) *fleet {
 func (f *fleet) post(errand func()) bool {
 	done := make(chan struct{})
 	select {
-	case f.server.errands <- func(l *lobby) { errand(); l.carryOut(); close(done) }:
+	case f.server.errands <- func(l *lobby) { defer close(done); errand(); l.carryOut() }:
 		<-done
 		return true
 	case <-f.server.stopping:
@@ -127,7 +127,7 @@ func (f *fleet) takeOutcome(o *cluster.Outcome) (stored <-chan error, err error)
 		if result, _ = message.(*wire.Result); result == nil {
 			return nil, errors.New("the result makes no sense")
 		}
-		stored = f.server.storage.keep(storedForm(o.Opening, o.Ended, result, o.PlayerIDs))
+		stored = f.server.storage.writer.Save(storedForm(o.Opening, o.Ended, result, o.PlayerIDs))
 	}
 	posted := f.post(func() {
 		switch r := f.remotes[o.Key]; {

@@ -1,7 +1,6 @@
 package server
 
 import (
-	"crypto/hmac"
 	"fmt"
 	"net/netip"
 	"time"
@@ -37,20 +36,19 @@ func (l *lobby) greet(g *guest, data []byte) (handedOver bool) {
 	refuse := func(reason wire.Reason, detail string) {
 		l.refuse(g.conn, wire.Goodbye{Reason: reason, Detail: detail})
 	}
-	hello, unreadable := l.readHello(data)
+	hello, goodbye := l.readHello(data)
+	if goodbye == nil && len(hello.Ticket) == 0 {
+		goodbye = l.server.door.check(g.conn, hello, l.recognise(hello) != nil)
+	}
 	var refusal *wire.Reply
-	switch password := l.server.password; {
+	switch {
 	case l.stopping:
-	case unreadable != nil:
-		l.refuse(g.conn, *unreadable)
+	case goodbye != nil:
+		l.refuse(g.conn, *goodbye)
 	case len(hello.Ticket) > 0:
 		if handedOver = l.handOver(g.conn, hello); !handedOver {
 			l.refuse(g.conn, badTicketGoodbye)
 		}
-	case password != nil && len(hello.PasswordProof) == 0:
-		refuse(wire.ReasonWrongPassword, "the server needs a password; ask the host for it")
-	case password != nil && !hmac.Equal(hello.PasswordProof, password.Proof(g.conn)):
-		refuse(wire.ReasonWrongPassword, "the password is wrong; ask the host for it")
 	case l.recognise(hello) != nil: // also if somebody at its address has been banned since it came
 		refusal = l.readmit(g, hello, l.recognise(hello))
 	case l.banOf(hello, g) != nil:

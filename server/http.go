@@ -3,11 +3,13 @@ package server
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"net/http"
 	"net/http/pprof"
 	"path/filepath"
 	"slices"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/battlesync/battlesync/internal/replay"
@@ -23,7 +25,8 @@ type HTTPOptions struct {
 	Pprof bool
 	// These are only shown.
 	Name, Version string
-	JoinStrings   []string
+	// JoinStrings need only their addresses. They are shown with the present fingerprint and key.
+	JoinStrings []string
 }
 
 // api answers the routes of docs/api.md.
@@ -55,6 +58,7 @@ func (s *Server) Handler(options HTTPOptions) http.Handler {
 		"GET /api/bans":                   a.listBans,
 		"POST /api/bans":                  a.ban,
 		"DELETE /api/bans/{player}":       a.unban,
+		"POST /api/admission-key":         a.renewAdmissionKey,
 		"PUT /api/mode":                   a.setMode,
 		"GET /api/replays":                a.listReplays,
 		"GET /api/replays/{key}/stream":   a.streamReplay,
@@ -76,17 +80,23 @@ func noSuchRoute(_ http.ResponseWriter, r *http.Request) error {
 	return dashboard.Refuse(http.StatusNotFound, "no_such_route", "there is no route for %s at that path", r.Method)
 }
 
+var errLobbyOnly = dashboard.Refuse(http.StatusConflict, "lobby_only", "this is a battle node; do that on its lobby node")
+
 // ask runs an errand on the lobby's goroutine, and waits for it.
 func (a *api) ask(r *http.Request, errand func(*lobby) error) error {
 	const patience = 5 * time.Second
 	if a.node != nil {
-		return dashboard.Refuse(http.StatusConflict, "lobby_only", "this is a battle node; do that on its lobby node")
+		return errLobbyOnly
 	}
 	ctx, cancel := context.WithTimeout(r.Context(), patience)
 	defer cancel()
 	outcome := make(chan error, 1)
 	select {
-	case a.errands <- func(l *lobby) { outcome <- errand(l) }:
+	case a.errands <- func(l *lobby) {
+		err := dashboard.Refuse(http.StatusInternalServerError, wire.ReasonServerError, serverErrorDetail) // unless it returns
+		defer func() { outcome <- err }()
+		err = errand(l)
+	}:
 		return <-outcome
 	case <-a.stopping:
 		return dashboard.Refuse(http.StatusServiceUnavailable, wire.ReasonShutdown, "the server is stopping")
@@ -118,6 +128,12 @@ func (a *api) getHealth(w http.ResponseWriter, r *http.Request) error {
 	} else if err := a.ask(r, func(*lobby) error { return nil }); err != nil {
 		return err
 	}
+	if unsaved := a.storage.writer.Unsaved(); unsaved.Cause != "" {
+		return dashboard.Answer(w, http.StatusServiceUnavailable, map[string]any{
+			"ok": false, "reason": wire.ReasonNotSaved, "unsaved": unsaved,
+			"detail": fmt.Sprintf("%s; %d results and %d campaign records are unsaved", unsaved.Cause, unsaved.Results, unsaved.Records),
+		})
+	}
 	return dashboard.Answer(w, http.StatusOK, map[string]bool{"ok": true})
 }
 
@@ -128,8 +144,17 @@ func (a *api) getStatus(w http.ResponseWriter, r *http.Request) error {
 	} else if err := a.ask(r, func(l *lobby) error { s = l.status(); return nil }); err != nil {
 		return err
 	}
-	s.Name, s.Version, s.Join = a.Name, a.Version, list(a.JoinStrings)
+	s.Name, s.Version, s.Join = a.Name, a.Version, a.joinStrings()
 	return dashboard.Answer(w, http.StatusOK, s)
+}
+
+func (a *api) joinStrings() []string {
+	joins := []string{}
+	for _, given := range a.JoinStrings {
+		address, _, _ := strings.Cut(given, "#")
+		joins = append(joins, a.JoinString(address))
+	}
+	return joins
 }
 
 func (a *api) getHistory(w http.ResponseWriter, r *http.Request) error {

@@ -37,7 +37,7 @@ func (a *api) createBattle(w http.ResponseWriter, r *http.Request) error {
 			created = l.scenes[id]
 			return nil
 		case refusal == nil || refusal.Reason == wire.ReasonNoCapacity:
-			return dashboard.Refuse(http.StatusServiceUnavailable, wire.ReasonNoCapacity, "%s", l.placement.whyFull())
+			return dashboard.Refuse(http.StatusServiceUnavailable, wire.ReasonNoCapacity, "%s", l.whyFull(true))
 		case refusal.Reason == wire.ReasonMalformed:
 			return dashboard.Malformed("%s", refusal.Detail)
 		}

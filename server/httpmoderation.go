@@ -1,12 +1,15 @@
 package server
 
 import (
+	"cmp"
+	"context"
 	"encoding/hex"
 	"net/http"
 	"strings"
 	"time"
 
 	"github.com/battlesync/battlesync/battle"
+	"github.com/battlesync/battlesync/internal/store"
 	"github.com/battlesync/battlesync/netcode/wire"
 	"github.com/battlesync/battlesync/server/internal/dashboard"
 )
@@ -65,7 +68,26 @@ func (a *api) ban(w http.ResponseWriter, r *http.Request) error {
 	if err := a.ask(r, func(l *lobby) error { return l.ban(b, body.ByAddress) }); err != nil {
 		return err
 	}
+	// The player hears of its ban only once that is on the disk, or has failed to get there.
+	saveErr := a.awaitSave("the ban holds")
+	err := a.ask(r.WithContext(context.WithoutCancel(r.Context())), func(l *lobby) error {
+		if p := l.byPlayerID[b.Player]; p != nil && l.bans.byPlayer[b.Player] != nil {
+			l.expel(p, b.goodbye())
+		}
+		return nil
+	})
+	if err := cmp.Or(saveErr, err); err != nil {
+		return err
+	}
 	return dashboard.Answer(w, http.StatusCreated, b)
+}
+
+// awaitSave returns once the records that have been kept are on the disk.
+func (a *api) awaitSave(whatHolds string) error {
+	if err := a.storage.commit(); err != nil {
+		return dashboard.Refuse(http.StatusInsufficientStorage, wire.ReasonNotSaved, "%s for now, but is not saved: %s. The server keeps trying", whatHolds, store.Cause(err))
+	}
+	return nil
 }
 
 func (l *lobby) ban(b *ban, byAddress bool) error {
@@ -86,22 +108,39 @@ func (l *lobby) ban(b *ban, byAddress bool) error {
 	}
 	if p != nil {
 		b.Name = l.campaign.Name(p.id)
-		l.expel(p, b.goodbye())
 	}
-	l.server.storage.records.Keep(bans.add(b))
+	l.server.storage.writer.Keep(bans.add(b))
 	return nil
 }
 
 func (a *api) unban(w http.ResponseWriter, r *http.Request) error {
 	player := wire.PlayerID(strings.ToLower(r.PathValue("player")))
-	return a.act(w, r, func(l *lobby) error {
+	err := a.ask(r, func(l *lobby) error {
 		if l.bans.byPlayer[player] == nil {
 			return dashboard.Refuse(http.StatusNotFound, wire.ReasonNoSuchPlayer, "that player is not banned")
 		}
-		l.server.storage.records.Keep(l.bans.remove(player))
+		l.server.storage.writer.Keep(l.bans.remove(player))
 		l.server.config.Log.Info().Str("player", string(player)).Msg("ban lifted")
 		return nil
 	})
+	if err == nil {
+		err = a.awaitSave("the ban is lifted")
+	}
+	if err != nil {
+		return err
+	}
+	return dashboard.Answer(w, http.StatusNoContent, nil)
+}
+
+func (a *api) renewAdmissionKey(w http.ResponseWriter, _ *http.Request) error {
+	if a.node != nil {
+		return errLobbyOnly
+	}
+	if err := a.door.renewKey(); err != nil {
+		return dashboard.Refuse(http.StatusInsufficientStorage, wire.ReasonNotSaved, "the old key still holds: %v", err)
+	}
+	a.config.Log.Info().Msg("admission key renewed")
+	return dashboard.Answer(w, http.StatusOK, map[string]any{"join": a.joinStrings()})
 }
 
 func (a *api) setMode(w http.ResponseWriter, r *http.Request) error {

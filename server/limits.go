@@ -6,8 +6,14 @@ const (
 	// seatTimeout is how long a ticket is good, and its seat kept.
 	seatTimeout = 30 * time.Second
 
-	// storePatience is how long a result is held back for a store that neither succeeds nor fails.
-	storePatience = 10 * time.Second
+	// No battle starts once the database has this share of its quota, or so many results are unsaved.
+	quotaShareForBattles, maxUnsavedResults = 0.9, 1000
+	// shutdownLinger is how long a server that stops waits for results to be stored and receipts to be seen, before its goodbyes.
+	shutdownLinger = time.Second
+	// shortestPause is a gap in the server's own running that counts as a pause. A shorter one is to clients what a bad link is.
+	shortestPause = 4 * time.Second
+	// The machine's adapters, and the admission key's file, are read again after these.
+	adaptersLifetime, keyFileInterval = 10 * time.Second, 2 * time.Second
 
 	// One player's connections to scenes, and its subscriptions there. Each costs the present state.
 	sceneLinksPerS, sceneLinkBurst = 0.5, 20
@@ -37,7 +43,7 @@ const (
 	// The dashboard's history has a sample a second, and lists so many refusals.
 	historySamples                     = 600
 	listedRefusals, listedRefusalsPerS = 200, 20
-	// rememberedResults can be fetched even if the store has not got them.
+	// rememberedResults can be fetched from a server that has no data directory.
 	rememberedResults            = 256
 	maxBans, maxHostMessageBytes = 10_000, 300
 

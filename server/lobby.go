@@ -20,12 +20,16 @@ type lobby struct {
 	placement placement
 	fleet     *fleet // the placement, on a lobby node
 	bans      *banList
-	stopping  bool
 	mode      battle.Mode
+	pauses    pauseWatch
+	// A lobby that is stopping says its goodbyes by goodbyesDue, which is zero afterwards.
+	stopping    bool
+	goodbyesDue time.Time
 
-	guests  schedule
-	woken   *mailbox[*guest]
-	notices *mailbox[notice]
+	guests      schedule
+	woken       *mailbox[*guest]
+	notices     *mailbox[notice]
+	settlements *mailbox[settlement]
 
 	campaign   *campaign.Campaign
 	scenes     map[wire.BattleID]*listing
@@ -54,7 +58,7 @@ func newLobby(s *Server, places *atlas.World, records []campaign.Record) (l *lob
 	config := &s.config
 	l = &lobby{
 		server: s, messenger: messenger{stats: s.stats}, mode: config.Rules.Mode,
-		woken: newMailbox[*guest](), notices: newMailbox[notice](),
+		woken: newMailbox[*guest](), notices: newMailbox[notice](), settlements: newMailbox[settlement](),
 		scenes: map[wire.BattleID]*listing{}, sessions: map[wire.ClientID]*session{},
 		byToken: map[tokenHash]*session{}, byPlayerID: map[wire.PlayerID]*session{}, away: map[*session]bool{}, fromHousehold: map[string]int{},
 	}
@@ -66,9 +70,20 @@ func newLobby(s *Server, places *atlas.World, records []campaign.Record) (l *lob
 	l.campaign, err = campaign.New(campaign.Setup{
 		Secret: secret[:], World: places, ScenePlayers: config.Rules.MaxMembers, Spectators: config.Rules.MaxSpectators,
 		LateJoin: config.Rules.LateJoin, DialogTimeout: config.DialogTimeout, EncounterTimeout: config.EncounterTimeout,
-		WhyFull: func() string { return l.placement.whyFull() },
+		WhyFull: l.whyFull,
 	}, records, time.Now())
 	return l, err
+}
+
+func (l *lobby) whyFull(forBattle bool) string {
+	if why := l.placement.whyFull(); why != "" || !forBattle {
+		return why
+	}
+	why := l.server.storage.whyNoBattle()
+	if why != "" {
+		l.stats.notice("no_room_for_results").Str("cause", why).Msg("battle refused")
+	}
+	return why
 }
 
 func (l *lobby) run(ctx context.Context) {
@@ -81,6 +96,7 @@ func (l *lobby) run(ctx context.Context) {
 	defer timer.Stop()
 	sweep := time.NewTicker(time.Second)
 	defer sweep.Stop()
+	l.pauses.observe(time.Now())
 	for !l.stopping || len(l.guests) > 0 {
 		select {
 		case <-stop:
@@ -91,32 +107,42 @@ func (l *lobby) run(ctx context.Context) {
 			heap.Push(&l.guests, g)
 			conn.Notify(func() { l.woken.post(g) })
 		case errand := <-errands:
-			l.readNotices()
-			errand(l)
+			l.guard(l.readNotices)
+			l.guard(func() { errand(l) })
 		case <-l.woken.ready:
 		case <-l.notices.ready:
+		case <-l.settlements.ready:
 		case <-timer.C:
 		case <-sweep.C:
-			if l.campaign.Advance(time.Now()); l.fleet != nil {
-				l.fleet.retry()
-			}
-			l.carryOut()
-			l.forgetOverdue()
-			l.endSecond()
+			l.sweep()
 		}
+		l.guard(l.readSettlements)
 		for _, g := range l.woken.take() {
 			l.guests.move(g, 0)
 		}
 		// Each guest is served once a pass, so that a busy one cannot hold up the rest.
 		for start := time.Since(l.server.started); len(l.guests) > 0 && l.guests[0].due < max(start, 1); {
-			l.serve(l.guests[0])
+			l.serveGuarded(l.guests[0])
 		}
-		l.readNotices()
+		l.guard(l.readNotices)
+		l.sayGoodbyesWhenDue()
 		l.stats.setPresent(len(l.sessions), len(l.scenes))
 		if len(l.guests) > 0 {
 			timer.Reset(l.sleepUntil(l.guests[0].due))
 		}
 	}
+}
+
+// sweep runs once a second. Each step is guarded alone, so that one which keeps failing stops no other.
+func (l *lobby) sweep() {
+	l.allowForPause()
+	l.guard(func() { l.campaign.Advance(l.pauses.last) })
+	if l.fleet != nil {
+		l.guard(l.fleet.retry)
+	}
+	l.guard(l.carryOut)
+	l.guard(func() { l.forgetOverdue(l.pauses.last) })
+	l.guard(l.endSecond)
 }
 
 func (l *lobby) endSecond() {
@@ -131,6 +157,9 @@ func (l *lobby) endSecond() {
 func (l *lobby) sleepUntil(due time.Duration) time.Duration {
 	const urgentWithin, grid = 15 * time.Millisecond, 100 * time.Millisecond
 	wait := due - time.Since(l.server.started)
+	if !l.goodbyesDue.IsZero() {
+		return max(min(wait, time.Until(l.goodbyesDue)), time.Millisecond)
+	}
 	if wait <= urgentWithin {
 		return max(wait, time.Millisecond)
 	}
@@ -178,11 +207,23 @@ func (l *lobby) serve(g *guest) {
 }
 
 func (l *lobby) shutDown() {
-	l.stopping = true
+	l.stopping, l.goodbyesDue = true, time.Now().Add(shutdownLinger)
 	close(l.server.stopping)
 	for id := range l.scenes {
 		l.order(id, stopOrder{shutdownGoodbye})
 	}
+}
+
+// sayGoodbyesWhenDue lets the results and the receipts that are on their way go first.
+func (l *lobby) sayGoodbyesWhenDue() {
+	if l.goodbyesDue.IsZero() {
+		return
+	}
+	quiet := l.campaign.IsQuiet() && (l.fleet != nil || len(l.scenes) == 0)
+	if !quiet && time.Now().Before(l.goodbyesDue) {
+		return
+	}
+	l.goodbyesDue = time.Time{}
 	goodbye := shutdownGoodbye
 	if l.fleet != nil {
 		goodbye = restartGoodbye

@@ -6,7 +6,6 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 	"testing"
 	"time"
 
@@ -133,24 +132,6 @@ func TestJoinRefusals(t *testing.T) {
 		testkit.Must(w, join(outsider, id, client.Attackers))
 		expect(w, "the battle ended for the player who was refused as busy", len(eventsOf[client.Ended](a)), 0)
 	})
-}
-
-func TestKeyIsKeptAndNeverReplaced(t *testing.T) {
-	dir := filepath.Join(t.TempDir(), "new", "data")
-	first, err := loadKey(dir)
-	testkit.Must(t, err)
-	path := filepath.Join(dir, keyFileName)
-	text, err := os.ReadFile(path)
-	testkit.Must(t, err)
-	testkit.Must(t, os.WriteFile(path, []byte("\ufeff"+strings.ReplaceAll(string(text), "\n", "\r\n")), 0o600))
-	if second, err := loadKey(dir); err != nil || second.Public() != first.Public() {
-		t.Errorf("the key changed: %v", err)
-	}
-	testkit.Must(t, os.WriteFile(path, text[:30], 0o600))
-	_, err = loadKey(dir)
-	if after, _ := os.ReadFile(path); err == nil || !strings.Contains(err.Error(), path) || len(after) != 30 {
-		t.Errorf("a damaged key: %v", err)
-	}
 }
 
 func TestOneAddressCannotFillTheServer(t *testing.T) {

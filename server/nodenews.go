@@ -24,11 +24,13 @@ func (n *node) keep(s *scene, result *wire.Result) <-chan error {
 	}
 	outcome.PlayerIDs = maps.Clone(s.playerIDs)
 	outcome.Result, _ = wire.Marshal(result) // the players are told the same
-	n.server.storage.keep(storedForm(s.Opening, outcome.Ended, result, s.playerIDs))
+	// The node's own copy outlasts a stream that loses the result. If its disk fails, the log has it.
+	copied := n.server.storage.writer.Save(storedForm(s.Opening, outcome.Ended, result, s.playerIDs))
 	n.workers.Go(func() {
-		n.outbox.send(outcome)
+		err := n.outbox.send(outcome)
+		<-copied
 		n.server.link.Announce(outcome)
-		kept <- nil
+		kept <- err
 	})
 	return kept
 }

@@ -38,20 +38,21 @@ func (o *outbox) keys() []string {
 	return slices.Collect(maps.Keys(o.unsent))
 }
 
-// send returns once the outcome is in the stream or, failing that, on this node's disk.
-func (o *outbox) send(outcome *cluster.Outcome) {
-	if o.link.Publish(outcome) == nil {
-		return
+// send returns nil once the outcome is in the stream or, failing that, on this node's disk.
+func (o *outbox) send(outcome *cluster.Outcome) error {
+	err := o.link.Publish(outcome)
+	if err == nil {
+		return nil
 	}
 	if o.storage.store != nil {
 		data, _ := json.Marshal(outcome) // plain fields
-		if err := o.storage.store.SaveRecords([]store.Record{{Kind: unsentKind, Key: outcome.Key, Data: data}}); err != nil {
-			o.storage.log.Warn().Err(err).Msg("a result waits for NATS in memory only")
-		}
+		o.storage.writer.Keep(store.Record{Kind: unsentKind, Key: outcome.Key, Data: data})
+		err = o.storage.commit()
 	}
 	o.mu.Lock()
 	defer o.mu.Unlock()
 	o.unsent[outcome.Key] = outcome
+	return err
 }
 
 // run tries again on each beat, and a last time when ctx ends.
@@ -66,7 +67,7 @@ func (o *outbox) run(ctx context.Context) {
 		o.mu.Unlock()
 		for key, outcome := range unsent {
 			if o.link.Publish(outcome) == nil {
-				o.storage.records.Keep(store.Record{Kind: unsentKind, Key: key})
+				o.storage.writer.Keep(store.Record{Kind: unsentKind, Key: key})
 				o.mu.Lock()
 				delete(o.unsent, key)
 				o.mu.Unlock()

@@ -45,6 +45,8 @@ func (n *node) takePlan(plan *cluster.Plan) cluster.Verdict {
 		return cluster.Verdict{Refusal: "it is draining"}
 	case s.config.MaxScenes > 0 && len(n.hosted) >= s.config.MaxScenes:
 		return cluster.Verdict{Refusal: "it is full"}
+	case plan.Place == nil && s.storage.whyNoBattle() != "":
+		return cluster.Verdict{Refusal: s.storage.whyNoBattle()}
 	case !keyForm.MatchString(plan.Key):
 		return cluster.Verdict{Refusal: "the scene's key is malformed"}
 	}

@@ -92,7 +92,7 @@ func (h *here) settle() {
 }
 
 func (h *here) keep(s *scene, result *wire.Result) <-chan error {
-	return h.server.storage.keep(storedForm(s.Opening, time.Now(), result, s.playerIDs))
+	return h.server.storage.writer.Save(storedForm(s.Opening, time.Now(), result, s.playerIDs))
 }
 
 func (h *here) notify(_ *scene, n notice) { h.notices.post(n) }

@@ -44,7 +44,7 @@ func TestSevenPlayersTickThreeScenesAtMost(t *testing.T) {
 	})
 }
 
-func TestALoneVisitorSendsNothingUntilAnotherComes(t *testing.T) {
+func TestALoneVisitorSendsLittleUntilAnotherComes(t *testing.T) {
 	var ticks int
 	inWorld(t, Config{onTick: func(wire.BattleID) { ticks++ }}, func(w *world) {
 		a := w.dial().visit(w, "Charas", "Tavern")

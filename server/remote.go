@@ -26,6 +26,8 @@ type remote struct {
 
 	links map[seatID]lobbyLink
 	abort *wire.Side
+	// abandoned is set while the result that stands in for a lost one is being saved.
+	abandoned bool
 	// version counts changes of the plan. The node has taken that version, with those seats.
 	version, taken int64
 	takenSeats     []seatID
@@ -191,6 +193,9 @@ func (r *remote) refuse(why string) {
 
 // abandon ends a scene that has gone without a result. A battle is recorded as aborted.
 func (r *remote) abandon() {
+	if r.abandoned {
+		return
+	}
 	if r.listing.Place != nil {
 		r.end(nil)
 		return
@@ -202,8 +207,16 @@ func (r *remote) abandon() {
 		}
 	}
 	f.server.config.Log.Warn().Uint32("battle", uint32(r.listing.ID)).Str("node", r.node).Msg("battle lost with its node; it is recorded as aborted")
-	f.server.storage.keep(storedForm(r.listing.Opening, time.Now(), result, playerIDs))
-	r.end(result)
+	r.abandoned = true
+	saved := f.server.storage.writer.Save(storedForm(r.listing.Opening, time.Now(), result, playerIDs))
+	f.workers.Go(func() {
+		result.Unsaved = <-saved != nil
+		f.post(func() {
+			if !r.isOver() { // the true result may have come meanwhile
+				r.end(result)
+			}
+		})
+	})
 }
 
 func (r *remote) end(result *wire.Result) {

@@ -39,11 +39,11 @@ func (r *remote) remember() {
 		record.Sessions[seat.ID.Client] = sessionRecord{r.fleet.sessions[seat.ID.Client].tokenHash[:], r.links[seat.ID].restarts}
 	}
 	data, _ := json.Marshal(record) // plain fields
-	r.fleet.server.storage.records.Keep(store.Record{Kind: remoteKind, Key: record.Key, Data: data})
+	r.fleet.server.storage.writer.Keep(store.Record{Kind: remoteKind, Key: record.Key, Data: data})
 }
 
 func (r *remote) forget() {
-	r.fleet.server.storage.records.Keep(store.Record{Kind: remoteKind, Key: r.listing.Key})
+	r.fleet.server.storage.writer.Keep(store.Record{Kind: remoteKind, Key: r.listing.Key})
 }
 
 // restore comes before any player. Those who had seats are then away, and resume with their old tokens.

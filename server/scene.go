@@ -33,6 +33,7 @@ type (
 		id               seatID
 		alive, restarted bool
 	}
+	// stopOrder ends a battle as aborted, unless it was given up before anybody came.
 	stopOrder  struct{ goodbye wire.Goodbye }
 	abortOrder struct{ winner wire.Side }
 	modeOrder  struct{ mode battle.Mode }
@@ -40,7 +41,7 @@ type (
 
 // sponsor is whoever has opened a scene: the lobby, or a battle node. The scene's goroutine calls it.
 type sponsor interface {
-	// keep starts storing a result. The channel gets the outcome of the first attempt.
+	// keep starts storing a result. The channel gets nil once it is safe, or else an error within about 10 s.
 	keep(*scene, *wire.Result) <-chan error
 	notify(*scene, notice)
 }
@@ -72,6 +73,9 @@ type scene struct {
 	closing     []*netcode.Conn
 	ticking     bool
 	stop        *wire.Goodbye
+	pauses      pauseWatch
+	// returnsDueBy gives the members time to connect again after a pause, before their agents pass on.
+	returnsDueBy time.Time
 }
 
 func newScene(s *Server, config *Config, opened cluster.Opening, mode battle.Mode, sponsor sponsor) *scene {
@@ -154,23 +158,22 @@ func (s *scene) fight() (result *wire.Result, goodbye wire.Goodbye) {
 	result = s.battle.Result()
 	s.log.Info().Stringer("winner", result.Winner).Str("reason", string(result.Reason)).Msg("battle ended")
 	s.stats.countResult()
-	s.awaitStore(s.sponsor.keep(s, result))
-	return result, wire.Goodbye{Reason: wire.ReasonBattleOver, Detail: "the battle is over"}
-}
-
-// awaitStore keeps the links alive meanwhile. If the store fails, its writer says so and tries again.
-func (s *scene) awaitStore(stored <-chan error) {
-	for start := time.Now(); time.Since(start) < storePatience; {
-		if s.tick(); len(stored) > 0 {
-			return
-		}
+	saved := s.sponsor.keep(s, result)
+	for len(saved) == 0 { // the ticks keep the links alive
+		s.tick()
 	}
-	s.log.Warn().Msg("the store is slow; the result is announced before it is saved")
+	result = new(*result)
+	result.Unsaved = <-saved != nil
+	if s.stop != nil {
+		return result, *s.stop
+	}
+	return result, wire.Goodbye{Reason: wire.ReasonBattleOver, Detail: "the battle is over"}
 }
 
 func (s *scene) tick() {
 	s.awaitTick()
 	began := time.Now()
+	s.allowForPause(began)
 	s.decide(began)
 	joining := false
 	// The seats take turns at being first, since the last meets the longest queue on the host's line.
@@ -202,11 +205,14 @@ func (s *scene) decide(now time.Time) {
 	}
 	// All movement goes first, so that every claim meets the freshest positions.
 	for _, st := range s.seats {
-		s.readMovement(st)
+		if !s.pauses.hasPaused() {
+			s.readMovement(st)
+		}
 	}
 	// A mod message goes through the seats, so they must be whole after each step, as they are not within slices.DeleteFunc.
-	for i := 0; i < len(s.seats); {
-		if s.readMessages(s.seats[i]); s.checkPresence(s.seats[i], now) {
+	for i := 0; i < len(s.seats) && !s.pauses.hasPaused(); {
+		s.readMessages(s.seats[i])
+		if s.checkPresence(s.seats[i], now) {
 			s.seats = slices.Delete(s.seats, i, i+1)
 		} else {
 			i++
@@ -238,6 +244,9 @@ func (s *scene) obey(o order, now time.Time) {
 		}
 	case stopOrder:
 		s.stop = &o.goodbye
+		if s.Place == nil && o.goodbye != emptiedGoodbye {
+			s.battle.Abort(wire.NoSide)
+		}
 	case abortOrder:
 		s.battle.Abort(o.winner)
 	case modeOrder:

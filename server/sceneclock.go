@@ -19,7 +19,18 @@ func (s *scene) ageS() float64 { return float64(s.ticks-s.openedTicks) / float64
 // awaitTick skips ticks that were missed, so that the scene's clock keeps to real time.
 func (s *scene) awaitTick() {
 	s.endpoint.SleepUntil(s.tickStart(s.ticks + 1))
-	s.ticks = max(s.ticks+1, int64(time.Since(s.started).Seconds()*float64(s.config.TickRateHz)))
+	s.ticks = max(s.ticks+1, s.ticksSinceStart())
+}
+
+func (s *scene) ticksSinceStart() int64 {
+	return int64(time.Since(s.started).Seconds() * float64(s.config.TickRateHz))
+}
+
+// skipClock brings the scene's clock to the present, and on by a time that this machine's has missed.
+// It goes by whole seconds, so that the scenes still tick together.
+func (s *scene) skipClock(missed time.Duration) {
+	s.started = s.started.Add(-missed.Round(time.Second))
+	s.ticks = max(s.ticks, s.ticksSinceStart())
 }
 
 // doze stands in for the ticks of a scene with one member: it waits until there is something to do.

@@ -160,7 +160,7 @@ func (s *scene) handle(st *seat, data []byte) {
 
 // checkPresence unseats a member that has gone, and reports whether it did.
 func (s *scene) checkPresence(st *seat, now time.Time) (gone bool) {
-	if st.conn != nil && st.conn.Err() != nil {
+	if st.conn != nil && st.conn.Err() != nil && !st.unread { // what it sent before its goodbye still counts
 		if departure(st.conn.Err()) == wire.Left {
 			st.leaving, st.how = true, wire.Left
 		} else {
@@ -174,6 +174,8 @@ func (s *scene) checkPresence(st *seat, now time.Time) (gone bool) {
 		return false
 	case now.After(st.deadline):
 		st.how = wire.Dropped
+	case now.Before(s.returnsDueBy):
+		return false
 	case s.battle.Alone(): // nobody could take over, and only its own game knows where its agents are
 		return false
 	default:

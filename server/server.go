@@ -6,9 +6,12 @@ package server
 
 import (
 	"context"
+	"errors"
 	"sync"
 	"time"
 
+	"github.com/battlesync/battlesync/internal/datadir"
+	"github.com/battlesync/battlesync/internal/store"
 	"github.com/battlesync/battlesync/netcode"
 	"github.com/battlesync/battlesync/server/internal/campaign"
 	"github.com/battlesync/battlesync/server/internal/cluster"
@@ -19,7 +22,7 @@ import (
 type Server struct {
 	config    Config
 	key       *netcode.Key
-	password  netcode.Password // nil if there is none
+	door      *door // nil on a battle node
 	endpoint  *netcode.Endpoint
 	stats     *recorder
 	news      *logBudget
@@ -52,16 +55,16 @@ func New(socket netcode.Socket, config Config) (_ *Server, err error) {
 	}
 	news := newLogBudget()
 	config.Log = config.Log.Sample(news)
-	s := &Server{config: config, news: news, started: time.Now(), stats: newRecorder(config.Log), errands: make(chan func(*lobby)), stopping: make(chan struct{})}
-	var records []campaign.Record
-	if s.storage, records, err = openStorage(&s.config); err != nil {
-		return nil, err
-	}
+	s := &Server{config: config, news: news, started: time.Now(), storage: &storage{}, stats: newRecorder(config.Log), errands: make(chan func(*lobby)), stopping: make(chan struct{})}
 	defer func() {
 		if err != nil {
 			s.storage.close()
 		}
 	}()
+	records, err := s.openDataDir(socket)
+	if err != nil {
+		return nil, err
+	}
 	if config.Cluster.Role == BattleRole {
 		err = s.prepareNode(records)
 	} else {
@@ -74,13 +77,34 @@ func New(socket netcode.Socket, config Config) (_ *Server, err error) {
 	return s, nil
 }
 
-// prepareNode makes a new key each time: the lobby vouches for it in each ticket, and a cloned disk then makes no twin.
+// openDataDir settles the keys before it opens the database, and returns the campaign's records.
+func (s *Server) openDataDir(socket netcode.Socket) (records []campaign.Record, err error) {
+	config := &s.config
+	if config.Record && config.DataDir == "" {
+		return nil, errors.New("recording needs a data directory")
+	}
+	s.storage.lock, err = claimDataDir(config)
+	if err != nil {
+		return nil, err
+	}
+	// A battle node makes a new key each time: the lobby vouches for it in each ticket, and a cloned disk then makes no twin.
+	if config.Cluster.Role == BattleRole || config.DataDir == "" {
+		s.key, err = netcode.NewKey()
+	} else {
+		s.key, err = datadir.ServerKey(config.DataDir)
+	}
+	if err == nil && config.Cluster.Role != BattleRole {
+		s.door, err = newDoor(config, s.key, socket)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return s.storage.open(config, store.Hooks{BeforeMigration: s.backUpBeforeMigration, Reclaim: s.reclaimDataDir})
+}
+
 func (s *Server) prepareNode(records []campaign.Record) (err error) {
 	unsent, err := decodeRecords[cluster.Outcome](records, unsentKind)
 	if err != nil {
-		return err
-	}
-	if s.key, err = netcode.NewKey(); err != nil {
 		return err
 	}
 	if s.link, err = cluster.Connect(s.config.Cluster.access(), "battlesync battle node", s.config.Log); err != nil {
@@ -92,14 +116,6 @@ func (s *Server) prepareNode(records []campaign.Record) (err error) {
 
 func (s *Server) prepareLobby(places *atlas.World, records []campaign.Record) (err error) {
 	config := &s.config
-	if s.key, err = loadKey(config.DataDir); err != nil {
-		return err
-	}
-	if config.Password != "" {
-		if s.password, err = netcode.StretchPassword(config.Password, s.key.Public()); err != nil {
-			return err
-		}
-	}
 	if s.lobby, err = newLobby(s, places, records); err != nil || config.Cluster.Role != LobbyRole {
 		return err
 	}
@@ -116,28 +132,45 @@ func (s *Server) prepareLobby(places *atlas.World, records []campaign.Record) (e
 	return nil
 }
 
-// Fingerprint returns what follows the # in this server's join strings.
+// Fingerprint identifies this server's key. It is no secret.
 func (s *Server) Fingerprint() string { return s.key.Public().Fingerprint() }
 
-// Serve runs until ctx ends. It then says goodbye to every client, closes the socket and returns.
+// Serve runs until ctx ends. It then ends its battles as aborted, says goodbye to every client, closes the socket and returns.
 // A battle node drains first, and a lobby node leaves its scenes running.
 func (s *Server) Serve(ctx context.Context) {
-	if s.config.MaxMemoryMB > 0 {
-		guarded, stop := context.WithCancel(context.WithoutCancel(ctx))
-		defer stop()
-		go s.guardMemory(guarded)
-	}
+	stopChores := s.startChores(ctx)
 	if s.node != nil {
 		s.node.run(ctx)
 	} else {
 		s.lobby.run(ctx)
 	}
 	s.scenes.Wait()
+	stopChores()
 	if s.link != nil {
 		s.link.Close()
 	}
 	s.endpoint.Close()
 	s.storage.close()
+}
+
+// startChores starts what runs in the background for as long as the server does, which may be long after ctx has ended.
+func (s *Server) startChores(ctx context.Context) (stop func()) {
+	life, end := context.WithCancel(context.WithoutCancel(ctx))
+	var chores sync.WaitGroup
+	if s.config.MaxMemoryMB > 0 {
+		chores.Go(func() { s.guardMemory(life) })
+	}
+	hasKeyFiles := s.door != nil && s.config.DataDir != ""
+	if hasKeyFiles {
+		chores.Go(func() { s.door.followKeyFile(life, s.config.Log) })
+	}
+	if hasKeyFiles && s.config.Backups > 0 {
+		chores.Go(func() { s.backUpDaily(life) })
+	}
+	return func() {
+		end()
+		chores.Wait()
+	}
 }
 
 func (s *Server) endSecond(agents int) {

@@ -162,9 +162,9 @@ func (l *lobby) disconnect(p *session, cause error) {
 }
 
 // forgetOverdue leaves a player with a seat to its scene, which may still be hearing from it.
-func (l *lobby) forgetOverdue() {
+func (l *lobby) forgetOverdue(now time.Time) {
 	for p := range l.away {
-		if l.campaign.SeatOf(p.id).Battle == 0 && time.Now().After(p.forgetAt) {
+		if l.campaign.SeatOf(p.id).Battle == 0 && now.After(p.forgetAt) {
 			l.forget(p, "player did not come back")
 		}
 	}

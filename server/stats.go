@@ -117,6 +117,21 @@ func (r *recorder) count(counters map[string]uint64, reason string, level zerolo
 	return r.log.WithLevel(level).Str("reason", reason).Uint64("so_far", counters[reason])
 }
 
+func (r *recorder) countPanic() *zerolog.Event {
+	return r.count(r.Drops, "server_error", zerolog.ErrorLevel)
+}
+
+// notice returns a warning to fill in, or nil if one of that kind was just written.
+func (r *recorder) notice(kind string) *zerolog.Event {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if time.Since(r.loggedAt[kind]) < logInterval {
+		return nil
+	}
+	r.loggedAt[kind] = time.Now()
+	return r.log.Warn()
+}
+
 func (r *recorder) refusal(entry refusalEntry) *zerolog.Event {
 	r.mu.Lock()
 	r.history.addRefusal(entry)

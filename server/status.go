@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/battlesync/battlesync/battle"
+	"github.com/battlesync/battlesync/internal/store"
 	"github.com/battlesync/battlesync/netcode/wire"
 	"github.com/battlesync/battlesync/server/internal/cluster"
 	"github.com/battlesync/battlesync/server/internal/dashboard"
@@ -13,11 +14,15 @@ import (
 
 // status and its parts are as docs/api.md describes them.
 type status struct {
-	Name       string      `json:"name"`
-	Version    string      `json:"version"`
-	Started    time.Time   `json:"started"`
-	Join       []string    `json:"join"`
-	Password   bool        `json:"password"`
+	Name      string        `json:"name"`
+	Version   string        `json:"version"`
+	Started   time.Time     `json:"started"`
+	Join      []string      `json:"join"`
+	Password  bool          `json:"password"`
+	Admission Admission     `json:"admission"`
+	Unsaved   store.Backlog `json:"unsaved"`
+	// NoBattles says why none can start for want of room for its result, or is empty.
+	NoBattles  string      `json:"no_battles"`
 	Mode       battle.Mode `json:"mode"`
 	Recording  bool        `json:"recording"`
 	TickRateHz int         `json:"tick_rate_hz"`
@@ -101,8 +106,8 @@ func (s *Server) emptyStatus() *status {
 	return &status{
 		Started: s.started.UTC(), Password: config.Password != "", Mode: config.Rules.Mode, Recording: config.Record, Role: config.Cluster.Role,
 		TickRateHz: config.TickRateHz, BudgetKbps: config.budgetKbps(), UploadKbps: config.UploadKbps, MaxPlayers: config.MaxPlayers,
-		FoundUploadKbps: s.endpoint.FoundUploadKbps(),
-		Players:         []playerStatus{}, Lobbies: []lobbyStatus{}, Encounters: []encounterStatus{}, Scenes: []sceneStatus{}, Nodes: []nodeStatus{},
+		FoundUploadKbps: s.endpoint.FoundUploadKbps(), Admission: s.Admission(), Unsaved: s.storage.writer.Unsaved(), NoBattles: s.storage.whyNoBattle(),
+		Players: []playerStatus{}, Lobbies: []lobbyStatus{}, Encounters: []encounterStatus{}, Scenes: []sceneStatus{}, Nodes: []nodeStatus{},
 	}
 }
 

@@ -3,7 +3,6 @@ package server
 import (
 	"cmp"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"path/filepath"
 	"slices"
@@ -12,6 +11,7 @@ import (
 
 	"github.com/rs/zerolog"
 
+	"github.com/battlesync/battlesync/internal/datadir"
 	"github.com/battlesync/battlesync/internal/replay"
 	"github.com/battlesync/battlesync/internal/store"
 	"github.com/battlesync/battlesync/netcode/wire"
@@ -21,68 +21,80 @@ import (
 
 // storage is the way from the scenes and the lobby to the data directory.
 type storage struct {
-	records *store.Keeper
-	store   *store.Store // nil without a data directory
-	writer  *store.Writer
-	replays *replay.Shelf // nil unless battles are recorded
-	unlock  func()
-	log     zerolog.Logger
+	lock       *datadir.Lock // nil without a data directory, as is store
+	store      *store.Store
+	writer     *store.Writer
+	replays    *replay.Shelf // nil unless battles are recorded
+	quotaBytes int64
+	log        zerolog.Logger
 
+	// remembered stands in for a store, oldest first.
 	mu         sync.Mutex
-	remembered []store.Result // oldest first
-	lastID     int64          // numbers them if there is no store
+	remembered []store.Result
+	lastID     int64
 }
 
-// openStorage also returns the campaign's records.
-func openStorage(config *Config) (r *storage, kept []campaign.Record, err error) {
-	r, save, saveRecords := &storage{log: config.Log}, config.save, func([]store.Record) error { return nil }
-	if save == nil {
-		save = func(store.Result) error { return nil }
-	}
-	if config.Record && config.DataDir == "" {
-		return nil, nil, errors.New("recording needs a data directory")
-	}
-	if r.unlock, err = claimDataDir(config); err != nil {
-		return nil, nil, err
-	}
+// open returns the campaign's records. Call close afterwards, also if it fails.
+func (r *storage) open(config *Config, hooks store.Hooks) (kept []campaign.Record, err error) {
+	r.log, r.quotaBytes = config.Log, int64(config.DatabaseQuotaMB)*1e6
+	commit, spill := r.remember, store.Spill(nil)
 	if config.DataDir != "" {
-		if kept, err = r.openStore(config.DataDir); err != nil {
-			r.unlock()
-			return nil, nil, err
+		kept, err = r.openStore(config.DataDir, hooks)
+		if err != nil {
+			return nil, err
 		}
-		save, saveRecords = r.saveWithin(config.DatabaseQuotaMB), r.store.SaveRecords
+		commit, spill = r.store.Commit, store.SpillOf(config.DataDir)
+	}
+	if config.commit != nil {
+		commit = config.commit
 	}
 	if config.Record || config.replayDir != "" {
 		r.replays = replay.NewShelf(cmp.Or(config.replayDir, filepath.Join(config.DataDir, replay.DirName)), int64(config.RecordQuotaMB)*1e6, config.Log)
 	}
-	r.writer, r.records = store.NewWriter(save, config.Log), store.NewKeeper(saveRecords, config.Log)
-	return r, kept, nil
+	r.writer = store.NewWriter(commit, spill, config.Log)
+	return kept, nil
 }
 
-// saveWithin deletes nothing to make room, or a flood of battles could wipe out the real ones.
-func (r *storage) saveWithin(quotaMB int) func(store.Result) error {
-	log := r.log.Sample(&zerolog.BurstSampler{Burst: 1, Period: time.Minute})
-	return func(result store.Result) error {
-		if sizeBytes, err := r.store.SizeBytes(); err != nil || quotaMB == 0 || sizeBytes < int64(quotaMB)*1e6 {
-			return r.store.Save(result)
-		}
-		log.Error().Int("quota_mb", quotaMB).Msg("the database is at its quota, and results are not being stored; raise --database-quota-mb")
-		return nil
-	}
-}
-
-func (r *storage) openStore(dataDir string) (kept []campaign.Record, err error) {
-	if r.store, err = store.Open(dataDir); err != nil {
+func (r *storage) openStore(dataDir string, hooks store.Hooks) (kept []campaign.Record, err error) {
+	r.store, err = store.Open(dataDir, hooks)
+	if err != nil {
 		return nil, err
 	}
 	records, err := r.store.Records()
-	if err != nil {
-		return nil, errors.Join(err, r.store.Close())
-	}
 	for _, record := range records {
 		kept = append(kept, campaign.Record(record))
 	}
-	return kept, nil
+	return kept, err
+}
+
+func (r *storage) remember(change store.Change) error {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	for _, result := range change.Results {
+		r.remembered = slices.DeleteFunc(r.remembered, func(earlier store.Result) bool { return earlier.Key == result.Key })
+		r.lastID++
+		result.ID = r.lastID
+		r.remembered = appendBounded(r.remembered, result, rememberedResults)
+	}
+	return nil
+}
+
+// whyNoBattle is empty while the result of another could be kept. Those that are under way are always stored, and nothing is deleted to make room.
+func (r *storage) whyNoBattle() string {
+	if r.store != nil && r.quotaBytes > 0 && float64(r.store.SizeBytes()) >= quotaShareForBattles*float64(r.quotaBytes) {
+		return fmt.Sprintf("the server's database is nearly at its quota of %d MB, so no battle can start; the host must raise --database-quota-mb", r.quotaBytes/1e6)
+	}
+	if unsaved := r.writer.Unsaved(); unsaved.Results >= maxUnsavedResults {
+		return fmt.Sprintf("%s, and %d results are unsaved, so no battle can start; tell the host", unsaved.Cause, unsaved.Results)
+	}
+	return ""
+}
+
+// commit waits for the disk, so neither the lobby nor a scene may call it.
+func (r *storage) commit(records ...store.Record) error {
+	outcome := make(chan error, 1)
+	r.writer.Commit(records, func(err error) { outcome <- err })
+	return <-outcome
 }
 
 // decodeRecords returns those of a kind.
@@ -93,21 +105,25 @@ func decodeRecords[T any](records []campaign.Record, kind string) (values []*T, 
 		}
 		values = append(values, new(T))
 		if err := json.Unmarshal(record.Data, values[len(values)-1]); err != nil {
-			return nil, fmt.Errorf("the stored %s %q is damaged; restore the database from a backup: %w", kind, record.Key, err)
+			return nil, fmt.Errorf("the stored %s %q is damaged; bring a backup back with `battlesync restore`: %w", kind, record.Key, err)
 		}
 	}
 	return values, nil
 }
 
 func (r *storage) close() {
-	defer r.unlock()
-	if r.records.Close(); r.replays != nil {
+	defer r.lock.Release()
+	if r.replays != nil {
 		r.replays.Close()
 	}
-	if r.writer.Close(); r.store != nil {
-		if err := r.store.Close(); err != nil {
-			r.log.Error().Err(err).Msg("the store did not close cleanly")
-		}
+	if r.writer != nil {
+		r.writer.Close()
+	}
+	if r.store == nil {
+		return
+	}
+	if err := r.store.Close(); err != nil {
+		r.log.Error().Err(err).Msg("the store did not close cleanly")
 	}
 }
 
@@ -127,29 +143,19 @@ func (r *storage) latest(limit int, beforeID int64) (results []store.Result, err
 }
 
 // find returns nil for an unknown key. A result that the store has yet to take has the ID 0.
-func (r *storage) find(key string) (found *store.Result, err error) {
+func (r *storage) find(key string) (*store.Result, error) {
+	if pending := r.writer.Pending(key); pending != nil {
+		return pending, nil
+	}
 	if r.store != nil {
-		found, err = r.store.Find(key)
+		return r.store.Find(key)
 	}
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if i := slices.IndexFunc(r.remembered, func(result store.Result) bool { return result.Key == key }); i >= 0 && found == nil {
+	if i := slices.IndexFunc(r.remembered, func(result store.Result) bool { return result.Key == key }); i >= 0 {
 		return new(r.remembered[i]), nil
 	}
-	return found, err
-}
-
-// keep starts storing a result. The channel gets the outcome of the first attempt.
-func (r *storage) keep(result store.Result) <-chan error {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	r.remembered = slices.DeleteFunc(r.remembered, func(earlier store.Result) bool { return earlier.Key == result.Key })
-	if r.store == nil {
-		r.lastID++
-		result.ID = r.lastID
-	}
-	r.remembered = appendBounded(r.remembered, result, rememberedResults)
-	return r.writer.Write(result)
+	return nil, nil
 }
 
 // storedForm is a scene's result as the store has it.

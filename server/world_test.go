@@ -17,6 +17,7 @@ import (
 	"github.com/battlesync/battlesync/client"
 	"github.com/battlesync/battlesync/internal/replay"
 	"github.com/battlesync/battlesync/internal/testkit"
+	"github.com/battlesync/battlesync/netcode"
 	"github.com/battlesync/battlesync/netcode/netsim"
 )
 
@@ -43,6 +44,8 @@ type world struct {
 	filter  atomic.Pointer[[4]byte]
 	link    netsim.Link
 	games   []*game
+	// isPublic hides from the server that its network is simulated.
+	isPublic bool
 }
 
 // filtered is a socket that loses, both ways, the connection with a chosen ID.
@@ -111,7 +114,11 @@ func (w *world) verifyReplays(dir string) []replay.Summary {
 
 func (w *world) serve(config Config) {
 	w.socket = w.network.Listen(serverAddress)
-	server, err := New(filtered{w.socket, &w.filter}, config)
+	var socket netcode.Socket = filtered{w.socket, &w.filter}
+	if w.isPublic {
+		socket = struct{ netcode.Socket }{socket}
+	}
+	server, err := New(socket, config)
 	testkit.Must(w, err)
 	ctx, cancel := context.WithCancel(context.Background())
 	stopped := make(chan struct{})

@@ -37,8 +37,11 @@ type host struct {
 	config      server.Config
 	address     netip.AddrPort
 	fingerprint string
-	stop        func()
-	api         http.Handler
+	joinString  func(address string) string
+	// disguise, if set, wraps its socket.
+	disguise func(netcode.Socket) netcode.Socket
+	stop     func()
+	api      http.Handler
 }
 
 func newHost(t testing.TB, config server.Config) *host {
@@ -52,9 +55,12 @@ func newHost(t testing.TB, config server.Config) *host {
 func (h *host) start() {
 	socket, err := netcode.ListenUDP(h.address.String())
 	testkit.Must(h.t, err)
+	if h.disguise != nil {
+		socket = h.disguise(socket)
+	}
 	s, err := server.New(socket, h.config)
 	testkit.Must(h.t, err)
-	h.address, h.fingerprint = netip.MustParseAddrPort(socket.LocalAddr().String()), s.Fingerprint()
+	h.address, h.fingerprint, h.joinString = netip.MustParseAddrPort(socket.LocalAddr().String()), s.Fingerprint(), s.JoinString
 	ctx, cancel := context.WithCancel(context.Background())
 	var serving sync.WaitGroup
 	serving.Go(func() { s.Serve(ctx) })
@@ -76,9 +82,13 @@ type path struct {
 }
 
 func (h *host) newPath(link netsim.Link, seed uint64) *path {
-	socket, err := netcode.ListenUDP("127.0.0.1:0")
+	return h.newPathAt("127.0.0.1:0", link, seed)
+}
+
+func (h *host) newPathAt(address string, link netsim.Link, seed uint64) *path {
+	socket, err := netcode.ListenUDP(address)
 	testkit.Must(h.t, err)
-	p, to := &path{fmt.Sprint(socket.LocalAddr(), "#", h.fingerprint), link, netsim.Shape(socket, link, seed)}, h.address
+	p, to := &path{h.joinString(socket.LocalAddr().String()), link, netsim.Shape(socket, link, seed)}, h.address
 	var forwarding sync.WaitGroup
 	forwarding.Go(func() {
 		behind := map[netip.AddrPort]netcode.Socket{}

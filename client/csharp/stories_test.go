@@ -1,7 +1,9 @@
 package csharp_test
 
 import (
+	"net/netip"
 	"regexp"
+	"runtime"
 	"strings"
 	"testing"
 	"time"
@@ -9,6 +11,7 @@ import (
 	natsserver "github.com/nats-io/nats-server/v2/server"
 
 	"github.com/battlesync/battlesync/internal/testkit"
+	"github.com/battlesync/battlesync/netcode"
 	"github.com/battlesync/battlesync/server"
 )
 
@@ -18,6 +21,8 @@ func TestStories(t *testing.T) {
 		"Connecting", "LobbiesAndGuilds", "TradesLootAndMessages", "EncountersAndChallenges", "PlacesAndBattleData",
 		"HorsesDropsAndObjects", "RefusalsAndCorrections", "Breaks", "ServerRestart", "LastWordsBeforeClosing", "SummonedByACampaignServer",
 		"APlacedManIsNeverSeenInBetween", "AStalledGamesHorseSettlesWhereItStopped",
+		"AReceiptComesOnceThoughTheServerNeverHeardOfItsDelivery", "AnAwaitThatBeganBeforeAContextWasInstalledContinuesInsidePoll",
+		"ALonePlayerWhoRestartsIsDressedAndWhereHeWas", "AGoodbyeWaitsForTheVisualsOfAnNpcParty",
 	}
 	onEachPlatform(t, func(t *testing.T, p platform) {
 		for _, story := range stories {
@@ -60,8 +65,11 @@ func TestStoriesFollowTicketsToABattleNode(t *testing.T) {
 }
 
 func tell(t *testing.T, p platform, story string, h *host) {
-	fragile := h.newPath(lossyLink, 2)
-	peer := p.converse(t, story, h.newPath(lossyLink, 1).join, fragile.join)
+	tellOver(t, p, story, h, h.newPath(lossyLink, 1), h.newPath(lossyLink, 2))
+}
+
+func tellOver(t *testing.T, p platform, story string, h *host, lossy, fragile *path) {
+	peer := p.converse(t, story, lossy.join, fragile.join)
 	favours := map[string]func(){
 		"cut": fragile.cut, "mend": fragile.mend, "restart": func() { h.stop(); h.start() },
 		"summon": func() { h.call("POST", "/api/battles", `{"location": "Sargot", "defenders": [1]}`) },
@@ -82,5 +90,41 @@ func TestSampleFightsToAResult(t *testing.T) {
 		if err != nil || len(results) != 2 || string(results[0][1]) != string(results[1][1]) || regexp.MustCompile("refused").Match(output) {
 			t.Errorf("%v\n%s", err, output)
 		}
+	})
+}
+
+func TestReconnectingFollowsANameThatHasMoved(t *testing.T) {
+	if runtime.GOOS == "darwin" {
+		t.Skip("needs a second loopback address")
+	}
+	onEachPlatform(t, func(t *testing.T, p platform) {
+		t.Parallel()
+		h := newHost(t, server.Config{Password: password})
+		before := h.newPath(lossyLink, 2)
+		after := h.newPathAt(strings.Replace(before.front.LocalAddr().String(), "127.0.0.1", "127.0.0.2", 1), lossyLink, 1)
+		tellOver(t, p, "ReconnectingFollowsANameThatHasMoved", h, after, before)
+	})
+}
+
+// fromAfar shows the server its peers on loopback under a public address.
+type fromAfar struct{ netcode.Socket }
+
+func (s fromAfar) ReadFromUDPAddrPort(buffer []byte) (int, netip.AddrPort, error) {
+	size, from, err := s.Socket.ReadFromUDPAddrPort(buffer)
+	return size, netip.AddrPortFrom(netip.MustParseAddr("198.51.100.7"), from.Port()), err
+}
+
+func (s fromAfar) WriteToUDPAddrPort(datagram []byte, to netip.AddrPort) (int, error) {
+	return s.Socket.WriteToUDPAddrPort(datagram, netip.AddrPortFrom(netip.MustParseAddr("127.0.0.1"), to.Port()))
+}
+
+func TestAStrangerNeedsTheWholeJoinString(t *testing.T) {
+	onEachPlatform(t, func(t *testing.T, p platform) {
+		t.Parallel()
+		h := newHost(t, server.Config{})
+		h.stop()
+		h.disguise = func(socket netcode.Socket) netcode.Socket { return fromAfar{socket} }
+		h.start()
+		tell(t, p, "AStrangerNeedsTheWholeJoinString", h)
 	})
 }

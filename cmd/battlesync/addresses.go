@@ -2,34 +2,29 @@ package main
 
 import (
 	"cmp"
-	"net"
 	"net/netip"
 	"slices"
-	"strings"
+
+	"github.com/battlesync/battlesync/internal/adapters"
 )
 
-// reachable is an address that others can dial, and the name of its network adapter.
+// reachable is an address that others can dial, and the adapter that has it, if that is known.
 type reachable struct {
 	address netip.AddrPort
-	adapter string
+	own     adapters.Address
 }
 
 // reachableAt returns the address served or, if that is all of them, this machine's, likeliest first.
 func reachableAt(local netip.AddrPort) []reachable {
-	if !local.Addr().IsUnspecified() {
-		return []reachable{{address: ownAddress(local)}}
+	up := adapters.Up()
+	if local.Addr().IsUnspecified() {
+		return rankAddresses(up, local.Port())
 	}
-	var found []reachable
-	adapters, _ := net.Interfaces() // failing that, loopback it is
-	for _, adapter := range adapters {
-		addresses, _ := adapter.Addrs()
-		for _, address := range addresses {
-			if prefix, err := netip.ParsePrefix(address.String()); err == nil && adapter.Flags&net.FlagRunning != 0 {
-				found = append(found, reachable{netip.AddrPortFrom(prefix.Addr(), local.Port()), adapter.Name})
-			}
-		}
+	served := reachable{address: ownAddress(local)}
+	if i := slices.IndexFunc(up, func(own adapters.Address) bool { return own.Addr() == served.address.Addr() }); i >= 0 && !local.Addr().IsLoopback() {
+		served.own = up[i]
 	}
-	return rankAddresses(found, local.Port())
+	return []reachable{served}
 }
 
 // ownAddress is where this machine reaches an address that it serves.
@@ -41,43 +36,35 @@ func ownAddress(local netip.AddrPort) netip.AddrPort {
 }
 
 // rankAddresses keeps one IPv6 address of each adapter, since the others are its temporary ones.
-func rankAddresses(found []reachable, port uint16) (ranked []reachable) {
-	for _, r := range found {
-		ip := r.address.Addr()
-		another := func(kept reachable) bool { return kept.adapter == r.adapter && kept.address.Addr().Is6() }
+func rankAddresses(up adapters.List, port uint16) (ranked []reachable) {
+	for _, own := range slices.SortedStableFunc(slices.Values(up), func(a, b adapters.Address) int { return cmp.Compare(rank(a), rank(b)) }) {
+		ip := own.Addr()
+		another := func(kept reachable) bool { return kept.own.Adapter == own.Adapter && kept.address.Addr().Is6() }
 		if ip.IsGlobalUnicast() && (ip.Is4() || !slices.ContainsFunc(ranked, another)) {
-			ranked = append(ranked, r)
+			ranked = append(ranked, reachable{netip.AddrPortFrom(ip, port), own})
 		}
 	}
 	if len(ranked) == 0 {
 		return []reachable{{address: ownAddress(netip.AddrPortFrom(netip.IPv4Unspecified(), port))}}
 	}
-	slices.SortStableFunc(ranked, func(a, b reachable) int { return cmp.Compare(a.rank(), b.rank()) })
 	return ranked
 }
 
-func (r reachable) rank() int {
+// rank puts the default route first, whatever its adapter is called. Names only order the rest.
+func rank(own adapters.Address) int {
 	switch {
-	case r.virtual():
-		return 3
-	case r.address.Addr().Is6():
-		return 2
-	case r.vpn():
+	case own.OnDefaultRoute && own.Addr().Is4():
+		return 0
+	case own.OnDefaultRoute:
 		return 1
+	case own.IsVirtual():
+		return 5
+	case own.Addr().Is6():
+		return 4
+	case own.IsVPN():
+		return 3
 	}
-	return 0
-}
-
-func (r reachable) named(prefixes ...string) bool {
-	return slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(strings.ToLower(r.adapter), prefix) })
-}
-
-func (r reachable) virtual() bool {
-	return r.named("docker", "br-", "virbr", "vmnet", "vmware", "virtualbox", "vboxnet", "vethernet (wsl", "vethernet (default")
-}
-
-func (r reachable) vpn() bool {
-	return r.named("tailscale", "zerotier", "zt", "hamachi", "ham0", "radmin", "wg", "tun", "utun", "tap")
+	return 2
 }
 
 const theInternet = "the internet"
@@ -88,9 +75,9 @@ func (r reachable) audience() string {
 	switch ip := r.address.Addr(); {
 	case ip.IsLoopback():
 		return "this machine only"
-	case r.virtual():
+	case r.own.IsVirtual() && !r.own.OnDefaultRoute:
 		return "virtual machines on this one"
-	case r.vpn():
+	case r.own.IsVPN():
 		return "your VPN"
 	case ip.IsPrivate() || ip.IsLinkLocalUnicast() || carrierNAT.Contains(ip):
 		return "your local network"

@@ -7,6 +7,9 @@ import (
 	"strings"
 	"testing"
 	"testing/synctest"
+	"time"
+
+	"github.com/rs/zerolog"
 
 	"github.com/battlesync/battlesync/internal/testkit"
 )
@@ -41,5 +44,22 @@ func TestAnUnreadLogKeepsItsNewestLinesAndCountsTheRest(t *testing.T) {
 		if lines := strings.Split(string(text), "\n"); len(lines) != maxWaitingLines+3 || !strings.Contains(lines[1], `"lines":3,`) || lines[2] != "4" {
 			t.Errorf("%d lines, starting with %q", len(lines), lines[:3])
 		}
+	})
+}
+
+func TestAnErrorIsWrittenBeforeItsCallerGoesOnUnlessTheLogIsStuck(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		reader, out := io.Pipe()
+		queue, flush := unblocked(out)
+		log, began := zerolog.New(queue), time.Now()
+		time.AfterFunc(time.Second, func() { bufio.NewScanner(reader).Scan() })
+		for _, want := range []time.Duration{time.Second, time.Second + errorLinePatience, time.Second + errorLinePatience} {
+			log.Error().Msg("a result")
+			if waited := time.Since(began); waited != want {
+				t.Errorf("waited until %v, want %v", waited, want)
+			}
+		}
+		_ = reader.Close()
+		flush()
 	})
 }

@@ -22,7 +22,10 @@ type commands struct {
 	Ping     pingCommand     `cmd:"" help:"Find out why a server cannot be reached."`
 	Console  consoleCommand  `cmd:"" help:"Be a player, at a prompt or from a script."`
 	World    worldCommand    `cmd:"" help:"Print the default world file, to start your own from."`
-	Results  resultsCommand  `cmd:"" help:"List the results of past battles, also while the server runs."`
+	Results  resultsCommand  `cmd:"" help:"List the results of past battles, or import unsaved ones from a log, also while the server runs."`
+	Backup   backupCommand   `cmd:"" help:"Back up the database and the keys, also while the server runs."`
+	Restore  restoreCommand  `cmd:"" help:"Bring a backup back, while the server is stopped."`
+	RenewKey renewKeyCommand `cmd:"" help:"Replace the key in the join string, so that old ones admit nobody."`
 	Replay   replayCommand   `cmd:"" help:"List recorded battles, verify one, judge it by other limits, or make a trace of it."`
 	Bench    benchCommand    `cmd:"" help:"Fight a battle of bots against a server, and report on it; or compare servers, or budgets."`
 	Version  versionCommand  `cmd:"" help:"Print the version."`
@@ -56,6 +59,7 @@ func newParser(ctx context.Context) *kong.Kong {
 			"port":              strconv.Itoa(netcode.DefaultPort),
 			"timeout":           netcode.DefaultTimeout.String(),
 			"budget":            strconv.Itoa(server.DefaultBudgetKbps),
+			"backups":           strconv.Itoa(server.DefaultBackups),
 			"grace":             server.DefaultGrace.String(),
 			"load_limit":        server.DefaultLoadLimit.String(),
 			"dialog_timeout":    server.DefaultDialogTimeout.String(),

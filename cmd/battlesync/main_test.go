@@ -80,7 +80,8 @@ func TestServeKeepsItsKeyAndSaysGoodbye(t *testing.T) {
 		t.Errorf("the client got %+v", event)
 	}
 	again, stop := serve(t, dataDir)
-	if stop(); !strings.HasSuffix(again, "#"+player.Fingerprint()) {
+	stop()
+	if _, pin, _ := strings.Cut(join, "#"); !strings.HasSuffix(again, "#"+pin) || !strings.HasPrefix(pin, player.Fingerprint()+"-") {
 		t.Errorf("the join string was %s, and is now %s", join, again)
 	}
 }

@@ -25,6 +25,7 @@ type serveCommand struct {
 	dataFlag
 	Demo                 bool          `help:"Add bots that fight one battle after another, to have something to look at."`
 	Password             string        `env:"BATTLESYNC_PASSWORD" help:"Password that players must give."`
+	Open                 bool          `help:"Admit anybody. Without it or a password, players from outside your own networks need the key in the join string."`
 	BudgetKbps           int           `default:"${budget}" help:"Most traffic to and from each player in a running battle, in kbit/s. With 0, every agent is sent on every tick."`
 	UploadKbps           int           `placeholder:"N" help:"A cap on the traffic to all players together, in kbit/s (default: what the line is found to carry)."`
 	TickRate             int           `default:"${tick_rate}" help:"Ticks a second."`
@@ -44,7 +45,8 @@ type serveCommand struct {
 	StopWithStdin   bool `help:"Stop when standard input closes, for a server that another program starts."`
 	Record          bool `help:"Keep a replay of each battle in the data directory."`
 	RecordQuotaMB   int  `name:"record-quota-mb" default:"2000" help:"Disk space for replays, in MB. The oldest are deleted to stay within it."`
-	DatabaseQuotaMB int  `name:"database-quota-mb" default:"2000" help:"Size at which the database takes no more results, in MB, or 0 for no limit."`
+	DatabaseQuotaMB int  `name:"database-quota-mb" default:"2000" help:"Size of the database near which no more battles start, in MB, or 0 for no limit."`
+	Backups         int  `default:"${backups}" help:"Daily backups of the database and the keys to keep, or 0 to make none."`
 	discoveryFlags
 	dashboardFlags
 
@@ -58,7 +60,7 @@ func (c *serveCommand) config() server.Config {
 		MaxPlayers: c.MaxPlayers, Timeout: c.Timeout, Rules: new(battle.Rules(c.Rules)), Record: c.Record, RecordQuotaMB: c.RecordQuotaMB,
 		WorldFile: c.World, DialogTimeout: c.DialogTimeout, EncounterTimeout: c.EncounterTimeout, HostKeys: c.HostKeys,
 		MaxPlayersPerAddress: c.MaxPlayersPerAddress, MaxMemoryMB: c.MaxMemoryMB, MaxScenes: c.MaxScenes,
-		DatabaseQuotaMB: c.DatabaseQuotaMB, Cluster: server.ClusterConfig(c.Cluster),
+		DatabaseQuotaMB: c.DatabaseQuotaMB, Open: c.Open, Backups: cmp.Or(c.Backups, server.NoBackups), Cluster: server.ClusterConfig(c.Cluster),
 	}
 }
 
@@ -66,6 +68,9 @@ func (c *serveCommand) config() server.Config {
 func (c *serveCommand) check() error {
 	if c.BudgetKbps < 0 {
 		return errors.New("--budget-kbps cannot be negative; 0 means no budget")
+	}
+	if c.Backups < 0 {
+		return errors.New("--backups cannot be negative; 0 means none")
 	}
 	if _, _, err := net.SplitHostPort(c.Listen); err != nil {
 		return fmt.Errorf("--listen is %q; it must be HOST:PORT, or :PORT for all addresses", c.Listen)
@@ -94,7 +99,9 @@ func (c *serveCommand) Run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	stopKeepingAwake := keepAwake(func() bool { return s.Stats().Players > 0 }, holdOffSleep)
 	s.Serve(ctx)
+	stopKeepingAwake()
 	stop()
 	stats := s.Stats()
 	log.Info().Float64("tick_p99_ms", float64(stats.TickP99.Microseconds())/1000).
@@ -127,9 +134,11 @@ func (c *serveCommand) start(ctx context.Context, log zerolog.Logger) (s *server
 	if s, err = server.New(socket, config); err != nil {
 		return nil, nil, err
 	}
-	welcome.fingerprint = s.Fingerprint()
+	address := welcome.joinAddresses()[0]
+	welcome.joinString, welcome.admission = s.JoinString(address), s.Admission()
 	stopDashboard, stopDiscovery := func() {}, func() {}
-	serving := log.Info().Stringer("listen", local).Str("join", welcome.joinStrings()[0]).Str("data", config.DataDir).Str("version", version())
+	// The log's join string has no key.
+	serving := log.Info().Stringer("listen", local).Str("join", address+"#"+s.Fingerprint()).Str("data", config.DataDir).Str("version", version())
 	if web != nil {
 		token, err := c.token(config.DataDir)
 		if err != nil {
@@ -137,7 +146,7 @@ func (c *serveCommand) start(ctx context.Context, log zerolog.Logger) (s *server
 		}
 		welcome.links = dashboardLinks(web, token)
 		serving.Stringer("http", web.Addr())
-		options := server.HTTPOptions{Token: token, Pprof: c.Pprof, Name: c.name(), Version: version(), JoinStrings: welcome.joinStrings()}
+		options := server.HTTPOptions{Token: token, Pprof: c.Pprof, Name: c.name(), Version: version(), JoinStrings: welcome.joinAddresses()}
 		stopDashboard = serveDashboard(web, s.Handler(options), log)
 	}
 	serving.Str("mode", string(c.Rules.Mode)).Int("budget_kbps", c.BudgetKbps).Msg("serving")

@@ -44,13 +44,13 @@ func (c *Console) identity() record.Fields {
 // dial has to guess which kept claim to show, unless the join string says which server it is.
 func (c *Console) dial() (*client.Client, error) {
 	options := c.config.Player
-	_, fingerprint, err := netcode.SplitJoinString(c.config.Join)
+	join, err := netcode.ParseJoinString(c.config.Join)
 	if err = errors.Join(err, c.keyring.Identify(&options)); err != nil {
 		return nil, err
 	}
 	guessing := options.Claim == ""
 	if guessing {
-		options.Claim = c.keyring.Claim(fingerprint, options.Lobby)
+		options.Claim = c.keyring.Claim(join.Fingerprint, options.Lobby)
 	}
 	player, err := client.Dial(c.life, c.config.Join, options)
 	if refusal, ok := errors.AsType[*client.RefusedError](err); ok && guessing && refusal.Reason == wire.ReasonBadClaim {
@@ -58,7 +58,7 @@ func (c *Console) dial() (*client.Client, error) {
 		player, err = client.Dial(c.life, c.config.Join, options)
 	}
 	if errors.Is(err, context.DeadlineExceeded) {
-		return nil, refuse(wire.ReasonTimedOut, "no answer from %s; is a server running there, with its UDP port open?", c.config.Join)
+		return nil, refuse(wire.ReasonTimedOut, "no answer from %s; is a server running there, with its UDP port open?", join.Address())
 	}
 	if err != nil {
 		return nil, fmt.Errorf("cannot connect: %w", err)
@@ -84,15 +84,19 @@ func (c *Console) onLobbyEvent(event client.Event) {
 				m.seat = e.Battle
 			}
 		})
-	case client.Reconnected:
-		if err := c.keyring.Keep(c.player); err != nil {
-			c.end(err)
-		}
+	case client.Reconnected, client.Traded, client.LootWon:
+		defer c.keepState() // once the event is printed
 	case client.Disconnected:
 		defer c.end(fmt.Errorf("disconnected: %w", e.Err))
 	}
 	name, fields := record.Event(event)
 	c.announce(inLobby, name, fields)
+}
+
+func (c *Console) keepState() {
+	if err := c.keyring.Keep(c.player); err != nil {
+		c.end(err)
+	}
 }
 
 // lobbyFeed hands on the lobby's events as they come, in order.

@@ -12,6 +12,7 @@ import (
 
 	"golang.org/x/time/rate"
 
+	"github.com/battlesync/battlesync/internal/adapters"
 	"github.com/battlesync/battlesync/netcode"
 	"github.com/battlesync/battlesync/netcode/wire"
 )
@@ -106,7 +107,7 @@ func (r *responder) mayAsk(from netip.AddrPort, now time.Time) bool {
 	}
 	asker := from.Addr()
 	canReachGame := r.game == netip.IPv6Unspecified() || r.game.Is4() == asker.Is4() && (asker.IsLoopback() || !r.game.IsLoopback())
-	return canReachGame && from.Port() != 0 && r.networks.isOneHost(asker) && (r.advert.Anybody || r.networks.isLocal(asker))
+	return canReachGame && from.Port() != 0 && r.networks.isOneHost(asker) && (r.advert.Anybody || adapters.List(r.networks).IsLocal(asker))
 }
 
 // withinRate tries the address's own limit first, so that one asker cannot use up the others'.
@@ -126,7 +127,7 @@ func (r *responder) withinRate(asker netip.Addr, now time.Time) bool {
 // A failed write is a lost datagram, and the asker repeats itself.
 func (r *responder) send(reply []byte, to netip.AddrPort) {
 	switch {
-	case r.game.IsUnspecified(), r.game == r.bound, r.bound.IsUnspecified() && sourceTowards(to) == r.game:
+	case r.game.IsUnspecified(), r.game == r.bound, r.bound.IsUnspecified() && adapters.SourceTowards(to) == r.game:
 		_, _ = r.socket.WriteToUDPAddrPort(reply, to)
 	case to.Addr().IsLoopback(), r.networks.areNeighbours(r.game, to.Addr()):
 		// The asker can reach the game's address, but the system would choose another.

@@ -46,7 +46,10 @@ func mockResponder(t *testing.T, advert Advert) (answers func(datagram []byte, f
 	socket := &mockSocket{local: advert.Game.Addr()}
 	r, err := newResponder(socket, advert)
 	testkit.Must(t, err)
-	r.networks, r.networksExpire = networks{netip.MustParsePrefix("192.168.1.5/24"), netip.MustParsePrefix("25.1.2.3/8")}, epoch.Add(time.Hour)
+	r.networks, r.networksExpire = networks{
+		{Prefix: netip.MustParsePrefix("192.168.1.5/24")}, {Prefix: netip.MustParsePrefix("25.1.2.3/8")},
+		{Prefix: netip.MustParsePrefix("100.99.0.1/32")}, {Prefix: netip.MustParsePrefix("198.51.100.7/24")},
+	}, epoch.Add(time.Hour)
 	return func(datagram []byte, from string, after time.Duration) []byte {
 		socket.written = nil
 		if r.handle(datagram, netip.MustParseAddrPort(from), epoch.Add(after)); len(socket.written) == 0 {
@@ -63,7 +66,7 @@ func TestWhoIsAnswered(t *testing.T) {
 		want         int
 	}{
 		{"[::]:7347", "127.0.0.1:9 [::1]:9 10.1.2.3:9 172.31.0.1:9 192.168.9.9:9 169.254.1.1:9 100.64.0.1:9 100.127.0.1:9 25.9.9.9:9 [fd00::1]:9 [fe80::1%eth0]:9", always},
-		{"[::]:7347", "203.0.113.1:9 26.1.1.1:9 172.32.0.1:9 100.128.0.1:9 [2001:db8::1]:9", ifAnybody},
+		{"[::]:7347", "203.0.113.1:9 198.51.100.8:9 26.1.1.1:9 172.32.0.1:9 100.128.0.1:9 [2001:db8::1]:9", ifAnybody},
 		{"[::]:7347", "10.1.2.3:0 0.0.0.0:9 255.255.255.255:9 192.168.1.255:9 25.255.255.255:9 224.0.0.1:9 [ff02::1]:9", never},
 		{"0.0.0.0:7347", "10.1.2.3:9", always},
 		{"0.0.0.0:7347", "[::1]:9 [fd00::1]:9", never},

@@ -12,6 +12,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/battlesync/battlesync/internal/adapters"
 	"github.com/battlesync/battlesync/internal/testkit"
 )
 
@@ -157,7 +158,7 @@ func TestTargets(t *testing.T) {
 func TestEverywhere(t *testing.T) {
 	var all networks
 	for prefix := range strings.FieldsSeq("127.0.0.1/8 192.168.1.5/24 192.168.1.6/24 26.1.2.3/8 10.0.0.5/30 10.0.1.0/31 100.64.0.1/32 fd00::1/64") {
-		all = append(all, netip.MustParsePrefix(prefix))
+		all = append(all, adapters.Address{Prefix: netip.MustParsePrefix(prefix)})
 	}
 	if got := fmt.Sprint(all.everywhere()); got != "[255.255.255.255 127.0.0.1 ::1 192.168.1.255 26.255.255.255 10.0.0.7]" {
 		t.Errorf("a search would ask %s", got)

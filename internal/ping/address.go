@@ -4,15 +4,11 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"net"
 	"net/netip"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
-
-	"github.com/battlesync/battlesync/netcode"
 )
 
 const (
@@ -20,45 +16,27 @@ const (
 	maxAddresses  = 4
 )
 
-// parseJoin reads a join string as client.Dial does.
-func (t *trial) parseJoin() error {
-	address, fingerprint, err := netcode.SplitJoinString(t.Join)
-	if err != nil {
-		return err
-	}
-	host, digits, err := net.SplitHostPort(address)
-	if err != nil {
-		host, digits = strings.Trim(address, "[]"), strconv.Itoa(netcode.DefaultPort)
-	}
-	port, err := strconv.ParseUint(digits, 10, 16)
-	if err != nil || port == 0 || host == "" {
-		return fmt.Errorf("join string %q: it should look like host:port#fingerprint", t.Join)
-	}
-	t.host, t.port, t.fingerprint = host, uint16(port), fingerprint
-	return nil
-}
-
 func (t *trial) resolve(ctx context.Context) finding {
-	if ip, err := netip.ParseAddr(t.host); err == nil {
+	if ip, err := netip.ParseAddr(t.join.Host); err == nil {
 		if ip = ip.Unmap(); ip.IsUnspecified() || ip.IsMulticast() || ip == netip.AddrFrom4([4]byte{255, 255, 255, 255}) {
 			return fault.saying("%s is not the address of any one machine", ip).advising("Ask the host for the join string that the server prints.")
 		}
-		t.addresses = []netip.AddrPort{netip.AddrPortFrom(ip, t.port)}
-		return fine.saying("%s, UDP port %d", ip, t.port)
+		t.addresses = []netip.AddrPort{netip.AddrPortFrom(ip, t.join.Port)}
+		return fine.saying("%s, UDP port %d", ip, t.join.Port)
 	}
 	ctx, cancel := context.WithTimeout(ctx, lookUpTimeout)
 	defer cancel()
-	ips, err := t.lookUp(ctx, "ip", t.host)
+	ips, err := t.lookUp(ctx, "ip", t.join.Host)
 	if failure := (*net.DNSError)(nil); errors.As(err, &failure) && failure.IsNotFound || err == nil && len(ips) == 0 {
-		return fault.saying("the name %q does not resolve", t.host).advising("Check its spelling, or ask the host for the IP address.")
+		return fault.saying("the name %q does not resolve", t.join.Host).advising("Check its spelling, or ask the host for the IP address.")
 	} else if err != nil {
-		return fault.saying("the name %q could not be looked up: %v", t.host, err).
+		return fault.saying("the name %q could not be looked up: %v", t.join.Host, err).
 			advising("Check that this machine is online, or ask the host for the IP address.")
 	}
 	var names []string
 	slices.SortStableFunc(ips, func(a, b netip.Addr) int { return cmp.Compare(a.Unmap().BitLen(), b.Unmap().BitLen()) })
 	for _, ip := range ips[:min(len(ips), maxAddresses)] {
-		t.addresses, names = append(t.addresses, netip.AddrPortFrom(ip.Unmap(), t.port)), append(names, ip.Unmap().String())
+		t.addresses, names = append(t.addresses, netip.AddrPortFrom(ip.Unmap(), t.join.Port)), append(names, ip.Unmap().String())
 	}
-	return fine.saying("%q is %s, UDP port %d", t.host, strings.Join(names, " and "), t.port)
+	return fine.saying("%q is %s, UDP port %d", t.join.Host, strings.Join(names, " and "), t.join.Port)
 }

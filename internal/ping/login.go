@@ -22,12 +22,10 @@ const (
 func (t *trial) identify(ctx context.Context) finding {
 	ctx, cancel := context.WithTimeout(ctx, waitsPerExchange*t.Wait)
 	defer cancel()
-	join := t.server.String()
-	if t.fingerprint != "" {
-		join += "#" + t.fingerprint
-	}
+	join := t.join
+	join.Host = t.server.Addr().String()
 	var err error
-	t.player, err = client.Dial(ctx, join, client.Options{Name: visitor, Lobby: visitor, Password: t.Password, ReconnectFor: -1})
+	t.player, err = client.Dial(ctx, join.String(), client.Options{Name: visitor, Lobby: visitor, Password: t.Password, ReconnectFor: -1})
 	switch refused := errors.As(err, &t.refusal); {
 	case errors.Is(err, client.ErrWrongServer):
 		return fault.saying("wrong fingerprint: %v", err).
@@ -39,7 +37,7 @@ func (t *trial) identify(ctx context.Context) finding {
 			advising("It may be overloaded, or limiting attempts from your address. Try again in a minute.", "If this stays, a firewall or VPN on the way is filtering the traffic.")
 	case err != nil && !refused:
 		return fault.saying("the handshake failed: %v", err).advising("Use the same release of battlesync as the host.")
-	case t.fingerprint != "":
+	case t.join.Fingerprint != "":
 		return fine.saying("it speaks this protocol version, and its fingerprint matches")
 	case refused:
 		return fine.saying("it speaks this protocol version; no fingerprint was given to check")
@@ -58,6 +56,8 @@ func (t *trial) logIn(context.Context) finding {
 			return f.advising("Give it with --password, or in BATTLESYNC_PASSWORD.")
 		}
 		return f.advising("Capitals and spaces count.")
+	case wire.ReasonNotInvited:
+		return f.advising("The network is fine. The host finds the join string in the server's window, and on its dashboard.")
 	case wire.ReasonServerFull:
 		return f.advising("The host can raise --max-players. A player who has dropped keeps its place for a while.")
 	case wire.ReasonLobbyClosed, wire.ReasonStorageFull: // the last checks, and only of the lobby

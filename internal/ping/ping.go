@@ -9,6 +9,8 @@ import (
 	"net"
 	"net/netip"
 	"time"
+
+	"github.com/battlesync/battlesync/netcode"
 )
 
 // Options say what to try.
@@ -32,10 +34,11 @@ func Run(ctx context.Context, out io.Writer, options Options) error {
 	if options.lookUp == nil {
 		options.lookUp = net.DefaultResolver.LookupNetIP
 	}
-	t := &trial{Options: options}
-	if err := t.parseJoin(); err != nil {
+	join, err := netcode.ParseJoinString(options.Join)
+	if err != nil {
 		return err
 	}
+	t := &trial{Options: options, join: join}
 	defer t.close()
 	for _, step := range []struct {
 		name string
@@ -55,6 +58,6 @@ func Run(ctx context.Context, out io.Writer, options Options) error {
 			return ErrFault
 		}
 	}
-	_, err := io.WriteString(out, "You can play on this server.\n")
+	_, err = io.WriteString(out, "You can play on this server.\n")
 	return err
 }

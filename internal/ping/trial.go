@@ -4,13 +4,13 @@ import (
 	"net/netip"
 
 	"github.com/battlesync/battlesync/client"
+	"github.com/battlesync/battlesync/netcode"
 )
 
 // trial is what the steps so far have learned, for those that follow.
 type trial struct {
 	Options
-	host, fingerprint string
-	port              uint16
+	join netcode.JoinString
 
 	addresses []netip.AddrPort
 	server    netip.AddrPort // the address that answered

@@ -55,6 +55,7 @@ const (
 	stepAbort
 	stepCheck
 	stepStaleness
+	stepPause
 )
 
 // Header says which battle a replay has.

@@ -202,6 +202,8 @@ func (p *Player) apply(f *field, step byte, number uint64, data []byte) error {
 		f.SetMode(battle.Mode(data))
 	case step == stepAbort && number <= uint64(wire.Defenders):
 		f.Abort(wire.Side(number))
+	case step == stepPause && number <= math.MaxInt32:
+		f.AllowForPause(int(number))
 	case step == stepSeat:
 		message, _ := p.codec.Decode(data)
 		info, ok := message.(*wire.Member)

@@ -3,6 +3,7 @@ package replay
 import (
 	"encoding/binary"
 	"encoding/json"
+	"math"
 	"slices"
 
 	"github.com/battlesync/battlesync/battle"
@@ -165,6 +166,13 @@ func (r *Recorded) SetTerms(terms battle.Terms) {
 func (r *Recorded) SetMode(mode battle.Mode) {
 	r.note(stepMode, 0, []byte(mode))
 	r.Battle.SetMode(mode)
+}
+
+// AllowForPause is Battle's.
+func (r *Recorded) AllowForPause(ticks int) {
+	ticks = min(ticks, math.MaxInt32)
+	r.note(stepPause, uint64(ticks), nil)
+	r.Battle.AllowForPause(ticks)
 }
 
 // Abort is Battle's.

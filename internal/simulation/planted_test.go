@@ -26,7 +26,7 @@ var plantedFaults = []struct{ checker, name, file, sound, faulty string }{
 	{"fairness", "a move after an outage gets no more room than any other", "battle/moves.go", "a.spareRunM+speed*ticks,", "a.spareRunM+speed*min(ticks, 2),"},
 	{"fairness", "a hit on a wounded man is late", "battle/hits.go", "w.agent == nil || !w.agent.alive:", "w.agent == nil || !w.agent.alive || w.agent.declared.Health < 10:"},
 	{"fairness", "a break voids arrows that are released after it", "client/combat.go", "hit.Shot <= b.voidShots:", "hit.Shot <= 2*b.voidShots:"},
-	{"goods", "claimed loot stays to be claimed again", "server/internal/campaign/loot.go", "l.loot = slices.Delete(l.loot, place, place+1)", ""},
+	{"goods", "claimed loot stays to be claimed again", "server/internal/campaign/loot.go", "l.removeLoot(won)", "won.claimed = false"},
 }
 
 func TestCheckersCatchPlantedFaults(t *testing.T) {

@@ -40,17 +40,21 @@ func sample(n, troops int) Result {
 
 func openStore(t testing.TB, dataDir string) *Store {
 	t.Helper()
-	s, err := Open(dataDir)
+	s, err := Open(dataDir, Hooks{})
 	must(t, err)
 	t.Cleanup(func() { must(t, s.Close()) })
 	return s
 }
 
+func (s *Store) save(r Result) error { return s.Commit(Change{Results: []Result{r}}) }
+
+func (s *Store) saveRecords(records []Record) error { return s.Commit(Change{Records: records}) }
+
 func saveAndClose(t *testing.T, dataDir string, results ...Result) {
 	t.Helper()
 	s := openStore(t, dataDir)
 	for _, r := range results {
-		must(t, s.Save(r))
+		must(t, s.save(r))
 	}
 	must(t, s.Close())
 }
@@ -74,7 +78,7 @@ func wantResults(t *testing.T, dataDir string, want ...Result) {
 // otherProgram runs statements on a connection of its own, which it leaves open.
 func otherProgram(t *testing.T, dataDir, statements string) *sql.DB {
 	t.Helper()
-	db, err := connect(filepath.Join(dataDir, fileName), "mode=rwc")
+	db, err := connect(filepath.Join(dataDir, FileName), "mode=rwc")
 	must(t, err)
 	t.Cleanup(func() { must(t, db.Close()) })
 	_, err = db.Exec(statements)
@@ -90,7 +94,7 @@ func contents(t *testing.T, dataDir string) map[string]string {
 	files := map[string]string{}
 	for _, entry := range entries {
 		var data []byte
-		if entry.Name() != fileName+indexSuffix {
+		if entry.Name() != FileName+indexSuffix {
 			data, err = os.ReadFile(filepath.Join(dataDir, entry.Name()))
 			must(t, err)
 		}

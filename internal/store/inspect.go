@@ -26,7 +26,7 @@ func inspect(path string, steps []string, use func(tx *sql.Tx, version int) erro
 	if !info.Mode().IsRegular() {
 		return errors.New("it is not a file; move it away or choose another data directory")
 	}
-	if wal, err := os.Stat(path + walSuffix); err == nil && wal.Size() > 0 && isEmpty(path) {
+	if sizeOf(path+walSuffix) > 0 && sizeOf(path) == 0 {
 		return refuseDamaged("it is empty but has a write-ahead log") // SQLite would delete the log.
 	}
 	if info.Size() > 0 && info.Size() < minPageBytes {
@@ -48,9 +48,13 @@ func inspect(path string, steps []string, use func(tx *sql.Tx, version int) erro
 	return refuseIfCorrupt(err)
 }
 
-func isEmpty(path string) bool {
+// sizeOf returns 0 for a file that is not there.
+func sizeOf(path string) int64 {
 	info, err := os.Stat(path)
-	return err == nil && info.Size() == 0
+	if err != nil {
+		return 0
+	}
+	return info.Size()
 }
 
 // checkIdentity returns the schema version, which is 0 for a database with nothing in it.
@@ -95,7 +99,7 @@ func checkPages(tx *sql.Tx, path string) error {
 	if err := tx.QueryRow("PRAGMA page_size").Scan(&pageBytes); err != nil {
 		return err
 	}
-	if wal, err := os.Stat(path + walSuffix); err == nil && wal.Size() > 0 {
+	if sizeOf(path+walSuffix) > 0 {
 		return nil
 	}
 	info, err := os.Stat(path)

@@ -28,7 +28,7 @@ func saveUntilKilled(t *testing.T, dataDir string) {
 	for {
 		n++
 		r := sample(n, troopsPerResult)
-		must(t, s.Save(r))
+		must(t, s.save(r))
 		fmt.Println(r.Key)
 	}
 }

@@ -26,10 +26,7 @@ func Read(dataDir string, each func(Result) error) error {
 	}
 
 	var callerErr error
-	err = inspect(path, migrations, func(tx *sql.Tx, version int) error {
-		if version < len(migrations) {
-			return refuseOlder(version, len(migrations))
-		}
+	err = inspect(path, migrations, func(tx *sql.Tx, _ int) error { // every version has the same tables of results
 		return readResults(tx, func(r Result) bool {
 			callerErr = each(r)
 			return callerErr == nil
@@ -56,6 +53,8 @@ func (s *Store) Find(key string) (*Result, error) {
 }
 
 func (s *Store) selectResults(clauses string, args ...any) (results []Result, err error) {
+	s.reading.Lock()
+	defer s.reading.Unlock()
 	tx, err := s.reader.Begin()
 	if err == nil {
 		defer rollBack(tx)

@@ -1,6 +1,9 @@
 package store
 
-import "fmt"
+import (
+	"database/sql"
+	"fmt"
+)
 
 // Record is a piece of the campaign's state, which the store does not look into.
 type Record struct {
@@ -19,8 +22,9 @@ func (s *Store) Records() ([]Record, error) {
 }
 
 func (s *Store) records() (records []Record, err error) {
-	// Not in a transaction, which on this connection would take the write lock.
-	rows, err := s.db.Query("SELECT kind, key, data FROM records ORDER BY kind, key")
+	s.reading.Lock()
+	defer s.reading.Unlock()
+	rows, err := s.reader.Query("SELECT kind, key, data FROM records ORDER BY kind, key")
 	if err != nil {
 		return nil, err
 	}
@@ -38,29 +42,11 @@ func (s *Store) records() (records []Record, err error) {
 	return records, rows.Err()
 }
 
-// SaveRecords applies all of the records, in order, or none. They are on the disk when it returns nil.
-func (s *Store) SaveRecords(records []Record) error {
-	if err := s.saveRecords(records); err != nil {
-		return fmt.Errorf("cannot save to %s: %w", s.path, err)
+func putRecord(tx *sql.Tx, r Record) (err error) {
+	if r.Data == nil {
+		_, err = tx.Exec("DELETE FROM records WHERE kind = ? AND key = ?", r.Kind, r.Key)
+	} else {
+		_, err = tx.Exec("REPLACE INTO records (kind, key, data) VALUES (?, ?, ?)", r.Kind, r.Key, r.Data)
 	}
-	return nil
-}
-
-func (s *Store) saveRecords(records []Record) error {
-	tx, err := s.db.Begin()
-	if err != nil {
-		return err
-	}
-	defer rollBack(tx)
-	for _, r := range records {
-		if r.Data == nil {
-			_, err = tx.Exec("DELETE FROM records WHERE kind = ? AND key = ?", r.Kind, r.Key)
-		} else {
-			_, err = tx.Exec("REPLACE INTO records (kind, key, data) VALUES (?, ?, ?)", r.Kind, r.Key, r.Data)
-		}
-		if err != nil {
-			return err
-		}
-	}
-	return tx.Commit()
+	return err
 }

@@ -17,13 +17,8 @@ func refuseNewer(version, latestVersion int) error {
 		"and was left untouched; upgrade battlesync or choose another data directory", version, latestVersion)
 }
 
-func refuseOlder(version, latestVersion int) error {
-	return fmt.Errorf("it was written by an older battlesync (schema version %d; this one reads %d); "+
-		"start the server once to upgrade it", version, latestVersion)
-}
-
 func refuseDamaged(symptom string) error {
-	return fmt.Errorf("it is damaged (%s) and was left untouched; restore it from a backup, "+
+	return fmt.Errorf("it is damaged (%s) and was left untouched; bring a backup back with `battlesync restore`, "+
 		"or move it away with any %s and %s files to start afresh", symptom, walSuffix, indexSuffix)
 }
 

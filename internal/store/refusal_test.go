@@ -12,13 +12,13 @@ import (
 func wantRefusal(t *testing.T, dataDir, reason string) {
 	t.Helper()
 	before := contents(t, dataDir)
-	_, openErr := Open(dataDir)
+	_, openErr := Open(dataDir, Hooks{})
 	readErr := Read(dataDir, func(Result) error {
 		t.Error("read a result")
 		return nil
 	})
 	for _, err := range []error{openErr, readErr} {
-		for _, want := range []string{filepath.Join(dataDir, fileName), reason, "left untouched; "} {
+		for _, want := range []string{filepath.Join(dataDir, FileName), reason, "left untouched; "} {
 			if err == nil || !strings.Contains(err.Error(), want) {
 				t.Errorf("got %v, want it to say %q", err, want)
 			}
@@ -56,7 +56,7 @@ func TestDamagedFilesAreRefused(t *testing.T) {
 	garbage := bytes.Repeat([]byte("junk"), pageBytes/4)
 	source := t.TempDir()
 	saveAndClose(t, source, sample(1, 2000))
-	whole := contents(t, source)[fileName]
+	whole := contents(t, source)[FileName]
 
 	for name, damage := range map[string]func([]byte) []byte{
 		"garbage":        func([]byte) []byte { return garbage },
@@ -70,7 +70,7 @@ func TestDamagedFilesAreRefused(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			dir := t.TempDir()
-			must(t, os.WriteFile(filepath.Join(dir, fileName), damage([]byte(whole)), 0o600))
+			must(t, os.WriteFile(filepath.Join(dir, FileName), damage([]byte(whole)), 0o600))
 			wantRefusal(t, dir, "damaged")
 		})
 	}
@@ -86,9 +86,9 @@ func TestARefusalKeepsACrashedProgramsSideFiles(t *testing.T) {
 		reason     string
 	}{
 		"log and index":    {statements: newer, reason: "newer"},
-		"log alone":        {statements: newer, missing: fileName + indexSuffix, reason: "newer"},
+		"log alone":        {statements: newer, missing: FileName + indexSuffix, reason: "newer"},
 		"rollback journal": {statements: midTransaction, reason: "newer"},
-		"emptied file":     {statements: newer, emptied: fileName, reason: "damaged"},
+		"emptied file":     {statements: newer, emptied: FileName, reason: "damaged"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			live, crashed := t.TempDir(), t.TempDir()

@@ -5,7 +5,7 @@ import "time"
 
 // Result is one finished battle. Its JSON keys are those of "battlesync results --json".
 type Result struct {
-	// ID numbers results in the order of their saving. Save ignores it.
+	// ID numbers results in the order of their saving. Commit ignores it.
 	ID int64 `json:"id"`
 	// Key is unique to the battle, so that saving it again changes nothing.
 	Key string `json:"key"`
@@ -22,6 +22,8 @@ type Result struct {
 	Reason  string   `json:"reason"`
 	Players []Player `json:"players"`
 	Parties []Party  `json:"parties"`
+	// Unsaved marks one that the store has yet to take.
+	Unsaved bool `json:"unsaved,omitempty"`
 }
 
 // Player is what one player's own troops did.

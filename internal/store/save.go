@@ -3,30 +3,12 @@ package store
 import (
 	"database/sql"
 	"errors"
-	"fmt"
 )
 
-// Save stores all of r or none of it, and r is on the disk when it returns nil. A Key that is already
-// there changes nothing, and an empty one is an error. A locked database fails it in about 2 s.
-//
-// An aborted result with no parties stands in for one that was lost, and gives way if that turns up.
-func (s *Store) Save(r Result) error {
-	if err := s.save(r); err != nil {
-		return fmt.Errorf("cannot save to %s: %w", s.path, err)
-	}
-	return nil
-}
-
-func (s *Store) save(r Result) error {
+func insertResult(tx *sql.Tx, r Result) error {
 	if r.Key == "" {
 		return errors.New("the result has no key")
 	}
-	tx, err := s.db.Begin()
-	if err != nil {
-		return err
-	}
-	defer rollBack(tx)
-
 	if len(r.Parties) > 0 {
 		const dropStandIn = `DELETE FROM results WHERE key = ? AND reason = 'aborted' AND NOT EXISTS (SELECT 1 FROM parties WHERE result_id = id)`
 		if _, err := tx.Exec(dropStandIn, r.Key); err != nil {
@@ -34,8 +16,8 @@ func (s *Store) save(r Result) error {
 		}
 	}
 	var id int64
-	err = tx.QueryRow(`INSERT INTO results (key, battle, lobby, location, scene, started_ms, ended_ms, winner, reason)
-		VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT (key) DO NOTHING RETURNING id`,
+	err := tx.QueryRow(`INSERT INTO results (key, battle, lobby, location, scene, started_ms, ended_ms, winner, reason)
+		SELECT ?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9 WHERE NOT EXISTS (SELECT 1 FROM results WHERE key = ?1) RETURNING id`,
 		r.Key, r.Battle, r.Lobby, r.Location, r.Scene, r.Started.UnixMilli(), r.Ended.UnixMilli(), r.Winner, r.Reason,
 	).Scan(&id)
 	if errors.Is(err, sql.ErrNoRows) {
@@ -47,10 +29,7 @@ func (s *Store) save(r Result) error {
 	if err := insertPlayers(tx, id, r.Players); err != nil {
 		return err
 	}
-	if err := insertParties(tx, id, r.Parties); err != nil {
-		return err
-	}
-	return tx.Commit()
+	return insertParties(tx, id, r.Parties)
 }
 
 func insertPlayers(tx *sql.Tx, resultID int64, players []Player) error {

@@ -67,6 +67,15 @@ CREATE TABLE records (
 	data BLOB NOT NULL,
 	PRIMARY KEY (kind, key)
 ) STRICT;
+`, `
+-- Each receipt leaves its profile for a record of its own, so that a trade is committed apart from all else.
+INSERT INTO records (kind, key, data)
+	SELECT 'receipt', profile.key || '/' || (receipt.value ->> 'serial'), CAST(receipt.value AS BLOB)
+	FROM records AS profile, json_each(CAST(profile.data AS TEXT), '$.receipts') AS receipt
+	WHERE profile.kind = 'profile' AND json_valid(CAST(profile.data AS TEXT));
+
+UPDATE records SET data = CAST(json_remove(CAST(data AS TEXT), '$.receipts') AS BLOB)
+	WHERE kind = 'profile' AND json_valid(CAST(data AS TEXT));
 `}
 
 // migrate takes db from one version to the last. A step that fails leaves the version before it.

@@ -13,7 +13,8 @@ import (
 )
 
 const (
-	fileName = "battlesync.db"
+	// FileName is the database's, in the data directory.
+	FileName = "battlesync.db"
 
 	// SQLite's side files: the write-ahead log, its index, and the rollback journal.
 	walSuffix     = "-wal"
@@ -21,8 +22,18 @@ const (
 	journalSuffix = "-journal"
 )
 
+var fileSuffixes = [...]string{journalSuffix, walSuffix, indexSuffix, ""}
+
+// FileNames lists all files that may make up the database.
+func FileNames() (names []string) {
+	for _, suffix := range fileSuffixes {
+		names = append(names, FileName+suffix)
+	}
+	return names
+}
+
 func databasePath(dataDir string) (string, error) {
-	return filepath.Abs(filepath.Join(dataDir, fileName))
+	return filepath.Abs(filepath.Join(dataDir, FileName))
 }
 
 // connect returns a pool of one connection to the absolute path. It touches no file yet.

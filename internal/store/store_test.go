@@ -34,7 +34,7 @@ func TestSaveIsIdempotentByKey(t *testing.T) {
 	dir := t.TempDir()
 	saveAndClose(t, dir, sample(1, 2), sample(1, 5), sample(2, 1))
 	wantResults(t, dir, sample(1, 2), sample(2, 1))
-	if openStore(t, dir).Save(Result{}) == nil {
+	if openStore(t, dir).save(Result{}) == nil {
 		t.Error("saved a result without a key")
 	}
 }
@@ -55,12 +55,12 @@ func TestSaveWorksAgainAfterALock(t *testing.T) {
 	dir := t.TempDir()
 	s := openStore(t, dir)
 	locker := otherProgram(t, dir, "BEGIN IMMEDIATE")
-	if err := s.Save(sample(1, 1)); !hasCode(err, sqlite3.SQLITE_BUSY) {
+	if err := s.save(sample(1, 1)); !hasCode(err, sqlite3.SQLITE_BUSY) {
 		t.Fatalf("got %v, want a busy database", err)
 	}
 	wantResults(t, dir)
 	must(t, locker.Close())
-	must(t, s.Save(sample(1, 1)))
+	must(t, s.save(sample(1, 1)))
 	wantResults(t, dir, sample(1, 1))
 }
 
@@ -69,27 +69,27 @@ func TestAFullDiskSavesNoPartOfAResult(t *testing.T) {
 	s := openStore(t, dir)
 	_, err := s.db.Exec("PRAGMA max_page_count = 10")
 	must(t, err)
-	if err := s.Save(sample(1, 2000)); !hasCode(err, sqlite3.SQLITE_FULL) {
+	if err := s.save(sample(1, 2000)); !hasCode(err, sqlite3.SQLITE_FULL) {
 		t.Fatalf("got %v, want a full database", err)
 	}
 	wantResults(t, dir)
 	_, err = s.db.Exec("PRAGMA max_page_count = 100000")
 	must(t, err)
-	must(t, s.Save(sample(1, 2000)))
+	must(t, s.save(sample(1, 2000)))
 	wantResults(t, dir, sample(1, 2000))
 }
 
 func TestReadSeesOneSnapshotAndBlocksNoSave(t *testing.T) {
 	dir := t.TempDir()
 	s := openStore(t, dir)
-	must(t, s.Save(sample(1, 1)))
-	must(t, s.Save(sample(2, 1)))
+	must(t, s.save(sample(1, 1)))
+	must(t, s.save(sample(2, 1)))
 	seen := 0
 	must(t, Read(dir, func(Result) error {
 		if seen++; seen > 2 {
 			return errors.New("saw a result that was saved after reading began")
 		}
-		return s.Save(sample(2+seen, 1))
+		return s.save(sample(2+seen, 1))
 	}))
 	wantResults(t, dir, sample(1, 1), sample(2, 1), sample(3, 1), sample(4, 1))
 }
@@ -97,10 +97,10 @@ func TestReadSeesOneSnapshotAndBlocksNoSave(t *testing.T) {
 func TestTheLogShrinksAfterALongRead(t *testing.T) {
 	dir := t.TempDir()
 	s := openStore(t, dir)
-	must(t, s.Save(sample(1, 1)))
-	must(t, Read(dir, func(Result) error { return s.SaveRecords([]Record{{Kind: "large", Data: make([]byte, 10<<20)}}) }))
-	must(t, s.Save(sample(2, 1))) // folds the log into the database
-	must(t, s.Save(sample(3, 1))) // starts it again
+	must(t, s.save(sample(1, 1)))
+	must(t, Read(dir, func(Result) error { return s.saveRecords([]Record{{Kind: "large", Data: make([]byte, 10<<20)}}) }))
+	must(t, s.save(sample(2, 1))) // folds the log into the database
+	must(t, s.save(sample(3, 1))) // starts it again
 	log, err := os.Stat(s.path + walSuffix)
 	must(t, err)
 	if log.Size() > 4<<20 {
@@ -142,13 +142,13 @@ func TestWriteProtectionStopsOnlyOpen(t *testing.T) {
 	if os.Geteuid() <= 0 {
 		t.Skip("needs Unix permissions that apply")
 	}
-	for _, protected := range []string{".", fileName} {
+	for _, protected := range []string{".", FileName} {
 		dir := t.TempDir()
 		saveAndClose(t, dir, sample(1, 1))
 		before := contents(t, dir)
 		must(t, os.Chmod(filepath.Join(dir, protected), 0o500))
 		wantResults(t, dir, sample(1, 1))
-		if _, err := Open(dir); err == nil {
+		if _, err := Open(dir, Hooks{}); err == nil {
 			t.Errorf("opened with %q protected", protected)
 		}
 		must(t, os.Chmod(dir, 0o700))
@@ -167,7 +167,7 @@ func TestAwkwardPaths(t *testing.T) {
 	for _, dir := range dirs {
 		saveAndClose(t, dir, sample(1, 1))
 		wantResults(t, dir, sample(1, 1))
-		if !exists(filepath.Join(dir, fileName)) {
+		if !exists(filepath.Join(dir, FileName)) {
 			t.Errorf("no database in %q", dir)
 		}
 	}
@@ -188,6 +188,6 @@ func BenchmarkSave8000Troops(b *testing.B) {
 	s, r := openStore(b, b.TempDir()), sample(1, 8000)
 	for b.Loop() {
 		r.Key += "x"
-		must(b, s.Save(r))
+		must(b, s.save(r))
 	}
 }

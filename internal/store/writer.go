@@ -1,151 +1,237 @@
 package store
 
 import (
-	"encoding/json"
-	"fmt"
+	"cmp"
+	"errors"
+	"maps"
+	"slices"
+	"sync"
 	"time"
 
 	"github.com/rs/zerolog"
 )
 
-// Writer saves results in the background, and retries those that fail. Its methods are safe for
-// concurrent use.
+var (
+	errStuck  = errors.New("the server's disk does not answer")
+	errClosed = errors.New("the server has stopped")
+)
+
+// Writer is the one way to the database while a server runs. It commits on a goroutine of its own, and puts
+// all that waits into one transaction. No method but Close waits for the disk, and all are safe for concurrent use.
+//
+// It drops no result or record. Its callers bound them, by starting no battle while many results are unsaved.
 type Writer struct {
-	save    func(Result) error
+	commit  func(Change) error
+	spill   Spill
 	log     zerolog.Logger
-	queue   writeQueue
 	wake    chan struct{}
 	stopped chan struct{}
 
-	// The rest belongs to the goroutine. All results share one back-off, because a failure is nearly
-	// always the database's, and a goroutine that retried each in turn would keep new ones waiting.
-	retryDelay      time.Duration
-	retryAt         time.Time
-	failureLoggedAt time.Time
+	// Each stays here until it is committed.
+	mu       sync.Mutex
+	records  map[recordID]*Record
+	results  []*pendingResult
+	requests []request
+	closed   bool
+	// attemptBegan is zero between transactions.
+	attemptBegan time.Time
+	// failure is the latest. recordsFailed is set from a failure with records until a success with them.
+	failure       error
+	recordsFailed bool
+
+	// The rest belongs to the goroutine.
+	recordRetry, resultRetry backoff
+	warnedAt                 time.Time
+	// recoveryUnlogged means that the log's last word is of a failure.
+	recoveryUnlogged bool
 }
 
-// NewWriter starts a goroutine that calls save, which must be idempotent, for one result at a time.
-func NewWriter(save func(Result) error, log zerolog.Logger) *Writer {
-	w := &Writer{save: save, log: log, wake: make(chan struct{}, 1), stopped: make(chan struct{})}
+type recordID struct{ kind, key string }
+
+type request struct {
+	records []Record
+	done    func(error)
+}
+
+// Backlog is what the disk has failed to take, or is stuck on.
+type Backlog struct {
+	Results int `json:"results"`
+	Records int `json:"records"`
+	// Cause is empty while nothing is unsaved.
+	Cause string `json:"cause"`
+}
+
+// NewWriter starts the goroutine that calls commit. It first saves any results that an earlier run has left in the spill.
+func NewWriter(commit func(Change) error, spill Spill, log zerolog.Logger) *Writer {
+	w := &Writer{commit: commit, spill: spill, log: log, records: map[recordID]*Record{}, wake: make(chan struct{}, 1), stopped: make(chan struct{})}
+	for _, r := range spill.load(log) {
+		w.results = append(w.results, newPendingResult(r, true))
+	}
 	go w.run()
 	return w
 }
 
-// Write queues r ahead of all retries and returns at once. The channel gets the outcome of the first
-// attempt, and need not be read. The caller must not change r's slices afterwards.
-//
-// A full queue gives up on a result that has already failed or, if there is none, on r. A result
-// that is given up on, as r also is after Close, is logged whole.
-func (w *Writer) Write(r Result) <-chan error {
-	outcome := make(chan error, 1)
-	if dropped, why := w.queue.add(&write{result: r, outcome: outcome}); dropped != nil {
-		w.giveUp(dropped, why)
+// Keep saves a record soon, in place of any unsaved one of its kind and key, and retries until it is saved.
+// The caller must not change its Data afterwards.
+func (w *Writer) Keep(r Record) {
+	if !w.add(func() { w.records[recordID{r.Kind, r.Key}] = &r }) {
+		w.log.Error().Str("kind", r.Kind).Msg("campaign record not saved; it came after shutdown")
 	}
-	w.signal()
-	return outcome
 }
 
-// Close gives each unsaved result one last attempt, logs whole those that fail, and waits for the
-// goroutine to end. Once failing attempts have taken 5 s, the rest are logged without one.
+// Commit makes one attempt, at once, to save records together with all that Keep has been given. If that fails, they are not retried.
+// It calls done with the outcome, on any goroutine; done must not block.
+func (w *Writer) Commit(records []Record, done func(error)) {
+	w.mu.Lock()
+	stuck := w.isStuck()
+	w.mu.Unlock()
+	if stuck {
+		done(errStuck)
+	} else if !w.add(func() { w.requests = append(w.requests, request{records, done}) }) {
+		done(errClosed)
+	}
+}
+
+// Save commits a result at once. The channel, which need not be read, gets nil when it is on the disk. Failing that it gets the
+// error within 10 s, once the result is in the log, whole; the result is then also spilled, and retried until it is saved.
+// The caller must not change its slices afterwards.
+func (w *Writer) Save(r Result) <-chan error {
+	p := newPendingResult(r, false)
+	p.patience = time.AfterFunc(diskPatience, func() {
+		p.logWhole(&w.log, errStuck)
+		p.report(errStuck)
+	})
+	if !w.add(func() { w.results = append(w.results, p) }) {
+		w.rescue(p, errClosed)
+	}
+	return p.outcome
+}
+
+// Unsaved returns the backlog.
+func (w *Writer) Unsaved() (b Backlog) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	stuck := w.isStuck()
+	for _, p := range w.results {
+		if p.failed || stuck {
+			b.Results++
+		}
+	}
+	if w.recordsFailed || stuck {
+		b.Records = len(w.records)
+	}
+	if stuck {
+		b.Cause = Cause(errStuck)
+	} else if b.Results+b.Records > 0 {
+		b.Cause = Cause(w.failure)
+	}
+	return b
+}
+
+// Pending returns the result with a key while it is not saved, or nil.
+func (w *Writer) Pending(key string) *Result {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	for _, p := range slices.Backward(w.results) {
+		if p.result.Key == key {
+			r := p.result
+			r.Unsaved = true
+			return &r
+		}
+	}
+	return nil
+}
+
+// Close makes a last attempt at all that is unsaved, logs what is left, and waits for the goroutine to end.
 func (w *Writer) Close() {
-	w.queue.close()
-	w.signal()
+	w.add(func() { w.closed = true })
 	<-w.stopped
 }
 
-func (w *Writer) signal() {
+// add changes what waits, unless the Writer is closed.
+func (w *Writer) add(change func()) (added bool) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if w.closed {
+		return false
+	}
+	change()
 	select {
 	case w.wake <- struct{}{}:
 	default:
 	}
+	return true
+}
+
+// isStuck needs the mutex held.
+func (w *Writer) isStuck() bool {
+	return !w.attemptBegan.IsZero() && time.Since(w.attemptBegan) >= diskPatience
 }
 
 func (w *Writer) run() {
 	defer close(w.stopped)
-	for !w.queue.isClosed() {
-		if next := w.queue.take(!time.Now().Before(w.retryAt)); next != nil {
-			w.attemptOrRequeue(next)
+	for {
+		next, idleUntil, closed := w.plan()
+		if closed {
+			w.finish()
+			return
+		}
+		if next != nil {
+			w.attempt(next)
 			continue
 		}
-		var retryDue <-chan time.Time
-		if w.queue.length() > 0 {
-			retryDue = time.After(time.Until(w.retryAt))
+		var due <-chan time.Time
+		if !idleUntil.IsZero() {
+			due = time.After(time.Until(idleUntil))
 		}
 		select {
 		case <-w.wake:
-		case <-retryDue:
+		case <-due:
 		}
 	}
-	w.drain()
 }
 
-func (w *Writer) attemptOrRequeue(next *write) {
-	err := w.attempt(next)
-	if err == nil {
-		w.queue.finish()
-		w.retryDelay, w.retryAt = 0, time.Time{}
-		return
-	}
-	w.logFailure(next, err)
-	// A new result's failure does not put off a retry that is already set.
-	if next.attempts > 1 || w.retryDelay == 0 {
-		w.retryDelay = nextRetryDelay(w.retryDelay)
-		w.retryAt = time.Now().Add(w.retryDelay)
-	}
-	w.queue.requeue(next)
-}
-
-func nextRetryDelay(last time.Duration) time.Duration {
-	return min(max(2*last, firstRetryDelay), maxRetryDelay)
-}
-
-func (w *Writer) attempt(next *write) error {
-	err := w.save(next.result)
-	next.attempts++
-	next.report(err)
-	if err == nil && next.attempts > 1 {
-		describe(w.log.Info(), next).Msg("result saved after retrying")
-	}
-	return err
-}
-
-func (w *Writer) drain() {
-	var spentFailing time.Duration
-	for next := w.queue.take(true); next != nil; next = w.queue.take(true) {
-		began := time.Now()
-		if spentFailing >= closeFailureBudget {
-			w.giveUp(next, errWriterClosed)
-		} else if err := w.attempt(next); err != nil {
-			spentFailing += time.Since(began)
-			w.giveUp(next, err)
-		}
-		w.queue.finish()
-	}
-}
-
-func (w *Writer) logFailure(failed *write, err error) {
+// plan returns the next transaction or, with none, when one falls due. What somebody waits for goes first.
+// Failed results are retried singly and in turn, so that one which can never be saved blocks nothing else.
+func (w *Writer) plan() (next *batch, idleUntil time.Time, closed bool) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	now := time.Now()
+	untried := slices.DeleteFunc(slices.Clone(w.results), func(p *pendingResult) bool { return p.failed })
+	hasRecords, hasResults := len(w.records) > 0, len(w.results) > 0
 	switch {
-	case failed.attempts == 1:
-		describe(w.log.Warn(), failed).Err(err).Msg("result not saved; retrying")
-	case time.Since(w.failureLoggedAt) >= reminderInterval:
-		w.log.Warn().Int("unsaved", w.queue.length()).Err(err).Msg("results still not saved; retrying")
-	default:
-		return
+	case len(untried)+len(w.requests) > 0:
+		next = &batch{results: untried, records: w.sortedRecords(), requests: w.requests}
+		w.requests = nil
+	case w.closed:
+		closed = true
+	case hasRecords && !now.Before(w.recordRetry.dueAt):
+		next = &batch{records: w.sortedRecords()}
+	case hasResults && !now.Before(w.resultRetry.dueAt):
+		next = &batch{results: []*pendingResult{w.results[0]}, isRetry: true}
+	case hasRecords && (!hasResults || w.recordRetry.dueAt.Before(w.resultRetry.dueAt)):
+		idleUntil = w.recordRetry.dueAt
+	case hasResults:
+		idleUntil = w.resultRetry.dueAt
 	}
-	w.failureLoggedAt = time.Now()
+	return next, idleUntil, closed
 }
 
-func (w *Writer) giveUp(lost *write, why error) {
-	event := describe(w.log.Error(), lost).Err(why)
-	if whole, err := json.Marshal(lost.result); err == nil {
-		event = event.RawJSON("result", whole)
-	} else { // JSON has no form for a time after the year 9999.
-		event = event.Str("result", fmt.Sprintf("%+v", lost.result))
-	}
-	event.Msg("result not saved; this line is its only record")
-	lost.report(why)
+func (w *Writer) sortedRecords() []*Record {
+	return slices.SortedFunc(maps.Values(w.records), func(a, b *Record) int {
+		return cmp.Or(cmp.Compare(a.Kind, b.Kind), cmp.Compare(a.Key, b.Key))
+	})
 }
 
-func describe(event *zerolog.Event, w *write) *zerolog.Event {
-	return event.Uint32("battle", w.result.Battle).Str("key", w.result.Key).Int("attempts", w.attempts)
+// finish needs no mutex, since nothing is added after Close and nobody else changes what waits.
+func (w *Writer) finish() {
+	if len(w.records)+len(w.results) > 0 {
+		w.attempt(&batch{results: slices.Clone(w.results), records: w.sortedRecords(), isRetry: true})
+	}
+	if len(w.records) > 0 {
+		w.log.Error().Int("records", len(w.records)).Err(w.failure).Msg("campaign records not saved; their changes are lost")
+	}
+	if len(w.results) > 0 {
+		w.log.Error().Int("results", len(w.results)).Err(w.failure).Msg("stopping with unsaved results; keep this log, and give it to `battlesync results --import`")
+	}
 }

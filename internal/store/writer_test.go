@@ -2,10 +2,13 @@ package store
 
 import (
 	"bytes"
-	"encoding/json"
 	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
 	"reflect"
 	"slices"
+	"strings"
 	"sync"
 	"testing"
 	"testing/synctest"
@@ -16,64 +19,88 @@ import (
 
 var errDisk = errors.New("disk failure")
 
-type logLine struct {
-	Level  string
-	Result Result
+// rig is a Writer's surroundings: a store that takes its time and fails on demand, and a log.
+type rig struct {
+	spill Spill
+
+	mu         sync.Mutex
+	began      time.Time
+	commitTime time.Duration
+	failing    bool
+	hopelessID int64
+	attempts   []string
+	saved      []int64
+	log        bytes.Buffer
 }
 
-// bench is a Writer's surroundings: a store that fails on demand, and a log.
-type bench struct {
-	mu          sync.Mutex
-	failingUpTo int64 // Results with IDs up to this fail.
-	failureTime time.Duration
-	attempts    []int64
-	saved       []int64
-	log         bytes.Buffer
-}
-
-func (b *bench) run(t *testing.T, test func(*testing.T, *Writer)) {
+func (r *rig) run(t *testing.T, test func(*testing.T, *Writer)) {
 	synctest.Test(t, func(t *testing.T) {
-		w := NewWriter(b.save, zerolog.New(zerolog.SyncWriter(&b.log)))
+		r.began = time.Now()
+		w := NewWriter(r.commit, r.spill, zerolog.New(r))
 		defer w.Close()
 		test(t, w)
 	})
 }
 
-func (b *bench) save(r Result) error {
-	b.mu.Lock()
-	b.attempts = append(b.attempts, r.ID)
-	fails := r.ID <= b.failingUpTo
-	b.mu.Unlock()
+func (r *rig) Write(line []byte) (int, error) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return r.log.Write(line)
+}
+
+func (r *rig) logged() string {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return r.log.String()
+}
+
+func (r *rig) commit(change Change) error {
+	var ids []int64
+	for _, result := range change.Results {
+		ids = append(ids, result.ID)
+	}
+	r.mu.Lock()
+	r.attempts = append(r.attempts, fmt.Sprintf("%v %v %s", time.Since(r.began), ids, change.Records))
+	fails, takes := r.failing || slices.Contains(ids, r.hopelessID), r.commitTime
+	r.mu.Unlock()
+	time.Sleep(takes)
 	if fails {
-		time.Sleep(b.failureTime)
 		return errDisk
 	}
-	b.saved = append(b.saved, r.ID)
+	r.saved = append(r.saved, ids...)
 	return nil
 }
 
-func (b *bench) failUpTo(id int64) {
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	b.failingUpTo = id
+func (r *rig) mend() {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.failing, r.commitTime = false, 0
 }
 
-// logged may be called once the Writer has closed.
-func (b *bench) logged(t *testing.T, level string) (results []Result) {
-	for text := range bytes.Lines(b.log.Bytes()) {
-		var line logLine
-		must(t, json.Unmarshal(text, &line))
-		if line.Level == level {
-			results = append(results, line.Result)
-		}
+func (r *rig) wantAttempts(t *testing.T, attempts ...string) {
+	t.Helper()
+	if !slices.Equal(r.attempts, attempts) {
+		t.Errorf("got %q\nwant %q", r.attempts, attempts)
 	}
-	return results
+}
+
+func (r *rig) wantLogged(t *testing.T, want ...Result) {
+	t.Helper()
+	if got, _ := FindResults(r.logged()); !reflect.DeepEqual(got, want) {
+		t.Errorf("logged %+v\nwant %+v", got, want)
+	}
 }
 
 func numbered(n int) Result {
 	r := sample(n, 2)
 	r.Players[0].Name = "Åsa" // JSON cannot carry the sample's stray byte.
 	return r
+}
+
+func commitAsync(w *Writer, records ...Record) <-chan error {
+	outcome := make(chan error, 1)
+	w.Commit(records, func(err error) { outcome <- err })
+	return outcome
 }
 
 func wantOutcome(t *testing.T, outcome <-chan error, want error) {
@@ -83,139 +110,146 @@ func wantOutcome(t *testing.T, outcome <-chan error, want error) {
 	}
 }
 
-func (b *bench) wantGivenUp(t *testing.T, want ...Result) {
+func wantUnsaved(t *testing.T, w *Writer, results, records int) {
 	t.Helper()
-	if got := b.logged(t, "error"); !reflect.DeepEqual(got, want) {
-		t.Errorf("logged %+v\nwant %+v", got, want)
+	if got := w.Unsaved(); got.Results != results || got.Records != records || (got.Cause != "") != (results+records > 0) {
+		t.Errorf("unsaved: %+v, want %d results and %d records", got, results, records)
 	}
 }
 
-func TestWriterSavesInOrderAndQuietly(t *testing.T) {
-	var b bench
-	b.run(t, func(t *testing.T, w *Writer) {
-		w.Write(numbered(1))
-		wantOutcome(t, w.Write(numbered(2)), nil)
-		w.Write(numbered(3))
-	})
-	if !slices.Equal(b.attempts, []int64{1, 2, 3}) || b.log.Len() > 0 {
-		t.Errorf("attempted %v and logged %q", b.attempts, &b.log)
-	}
-}
-
-func TestWriterBacksOffWithoutFloodingTheLog(t *testing.T) {
-	b := bench{failingUpTo: 1}
-	b.run(t, func(t *testing.T, w *Writer) {
-		wantOutcome(t, w.Write(numbered(1)), errDisk)
-		time.Sleep(10 * time.Minute)
-		b.failUpTo(0)
-		time.Sleep(maxRetryDelay)
-		if w.queue.length() > 0 {
-			t.Error("not saved after the store recovered")
-		}
-	})
-	// Attempts come at 0, 1, 3, 7, 15, 31, 61 ... 601 s, and warnings at 0, 61, 121 ... 541 s.
-	warnings, successes := len(b.logged(t, "warn")), len(b.logged(t, "info"))
-	if len(b.attempts) != 25 || warnings != 10 || successes != 1 {
-		t.Errorf("%d attempts, %d warnings, %d successes", len(b.attempts), warnings, successes)
-	}
-	b.wantGivenUp(t)
-}
-
-func TestANewResultGoesAheadOfRetries(t *testing.T) {
-	b := bench{failingUpTo: 50, failureTime: lockTimeout}
-	b.run(t, func(t *testing.T, w *Writer) {
-		for n := 1; n <= 50; n++ {
-			wantOutcome(t, w.Write(numbered(n)), errDisk)
-		}
-		for n := 51; n <= 60; n++ {
-			time.Sleep(time.Duration(n) * 100 * time.Millisecond)
-			began := time.Now()
-			wantOutcome(t, w.Write(numbered(n)), nil)
-			if waited := time.Since(began); waited > lockTimeout {
-				t.Errorf("waited %v, which is more than one attempt", waited)
-			}
-		}
-	})
-}
-
-func TestAHopelessResultBlocksNoOther(t *testing.T) {
-	b := bench{failingUpTo: 3}
-	b.run(t, func(t *testing.T, w *Writer) {
-		for n := 1; n <= 3; n++ {
-			wantOutcome(t, w.Write(numbered(n)), errDisk)
-		}
-		b.failUpTo(1)
-		time.Sleep(time.Minute)
-		if unsaved := w.queue.length(); unsaved != 1 {
-			t.Errorf("%d unsaved, want 1", unsaved)
-		}
-	})
-	b.wantGivenUp(t, numbered(1))
-}
-
-func TestAFullQueueLogsAFailedResultToMakeRoom(t *testing.T) {
-	b := bench{failingUpTo: maxUnsavedResults}
-	b.run(t, func(t *testing.T, w *Writer) {
-		for n := 1; n <= maxUnsavedResults; n++ {
-			wantOutcome(t, w.Write(numbered(n)), errDisk)
-		}
-		b.failUpTo(0)
-		wantOutcome(t, w.Write(numbered(maxUnsavedResults+1)), nil)
-	})
-	b.wantGivenUp(t, numbered(1))
-	if len(b.saved) != maxUnsavedResults {
-		t.Errorf("saved %d", len(b.saved))
-	}
-}
-
-func TestWriteDoesNotWaitForAStuckStore(t *testing.T) {
-	b := bench{failingUpTo: 1, failureTime: time.Hour}
-	b.run(t, func(t *testing.T, w *Writer) {
-		began := time.Now()
-		for n := 1; n <= maxUnsavedResults; n++ {
-			w.Write(numbered(n))
-		}
-		wantOutcome(t, w.Write(numbered(maxUnsavedResults+1)), errQueueFull)
-		if time.Since(began) > 0 {
-			t.Error("Write blocked")
-		}
+func TestRecordsAreSavedAtOnceAndThenInBatches(t *testing.T) {
+	r := rig{commitTime: 10 * time.Millisecond}
+	r.run(t, func(_ *testing.T, w *Writer) {
+		w.Keep(Record{"a", "1", []byte("first")})
 		synctest.Wait()
-		b.failUpTo(0)
+		w.Keep(Record{"b", "1", []byte("replaced")})
+		w.Keep(Record{"a", "1", []byte("second")})
+		time.Sleep(100 * time.Millisecond)
+		w.Keep(Record{"b", "1", nil})
+		time.Sleep(900 * time.Millisecond)
+		w.Keep(Record{"c", "1", []byte("after a rest")})
+		time.Sleep(20 * time.Millisecond)
+		w.Keep(Record{"c", "1", []byte("at closing")})
 	})
-	b.wantGivenUp(t, numbered(maxUnsavedResults+1))
-}
-
-func TestCloseTriesOnceMoreAndLogsWhatIsLeft(t *testing.T) {
-	b := bench{failingUpTo: 2}
-	b.run(t, func(t *testing.T, w *Writer) {
-		wantOutcome(t, w.Write(numbered(1)), errDisk)
-		wantOutcome(t, w.Write(numbered(2)), errDisk)
-		b.failUpTo(1)
-		w.Close()
-		wantOutcome(t, w.Write(numbered(3)), errWriterClosed)
-	})
-	if !slices.Equal(b.attempts, []int64{1, 2, 1, 2}) {
-		t.Errorf("attempted %v", b.attempts)
+	r.wantAttempts(t, "0s [] [{a 1 first}]", "260ms [] [{a 1 second} {b 1 }]", "1s [] [{c 1 after a rest}]", "1.02s [] [{c 1 at closing}]")
+	if r.logged() != "" {
+		t.Errorf("logged %s", r.logged())
 	}
-	b.wantGivenUp(t, numbered(1), numbered(3))
 }
 
-func TestALockedStoreCannotHoldUpClose(t *testing.T) {
-	const results = 100
-	b := bench{failingUpTo: results, failureTime: lockTimeout}
-	b.run(t, func(t *testing.T, w *Writer) {
-		var last <-chan error
-		for n := 1; n <= results; n++ {
-			last = w.Write(numbered(n))
+func TestAllThatWaitsSharesOneTransaction(t *testing.T) {
+	r := rig{commitTime: 10 * time.Millisecond}
+	r.run(t, func(t *testing.T, w *Writer) {
+		first := commitAsync(w, Record{"trade", "1", []byte("x")})
+		synctest.Wait()
+		w.Keep(Record{"lobby", "1", []byte("y")})
+		second, third, result := commitAsync(w, Record{"trade", "2", []byte("x")}), commitAsync(w), w.Save(numbered(1))
+		for _, outcome := range []<-chan error{first, second, third, result} {
+			wantOutcome(t, outcome, nil)
 		}
+	})
+	r.wantAttempts(t, "0s [] [{trade 1 x}]", "10ms [1] [{lobby 1 y} {trade 2 x}]")
+}
+
+func TestARefusedCommitIsNeverRetriedAndARetryBringsBackNoOlderRecord(t *testing.T) {
+	r := rig{commitTime: time.Second, failing: true}
+	r.run(t, func(t *testing.T, w *Writer) {
+		w.Keep(Record{"a", "1", []byte("old")})
+		time.Sleep(time.Millisecond)
+		wantOutcome(t, commitAsync(w, Record{"trade", "1", []byte("x")}), errDisk)
+		wantUnsaved(t, w, 0, 1)
+		w.Keep(Record{"a", "1", []byte("new")})
+		r.mend()
+		time.Sleep(time.Hour)
+		wantUnsaved(t, w, 0, 0)
+	})
+	r.wantAttempts(t, "0s [] [{a 1 old}]", "1s [] [{a 1 old} {trade 1 x}]", "4s [] [{a 1 new}]")
+	if got := r.logged(); strings.Count(got, "\n") != 2 || !strings.Contains(got, "saved again") {
+		t.Errorf("logged %s", got)
+	}
+}
+
+func TestAFailedResultIsInTheLogBeforeAnybodyHearsAndIsRetriedQuietly(t *testing.T) {
+	r := rig{failing: true}
+	r.run(t, func(t *testing.T, w *Writer) {
+		for range 3 { // as a cluster's stream repeats it
+			wantOutcome(t, w.Save(numbered(1)), errDisk)
+			r.wantLogged(t, numbered(1))
+		}
+		time.Sleep(10 * time.Minute)
+		wantUnsaved(t, w, 1, 0)
+		if pending := w.Pending("key-1"); pending == nil || !pending.Unsaved {
+			t.Errorf("pending: %+v", pending)
+		}
+		r.mend()
+		time.Sleep(maxRetryDelay)
+		wantUnsaved(t, w, 0, 0)
+	})
+	if warnings := strings.Count(r.logged(), `"warn"`); len(r.attempts) > 70 || warnings > 11 || !slices.Equal(r.saved, []int64{1}) {
+		t.Errorf("%d attempts, %d warnings, saved %v", len(r.attempts), warnings, r.saved)
+	}
+}
+
+func TestNoNumberOfFailuresDropsAResultAndAHopelessOneBlocksNoOther(t *testing.T) {
+	const results = 1200
+	r := rig{failing: true, hopelessID: 1}
+	r.run(t, func(t *testing.T, w *Writer) {
+		for n := 1; n <= results; n++ {
+			wantOutcome(t, w.Save(Result{ID: int64(n), Key: fmt.Sprint(n)}), errDisk)
+		}
+		r.mend()
+		wantOutcome(t, commitAsync(w, Record{"trade", "1", []byte("x")}), nil)
+		time.Sleep(time.Minute)
+		wantUnsaved(t, w, 1, 0)
+	})
+	if len(r.saved) != results-1 {
+		t.Errorf("saved %d", len(r.saved))
+	}
+}
+
+func TestAStuckDiskHoldsNobodyUpForLong(t *testing.T) {
+	r := rig{commitTime: time.Hour}
+	r.run(t, func(t *testing.T, w *Writer) {
+		began := time.Now()
+		w.Save(numbered(1))
+		synctest.Wait()
+		wantOutcome(t, w.Save(numbered(2)), errStuck)
+		wantOutcome(t, commitAsync(w), errStuck)
+		synctest.Wait()
+		if logged, _ := FindResults(r.logged()); len(logged) != 2 || time.Since(began) != diskPatience {
+			t.Errorf("%d results are in the log after %v", len(logged), time.Since(began))
+		}
+		wantUnsaved(t, w, 2, 0)
+		r.mend()
+	})
+	if !slices.Equal(r.saved, []int64{1, 2}) {
+		t.Errorf("saved %v", r.saved)
+	}
+}
+
+func TestWhatOneRunCouldNotSaveTheNextDoes(t *testing.T) {
+	noRoom := filepath.Join(t.TempDir(), "a file")
+	must(t, os.WriteFile(noRoom, nil, 0o600))
+	spill := Spill{noRoom, filepath.Join(t.TempDir(), "unsaved")}
+	first := rig{spill: spill, failing: true, commitTime: lockTimeout}
+	first.run(t, func(t *testing.T, w *Writer) {
+		wantOutcome(t, w.Save(numbered(1)), errDisk)
+		w.Keep(Record{"a", "1", nil})
 		began := time.Now()
 		w.Close()
-		if waited := time.Since(began); waited > closeFailureBudget+2*lockTimeout {
+		if waited := time.Since(began); waited > 2*lockTimeout {
 			t.Errorf("Close took %v", waited)
 		}
-		wantOutcome(t, last, errWriterClosed)
+		wantOutcome(t, w.Save(numbered(2)), errClosed)
+		wantOutcome(t, commitAsync(w), errClosed)
 	})
-	if logged := len(b.logged(t, "error")); logged != results {
-		t.Errorf("logged %d of %d", logged, results)
+	first.wantLogged(t, numbered(1), numbered(2))
+	if !strings.Contains(first.logged(), `"level":"error","records":1`) {
+		t.Errorf("logged %s", first.logged())
+	}
+	next := rig{spill: spill}
+	next.run(t, func(*testing.T, *Writer) {})
+	if slices.Sort(next.saved); !slices.Equal(next.saved, []int64{1, 2}) || exists(spill[1]) {
+		t.Errorf("saved %v; the folder is left: %v", next.saved, exists(spill[1]))
 	}
 }

@@ -204,3 +204,6 @@ func (d *direction) run(closed <-chan struct{}, deliver func(datagram)) {
 		}
 	}
 }
+
+// InProcess is the inner socket's.
+func (s *Shaped) InProcess() bool { return netcode.IsInProcess(s.inner) }

@@ -123,6 +123,9 @@ func (s *Socket) WriteToUDPAddrPort(payload []byte, to netip.AddrPort) (int, err
 	return len(payload), nil
 }
 
+// InProcess tells a server that nobody outside this process can reach the socket, so that it takes no peer for a stranger.
+func (s *Socket) InProcess() bool { return true }
+
 // LocalAddr returns the socket's address.
 func (s *Socket) LocalAddr() net.Addr {
 	s.network.mu.Lock()

@@ -53,6 +53,8 @@ type Hello struct {
 	Claim []byte
 	// NextLetter is the first reliable ModMessage that a client which comes back lacks, counting from 1.
 	NextLetter int64
+	// KeyProof shows the admission key of the join string, as PasswordProof does the password.
+	KeyProof []byte
 }
 
 func (m *Hello) fields(c *Codec) {
@@ -68,6 +70,7 @@ func (m *Hello) fields(c *Codec) {
 	text(c, &m.Lobby, MaxNameBytes)
 	c.blob(&m.Claim, MaxTokenBytes)
 	integer(c, &m.NextLetter)
+	c.blob(&m.KeyProof, MaxTokenBytes)
 }
 
 // Welcome accepts a hello to the lobby.

@@ -7,6 +7,7 @@ type Reason string
 const (
 	ReasonWrongVersion  Reason = "wrong_version"
 	ReasonWrongPassword Reason = "wrong_password"
+	ReasonNotInvited    Reason = "not_invited"
 	ReasonServerFull    Reason = "server_full"
 	ReasonBadTicket     Reason = "bad_ticket"
 	ReasonMalformed     Reason = "malformed"
@@ -46,6 +47,8 @@ const (
 	ReasonTooMany         Reason = "too_many"
 	ReasonTooLarge        Reason = "too_large"
 	ReasonStorageFull     Reason = "storage_full"
+	ReasonNotSaved        Reason = "not_saved"
+	ReasonServerError     Reason = "server_error"
 	ReasonTaken           Reason = "taken"
 	ReasonNoCapacity      Reason = "no_capacity"
 	ReasonReceiverBehind  Reason = "receiver_behind"

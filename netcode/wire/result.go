@@ -7,6 +7,8 @@ type Result struct {
 	Reason  Reason
 	Players []Score
 	Parties []Casualties
+	// Unsaved means that the server's disk has not taken it yet. The server keeps trying.
+	Unsaved bool
 }
 
 // Score is what a player's own troops did to the enemy, whoever simulated them.
@@ -43,6 +45,7 @@ func (m *Result) fields(c *Codec) {
 		integer(c, &s.Damage)
 	})
 	records(c, &m.Parties, MaxParties, (*Casualties).fields)
+	c.boolean(&m.Unsaved)
 }
 
 func (p *Casualties) fields(c *Codec) {

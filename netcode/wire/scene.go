@@ -103,7 +103,7 @@ type Stage struct {
 	Host  ClientID
 	// Each side's leader owns its NPC parties, and may field more.
 	AttackersLeader, DefendersLeader ClientID
-	// Alone means that the scene has one member, whose movement and visuals nobody needs yet.
+	// Alone means that the scene has one member, which need say only every few seconds where its agents are.
 	Alone bool
 }
 

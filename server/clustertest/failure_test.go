@@ -123,7 +123,7 @@ func TestANodeIsKilledWhileTheLobbyIsAway(t *testing.T) {
 
 // awaitRecords waits until the lobby has its scenes on disk.
 func (c *cluster) awaitRecords(scenes int) {
-	db, err := store.Open(c.dir)
+	db, err := store.Open(c.dir, store.Hooks{})
 	testkit.Must(c, err)
 	await(c, "the lobby's records", func() bool {
 		records, err := db.Records()

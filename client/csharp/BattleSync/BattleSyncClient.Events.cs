@@ -14,7 +14,7 @@ public sealed partial class BattleSyncClient
     /// <summary>The client is out for good, and why. It also follows a failure to connect.</summary>
     public event Action<BattleSyncException>? Disconnected;
 
-    /// <summary>There is a newer identity to save: after connecting, and after moving to another lobby.</summary>
+    /// <summary>There is a newer identity to save: after connecting, after moving to another lobby, and after each trade and won loot.</summary>
     public event Action<PlayerIdentity>? IdentityChanged;
 
     /// <summary>The player's lobby has other settings or another owner, or is another lobby.</summary>
@@ -44,7 +44,7 @@ public sealed partial class BattleSyncClient
     /// <summary>The other player has made an offer, or accepted one.</summary>
     public event Action<Terms>? TermsChanged;
 
-    /// <summary>Hand goods over on this alone. The server keeps a trade, through breaks and restarts, until a handler has returned from it.</summary>
+    /// <summary>Hand goods over on this alone, and save the game before the handler returns. The server keeps a trade, through breaks and restarts, until a handler has returned from it.</summary>
     public event Action<Trade>? Traded;
 
     /// <summary>Tells of each piece of loot in the lobby.</summary>
@@ -120,6 +120,11 @@ public sealed partial class BattleSyncClient
         finally
         {
             link.Locked(() => link.SettleReceipt(serial, delivered));
+        }
+        if (delivered)
+        {
+            link.Locked(() => link.Send(new Wire.Seen { Serial = serial }));
+            IdentityChanged?.Invoke(Identity);
         }
     }
 }

@@ -47,7 +47,7 @@ public sealed partial class BattleSyncClient : IDisposable
     internal LobbyLink Link => link;
 
     /// <summary>Connects. A client does so once; after a failure or <see cref="Disconnected"/>, make a new one.</summary>
-    /// <param name="joinString">As the server prints it: <c>host:port#fingerprint</c>. The port and the fingerprint may be left out.</param>
+    /// <param name="joinString">As the server prints it: <c>host:port#fingerprint-key</c>. On its own network, the host is enough.</param>
     /// <exception cref="InvalidOperationException">It has been called before.</exception>
     public Task ConnectAsync(string joinString)
     {
@@ -100,7 +100,8 @@ public sealed partial class BattleSyncClient : IDisposable
     }
 
     /// <summary>Is <see cref="Dispose"/> for a game that is about to exit. Alone among the tasks, this one needs no Poll, and may be waited for.</summary>
-    /// <returns>A task that finishes once the goodbye has been said: within a few round trips, or six seconds on a dead link.</returns>
+    /// <returns>A task that finishes once the goodbye has been said: within a few round trips, or six seconds on a dead link.
+    /// Like <see cref="Seat.LeaveAsync"/>, it first finishes sending the visuals of NPC parties.</returns>
     public Task CloseAsync()
     {
         lock (link.Gate)

@@ -1,35 +1,58 @@
+using System.Globalization;
+using System.IO;
 using System.Text;
 using BattleSync.Crypto;
 
 namespace BattleSync;
 
 /// <summary>
-/// What makes a restarted game the same player: its secret, its last session, and its claims to lobbies.
+/// What makes a restarted game the same player: its secret, its last session, its claims to lobbies, and the trades and loot that it has had.
 /// It never changes; <see cref="BattleSyncClient.IdentityChanged"/> brings a newer one. Keep it private.
 /// </summary>
 public sealed class PlayerIdentity
 {
-    private const int MaxClaims = 256;
+    /// <summary>Both are far more than a player needs.</summary>
+    private const int MaxClaims = 256, MaxDelivered = 512;
 
-    /// <summary>Oldest first.</summary>
+    private const int SecretBytes = 16;
+
+    // The lists are oldest first.
     private readonly (string Server, string Lobby, byte[] Claim)[] claims;
+    private readonly (string Server, long Serial)[] delivered;
     private readonly (string Server, byte[] Token) session;
 
-    private PlayerIdentity(string secret, (string, byte[]) session, (string, string, byte[])[] claims) =>
-        (Secret, this.session, this.claims) = (secret, session, claims);
+    private PlayerIdentity(string secret, (string, byte[]) session, (string, string, byte[])[] claims, (string, long)[] delivered) =>
+        (Secret, this.session, this.claims, this.delivered) = (secret, session, claims, delivered);
 
     private string Secret { get; }
 
     /// <summary>Makes a new player.</summary>
-    public static PlayerIdentity Create() => new(ToHex(Entropy.Draw(16)), ("", []), []);
+    public static PlayerIdentity Create() => new(ToHex(Entropy.Draw(SecretBytes)), ("", []), [], []);
+
+    /// <summary>Reads the file that <see cref="Save"/> wrote. Where there is none, it makes a new player.</summary>
+    /// <exception cref="FormatException">The file is empty, cut short or damaged.</exception>
+    /// <exception cref="IOException">It cannot be read.</exception>
+    public static PlayerIdentity Load(string path)
+    {
+        try
+        {
+            return Import(File.ReadAllText(path));
+        }
+        catch (IOException missing) when (missing is FileNotFoundException or DirectoryNotFoundException)
+        {
+            return Create();
+        }
+    }
 
     /// <summary>Reads what <see cref="Export"/> returned. Lines that it does not know are passed over.</summary>
-    /// <exception cref="FormatException">The text has no secret, or a damaged line.</exception>
+    /// <exception cref="FormatException">The text has no secret, is cut short, or has a damaged line.</exception>
     public static PlayerIdentity Import(string text)
     {
         string? secret = null;
         (string, byte[]) session = ("", []);
         var claims = new List<(string, string, byte[])>();
+        var delivered = new List<(string, long)>();
+        bool isCutShort = false;
         string[] lines = (text ?? throw new ArgumentNullException(nameof(text))).TrimStart('\uFEFF').Replace("\r\n", "\n").Split('\n', '\r');
         for (int line = 1; line <= lines.Length; line++)
         {
@@ -39,8 +62,13 @@ public sealed class PlayerIdentity
             bool isText = !content.Any(c => char.IsControl(c) && c != '\t');
             switch (words.FirstOrDefault()?.ToLowerInvariant(), words.Length)
             {
+                case ("begin" or "end", 1):
+                    isCutShort = words[0].Length == "begin".Length;
+                    break;
                 case ("secret", > 1) when isText && secret is null:
                     secret = content.Substring(words[0].Length).Trim();
+                    // Version 1 wrote no begin and end, but it wrote a heading and ended each line.
+                    isCutShort |= line > 1 && line == lines.Length && secret.Length < 2 * SecretBytes;
                     break;
                 case ("session", 3) when FromHex(words[2]) is { } token:
                     session = (words[1].ToLowerInvariant(), token);
@@ -48,17 +76,22 @@ public sealed class PlayerIdentity
                 case ("claim", 3 or 4) when isText && FromHex(words[2]) is { } claim:
                     claims.Add((words[1].ToLowerInvariant(), Canonical(words.ElementAtOrDefault(3) ?? ""), claim));
                     break;
-                case ("secret" or "session" or "claim", _):
+                case ("delivered", 3) when long.TryParse(words[2], NumberStyles.AllowLeadingSign, CultureInfo.InvariantCulture, out long serial):
+                    delivered.Add((words[1].ToLowerInvariant(), serial));
+                    break;
+                case ("secret" or "session" or "claim" or "delivered", _):
                     throw new FormatException($"line {line} of the saved identity is damaged");
             }
         }
-        return new PlayerIdentity(secret ?? throw new FormatException("the saved identity has no line with its secret"), session, [.. claims]);
+        return isCutShort
+            ? throw new FormatException("the saved identity is damaged: it is cut short")
+            : new PlayerIdentity(secret ?? throw new FormatException("the saved identity is damaged: it has no line with its secret"), session, [.. claims], [.. delivered]);
     }
 
     /// <summary>Returns a few lines of text to save.</summary>
     public string Export()
     {
-        var text = new StringBuilder($"# A battlesync player. Whoever has this can play as that player.\nsecret {Secret}\n");
+        var text = new StringBuilder($"# A battlesync player. Whoever has this can play as that player.\nbegin\nsecret {Secret}\n");
         if (session.Token.Length > 0)
         {
             text.Append($"session {session.Server} {ToHex(session.Token)}\n");
@@ -67,7 +100,34 @@ public sealed class PlayerIdentity
         {
             text.Append($"claim {server} {ToHex(claim)} {lobby}".TrimEnd()).Append('\n');
         }
-        return text.ToString();
+        foreach (var (server, serial) in delivered)
+        {
+            text.Append($"delivered {server} {serial.ToString(CultureInfo.InvariantCulture)}\n");
+        }
+        return text.Append("end\n").ToString();
+    }
+
+    /// <summary>Replaces a file in one step, so that a crash leaves the old identity or the new. It waits for the disk.</summary>
+    /// <exception cref="IOException">It cannot be written.</exception>
+    public void Save(string path)
+    {
+        path = Path.GetFullPath(path);
+        Directory.CreateDirectory(Path.GetDirectoryName(path));
+        string draft = path + ".partial";
+        using (var file = new FileStream(draft, FileMode.Create, FileAccess.Write))
+        {
+            byte[] text = Encoding.UTF8.GetBytes(Export());
+            file.Write(text, 0, text.Length);
+            file.Flush(flushToDisk: true);
+        }
+        if (File.Exists(path))
+        {
+            File.Replace(draft, path, destinationBackupFileName: null);
+        }
+        else
+        {
+            File.Move(draft, path);
+        }
     }
 
     /// <summary>Each server is shown another identity, so that none can pass for the player elsewhere.</summary>
@@ -77,7 +137,12 @@ public sealed class PlayerIdentity
 
     internal byte[] ClaimTo(string server, string lobby) => claims.LastOrDefault(c => c.Server == server && c.Lobby == Canonical(lobby)).Claim ?? [];
 
-    internal PlayerIdentity WithSession(string server, byte[] token) => new(Secret, (server, token), claims);
+    internal PlayerIdentity WithSession(string server, byte[] token) => new(Secret, (server, token), claims, delivered);
+
+    internal bool HasHad(string server, long serial) => delivered.Contains((server, serial));
+
+    internal PlayerIdentity WithDelivery(string server, long serial) =>
+        new(Secret, session, claims, [.. delivered.Skip(delivered.Length + 1 - MaxDelivered), (server, serial)]);
 
     internal PlayerIdentity WithClaim(string server, string lobby, byte[] claim)
     {
@@ -86,7 +151,7 @@ public sealed class PlayerIdentity
         {
             others.Add((server, Canonical(lobby), claim));
         }
-        return new PlayerIdentity(Secret, session, [.. others.Skip(others.Count - MaxClaims)]);
+        return new PlayerIdentity(Secret, session, [.. others.Skip(others.Count - MaxClaims)], delivered);
     }
 
     /// <summary>Undoes a copy through a web page. Beside a plain space, a no-break one may be part of a lobby's code, and stays.</summary>

@@ -13,6 +13,9 @@ public static partial class Reasons
     public const string WrongPassword = "wrong_password";
 
     /// <summary>Why a connection is refused or closed.</summary>
+    public const string NotInvited = "not_invited";
+
+    /// <summary>Why a connection is refused or closed.</summary>
     public const string ServerFull = "server_full";
 
     /// <summary>Why a connection is refused or closed.</summary>
@@ -113,6 +116,12 @@ public static partial class Reasons
 
     /// <summary>Why a request in the lobby is refused.</summary>
     public const string StorageFull = "storage_full";
+
+    /// <summary>Why a request in the lobby is refused.</summary>
+    public const string NotSaved = "not_saved";
+
+    /// <summary>Why a request in the lobby is refused.</summary>
+    public const string ServerError = "server_error";
 
     /// <summary>Why a request in the lobby is refused.</summary>
     public const string Taken = "taken";

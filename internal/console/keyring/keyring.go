@@ -1,4 +1,4 @@
-// Package keyring keeps what makes a player the same one on the next run: its secret, its claims and its session.
+// Package keyring keeps what makes a player the same one on the next run: its secret, its claims, its session and the receipts that it has had.
 package keyring
 
 import (
@@ -7,11 +7,11 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
-	"path/filepath"
 	"strings"
 	"sync"
 
 	"github.com/battlesync/battlesync/client"
+	"github.com/battlesync/battlesync/internal/atomicfile"
 	"github.com/battlesync/battlesync/internal/textfile"
 )
 
@@ -23,8 +23,7 @@ type Keyring struct {
 }
 
 type contents struct {
-	Secret  string `json:"secret"`
-	Session string `json:"session"`
+	client.Identity
 	// LastServer is a fingerprint.
 	LastServer string `json:"last_server"`
 	// Claims are by the server's fingerprint and the lobby's code.
@@ -38,27 +37,29 @@ func Open(path string) (*Keyring, error) {
 		return k, nil
 	}
 	data, err := os.ReadFile(path)
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+	if errors.Is(err, fs.ErrNotExist) {
+		return k, nil
+	}
+	if err != nil {
 		return nil, fmt.Errorf("cannot read the state file: %w", err)
 	}
 	text, err := textfile.Decode(data)
-	if err != nil || strings.TrimSpace(text) != "" && (json.Unmarshal([]byte(text), &k.kept) != nil || k.kept.Secret == "") {
-		return nil, fmt.Errorf("%s is not a state file of the console, and is left as it is; name another", path)
+	if err != nil || json.Unmarshal([]byte(text), &k.kept) != nil || k.kept.Secret == "" {
+		return nil, fmt.Errorf("%s is damaged, or is not a state file of the console, and is left as it is; put a copy back, or name a new file to be a new player", path)
 	}
 	return k, nil
 }
 
-// Identify fills in the secret and the session. It refuses another secret, which would void the claims.
+// Identify fills in the identity. It refuses another secret, which would void the claims.
 func (k *Keyring) Identify(options *client.Options) error {
 	k.mu.Lock()
 	defer k.mu.Unlock()
-	if k.kept.Secret == "" {
-		return nil
-	}
-	if given := strings.TrimSpace(options.Secret); given != "" && given != k.kept.Secret {
+	if given := strings.TrimSpace(options.Secret); given != "" && k.kept.Secret != "" && given != k.kept.Secret {
 		return fmt.Errorf("%s holds another secret than the one given; use one state file for each player", k.path)
 	}
-	options.Secret, options.Session = k.kept.Secret, k.kept.Session
+	if k.path != "" {
+		options.Identity = new(k.kept.Identity)
+	}
 	return nil
 }
 
@@ -77,7 +78,7 @@ func (k *Keyring) Keep(player *client.Client) error {
 	k.mu.Lock()
 	defer k.mu.Unlock()
 	kept, server := &k.kept, player.Fingerprint()
-	kept.Secret, kept.Session, kept.LastServer = player.Secret(), player.Session(), server
+	kept.Identity, kept.LastServer = *player.Identity(), server
 	if kept.Claims == nil {
 		kept.Claims = map[string]map[string]string{}
 	}
@@ -88,25 +89,9 @@ func (k *Keyring) Keep(player *client.Client) error {
 	if k.path == "" {
 		return nil
 	}
-	if err := k.save(); err != nil {
+	data, _ := json.MarshalIndent(kept, "", "  ") // plain fields
+	if err := atomicfile.Write(k.path, append(data, '\n')); err != nil {
 		return fmt.Errorf("cannot save the state file %s: %w", k.path, err)
-	}
-	return nil
-}
-
-// save replaces the file in one step, so that a crash cannot lose the secret. CreateTemp gives it mode 0600.
-func (k *Keyring) save() error {
-	file, err := os.CreateTemp(filepath.Dir(k.path), filepath.Base(k.path)+".*")
-	if err != nil {
-		return err
-	}
-	encoder := json.NewEncoder(file)
-	encoder.SetIndent("", "  ")
-	if err = errors.Join(encoder.Encode(k.kept), file.Sync(), file.Close()); err == nil {
-		err = os.Rename(file.Name(), k.path)
-	}
-	if err != nil {
-		return errors.Join(err, os.Remove(file.Name()))
 	}
 	return nil
 }

@@ -16,7 +16,7 @@ func TestAReleasedStateFileOpensWhole(t *testing.T) {
 	testkit.Must(t, err)
 	var options client.Options
 	testkit.Must(t, ring.Identify(&options))
-	if got := options.Secret + options.Session + ring.Claim("", "Oak"); got != "abc" {
+	if got := options.Identity.Secret + options.Identity.Session + ring.Claim("", "Oak"); got != "abc" {
 		t.Errorf("the secret, the session and the claim are %q", got)
 	}
 }

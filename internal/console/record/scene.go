@@ -57,5 +57,5 @@ func Result(r client.Result) Fields {
 	party := func(c client.Casualties) Fields {
 		return Of("party", c.Party, "name", c.Name, "side", c.Side, "player", Optional(c.Player), "reserves", c.Reserves, "troops", Each(c.Troops, troop))
 	}
-	return Of("winner", r.Winner, "reason", r.Reason, "players", Each(r.Players, score), "parties", Each(r.Parties, party))
+	return Of("winner", r.Winner, "reason", r.Reason, "players", Each(r.Players, score), "parties", Each(r.Parties, party), "unsaved", r.Unsaved)
 }

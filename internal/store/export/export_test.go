@@ -45,12 +45,12 @@ var battles = []store.Result{{
 func saved(t *testing.T, results ...store.Result) (dataDir string) {
 	t.Helper()
 	dataDir = t.TempDir()
-	s, err := store.Open(dataDir)
+	s, err := store.Open(dataDir, store.Hooks{})
 	if err != nil {
 		t.Fatal(err)
 	}
 	for _, r := range results {
-		err = errors.Join(err, s.Save(r))
+		err = errors.Join(err, s.Commit(store.Change{Results: []store.Result{r}}))
 	}
 	if err := errors.Join(err, s.Close()); err != nil {
 		t.Fatal(err)

@@ -13,6 +13,7 @@ import (
 type archive struct {
 	sizes             map[recordKey]int
 	storedBytes       int
+	receiptBytes      int
 	sweptAt, weededAt time.Time
 }
 
@@ -61,6 +62,9 @@ func (c *Campaign) eraseLobby(l *lobby) {
 	c.unlist(l)
 	delete(c.lobbies, l.Code)
 	delete(c.looted, l.Code)
+	for _, lying := range l.loot {
+		c.erase(lootKind, lying.key())
+	}
 	c.erase(lobbyKind, l.Code)
 	c.erase(worldKind, l.Code)
 }
@@ -69,7 +73,7 @@ func (c *Campaign) eraseLobby(l *lobby) {
 func (c *Campaign) eraseBlankLobby() bool {
 	var oldest *lobby
 	for _, l := range c.lobbies {
-		blank := len(l.members) == 0 && l.Description+l.Guild == "" && l.Privacy == wire.Public && len(l.Reports) == 0 && l.world == c.World
+		blank := len(l.members) == 0 && l.Description+l.Guild == "" && l.Privacy == wire.Public && len(l.Reports)+len(l.loot) == 0 && l.world == c.World
 		if blank && (oldest == nil || l.UsedMs < oldest.UsedMs) {
 			oldest = l
 		}
@@ -81,11 +85,13 @@ func (c *Campaign) eraseBlankLobby() bool {
 }
 
 func (c *Campaign) keepProfile(p *profile) {
-	if p.UsedMs = c.now.UnixMilli(); len(p.Character)+len(p.Blocked)+len(p.Guilds)+len(p.Receipts) > 0 {
+	p.UsedMs = c.now.UnixMilli()
+	if len(p.Character)+len(p.Blocked)+len(p.Guilds) > 0 {
 		c.keep(profileKind, string(p.id), p.profileRecord)
 		return
 	}
-	if c.erase(profileKind, string(p.id)); !p.present {
+	c.erase(profileKind, string(p.id))
+	if p.player == nil {
 		delete(c.profiles, p.id)
 	}
 }
@@ -103,13 +109,14 @@ func (c *Campaign) expireRecords() {
 			c.eraseLobby(l)
 		}
 	}
+	c.expireReceipts()
 	c.forgetProfiles(func(p *profile) bool { return c.now.UnixMilli()-p.UsedMs >= profileLifetime.Milliseconds() })
 }
 
 // forgetProfiles spares those of present players.
 func (c *Campaign) forgetProfiles(which func(*profile) bool) {
 	for _, p := range c.profiles {
-		if !p.present && which(p) {
+		if p.player == nil && which(p) {
 			for _, key := range p.Guilds {
 				c.loseMember(key)
 			}
@@ -122,15 +129,17 @@ func (c *Campaign) forgetProfiles(which func(*profile) bool) {
 // restore leaves records of kinds that it does not know alone.
 func (c *Campaign) restore(records []Record) error {
 	c.sizes = map[recordKey]int{}
-	for _, kind := range []string{guildKind, profileKind, lobbyKind, worldKind} {
+	for _, kind := range []string{guildKind, profileKind, lobbyKind, worldKind, lootKind, receiptKind} {
 		for _, r := range records {
 			if r.Kind != kind {
 				continue
 			}
 			if err := c.restoreOne(r); err != nil {
-				return fmt.Errorf("the stored %s %q is damaged; restore the database from a backup: %w", r.Kind, r.Key, err)
+				return fmt.Errorf("the stored %s %q is damaged; bring a backup back with `battlesync restore`: %w", r.Kind, r.Key, err)
 			}
-			c.account(recordKey{r.Kind, r.Key}, len(r.Data))
+			if kind != receiptKind { // which have a limit of their own
+				c.account(recordKey{r.Kind, r.Key}, len(r.Data))
+			}
 		}
 	}
 	return nil
@@ -157,6 +166,10 @@ func (c *Campaign) restoreOne(r Record) (err error) {
 		if err = json.Unmarshal(r.Data, &record); err == nil && c.lobbies[r.Key] != nil {
 			c.lobbies[r.Key].world, err = c.World.With(record.upload())
 		}
+	case lootKind:
+		return c.restoreLoot(r)
+	case receiptKind:
+		return c.restoreReceipt(r)
 	}
 	return err
 }

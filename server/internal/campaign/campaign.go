@@ -26,7 +26,7 @@ type Setup struct {
 	// DialogTimeout ends a dialog in which nothing happens; EncounterTimeout, an encounter that is not started.
 	DialogTimeout, EncounterTimeout time.Duration
 	// WhyFull, if set, tells players why no scene can be opened just now, or is empty.
-	WhyFull func() string
+	WhyFull func(forBattle bool) string
 }
 
 // Campaign is every lobby of one server.
@@ -43,6 +43,8 @@ type Campaign struct {
 	encounters map[wire.EncounterID]*encounter
 	challenges map[wire.ClientID]*challenge // by who made it
 	looted     map[string]*lobby            // those with loot lying about
+	receipts   map[wire.PlayerID][]*receipt // oldest first
+	commits    map[CommitID]func(*Failure)  // those that are not settled
 	archive
 
 	lastClient    wire.ClientID
@@ -52,6 +54,7 @@ type Campaign struct {
 	lastLoot      wire.DropID
 	lastSeat      uint32
 	lastReceipt   int64
+	lastCommit    CommitID
 }
 
 // New returns a campaign with no players, and what its Records kept.
@@ -61,11 +64,12 @@ func New(setup Setup, records []Record, now time.Time) (*Campaign, error) {
 		players: map[wire.ClientID]*player{}, lobbies: map[string]*lobby{}, guilds: map[string]*guild{},
 		profiles: map[wire.PlayerID]*profile{}, scenes: map[wire.BattleID]*scene{}, encounters: map[wire.EncounterID]*encounter{},
 		challenges: map[wire.ClientID]*challenge{}, looted: map[string]*lobby{},
+		receipts: map[wire.PlayerID][]*receipt{}, commits: map[CommitID]func(*Failure){},
 	}
 	return c, c.restore(records)
 }
 
-// Effect is a Tell, Invite, Wake, OpenScene, Seat, Unseat, CloseScene or Record.
+// Effect is a Tell, Invite, Wake, OpenScene, Seat, Unseat, CloseScene, Record or Commit.
 type Effect any
 
 // Tell sends a message to a connected player.
@@ -99,6 +103,21 @@ func (c *Campaign) Advance(now time.Time) {
 	c.expireEncounters()
 	c.expireLoot()
 	c.expireRecords()
+}
+
+// AllowForPause puts off every deadline by a time in which the server itself stood still.
+func (c *Campaign) AllowForPause(pause time.Duration) {
+	for _, made := range c.challenges {
+		made.expires = made.expires.Add(pause)
+	}
+	for _, e := range c.encounters {
+		e.expires = e.expires.Add(pause)
+	}
+	for _, l := range c.looted {
+		for _, lying := range l.loot {
+			lying.expires = lying.expires.Add(pause)
+		}
+	}
 }
 
 func done() *wire.Reply { return &wire.Reply{} }

@@ -36,7 +36,7 @@ func (c *Campaign) answerChallenge(p *player, m *wire.Answer) wire.Message {
 		c.answer(challenger, made.request, no(wire.ReasonDeclined, "the challenge was declined"))
 		return done()
 	}
-	if refusal := c.checkCapacity(); refusal != nil {
+	if refusal := c.checkCapacity(true); refusal != nil {
 		c.answer(challenger, made.request, new(*refusal))
 		return refusal
 	}

@@ -15,6 +15,18 @@ type trade struct {
 	accepted [2]bool
 }
 
+// checkNotConcluding refuses to change or end a dialog whose trade is on its way to the disk.
+func (e *encounter) checkNotConcluding() *wire.Reply {
+	if e.isConcluding() {
+		return no(wire.ReasonBusy, "both of you have accepted, and the trade is being saved")
+	}
+	return nil
+}
+
+func (e *encounter) isConcluding() bool {
+	return e != nil && e.trade != nil && e.trade.accepted == [2]bool{true, true}
+}
+
 func (c *Campaign) approach(p *player, m *wire.Approach) wire.Message {
 	other, refusal := c.checkApproach(p, m.Player)
 	if refusal != nil {
@@ -45,7 +57,7 @@ func (t *trade) termsFor(me int) *wire.Terms {
 
 func (c *Campaign) offer(p *player, m *wire.Offer) wire.Message {
 	e, me, refusal := dialogOf(p)
-	if refusal = cmp.Or(refusal, c.charge(p, &offering)); refusal != nil {
+	if refusal = cmp.Or(refusal, e.checkNotConcluding(), c.charge(p, &offering)); refusal != nil {
 		return refusal
 	}
 	c.lastOffer++
@@ -65,23 +77,41 @@ func (c *Campaign) acceptOffer(p *player, m *wire.AcceptOffer) wire.Message {
 	if t.offer == 0 || t.offer != m.Offer {
 		return no(wire.ReasonTermsChanged, "offer %d is not the one on the table", m.Offer)
 	}
-	if refusal := cmp.Or(checkReceipts(p), checkReceipts(other)); refusal != nil {
-		return refusal
-	}
 	if t.accepted[me] {
 		return done()
 	}
-	if t.accepted[me] = true; !t.accepted[1-me] {
-		e.expires = c.now.Add(c.DialogTimeout)
+	if refusal := cmp.Or(c.checkReceipts(p), c.checkReceipts(other)); refusal != nil {
+		return refusal
+	}
+	t.accepted[me] = true
+	e.expires = c.now.Add(c.DialogTimeout)
+	if !t.accepted[1-me] {
 		c.tell(other, t.termsFor(1-me))
 		return done()
 	}
-	serial := c.nextSerial()
+	c.conclude(e, c.answerLater(p, m.Request))
+	return nil
+}
+
+// conclude commits both receipts at once. The trade counts even if a break ends the dialog meanwhile.
+func (c *Campaign) conclude(e *encounter, answer func(wire.Message)) {
+	var receipts []*receipt
+	serial, gives := c.nextSerial(), e.trade.gives
 	for i, trader := range e.players {
-		c.giveReceipt(trader, receiptRecord{Serial: serial, Lobby: e.lobby.Code, With: e.players[1-i].profile.id, Gave: t.gives[i], Got: t.gives[1-i]})
+		record := receiptRecord{Serial: serial, Lobby: e.lobby.Code, With: e.players[1-i].profile.id, Gave: gives[i], Got: gives[1-i]}
+		receipts = append(receipts, &receipt{receiptRecord: record, player: trader.profile.id})
 	}
-	c.endEncounter(e, wire.EncounterEnded{Reason: wire.ReasonTraded})
-	return done()
+	c.issue(receipts, nil, func(failure *Failure) {
+		reply, ending := done(), wire.ReasonTraded
+		if failure != nil {
+			reply = failure.refusal("the trade")
+			ending = reply.Reason
+		}
+		if c.encounters[e.id] == e {
+			c.endEncounter(e, wire.EncounterEnded{Reason: ending})
+		}
+		answer(reply)
+	})
 }
 
 // attack turns a dialog into a battle. The defender is not asked: it takes its seat with a Rejoin, or forfeits.

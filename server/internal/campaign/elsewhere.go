@@ -24,9 +24,9 @@ type SavedSeat struct {
 }
 
 // checkCapacity comes before anything is changed for a new scene.
-func (c *Campaign) checkCapacity() *wire.Reply {
+func (c *Campaign) checkCapacity(forBattle bool) *wire.Reply {
 	if c.WhyFull != nil {
-		if why := c.WhyFull(); why != "" {
+		if why := c.WhyFull(forBattle); why != "" {
 			return no(wire.ReasonNoCapacity, "%s", why)
 		}
 	}

@@ -136,7 +136,7 @@ func (c *Campaign) startBattle(p *player, m *wire.StartBattle) wire.Message {
 	case e.trade == nil && e.players[0] != p:
 		return no(wire.ReasonNotOpener, "only the player who opened the encounter can start it")
 	}
-	if refusal := cmp.Or(c.charge(p, &entering), c.checkCapacity()); refusal != nil {
+	if refusal := cmp.Or(e.checkNotConcluding(), c.charge(p, &entering), c.checkCapacity(true)); refusal != nil {
 		return refusal
 	}
 	if e.trade != nil {
@@ -157,6 +157,9 @@ func (c *Campaign) startBattle(p *player, m *wire.StartBattle) wire.Message {
 func (c *Campaign) endOwnEncounter(p *player) wire.Message {
 	if p.encounter == nil {
 		return no(wire.ReasonNoSuchEncounter, "you are in no encounter")
+	}
+	if refusal := p.encounter.checkNotConcluding(); refusal != nil {
+		return refusal
 	}
 	c.leaveEncounter(p, wire.ReasonCancelled)
 	return done()
@@ -198,7 +201,7 @@ func (c *Campaign) endEncounter(e *encounter, ended wire.EncounterEnded) {
 
 func (c *Campaign) expireEncounters() {
 	for _, id := range slices.Sorted(maps.Keys(c.encounters)) {
-		if e := c.encounters[id]; e.scene == nil && !c.now.Before(e.expires) {
+		if e := c.encounters[id]; e.scene == nil && !e.isConcluding() && !c.now.Before(e.expires) {
 			c.endEncounter(e, wire.EncounterEnded{Reason: wire.ReasonTimedOut})
 		}
 	}

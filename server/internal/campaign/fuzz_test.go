@@ -49,16 +49,10 @@ func FuzzRequests(f *testing.F) {
 			} else {
 				r.act()
 			}
-			for _, effect := range r.effects {
-				if record, ok := effect.(Record); ok {
-					if r.stored[recordKey{record.Kind, record.Key}] = record.Data; record.Data == nil {
-						delete(r.stored, recordKey{record.Kind, record.Key})
-					}
-				}
-			}
 			r.deliver()
 			r.check()
 		}
+		r.settleAll()
 		before := r.Campaign
 		r.start(true)
 		for code, l := range r.lobbies {
@@ -66,8 +60,11 @@ func FuzzRequests(f *testing.F) {
 				t.Fatalf("lobby %q came back as %+v", code, l.lobbyRecord)
 			}
 		}
+		if !reflect.DeepEqual(goodsOf(r.Campaign), goodsOf(before)) {
+			t.Fatalf("%v came back as %v", goodsOf(before), goodsOf(r.Campaign))
+		}
 		for id, p := range r.profiles {
-			if was := before.profiles[id]; was == nil || !bytes.Equal(was.Character, p.Character) || !slices.Equal(was.Blocked, p.Blocked) || !slices.Equal(was.Guilds, p.Guilds) || len(was.Receipts) != len(p.Receipts) {
+			if was := before.profiles[id]; was == nil || !bytes.Equal(was.Character, p.Character) || !slices.Equal(was.Blocked, p.Blocked) || !slices.Equal(was.Guilds, p.Guilds) {
 				t.Fatalf("%s came back as %+v", id, p.profileRecord)
 			}
 		}
@@ -90,4 +87,20 @@ func (r *romp) sendAny(p *player, request wire.Message) {
 	if r.clock = r.clock.Add(time.Second); !r.Handle(r.clock, p.id, request) {
 		r.Fatalf("%T was not taken", request)
 	}
+}
+
+// goodsOf lists the keys of all receipts and loot.
+func goodsOf(c *Campaign) (keys []string) {
+	for _, waiting := range c.receipts {
+		for _, r := range waiting {
+			keys = append(keys, r.key())
+		}
+	}
+	for _, l := range c.lobbies {
+		for _, lying := range l.loot {
+			keys = append(keys, lying.key())
+		}
+	}
+	slices.Sort(keys)
+	return keys
 }

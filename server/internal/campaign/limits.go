@@ -15,13 +15,15 @@ const (
 	passingVisit = 10 * time.Minute
 
 	maxLobbies = 10_000
-	// maxStoredBytes bounds all records together, which are also in memory.
+	// maxStoredBytes bounds all records together but receipts, which are also in memory.
 	maxStoredBytes = 32 << 20
 	// maxLootOfOne keeps one player from using up a lobby's room for loot.
 	maxLootOfOne = 32
 	// maxReceipts wait for a game that has not seen them; it then gets no more trades or loot.
-	maxReceipts  = 32
-	maxItemBytes = 2 << 10
+	maxReceipts = 32
+	// maxReceiptBytes bounds those of all players together.
+	maxReceiptBytes = 64 << 20
+	maxItemBytes    = 2 << 10
 )
 
 // allowance is how often something may be done: so many times at once, and then once in each interval.

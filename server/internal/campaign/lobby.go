@@ -120,7 +120,9 @@ func (c *Campaign) arrival(p *player) *wire.Arrived {
 	p.lobbyNews = false
 	arrived := &wire.Arrived{Lobby: p.lobby.settings(), Letters: p.box.Sent(), Claim: c.signClaim(p.claimMs, p.lobby.Code, p.profile.id)}
 	for _, lying := range p.lobby.loot {
-		arrived.Loot = append(arrived.Loot, lying.Loot)
+		if lying.announced {
+			arrived.Loot = append(arrived.Loot, lying.Loot)
+		}
 	}
 	return arrived
 }

@@ -62,7 +62,7 @@ func (c *Campaign) Summon(now time.Time, at wire.Meeting, attackers, defenders [
 			return 0, no(wire.ReasonBusy, "player %d is in a battle, a place or an encounter", id)
 		}
 	}
-	if refusal := c.checkCapacity(); refusal != nil {
+	if refusal := c.checkCapacity(true); refusal != nil {
 		return 0, refusal
 	}
 	l := c.players[all[0]].lobby

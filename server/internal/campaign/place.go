@@ -44,7 +44,7 @@ func (c *Campaign) visit(p *player, m *wire.Visit) wire.Message {
 		return refusal
 	}
 	if s == nil {
-		if refusal := c.checkCapacity(); refusal != nil {
+		if refusal := c.checkCapacity(false); refusal != nil {
 			return refusal
 		}
 		s = c.openScene(&scene{lobby: l, location: place.Location, sceneID: place.Scene, place: &place})

@@ -19,7 +19,9 @@ type player struct {
 	name      string
 	profile   *profile
 	connected bool
-	spent     allowances
+	// connections counts those that it has had.
+	connections int
+	spent       allowances
 	// approachedBy lasts while the others come and go, so that reconnecting gains them nothing.
 	approachedBy map[wire.PlayerID]*rate.Limiter
 
@@ -81,15 +83,14 @@ func (c *Campaign) Connect(now time.Time, id wire.ClientID, welcome wire.Welcome
 	c.now = now
 	p := c.players[id]
 	p.connected = true
+	p.connections++
 	c.elect(p.lobby, nil)
 	welcome.Client, welcome.Player, welcome.Arrived, welcome.Battle = id, p.profile.id, *c.arrival(p), p.seat.Battle
 	if p.outcome != nil {
 		welcome.Battle = p.outcome.Ticket.Battle
 	}
 	c.tell(p, &welcome)
-	for _, receipt := range p.profile.Receipts {
-		c.tell(p, receipt.message())
-	}
+	c.repeatReceipts(p)
 	c.publishPlayer(p)
 }
 

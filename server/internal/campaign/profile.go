@@ -10,13 +10,13 @@ import (
 // profile is what is kept of a player between sessions.
 type profile struct {
 	profileRecord
-	id      wire.PlayerID
-	present bool
+	id     wire.PlayerID
+	player *player // nil while it has no session
 }
 
 func (c *Campaign) openProfile(p *player, id wire.PlayerID) {
 	p.profile = cmp.Or(c.profiles[id], &profile{id: id, profileRecord: profileRecord{FirstMs: c.now.UnixMilli()}})
-	p.profile.present, c.profiles[id] = true, p.profile
+	p.profile.player, c.profiles[id] = p, p.profile
 	for _, key := range p.profile.Guilds {
 		p.watcher.Attach(&c.guilds[key].board)
 	}
@@ -27,10 +27,7 @@ func (c *Campaign) closeProfile(p *player) {
 	for _, key := range p.profile.Guilds {
 		p.watcher.Detach(&c.guilds[key].board)
 	}
-	if c.storedBytes > 2*maxStoredBytes { // receipts alone are never refused for want of room
-		p.profile.Receipts = nil
-	}
-	p.profile.present = false
+	p.profile.player = nil
 	c.keepProfile(p.profile)
 }
 
@@ -80,31 +77,4 @@ func (c *Campaign) setBlock(p *player, m *wire.SetBlock) wire.Message {
 		}
 	}
 	return done()
-}
-
-// giveReceipt tells a player of goods that have changed hands, and goes on doing so until its game has seen it.
-func (c *Campaign) giveReceipt(p *player, receipt receiptRecord) {
-	p.profile.Receipts = append(p.profile.Receipts, receipt)
-	c.keepProfile(p.profile)
-	c.tell(p, receipt.message())
-}
-
-// nextSerial follows the clock, so that it does not repeat after a restart.
-func (c *Campaign) nextSerial() int64 {
-	c.lastReceipt = max(c.lastReceipt+1, c.now.UnixMicro())
-	return c.lastReceipt
-}
-
-func checkReceipts(p *player) *wire.Reply {
-	if len(p.profile.Receipts) >= maxReceipts {
-		return no(wire.ReasonReceiverBehind, "the game of %s has not taken in its last %d trades and finds", p.name, maxReceipts)
-	}
-	return nil
-}
-
-func (c *Campaign) seen(p *player, serial int64) {
-	if i := slices.IndexFunc(p.profile.Receipts, func(r receiptRecord) bool { return r.Serial == serial }); i >= 0 {
-		p.profile.Receipts = slices.Delete(p.profile.Receipts, i, i+1)
-		c.keepProfile(p.profile)
-	}
 }

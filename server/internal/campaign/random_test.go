@@ -80,7 +80,7 @@ func (r *romp) quit(p *player) {
 func (r *romp) act() {
 	r.clock = r.clock.Add(time.Second)
 	name := oneOf[wire.PlayerID](r, "ann", "bob", "cat", "dan", "eve")
-	if known := r.profiles[name]; known == nil || !known.present {
+	if known := r.profiles[name]; known == nil || known.player == nil {
 		if id, refusal := r.Admit(r.clock, name, &wire.Hello{Lobby: r.code()}); refusal == nil {
 			r.connect(id)
 		}
@@ -132,16 +132,36 @@ func (r *romp) request(p *player) wire.Message {
 	)
 }
 
-// deliver sometimes leaves news waiting, as a slow link does.
-func (r *romp) deliver() {
+func (r *romp) carryOut() {
 	for _, effect := range r.TakeEffects() {
 		switch e := effect.(type) {
 		case Tell:
 			r.receive(e.To, e.Message)
 		case Invite:
 			r.receive(e.Seat.Client, &e.Ticket)
+		case Record:
+			r.store(e)
+		case Commit:
+			r.unsettled = append(r.unsettled, e)
 		}
 	}
+}
+
+// settleAll fails one commit in five.
+func (r *romp) settleAll() {
+	for len(r.unsettled) > 0 {
+		r.settleOldest(r.IntN(5) == 0)
+		r.carryOut()
+	}
+}
+
+// deliver sometimes leaves commits and news waiting, as a slow disk and a slow link do.
+func (r *romp) deliver() {
+	r.carryOut()
+	if r.IntN(3) == 0 {
+		return
+	}
+	r.settleAll()
 	for _, id := range slices.Sorted(maps.Keys(r.views)) {
 		if r.IntN(3) == 0 {
 			for news := r.NextNews(id); news != nil; news = r.NextNews(id) {

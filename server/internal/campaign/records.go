@@ -14,6 +14,8 @@ const (
 	worldKind   = "world"   // by invite code
 	guildKind   = "guild"   // by name
 	profileKind = "profile" // by player ID
+	receiptKind = "receipt" // by player ID, a slash and the serial
+	lootKind    = "loot"    // by its ID
 )
 
 // Times are Unix time.
@@ -44,7 +46,6 @@ type (
 		Character []byte          `json:"character,omitempty"`
 		Blocked   []wire.PlayerID `json:"blocked,omitempty"`
 		Guilds    []string        `json:"guilds,omitempty"`
-		Receipts  []receiptRecord `json:"receipts,omitempty"`
 	}
 	receiptRecord struct {
 		Serial int64         `json:"serial"`
@@ -59,6 +60,10 @@ type (
 		By   wire.ClientID `json:"by"`
 		Item string        `json:"item"`
 		Data []byte        `json:"data,omitempty"`
+	}
+	unclaimedRecord struct {
+		Lobby string `json:"lobby"`
+		lootRecord
 	}
 	worldRecord struct {
 		Places    []placeRecord        `json:"places,omitempty"`

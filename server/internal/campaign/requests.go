@@ -27,11 +27,14 @@ func (c *Campaign) Handle(now time.Time, from wire.ClientID, message wire.Messag
 		if handle == nil {
 			return false
 		}
-		if answer = no(wire.ReasonTooOften, "too many requests; wait a second"); p.spent.take(&anyRequest, now) {
+		answer = no(wire.ReasonTooOften, "too many requests; wait a second")
+		if p.spent.take(&anyRequest, now) {
 			answer = handle()
 		}
 	}
-	if answer != nil {
+	if reply, isReply := answer.(*wire.Reply); isStored(message) && (!isReply || reply.Reason == "") {
+		c.answerOnceSaved(p, wire.RequestOf(message), answer)
+	} else if answer != nil {
 		c.answer(p, wire.RequestOf(message), answer)
 	}
 	return true

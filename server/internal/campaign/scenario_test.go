@@ -28,6 +28,7 @@ var update = flag.Bool("update", false, "rewrite the indented lines of the scena
 //	NAME Request [Field=value ...] [xTIMES]
 //	wait DURATION
 //	scene NUMBER ends
+//	disk full|slow|fine
 //	restart [without late-join]
 func TestScenarios(t *testing.T) {
 	files, _ := filepath.Glob("testdata/*.txt")
@@ -71,6 +72,8 @@ type stage struct {
 	ids        map[string]wire.ClientID
 	claims     map[string][]byte // by NAME@CODE, the first that was given
 	stored     map[recordKey][]byte
+	disk       string
+	unsettled  []Commit
 	requests   wire.Request
 	asked      map[wire.Request]string
 	transcript strings.Builder
@@ -93,7 +96,7 @@ func (s *stage) start(lateJoin bool) {
 		DialogTimeout: 2 * time.Minute, EncounterTimeout: 5 * time.Minute,
 	}, records, s.clock)
 	testkit.Must(s.T, err)
-	s.ids = map[string]wire.ClientID{}
+	s.ids, s.unsettled = map[string]wire.ClientID{}, nil
 }
 
 func (s *stage) step(w []string) {
@@ -103,6 +106,8 @@ func (s *stage) step(w []string) {
 	switch id := s.ids[w[0]]; {
 	case w[0] == "restart":
 		s.start(len(w) == 1)
+	case w[0] == "disk":
+		s.disk = w[1]
 	case w[0] == "wait":
 		span, err := time.ParseDuration(w[1])
 		testkit.Must(s.T, err)
@@ -167,6 +172,26 @@ func (s *stage) ask(from wire.ClientID, name string, fields []string) {
 	}
 }
 
+func (s *stage) store(r Record) {
+	s.stored[recordKey{r.Kind, r.Key}] = r.Data
+	if r.Data == nil {
+		delete(s.stored, recordKey{r.Kind, r.Key})
+	}
+}
+
+func (s *stage) settleOldest(fails bool) {
+	oldest := s.unsettled[0]
+	s.unsettled = s.unsettled[1:]
+	if fails {
+		s.Settle(s.clock, oldest.ID, &Failure{Cause: "the disk is full"})
+		return
+	}
+	for _, r := range oldest.Records {
+		s.store(r)
+	}
+	s.Settle(s.clock, oldest.ID, nil)
+}
+
 func (s *stage) settle(quietly bool) {
 	show := s.show
 	if quietly {
@@ -179,12 +204,17 @@ func (s *stage) settle(quietly bool) {
 		case Invite:
 			show(s.nameOf(e.Seat.Client), &e.Ticket)
 		case Record:
-			if s.stored[recordKey{e.Kind, e.Key}] = e.Data; e.Data == nil {
-				delete(s.stored, recordKey{e.Kind, e.Key})
-			}
+			s.store(e)
+		case Commit:
+			s.unsettled = append(s.unsettled, e)
 		case OpenScene, CloseScene:
 			show("server", e)
 		}
+	}
+	if len(s.unsettled) > 0 && s.disk != "slow" {
+		s.settleOldest(s.disk == "full")
+		s.settle(quietly)
+		return
 	}
 	for _, id := range slices.Sorted(maps.Keys(s.players)) {
 		if !s.players[id].connected {

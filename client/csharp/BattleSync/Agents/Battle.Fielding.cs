@@ -11,8 +11,8 @@ namespace BattleSync;
 // Bringing this client's agents onto the field, and taking them off.
 public sealed partial class Battle<TAgent>
 {
-    private readonly Dictionary<Wave, (Listing<TAgent>[] Listings, TaskCompletionSource<PartyId> Answer)> waves = [];
-    private TaskCompletionSource<PartyId> entry = new();
+    private readonly Dictionary<Wave, (Listing<TAgent>[] Listings, TaskSource<PartyId> Answer)> waves = [];
+    private TaskSource<PartyId> entry = new();
 
     /// <summary>Why the battle is over, once the game has heard: it has ended, or its roster was refused.</summary>
     private BattleSyncException? over;
@@ -70,7 +70,7 @@ public sealed partial class Battle<TAgent>
     internal void Resume()
     {
         link.Resume();
-        entry.SetResult(default);
+        entry.TrySetResult(default);
         over = Seat.Ending is null ? null : link.Failure;
     }
 
@@ -144,7 +144,7 @@ public sealed partial class Battle<TAgent>
         }
     }
 
-    private TaskCompletionSource<PartyId> Await(Wave wave, Listing<TAgent>[] listings)
+    private TaskSource<PartyId> Await(Wave wave, Listing<TAgent>[] listings)
     {
         Array.ForEach(listings, table.Add);
         return (waves[wave] = (listings, link.Locked(link.Promises.MakeSource<PartyId>))).Item2;

@@ -7,7 +7,7 @@ public sealed class Trade
 
     internal Trade(Wire.Receipt wire) => this.wire = wire;
 
-    /// <summary>Is the same for both sides, and for nothing else. A game that is killed just as it gets a trade may get it again, so save this with the goods.</summary>
+    /// <summary>Is the same for both sides, and for nothing else. Save it with the goods: a game that is killed after that, and before it has saved its identity, gets the trade again.</summary>
     public long Serial => wire.Serial;
 
     /// <summary>The invite code of the campaign that it belongs to.</summary>

@@ -10,7 +10,8 @@ internal sealed partial class LobbyLink
     /// <summary>More than the server lets wait.</summary>
     private const int KeptReceipts = 256;
 
-    private readonly List<(long Serial, bool Delivered)> receipts = [];
+    /// <summary>The serials of those that wait for Poll.</summary>
+    private readonly List<long> receipts = [];
     private uint encounter;
 
     /// <summary>Counts through the last mod message that was sent in the lobby before this one.</summary>
@@ -51,14 +52,13 @@ internal sealed partial class LobbyLink
     /// <summary>Notes the encounter that a request has opened, which a break would end.</summary>
     public void NoteEncounter(uint id) => encounter = id;
 
-    /// <summary>Lets the server forget a receipt that the game has had. One that it has not had will come again with the next connection.</summary>
+    /// <summary>Notes whether the game has had a receipt. One that it has not had will come again with the next connection.</summary>
     public void SettleReceipt(long serial, bool delivered)
     {
-        receipts.RemoveAll(receipt => receipt.Serial == serial);
+        receipts.Remove(serial);
         if (delivered)
         {
-            receipts.Add((serial, true));
-            Send(new Seen { Serial = serial });
+            Identity = Identity.WithDelivery(Fingerprint, serial);
         }
     }
 
@@ -108,16 +108,17 @@ internal sealed partial class LobbyLink
 
     private bool IsNew(Receipt receipt)
     {
-        if (receipts.Contains((receipt.Serial, true)))
+        if (Identity.HasHad(Fingerprint, receipt.Serial))
         {
-            Send(new Seen { Serial = receipt.Serial }); // a break lost the word of it
+            Send(new Seen { Serial = receipt.Serial }); // a break or a crash lost the word of it
+            return false;
         }
-        if (receipts.Exists(known => known.Serial == receipt.Serial))
+        if (receipts.Contains(receipt.Serial))
         {
             return false;
         }
         receipts.RemoveRange(0, Math.Max(receipts.Count + 1 - KeptReceipts, 0));
-        receipts.Add((receipt.Serial, false));
+        receipts.Add(receipt.Serial);
         return true;
     }
 }

@@ -1,4 +1,6 @@
 using System.Net;
+using System.Net.Sockets;
+using System.Text;
 using System.Threading.Tasks;
 using BattleSync.Links;
 using BattleSync.Transport;
@@ -13,6 +15,8 @@ internal sealed record IdentityChange : Notice;
 /// <summary>The connection to the lobby, and the session that outlasts it.</summary>
 internal sealed partial class LobbyLink : Link
 {
+    private static readonly TimeSpan LookUpPause = TimeSpan.FromMilliseconds(200);
+
     private JoinString? join;
     private Promise<bool>? connecting;
 
@@ -115,7 +119,7 @@ internal sealed partial class LobbyLink : Link
             }
             Interrupt();
         }
-        return Greet(Server!, Fingerprint, Options.ReconnectFor);
+        return join!.HasName ? FollowName() : Greet(Server!, Fingerprint, Options.ReconnectFor);
     }
 
     protected override void End(BattleSyncException cause, Result? result = null)
@@ -129,6 +133,44 @@ internal sealed partial class LobbyLink : Link
     {
         Task.WaitAll(ScenesFinished());
         Endpoint?.Dispose();
+    }
+
+    /// <summary>Tries the last address first. While that is silent, it looks the name up again, since a dynamic one may have moved.</summary>
+    private Connection FollowName()
+    {
+        var deadline = Clock.Now + Options.ReconnectFor;
+        for (IPEndPoint[] addresses = [Server!]; ; addresses = LookUpAgain(addresses))
+        {
+            foreach (var address in addresses)
+            {
+                try
+                {
+                    return Greet(address, Fingerprint, Durations.Min(AddressTurn, deadline - Clock.Now));
+                }
+                catch (BattleSyncException failure) when (failure.Reason is Reasons.NoAnswer or Reasons.WrongServer && Clock.Now < deadline)
+                {
+                    // An address that the host has lost may now be another server's.
+                    if (failure.Reason == Reasons.WrongServer && LookUpAgain(addresses).SequenceEqual([address]))
+                    {
+                        throw;
+                    }
+                }
+            }
+            Life.WaitHandle.WaitOne(LookUpPause);
+        }
+    }
+
+    private IPEndPoint[] LookUpAgain(IPEndPoint[] known)
+    {
+        try
+        {
+            IPEndPoint[] found = [.. join!.Resolve().Where(Endpoint!.Socket.CanReach)];
+            return found.Length > 0 ? found : known;
+        }
+        catch (SocketException)
+        {
+            return known;
+        }
     }
 
     private Connection Greet(IPEndPoint address, string? fingerprint, TimeSpan patience)
@@ -171,6 +213,7 @@ internal sealed partial class LobbyLink : Link
                 Version = Limits.Version,
                 Name = Options.Name,
                 PasswordProof = proof,
+                KeyProof = join!.Key is { } admissionKey ? connection.ProvePassword(Encoding.ASCII.GetBytes(admissionKey)) : [],
                 Identity = Identity.ShowTo(key.Bytes),
                 Session = Identity.SessionAt(key.Fingerprint),
                 Restarted = first && Identity.SessionAt(key.Fingerprint).Length > 0,

@@ -7,7 +7,7 @@ namespace BattleSync.Links;
 /// <summary>This part finds the way to a server. It runs without the gate.</summary>
 internal abstract partial class Link
 {
-    private static readonly TimeSpan AddressTurn = TimeSpan.FromSeconds(4);
+    protected static readonly TimeSpan AddressTurn = TimeSpan.FromSeconds(4);
 
     /// <summary>Returns a server's addresses, and a new endpoint that suits them.</summary>
     protected static (Endpoint, IPEndPoint[]) Reach(JoinString join, TimeSpan timeout)

@@ -114,6 +114,9 @@ internal abstract partial class Link
         }
     }
 
+    /// <summary>Is Send for the link's own thread, and works after the game has closed the link.</summary>
+    protected void SendOn(Connection connection, Message message, Lane lane) => connection.Send(lane, Encode(message));
+
     /// <summary>Returns whether the message was a reply.</summary>
     private bool TakeReply(Message message)
     {

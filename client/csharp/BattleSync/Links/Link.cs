@@ -76,7 +76,7 @@ internal abstract partial class Link
     public void Start(string name) => new Thread(Run) { Name = name, IsBackground = true }.Start();
 
     /// <summary>Ends the link at once for the game. The thread says goodbye, which takes up to three seconds on a dead path.</summary>
-    public void Close()
+    public virtual void Close()
     {
         End(BattleSyncException.Closed());
         (IsClosed, QuietUntil) = (true, default);
@@ -89,7 +89,11 @@ internal abstract partial class Link
     {
         lock (Gate)
         {
-            if (!HasEnded && !TakeReply(message))
+            if (HasEnded)
+            {
+                OnLateMessage(message);
+            }
+            else if (!TakeReply(message))
             {
                 OnMessage(message);
             }
@@ -186,6 +190,14 @@ internal abstract partial class Link
     {
     }
 
+    /// <summary>Whether a link that the game has closed has more to send first.</summary>
+    protected virtual bool HoldsGoodbye(TimeSpan now) => false;
+
+    /// <summary>Takes what comes once the link has ended for the game.</summary>
+    protected virtual void OnLateMessage(Message message)
+    {
+    }
+
     /// <summary>Is the thread's last act, without the gate.</summary>
     protected virtual void OnFinished()
     {
@@ -255,13 +267,13 @@ internal abstract partial class Link
         TimeSpan nextDuty;
         lock (Gate)
         {
-            (RoundTrip, PeerClockOffset, close) = (connection.RoundTrip, connection.PeerClockOffset, IsClosed);
+            (RoundTrip, PeerClockOffset) = (connection.RoundTrip, connection.PeerClockOffset);
             if (!FlushDue && now < QuietUntil)
             {
                 return QuietUntil;
             }
             BeforeFlush(connection, now);
-            nextDuty = NextDuty;
+            (nextDuty, close) = (NextDuty, IsClosed && !HoldsGoodbye(now));
             (outbox, leaving, FlushDue) = (leaving, outbox, false);
         }
         foreach (var (lane, message) in leaving)

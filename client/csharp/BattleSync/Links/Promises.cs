@@ -14,9 +14,9 @@ internal sealed class Promises(object gate)
     public Promise<T> Make<T>(NoticeQueue queue) => new(MakeSource<T>(), queue);
 
     /// <summary>Needs the gate. It is for a task that the game's thread finishes itself.</summary>
-    public TaskCompletionSource<T> MakeSource<T>()
+    public TaskSource<T> MakeSource<T>()
     {
-        var source = new TaskCompletionSource<T>();
+        var source = new TaskSource<T>();
         if (open.Count >= sweepAt)
         {
             open.Keys.Where(task => task.IsCompleted).ToList().ForEach(task => open.Remove(task));
@@ -25,7 +25,7 @@ internal sealed class Promises(object gate)
         open[source.Task] = source.TrySetException;
         if (closed)
         {
-            source.SetException(BattleSyncException.Closed());
+            source.TrySetException(BattleSyncException.Closed());
         }
         return source;
     }
@@ -43,7 +43,7 @@ internal sealed class Promises(object gate)
 }
 
 /// <summary>Its methods need the gate. The first that is called counts.</summary>
-internal sealed class Promise<T>(TaskCompletionSource<T> source, NoticeQueue queue)
+internal sealed class Promise<T>(TaskSource<T> source, NoticeQueue queue)
 {
     public Task<T> Task => source.Task;
 

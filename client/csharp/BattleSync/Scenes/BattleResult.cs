@@ -17,13 +17,19 @@ public sealed class SeatEnding
 /// <summary>A battle's outcome, the same for every member.</summary>
 public sealed class BattleResult
 {
-    internal BattleResult(Wire.Result wire) =>
-        (Winner, Reason, Players, Parties) = ((Side)wire.Winner, wire.Reason, wire.Players.Map(score => new Score(score)), wire.Parties.Map(party => new Casualties(party)));
+    internal BattleResult(Wire.Result wire)
+    {
+        (Winner, Reason, IsUnsaved) = ((Side)wire.Winner, wire.Reason, wire.Unsaved);
+        (Players, Parties) = (wire.Players.Map(score => new Score(score)), wire.Parties.Map(party => new Casualties(party)));
+    }
+
+    /// <summary>Whether the server's disk had failed to take it when it was announced. It counts all the same, and the server keeps trying.</summary>
+    public bool IsUnsaved { get; }
 
     /// <summary>Who won.</summary>
     public Side Winner { get; }
 
-    /// <summary><see cref="Reasons.Defeat"/>, <see cref="Reasons.Retreat"/>, <see cref="Reasons.Surrender"/> or <see cref="Reasons.Abandoned"/>.</summary>
+    /// <summary><see cref="Reasons.Defeat"/>, <see cref="Reasons.Retreat"/>, <see cref="Reasons.Surrender"/>, <see cref="Reasons.Abandoned"/> or <see cref="Reasons.Aborted"/>.</summary>
     public string Reason { get; }
 
     /// <summary>What each player's troops did.</summary>

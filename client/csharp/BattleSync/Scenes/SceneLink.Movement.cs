@@ -11,6 +11,9 @@ internal sealed partial class SceneLink
     /// <summary>Events go between two ticks' flushes, if the last was this much of a tick ago.</summary>
     private const double EventFlushTicks = 0.4;
 
+    /// <summary>Alone, the client says this often where its agents are, so that a restarted game finds them there.</summary>
+    private const double SolitaryReportS = 2;
+
     /// <summary>How long the thread waits for the game's next frame before it sends by itself.</summary>
     private static readonly TimeSpan FrameGap = TimeSpan.FromMilliseconds(45);
 
@@ -48,11 +51,16 @@ internal sealed partial class SceneLink
         viewDelay.Advance(now, RoundTrip, TickRateHz);
         ViewMoment = MomentAt(now, viewDelay.Seconds);
         viewIsStale &= !IsLive;
-        if (!IsLive || Stage.Alone)
+        if (!IsLive)
         {
             return;
         }
         var moment = MomentAt(now);
+        if (Stage.Alone)
+        {
+            ReportSolitude(moment, now);
+            return;
+        }
         SampleMovers(moment);
         isGameRunning = true;
         bool newTick = moment.Tick.Since(sampledTick) > 0;
@@ -160,10 +168,19 @@ internal sealed partial class SceneLink
         }
     }
 
-    /// <summary>Says where the agents have got to, without waiting for a game that may be paused.</summary>
-    private void EndSolitude()
+    private void ReportSolitude(Moment moment, TimeSpan now)
     {
-        (sampledTick, bursting) = (Now.Tick, true); // the burst is for the visuals
+        if (moment.Since(sampledTick) >= SolitaryReportS * TickRateHz)
+        {
+            SampleAtRest();
+            FlushSoon(now);
+        }
+    }
+
+    /// <summary>Says where the agents have got to, without waiting for a game that may be paused.</summary>
+    private void SampleAtRest()
+    {
+        sampledTick = Now.Tick;
         isGameRunning = false; // these samples are at rest already
         movers.ForEach(mover => mover.Restart());
         SampleMovers(new Moment(sampledTick - 1));

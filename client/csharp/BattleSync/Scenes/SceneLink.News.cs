@@ -66,7 +66,7 @@ internal sealed partial class SceneLink
         unconfirmedMembers.ToList().ForEach(id => OnMember(Members[id] with { Presence = (byte)Presence.Left }));
         if (Stage.Alone && !stage.Alone)
         {
-            EndSolitude();
+            SampleAtRest();
         }
         if (Stage != stage)
         {

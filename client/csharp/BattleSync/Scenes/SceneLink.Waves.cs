@@ -49,15 +49,20 @@ internal sealed partial class SceneLink
         // Visuals go to the connection a few at a time, since an army's may exceed its queue.
         const int lookaheadBytes = 128 << 10;
         int waitingBytes = connection.Backlog(Lane.Bulk);
-        while (IsLive && !Stage.Alone && visualsDue.Count > 0 && waitingBytes < lookaheadBytes)
+        bool isLeaving = leaveBy != default;
+        npcVisualsInFlight &= !connection.HasDelivered(Lane.Bulk);
+        while ((IsLive || isLeaving) && visualsDue.Count > 0 && waitingBytes < lookaheadBytes)
         {
-            if (agents.Find(visualsDue.Dequeue()) is { Visuals: { } visuals } agent)
+            if (agents.Find(visualsDue.Dequeue()) is { Visuals: { } visuals } agent && (!isLeaving || IsNpc(agent)))
             {
-                Send(new Visuals { Agent = agent.Index, Data = visuals }, Lane.Bulk);
+                SendOn(connection, new Visuals { Agent = agent.Index, Data = visuals }, Lane.Bulk);
                 waitingBytes += visuals.Length;
+                npcVisualsInFlight |= IsNpc(agent);
             }
         }
-        connection.Bursting = bursting &= HasUnsent || waitingBytes + connection.Backlog(Lane.Events) > 0;
+        npcVisualsInFlight |= isLeaving && visualsDue.Any(index => agents.Find(index) is { Visuals: not null } agent && IsNpc(agent));
+        bursting = isLeaving || bursting && (HasUnsent || waitingBytes + connection.Backlog(Lane.Events) > 0);
+        connection.Bursting = bursting;
     }
 
     private void Enlist(Wave wave, uint first)
@@ -122,11 +127,12 @@ internal sealed partial class SceneLink
         {
             unanswered.Clear();
             nextWave = 0;
-            Notices.Push(new RosterRefused(answer));
-            return;
         }
-        bursting |= isRoster || wave.Message.Lord.Length > 0;
-        Notices.Push(new WaveAnswer(wave, answer));
+        bursting |= granted && (isRoster || wave.Message.Lord.Length > 0);
+        if (!HasEnded)
+        {
+            Notices.Push(isRoster && !granted ? new RosterRefused(answer) : new WaveAnswer(wave, answer));
+        }
     }
 
     private void ResendWaves(uint firstUnseen)

@@ -109,6 +109,9 @@ internal sealed partial class Connection
     /// <summary>Returns the bytes that wait to be sent, or sent again.</summary>
     public int Backlog(Lane lane) => lane == Lane.Unreliable ? notesOut.FramedBytes : Reliable(lane).Sender.BacklogBytes;
 
+    /// <summary>Whether the peer has acknowledged all of a reliable lane.</summary>
+    public bool HasDelivered(Lane lane) => Reliable(lane).Sender.AllDelivered;
+
     /// <summary>The message is valid until the next call. What arrived before the end can still be taken after it.</summary>
     public bool TryTakeMessage(Lane lane, out ArraySegment<byte> message)
     {

@@ -4,7 +4,7 @@ using System.Net.Sockets;
 
 namespace BattleSync.Transport;
 
-/// <summary>A server's "host:port#fingerprint". The port and the fingerprint may be left out.</summary>
+/// <summary>A server's "host:port#fingerprint-key". All but the host may be left out, and a key needs a fingerprint.</summary>
 internal sealed class JoinString
 {
     public const int DefaultPort = 7347;
@@ -12,7 +12,12 @@ internal sealed class JoinString
     /// <summary>The server prints it first, so players copy it too.</summary>
     private const string Label = "Join string:";
 
-    private JoinString(string host, int port, string? fingerprint) => (Host, Port, Fingerprint) = (host, port, fingerprint);
+    private const int KeyLength = 16;
+
+    private readonly Func<string, IPAddress[]> askDns;
+
+    private JoinString(string host, int port, string? fingerprint, string? key, Func<string, IPAddress[]> askDns) =>
+        (Host, Port, Fingerprint, Key, this.askDns) = (host, port, fingerprint, key, askDns);
 
     public string Host { get; }
 
@@ -21,23 +26,35 @@ internal sealed class JoinString
     /// <summary>In lower case. With none, any key is trusted.</summary>
     public string? Fingerprint { get; }
 
-    /// <exception cref="FormatException">Its message tells a player what is wrong.</exception>
-    public static JoinString Parse(string text)
+    /// <summary>The admission key, in lower case. It travels only as a proof.</summary>
+    public string? Key { get; }
+
+    public bool HasName => !IPAddress.TryParse(Host, out _);
+
+    /// <exception cref="FormatException">Its message tells a player what is wrong. It quotes nothing from after the #, since it may end up in a log.</exception>
+    public static JoinString Parse(string text) => Parse(text, Dns.GetHostAddresses);
+
+    public static JoinString Parse(string text, Func<string, IPAddress[]> askDns)
     {
         string line = text.Trim();
         string[] parts = (line.StartsWith(Label, StringComparison.OrdinalIgnoreCase) ? line.Substring(Label.Length).Trim() : line).Split(['#'], 2);
-        string? fingerprint = parts.Length > 1 ? parts[1].ToLowerInvariant() : null;
+        string[] pin = parts.Length > 1 ? parts[1].ToLowerInvariant().Split(['-'], 2) : [];
+        var (fingerprint, key) = (pin.ElementAtOrDefault(0), pin.ElementAtOrDefault(1));
         if (fingerprint is not null && !ServerKey.IsFingerprint(fingerprint))
         {
-            throw new FormatException($"Join string \"{text}\": the part after # should be {ServerKey.FingerprintLength} letters and digits; copy it again.");
+            throw new FormatException($"Join string \"{parts[0]}\": the part after # should be {ServerKey.FingerprintLength} letters and digits; copy it again.");
+        }
+        if (key is not null && !ServerKey.IsBase32(key, KeyLength))
+        {
+            throw new FormatException($"Join string \"{parts[0]}\": the key after its last - should be {KeyLength} letters and digits; copy it again.");
         }
         var (host, digits) = SplitPort(parts[0]);
         ushort port = DefaultPort;
         if (host.Length == 0 || host.Any(char.IsWhiteSpace) || (digits is not null && !ushort.TryParse(digits, NumberStyles.None, CultureInfo.InvariantCulture, out port)) || port == 0)
         {
-            throw new FormatException($"Join string \"{text}\": it should look like host:port#fingerprint.");
+            throw new FormatException($"Join string \"{parts[0]}\": it should look like host:port#fingerprint.");
         }
-        return new(host, port, fingerprint);
+        return new(host, port, fingerprint, key, askDns);
     }
 
     /// <summary>Returns at least one address, IPv4 first. For a name, it blocks while DNS is asked.</summary>
@@ -72,7 +89,7 @@ internal sealed class JoinString
         }
         try
         {
-            return Dns.GetHostAddresses(Host);
+            return askDns(Host);
         }
         catch (ArgumentException)
         {

@@ -13,10 +13,12 @@ internal sealed class ServerKey(byte[] bytes)
 
     public byte[] Bytes { get; } = bytes;
 
-    /// <summary>The key's short form, which ends a join string.</summary>
+    /// <summary>The key's short form, which follows the # of a join string.</summary>
     public string Fingerprint { get; } = Abbreviate(Hashes.Sha256(bytes));
 
-    public static bool IsFingerprint(string text) => text.Length == FingerprintLength && text.All(Base32.Contains);
+    public static bool IsFingerprint(string text) => IsBase32(text, FingerprintLength);
+
+    public static bool IsBase32(string text, int length) => text.Length == length && text.All(Base32.Contains);
 
     /// <summary>Takes up to some tenths of a second, on purpose. The result is good for this server only, and worth keeping.</summary>
     public byte[] StretchPassword(string password) => Hashes.Pbkdf2(Encoding.UTF8.GetBytes(password), Bytes, PasswordRounds);

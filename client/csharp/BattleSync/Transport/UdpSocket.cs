@@ -56,6 +56,8 @@ internal sealed class UdpSocket : IDisposable
         }
     }
 
+    public bool CanReach(IPEndPoint server) => socket.AddressFamily == AddressFamily.InterNetworkV6 || IsIPv4(Unmapped(server.Address));
+
     /// <summary>Returns an address in the form that Send takes.</summary>
     public EndPoint Prepare(IPEndPoint server) => new SerializedEndPoint(
         new IPEndPoint(socket.AddressFamily == AddressFamily.InterNetworkV6 ? server.Address.MapToIPv6() : Unmapped(server.Address), server.Port));

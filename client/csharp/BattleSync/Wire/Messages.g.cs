@@ -117,6 +117,8 @@ internal sealed record Hello : Message
     public byte[] Claim = [];
     /// <summary>NextLetter is the first reliable ModMessage that a client which comes back lacks, counting from 1.</summary>
     public long NextLetter;
+    /// <summary>KeyProof shows the admission key of the join string, as PasswordProof does the password.</summary>
+    public byte[] KeyProof = [];
 
     internal override byte TypeNumber => 1;
 
@@ -134,6 +136,7 @@ internal sealed record Hello : Message
         visitor.Text(ref Lobby, nameof(Lobby), 64);
         visitor.Bytes(ref Claim, nameof(Claim), 256);
         visitor.Value(ref NextLetter);
+        visitor.Bytes(ref KeyProof, nameof(KeyProof), 256);
     }
 }
 
@@ -632,6 +635,8 @@ internal sealed record Result : Message
     public string Reason = "";
     public Score[] Players = [];
     public Casualties[] Parties = [];
+    /// <summary>Unsaved means that the server's disk has not taken it yet. The server keeps trying.</summary>
+    public bool Unsaved;
 
     internal override byte TypeNumber => 41;
 
@@ -641,6 +646,7 @@ internal sealed record Result : Message
         visitor.Text(ref Reason, nameof(Reason), 64);
         visitor.List(ref Players, nameof(Players), 512, static () => new Score());
         visitor.List(ref Parties, nameof(Parties), 512, static () => new Casualties());
+        visitor.Value(ref Unsaved);
     }
 }
 
@@ -700,7 +706,7 @@ internal sealed record Stage : Message
     /// <summary>Each side's leader owns its NPC parties, and may field more.</summary>
     public uint AttackersLeader;
     public uint DefendersLeader;
-    /// <summary>Alone means that the scene has one member, whose movement and visuals nobody needs yet.</summary>
+    /// <summary>Alone means that the scene has one member, which need say only every few seconds where its agents are.</summary>
     public bool Alone;
 
     internal override byte TypeNumber => 44;

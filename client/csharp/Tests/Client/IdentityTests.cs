@@ -1,3 +1,5 @@
+using System.IO;
+
 namespace BattleSync.Tests.Client;
 
 internal static class IdentityTests
@@ -10,6 +12,37 @@ internal static class IdentityTests
         var read = PlayerIdentity.Import("# A player.\nsecret 00ff\nsession abc 0102\nclaim abc 03\nclaim abc 04 två kungar\n");
         Check.Same([1, 2, 3, 4], new[] { read.SessionAt("abc"), read.ClaimTo("abc", ""), read.ClaimTo("abc", "två kungar") }.SelectMany(b => b).Select(b => (int)b));
         Check.That(read.Export().Contains("\nsecret 00ff\n"));
+    }
+
+    [Test]
+    private static void AnIdentityThatIsCutShortIsRefusedWhereverItIsCut()
+    {
+        string saved = Ira.WithDelivery("abc", 1798208713383273).Export();
+        Check.That(PlayerIdentity.Import(saved.TrimEnd()).HasHad("abc", 1798208713383273));
+        for (int length = 0; length < saved.TrimEnd().Length; length++)
+        {
+            Check.That(Check.Throws<FormatException>(() => PlayerIdentity.Import(saved.Substring(0, length))).Message.Contains("damaged"));
+        }
+        // One of version 1 may lose its later lines unnoticed, but never becomes another player.
+        string released = "# A player.\nsecret 0123456789abcdef0123456789abcdef";
+        Check.That(PlayerIdentity.Import(released).Export().Contains(released.Split('\n')[1]));
+        for (int length = 0; length < released.Length; length++)
+        {
+            Check.Throws<FormatException>(() => PlayerIdentity.Import(released.Substring(0, length)));
+        }
+    }
+
+    [Test]
+    private static void SavingReplacesTheFileAndLoadingRefusesAnEmptyOne()
+    {
+        string folder = Path.Combine(Path.GetTempPath(), Path.GetRandomFileName()), path = Path.Combine(folder, "identity.txt");
+        PlayerIdentity.Load(path).Save(path);
+        Ira.Save(path);
+        Check.Equal(Ira.Export(), PlayerIdentity.Load(path).Export());
+        Check.Same([path], Directory.GetFiles(folder));
+        File.WriteAllText(path, "");
+        Check.Throws<FormatException>(() => PlayerIdentity.Load(path));
+        Directory.Delete(folder, recursive: true);
     }
 
     [Test]

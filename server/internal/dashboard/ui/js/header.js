@@ -2,12 +2,24 @@
 
 import { switchMode } from './actions.js';
 import { byId, el, fill, untrusted } from './dom.js';
-import { date, words } from './format.js';
+import { date, plural, words } from './format.js';
 
 /** @import {Mode, Status} from './types.js' */
 
 /** @type {[Mode, string][]} */
 const modes = [['enforce', 'Refuse what breaks a rule'], ['observe', 'Report what breaks a rule, and let it pass']];
+
+/** @param {Status | undefined} status */
+function showStorage(status) {
+  const { results, records, cause } = status?.unsaved ?? { results: 0, records: 0, cause: '' };
+  const waiting = [results && plural(results, 'result'), records && plural(records, 'campaign record')].filter(Boolean).join(' and ');
+  byId('unsaved').hidden = !cause && !status?.no_battles;
+  fill(byId('unsaved'),
+    cause && el('strong', {}, `Not saved: ${waiting || 'the latest change'}.`),
+    cause && ` The cause: ${cause}. Trades and loot are refused until that is mended. Leave the server running: it keeps trying, and its log has each result. `,
+    status?.no_battles && el('strong', {}, 'No battle can start.'),
+    status?.no_battles && ` Players are told: ${status.no_battles}.`);
+}
 
 /**
  * @param {() => void} refresh fetches the status again
@@ -24,6 +36,7 @@ export function makeHeader(refresh) {
     document.body.classList.toggle('stale', Boolean(problem));
     byId('offline').hidden = !problem;
     fill(byId('offline'), problem && el('strong', {}, problem), problem && ` Trying again…${status ? ' What you see is out of date.' : ''}`);
+    showStorage(status);
     byId('mode').hidden = !status || status.role === 'battle';
     for (const button of buttons) button.setAttribute('aria-pressed', String(button.value === status?.mode));
     fill(byId('server'), ...(status ? [

@@ -42,6 +42,8 @@ const reasons = {
   unit_limit: ["More of a troop than the host's terms allow"],
   wrong_version: ['The game speaks another version of the protocol'],
   wrong_password: ['The password was wrong'],
+  not_invited: ['A player from outside lacks the key of the join string'],
+  server_error: ['A request failed on the server. Its log has the cause'],
   server_full: ['The server has no room for another player'],
   kicked: ['The host has removed the player'],
   banned: ['The player is banned'],

@@ -5,6 +5,7 @@
 
 /**
  * @typedef {{name: string, version: string, started: string, join: string[], password: boolean, mode: Mode,
+ *   admission: 'key' | 'password' | 'open', unsaved: {results: number, records: number, cause: string}, no_battles: string,
  *   recording: boolean, tick_rate_hz: number, budget_kbps: number, upload_kbps: number, found_upload_kbps: number, max_players: number,
  *   players: Player[], lobbies: Lobby[], encounters: Encounter[], scenes: Scene[],
  *   role: '' | 'lobby' | 'battle', nats: boolean, nodes: BattleNode[]}} Status

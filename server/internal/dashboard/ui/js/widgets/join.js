@@ -6,6 +6,8 @@ import { toast } from './toast.js';
 
 /** @import {Status} from '../types.js' */
 
+const admissions = { key: 'Strangers need all of it', password: 'Password needed', open: 'Open to anybody' };
+
 /** @param {HTMLInputElement} field */
 async function copy(field) {
   try {
@@ -35,7 +37,7 @@ export function joinBox() {
     fill(addresses, ...status.join.map((join) => el('option', { value: join }, join.split('#')[0])));
     addresses.hidden = status.join.length < 2;
     if (field.value !== addresses.value) field.value = addresses.value;
-    fill(note, status.password ? 'Password needed' : 'No password');
+    fill(note, admissions[status.admission]);
   }
   return { root, update };
 }

@@ -65,7 +65,7 @@ func TestReplayIsJudgedByOtherLimits(t *testing.T) {
 		expectWithin(t, "cheats that no limit allows", float64(count(loose, wire.ReasonNotOwner)), 1, float64(count(same.Refusals, wire.ReasonNotOwner)))
 
 		tight := judge(t, s, func(r *battle.Rules) {
-			r.FootSpeedMPerS, r.ShiftM, r.MaxDamage, r.MaxChargeDamage, r.MissileFlight = 1, 0.1, 0, 0, time.Second
+			r.FootSpeedMPerS, r.ShiftM, r.MaxDamage, r.MaxChargeDamage, r.MissileFlight = 1, 0.1, -1, -1, time.Second // some blows do no damage
 		}).Rejudged
 		refusedHits := 0
 		for _, tally := range tight {
@@ -74,7 +74,7 @@ func TestReplayIsJudgedByOtherLimits(t *testing.T) {
 			}
 		}
 		expectWithin(t, "moves refused under tight limits", float64(count(tight, wire.ReasonTooFast)), 1000, math.Inf(1))
-		expectWithin(t, "hits refused when none may do damage", float64(refusedHits), float64(same.Hits), math.Inf(1))
+		expectWithin(t, "hits refused when any damage is too much", float64(refusedHits), float64(same.Hits), math.Inf(1))
 	}
 }
 

@@ -225,7 +225,7 @@ func TestStoppingTellsEverybody(t *testing.T) {
 		w.stop()
 		expect(w, "it stopped promptly", time.Since(start) < 4*time.Second, true)
 		w.play(time.Second)
-		expectRefusal(w, last[client.Ended](w, a).Err, wire.ReasonShutdown)
+		expectResult(w, a, client.NoSide, wire.ReasonAborted)
 		expectRefusal(w, idler.Poll()[0].(client.Disconnected).Err, wire.ReasonShutdown)
 	})
 }

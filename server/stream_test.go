@@ -191,6 +191,6 @@ func TestStreamsAreLimited(t *testing.T) {
 		w.play(time.Second)
 		w.stop()
 		<-another.finished
-		expect(w, "the last event", fmt.Sprint(another.events), "[{ shutdown}]")
+		expect(w, "the last event", fmt.Sprint(another.events), "[{ aborted}]")
 	})
 }

@@ -20,7 +20,7 @@ type JoinString struct {
 // joinLabel is what the server prints first, so players copy it too.
 var joinLabel = regexp.MustCompile(`(?i)^\s*join string:`)
 
-// ParseJoinString's errors are for players. They quote nothing from after the #, which may end up in a log.
+// ParseJoinString has errors that are fit for players. They quote nothing from after the #, which may end up in a log.
 func ParseJoinString(text string) (JoinString, error) {
 	address, pin, pinned := strings.Cut(strings.TrimSpace(joinLabel.ReplaceAllString(text, "")), "#")
 	host, digits, err := net.SplitHostPort(address)

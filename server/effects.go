@@ -24,10 +24,19 @@ type settlement struct {
 	err error
 }
 
-// handle still takes the word that a receipt was seen while the server stops, or it would come again.
+// isConfirmation reports whether a message says that a game has had a receipt or a result. A lobby that is stopping waits for those.
+func (l *lobby) isConfirmation(p *session, message wire.Message) bool {
+	switch message.(type) {
+	case *wire.Seen:
+		return true
+	case *wire.Leave:
+		return l.campaign.SeatOf(p.id).Battle == 0
+	}
+	return false
+}
+
 func (l *lobby) handle(p *session, message wire.Message) {
-	_, isSeen := message.(*wire.Seen)
-	if message == nil || l.stopping && !isSeen {
+	if message == nil || l.stopping && !l.isConfirmation(p, message) {
 		return
 	}
 	finished := l.guard(func() {

@@ -8,7 +8,7 @@ const (
 
 	// No battle starts once the database has this share of its quota, or so many results are unsaved.
 	quotaShareForBattles, maxUnsavedResults = 0.9, 1000
-	// shutdownLinger is how long a server that stops waits for results to be stored and receipts to be seen, before its goodbyes.
+	// shutdownLinger is how long a server that stops waits for games to have their results and receipts, before its goodbyes.
 	shutdownLinger = time.Second
 	// shortestPause is a gap in the server's own running that counts as a pause. A shorter one is to clients what a bad link is.
 	shortestPause = 4 * time.Second

@@ -28,7 +28,7 @@ func (n *node) keep(s *scene, result *wire.Result) <-chan error {
 	copied := n.server.storage.writer.Save(storedForm(s.Opening, outcome.Ended, result, s.playerIDs))
 	n.workers.Go(func() {
 		err := n.outbox.send(outcome)
-		<-copied
+		<-copied //nolint:errcheck // the stream, or else the outbox, is what counts
 		n.server.link.Announce(outcome)
 		kept <- err
 	})

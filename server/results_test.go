@@ -143,6 +143,12 @@ func TestStoppingInMidBattleGivesAnAbortedResultWithItsCasualties(t *testing.T) 
 		a, b := w.duel()
 		a.strike(w, 0, 3, 100)
 		w.play(time.Second)
+		go w.stop()
+		for len(eventsOf[client.Ended](a)) == 0 {
+			w.play(frameTime)
+		}
+		time.Sleep(frameTime)
+		expect(w, "the lobby's goodbye has come with the result", a.Err(), nil)
 		w.stop()
 		w.play(time.Second)
 		for _, g := range []*game{a, b} {

@@ -1,7 +1,6 @@
 package csharp_test
 
 import (
-	"net/netip"
 	"regexp"
 	"runtime"
 	"strings"
@@ -106,24 +105,12 @@ func TestReconnectingFollowsANameThatHasMoved(t *testing.T) {
 	})
 }
 
-// fromAfar shows the server its peers on loopback under a public address.
-type fromAfar struct{ netcode.Socket }
-
-func (s fromAfar) ReadFromUDPAddrPort(buffer []byte) (int, netip.AddrPort, error) {
-	size, from, err := s.Socket.ReadFromUDPAddrPort(buffer)
-	return size, netip.AddrPortFrom(netip.MustParseAddr("198.51.100.7"), from.Port()), err
-}
-
-func (s fromAfar) WriteToUDPAddrPort(datagram []byte, to netip.AddrPort) (int, error) {
-	return s.Socket.WriteToUDPAddrPort(datagram, netip.AddrPortFrom(netip.MustParseAddr("127.0.0.1"), to.Port()))
-}
-
 func TestAStrangerNeedsTheWholeJoinString(t *testing.T) {
 	onEachPlatform(t, func(t *testing.T, p platform) {
 		t.Parallel()
 		h := newHost(t, server.Config{})
 		h.stop()
-		h.disguise = func(socket netcode.Socket) netcode.Socket { return fromAfar{socket} }
+		h.disguise = func(socket netcode.Socket) netcode.Socket { return testkit.FromAfar{Socket: socket} }
 		h.start()
 		tell(t, p, "AStrangerNeedsTheWholeJoinString", h)
 	})

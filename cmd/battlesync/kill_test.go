@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"math"
 	"math/rand/v2"
+	"slices"
 	"sync"
 	"testing"
 	"time"
@@ -28,7 +29,7 @@ type trader struct {
 	receipts map[string]int
 }
 
-func (g *trader) dial(t *testing.T, join string) {
+func (g *trader) dial(t testing.TB, join string) {
 	socket, err := netcode.ListenUDP("127.0.0.1:0")
 	testkit.Must(t, err)
 	g.socket = netsim.Shape(socket, netsim.Link{}, 1)
@@ -104,4 +105,33 @@ func TestAServerThatIsKilledInMidTradeGivesItToBothOrNeither(t *testing.T) {
 		outcomes[fmt.Sprintf("%d before the restart and %d after", heardBeforeRestart[goods], first+second-heardBeforeRestart[goods])]++
 	}
 	t.Logf("trades, by their receipts: %v", outcomes)
+}
+
+// BenchmarkTrade times the second acceptance of a trade on a real server and disk, beside a request that needs no disk.
+func BenchmarkTrade(b *testing.B) {
+	_, stdin, join := startServer(b, b.TempDir())
+	defer func() { _ = stdin.Close() }()
+	var plain, concluding []time.Duration
+	timed := func(request func() error) time.Duration {
+		time.Sleep(300 * time.Millisecond) // for the link and the disk to fall quiet
+		began := time.Now()
+		testkit.Must(b, request())
+		return time.Since(began)
+	}
+	for b.Loop() {
+		first, second := &trader{}, &trader{}
+		first.dial(b, join)
+		second.dial(b, join)
+		_, approachErr := first.Approach(b.Context(), second.ID(), "", "")
+		offer, offerErr := first.Offer(b.Context(), []byte("gold"), []byte("horse"))
+		testkit.Must(b, errors.Join(approachErr, offerErr))
+		plain = append(plain, timed(func() error { return first.AcceptOffer(b.Context(), offer) }))
+		concluding = append(concluding, timed(func() error { return second.AcceptOffer(b.Context(), offer) }))
+		first.Close()
+		second.Close()
+	}
+	for unit, times := range map[string][]time.Duration{"ms/first-acceptance": plain, "ms/second-acceptance": concluding} {
+		slices.Sort(times)
+		b.ReportMetric(times[len(times)/2].Seconds()*1000, unit)
+	}
 }

@@ -30,7 +30,7 @@ func TestMain(m *testing.M) {
 	os.Exit(m.Run())
 }
 
-func command(t *testing.T, args ...string) (cmd *exec.Cmd, stderr *bytes.Buffer) {
+func command(t testing.TB, args ...string) (cmd *exec.Cmd, stderr *bytes.Buffer) {
 	ctx, cancel := context.WithTimeout(t.Context(), 2*time.Minute)
 	t.Cleanup(cancel)
 	cmd, stderr = exec.CommandContext(ctx, os.Args[0], args...), new(bytes.Buffer)
@@ -39,7 +39,7 @@ func command(t *testing.T, args ...string) (cmd *exec.Cmd, stderr *bytes.Buffer)
 }
 
 // startServer serves on loopback, until it is signalled or its standard input is closed.
-func startServer(t *testing.T, dataDir string, flags ...string) (cmd *exec.Cmd, stdin io.Closer, join string) {
+func startServer(t testing.TB, dataDir string, flags ...string) (cmd *exec.Cmd, stdin io.Closer, join string) {
 	cmd, _ = command(t, append([]string{"serve", "--listen", "127.0.0.1:0", "--http", "127.0.0.1:0", "--data", dataDir, "--stop-with-stdin"}, flags...)...)
 	stdin, inErr := cmd.StdinPipe()
 	stdout, outErr := cmd.StdoutPipe()

@@ -11,6 +11,7 @@ import (
 	"time"
 	"unicode"
 
+	"github.com/battlesync/battlesync/client"
 	"github.com/battlesync/battlesync/internal/console/prompt"
 	"github.com/battlesync/battlesync/internal/testkit"
 	"github.com/battlesync/battlesync/netcode/netsim"
@@ -109,6 +110,26 @@ func TestTheStateFileWinsALobbyBack(t *testing.T) {
 		stranger := w.start(ira, "")
 		w.fails(stranger, "holds another secret")
 		testkit.Must(t, stranger.socket.Close())
+	})
+}
+
+func TestTheStateFileKeepsATradeFromComingTwiceAndIsNeverTakenForNew(t *testing.T) {
+	inWorld(t, func(w *world) {
+		ira := as("Ira")
+		ira.StateFile = filepath.Join(t.TempDir(), "ira.json")
+		trader := w.start(ira, "wait terms_changed\naccept-offer\nwait traded")
+		w.succeeds(w.start(as("Oto"), "approach Ira\noffer gold horse\naccept-offer\nwait traded"))
+		w.succeeds(trader)
+		saved, err := client.LoadIdentity(ira.StateFile)
+		if err != nil || len(saved.Delivered) != 1 {
+			t.Errorf("the state file has %+v, %v", saved, err)
+		}
+		w.succeeds(w.start(ira, "!timed_out wait traded 2s"))
+
+		testkit.Must(t, os.Truncate(ira.StateFile, 0))
+		emptied := w.start(ira, "")
+		w.fails(emptied, "is damaged")
+		testkit.Must(t, emptied.socket.Close())
 	})
 }
 

@@ -198,3 +198,28 @@ func TestTheChecksNoticeADiskThatIgnoresSyncs(t *testing.T) {
 		t.Error("nothing was found")
 	}
 }
+
+func TestATradeWaitsForOneSync(t *testing.T) {
+	d := trial{seed: 1}.newDisk(t.TempDir())
+	disks.Store(d.dir, d)
+	defer disks.Delete(d.dir)
+	syncs := func() int {
+		d.mu.Lock()
+		defer d.mu.Unlock()
+		return d.syncs
+	}
+	synctest.Test(t, func(t *testing.T) {
+		e, a, b := &evening{host: &host{}, random: d.random}, &player{}, &player{}
+		testkit.Must(t, e.host.start(&e.network, d.dir))
+		defer e.host.stop()
+		testkit.Must(t, errors.Join(e.dial(a), e.dial(b)))
+		defer a.Close()
+		defer b.Close()
+		time.Sleep(time.Second)
+		before := syncs()
+		e.trade(t.Context(), a, b, "gold")
+		if taken := syncs() - before; taken != 1 || e.trades[0].verdict != granted {
+			t.Errorf("%d syncs, for the verdict %d", taken, e.trades[0].verdict)
+		}
+	})
+}

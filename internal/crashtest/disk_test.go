@@ -45,6 +45,7 @@ type disk struct {
 
 	mu     sync.Mutex
 	points int
+	syncs  int
 	dead   bool
 	err    error
 	files  map[string]*file
@@ -133,6 +134,7 @@ func (d *disk) sync(path string) int32 {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	f := d.track(path)
+	d.syncs++
 	if d.reach() {
 		return sqlite3.SQLITE_IOERR_FSYNC
 	}

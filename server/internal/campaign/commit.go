@@ -39,10 +39,10 @@ func (c *Campaign) Settle(now time.Time, id CommitID, failure *Failure) {
 	settled(failure)
 }
 
-// IsQuiet reports whether all commits are settled, and the games of all connected players have seen their receipts.
+// IsQuiet reports whether all commits are settled, and the games of all connected players have seen their receipts and results.
 func (c *Campaign) IsQuiet() bool {
 	for _, p := range c.players {
-		if p.connected && len(c.receipts[p.profile.id]) > 0 {
+		if p.connected && (len(c.receipts[p.profile.id]) > 0 || p.outcome != nil) {
 			return false
 		}
 	}

@@ -26,6 +26,7 @@ type host struct {
 	t           *testing.T
 	server      *server.Server
 	join        string
+	dataDir     string
 	web         *httptest.Server
 	openStreams atomic.Int32
 	interceptor atomic.Pointer[interceptor]
@@ -37,8 +38,8 @@ func start(t *testing.T) (*host, *tab) {
 	chromium := findChromium(t)
 	socket, err := netcode.ListenUDP("127.0.0.1:0")
 	must(t, err)
-	h := &host{t: t}
-	h.server, err = server.New(socket, server.Config{DataDir: t.TempDir(), Record: true, Timeout: patience})
+	h := &host{t: t, dataDir: t.TempDir()}
+	h.server, err = server.New(socket, server.Config{DataDir: h.dataDir, Record: true, Timeout: patience})
 	must(t, err)
 	h.join = socket.LocalAddr().String() + "#" + h.server.Fingerprint()
 

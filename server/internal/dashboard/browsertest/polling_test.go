@@ -1,13 +1,18 @@
 package browsertest
 
 import (
+	"database/sql"
 	"encoding/json"
 	"fmt"
 	"net/http"
+	"path/filepath"
+	"strings"
 	"sync/atomic"
 	"testing"
 
 	"github.com/chromedp/chromedp"
+
+	"github.com/battlesync/battlesync/client"
 )
 
 func TestOutageIsShownAndMends(t *testing.T) {
@@ -154,4 +159,23 @@ func TestALobbyNodeListsItsBattleNodes(t *testing.T) {
 	b.await(`document.querySelectorAll('tbody a').length === 1`)
 	b.visit("battles/7")
 	b.see(`a[href="http://192.0.2.1:7380/#/battles/7"]`, "Open it there")
+}
+
+func TestWhatIsUnsavedIsShownUntilItIsSaved(t *testing.T) {
+	h, b := start(t)
+	player := h.dial(client.Options{})
+	h.open(b, "")
+	b.see(".join", "Strangers need all of it")
+	b.await(`document.getElementById('join').value === %s`, h.server.JoinString(strings.Split(h.join, "#")[0]))
+
+	otherProgram, err := sql.Open("sqlite", filepath.Join(h.dataDir, "battlesync.db")+"?_pragma=busy_timeout(60000)")
+	must(t, err)
+	_, err = otherProgram.Exec("BEGIN IMMEDIATE")
+	must(t, err)
+	if player.SetCharacter(t.Context(), []byte("knight")) == nil {
+		t.Error("a locked database took a change")
+	}
+	b.see("#unsaved", "another program has locked")
+	must(t, otherProgram.Close())
+	b.seeNo("#unsaved", "")
 }

@@ -29,6 +29,7 @@ func TestSiegeFromDeploymentToResult(t *testing.T) {
 		garrison := army(3, 200)
 		garrison.Agents[0].Weapons = append(garrison.Agents[0].Weapons, client.Weapon{ShieldHealth: 80})
 		a.enter(w, army(2, 100))
+		w.play(time.Second) // the order of entering decides a late joiner's indices
 		testkit.Must(w, b.battle.Enter(garrison))
 		w.play(time.Second)
 		expect(w, "the phase", a.battle.Stage().Phase, client.Deployment)

@@ -54,7 +54,8 @@ func (i *Identity) Save(path string) error {
 	return atomicfile.Write(path, append(data, '\n'))
 }
 
-// Identity returns what to give to Options.Identity next time. Save it after Dial, and after a Reconnected, a Traded or a LootWon.
+// Identity returns what to give to Options.Identity next time. It counts every receipt that has been polled as delivered,
+// so save it only once all polled events are handled, and with or after their goods. Do so after Dial, a Reconnected, a Traded or a LootWon.
 func (c *Client) Identity() *Identity {
 	session := c.Session()
 	c.mu.Lock()

@@ -53,7 +53,7 @@ type Approached struct{ Dialog }
 type TermsChanged struct{ Terms }
 
 // Traded is a concluded trade. The server keeps it until the game has polled it, through breaks and restarts.
-// Save the client's Identity together with the goods before the next poll, and no crash loses it or repeats it.
+// Handle all events of a poll, and then save the client's Identity together with the goods: no crash then loses it or repeats it.
 type Traded struct {
 	Serial    int64
 	Lobby     string

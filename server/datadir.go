@@ -32,10 +32,10 @@ func (s *Server) reclaimDataDir() error {
 	config := &s.config
 	s.stats.notice("data_directory_lost").Str("data", config.DataDir).
 		Msg("the data directory was deleted or replaced while the server ran; its database and keys are being written there again")
-	if err := s.storage.lock.Renew(); err != nil || config.Cluster.Role == BattleRole {
-		return err
+	if s.door == nil {
+		return s.storage.lock.Renew()
 	}
-	return s.door.writeKeysBack(s.key)
+	return s.door.writeKeysBack(s.storage.lock, s.key)
 }
 
 func (s *Server) backUpBeforeMigration() error {
@@ -50,6 +50,7 @@ func (s *Server) backUpBeforeMigration() error {
 // backUpDaily runs until ctx ends. It looks every hour, so a backup that has failed is soon tried again.
 func (s *Server) backUpDaily(ctx context.Context) {
 	for ctx.Err() == nil {
+		s.mendKeyFile()
 		path, err := datadir.BackUpDaily(ctx, s.config.DataDir, s.config.Backups)
 		if err != nil && ctx.Err() == nil {
 			s.config.Log.Warn().Err(err).Msg("the daily backup has failed")
@@ -60,5 +61,12 @@ func (s *Server) backUpDaily(ctx context.Context) {
 		case <-ctx.Done():
 		case <-time.After(time.Hour):
 		}
+	}
+}
+
+// mendKeyFile writes the server's key again if its file alone has been deleted or damaged.
+func (s *Server) mendKeyFile() {
+	if _, err := datadir.Fingerprint(s.config.DataDir); err != nil && s.storage.lock.IsHeld() {
+		s.config.Log.Warn().Err(s.door.writeKeysBack(s.storage.lock, s.key)).Msg("the file of the server's key was deleted or damaged, and is written again")
 	}
 }

@@ -106,8 +106,9 @@ func (d *door) renewKey() (err error) {
 	return err
 }
 
-// followKeyFile takes up a key that "battlesync renew-key" has written, until ctx ends.
-func (d *door) followKeyFile(ctx context.Context, log zerolog.Logger) {
+// followKeyFile takes up a key that "battlesync renew-key" has written, until ctx ends. It takes none from
+// a copy that has replaced the directory, since that may hold a key which the host has revoked.
+func (d *door) followKeyFile(ctx context.Context, lock *datadir.Lock, log zerolog.Logger) {
 	for {
 		select {
 		case <-ctx.Done():
@@ -116,7 +117,7 @@ func (d *door) followKeyFile(ctx context.Context, log zerolog.Logger) {
 		}
 		d.renewing.Lock()
 		key, err := datadir.ReadAdmissionKey(d.dataDir)
-		if err == nil && key != *d.key.Load() {
+		if err == nil && key != *d.key.Load() && lock.IsHeld() {
 			d.key.Store(&key)
 			log.Info().Msg("admission key renewed")
 		}
@@ -124,9 +125,12 @@ func (d *door) followKeyFile(ctx context.Context, log zerolog.Logger) {
 	}
 }
 
-func (d *door) writeKeysBack(server *netcode.Key) error {
+func (d *door) writeKeysBack(lock *datadir.Lock, server *netcode.Key) error {
 	d.renewing.Lock()
 	defer d.renewing.Unlock()
+	if err := lock.Renew(); err != nil {
+		return err
+	}
 	return datadir.WriteKeysBack(d.dataDir, server, *d.key.Load())
 }
 

@@ -8,8 +8,10 @@ import (
 	"net/netip"
 	"os"
 	"path/filepath"
+	"runtime"
 	"strings"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"github.com/rs/zerolog"
@@ -160,5 +162,30 @@ func TestAPanicInTheLobbyFailsOneRequest(t *testing.T) {
 		w.play(time.Second)
 		expectResult(w, a, client.Attackers, wire.ReasonRetreat)
 		expect(w, "panics", w.server.Stats().Drops["server_error"], 3)
+	})
+}
+
+func TestACopyOfTheDirectoryBringsBackNoRevokedKeyAndALostKeyFileIsWrittenAgain(t *testing.T) {
+	if runtime.GOOS == "windows" {
+		t.Skip("an open file cannot be deleted here")
+	}
+	config, copied := Config{DataDir: filepath.Join(t.TempDir(), "data")}, filepath.Join(t.TempDir(), "copy")
+	onInternet(t, config, func(w *world) {
+		synctest.Wait()
+		revoked := w.server.JoinString(serverAddress.String())
+		testkit.Must(w, os.CopyFS(copied, os.DirFS(config.DataDir)))
+		call[any](w, "POST", "/api/admission-key", "", http.StatusOK)
+		renewed := w.server.JoinString(serverAddress.String())
+		testkit.Must(w, errors.Join(os.RemoveAll(config.DataDir), os.Rename(copied, config.DataDir)))
+		time.Sleep(2 * keyFileInterval)
+		w.expectTurnedAway(revoked, "renewed")
+		w.expectAdmitted(stranger, renewed).Close()
+
+		time.Sleep(time.Second)
+		testkit.Must(w, os.Remove(filepath.Join(config.DataDir, "server.key")))
+		time.Sleep(time.Hour)
+		w.stop()
+		w.serve(config)
+		w.expectAdmitted(stranger, renewed)
 	})
 }

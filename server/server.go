@@ -162,7 +162,7 @@ func (s *Server) startChores(ctx context.Context) (stop func()) {
 	}
 	hasKeyFiles := s.door != nil && s.config.DataDir != ""
 	if hasKeyFiles {
-		chores.Go(func() { s.door.followKeyFile(life, s.config.Log) })
+		chores.Go(func() { s.door.followKeyFile(life, s.storage.lock, s.config.Log) })
 	}
 	if hasKeyFiles && s.config.Backups > 0 {
 		chores.Go(func() { s.backUpDaily(life) })

@@ -74,10 +74,17 @@ func IsPrivate(peer netip.Addr) bool {
 func (all List) IsLocal(peer netip.Addr) bool {
 	peer = peer.WithZone("").Unmap()
 	return IsPrivate(peer) || slices.ContainsFunc(all, func(own Address) bool {
-		// Tailscale puts none of its peers on the link.
-		sharesRange := own.Contains(peer) || sharedSpace.Contains(own.Addr()) && sharedSpace.Contains(peer)
-		return own.Addr() == peer || own.IsVPN() && sharesRange
+		return own.Addr() == peer || own.IsVPN() && all.leadsTo(own, peer)
 	})
+}
+
+// leadsTo allows for Tailscale, which puts none of its peers on the link. Behind a provider's NAT, only the route tells them from its customers.
+func (all List) leadsTo(vpn Address, peer netip.Addr) bool {
+	if !sharedSpace.Contains(vpn.Addr()) || !sharedSpace.Contains(peer) {
+		return vpn.Contains(peer)
+	}
+	isBehindProvider := slices.ContainsFunc(all, func(own Address) bool { return sharedSpace.Contains(own.Addr()) && !own.IsVPN() })
+	return !isBehindProvider || SourceTowards(netip.AddrPortFrom(peer, 9)) == vpn.Addr()
 }
 
 // SourceTowards returns the address that this machine would send from, or the zero Addr. Nothing is sent.

@@ -112,6 +112,9 @@ func BackUpDaily(ctx context.Context, dir string, keep int) (path string, err er
 	if slices.ContainsFunc(earlier, func(path string) bool { return strings.HasPrefix(filepath.Base(path), today) }) {
 		return "", nil
 	}
+	if _, err := Fingerprint(dir); err != nil {
+		return "", err
+	}
 	removeLeftovers(filepath.Join(dir, backupDirName))
 	path, err = BackUp(ctx, dir, daily)
 	if err != nil {

@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"sync"
 
 	"github.com/gofrs/flock"
 )
@@ -22,7 +23,9 @@ func (e TakenError) Error() string {
 
 // Lock keeps other servers out of a directory, until Release or the end of the process.
 type Lock struct {
-	dir    string
+	dir string
+
+	mu     sync.Mutex
 	flock  *flock.Flock
 	locked os.FileInfo
 }
@@ -36,12 +39,20 @@ func Acquire(dir string) (*Lock, error) {
 	return l, nil
 }
 
+// IsHeld is false if the directory has been deleted or replaced since it was locked.
+func (l *Lock) IsHeld() bool {
+	found, err := os.Stat(filepath.Join(l.dir, lockFileName))
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return err == nil && os.SameFile(found, l.locked)
+}
+
 // Renew locks the directory again, if it has been deleted or replaced.
 func (l *Lock) Renew() error {
-	path := filepath.Join(l.dir, lockFileName)
-	if found, err := os.Stat(path); err == nil && os.SameFile(found, l.locked) {
+	if l.IsHeld() {
 		return nil
 	}
+	path := filepath.Join(l.dir, lockFileName)
 	lock := flock.New(path, flock.SetFlag(os.O_CREATE|os.O_RDWR))
 	locked := false
 	err := os.MkdirAll(l.dir, 0o700)
@@ -58,6 +69,8 @@ func (l *Lock) Renew() error {
 		return TakenError{l.dir}
 	}
 	l.Release()
+	l.mu.Lock()
+	defer l.mu.Unlock()
 	l.flock = lock
 	l.locked, _ = os.Stat(path) // failing that, the next Renew finds it taken
 	return nil
@@ -65,7 +78,12 @@ func (l *Lock) Renew() error {
 
 // Release does nothing for a nil Lock.
 func (l *Lock) Release() {
-	if l != nil && l.flock != nil {
+	if l == nil {
+		return
+	}
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if l.flock != nil {
 		_ = l.flock.Unlock() // failing that, it goes with the process
 	}
 }

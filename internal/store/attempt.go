@@ -14,7 +14,7 @@ import (
 type batch struct {
 	results  []*pendingResult
 	records  []*Record
-	requests []request
+	requests []*request
 	isRetry  bool // of results that have failed
 }
 
@@ -39,11 +39,8 @@ func (p *pendingResult) report(err error) {
 	}
 }
 
-func (p *pendingResult) stopWaiting() {
-	if p.patience != nil {
-		p.patience.Stop()
-	}
-}
+// stopWaiting reports whether the patience had run out, or was stopped before.
+func (p *pendingResult) stopWaiting() bool { return p.patience != nil && !p.patience.Stop() }
 
 func (p *pendingResult) logWhole(log *zerolog.Logger, cause error) {
 	p.logging.Do(func() {
@@ -87,16 +84,17 @@ func (w *Writer) attempt(b *batch) {
 	err := w.commit(b.change())
 	newlyFailed := w.settle(b, err)
 	for _, r := range b.requests {
-		r.done(err)
+		r.patience.Stop()
+		r.answer(err)
 	}
 	for _, p := range b.results {
 		if slices.Contains(newlyFailed, p) {
 			w.rescue(p, err)
 			continue
 		}
-		p.stopWaiting()
+		wasSlow := p.stopWaiting()
 		p.report(err)
-		if err == nil && p.spilled {
+		if err == nil && (p.spilled || wasSlow) {
 			w.spill.remove(p.result)
 		}
 	}

@@ -10,8 +10,8 @@ import (
 	sqlite3 "modernc.org/sqlite/lib"
 )
 
-// ErrInDoubt marks a failed commit that the disk may have taken all the same. It is void from the
-// next commit that succeeds, but a crash before that may bring it back, whole.
+// ErrInDoubt marks a failed commit that the disk may have taken all the same. A crash may then bring it back, whole,
+// until its caller has had the undoing of it committed.
 var ErrInDoubt = errors.New("the disk may have taken it")
 
 // Change is what one transaction stores.

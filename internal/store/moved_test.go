@@ -42,3 +42,13 @@ func TestADatabaseThatLosesItsPlaceIsWrittenThereAgain(t *testing.T) {
 		})
 	}
 }
+
+func TestClosingNoticesADeletedDatabaseToo(t *testing.T) {
+	if runtime.GOOS == "windows" {
+		t.Skip("an open file cannot be deleted here")
+	}
+	dir := filepath.Join(t.TempDir(), "data")
+	s := openStore(t, dir)
+	must(t, errors.Join(s.save(sample(1, 1)), os.RemoveAll(dir), s.Close()))
+	wantResults(t, dir, sample(1, 1))
+}

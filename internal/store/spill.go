@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"github.com/rs/zerolog"
 
@@ -31,6 +32,13 @@ func SpillOf(dataDir string) Spill {
 func spillName(r Result) string {
 	sum := sha256.Sum256(fmt.Append(nil, r.Key, len(r.Parties)))
 	return fmt.Sprintf("%x.json", sum[:12])
+}
+
+// lastFirst is the order for when the data directory's disk hangs.
+func (s Spill) lastFirst() Spill {
+	reversed := slices.Clone(s)
+	slices.Reverse(reversed)
+	return reversed
 }
 
 func (s Spill) put(r Result) (kept bool) {

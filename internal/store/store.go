@@ -154,8 +154,14 @@ func enableWAL(db *sql.DB) error {
 
 func (c *connections) close() error { return errors.Join(c.reader.Close(), c.db.Close()) }
 
-// Close releases the database. Close any Writer that saves to it first.
-func (s *Store) Close() error { return s.close() }
+// Close releases the database, once it is at its path. Close any Writer that saves to it first.
+func (s *Store) Close() error {
+	s.writing.Lock()
+	defer s.writing.Unlock()
+	err := s.restoreIfMoved()
+	s.files = nil
+	return errors.Join(err, s.close())
+}
 
 // SizeBytes is what the database had in use after its last commit. It does not touch the disk.
 func (s *Store) SizeBytes() int64 { return s.sizeBytes.Load() }

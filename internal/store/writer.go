@@ -31,7 +31,7 @@ type Writer struct {
 	mu       sync.Mutex
 	records  map[recordID]*Record
 	results  []*pendingResult
-	requests []request
+	requests []*request
 	closed   bool
 	// attemptBegan is zero between transactions.
 	attemptBegan time.Time
@@ -51,7 +51,12 @@ type recordID struct{ kind, key string }
 type request struct {
 	records []Record
 	done    func(error)
+	once    sync.Once
+	// patience is set before the Writer's goroutine sees the request.
+	patience *time.Timer
 }
+
+func (r *request) answer(err error) { r.once.Do(func() { r.done(err) }) }
 
 // Backlog is what the disk has failed to take, or is stuck on.
 type Backlog struct {
@@ -80,15 +85,35 @@ func (w *Writer) Keep(r Record) {
 }
 
 // Commit makes one attempt, at once, to save records together with all that Keep has been given. If that fails, they are not retried.
-// It calls done with the outcome, on any goroutine; done must not block.
+// It calls done with the outcome within 10 s, on any goroutine; done must not block.
 func (w *Writer) Commit(records []Record, done func(error)) {
 	w.mu.Lock()
 	stuck := w.isStuck()
 	w.mu.Unlock()
 	if stuck {
 		done(errStuck)
-	} else if !w.add(func() { w.requests = append(w.requests, request{records, done}) }) {
+		return
+	}
+	r := &request{records: records, done: done}
+	added := w.add(func() {
+		r.patience = time.AfterFunc(diskPatience, func() { w.giveUpOn(r) })
+		w.requests = append(w.requests, r)
+	})
+	if !added {
 		done(errClosed)
+	}
+}
+
+// giveUpOn withdraws a request that still waits. One that the disk is stuck on may yet be committed.
+func (w *Writer) giveUpOn(r *request) {
+	w.mu.Lock()
+	waits := slices.Contains(w.requests, r)
+	w.requests = slices.DeleteFunc(w.requests, func(other *request) bool { return other == r })
+	w.mu.Unlock()
+	if waits {
+		r.answer(errStuck)
+	} else {
+		r.answer(errors.Join(errStuck, ErrInDoubt))
 	}
 }
 
@@ -100,6 +125,7 @@ func (w *Writer) Save(r Result) <-chan error {
 	p.patience = time.AfterFunc(diskPatience, func() {
 		p.logWhole(&w.log, errStuck)
 		p.report(errStuck)
+		w.spill.lastFirst().put(r) // which may hang too
 	})
 	if !w.add(func() { w.results = append(w.results, p) }) {
 		w.rescue(p, errClosed)

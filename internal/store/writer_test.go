@@ -208,22 +208,32 @@ func TestNoNumberOfFailuresDropsAResultAndAHopelessOneBlocksNoOther(t *testing.T
 }
 
 func TestAStuckDiskHoldsNobodyUpForLong(t *testing.T) {
-	r := rig{commitTime: time.Hour}
+	r := rig{commitTime: time.Hour, spill: Spill{t.TempDir()}}
 	r.run(t, func(t *testing.T, w *Writer) {
 		began := time.Now()
-		w.Save(numbered(1))
+		inFlight := commitAsync(w, Record{"trade", "1", []byte("x")})
 		synctest.Wait()
+		queued := commitAsync(w, Record{"trade", "2", []byte("x")})
+		w.Save(numbered(1))
 		wantOutcome(t, w.Save(numbered(2)), errStuck)
+		wantOutcome(t, inFlight, ErrInDoubt)
+		if err := <-queued; !errors.Is(err, errStuck) || errors.Is(err, ErrInDoubt) {
+			t.Errorf("one that never reached the disk gets %v", err)
+		}
 		wantOutcome(t, commitAsync(w), errStuck)
 		synctest.Wait()
+		if spilled := r.spill.load(zerolog.Nop()); len(spilled) != 2 {
+			t.Errorf("%d results are spilled", len(spilled))
+		}
 		if logged, _ := FindResults(r.logged()); len(logged) != 2 || time.Since(began) != diskPatience {
 			t.Errorf("%d results are in the log after %v", len(logged), time.Since(began))
 		}
 		wantUnsaved(t, w, 2, 0)
 		r.mend()
 	})
-	if !slices.Equal(r.saved, []int64{1, 2}) {
-		t.Errorf("saved %v", r.saved)
+	r.wantAttempts(t, "0s [] [{trade 1 x}]", "1h0m0s [1 2] []")
+	if exists(r.spill[0]) {
+		t.Error("saved results are still spilled")
 	}
 }
 

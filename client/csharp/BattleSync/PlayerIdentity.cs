@@ -15,6 +15,7 @@ public sealed class PlayerIdentity
     private const int MaxClaims = 256, MaxDelivered = 512;
 
     private const int SecretBytes = 16;
+    private const string DraftSuffix = ".partial";
 
     // The lists are oldest first.
     private readonly (string Server, string Lobby, byte[] Claim)[] claims;
@@ -40,7 +41,7 @@ public sealed class PlayerIdentity
         }
         catch (IOException missing) when (missing is FileNotFoundException or DirectoryNotFoundException)
         {
-            return Create();
+            return LoadDraft(path + DraftSuffix) ?? Create();
         }
     }
 
@@ -113,7 +114,7 @@ public sealed class PlayerIdentity
     {
         path = Path.GetFullPath(path);
         Directory.CreateDirectory(Path.GetDirectoryName(path));
-        string draft = path + ".partial";
+        string draft = path + DraftSuffix;
         using (var file = new FileStream(draft, FileMode.Create, FileAccess.Write))
         {
             byte[] text = Encoding.UTF8.GetBytes(Export());
@@ -152,6 +153,19 @@ public sealed class PlayerIdentity
             others.Add((server, Canonical(lobby), claim));
         }
         return new PlayerIdentity(Secret, session, [.. others.Skip(others.Count - MaxClaims)], delivered);
+    }
+
+    /// <summary>Windows can fail to replace a file after it has removed the old one. A draft that is cut short is that of a first save.</summary>
+    private static PlayerIdentity? LoadDraft(string path)
+    {
+        try
+        {
+            return File.Exists(path) ? Import(File.ReadAllText(path)) : null;
+        }
+        catch (FormatException)
+        {
+            return null;
+        }
     }
 
     /// <summary>Undoes a copy through a web page. Beside a plain space, a no-break one may be part of a lobby's code, and stays.</summary>

@@ -40,6 +40,8 @@ internal static class IdentityTests
         Ira.Save(path);
         Check.Equal(Ira.Export(), PlayerIdentity.Load(path).Export());
         Check.Same([path], Directory.GetFiles(folder));
+        File.Move(path, path + ".partial");
+        Check.Equal(Ira.Export(), PlayerIdentity.Load(path).Export(), "what a replacement that failed halfway leaves");
         File.WriteAllText(path, "");
         Check.Throws<FormatException>(() => PlayerIdentity.Load(path));
         Directory.Delete(folder, recursive: true);

@@ -78,6 +78,7 @@ func (b *Battle) act(m *Member, action *wire.Action) {
 		made.struck = a.swing.struck[:0]
 		a.swing = swing{true, made}
 	case wire.Release:
+		made.at = b.bounded(motion.Tick(action.Tick)) // a release that was held up must not shorten the flight
 		b.recordShot(m, &shot{number: action.Shot, shooter: a, from: motion.Point(shown.At.Position).Metres(), attack: made})
 	}
 	if !a.alive { // the attack counts, but viewers have no agent left to animate

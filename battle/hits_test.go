@@ -208,3 +208,12 @@ func TestFloodWithinTheRulesIsShedFromItsSenderAlone(t *testing.T) {
 		t.Errorf("%d honest actions of %d relayed, and %d shed", honest, relayed, shed)
 	}
 }
+
+func TestOnesOwnVictimMayHaveGoneUnseenForLong(t *testing.T) {
+	a := newArena(t)
+	a.red.field(man(1, 0))
+	const comrade = 5
+	a.wait(9 * rate) // both have run 48 m, and their movement has not got through
+	a.red.say(&wire.Action{Tick: uint32(a.now), At: man(48, 0).At})
+	expect(a, "the verdict", a.red.hit(sword, comrade, 1), "")
+}

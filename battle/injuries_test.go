@@ -44,6 +44,15 @@ func TestMissiles(t *testing.T) {
 	}
 }
 
+func TestAnArrowKeepsItsTimeOfFlightWhenItsReleaseIsHeldUp(t *testing.T) {
+	a := newArena(t)
+	a.blue.field(man(300, 0))
+	released := a.now
+	a.wait(11 * rate)
+	a.red.say(&wire.Action{Kind: wire.Release, Weapon: 2, Shot: 1, Tick: uint32(released)})
+	expect(a, "the verdict", a.red.claim(wire.Hit{Kind: wire.Missile, Shot: 1, Victim: 5, Damage: 40}, 9*rate), "")
+}
+
 func TestSiegeEngine(t *testing.T) {
 	const catapult, gate = 7, 8
 	a := newArena(t)

@@ -109,7 +109,7 @@ func (b *Battle) handOver(a *agent) {
 			from.startStreaming(a)
 		}
 		a.formerOwners = slices.DeleteFunc(a.formerOwners, func(o formerOwner) bool { return o.client == from.info.ID })
-		a.formerOwners = append(a.formerOwners, formerOwner{from.info.ID, b.now})
+		a.formerOwners = append(a.formerOwners, formerOwner{from.info.ID, from.stay, b.now})
 	}
 	a.owner = to
 	a.handedOverAt = b.now
@@ -127,7 +127,25 @@ func (b *Battle) handOver(a *agent) {
 
 type formerOwner struct {
 	client wire.ClientID
+	stay   int
 	until  motion.Tick
+}
+
+// mayRetrace reports whether an owner may put an agent back where it has lately been. One that has had
+// the agent before, on the same link, may still be hearing of each handover in turn, and begins each where it is told.
+func (b *Battle) mayRetrace(a *agent, to motion.Point) bool {
+	hadIt := func(former formerOwner) bool {
+		return former.stay == a.owner.stay && b.now.Since(former.until) <= b.ticks(stalestPicture)
+	}
+	if !slices.ContainsFunc(a.formerOwners, hadIt) {
+		return false
+	}
+	for past := range a.history.backward() {
+		if past.position.Metres().Distance(to.Metres()) <= b.rules.ShiftM {
+			return true
+		}
+	}
+	return false
 }
 
 func (a *agent) wasOwnedBy(m *Member) bool {

@@ -265,3 +265,34 @@ func TestDeathInAnUnansweredWaveIsToldAsItWas(t *testing.T) {
 	a.red.resume()
 	expect(a, "the fate", take[*wire.Removed](a.red)[0].Fate, wire.Killed)
 }
+
+func TestACaretakerThatHearsLateOfTwoSpellsMayBeginEachWhereItWasTold(t *testing.T) {
+	a := newArena(t)
+	green := a.seat(3, wire.Attackers)
+	green.field(man(-30, 0))
+	const swordToGreen = 1
+	a.wait(1)
+	a.drop(a.red)
+	a.wait(1)
+	a.red.resume(sword, horse, foe)
+	a.red.drive(sword, 4*rate, 0.3, 0)
+	a.drop(a.red)
+	correctionAt := func(x, y float64) wire.Reason {
+		a.wait(1)
+		green.moveTo(swordToGreen, x, y)
+		return firstCorrection(green)
+	}
+	expect(a, "where the first spell began", correctionAt(0, 0), "")
+	expect(a, "where the second began", correctionAt(36, 0), "")
+	expect(a, "where he has never been", correctionAt(0, 36), wire.ReasonTooFast)
+}
+
+func TestAPlayerWhoComesBackMayNotRetraceHisTroopsSteps(t *testing.T) {
+	a := newArena(t)
+	a.red.drive(sword, 4*rate, 0.3, 0)
+	a.drop(a.red)
+	a.red.resume(sword, horse, foe)
+	a.wait(2)
+	a.red.moveTo(sword, 0, 0)
+	expect(a, "the correction", firstCorrection(a.red), wire.ReasonTooFast)
+}

@@ -63,8 +63,9 @@ func (b *Battle) distanceTo(t target, from motion.Vec3, s sight, enoughM float64
 		return from.Distance(motion.Point(t.object.Position).Metres()), float64(t.object.RadiusM) + b.rules.ShiftM
 	}
 	if a.owner == s.member { // a game sees its own agents as they are
-		to := b.standpointOf(a, s.at)
-		distanceM, slackM = from.Distance(to.position), to.slackM
+		body := a.bodyAt(s.at)
+		position, unseenTicks := body.whereabouts(s.at)
+		distanceM, slackM = from.Distance(position), b.speedPerTick(body)*float64(unseenTicks+1)
 	} else {
 		distanceM, slackM = b.distanceShown(a.bodyAt(b.seenAt(s)), from, s, 0)
 	}

@@ -209,6 +209,9 @@ func (s *seat) see(p *puppet) seen {
 		return seen{}
 	}
 	a, alive := s.battle.Agent(p.index)
+	if alive { // the client lists no party that is gone, though it may yet have to hear of its agents' removal
+		p.party.ID, p.party.Gone = a.Party, true
+	}
 	for _, party := range s.battle.Parties() {
 		if alive && party.ID == a.Party {
 			p.party = party

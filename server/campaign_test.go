@@ -22,7 +22,7 @@ func (g *game) listen(span time.Duration) *game {
 
 func TestATradeReachesBothOnceThroughABreakOrACrash(t *testing.T) {
 	config := Config{DataDir: t.TempDir()}
-	inWorld(t, config, func(w *world) {
+	onRig(t, config, func(w *rig) {
 		ctx, a, b := w.Context(), w.dial(), w.dial()
 		_, err := a.Approach(ctx, b.ID(), "", "")
 		testkit.Must(w, err)
@@ -52,7 +52,7 @@ func TestATradeReachesBothOnceThroughABreakOrACrash(t *testing.T) {
 
 func TestLobbyOwnerAndSubscriptionsOutlastARestart(t *testing.T) {
 	config := Config{DataDir: t.TempDir()}
-	inWorld(t, config, func(w *world) {
+	onRig(t, config, func(w *rig) {
 		ctx, a, b, leaver := w.Context(), w.dial(), w.dial(), w.dial()
 		for _, g := range w.games {
 			_, err := g.Announce(ctx, "Oak", "")
@@ -81,7 +81,7 @@ func TestLobbyOwnerAndSubscriptionsOutlastARestart(t *testing.T) {
 }
 
 func TestTheSecretAloneBringsAPlayerBack(t *testing.T) {
-	inWorld(t, Config{}, func(w *world) {
+	onRig(t, Config{}, func(w *rig) {
 		a, b := w.duel()
 		again, err := w.dialFrom(2000, client.Options{Secret: a.Secret()})
 		testkit.Must(w, err)
@@ -92,7 +92,7 @@ func TestTheSecretAloneBringsAPlayerBack(t *testing.T) {
 }
 
 func TestAJoinerWaitsForTheOpenerOrGivesUp(t *testing.T) {
-	inWorld(t, Config{}, func(w *world) {
+	onRig(t, Config{}, func(w *rig) {
 		ctx, opener, joiner := w.Context(), w.dial(), w.dial()
 		opened, err := opener.OpenEncounter(ctx, client.Meeting{Lords: []string{"looters"}})
 		testkit.Must(w, err)
@@ -111,7 +111,7 @@ func TestAJoinerWaitsForTheOpenerOrGivesUp(t *testing.T) {
 }
 
 func TestAnAttackedPlayerWhoForfeitsLoses(t *testing.T) {
-	inWorld(t, Config{}, func(w *world) {
+	onRig(t, Config{}, func(w *rig) {
 		ctx, a, b := w.Context(), w.dial(), w.dial()
 		_, err := a.Approach(ctx, b.ID(), "Sargot", "")
 		testkit.Must(w, err)
@@ -126,7 +126,7 @@ func TestAnAttackedPlayerWhoForfeitsLoses(t *testing.T) {
 }
 
 func TestLobbyMessagesKeepTheirOrderOnALossyLink(t *testing.T) {
-	inWorld(t, Config{}, func(w *world) {
+	onRig(t, Config{}, func(w *rig) {
 		w.link.Loss = 0.15
 		a, b := w.dial(), w.dial()
 		for i := range byte(100) {
@@ -150,7 +150,7 @@ func TestLobbyMessagesKeepTheirOrderOnALossyLink(t *testing.T) {
 }
 
 func TestASessionWithoutItsSecretGoesOnAsANewPlayer(t *testing.T) {
-	inWorld(t, Config{Grace: 10 * time.Second}, func(w *world) {
+	onRig(t, Config{Grace: 10 * time.Second}, func(w *rig) {
 		a := w.dial()
 		again, err := w.dialFrom(2000, client.Options{Session: a.Session()})
 		testkit.Must(w, err)
@@ -163,7 +163,7 @@ func TestASessionWithoutItsSecretGoesOnAsANewPlayer(t *testing.T) {
 }
 
 func TestARestartedGameMayNameAnotherLobby(t *testing.T) {
-	inWorld(t, Config{}, func(w *world) {
+	onRig(t, Config{}, func(w *rig) {
 		a := w.dial()
 		_, err := a.Announce(w.Context(), "oak", "")
 		testkit.Must(w, err)
@@ -175,7 +175,7 @@ func TestARestartedGameMayNameAnotherLobby(t *testing.T) {
 }
 
 func TestWhatIsSentBeforeAGoodbyeArrives(t *testing.T) {
-	inWorld(t, Config{}, func(w *world) {
+	onRig(t, Config{}, func(w *rig) {
 		w.link = netsim.Link{}
 		a, b := w.dial(), w.dial()
 		for range 300 {
@@ -187,7 +187,7 @@ func TestWhatIsSentBeforeAGoodbyeArrives(t *testing.T) {
 }
 
 func TestMessagesDoNotFollowAPlayerToAnotherLobby(t *testing.T) {
-	inWorld(t, Config{}, func(w *world) {
+	onRig(t, Config{}, func(w *rig) {
 		a, b := w.dial(), w.dial()
 		for range 6 {
 			testkit.Must(w, b.Send(client.Message{Channel: "c", Payload: make([]byte, 16000)}))
@@ -201,7 +201,7 @@ func TestMessagesDoNotFollowAPlayerToAnotherLobby(t *testing.T) {
 }
 
 func TestLobbyMessagesOutlastTheReceiversBreak(t *testing.T) {
-	inWorld(t, Config{}, func(w *world) {
+	onRig(t, Config{}, func(w *rig) {
 		a, b := w.dial(), w.dial()
 		a.cut()
 		for range 8 {

@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"github.com/battlesync/battlesync/internal/span"
-	"github.com/battlesync/battlesync/server/internal/cluster"
+	"github.com/battlesync/battlesync/server/internal/cluster/bus"
 )
 
 // Role is a server's part in a cluster.
@@ -63,8 +63,8 @@ func (c *ClusterConfig) check() error {
 
 var hostForm = regexp.MustCompile(`^[\w.:-]{1,253}$`)
 
-func (c *ClusterConfig) access() cluster.Access {
-	return cluster.Access{URL: c.NATS, CredentialsFile: c.CredentialsFile, NKeyFile: c.NKeyFile, CAFile: c.CAFile, CertificateFile: c.CertificateFile, KeyFile: c.KeyFile}
+func (c *ClusterConfig) access() bus.Access {
+	return bus.Access{URL: c.NATS, CredentialsFile: c.CredentialsFile, NKeyFile: c.NKeyFile, CAFile: c.CAFile, CertificateFile: c.CertificateFile, KeyFile: c.KeyFile}
 }
 
 // advertiseSocket fills in a battle node's default.
@@ -73,19 +73,4 @@ func (c *ClusterConfig) advertiseSocket(local net.Addr) error {
 		c.Advertise = cmp.Or(c.Advertise, local.String())
 	}
 	return c.check()
-}
-
-// settingsFor is what a battle node is told of this lobby's settings.
-func (s *Server) settingsFor(sceneKey string) *cluster.Settings {
-	c := &s.config
-	return &cluster.Settings{
-		TickRateHz: c.TickRateHz, BudgetKbps: c.BudgetKbps, Timeout: c.Timeout, Grace: c.Grace, LoadLimit: c.LoadLimit,
-		Rules: *c.Rules, HostKeys: c.HostKeys, TicketKey: s.ticketOffice(sceneKey).key,
-	}
-}
-
-// with is the inverse of settingsFor.
-func (c Config) with(s *cluster.Settings) *Config {
-	c.TickRateHz, c.BudgetKbps, c.Timeout, c.Grace, c.LoadLimit, c.Rules, c.HostKeys = s.TickRateHz, s.BudgetKbps, s.Timeout, s.Grace, s.LoadLimit, &s.Rules, s.HostKeys
-	return &c
 }

@@ -9,15 +9,15 @@ import (
 
 	"github.com/battlesync/battlesync/battle"
 	"github.com/battlesync/battlesync/internal/span"
-	"github.com/battlesync/battlesync/internal/store"
 	"github.com/battlesync/battlesync/netcode"
-	"github.com/battlesync/battlesync/netcode/motion"
 	"github.com/battlesync/battlesync/netcode/wire"
+	"github.com/battlesync/battlesync/server/internal/admission"
+	"github.com/battlesync/battlesync/server/internal/scene"
 )
 
 // The defaults of a Config.
 const (
-	DefaultBudgetKbps = 1000
+	DefaultBudgetKbps = scene.DefaultBudgetKbps
 	DefaultTickRateHz = 30
 	DefaultMaxPlayers = 1024
 	DefaultGrace      = 120 * time.Second
@@ -31,10 +31,22 @@ const (
 )
 
 // NoBudget is the BudgetKbps that sends every sample of every agent at the full rate.
-const NoBudget = -1
+const NoBudget = scene.NoBudget
 
 // NoBackups is the Backups that makes no daily one.
 const NoBackups = -1
+
+// Admission says who can join a server.
+type Admission = admission.Policy
+
+const (
+	// ByKey admits players from this machine, its local networks and its VPNs, and anybody who has the whole join string.
+	ByKey = admission.ByKey
+	// ByPassword admits whoever has the password, from anywhere.
+	ByPassword = admission.ByPassword
+	// Open admits anybody.
+	Open = admission.Open
+)
 
 // Config sets up a Server. Every zero value has a default.
 type Config struct {
@@ -79,18 +91,15 @@ type Config struct {
 	DatabaseQuotaMB int
 	Cluster         ClusterConfig
 	Log             zerolog.Logger
-
-	// For tests: where scenes' clocks start, a way to break one, a stand-in for the store, and a place for replays without one.
-	replayDir string
-	firstTick motion.Tick
-	onTick    func(wire.BattleID)
-	commit    func(store.Change) error
 }
 
-func (c *Config) tick() time.Duration { return time.Second / time.Duration(c.TickRateHz) }
-
-// budgetKbps is 0 for none.
-func (c *Config) budgetKbps() int { return max(c.BudgetKbps, 0) }
+func (c *Config) sceneSettings() *scene.Settings {
+	rules := battle.DefaultRules()
+	if c.Rules != nil {
+		rules = *c.Rules
+	}
+	return &scene.Settings{TickRateHz: c.TickRateHz, BudgetKbps: c.BudgetKbps, Timeout: c.Timeout, Grace: c.Grace, LoadLimit: c.LoadLimit, Rules: rules, HostKeys: c.HostKeys}
+}
 
 func (c Config) withDefaults() Config {
 	c.BudgetKbps = cmp.Or(c.BudgetKbps, DefaultBudgetKbps)
@@ -104,33 +113,24 @@ func (c Config) withDefaults() Config {
 	c.RecordQuotaMB = cmp.Or(c.RecordQuotaMB, DefaultRecordQuotaMB)
 	c.Backups = cmp.Or(c.Backups, DefaultBackups)
 	c.Cluster.DrainTime = cmp.Or(c.Cluster.DrainTime, DefaultDrainTime)
-	rules := battle.DefaultRules()
-	if c.Rules != nil {
-		rules = *c.Rules
-	}
-	c.Rules = &rules
+	c.Rules = &c.sceneSettings().Rules
 	return c
 }
 
 // Check returns an error that names the first setting that is out of range, as the serve command
 // calls it. It takes no zero for a default.
 func (c Config) Check() error {
-	if c.BudgetKbps == NoBudget {
-		c.BudgetKbps = DefaultBudgetKbps
-	}
 	if c.Backups == NoBackups {
 		c.Backups = 0
 	}
 	if c.Open && c.Password != "" {
 		return errors.New("--open admits anybody, and --password only those who know it; choose one")
 	}
-	err := cmp.Or(
+	return cmp.Or(
+		c.sceneSettings().Check(),
 		span.Check("--backups", float64(c.Backups), 0, 10_000),
-		span.Check("--budget-kbps", float64(c.BudgetKbps), 64, 1e6),
 		span.Check("--upload-kbps, unless it is 0,", float64(cmp.Or(c.UploadKbps, 128)), 128, 1e8),
-		span.Check("--tick-rate", float64(c.TickRateHz), 10, 60),
 		span.Check("--max-players", float64(c.MaxPlayers), 2, wire.MaxPlayers),
-		span.Check("--timeout, in seconds,", c.Timeout.Seconds(), netcode.MinTimeout.Seconds(), 3600),
 		span.Check("--dialog-timeout, in seconds,", c.DialogTimeout.Seconds(), 1, 86_400),
 		span.Check("--encounter-timeout, in seconds,", c.EncounterTimeout.Seconds(), 1, 86_400),
 		span.Check("--max-players-per-address", float64(c.MaxPlayersPerAddress), 0, wire.MaxPlayers),
@@ -139,11 +139,5 @@ func (c Config) Check() error {
 		span.Check("--max-scenes", float64(c.MaxScenes), 0, 1e6),
 		c.Cluster.check(),
 		span.Check("--record-quota-mb", float64(c.RecordQuotaMB), 1, 1e8),
-		span.Check("--grace, in seconds,", c.Grace.Seconds(), 1, 3600),
-		span.Check("--load-limit, in seconds,", c.LoadLimit.Seconds(), 1, 86_400),
 	)
-	if err == nil && c.Rules != nil {
-		err = c.Rules.Check()
-	}
-	return err
 }

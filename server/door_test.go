@@ -21,6 +21,8 @@ import (
 	"github.com/battlesync/battlesync/internal/testkit"
 	"github.com/battlesync/battlesync/netcode/netsim"
 	"github.com/battlesync/battlesync/netcode/wire"
+	"github.com/battlesync/battlesync/server/internal/lobby"
+	"github.com/battlesync/battlesync/server/internal/storage"
 )
 
 const (
@@ -29,8 +31,8 @@ const (
 )
 
 // onInternet has the server take the simulated network for a real one.
-func onInternet(t *testing.T, config Config, test func(w *world)) {
-	inWorld(t, config, func(w *world) {
+func onInternet(t *testing.T, config Config, test func(w *rig)) {
+	onRig(t, config, func(w *rig) {
 		w.stop()
 		w.isPublic = true
 		w.serve(config)
@@ -38,7 +40,7 @@ func onInternet(t *testing.T, config Config, test func(w *world)) {
 	})
 }
 
-func (w *world) knock(from, join string, options client.Options) (*game, error) {
+func (w *rig) knock(from, join string, options client.Options) (*game, error) {
 	g := &game{socket: netsim.Shape(w.network.Listen(netip.AddrPortFrom(netip.MustParseAddr(from), uint16(1000+len(w.games)))), w.link, 1)}
 	options.Socket = g.socket
 	player, err := client.Dial(w.Context(), join, options)
@@ -49,14 +51,14 @@ func (w *world) knock(from, join string, options client.Options) (*game, error) 
 	return g, err
 }
 
-func (w *world) expectAdmitted(from, join string) *game {
+func (w *rig) expectAdmitted(from, join string) *game {
 	w.Helper()
 	g, err := w.knock(from, join, client.Options{})
 	testkit.Must(w, err)
 	return g
 }
 
-func (w *world) expectTurnedAway(join, advice string) {
+func (w *rig) expectTurnedAway(join, advice string) {
 	w.Helper()
 	_, err := w.knock(stranger, join, client.Options{})
 	expectRefusal(w, err, wire.ReasonNotInvited)
@@ -69,7 +71,7 @@ func TestAStrangerNeedsTheKeyWhichLeavesNoTrace(t *testing.T) {
 	var log, sent lockedBuffer
 	config := Config{DataDir: t.TempDir(), Record: true, Log: zerolog.New(&log)}
 	var key string
-	onInternet(t, config, func(w *world) {
+	onInternet(t, config, func(w *rig) {
 		w.network.Tap(func(payload []byte, _, _ netip.AddrPort) { _, _ = sent.Write(payload) })
 		join := w.server.JoinString(serverAddress.String())
 		keyless, secret, _ := strings.Cut(join, "-")
@@ -95,13 +97,13 @@ func TestAStrangerNeedsTheKeyWhichLeavesNoTrace(t *testing.T) {
 
 func TestARenewedKeyShutsOutOldJoinStringsAndNobodyWhoIsThere(t *testing.T) {
 	config := Config{DataDir: t.TempDir()}
-	onInternet(t, config, func(w *world) {
+	onInternet(t, config, func(w *rig) {
 		for _, renew := range []func(){
 			func() { call[any](w, "POST", "/api/admission-key", "", http.StatusOK) },
 			func() {
 				_, err := datadir.RenewAdmissionKey(config.DataDir)
 				testkit.Must(w, err)
-				time.Sleep(keyFileInterval + time.Millisecond)
+				time.Sleep(storage.KeyFileInterval + time.Millisecond)
 			},
 		} {
 			old := w.server.JoinString(serverAddress.String())
@@ -122,7 +124,7 @@ func TestARenewedKeyShutsOutOldJoinStringsAndNobodyWhoIsThere(t *testing.T) {
 
 func TestAnOpenServerOrAPasswordNeedsNoKey(t *testing.T) {
 	for _, config := range []Config{{Open: true}, {Password: "oak"}} {
-		onInternet(t, config, func(w *world) {
+		onInternet(t, config, func(w *rig) {
 			expect(w, "the join string", w.server.JoinString("here"), "here#"+w.server.Fingerprint())
 			_, err := w.knock(stranger, serverAddress.String(), client.Options{Password: config.Password})
 			testkit.Must(w, err)
@@ -133,25 +135,16 @@ func TestAnOpenServerOrAPasswordNeedsNoKey(t *testing.T) {
 	}
 }
 
-func (w *world) inLobby(errand func(*lobby)) {
-	done := make(chan struct{})
-	w.server.errands <- func(l *lobby) {
-		defer close(done)
-		errand(l)
-	}
-	<-done
-}
-
 func TestAPanicInTheLobbyFailsOneRequest(t *testing.T) {
-	inWorld(t, Config{}, func(w *world) {
+	onRig(t, Config{}, func(w *rig) {
 		a, b := w.duel()
 		visitor := w.dial()
-		w.inLobby(func(l *lobby) { l.campaign.WhyFull = func(bool) string { panic("a fault") } })
+		w.inLobby(func(l *lobby.Lobby) { l.Campaign.WhyFull = func(bool) string { panic("a fault") } })
 		_, err := visitor.Visit(w.Context(), "Charas", "Tavern")
 		expectRefusal(w, err, wire.ReasonServerError)
 		call[any](w, "POST", "/api/battles", `{"attackers": [3]}`, http.StatusInternalServerError)
 
-		w.inLobby(func(l *lobby) { l.bans = nil })
+		w.inLobby(func(l *lobby.Lobby) { l.Door = nil })
 		impatient, cancel := context.WithTimeout(w.Context(), 5*time.Second)
 		defer cancel()
 		_, err = client.Dial(impatient, serverAddress.String(), client.Options{Socket: w.network.Listen(netip.MustParseAddrPort("192.0.2.3:1"))})
@@ -170,14 +163,14 @@ func TestACopyOfTheDirectoryBringsBackNoRevokedKeyAndALostKeyFileIsWrittenAgain(
 		t.Skip("an open file cannot be deleted here")
 	}
 	config, copied := Config{DataDir: filepath.Join(t.TempDir(), "data")}, filepath.Join(t.TempDir(), "copy")
-	onInternet(t, config, func(w *world) {
+	onInternet(t, config, func(w *rig) {
 		synctest.Wait()
 		revoked := w.server.JoinString(serverAddress.String())
 		testkit.Must(w, os.CopyFS(copied, os.DirFS(config.DataDir)))
 		call[any](w, "POST", "/api/admission-key", "", http.StatusOK)
 		renewed := w.server.JoinString(serverAddress.String())
 		testkit.Must(w, errors.Join(os.RemoveAll(config.DataDir), os.Rename(copied, config.DataDir)))
-		time.Sleep(2 * keyFileInterval)
+		time.Sleep(2 * storage.KeyFileInterval)
 		w.expectTurnedAway(revoked, "renewed")
 		w.expectAdmitted(stranger, renewed).Close()
 

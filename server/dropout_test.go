@@ -14,7 +14,7 @@ import (
 )
 
 // expectAgreement holds games' agents against each other, by tag.
-func expectAgreement(w *world, agents int, games ...*game) {
+func expectAgreement(w *rig, agents int, games ...*game) {
 	w.Helper()
 	var first map[uint32]client.Agent
 	for _, g := range games {
@@ -38,7 +38,7 @@ func expectAgreement(w *world, agents int, games ...*game) {
 }
 
 func TestLinkDeadFor45Seconds(t *testing.T) {
-	inWorld(t, Config{}, func(w *world) {
+	onRig(t, Config{}, func(w *rig) {
 		a, b := w.duel()
 		ally := w.join(a.battle.ID(), client.Attackers, army(1, 50))
 		w.play(2 * time.Second)
@@ -82,7 +82,7 @@ func TestLinkDeadFor45Seconds(t *testing.T) {
 }
 
 // lose drops one of a game's two connections: the one with the most traffic, or the least.
-func (w *world) lose(g *game, busiest bool) {
+func (w *rig) lose(g *game, busiest bool) {
 	var mu sync.Mutex
 	sizes, address := map[[4]byte]int{}, g.socket.LocalAddr().String()
 	w.network.Tap(func(payload []byte, from, _ netip.AddrPort) {
@@ -105,7 +105,7 @@ func (w *world) lose(g *game, busiest bool) {
 
 func TestOneLostConnectionIsReopenedUnnoticed(t *testing.T) {
 	for _, scene := range []bool{true, false} {
-		inWorld(t, Config{}, func(w *world) {
+		onRig(t, Config{}, func(w *rig) {
 			a, b := w.duel()
 			w.join(a.battle.ID(), client.Attackers, army(1, 50))
 			var pose client.Pose
@@ -122,7 +122,7 @@ func TestOneLostConnectionIsReopenedUnnoticed(t *testing.T) {
 	}
 }
 
-func (w *world) restart(old *game) *game {
+func (w *rig) restart(old *game) *game {
 	w.Helper()
 	g, err := w.dialFrom(uint16(2000+len(w.games)), client.Options{Session: old.Session()})
 	testkit.Must(w, err)
@@ -134,7 +134,7 @@ func (w *world) restart(old *game) *game {
 }
 
 func TestRestartedGameWinsOverItsOldConnection(t *testing.T) {
-	inWorld(t, Config{}, func(w *world) {
+	onRig(t, Config{}, func(w *rig) {
 		old, b := w.duel()
 		b.strike(w, 0, 6, 30)
 		reborn := w.restart(old)
@@ -156,7 +156,7 @@ func TestRestartedGameWinsOverItsOldConnection(t *testing.T) {
 }
 
 func TestGoodbyeErasesTheSession(t *testing.T) {
-	inWorld(t, Config{}, func(w *world) {
+	onRig(t, Config{}, func(w *rig) {
 		old := w.dial()
 		old.Close()
 		for _, session := range []string{old.Session(), "nonsense", w.server.Fingerprint() + ":00"} {
@@ -169,7 +169,7 @@ func TestGoodbyeErasesTheSession(t *testing.T) {
 }
 
 func TestHostVanishesAsSomebodyJoins(t *testing.T) {
-	inWorld(t, Config{}, func(w *world) {
+	onRig(t, Config{}, func(w *rig) {
 		host, b := w.duel()
 		_, err := host.battle.FieldLord("lord", client.Attackers, army(2, 30))
 		testkit.Must(w, err)
@@ -184,7 +184,7 @@ func TestHostVanishesAsSomebodyJoins(t *testing.T) {
 }
 
 func TestFiveMinutesOfLoading(t *testing.T) {
-	inWorld(t, Config{}, func(w *world) {
+	onRig(t, Config{}, func(w *rig) {
 		a, slow := w.dial(), w.dial()
 		w.meet(a, slow, "")
 		a.enter(w, army(3, 100))
@@ -199,7 +199,7 @@ func TestFiveMinutesOfLoading(t *testing.T) {
 }
 
 func TestEndlessLoadingLosesTheSeat(t *testing.T) {
-	inWorld(t, Config{LoadLimit: time.Minute}, func(w *world) {
+	onRig(t, Config{LoadLimit: time.Minute}, func(w *rig) {
 		a, stuck := w.dial(), w.dial()
 		w.meet(a, stuck, "")
 		a.enter(w, army(3, 100))
@@ -210,7 +210,7 @@ func TestEndlessLoadingLosesTheSeat(t *testing.T) {
 }
 
 func TestRetriedHandshakeKeepsTheSeat(t *testing.T) {
-	inWorld(t, Config{}, func(w *world) {
+	onRig(t, Config{}, func(w *rig) {
 		a, _ := w.duel()
 		g := w.dial()
 		time.AfterFunc(6*slowLink.Delay+time.Millisecond, func() { g.socket.SetLinks(slowLink, deadLink) }) // as its hello sets out
@@ -226,7 +226,7 @@ func TestRetriedHandshakeKeepsTheSeat(t *testing.T) {
 
 func TestWhoeverWasAwayGetsTheResultOnce(t *testing.T) {
 	for _, restarts := range []bool{false, true} {
-		inWorld(t, Config{}, func(w *world) {
+		onRig(t, Config{}, func(w *rig) {
 			a, b := w.duel()
 			a.cut()
 			w.play(10 * time.Second)
@@ -249,7 +249,7 @@ func TestWhoeverWasAwayGetsTheResultOnce(t *testing.T) {
 
 func TestServerRestartsInMidBattle(t *testing.T) {
 	config := Config{DataDir: t.TempDir()}
-	inWorld(t, config, func(w *world) {
+	onRig(t, config, func(w *rig) {
 		a, _ := w.duel()
 		a.Poll()
 		testkit.Must(w, w.socket.Close()) // killed: it says nothing more
@@ -262,7 +262,7 @@ func TestServerRestartsInMidBattle(t *testing.T) {
 }
 
 func TestLeavingWhileReconnecting(t *testing.T) {
-	inWorld(t, Config{}, func(w *world) {
+	onRig(t, Config{}, func(w *rig) {
 		a, b := w.duel()
 		a.onTick = func() { testkit.Must(w, a.battle.FocusOn(0)) }
 		w.lose(a, true)
@@ -278,7 +278,7 @@ func TestLeavingWhileReconnecting(t *testing.T) {
 }
 
 func TestAStanceFromAnEarlierSpellDoesNotSplitTheViewers(t *testing.T) {
-	inWorld(t, Config{}, func(w *world) {
+	onRig(t, Config{}, func(w *rig) {
 		a, b := w.duel()
 		id := a.battle.ID()
 		ally := w.join(id, client.Attackers, army(1, 50))

@@ -6,7 +6,6 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"net/url"
-
 	"strings"
 	"testing"
 	"time"
@@ -16,6 +15,7 @@ import (
 	"github.com/battlesync/battlesync/internal/testkit"
 	"github.com/battlesync/battlesync/netcode"
 	"github.com/battlesync/battlesync/netcode/wire"
+	"github.com/battlesync/battlesync/server/internal/status"
 )
 
 // faultLog fails a test for any line. A battle that panics is only logged.
@@ -27,8 +27,8 @@ func (l faultLog) Write(line []byte) (int, error) {
 }
 
 // inSoundWorld fails if the server logs an error, or makes a message that it cannot send.
-func inSoundWorld(t *testing.T, test func(w *world)) {
-	inWorld(t, Config{Log: zerolog.New(faultLog{t}).Level(zerolog.ErrorLevel)}, func(w *world) {
+func inSoundWorld(t *testing.T, test func(w *rig)) {
+	onRig(t, Config{Log: zerolog.New(faultLog{t}).Level(zerolog.ErrorLevel)}, func(w *rig) {
 		w.link.Delay = 0
 		test(w)
 		expect(w, "unsendable messages", w.server.Stats().Drops["unsendable_message"], 0)
@@ -100,7 +100,7 @@ func FuzzConnections(f *testing.F) {
 		f.Add([]byte(testkit.Script{}.Then(stepCommand, []byte("SETBATTLEDATA UnitLimits knight=1")...).Then(stepBytes, 0x91, 41)), seed<<8|120)
 	}
 	f.Fuzz(func(t *testing.T, script []byte, seed uint64) {
-		inSoundWorld(t, func(w *world) {
+		inSoundWorld(t, func(w *rig) {
 			b, foe := newDuellists(w)
 			for kind, body := range testkit.Script(script).Improvise(seed).Steps {
 				fill := &testkit.Filler{Data: body, Words: words}
@@ -133,7 +133,7 @@ func FuzzConnections(f *testing.F) {
 var babblerIdentity = []byte("babbler")
 
 // newDuellists starts a battle whose host is a babbler.
-func newDuellists(w *world) (*babbler, *game) {
+func newDuellists(w *rig) (*babbler, *game) {
 	b, foe := &babbler{rogue: newRogue(w)}, w.dial()
 	conn, data, err := b.endpoint.Dial(w.Context(), serverAddress, "", func(*netcode.Conn) ([]byte, error) {
 		return wire.Marshal(&wire.Hello{Version: wire.Version, Identity: babblerIdentity})
@@ -177,11 +177,11 @@ func FuzzAPI(f *testing.F) {
 		if _, err := url.ParseRequestURI("/api/" + target); err != nil {
 			return
 		}
-		inSoundWorld(t, func(w *world) {
+		inSoundWorld(t, func(w *rig) {
 			a, b, idle := w.dial(), w.dial(), w.dial()
 			w.meet(a, b, "Sargot")
 			var key string
-			for _, s := range get[status](w, "/api/status").Scenes {
+			for _, s := range get[status.Status](w, "/api/status").Scenes {
 				key = s.Key
 			}
 			names := strings.NewReplacer("KEY", key, "PLAYER", string(idle.PlayerID()))
@@ -195,7 +195,7 @@ func FuzzAPI(f *testing.F) {
 				w.Errorf("got %d %s", response.Code, response.Body)
 			}
 			w.play(5 * frameTime)
-			get[status](w, "/api/status")
+			get[status.Status](w, "/api/status")
 		})
 	})
 }

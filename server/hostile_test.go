@@ -14,15 +14,16 @@ import (
 	"github.com/battlesync/battlesync/internal/testkit"
 	"github.com/battlesync/battlesync/netcode"
 	"github.com/battlesync/battlesync/netcode/wire"
+	"github.com/battlesync/battlesync/server/internal/admission"
 )
 
 // rogue speaks the protocol by hand.
 type rogue struct {
-	*world
+	*rig
 	endpoint *netcode.Endpoint
 }
 
-func newRogue(w *world) rogue {
+func newRogue(w *rig) rogue {
 	endpoint := netcode.NewEndpoint(w.network.Listen(netip.MustParseAddrPort("192.0.2.66:1")), netcode.Config{})
 	w.Cleanup(endpoint.Close)
 	return rogue{w, endpoint}
@@ -65,7 +66,7 @@ func (r rogue) ticketTo(battle wire.BattleID) (lobby *netcode.Conn, hello *wire.
 }
 
 func TestHelloOfAnotherVersion(t *testing.T) {
-	inWorld(t, Config{}, func(w *world) {
+	onRig(t, Config{}, func(w *rig) {
 		r := newRogue(w)
 		for hello, want := range map[wire.Message]wire.Reason{
 			&wire.Hello{OldestVersion: 1, Version: 1}:                                 wire.ReasonWrongVersion,
@@ -80,7 +81,7 @@ func TestHelloOfAnotherVersion(t *testing.T) {
 }
 
 func TestTicketsCannotBeForgedOrKept(t *testing.T) {
-	inWorld(t, Config{}, func(w *world) {
+	onRig(t, Config{}, func(w *rig) {
 		a, _ := w.duel()
 		r := newRogue(w)
 		_, hello := r.ticketTo(a.battle.ID())
@@ -94,7 +95,7 @@ func TestTicketsCannotBeForgedOrKept(t *testing.T) {
 		scene, _ := r.hello(hello)
 		expect(w, "what a retry is told", len(r.send(scene)), 4) // with the stage
 		lobby, hello := r.ticketTo(a.battle.ID())
-		for range seatTimeout/time.Second + 1 {
+		for range admission.TicketLifetime/time.Second + 1 {
 			r.send(lobby)
 		}
 		_, reason = r.hello(hello)
@@ -117,7 +118,7 @@ func (c *lineCounter) Write(line []byte) (int, error) {
 
 func TestNonsenseIsCountedAndHarmsNobodyElse(t *testing.T) {
 	var log lineCounter
-	inWorld(t, Config{Log: zerolog.New(&log)}, func(w *world) {
+	onRig(t, Config{Log: zerolog.New(&log)}, func(w *rig) {
 		a, b := w.duel()
 		r := newRogue(w)
 		lobby, hello := r.ticketTo(a.battle.ID())

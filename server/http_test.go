@@ -16,6 +16,9 @@ import (
 	"github.com/battlesync/battlesync/internal/store"
 	"github.com/battlesync/battlesync/internal/testkit"
 	"github.com/battlesync/battlesync/netcode/netsim"
+	"github.com/battlesync/battlesync/server/internal/admission"
+	"github.com/battlesync/battlesync/server/internal/stats"
+	"github.com/battlesync/battlesync/server/internal/status"
 )
 
 const testToken = "a-token-for-tests"
@@ -27,7 +30,7 @@ func localRequest(method, path, body string) *http.Request {
 }
 
 // call expects a status, and returns the answer.
-func call[T any](w *world, method, path, body string, status int) (answer T) {
+func call[T any](w *rig, method, path, body string, status int) (answer T) {
 	w.Helper()
 	response := httptest.NewRecorder()
 	w.handler.ServeHTTP(response, localRequest(method, path, body))
@@ -40,17 +43,17 @@ func call[T any](w *world, method, path, body string, status int) (answer T) {
 	return answer
 }
 
-func get[T any](w *world, path string) T {
+func get[T any](w *rig, path string) T {
 	w.Helper()
 	return call[T](w, "GET", path, "", http.StatusOK)
 }
 
-func (w *world) order(method, path, body string) {
+func (w *rig) order(method, path, body string) {
 	w.Helper()
 	call[any](w, method, path, body, http.StatusNoContent)
 }
 
-func nextOf[T client.Event](w *world, g *game) T {
+func nextOf[T client.Event](w *rig, g *game) T {
 	w.Helper()
 	for {
 		event, err := g.Next(w.Context())
@@ -64,7 +67,7 @@ func nextOf[T client.Event](w *world, g *game) T {
 func TestCampaignServerMakesABattleAndFetchesItsResult(t *testing.T) {
 	for name, config := range map[string]Config{"with a store": {DataDir: t.TempDir()}, "without": {}} {
 		t.Run(name, func(t *testing.T) {
-			inWorld(t, config, func(w *world) {
+			onRig(t, config, func(w *rig) {
 				a, b := w.dial(), w.dial()
 				created := call[struct {
 					ID  client.BattleID
@@ -95,7 +98,7 @@ func TestCampaignServerMakesABattleAndFetchesItsResult(t *testing.T) {
 }
 
 func TestBadRequestsAreExplained(t *testing.T) {
-	inWorld(t, Config{}, func(w *world) {
+	onRig(t, Config{}, func(w *rig) {
 		w.duel()
 		free := w.dial()
 		_, err := w.dialFrom(2000, client.Options{Lobby: "elsewhere"})
@@ -136,12 +139,12 @@ func TestBadRequestsAreExplained(t *testing.T) {
 				t.Errorf("%s %.60s: got %+v, want %q in it", c.request, c.body, answer, c.detail)
 			}
 		}
-		expect(w, "scenes", len(get[status](w, "/api/status").Scenes), 1)
+		expect(w, "scenes", len(get[status.Status](w, "/api/status").Scenes), 1)
 	})
 }
 
 func TestStatusHistoryAndMetrics(t *testing.T) {
-	inWorld(t, Config{}, func(w *world) {
+	onRig(t, Config{}, func(w *rig) {
 		a, b := w.duel()
 		lossy := netsim.Link{Delay: 100 * time.Millisecond, Loss: 0.2}
 		b.socket.SetLinks(lossy, lossy)
@@ -156,21 +159,21 @@ func TestStatusHistoryAndMetrics(t *testing.T) {
 		a.strike(w, 1, 3, 5000)
 		w.play(2 * time.Second)
 
-		s := get[status](w, "/api/status")
+		s := get[status.Status](w, "/api/status")
 		expect(w, "the battle", fmt.Sprint(s.Scenes[0].Strength), "{fighting 8 3 5}")
 		expect(w, "its players", fmt.Sprint(s.Scenes[0].Players), "[1 2]")
-		expect(w, "the lobby", s.Lobbies[0], lobbyStatus{Privacy: "public", Owner: 1, Players: 2})
+		expect(w, "the lobby", s.Lobbies[0], status.Lobby{Privacy: "public", Owner: 1, Players: 2})
 		for i, wantLoss := range []float64{0, 0.2} {
 			if p := s.Players[i]; math.Abs(p.PingMs-200) > 10 || math.Abs(p.Loss-wantLoss) > 0.06 || p.DownKbps < 3 || p.DownKbps > 40 || p.UpKbps < 3 || p.UpKbps > 40 {
 				t.Errorf("over a link of 200 ms and a loss of %v, the status is %+v", wantLoss, p)
 			}
 		}
-		samples := get[struct{ Samples []sample }](w, "/api/history").Samples
+		samples := get[struct{ Samples []stats.Sample }](w, "/api/history").Samples
 		if now := samples[len(samples)-1]; len(samples) < 35 || now.Players != 2 || now.Agents != 8 || now.OutKbps < 6 || now.OutKbps > 80 || now.InKbps < 6 {
 			t.Errorf("the last of %d samples is %+v", len(samples), now)
 		}
-		expect(w, "samples since the last but two", len(get[struct{ Samples []sample }](w, "/api/history?since="+samples[len(samples)-3].At.Format(time.RFC3339Nano)).Samples), 2)
-		refused := get[struct{ Recent []refusalEntry }](w, "/api/refusals").Recent[0]
+		expect(w, "samples since the last but two", len(get[struct{ Samples []stats.Sample }](w, "/api/history?since="+samples[len(samples)-3].At.Format(time.RFC3339Nano)).Samples), 2)
+		refused := get[struct{ Recent []stats.Refusal }](w, "/api/refusals").Recent[0]
 		expect(w, "the refusal", fmt.Sprintln(refused.Name, refused.Reason, *refused.Agent, refused.Value, refused.Limit), "Player 1 over_damage 1 5000 100\n")
 
 		response := httptest.NewRecorder()
@@ -186,7 +189,7 @@ func TestStatusHistoryAndMetrics(t *testing.T) {
 }
 
 func TestKickFreesTheSeatAndLetsThePlayerBack(t *testing.T) {
-	inWorld(t, Config{}, func(w *world) {
+	onRig(t, Config{}, func(w *rig) {
 		a, b := w.duel()
 		w.order("POST", "/api/players/2/kick", `{"message": "be nice"}`)
 		w.play(2 * time.Second)
@@ -201,14 +204,14 @@ func TestKickFreesTheSeatAndLetsThePlayerBack(t *testing.T) {
 
 func TestBansOutlastARestart(t *testing.T) {
 	config := Config{DataDir: t.TempDir()}
-	inWorld(t, config, func(w *world) {
+	onRig(t, config, func(w *rig) {
 		cheat, neighbour := w.dial(), w.dial()
 		banning := fmt.Sprintf(`{"player": %q, "message": "flying"`, cheat.PlayerID())
-		expect(w, "the name", call[ban](w, "POST", "/api/bans", banning+"}", http.StatusCreated).Name, "Player 1")
+		expect(w, "the name", call[admission.Ban](w, "POST", "/api/bans", banning+"}", http.StatusCreated).Name, "Player 1")
 		expectRefusal(w, nextOf[client.Disconnected](w, cheat).Err, "banned")
 		disguised := w.dial()
 		banning = fmt.Sprintf(`{"player": %q, "by_address": true}`, disguised.PlayerID())
-		expect(w, "the address", call[ban](w, "POST", "/api/bans", banning, http.StatusCreated).Address, "192.0.2.2")
+		expect(w, "the address", call[admission.Ban](w, "POST", "/api/bans", banning, http.StatusCreated).Address, "192.0.2.2")
 
 		neighbour.cut()
 		time.Sleep(10 * time.Second)
@@ -226,12 +229,12 @@ func TestBansOutlastARestart(t *testing.T) {
 		testkit.Must(w, err)
 		_, err = w.dialFrom(2002, client.Options{Secret: cheat.Secret()})
 		expectRefusal(w, err, "banned")
-		expect(w, "the ban that is left", get[struct{ Bans []ban }](w, "/api/bans").Bans[0].Message, "flying")
+		expect(w, "the ban that is left", get[struct{ Bans []admission.Ban }](w, "/api/bans").Bans[0].Message, "flying")
 	})
 }
 
 func TestModeAppliesToRunningAndLaterBattles(t *testing.T) {
-	inWorld(t, Config{}, func(w *world) {
+	onRig(t, Config{}, func(w *rig) {
 		running, _ := w.duel()
 		w.order("PUT", "/api/mode", `{"mode": "observe"}`)
 		later, _ := w.duel()
@@ -247,7 +250,7 @@ func TestModeAppliesToRunningAndLaterBattles(t *testing.T) {
 }
 
 func TestHostEndsABattle(t *testing.T) {
-	inWorld(t, Config{}, func(w *world) {
+	onRig(t, Config{}, func(w *rig) {
 		a, b := w.duel()
 		w.order("POST", "/api/battles/1/end", `{"winner": "defenders"}`)
 		w.play(time.Second)
@@ -257,7 +260,7 @@ func TestHostEndsABattle(t *testing.T) {
 }
 
 func TestWhoMayUseTheAPI(t *testing.T) {
-	inWorld(t, Config{}, func(w *world) {
+	onRig(t, Config{}, func(w *rig) {
 		const remote, bearer = "192.0.2.9:1", "Authorization: Bearer " + testToken
 		for _, c := range []struct {
 			what, path, peer, host string

@@ -16,7 +16,7 @@ import (
 )
 
 func TestARequestPastTheFormatsLimitsIsRefused(t *testing.T) {
-	inWorld(t, Config{}, func(w *world) {
+	onRig(t, Config{}, func(w *rig) {
 		a, _ := w.duel()
 		r := newRogue(w)
 		lobby, hello := r.ticketTo(a.battle.ID())
@@ -57,7 +57,7 @@ func TestShortOfMemoryTheNewestGoFirstAndAllRecovers(t *testing.T) {
 		return ok && refusal.Reason == wire.ReasonServerFull && strings.Contains(refusal.Detail, "memory")
 	}
 	awaitTight := func(want bool) {
-		for s.memory.tight.Load() != want {
+		for s.runner.Memory.Tight.Load() != want {
 			runtime.GC()
 			time.Sleep(time.Millisecond)
 		}

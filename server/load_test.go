@@ -14,13 +14,14 @@ import (
 	"github.com/battlesync/battlesync/client"
 	"github.com/battlesync/battlesync/internal/testkit"
 	"github.com/battlesync/battlesync/netcode/netsim"
+	"github.com/battlesync/battlesync/server/internal/status"
 )
 
 func playing(animation int32) client.Stance {
 	return client.Stance{MainHand: 1, Channels: [2]client.Channel{1: {Animation: animation, Flags: uint64(animation) << 50}}}
 }
 
-func (g *game) stanceOf(w *world, tag uint32) client.Stance {
+func (g *game) stanceOf(w *rig, tag uint32) client.Stance {
 	agents := g.battle.Agents()
 	place := slices.IndexFunc(agents, func(a client.Agent) bool { return a.Tag == tag })
 	if place < 0 {
@@ -31,7 +32,7 @@ func (g *game) stanceOf(w *world, tag uint32) client.Stance {
 
 func TestStancesSpendNoneOfTheAllowanceForSwings(t *testing.T) {
 	const men, framesPerChange = 400, 5
-	inWorld(t, Config{}, func(w *world) {
+	onRig(t, Config{}, func(w *rig) {
 		a, b := w.dial(), w.dial()
 		w.meet(a, b, "Sargot")
 		a.enter(w, army(men, 0))
@@ -63,7 +64,7 @@ func TestStancesSpendNoneOfTheAllowanceForSwings(t *testing.T) {
 
 func TestAStanceIsPlayedAtTheViewsTimeWithItsProgress(t *testing.T) {
 	const duration = 2 * time.Second
-	inWorld(t, Config{}, func(w *world) {
+	onRig(t, Config{}, func(w *rig) {
 		a, b := w.duel()
 		var began time.Time
 		var running client.Stance
@@ -95,7 +96,7 @@ func TestAStanceIsPlayedAtTheViewsTimeWithItsProgress(t *testing.T) {
 }
 
 func TestStancesHoldThroughABreakAndItsHandovers(t *testing.T) {
-	inWorld(t, Config{}, func(w *world) {
+	onRig(t, Config{}, func(w *rig) {
 		a, b := w.duel()
 		ally := w.join(a.battle.ID(), client.Attackers, army(1, 300))
 		w.play(2 * time.Second)
@@ -122,7 +123,7 @@ func TestStancesHoldThroughABreakAndItsHandovers(t *testing.T) {
 }
 
 func TestAPlacedManIsNeverSeenOnHisWay(t *testing.T) {
-	inWorld(t, Config{}, func(w *world) {
+	onRig(t, Config{}, func(w *rig) {
 		a, b := w.dial(), w.dial()
 		w.meet(a, b, "Sargot")
 		testkit.Must(w, errors.Join(a.battle.Enter(army(1, 0)), b.battle.Enter(army(1, 1))))
@@ -148,7 +149,7 @@ func TestAPlacedManIsNeverSeenOnHisWay(t *testing.T) {
 func TestAStalledGamesHorseStandsWhereItStopped(t *testing.T) {
 	const metresPerS = 13
 	for _, keepsTime := range []bool{false, true} {
-		inWorld(t, Config{}, func(w *world) {
+		onRig(t, Config{}, func(w *rig) {
 			a, b := w.dial(), w.dial()
 			w.meet(a, b, "Sargot")
 			a.enter(w, client.Army{Agents: []client.Recruit{{Kind: client.Horse, Health: 200}, {Health: 100, Mounted: true}}})
@@ -186,7 +187,7 @@ func TestAStalledGamesHorseStandsWhereItStopped(t *testing.T) {
 
 func TestTheHostIsToldOfTheUploadThatWasFound(t *testing.T) {
 	var log bytes.Buffer
-	inWorld(t, Config{Log: zerolog.New(zerolog.SyncWriter(&log))}, func(w *world) {
+	onRig(t, Config{Log: zerolog.New(zerolog.SyncWriter(&log))}, func(w *rig) {
 		a, b := w.dial(), w.dial()
 		narrow := slowLink
 		narrow.Shared = &netsim.Bottleneck{RateKbps: 600, Queue: time.Second}
@@ -200,7 +201,7 @@ func TestTheHostIsToldOfTheUploadThatWasFound(t *testing.T) {
 			g.enter(w, roster)
 		}
 		w.play(20 * time.Second)
-		if kbps := get[status](w, "/api/status").FoundUploadKbps; kbps < 500 || kbps > 660 {
+		if kbps := get[status.Status](w, "/api/status").FoundUploadKbps; kbps < 500 || kbps > 660 {
 			w.Errorf("the status has %d kbit/s", kbps)
 		}
 	})

@@ -15,7 +15,7 @@ import (
 )
 
 func TestHelloIsRefusedAtOnceWithAReason(t *testing.T) {
-	inWorld(t, Config{Password: "sesame", MaxPlayers: 2}, func(w *world) {
+	onRig(t, Config{Password: "sesame", MaxPlayers: 2}, func(w *rig) {
 		refused := func(reason client.Reason, dial func() error) {
 			start := time.Now()
 			expectRefusal(w, dial(), reason)
@@ -36,7 +36,7 @@ func TestHelloIsRefusedAtOnceWithAReason(t *testing.T) {
 }
 
 func TestNewClientFromAKilledOnesPortIsAdmittedAtOnce(t *testing.T) {
-	inWorld(t, Config{}, func(w *world) {
+	onRig(t, Config{}, func(w *rig) {
 		killed := w.dial()
 		killed.socket.SetLinks(deadLink, deadLink)
 		start := time.Now()
@@ -58,7 +58,7 @@ func TestNewClientFromAKilledOnesPortIsAdmittedAtOnce(t *testing.T) {
 func TestAcceptedChallengeGivesBothTheBattle(t *testing.T) {
 	file := filepath.Join(t.TempDir(), "world.toml")
 	testkit.Must(t, os.WriteFile(file, []byte("locations.sargot.battlefields = ['hills']\nterrains.default = ['plain']"), 0o600))
-	inWorld(t, Config{WorldFile: file}, func(w *world) {
+	onRig(t, Config{WorldFile: file}, func(w *rig) {
 		a, b, c, d := w.dial(), w.dial(), w.dial(), w.dial()
 		w.meet(a, b, "Sargot")
 		w.meet(c, d, "Nowhere")
@@ -80,7 +80,7 @@ func TestAcceptedChallengeGivesBothTheBattle(t *testing.T) {
 }
 
 func TestEveryChallengeGetsAnAnswer(t *testing.T) {
-	inWorld(t, Config{}, func(w *world) {
+	onRig(t, Config{}, func(w *rig) {
 		ctx, a, b, c := w.Context(), w.dial(), w.dial(), w.dial()
 		expectRefusal(w, w.challenge(ctx, a, a, "")(), wire.ReasonNoSuchPlayer)
 		expectRefusal(w, w.challenge(ctx, a, b, "")(), wire.ReasonUnanswered)
@@ -116,7 +116,7 @@ func TestEveryChallengeGetsAnAnswer(t *testing.T) {
 func TestJoinRefusals(t *testing.T) {
 	config := Config{}.withDefaults()
 	config.Rules.MaxMembers = 3
-	inWorld(t, config, func(w *world) {
+	onRig(t, config, func(w *rig) {
 		a, _ := w.duel()
 		id, outsider := a.battle.ID(), w.dial()
 		join := func(g *game, id client.BattleID, side client.Side) error {
@@ -135,7 +135,7 @@ func TestJoinRefusals(t *testing.T) {
 }
 
 func TestOneAddressCannotFillTheServer(t *testing.T) {
-	inWorld(t, Config{MaxPlayersPerAddress: 2}, func(w *world) {
+	onRig(t, Config{MaxPlayersPerAddress: 2}, func(w *rig) {
 		first, _ := w.dial(), w.dial()
 		_, err := w.dialFrom(2000, client.Options{})
 		expectRefusal(w, err, "server_full")

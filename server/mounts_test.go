@@ -19,7 +19,7 @@ func cavalry(firstTag uint32) client.Army {
 }
 
 func TestAllScreensAgreeOnHorsemanship(t *testing.T) {
-	inWorld(t, Config{}, func(w *world) {
+	onRig(t, Config{}, func(w *rig) {
 		const rider, horse, wall = 0, 1, 12
 		a, b := w.duel()
 		knight := w.join(a.battle.ID(), client.Attackers, cavalry(50))
@@ -64,14 +64,14 @@ func TestAllScreensAgreeOnHorsemanship(t *testing.T) {
 	})
 }
 
-func (w *world) joinAndWait(other *game) *game {
+func (w *rig) joinAndWait(other *game) *game {
 	g := w.join(other.battle.ID(), client.Defenders, client.Army{})
 	w.play(2 * time.Second)
 	return g
 }
 
 func TestOneOfTwoGetsALooseHorse(t *testing.T) {
-	inWorld(t, Config{}, func(w *world) {
+	onRig(t, Config{}, func(w *rig) {
 		a, b := w.duel()
 		knight := w.join(a.battle.ID(), client.Attackers, cavalry(50))
 		w.play(time.Second)
@@ -91,7 +91,7 @@ func TestOneOfTwoGetsALooseHorse(t *testing.T) {
 
 func TestRiderCostsAlmostNothingBeyondItsHorse(t *testing.T) {
 	bytesDown := func(ridden bool) (traffic netsim.Traffic) {
-		inWorld(t, Config{}, func(w *world) {
+		onRig(t, Config{}, func(w *rig) {
 			a, b := w.duel()
 			var herd client.Army
 			for i := range 200 {
@@ -121,7 +121,7 @@ func TestRiderCostsAlmostNothingBeyondItsHorse(t *testing.T) {
 }
 
 func TestMountingLostInABreakIsRefused(t *testing.T) {
-	inWorld(t, Config{}, func(w *world) {
+	onRig(t, Config{}, func(w *rig) {
 		a, _ := w.duel()
 		knight := w.join(a.battle.ID(), client.Attackers, cavalry(50))
 		knight.onTick = func() { testkit.Must(w, knight.battle.FocusOn(0)) }

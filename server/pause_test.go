@@ -2,34 +2,34 @@ package server
 
 import (
 	"errors"
-	"sync/atomic"
 	"testing"
 	"time"
 
 	"github.com/battlesync/battlesync/client"
 	"github.com/battlesync/battlesync/internal/testkit"
 	"github.com/battlesync/battlesync/netcode/wire"
+	"github.com/battlesync/battlesync/server/internal/lobby"
 )
 
 // inPausableWorld gives the test a way to stop the server's lobby and scenes, while the games play on.
-func inPausableWorld(t *testing.T, test func(w *world, pause func(time.Duration))) {
-	var resumeAt atomic.Pointer[time.Time]
-	standStill := func() {
-		if at := resumeAt.Load(); at != nil {
-			time.Sleep(time.Until(*at))
-		}
-	}
-	inWorld(t, Config{onTick: func(wire.BattleID) { standStill() }}, func(w *world) {
+func inPausableWorld(t *testing.T, test func(w *rig, pause func(time.Duration))) {
+	onRig(t, Config{}, func(w *rig) {
 		test(w, func(span time.Duration) {
-			resumeAt.Store(new(time.Now().Add(span)))
-			w.server.errands <- func(*lobby) { standStill() }
+			w.resumeAt.Store(new(time.Now().Add(span)))
+			go w.inLobby(func(*lobby.Lobby) { w.standStill() })
 			w.play(span + 5*time.Second)
 		})
 	})
 }
 
+func (w *rig) standStill() {
+	if at := w.resumeAt.Load(); at != nil {
+		time.Sleep(time.Until(*at))
+	}
+}
+
 func TestAPauseCostsAnAttackedPlayerNeitherItsSeatNorItsTimeToDeploy(t *testing.T) {
-	inPausableWorld(t, func(w *world, pause func(time.Duration)) {
+	inPausableWorld(t, func(w *rig, pause func(time.Duration)) {
 		a, b := w.dial(), w.dial()
 		_, err := a.Approach(w.Context(), b.ID(), "", "")
 		testkit.Must(w, err)
@@ -50,7 +50,7 @@ func TestAPauseCostsAnAttackedPlayerNeitherItsSeatNorItsTimeToDeploy(t *testing.
 
 func TestAPauseInMidFightRefusesNothingAndOutlastsNoGrace(t *testing.T) {
 	for _, span := range []time.Duration{3 * time.Second, 4500 * time.Millisecond, time.Minute, 3 * time.Minute} {
-		inPausableWorld(t, func(w *world, pause func(time.Duration)) {
+		inPausableWorld(t, func(w *rig, pause func(time.Duration)) {
 			a, b := w.duel()
 			ally, absent := w.join(a.battle.ID(), client.Attackers, army(1, 300)), w.dial()
 			w.play(2 * time.Second)
@@ -82,18 +82,5 @@ func TestAPauseInMidFightRefusesNothingAndOutlastsNoGrace(t *testing.T) {
 			w.play(time.Second)
 			expectResult(w, a, client.Attackers, wire.ReasonRetreat)
 		})
-	}
-}
-
-func TestSleepThatTheMonotonicClockMissesIsAPause(t *testing.T) {
-	for gaps, want := range map[[2]time.Duration][2]time.Duration{
-		{time.Second, time.Second}:               {},
-		{time.Second, -time.Hour}:                {},
-		{time.Minute, time.Minute}:               {time.Minute, 0},
-		{time.Second, time.Second + time.Minute}: {time.Second + time.Minute, time.Minute},
-	} {
-		if pause, unclocked := pauseIn(gaps[0], gaps[1]); want != [2]time.Duration{pause, unclocked} {
-			t.Errorf("gaps of %v give %v and %v", gaps, pause, unclocked)
-		}
 	}
 }

@@ -11,7 +11,7 @@ import (
 	"github.com/battlesync/battlesync/netcode/wire"
 )
 
-func (g *game) visit(w *world, location, place string) *game {
+func (g *game) visit(w *rig, location, place string) *game {
 	w.Helper()
 	var err error
 	g.battle, err = g.Visit(w.Context(), location, place)
@@ -21,7 +21,7 @@ func (g *game) visit(w *world, location, place string) *game {
 }
 
 // walk has a game's first agent go east at 2 m/s, and returns where it is.
-func (g *game) walk(w *world, fromM float64) *float64 {
+func (g *game) walk(w *rig, fromM float64) *float64 {
 	g.onTick = func() {
 		fromM += 2 * frameTime.Seconds()
 		testkit.Must(w, g.battle.Move(0, client.Pose{Position: client.Vec3{X: fromM}, Yaw: fromM * fromM}))
@@ -30,7 +30,7 @@ func (g *game) walk(w *world, fromM float64) *float64 {
 }
 
 func TestSevenPlayersTickThreeScenesAtMost(t *testing.T) {
-	inWorld(t, Config{}, func(w *world) {
+	onRig(t, Config{}, func(w *rig) {
 		for _, place := range []string{"Arena", "Arena", "Tavern", "Tavern", "Keep", "Keep", "Centre"} {
 			w.dial().visit(w, "Sargot", place)
 		}
@@ -45,11 +45,14 @@ func TestSevenPlayersTickThreeScenesAtMost(t *testing.T) {
 }
 
 func TestALoneVisitorSendsLittleUntilAnotherComes(t *testing.T) {
-	var ticks int
-	inWorld(t, Config{onTick: func(wire.BattleID) { ticks++ }}, func(w *world) {
+	onRig(t, Config{}, func(w *rig) {
 		a := w.dial().visit(w, "Charas", "Tavern")
 		atM := a.walk(w, 900) // through a door
+		onMap := look(w.stream("/api/battles/1/stream"))
 		w.play(20 * time.Second)
+		if frames := len(onMap.timesS); frames == 0 || frames > 100 { // a scene that ticks shows ten a second
+			w.Errorf("the scene woke for %d frames of its map", frames)
+		}
 		b := w.dial().visit(w, "charas", "tavern")
 		w.play(2 * time.Second)
 		if seen := b.sees(1).Position.X; seen > *atM || seen < *atM-1 {
@@ -61,15 +64,12 @@ func TestALoneVisitorSendsLittleUntilAnotherComes(t *testing.T) {
 		w.play(time.Second)
 		expect(w, "a brawl", last[client.Refused](w, a).Reason, wire.ReasonNoCombat)
 	})
-	if ticks > 200 { // 23 s of ticks are 700
-		t.Errorf("the scene woke %d times", ticks)
-	}
 }
 
 func TestAnArenaHasCombatButNoEnd(t *testing.T) {
 	config := Config{}.withDefaults()
 	config.Rules.FriendlyFire = false
-	inWorld(t, config, func(w *world) {
+	onRig(t, config, func(w *rig) {
 		a, b := w.dial().visit(w, "Sargot", "Arena"), w.dial().visit(w, "Sargot", "Arena")
 		watcher := w.dial()
 		var err error
@@ -87,7 +87,7 @@ func TestAnArenaHasCombatButNoEnd(t *testing.T) {
 }
 
 func TestABattleWithLordsRunsAloneAndCanBeJoined(t *testing.T) {
-	inWorld(t, Config{}, func(w *world) {
+	onRig(t, Config{}, func(w *rig) {
 		a, b := w.dial(), w.dial()
 		_, err := a.OpenEncounter(w.Context(), client.Meeting{Location: "Sargot", Lords: []string{"derthert"}})
 		testkit.Must(w, err)
@@ -114,7 +114,7 @@ func TestABattleWithLordsRunsAloneAndCanBeJoined(t *testing.T) {
 	})
 }
 
-func lordBattle(w *world) *game {
+func lordBattle(w *rig) *game {
 	a := w.dial()
 	_, err := a.OpenEncounter(w.Context(), client.Meeting{Location: "Sargot", Lords: []string{"derthert"}})
 	testkit.Must(w, err)
@@ -129,7 +129,7 @@ func lordBattle(w *world) *game {
 }
 
 func TestABreakLeavesALonePlayersAgentsWhereTheyAre(t *testing.T) {
-	inWorld(t, Config{}, func(w *world) {
+	onRig(t, Config{}, func(w *rig) {
 		a := lordBattle(w)
 		a.walk(w, 0)
 		w.play(60 * time.Second)
@@ -145,7 +145,7 @@ func TestABreakLeavesALonePlayersAgentsWhereTheyAre(t *testing.T) {
 func TestALordIsHandedToAJoinerWhereHeHasGotTo(t *testing.T) {
 	for _, mode := range []string{"same", "slow", "frozen"} {
 		t.Run(mode, func(t *testing.T) {
-			inWorld(t, Config{}, func(w *world) {
+			onRig(t, Config{}, func(w *rig) {
 				a := lordBattle(w)
 				testkit.Must(w, a.battle.Move(1, client.Pose{Position: client.Vec3{X: 150}}))
 				w.play(60 * time.Second)
@@ -174,7 +174,7 @@ func TestALordIsHandedToAJoinerWhereHeHasGotTo(t *testing.T) {
 }
 
 func TestAloneAHitStillNeedsItsSwing(t *testing.T) {
-	inWorld(t, Config{}, func(w *world) {
+	onRig(t, Config{}, func(w *rig) {
 		a := lordBattle(w)
 		_, err := a.battle.Hit(client.Hit{Attacker: 0, Victim: 1, Damage: 1000000})
 		testkit.Must(w, err)
@@ -186,7 +186,7 @@ func TestAloneAHitStillNeedsItsSwing(t *testing.T) {
 }
 
 func TestHavingBeenAloneExcusesNoHitOnANewcomersObject(t *testing.T) {
-	inWorld(t, Config{}, func(w *world) {
+	onRig(t, Config{}, func(w *rig) {
 		a := w.dial().visit(w, "Sargot", "Arena")
 		w.play(5 * time.Second)
 		b := w.dial().visit(w, "Sargot", "Arena")

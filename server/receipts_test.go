@@ -11,7 +11,7 @@ import (
 	"github.com/battlesync/battlesync/internal/testkit"
 )
 
-func (w *world) redial(options client.Options) *game {
+func (w *rig) redial(options client.Options) *game {
 	w.Helper()
 	g, err := w.dialFrom(uint16(2000+len(w.games)), options)
 	testkit.Must(w, err)
@@ -24,7 +24,7 @@ func tradesOf(g *game) int {
 
 func TestStoppingJustAfterATradeRepeatsNoReceiptEvenForAGameThatSavesOnlyItsSecret(t *testing.T) {
 	config := Config{DataDir: t.TempDir()}
-	inWorld(t, config, func(w *world) {
+	onRig(t, config, func(w *rig) {
 		a, b := w.dial(), w.dial()
 		testkit.Must(w, w.trade(a, b))
 		go w.stop()
@@ -41,7 +41,7 @@ func TestStoppingJustAfterATradeRepeatsNoReceiptEvenForAGameThatSavesOnlyItsSecr
 
 func TestAGameWithAnIdentityGetsATradeOnceWhereverItCrashes(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "identity.json")
-	inWorld(t, Config{}, func(w *world) {
+	onRig(t, Config{}, func(w *rig) {
 		start := func() *game {
 			identity, err := client.LoadIdentity(path)
 			testkit.Must(w, err)

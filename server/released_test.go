@@ -17,7 +17,8 @@ import (
 	"github.com/battlesync/battlesync/internal/replay"
 	"github.com/battlesync/battlesync/internal/testkit"
 	"github.com/battlesync/battlesync/netcode/wire"
-	"github.com/battlesync/battlesync/server/internal/cluster"
+	"github.com/battlesync/battlesync/server/internal/cluster/bus"
+	"github.com/battlesync/battlesync/server/internal/cluster/fleet"
 )
 
 // Each folder of testdata/released is a data directory as a release left it, on virtual time. None is ever changed.
@@ -46,7 +47,7 @@ func TestWhatEachReleaseStoredOpensWhole(t *testing.T) {
 
 func TestWhatIsStoredTodayOpensWhole(t *testing.T) {
 	dir := t.TempDir()
-	inWorld(t, Config{DataDir: dir, Record: true}, func(w *world) {
+	onRig(t, Config{DataDir: dir, Record: true}, func(w *rig) {
 		data, err := json.MarshalIndent(storeOneOfEverything(w), "", " ")
 		testkit.Must(w, errors.Join(err, os.WriteFile(filepath.Join(dir, witnessFile), data, 0o600)))
 	})
@@ -56,7 +57,7 @@ func TestWhatIsStoredTodayOpensWhole(t *testing.T) {
 	}
 }
 
-func storeOneOfEverything(w *world) (known witness) {
+func storeOneOfEverything(w *rig) (known witness) {
 	ctx := w.Context()
 	owner, ownerErr := w.dialFrom(1, client.Options{Secret: "the owner's secret", Name: "Ira", Lobby: "Oak"})
 	banned, bannedErr := w.dialFrom(2, client.Options{Secret: "the other's secret", Name: "Två", Lobby: "Oak"})
@@ -101,7 +102,7 @@ func expectWhole(t *testing.T, stored string) {
 	var known witness
 	data, err := os.ReadFile(filepath.Join(dir, witnessFile))
 	testkit.Must(t, errors.Join(err, json.Unmarshal(data, &known)))
-	inWorld(t, Config{DataDir: dir, Record: true}, func(w *world) {
+	onRig(t, Config{DataDir: dir, Record: true}, func(w *rig) {
 		time.Sleep(time.Hour)
 		ctx := w.Context()
 		for i, before := range []any{known.Results, known.Bans, known.Tapes} {
@@ -158,7 +159,7 @@ func hasAllOf(now, before any) bool {
 
 // These wait in a store or in NATS while a cluster is upgraded.
 func TestAClustersRecordsKeepEveryField(t *testing.T) {
-	for name, record := range map[string]any{remoteKind: &remoteRecord{}, unsentKind: &cluster.Outcome{}} {
+	for name, record := range map[string]any{"remote_scene": &fleet.Record{}, "unsent_result": &bus.Outcome{}} {
 		stored, err := os.ReadFile("testdata/" + name + ".json")
 		testkit.Must(t, errors.Join(err, json.Unmarshal(stored, record)))
 		var now, before any

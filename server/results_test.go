@@ -24,17 +24,28 @@ import (
 	"github.com/battlesync/battlesync/internal/store"
 	"github.com/battlesync/battlesync/internal/testkit"
 	"github.com/battlesync/battlesync/netcode/wire"
+	"github.com/battlesync/battlesync/server/internal/lobby"
+	"github.com/battlesync/battlesync/server/internal/status"
 )
+
+// useDisk comes before any player.
+func (w *rig) useDisk(commit func(store.Change) error) {
+	w.inLobby(func(l *lobby.Lobby) {
+		l.Runner.Storage.Writer.Close()
+		l.Runner.Storage.Writer = store.NewWriter(commit, nil, l.Stats.Log)
+	})
+}
 
 func TestResultIsStoredBeforeItIsAnnounced(t *testing.T) {
 	saved := make(chan store.Result, 1)
-	inWorld(t, Config{commit: func(change store.Change) error {
-		for _, r := range change.Results {
-			time.Sleep(7 * time.Second)
-			saved <- r
-		}
-		return nil
-	}}, func(w *world) {
+	onRig(t, Config{}, func(w *rig) {
+		w.useDisk(func(change store.Change) error {
+			for _, r := range change.Results {
+				time.Sleep(7 * time.Second)
+				saved <- r
+			}
+			return nil
+		})
 		a, b := w.duel()
 		a.strike(w, 0, 3, 100)
 		w.play(time.Second)
@@ -51,14 +62,15 @@ func TestResultIsStoredBeforeItIsAnnounced(t *testing.T) {
 func TestWhileTheDiskFailsResultsAreAnnouncedAndTradesRefusedAndTheHostIsTold(t *testing.T) {
 	var log lockedBuffer
 	var full atomic.Bool
-	inWorld(t, Config{Log: zerolog.New(&log), commit: func(store.Change) error {
-		if full.Load() {
-			return syscall.ENOSPC
-		}
-		return nil
-	}}, func(w *world) {
+	onRig(t, Config{Log: zerolog.New(&log)}, func(w *rig) {
+		w.useDisk(func(store.Change) error {
+			if full.Load() {
+				return syscall.ENOSPC
+			}
+			return nil
+		})
 		a, b := w.duel()
-		key := get[status](w, "/api/status").Scenes[0].Key
+		key := get[status.Status](w, "/api/status").Scenes[0].Key
 		full.Store(true)
 		testkit.Must(w, b.battle.Retreat(0))
 		w.play(time.Second)
@@ -74,7 +86,7 @@ func TestWhileTheDiskFailsResultsAreAnnouncedAndTradesRefusedAndTheHostIsTold(t 
 		call[any](w, "POST", "/api/bans", `{"player": "`+strings.Repeat("a", 24)+`"}`, http.StatusInsufficientStorage)
 		health := call[struct{ Unsaved store.Backlog }](w, "GET", "/healthz", "", http.StatusServiceUnavailable)
 		expect(w, "health", health.Unsaved, store.Backlog{Results: 1, Records: 3, Cause: "the server's disk is full"})
-		expect(w, "the status", get[status](w, "/api/status").Unsaved, health.Unsaved)
+		expect(w, "the status", get[status.Status](w, "/api/status").Unsaved, health.Unsaved)
 		metrics := httptest.NewRecorder()
 		w.handler.ServeHTTP(metrics, localRequest("GET", "/metrics", ""))
 		expect(w, "the metric", strings.Contains(metrics.Body.String(), "battlesync_unsaved_results 1\n"), true)
@@ -105,7 +117,7 @@ func (b *lockedBuffer) String() string {
 }
 
 // trade returns what the second to accept is told.
-func (w *world) trade(a, b *game) error {
+func (w *rig) trade(a, b *game) error {
 	w.Helper()
 	_, approachErr := a.Approach(w.Context(), b.ID(), "", "")
 	offer, offerErr := a.Offer(w.Context(), []byte("gold"), []byte("horse"))
@@ -113,15 +125,15 @@ func (w *world) trade(a, b *game) error {
 	return b.AcceptOffer(w.Context(), offer)
 }
 
-func storedResults(w *world) []store.Result {
+func storedResults(w *rig) []store.Result {
 	return get[struct{ Results []store.Result }](w, "/api/results").Results
 }
 
 func TestNearItsQuotaTheServerStartsNoBattleAndDropsNoResult(t *testing.T) {
-	inWorld(t, Config{DataDir: t.TempDir(), DatabaseQuotaMB: 1}, func(w *world) {
+	onRig(t, Config{DataDir: t.TempDir(), DatabaseQuotaMB: 1}, func(w *rig) {
 		a, b := w.duel()
 		for i := range 20 {
-			testkit.Must(w, <-w.server.storage.writer.Save(store.Result{Key: fmt.Sprint(i), Location: strings.Repeat("x", 100_000)}))
+			testkit.Must(w, <-w.server.runner.Storage.Writer.Save(store.Result{Key: fmt.Sprint(i), Location: strings.Repeat("x", 100_000)}))
 		}
 		testkit.Must(w, b.battle.Retreat(0))
 		w.play(time.Second)
@@ -132,14 +144,14 @@ func TestNearItsQuotaTheServerStartsNoBattleAndDropsNoResult(t *testing.T) {
 		_, err := b.Accept(w.Context(), a.ID())
 		expectRefusal(w, outcome(), wire.ReasonNoCapacity)
 		expect(w, "the way out is named", strings.Contains(err.Error(), "--database-quota-mb"), true)
-		expect(w, "the dashboard is told", get[status](w, "/api/status").NoBattles != "", true)
+		expect(w, "the dashboard is told", get[status.Status](w, "/api/status").NoBattles != "", true)
 		a.visit(w, "Charas", "Tavern")
 	})
 }
 
 func TestStoppingInMidBattleGivesAnAbortedResultWithItsCasualties(t *testing.T) {
 	config := Config{DataDir: t.TempDir()}
-	inWorld(t, config, func(w *world) {
+	onRig(t, config, func(w *rig) {
 		a, b := w.duel()
 		a.strike(w, 0, 3, 100)
 		w.play(time.Second)
@@ -166,7 +178,7 @@ func TestAServerWhoseDirectoryIsDeletedLosesNothing(t *testing.T) {
 	}
 	var log lockedBuffer
 	config := Config{DataDir: filepath.Join(t.TempDir(), "data"), Log: zerolog.New(&log)}
-	inWorld(t, config, func(w *world) {
+	onRig(t, config, func(w *rig) {
 		a, b := w.dial(), w.dial()
 		testkit.Must(w, errors.Join(w.trade(a, b), os.RemoveAll(config.DataDir)))
 		join := w.server.JoinString("here")

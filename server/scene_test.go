@@ -2,13 +2,15 @@ package server
 
 import (
 	"errors"
+	"io"
 	"math"
 	"math/rand/v2"
 	"reflect"
 	"slices"
-	"sync/atomic"
 	"testing"
 	"time"
+
+	"github.com/rs/zerolog"
 
 	"github.com/battlesync/battlesync/client"
 	"github.com/battlesync/battlesync/internal/testkit"
@@ -16,7 +18,7 @@ import (
 	"github.com/battlesync/battlesync/netcode/wire"
 )
 
-func expectTags(w *world, g *game, want map[client.Index]uint32) {
+func expectTags(w *rig, g *game, want map[client.Index]uint32) {
 	w.Helper()
 	agents := g.battle.Agents()
 	if len(agents) != len(want) || slices.ContainsFunc(agents, func(a client.Agent) bool {
@@ -27,7 +29,7 @@ func expectTags(w *world, g *game, want map[client.Index]uint32) {
 }
 
 func TestEachViewerHasItsOwnIndices(t *testing.T) {
-	inWorld(t, Config{}, func(w *world) {
+	onRig(t, Config{}, func(w *rig) {
 		a, b := w.duel()
 		wave, err := a.battle.Reinforce(army(1, 150))
 		testkit.Must(w, errors.Join(err, b.battle.Withdraw(2, 3, 4)))
@@ -47,7 +49,7 @@ func TestEachViewerHasItsOwnIndices(t *testing.T) {
 }
 
 func TestEveryFieldOfAPoseReachesViewers(t *testing.T) {
-	inWorld(t, Config{}, func(w *world) {
+	onRig(t, Config{}, func(w *rig) {
 		a, b := w.duel()
 		for _, change := range []func(*client.Pose){
 			func(p *client.Pose) { p.Position.X = 1.5 }, func(p *client.Pose) { p.Position.Y = -2 }, func(p *client.Pose) { p.Position.Z = 1.0 / 64 },
@@ -72,7 +74,7 @@ func TestEveryFieldOfAPoseReachesViewers(t *testing.T) {
 }
 
 func TestJumpOnASlowLinkIsCorrectedExactlyOnce(t *testing.T) {
-	inWorld(t, Config{}, func(w *world) {
+	onRig(t, Config{}, func(w *rig) {
 		a, b := w.duel()
 		var pose client.Pose
 		obeyed, farthestSeenM := 0, 0.0
@@ -97,7 +99,7 @@ func TestJumpOnASlowLinkIsCorrectedExactlyOnce(t *testing.T) {
 }
 
 func TestStandingStillBanksNoTeleportButAnOutageCountsInFull(t *testing.T) {
-	inWorld(t, Config{}, func(w *world) {
+	onRig(t, Config{}, func(w *rig) {
 		a, b := w.duel()
 		w.play(time.Minute)
 		testkit.Must(w, a.battle.Move(0, client.Pose{Position: client.Vec3{X: 8}}))
@@ -116,7 +118,7 @@ func TestStandingStillBanksNoTeleportButAnOutageCountsInFull(t *testing.T) {
 }
 
 func TestMovementThatOvertakesItsSpawnEndsUpRight(t *testing.T) {
-	inWorld(t, Config{BudgetKbps: 200}, func(w *world) {
+	onRig(t, Config{BudgetKbps: 200}, func(w *rig) {
 		a, b := w.duel()
 		// The announcement of so large a wave takes seconds, and movement has its share of the link meanwhile.
 		_, err := a.battle.Reinforce(army(1000, 1000))
@@ -133,7 +135,7 @@ func TestMovementThatOvertakesItsSpawnEndsUpRight(t *testing.T) {
 }
 
 func TestOnlyTheServersVerdictChangesHealth(t *testing.T) {
-	inWorld(t, Config{}, func(w *world) {
+	onRig(t, Config{}, func(w *rig) {
 		a, b := w.duel()
 		tooHard, fair := a.strike(w, 0, 3, 101), a.strike(w, 1, 3, 100)
 		victim, _ := a.battle.Agent(3)
@@ -153,7 +155,7 @@ func TestOnlyTheServersVerdictChangesHealth(t *testing.T) {
 }
 
 func TestGoodbyeAndTimeoutAreToldApart(t *testing.T) {
-	inWorld(t, Config{}, func(w *world) {
+	onRig(t, Config{}, func(w *rig) {
 		a, b := w.duel()
 		ally := w.join(a.battle.ID(), client.Defenders, army(1, 50))
 		w.play(time.Second)
@@ -181,7 +183,7 @@ func TestGoodbyeAndTimeoutAreToldApart(t *testing.T) {
 }
 
 func TestAllGetTheResultAndAreThenFree(t *testing.T) {
-	inWorld(t, Config{}, func(w *world) {
+	onRig(t, Config{}, func(w *rig) {
 		w.link = netsim.Link{Delay: 50 * time.Millisecond, Jitter: 30 * time.Millisecond, Loss: 0.1}
 		a, b := w.duel()
 		watcher := w.join(a.battle.ID(), client.Defenders, client.Army{})
@@ -198,15 +200,15 @@ func TestAllGetTheResultAndAreThenFree(t *testing.T) {
 }
 
 func TestPanicEndsOneBattleOnly(t *testing.T) {
-	var doomed atomic.Uint32
-	inWorld(t, Config{onTick: func(id wire.BattleID) {
-		if uint32(id) == doomed.Load() {
+	faultyLog := zerolog.New(io.Discard).Hook(zerolog.HookFunc(func(_ *zerolog.Event, _ zerolog.Level, message string) {
+		if message == "rule broken" {
 			panic("planted")
 		}
-	}}, func(w *world) {
+	}))
+	onRig(t, Config{Log: faultyLog}, func(w *rig) {
 		a, b := w.duel()
 		c, d := w.duel()
-		doomed.Store(uint32(a.battle.ID()))
+		a.strike(w, 0, 3, 5000)
 		c.strike(w, 0, 3, 1)
 		w.play(time.Second)
 		expectRefusal(w, last[client.Ended](w, a).Err, wire.ReasonBattleFailed)
@@ -217,7 +219,7 @@ func TestPanicEndsOneBattleOnly(t *testing.T) {
 }
 
 func TestStoppingTellsEverybody(t *testing.T) {
-	inWorld(t, Config{}, func(w *world) {
+	onRig(t, Config{}, func(w *rig) {
 		a, silent := w.duel()
 		idler := w.dial()
 		silent.socket.SetLinks(deadLink, deadLink)
@@ -231,7 +233,7 @@ func TestStoppingTellsEverybody(t *testing.T) {
 }
 
 // brawl has the attacker's many men deal 630 events a second, and kill one of each other now and then.
-func brawl(w *world, a *game) (stop func()) {
+func brawl(w *rig, a *game) (stop func()) {
 	_, err := a.battle.Reinforce(army(400, 1000))
 	testkit.Must(w, err)
 	w.play(time.Second)
@@ -250,7 +252,7 @@ func brawl(w *world, a *game) (stop func()) {
 }
 
 // expectInStep replays a game's events, and holds the outcome against another's agents.
-func expectInStep(w *world, g, other *game) {
+func expectInStep(w *rig, g, other *game) {
 	w.Helper()
 	healths := map[client.Index]int{0: 100, 1: 100, 2: 100, 3: 100, 4: 100}
 	for _, event := range g.events {
@@ -282,7 +284,7 @@ func expectInStep(w *world, g, other *game) {
 }
 
 func TestViewerOnANarrowLinkCatchesUp(t *testing.T) {
-	inWorld(t, Config{}, func(w *world) {
+	onRig(t, Config{}, func(w *rig) {
 		a, b := w.duel()
 		stop := brawl(w, a)
 		fight, random := a.onTick, rand.New(rand.NewPCG(1, 1))
@@ -306,7 +308,7 @@ func TestViewerOnANarrowLinkCatchesUp(t *testing.T) {
 }
 
 func TestGameThatStandsStillCatchesUp(t *testing.T) {
-	inWorld(t, Config{}, func(w *world) {
+	onRig(t, Config{}, func(w *rig) {
 		a, b := w.duel()
 		b.frozen = true
 		stop := brawl(w, a)

@@ -13,7 +13,7 @@ import (
 )
 
 func TestAScoreboardTakesOnlyDamageUntilItAsksForMore(t *testing.T) {
-	inWorld(t, Config{}, func(w *world) {
+	onRig(t, Config{}, func(w *rig) {
 		a, b := w.duel()
 		ctx, board := w.Context(), w.dial()
 		var err error
@@ -50,7 +50,7 @@ func TestAScoreboardTakesOnlyDamageUntilItAsksForMore(t *testing.T) {
 }
 
 func TestBattleDataReachesNewAndOlderClients(t *testing.T) {
-	inWorld(t, Config{HostKeys: []string{"Port"}}, func(w *world) {
+	onRig(t, Config{HostKeys: []string{"Port"}}, func(w *rig) {
 		ctx, host, guest := w.Context(), w.dial(), w.dial()
 		w.meet(host, guest, "Sargot")
 		w.play(time.Second)
@@ -86,7 +86,7 @@ func TestBattleDataReachesNewAndOlderClients(t *testing.T) {
 }
 
 func TestMessagesNameTheSameAgentToEach(t *testing.T) {
-	inWorld(t, Config{}, func(w *world) {
+	onRig(t, Config{}, func(w *rig) {
 		a, b := w.duel()
 		loading := w.dial()
 		var err error
@@ -115,7 +115,7 @@ func TestMessagesNameTheSameAgentToEach(t *testing.T) {
 }
 
 func TestAFloodOfMessagesDelaysNoHitAndNoOthersMessage(t *testing.T) {
-	inWorld(t, Config{}, func(w *world) {
+	onRig(t, Config{}, func(w *rig) {
 		a, b := w.duel()
 		flooder := w.join(a.battle.ID(), client.Defenders, army(1, 0))
 		flooder.onTick = func() {
@@ -132,7 +132,7 @@ func TestAFloodOfMessagesDelaysNoHitAndNoOthersMessage(t *testing.T) {
 }
 
 func TestOneOfManyClaimsToADropWins(t *testing.T) {
-	inWorld(t, Config{}, func(w *world) {
+	onRig(t, Config{}, func(w *rig) {
 		a, b := w.duel()
 		testkit.Must(w, a.battle.DropWeapon(1, 0, client.Drop{Item: "sword"}))
 		w.play(time.Second)
@@ -159,7 +159,7 @@ func TestOneOfManyClaimsToADropWins(t *testing.T) {
 }
 
 func TestADropThatABreakLosesIsAnswered(t *testing.T) {
-	inWorld(t, Config{}, func(w *world) {
+	onRig(t, Config{}, func(w *rig) {
 		a, _ := w.duel()
 		a.events = nil
 		a.cut()
@@ -172,7 +172,7 @@ func TestADropThatABreakLosesIsAnswered(t *testing.T) {
 }
 
 func TestSceneMessagesOutlastTheReceiversBreak(t *testing.T) {
-	inWorld(t, Config{}, func(w *world) {
+	onRig(t, Config{}, func(w *rig) {
 		a, b := w.duel()
 		for i := range byte(12) {
 			testkit.Must(w, b.battle.Send(client.Message{Channel: "count", Payload: []byte{i}}))
@@ -191,7 +191,7 @@ func TestSceneMessagesOutlastTheReceiversBreak(t *testing.T) {
 }
 
 func TestAMessageComesOnceOnTheTickWhenAMemberLeaves(t *testing.T) {
-	inWorld(t, Config{}, func(w *world) {
+	onRig(t, Config{}, func(w *rig) {
 		a, _ := w.duel()
 		receiver := w.join(a.battle.ID(), client.Attackers, army(1, 40))
 		sender, sent := w.join(a.battle.ID(), client.Attackers, army(1, 50)), 0
@@ -209,7 +209,7 @@ func TestAMessageComesOnceOnTheTickWhenAMemberLeaves(t *testing.T) {
 }
 
 func TestAgentsThatLookAlikeAreAllDressed(t *testing.T) {
-	inWorld(t, Config{}, func(w *world) {
+	onRig(t, Config{}, func(w *rig) {
 		a, _ := w.duel()
 		w.join(a.battle.ID(), client.Defenders, client.Army{Agents: slices.Repeat(army(2, 7).Agents, 3)})
 		w.play(2 * time.Second)
@@ -220,7 +220,7 @@ func TestAgentsThatLookAlikeAreAllDressed(t *testing.T) {
 }
 
 func TestWhatWasUnsubscribedStaysAwayAfterABreak(t *testing.T) {
-	inWorld(t, Config{}, func(w *world) {
+	onRig(t, Config{}, func(w *rig) {
 		a, b := w.duel()
 		ctx := w.Context()
 		testkit.Must(w, errors.Join(b.Subscribe(ctx, "lobby"), b.Unsubscribe(ctx, "lobby/players"), b.battle.Unsubscribe(ctx, "scene/data")))

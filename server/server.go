@@ -1,4 +1,4 @@
-// Package server hosts battles on one UDP socket.
+// Package server hosts battles on one UDP socket. It only wires together the packages below it.
 //
 // One goroutine runs the lobby: it greets new connections and drives the campaign's
 // rules. Each scene, a battle or a place, has a goroutine of its own, which owns its members' connections.
@@ -6,42 +6,34 @@ package server
 
 import (
 	"context"
-	"errors"
 	"sync"
 	"time"
 
-	"github.com/battlesync/battlesync/internal/datadir"
 	"github.com/battlesync/battlesync/internal/store"
 	"github.com/battlesync/battlesync/netcode"
-	"github.com/battlesync/battlesync/server/internal/campaign"
-	"github.com/battlesync/battlesync/server/internal/cluster"
-	atlas "github.com/battlesync/battlesync/server/internal/world"
+	"github.com/battlesync/battlesync/server/internal/admission"
+	"github.com/battlesync/battlesync/server/internal/cluster/fleet"
+	"github.com/battlesync/battlesync/server/internal/cluster/node"
+	"github.com/battlesync/battlesync/server/internal/lobby"
+	"github.com/battlesync/battlesync/server/internal/scene"
+	"github.com/battlesync/battlesync/server/internal/stats"
+	"github.com/battlesync/battlesync/server/internal/storage"
+	"github.com/battlesync/battlesync/server/internal/world"
 )
 
 // Server is a battle server.
 type Server struct {
-	config    Config
-	key       *netcode.Key
-	door      *door // nil on a battle node
-	endpoint  *netcode.Endpoint
-	stats     *recorder
-	news      *logBudget
-	uploadLog uploadLog
-	memory    memoryGuard
-	started   time.Time
-	scenes    sync.WaitGroup
-	storage   *storage
-	link      *cluster.Link // nil without a role
-	// errands are run by the lobby's goroutine, until stopping is closed.
-	errands  chan func(*lobby)
-	stopping chan struct{}
-	// A server has one of the two.
-	lobby *lobby
-	node  *node
+	config Config
+	stats  *stats.Recorder
+	runner *scene.Runner
+	// A battle node has node, and any other server lobby. A lobby node also has fleet.
+	lobby *lobby.Lobby
+	fleet *fleet.Fleet
+	node  *node.Node
 }
 
 // New prepares a server on a socket, which is the server's to close unless New fails. Call Serve next.
-func New(socket netcode.Socket, config Config) (_ *Server, err error) {
+func New(socket netcode.Socket, config Config) (*Server, error) {
 	config = config.withDefaults()
 	if err := config.Check(); err != nil {
 		return nil, err
@@ -49,108 +41,68 @@ func New(socket netcode.Socket, config Config) (_ *Server, err error) {
 	if err := config.Cluster.advertiseSocket(socket.LocalAddr()); err != nil {
 		return nil, err
 	}
-	places, err := loadWorld(config.WorldFile)
+	places, err := world.Load(config.WorldFile)
 	if err != nil {
 		return nil, err
 	}
-	news := newLogBudget()
-	config.Log = config.Log.Sample(news)
-	s := &Server{config: config, news: news, started: time.Now(), storage: &storage{}, stats: newRecorder(config.Log), errands: make(chan func(*lobby)), stopping: make(chan struct{})}
-	defer func() {
-		if err != nil {
-			s.storage.close()
-		}
-	}()
-	records, err := s.openDataDir(socket)
+	s := &Server{config: config, stats: stats.New(config.Log)}
+	disk, records, err := storage.Open(storage.Config{
+		DataDir: config.DataDir, ForBattleNode: config.Cluster.Role == BattleRole, Record: config.Record,
+		Backups: config.Backups, RecordQuotaMB: config.RecordQuotaMB, DatabaseQuotaMB: config.DatabaseQuotaMB,
+	}, s.stats)
 	if err != nil {
 		return nil, err
 	}
-	if config.Cluster.Role == BattleRole {
-		err = s.prepareNode(records)
+	s.runner = &scene.Runner{Stats: s.stats, Storage: disk, Memory: &admission.MemoryGuard{}, MaxScenes: config.MaxScenes, Started: time.Now()}
+	if cluster := &config.Cluster; cluster.Role == BattleRole {
+		s.node, err = node.New(node.Config{Runner: s.runner, Advertise: cluster.Advertise, Dashboard: cluster.Dashboard, DrainTime: cluster.DrainTime}, cluster.access(), records)
 	} else {
-		err = s.prepareLobby(places, records)
+		err = s.prepareLobby(socket, places, records)
 	}
 	if err != nil {
+		disk.Close()
 		return nil, err
 	}
-	s.endpoint = netcode.NewEndpoint(socket, netcode.Config{Key: s.key, Timeout: config.Timeout, UploadKbps: config.UploadKbps})
+	s.stats.Endpoint = netcode.NewEndpoint(socket, netcode.Config{Key: disk.Key, Timeout: config.Timeout, UploadKbps: config.UploadKbps})
 	return s, nil
 }
 
-// openDataDir settles the keys before it opens the database, and returns the campaign's records.
-func (s *Server) openDataDir(socket netcode.Socket) (records []campaign.Record, err error) {
-	config := &s.config
-	if config.Record && config.DataDir == "" {
-		return nil, errors.New("recording needs a data directory")
+func (s *Server) prepareLobby(socket netcode.Socket, places *world.World, records []store.Record) (err error) {
+	config, disk := &s.config, s.runner.Storage
+	door := &admission.Door{Policy: s.Admission(), Key: disk.AdmissionKey, InProcess: netcode.IsInProcess(socket)}
+	if door.Policy == ByPassword {
+		if door.Password, err = netcode.StretchPassword(config.Password, disk.Key.Public()); err != nil {
+			return err
+		}
 	}
-	s.storage.lock, err = claimDataDir(config)
-	if err != nil {
-		return nil, err
+	s.lobby, err = lobby.New(lobby.Config{
+		Door: door, Runner: s.runner, Scenes: *config.sceneSettings(), World: places, DialogTimeout: config.DialogTimeout,
+		EncounterTimeout: config.EncounterTimeout, MaxPlayers: config.MaxPlayers, MaxPlayersPerAddress: config.MaxPlayersPerAddress,
+	}, records)
+	if err == nil && config.Cluster.Role == LobbyRole {
+		s.fleet, err = fleet.New(s.lobby, config.Cluster.access(), records)
 	}
-	// A battle node makes a new key each time: the lobby vouches for it in each ticket, and a cloned disk then makes no twin.
-	if config.Cluster.Role == BattleRole || config.DataDir == "" {
-		s.key, err = netcode.NewKey()
-	} else {
-		s.key, err = datadir.ServerKey(config.DataDir)
-	}
-	if err == nil && config.Cluster.Role != BattleRole {
-		s.door, err = newDoor(config, s.key, socket)
-	}
-	if err != nil {
-		return nil, err
-	}
-	return s.storage.open(config, store.Hooks{BeforeMigration: s.backUpBeforeMigration, Reclaim: s.reclaimDataDir})
+	return err
 }
-
-func (s *Server) prepareNode(records []campaign.Record) (err error) {
-	unsent, err := decodeRecords[cluster.Outcome](records, unsentKind)
-	if err != nil {
-		return err
-	}
-	if s.link, err = cluster.Connect(s.config.Cluster.access(), "battlesync battle node", s.config.Log); err != nil {
-		return err
-	}
-	s.node = newNode(s, unsent)
-	return nil
-}
-
-func (s *Server) prepareLobby(places *atlas.World, records []campaign.Record) (err error) {
-	config := &s.config
-	if s.lobby, err = newLobby(s, places, records); err != nil || config.Cluster.Role != LobbyRole {
-		return err
-	}
-	running, err := decodeRecords[remoteRecord](records, remoteKind)
-	if err != nil {
-		return err
-	}
-	if s.link, err = cluster.Connect(config.Cluster.access(), "battlesync lobby node", config.Log); err != nil {
-		return err
-	}
-	s.lobby.fleet = newFleet(s.lobby)
-	s.lobby.placement = s.lobby.fleet
-	s.lobby.fleet.restore(running)
-	return nil
-}
-
-// Fingerprint identifies this server's key. It is no secret.
-func (s *Server) Fingerprint() string { return s.key.Public().Fingerprint() }
 
 // Serve runs until ctx ends. It then ends its battles as aborted, says goodbye to every client, closes the socket and returns.
 // A battle node drains first, and a lobby node leaves its scenes running.
 func (s *Server) Serve(ctx context.Context) {
 	stopChores := s.startChores(ctx)
-	if s.node != nil {
-		s.node.run(ctx)
-	} else {
-		s.lobby.run(ctx)
+	switch accepted := s.stats.Endpoint.Accepted(); {
+	case s.node != nil:
+		s.node.Run(ctx, accepted)
+	case s.fleet != nil:
+		s.fleet.Listen(ctx)
+		s.lobby.Run(ctx, accepted)
+		s.fleet.Close()
+	default:
+		s.lobby.Run(ctx, accepted)
 	}
-	s.scenes.Wait()
+	s.runner.Wait()
 	stopChores()
-	if s.link != nil {
-		s.link.Close()
-	}
-	s.endpoint.Close()
-	s.storage.close()
+	s.stats.Endpoint.Close()
+	s.runner.Storage.Close()
 }
 
 // startChores starts what runs in the background for as long as the server does, which may be long after ctx has ended.
@@ -158,26 +110,49 @@ func (s *Server) startChores(ctx context.Context) (stop func()) {
 	life, end := context.WithCancel(context.WithoutCancel(ctx))
 	var chores sync.WaitGroup
 	if s.config.MaxMemoryMB > 0 {
-		chores.Go(func() { s.guardMemory(life) })
+		chores.Go(func() { s.runner.Memory.Run(life, s.config.MaxMemoryMB, s.stats, func() { s.shed(life) }) })
 	}
-	hasKeyFiles := s.door != nil && s.config.DataDir != ""
-	if hasKeyFiles {
-		chores.Go(func() { s.door.followKeyFile(life, s.storage.lock, s.config.Log) })
-	}
-	if hasKeyFiles && s.config.Backups > 0 {
-		chores.Go(func() { s.backUpDaily(life) })
-	}
+	chores.Go(func() { s.runner.Storage.FollowKeyFile(life) })
+	chores.Go(func() { s.runner.Storage.BackUpDaily(life) })
 	return func() {
 		end()
 		chores.Wait()
 	}
 }
 
-func (s *Server) endSecond(agents int) {
-	if lines := s.news.leftOut.Swap(0); lines > 0 {
-		s.config.Log.Warn().Uint64("lines", lines).Msg("too many players and scenes come and go to log them all")
+func (s *Server) shed(ctx context.Context) {
+	if s.node != nil {
+		s.node.ShedNewest()
+		return
 	}
-	s.uploadLog.observe(s.endpoint.FoundUploadKbps(), &s.config.Log)
-	sentBytes, receivedBytes := s.endpoint.Bytes()
-	s.stats.endSecond(sentBytes, receivedBytes, agents)
+	_ = s.lobby.Call(ctx, func() error { s.lobby.ShedNewest(); return nil }) // a server that is stopping frees its memory anyway
 }
+
+// Fingerprint identifies this server's key. It is no secret.
+func (s *Server) Fingerprint() string { return s.runner.Storage.Key.Public().Fingerprint() }
+
+// Admission returns who can join.
+func (s *Server) Admission() Admission {
+	switch {
+	case s.config.Password != "":
+		return ByPassword
+	case s.config.Open:
+		return Open
+	}
+	return ByKey
+}
+
+// JoinString returns what a player needs to join at a "host:port". With ByKey it has the admission key, so keep it out of logs.
+func (s *Server) JoinString(address string) string {
+	join := address + "#" + s.Fingerprint()
+	if s.lobby != nil && s.Admission() == ByKey {
+		join += "-" + string(s.runner.Storage.AdmissionKey())
+	}
+	return join
+}
+
+// Stats is what a server has seen since it started.
+type Stats = stats.Counts
+
+// Stats may be called at any time, from any goroutine.
+func (s *Server) Stats() Stats { return s.stats.Counts() }

@@ -12,7 +12,7 @@ import (
 	"github.com/battlesync/battlesync/netcode/wire"
 )
 
-func (g *game) hit(w *world, hit client.Hit) {
+func (g *game) hit(w *rig, hit client.Hit) {
 	w.Helper()
 	_, err := g.battle.Hit(hit)
 	testkit.Must(w, err)
@@ -21,7 +21,7 @@ func (g *game) hit(w *world, hit client.Hit) {
 func TestSiegeFromDeploymentToResult(t *testing.T) {
 	rules := battle.DefaultRules()
 	rules.HealPerS = 5
-	inWorld(t, Config{Rules: &rules}, func(w *world) {
+	onRig(t, Config{Rules: &rules}, func(w *rig) {
 		const catapult, gate = 1, 2
 		wall := client.Vec3{Y: 150}
 		a, b := w.dial(), w.dial()

@@ -35,7 +35,7 @@ type pipedResponse struct {
 func (p pipedResponse) Write(data []byte) (int, error) { return p.pipe.Write(data) }
 
 // stream returns a response's body, which holds the server up until it is read.
-func (w *world) stream(path string) io.ReadCloser {
+func (w *rig) stream(path string) io.ReadCloser {
 	reader, writer := io.Pipe()
 	ctx, cancel := context.WithCancel(w.Context())
 	w.Cleanup(func() { cancel(); _ = reader.Close() })
@@ -114,7 +114,7 @@ func (o *onlooker) state() string {
 }
 
 // skirmish takes 10 s: a walk, a jump that is corrected, a wound and a death.
-func (w *world) skirmish(a, b *game) {
+func (w *rig) skirmish(a, b *game) {
 	for step := range 60 {
 		testkit.Must(w, b.battle.Move(1, client.Pose{Position: client.Vec3{X: float64(step+1) / 20, Y: -1}, Yaw: math.Pi / 2}))
 		w.play(frameTime)
@@ -133,7 +133,7 @@ const (
 )
 
 func TestLiveMapAndItsReplayShowTheBattle(t *testing.T) {
-	inWorld(t, Config{DataDir: t.TempDir(), Record: true}, func(w *world) {
+	onRig(t, Config{DataDir: t.TempDir(), Record: true}, func(w *rig) {
 		a, b := w.duel()
 		live, stalled := look(w.stream("/api/battles/1/stream")), w.stream("/api/battles/1/stream")
 		w.skirmish(a, b)
@@ -177,7 +177,7 @@ func TestLiveMapAndItsReplayShowTheBattle(t *testing.T) {
 }
 
 func TestStreamsAreLimited(t *testing.T) {
-	inWorld(t, Config{}, func(w *world) {
+	onRig(t, Config{}, func(w *rig) {
 		w.duel()
 		var bodies []io.ReadCloser
 		for range 32 {

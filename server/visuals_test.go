@@ -9,7 +9,7 @@ import (
 	"github.com/battlesync/battlesync/internal/testkit"
 )
 
-func expectDressed(w *world, g *game, agents int) {
+func expectDressed(w *rig, g *game, agents int) {
 	w.Helper()
 	dressed := 0
 	for _, a := range g.battle.Agents() {
@@ -21,7 +21,7 @@ func expectDressed(w *world, g *game, agents int) {
 }
 
 func TestALonePlayerWhoRestartsFindsItsArmyDressedAndWhereItWas(t *testing.T) {
-	inWorld(t, Config{}, func(w *world) {
+	onRig(t, Config{}, func(w *rig) {
 		const speedMPerS = 5
 		a := lordBattle(w)
 		agents := len(a.battle.Agents())
@@ -53,12 +53,12 @@ func TestALonePlayerWhoRestartsFindsItsArmyDressedAndWhereItWas(t *testing.T) {
 }
 
 func TestAGoodbyeWaitsForTheVisualsOfAnNPCParty(t *testing.T) {
-	for name, leave := range map[string]func(*world, *game){
-		"leaving": func(w *world, g *game) { testkit.Must(w, g.battle.Leave(w.Context())) },
-		"closing": func(_ *world, g *game) { g.Close() },
+	for name, leave := range map[string]func(*rig, *game){
+		"leaving": func(w *rig, g *game) { testkit.Must(w, g.battle.Leave(w.Context())) },
+		"closing": func(_ *rig, g *game) { g.Close() },
 	} {
 		t.Run(name, func(t *testing.T) {
-			inWorld(t, Config{}, func(w *world) {
+			onRig(t, Config{}, func(w *rig) {
 				a, b := w.duel()
 				ally := w.join(a.battle.ID(), client.Attackers, army(1, 50))
 				w.play(time.Second)

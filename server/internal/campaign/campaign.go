@@ -69,7 +69,7 @@ func New(setup Setup, records []Record, now time.Time) (*Campaign, error) {
 	return c, c.restore(records)
 }
 
-// Effect is a Tell, Invite, Wake, OpenScene, Seat, Unseat, CloseScene, Record or Commit.
+// Effect is a Tell, Invite, Wake, OpenScene, SeatsChanged, CloseScene, Record or Commit.
 type Effect any
 
 // Tell sends a message to a connected player.

@@ -15,6 +15,13 @@ type SeatID struct {
 	Serial uint32
 }
 
+// Seat is a player's part in a scene.
+type Seat struct {
+	ID     SeatID
+	Member wire.Member
+	Player wire.PlayerID
+}
+
 // The effects that concern scenes.
 type (
 	// OpenScene is followed by its first seats.
@@ -26,14 +33,8 @@ type (
 		// LordsOn is the side that NPC parties are still to be fielded on, if any.
 		LordsOn wire.Side
 	}
-	// Seat puts a player into a scene.
-	Seat struct {
-		ID     SeatID
-		Member wire.Member
-		Player wire.PlayerID
-	}
-	// Unseat takes one out.
-	Unseat struct{ ID SeatID }
+	// SeatsChanged says that a player has come into a scene or left it. Save has its seats.
+	SeatsChanged struct{ ID wire.BattleID }
 	// CloseScene ends a place that has no visitors left.
 	CloseScene struct{ ID wire.BattleID }
 	// Invite is a Tell of a ticket, whose token the driver must make.
@@ -144,7 +145,7 @@ func (c *Campaign) seat(p *player, request wire.Request, s *scene, side wire.Sid
 	c.lastSeat++
 	p.scene, p.seat, p.enteredBy, p.side, p.outcome = s, SeatID{s.id, p.id, c.lastSeat}, request, side, nil
 	*s.listFor(p) = append(*s.listFor(p), p)
-	c.do(p.seating())
+	c.do(SeatsChanged{s.id})
 	if request != 0 {
 		c.do(Invite{p.seat, p.ticket(), false})
 	}
@@ -192,10 +193,7 @@ func (c *Campaign) leave(p *player, m *wire.Leave) wire.Message {
 
 // unseat takes a player out of its scene, if it is in one.
 func (c *Campaign) unseat(p *player) {
-	if p.scene != nil {
-		c.do(Unseat{p.seat})
-		c.Vacate(c.now, p.seat)
-	}
+	c.Vacate(c.now, p.seat)
 }
 
 // SeatOf returns a player's seat, which is zero outside a scene or for an unknown player.
@@ -220,6 +218,7 @@ func (c *Campaign) Vacate(now time.Time, seat SeatID) {
 		c.do(CloseScene{s.id})
 		c.SceneEnded(now, s.id, nil)
 	} else {
+		c.do(SeatsChanged{s.id})
 		c.publishScene(s)
 	}
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/battlesync/battlesync/battle"
 	"github.com/battlesync/battlesync/netcode/motion"
 	"github.com/battlesync/battlesync/netcode/wire"
+	"github.com/battlesync/battlesync/server/internal/stats"
 )
 
 // showLagTicks is about the age of the newest samples, so that little has to be predicted.
@@ -111,7 +112,7 @@ func placeOf(a *battle.Figure, now motion.Tick) place {
 
 // frame's result is valid until the next call.
 func (r *framer) frame(m *moment) *frame {
-	f := &frame{TimeS: Rounded(m.timeS), End: m.end}
+	f := &frame{TimeS: stats.Rounded(m.timeS), End: m.end}
 	if m.Fates == nil { // no picture was taken
 		return f
 	}
@@ -184,7 +185,7 @@ func addEvents(f *frame, m *moment) {
 		f.Hits = append(f.Hits, frameHit{s.Attacker, s.Victim, s.Damage, s.Kind.String(), s.OnShield})
 	}
 	for _, v := range m.violations {
-		refused := frameRefusal{Client: v.Client, Reason: v.Reason, Subject: v.Subject.String(), Value: Rounded(v.Value), Limit: Rounded(v.Limit), Observed: v.Observed}
+		refused := frameRefusal{Client: v.Client, Reason: v.Reason, Subject: v.Subject.String(), Value: stats.Rounded(v.Value), Limit: stats.Rounded(v.Limit), Observed: v.Observed}
 		if v.NamesAgent {
 			refused.Agent = &v.ID
 		}

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"math"
 	"net/http"
 	"strconv"
 	"strings"
@@ -105,12 +104,4 @@ func Number(r *http.Request, name string, standard, low, high float64) (float64,
 		return 0, Malformed("%s must be a number from %.10g to %.10g", name, low, high)
 	}
 	return value, nil
-}
-
-// Rounded keeps three decimals, and makes a number fit for JSON.
-func Rounded(value float64) float64 {
-	if math.IsNaN(value) {
-		return 0
-	}
-	return math.Round(min(max(value, -1e12), 1e12)*1000) / 1000
 }

@@ -1,0 +1,132 @@
+// Package api answers the routes of docs/api.md.
+package api
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"net/http"
+	"net/http/pprof"
+	"strconv"
+	"time"
+
+	"github.com/battlesync/battlesync/internal/replay"
+	"github.com/battlesync/battlesync/netcode/wire"
+	"github.com/battlesync/battlesync/server/internal/dashboard"
+	"github.com/battlesync/battlesync/server/internal/lobby"
+	"github.com/battlesync/battlesync/server/internal/scene"
+	"github.com/battlesync/battlesync/server/internal/stats"
+	"github.com/battlesync/battlesync/server/internal/status"
+	"github.com/battlesync/battlesync/server/internal/storage"
+)
+
+// Config is what the API needs of its server.
+type Config struct {
+	Token string
+	Pprof bool
+	// A server has one of Lobby and Node.
+	Lobby   *lobby.Lobby
+	Node    BattleNode
+	Stats   *stats.Recorder
+	Storage *storage.Storage
+	// Describe returns what of the status follows from the server's settings.
+	Describe func() *status.Status
+}
+
+// BattleNode has scenes, and no lobby.
+type BattleNode interface {
+	AddStatus(*status.Status)
+	// FindScene returns nil if neither the key nor the ID is known.
+	FindScene(key string, id wire.BattleID) *scene.Scene
+}
+
+type api struct {
+	Config
+	streams dashboard.Streams
+	replays replay.Catalogue
+}
+
+// Handler returns the dashboard, its API and the metrics.
+func Handler(config Config) http.Handler {
+	a := &api{Config: config, replays: replay.Catalogue{Dir: config.Storage.ReplayDir(), Shelf: config.Storage.Replays}}
+	mux := http.NewServeMux()
+	for pattern, route := range map[string]dashboard.Route{
+		"GET /healthz":                    a.getHealth,
+		"GET /api/status":                 a.getStatus,
+		"GET /api/history":                a.getHistory,
+		"GET /api/refusals":               a.getRefusals,
+		"POST /api/battles":               a.createBattle,
+		"GET /api/battles/{id}/stream":    a.streamBattle,
+		"POST /api/battles/{id}/end":      a.endBattle,
+		"GET /api/results":                a.listResults,
+		"GET /api/results/{key}":          a.getResult,
+		"POST /api/players/{client}/kick": a.kick,
+		"GET /api/bans":                   a.listBans,
+		"POST /api/bans":                  a.ban,
+		"DELETE /api/bans/{player}":       a.unban,
+		"POST /api/admission-key":         a.renewAdmissionKey,
+		"PUT /api/mode":                   a.setMode,
+		"GET /api/replays":                a.listReplays,
+		"GET /api/replays/{key}/stream":   a.streamReplay,
+		"GET /api/replays/{key}/file":     a.getReplayFile,
+		"/":                               noSuchRoute,
+	} {
+		mux.Handle(pattern, route)
+	}
+	mux.Handle("GET /metrics", a.metricsHandler())
+	if config.Pprof {
+		for path, handler := range map[string]http.HandlerFunc{"": pprof.Index, "profile": pprof.Profile, "symbol": pprof.Symbol, "trace": pprof.Trace} {
+			mux.Handle("/debug/pprof/"+path, handler) // without cmdline, which may have the password
+		}
+	}
+	return dashboard.Handler(mux, config.Token)
+}
+
+func noSuchRoute(_ http.ResponseWriter, r *http.Request) error {
+	return dashboard.Refuse(http.StatusNotFound, "no_such_route", "there is no route for %s at that path", r.Method)
+}
+
+var errLobbyOnly = dashboard.Refuse(http.StatusConflict, "lobby_only", "this is a battle node; do that on its lobby node")
+
+// callLobby runs a function on the lobby's goroutine, and turns its error into an answer.
+func (a *api) callLobby(r *http.Request, call func() error) error {
+	const patience = 5 * time.Second
+	if a.Lobby == nil {
+		return errLobbyOnly
+	}
+	ctx, cancel := context.WithTimeout(r.Context(), patience)
+	defer cancel()
+	err := a.Lobby.Call(ctx, call)
+	switch refusal, refused := errors.AsType[*lobby.Refusal](err); {
+	case refused:
+		statuses := map[wire.Reason]int{wire.ReasonNoCapacity: http.StatusServiceUnavailable, wire.ReasonMalformed: http.StatusBadRequest}
+		return dashboard.Refuse(cmp.Or(statuses[refusal.Reason], http.StatusConflict), refusal.Reason, "%v", err)
+	case errors.Is(err, lobby.ErrPanicked):
+		return dashboard.Refuse(http.StatusInternalServerError, wire.ReasonServerError, "%v", err)
+	case errors.Is(err, lobby.ErrStopping):
+		return dashboard.Refuse(http.StatusServiceUnavailable, wire.ReasonShutdown, "%v", err)
+	case err != nil && errors.Is(err, ctx.Err()):
+		return dashboard.Refuse(http.StatusServiceUnavailable, wire.ReasonBusy, "the server does not answer")
+	}
+	return err
+}
+
+// act is callLobby for a route that answers with nothing.
+func (a *api) act(w http.ResponseWriter, r *http.Request, call func() error) error {
+	if err := a.callLobby(r, call); err != nil {
+		return err
+	}
+	return dashboard.Answer(w, http.StatusNoContent, nil)
+}
+
+// numberIn returns 0, which names nothing, for what is no number.
+func numberIn(r *http.Request, name string) uint32 {
+	number, err := strconv.ParseUint(r.PathValue(name), 10, 32)
+	if err != nil {
+		return 0
+	}
+	return uint32(number)
+}
+
+// list returns a copy that is not null in JSON.
+func list[T any](items []T) []T { return append([]T{}, items...) }

@@ -1,0 +1,107 @@
+// Package node is a battle node: it runs the scenes whose plans come through NATS, and sends their results back.
+package node
+
+import (
+	"context"
+	"sync"
+	"time"
+
+	"github.com/battlesync/battlesync/internal/store"
+	"github.com/battlesync/battlesync/netcode"
+	"github.com/battlesync/battlesync/netcode/wire"
+	"github.com/battlesync/battlesync/server/internal/admission"
+	"github.com/battlesync/battlesync/server/internal/cluster/bus"
+	"github.com/battlesync/battlesync/server/internal/loop"
+	"github.com/battlesync/battlesync/server/internal/scene"
+	"github.com/battlesync/battlesync/server/internal/storage"
+)
+
+// Config is what a battle node needs of its server.
+type Config struct {
+	Runner *scene.Runner
+	// Advertise, Dashboard and DrainTime are as in the server's ClusterConfig.
+	Advertise, Dashboard string
+	DrainTime            time.Duration
+}
+
+// Node hosts the scenes that lobby nodes place on it.
+type Node struct {
+	Config
+	id, fingerprint string
+	link            *bus.Link
+	outbox          *outbox
+	changed         chan struct{} // asks for an early entry in the registry
+	workers         sync.WaitGroup
+
+	mu       sync.Mutex
+	hosted   map[string]*hosted // by key
+	draining bool
+}
+
+// New connects to NATS. The records have the results that an earlier run could not pass on.
+func New(config Config, access bus.Access, records []store.Record) (*Node, error) {
+	const idLength = 10
+	unsent, err := storage.DecodeRecords[bus.Outcome](records, unsentKind)
+	if err != nil {
+		return nil, err
+	}
+	link, err := bus.Connect(access, "battlesync battle node", config.Runner.Stats.Log)
+	if err != nil {
+		return nil, err
+	}
+	fingerprint := config.Runner.Storage.Key.Public().Fingerprint()
+	return &Node{
+		Config: config, id: fingerprint[:idLength], fingerprint: fingerprint, link: link,
+		outbox: newOutbox(link, config.Runner, unsent), changed: make(chan struct{}, 1), hosted: map[string]*hosted{},
+	}, nil
+}
+
+// Run serves the connections that an endpoint accepts until ctx ends, and then until it has drained.
+func (n *Node) Run(ctx context.Context, accepted <-chan *netcode.Conn) {
+	if err := n.link.TakePlans(n.id, n.takePlan); err != nil {
+		n.Runner.Stats.Log.Error().Err(err).Msg("cannot subscribe to NATS")
+	}
+	life, end := context.WithCancel(context.WithoutCancel(ctx))
+	n.workers.Go(func() { n.register(life) })
+	n.workers.Go(func() { n.outbox.run(life) })
+	n.workers.Go(func() { n.admit(life, accepted) })
+	n.workers.Go(func() { n.keepHistory(life) })
+	<-ctx.Done()
+	n.drain()
+	end()
+	n.workers.Wait()
+	n.link.Deregister(n.id)
+	n.link.Close()
+}
+
+func (n *Node) drain() {
+	n.mu.Lock()
+	n.draining = true
+	n.Runner.Stats.Log.Info().Int("scenes", len(n.hosted)).Stringer("limit", n.DrainTime).Msg("draining")
+	n.mu.Unlock()
+	loop.Signal(n.changed)
+	deadline := time.AfterFunc(n.DrainTime, func() {
+		n.mu.Lock()
+		defer n.mu.Unlock()
+		for _, h := range n.hosted {
+			if h.Place == nil {
+				h.Abort(wire.NoSide)
+			} else {
+				h.Stop(scene.Shutdown)
+			}
+		}
+	})
+	defer deadline.Stop()
+	n.Runner.Wait()
+}
+
+// ShedNewest stops the newest scenes, to free memory.
+func (n *Node) ShedNewest() {
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	for _, h := range admission.Newest(n.hosted, byAge) {
+		h.Stop(admission.ShortOfMemory)
+	}
+}
+
+func byAge(a, b *hosted) int { return a.Opened.Compare(b.Opened) }

@@ -1,0 +1,59 @@
+package node
+
+import (
+	"maps"
+	"time"
+
+	"github.com/battlesync/battlesync/netcode/wire"
+	"github.com/battlesync/battlesync/server/internal/campaign"
+	"github.com/battlesync/battlesync/server/internal/cluster/bus"
+	"github.com/battlesync/battlesync/server/internal/loop"
+	"github.com/battlesync/battlesync/server/internal/scene"
+)
+
+func (n *Node) outcomeOf(h *hosted) *bus.Outcome {
+	return &bus.Outcome{Opening: h.Opening, Owner: h.owner, Node: n.id, Ended: time.Now().UTC()}
+}
+
+func (n *Node) KeepResult(s *scene.Scene, result *wire.Result, playerIDs map[wire.ClientID]wire.PlayerID) <-chan error {
+	n.mu.Lock()
+	h := n.hosted[s.Key]
+	outcome, confirmed := n.outcomeOf(h), h.confirmed
+	n.mu.Unlock()
+	kept := make(chan error, 1)
+	if !confirmed {
+		kept <- nil
+		return kept
+	}
+	outcome.PlayerIDs = maps.Clone(playerIDs)
+	outcome.Result, _ = wire.Marshal(result) // the players are told the same
+	// The node's own copy outlasts a stream that loses the result. If its disk fails, the log has it.
+	copied := n.Runner.Storage.Writer.Save(s.StoredResult(outcome.Ended, result, playerIDs))
+	n.workers.Go(func() {
+		err := n.outbox.send(outcome)
+		<-copied //nolint:errcheck // the stream, or else the outbox, is what counts
+		n.link.Announce(outcome)
+		kept <- err
+	})
+	return kept
+}
+
+func (n *Node) SceneEnded(s *scene.Scene, result *wire.Result) {
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	h := n.hosted[s.Key]
+	delete(n.hosted, s.Key)
+	if result == nil || !h.confirmed {
+		outcome := n.outcomeOf(h)
+		n.workers.Go(func() { n.link.Announce(outcome) })
+	}
+	loop.Signal(n.changed)
+}
+
+// SeatVacated closes a place that has emptied, since its lobby may be away.
+func (n *Node) SeatVacated(s *scene.Scene, _ campaign.SeatID) {
+	if taken, _ := s.Seats(); len(taken) == 0 && s.Place != nil {
+		s.Stop(scene.Emptied)
+	}
+	loop.Signal(n.changed)
+}

@@ -1,0 +1,57 @@
+package node
+
+import (
+	"regexp"
+
+	"github.com/battlesync/battlesync/server/internal/cluster/bus"
+	"github.com/battlesync/battlesync/server/internal/scene"
+)
+
+// keyForm matches a scene's key, which also goes into a file's name.
+var keyForm = regexp.MustCompile(`^[A-Z2-7]{1,64}$`)
+
+// hosted is a scene, and whose it is.
+type hosted struct {
+	*scene.Scene
+	owner  string
+	latest *bus.Plan
+	// confirmed means that the lobby has chosen this node. Otherwise it may have given up waiting, and chosen another.
+	confirmed bool
+}
+
+func (n *Node) takePlan(plan *bus.Plan) bus.Verdict {
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	h := n.hosted[plan.Key]
+	switch {
+	case h == nil:
+		if why := n.whyRefuse(plan); why != "" {
+			return bus.Verdict{Refusal: why}
+		}
+		n.hosted[plan.Key] = &hosted{Scene: n.Runner.Start(&plan.Plan, plan.Settings, n), owner: plan.Owner, latest: plan}
+	case plan.Run != h.latest.Run || plan.Version > h.latest.Version:
+		h.latest, h.confirmed = plan, h.confirmed || plan.Settings == nil
+		h.Follow(&plan.Plan)
+	}
+	return bus.Verdict{}
+}
+
+// whyRefuse is empty if the node takes a new scene.
+func (n *Node) whyRefuse(plan *bus.Plan) string {
+	switch noBattle := n.Runner.Storage.WhyNoBattle(); {
+	case plan.Settings == nil:
+		return "it has no such scene"
+	case n.draining:
+		return "it is draining"
+	case n.Runner.MaxScenes > 0 && len(n.hosted) >= n.Runner.MaxScenes:
+		return "it is full"
+	case plan.Place == nil && noBattle != "":
+		return noBattle
+	case !keyForm.MatchString(plan.Key):
+		return "the scene's key is malformed"
+	}
+	if err := plan.Settings.Check(); err != nil {
+		return err.Error()
+	}
+	return ""
+}

@@ -41,7 +41,7 @@ type agent struct {
 	fighter
 }
 
-func (b *Battle) placeAmongLiving(id agentmap.ID) (int, bool) {
+func (b *Battle) indexAmongLiving(id agentmap.ID) (int, bool) {
 	return slices.BinarySearchFunc(b.living, id, func(a *agent, id agentmap.ID) int { return cmp.Compare(a.id, id) })
 }
 
@@ -90,8 +90,8 @@ func (b *Battle) remove(agents []*agent, fate wire.Fate, why wire.Reason) {
 		b.breakRide(a)
 		b.table.Remove(a.slot)
 		b.stances.Remove(a.stanceSlot)
-		if place, found := b.placeAmongLiving(a.id); found {
-			b.living = slices.Delete(b.living, place, place+1)
+		if i, found := b.indexAmongLiving(a.id); found {
+			b.living = slices.Delete(b.living, i, i+1)
 		}
 		if a.owner != nil {
 			a.owner.lose(a)

@@ -60,7 +60,7 @@ type Battle struct {
 	violations []Violation
 	strikes    []Strike
 
-	// original is set for an Appeal, which reads whether the present message has passed there.
+	// original is set for a Shadow, which reads whether the present message has passed there.
 	original *Battle
 	passed   bool
 }
@@ -115,13 +115,13 @@ func (b *Battle) Begin(now motion.Tick) {
 		delete(b.agents, b.removed[0].id)
 		b.removed[0], b.removed = nil, b.removed[1:]
 	}
-	b.table.Warm()
+	b.table.PrefetchDigests()
 	b.retryEarlyMoves()
 }
 
 // Handle applies a member's reliable message.
 func (b *Battle) Handle(m *Member, message wire.Message) error {
-	return b.HandleWith(m, message, askFeed)
+	return b.HandleWith(m, message, askSender)
 }
 
 // HandleWith is Handle with the answer of StalenessFor, for a battle that is recorded or played again.

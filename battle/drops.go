@@ -96,7 +96,7 @@ func (b *Battle) pickUp(m *Member, claim *wire.PickUp) {
 		r.Claim = uint32(claim.ID)
 		return r
 	}
-	place, lying := slices.BinarySearchFunc(b.lying, claim.ID, func(d wire.Drop, id wire.DropID) int { return cmp.Compare(d.ID, id) })
+	i, lying := slices.BinarySearchFunc(b.lying, claim.ID, func(d wire.Drop, id wire.DropID) int { return cmp.Compare(d.ID, id) })
 	a, f := m.ownedAgent(claim.Agent)
 	switch {
 	case a == nil:
@@ -111,7 +111,7 @@ func (b *Battle) pickUp(m *Member, claim *wire.PickUp) {
 		b.refuse(m, refusal(f))
 		return
 	}
-	dropped := b.lying[place]
+	dropped := b.lying[i]
 	if from := b.standpointOf(a, at); !b.unwatched(m) {
 		f = exceeds(wire.ReasonOutOfReach, from.position.Distance(motion.Point(dropped.Position).Metres()), pickUpReachM+from.slackM)
 	}
@@ -121,11 +121,11 @@ func (b *Battle) pickUp(m *Member, claim *wire.PickUp) {
 	if dropped.Weapon != (wire.Weapon{}) {
 		a.rearm(claim.Slot, dropped.Weapon)
 	}
-	b.takeDrop(place, pickUp{wire.PickUp{ID: claim.ID, By: m.info.ID, Slot: claim.Slot}, a})
+	b.takeDrop(i, pickUp{wire.PickUp{ID: claim.ID, By: m.info.ID, Slot: claim.Slot}, a})
 }
 
-func (b *Battle) takeDrop(place int, taken pickUp) {
-	b.lying = slices.Delete(b.lying, place, place+1)
+func (b *Battle) takeDrop(i int, taken pickUp) {
+	b.lying = slices.Delete(b.lying, i, i+1)
 	if taken.agent != nil {
 		b.pickUps = append(b.pickUps[max(len(b.pickUps)+1-keptPickUps, 0):], taken)
 	}

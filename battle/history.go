@@ -69,8 +69,8 @@ func (l *positionLog) entry(number uint64) *pastPosition {
 	if number <= l.forgotten {
 		return nil
 	}
-	place := number - 1 - l.forgotten
-	return &l.chunks[place/logChunkEntries].entries[place%logChunkEntries]
+	offset := number - 1 - l.forgotten
+	return &l.chunks[offset/logChunkEntries].entries[offset%logChunkEntries]
 }
 
 func (p *pastPosition) predict(at motion.Tick) motion.Vec3 {

@@ -81,17 +81,17 @@ func (m *Member) everExisted(index agentmap.Index) bool {
 	return m.view.ID(index) < m.battle.ids.Issued()
 }
 
-func (m *Member) placeOf(a *agent) (int, bool) {
+func (m *Member) positionOf(a *agent) (int, bool) {
 	return slices.BinarySearchFunc(m.agents, m.indexOf(a), func(o owned, index agentmap.Index) int { return cmp.Compare(o.index, index) })
 }
 
 func (m *Member) gain(a *agent) {
-	place, _ := m.placeOf(a)
-	m.agents = slices.Insert(m.agents, place, owned{m.indexOf(a), a})
+	i, _ := m.positionOf(a)
+	m.agents = slices.Insert(m.agents, i, owned{m.indexOf(a), a})
 }
 
 func (m *Member) lose(a *agent) {
-	if place, found := m.placeOf(a); found {
-		m.agents = slices.Delete(m.agents, place, place+1)
+	if i, found := m.positionOf(a); found {
+		m.agents = slices.Delete(m.agents, i, i+1)
 	}
 }

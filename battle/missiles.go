@@ -41,8 +41,8 @@ func (b *Battle) recordShot(m *Member, s *shot) {
 }
 
 func (m *Member) findShot(number uint32) *shot {
-	if place, found := slices.BinarySearchFunc(m.shots, number, func(s *shot, number uint32) int { return cmp.Compare(s.number, number) }); found {
-		return m.shots[place]
+	if i, found := slices.BinarySearchFunc(m.shots, number, func(s *shot, number uint32) int { return cmp.Compare(s.number, number) }); found {
+		return m.shots[i]
 	}
 	return nil
 }

@@ -170,7 +170,7 @@ func (m *Member) describe(a *agent) wire.Spawn {
 
 func (m *Member) announceAgents() {
 	b := m.battle
-	start, _ := b.placeAmongLiving(m.announced)
+	start, _ := b.indexAmongLiving(m.announced)
 	fresh := b.living[start:]
 	for _, a := range fresh {
 		if a.fieldedIn == m.stay {

@@ -86,11 +86,11 @@ func (p *party) reckon(result *wire.Result) {
 		return
 	}
 	// A player who left and joined again has two parties.
-	place := slices.IndexFunc(result.Players, func(s wire.Score) bool { return s.ID == p.info.Player })
-	if place < 0 {
-		place, result.Players = len(result.Players), append(result.Players, wire.Score{})
+	i := slices.IndexFunc(result.Players, func(s wire.Score) bool { return s.ID == p.info.Player })
+	if i < 0 {
+		i, result.Players = len(result.Players), append(result.Players, wire.Score{})
 	}
-	score := &result.Players[place]
+	score := &result.Players[i]
 	score.Member, score.Kills, score.Damage = *p.player.card(), score.Kills+p.kills, score.Damage+p.damage
 }
 

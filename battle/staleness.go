@@ -13,8 +13,8 @@ import (
 type Staleness int
 
 const (
-	// askFeed stands for a Staleness that is looked up if it is needed.
-	askFeed Staleness = -1
+	// askSender stands for a Staleness that is looked up if it is needed.
+	askSender Staleness = -1
 	// drawnTicks is how long a game may take from drawing a picture to claiming a blow in it.
 	drawnTicks = 3
 )
@@ -50,7 +50,7 @@ func (b *Battle) sightOfMount(m *Member, request *wire.Mount) sight {
 }
 
 func (b *Battle) stalenessOf(a *agent, s sight) Staleness {
-	if b.staleness != askFeed {
+	if b.staleness != askSender {
 		return b.staleness
 	}
 	return b.lookUpStaleness(a, s)

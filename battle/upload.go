@@ -12,8 +12,8 @@ type upload struct {
 	movers []*agent // by update; nil if it is not one of the sender's living agents
 	moves  []proposedMove
 	// early lists agents whose newest sample is ahead of the clock.
-	early   []*agent
-	touched motion.Tick
+	early      []*agent
+	prefetched motion.Tick
 }
 
 type proposedMove struct {
@@ -78,23 +78,23 @@ func (u *upload) findMovers(m *Member, updates []motion.Update) []*agent {
 		}
 	}
 	// The agents are cold in the cache. Loops that only read have many loads under way at once.
-	touched, table := u.touched, &m.battle.table
+	prefetched, table := u.prefetched, &m.battle.table
 	for _, a := range u.movers {
 		if a != nil {
-			touched += a.received.Touch() + a.history.latest.tick + motion.Tick(a.slot)
+			prefetched += a.received.PrefetchHead() + a.history.latest.tick + motion.Tick(a.slot)
 		}
 	}
 	for _, a := range u.movers {
 		if a != nil {
-			touched += a.received.TouchSamples()
+			prefetched += a.received.PrefetchSamples()
 		}
 	}
 	for _, a := range u.movers {
 		if a != nil {
-			touched += table.TouchSamples(a.slot)
+			prefetched += table.Prefetch(a.slot)
 		}
 	}
-	u.touched = touched
+	u.prefetched = prefetched
 	return u.movers
 }
 

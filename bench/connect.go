@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/battlesync/battlesync/client"
+	"github.com/battlesync/battlesync/internal/keys"
 	"github.com/battlesync/battlesync/netcode"
 	"github.com/battlesync/battlesync/netcode/netsim"
 )
@@ -68,7 +69,7 @@ func (b *bot) dial(ctx context.Context) (err error) {
 
 // localAddressFor keeps the bots off other interfaces when the server is on loopback.
 func localAddressFor(join string) string {
-	parsed, _ := netcode.ParseJoinString(join) // Dial reports a bad one
+	parsed, _ := keys.ParseJoinString(join) // Dial reports a bad one
 	if server, err := netip.ParseAddr(parsed.Host); err == nil && server.IsLoopback() {
 		return net.JoinHostPort(server.String(), "0")
 	}

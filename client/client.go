@@ -14,6 +14,7 @@ import (
 	"context"
 	"net/netip"
 
+	"github.com/battlesync/battlesync/internal/keys"
 	"github.com/battlesync/battlesync/netcode"
 	"github.com/battlesync/battlesync/netcode/wire"
 )
@@ -26,7 +27,7 @@ type Client struct {
 	farEndpoint *netcode.Endpoint // nil until a ticket needs it
 	options     Options
 	greeter     *greeter
-	join        netcode.JoinString
+	join        keys.JoinString
 	server      netip.AddrPort // guarded by the mutex, since a name may move
 	fingerprint string
 

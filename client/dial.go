@@ -11,6 +11,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/battlesync/battlesync/internal/keys"
 	"github.com/battlesync/battlesync/netcode"
 	"github.com/battlesync/battlesync/netcode/wire"
 )
@@ -195,8 +196,8 @@ func expectReply[T wire.Message](conn *netcode.Conn, data []byte) (T, error) {
 	return reply, nil
 }
 
-func resolve(ctx context.Context, text string) (netcode.JoinString, []netip.AddrPort, error) {
-	join, err := netcode.ParseJoinString(text)
+func resolve(ctx context.Context, text string) (keys.JoinString, []netip.AddrPort, error) {
+	join, err := keys.ParseJoinString(text)
 	if err != nil {
 		return join, nil, err
 	}
@@ -205,7 +206,7 @@ func resolve(ctx context.Context, text string) (netcode.JoinString, []netip.Addr
 }
 
 // lookUp returns a join string's addresses, IPv4 first.
-func lookUp(ctx context.Context, join netcode.JoinString) (addresses []netip.AddrPort, err error) {
+func lookUp(ctx context.Context, join keys.JoinString) (addresses []netip.AddrPort, err error) {
 	if ip, err := netip.ParseAddr(join.Host); err == nil {
 		return []netip.AddrPort{netip.AddrPortFrom(ip.Unmap(), join.Port)}, nil
 	}

@@ -9,6 +9,7 @@ import (
 	"testing/synctest"
 	"time"
 
+	"github.com/battlesync/battlesync/internal/keys"
 	"github.com/battlesync/battlesync/internal/testkit"
 	"github.com/battlesync/battlesync/netcode"
 	"github.com/battlesync/battlesync/netcode/netsim"
@@ -73,7 +74,7 @@ func (s *senselessServer) tick() {
 				}
 				s.say(conn, &wire.Admitted{TickRateHz: 30, BudgetKbps: 500, Entered: s.scene != nil})
 				s.scene = conn
-				conn.SetFeed(s)
+				conn.SetStateStream(s)
 			case *wire.Join, *wire.Rejoin:
 				s.say(conn, &wire.Ticket{Request: wire.RequestOf(m), Battle: 1, Token: []byte{1}})
 			}
@@ -103,7 +104,7 @@ func FuzzServer(f *testing.F) {
 	// One of the client's own agents is said to ride itself.
 	const party, spawned = 8, 12
 	f.Add([]byte(testkit.Script{}.Then(party, 1, 0, 0, 0, 1).Then(spawned, 0, 1, 5, 1, 0, 0, 1, 0, 0, 0, 0, 0, 0, 0, 0, 0, 6).Then(stepPlay).Then(stepPlay)), uint64(0))
-	key, err := netcode.NewKey()
+	key, err := keys.NewKey()
 	testkit.Must(f, err)
 	f.Fuzz(func(t *testing.T, script []byte, seed uint64) {
 		synctest.Test(t, func(t *testing.T) {

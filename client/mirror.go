@@ -55,11 +55,11 @@ type mirror struct {
 		drops    map[DropID]Drop
 		nextWave Wave
 	}
-	looks   [wire.MaxLooks][]byte
-	updates int64
-	moved   []*agent
-	touched motion.Tick // means nothing
-	frames  motion.FrameReader
+	looks      [wire.MaxLooks][]byte
+	updates    int64
+	moved      []*agent
+	prefetched motion.Tick // means nothing
+	frames     motion.FrameReader
 }
 
 type agent struct {

@@ -25,15 +25,15 @@ func (b *Battle) onMovement(frame []byte, arrived time.Time) bool {
 	b.delay.observe(b.clock.moment(arrived).Since(header.Tick), header.LagTicks)
 	whole := true
 	// The agents are cold in the cache. Loops that only read have many loads under way at once.
-	moved, touched := b.moved[:0], b.touched
+	moved, prefetched := b.moved[:0], b.prefetched
 	for i := range updates {
 		a, ok := b.expect(updates[i].Agent)
 		moved, whole = append(moved, a), whole && ok
 	}
-	for _, touch := range [...]func(*motion.Track) motion.Tick{(*motion.Track).Touch, (*motion.Track).TouchSamples} {
+	for _, touch := range [...]func(*motion.Track) motion.Tick{(*motion.Track).PrefetchHead, (*motion.Track).PrefetchSamples} {
 		for _, a := range moved {
 			if a != nil {
-				touched += touch(&a.track)
+				prefetched += touch(&a.track)
 			}
 		}
 	}
@@ -48,7 +48,7 @@ func (b *Battle) onMovement(frame []byte, arrived time.Time) bool {
 		}
 	}
 	clear(moved)
-	b.moved, b.touched = moved, touched
+	b.moved, b.prefetched = moved, prefetched
 	return whole
 }
 

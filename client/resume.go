@@ -105,7 +105,7 @@ func (b *Battle) onAdmitted(admitted *wire.Admitted) {
 	b.conn.SetTick(b.clock.span(1))
 	b.conn.SetBudget(int(admitted.BudgetKbps))
 	b.openStances()
-	b.conn.SetFeed(&stance.Feed{Movement: b.sender, Stances: b.stanceSender})
+	b.conn.SetStateStream(&stance.Feed{Movement: b.sender, Stances: b.stanceSender})
 	if b.resubscribe(); b.ignored&wire.TopicData == 0 {
 		b.replaceData(admitted.Data)
 	}

@@ -12,6 +12,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/battlesync/battlesync/internal/keys"
 	"github.com/battlesync/battlesync/netcode"
 	"github.com/battlesync/battlesync/netcode/wire"
 )
@@ -37,7 +38,7 @@ func (c *Client) Resumed() (resumed bool, battle BattleID) {
 // greeter makes hellos. Only the goroutine that is dialling uses it.
 type greeter struct {
 	name, password, secret string
-	key                    netcode.AdmissionKey // only a server with the join string's fingerprint is greeted
+	key                    keys.AdmissionKey // only a server with the join string's fingerprint is greeted
 	lobby                  string
 	nextLetter             int64
 	claim                  []byte
@@ -46,12 +47,12 @@ type greeter struct {
 	token     []byte
 	restarted bool
 	// Stretching is slow, so it is not done again when the handshake is.
-	stretched    netcode.Password
-	stretchedFor netcode.PublicKey
+	stretched    keys.Password
+	stretchedFor keys.PublicKey
 }
 
 // newGreeter takes a session that makes no sense for none, as the server would.
-func newGreeter(options Options, key netcode.AdmissionKey) *greeter {
+func newGreeter(options Options, key keys.AdmissionKey) *greeter {
 	g := &greeter{key: key, name: options.Name, password: options.Password, secret: options.Secret, lobby: options.Lobby, claim: claimBytes(options.Claim), restarted: true}
 	issuer, digits, _ := strings.Cut(strings.TrimSpace(options.Session), ":")
 	if token, err := hex.DecodeString(digits); err == nil && len(token) <= 64 {
@@ -70,16 +71,16 @@ func (g *greeter) hello(conn *netcode.Conn) (data []byte, err error) {
 		hello.Session, hello.Restarted, hello.NextLetter = g.token, g.restarted, g.nextLetter
 	}
 	if g.key != "" {
-		hello.KeyProof = g.key.Proof(conn)
+		hello.KeyProof = g.key.Proof(conn.HandshakeHash())
 	}
 	if g.password != "" {
 		if g.stretched == nil || key != g.stretchedFor {
-			if g.stretched, err = netcode.StretchPassword(g.password, key); err != nil {
+			if g.stretched, err = keys.StretchPassword(g.password, key); err != nil {
 				return nil, err
 			}
 			g.stretchedFor = key
 		}
-		hello.PasswordProof = g.stretched.Proof(conn)
+		hello.PasswordProof = g.stretched.Proof(conn.HandshakeHash())
 	}
 	if data, err = wire.Marshal(hello); err != nil {
 		return nil, fmt.Errorf("the player's name or the invite code is not allowed: %w", err)
@@ -103,7 +104,7 @@ func (c *Client) arrive(conn *netcode.Conn, reply []byte) error {
 	if !g.restarted {
 		c.push(Reconnected{NewGame: !c.resumed})
 	}
-	c.server = conn.Peer()
+	c.server = conn.Peer().Address()
 	c.id, c.token, c.rejoinable = welcome.Client, welcome.Session, welcome.Battle
 	g.issuer, g.token, g.restarted = c.fingerprint, welcome.Session, false
 	conn.Relax(time.Duration(welcome.TimeoutMs) * time.Millisecond)

@@ -2,10 +2,16 @@ package netcode
 
 import (
 	"errors"
-	"net/netip"
 	"time"
 
-	"github.com/flynn/noise"
+	"github.com/battlesync/battlesync/internal/keys"
+	"github.com/battlesync/battlesync/netcode/internal/ack"
+	"github.com/battlesync/battlesync/netcode/internal/envelope"
+	"github.com/battlesync/battlesync/netcode/internal/handshake"
+	"github.com/battlesync/battlesync/netcode/internal/kcpstream"
+	"github.com/battlesync/battlesync/netcode/internal/pacing"
+	"github.com/battlesync/battlesync/netcode/internal/timesync"
+	"github.com/battlesync/battlesync/netcode/internal/udp"
 )
 
 // Stream is one of a connection's ways to send messages. Events and Bulk are reliable and ordered.
@@ -20,9 +26,9 @@ const (
 	Unreliable
 )
 
-// Feed is a source of unreliable data, which is made to fit when there is room for it.
+// StateStream is a source of unreliable data, which is made to fit when there is room for it.
 // Flush calls Wanted, then Allow, then Fill until it has no more.
-type Feed interface {
+type StateStream interface {
 	// Wanted estimates the bytes that the feed would send if it could.
 	Wanted() int
 	// Allow tells it how many it may send. What it oversteps is charged to the next flush.
@@ -38,7 +44,7 @@ var (
 	ErrTimeout  = errors.New("the link went silent")
 	ErrClosed   = errors.New("the link was closed at this end")
 	ErrBacklog  = errors.New("the peer does not keep up with its messages")
-	ErrProtocol = errors.New("the peer sent an oversized or misframed message")
+	ErrProtocol = kcpstream.ErrProtocol
 )
 
 // GoodbyeError means that the peer closed the connection on purpose.
@@ -53,27 +59,26 @@ func (*GoodbyeError) Error() string { return "the peer said goodbye" }
 type Conn struct {
 	endpoint      *Endpoint
 	id            uint32
-	route         route
+	peer          udp.Peer
 	accepted      bool // this is the server's end
-	serverKey     PublicKey
+	serverKey     keys.PublicKey
 	handshakeHash []byte
-	seal, open    sealer
+	seal, open    envelope.Sealer
 
-	inbox             inbox
-	spare             []*arrival
-	seen              replayWindow
-	acks              ackWriter
-	sent              sentPackets
-	streams           [2]stream
-	notesOut, notesIn notes
-	repeats           repeater
-	feed              Feed
-	pacer             pacer
-	rtt               roundTrip
-	clock             clock
-	path              pathCheck
-	out               outgoing
-	traffic           Traffic
+	inbox                       inbox
+	spare                       []*arrival
+	seen                        envelope.ReplayWindow
+	acks                        ack.Writer
+	sent                        ack.History[contents]
+	streams                     [2]kcpstream.Stream
+	unreliableOut, unreliableIn unreliableQueue
+	repeats                     kcpstream.Repeater
+	state                       StateStream
+	pacer                       pacing.Pacer
+	clock                       timesync.Clock
+	path                        pathCheck
+	out                         outgoing
+	traffic                     Traffic
 
 	lastSent, lastHeard time.Time
 	pingEvery           time.Duration
@@ -84,39 +89,66 @@ type Conn struct {
 	finished            bool
 }
 
-func newConn(e *Endpoint, id uint32, peer netip.AddrPort, send, receive *noise.CipherState, handshakeHash []byte) *Conn {
+func newConn(e *Endpoint, session *handshake.Session) *Conn {
 	now := time.Now()
 	c := &Conn{
-		endpoint: e, id: id, route: route{peer: peer}, handshakeHash: handshakeHash,
-		seal: newSealer(send.UnsafeKey()), open: newSealer(receive.UnsafeKey()),
-		pacer: newPacer(now, e.uplink), clock: newClock(now), repeats: repeater{recentLoss: 1.0 / lossMemoryPackets},
-		lastSent: now, lastHeard: now,
+		endpoint: e, id: session.ID, peer: session.Peer, handshakeHash: session.Hash, serverKey: session.ServerKey,
+		seal: envelope.NewSealer(session.SendKey), open: envelope.NewSealer(session.ReceiveKey),
+		pacer: pacing.NewPacer(now, e.uplink), clock: timesync.New(now), repeats: kcpstream.NewRepeater(), lastSent: now, lastHeard: now,
 	}
-	c.streams[Events].init(frameEvents)
-	c.streams[Bulk].init(frameBulk)
+	c.sent.Listener = (*fates)(c)
+	c.streams[Events].Init(envelope.FrameEvents)
+	c.streams[Bulk].Init(envelope.FrameBulk)
 	return c
 }
 
-// Peer returns the address that the connection sends to.
-func (c *Conn) Peer() netip.AddrPort { return c.route.peer }
+// Peer is the other end of a connection.
+type Peer = udp.Peer
+
+// Peer returns whom the connection sends to.
+func (c *Conn) Peer() Peer { return c.peer }
+
+// HandshakeHash is what the proof of a password or a key is made from.
+func (c *Conn) HandshakeHash() []byte { return c.handshakeHash }
 
 // ServerKey returns the key of the accepting end.
-func (c *Conn) ServerKey() PublicKey { return c.serverKey }
+func (c *Conn) ServerKey() keys.PublicKey { return c.serverKey }
 
 // Err returns why the connection has ended, or nil while it lives or is still closing.
 // The owner should then read what is left and Flush once more, which answers a goodbye.
 func (c *Conn) Err() error { return c.err }
 
-// SetFeed attaches the unreliable feed.
-func (c *Conn) SetFeed(feed Feed) { c.feed = feed }
+// SetStateStream attaches the unreliable feed.
+func (c *Conn) SetStateStream(feed StateStream) { c.state = feed }
 
 // LimitMessages sets the size of the largest message accepted, and with it how much may wait
 // unread. A larger one ends the connection.
 func (c *Conn) LimitMessages(maxBytes int) {
 	for i := range c.streams {
-		c.streams[i].limit(maxBytes)
+		c.streams[i].Limit(maxBytes)
 	}
 }
+
+// SetBudget caps all that the connection sends, headers included. With 0, only the path does.
+func (c *Conn) SetBudget(kbps int) { c.pacer.SetBudget(kbps) }
+
+// SetTick says that one end reads or flushes only once in each period, so that acks come later and credit must last longer.
+func (c *Conn) SetTick(period time.Duration) {
+	c.pacer.SetTick(period)
+	c.sent.Tick = period
+}
+
+// SetBurst lets the reliable streams exceed the budget, as far as the path allows.
+func (c *Conn) SetBurst(on bool) { c.pacer.Bursting = on }
+
+// RTT returns the smoothed round-trip time, without the time that the peer held its acks.
+func (c *Conn) RTT() time.Duration { return c.sent.RTT.Smooth }
+
+// Clock returns this end's clock at a moment.
+func (c *Conn) Clock(at time.Time) time.Duration { return c.clock.At(at) }
+
+// PeerClock estimates what the peer's Clock shows at a moment.
+func (c *Conn) PeerClock(at time.Time) time.Duration { return c.clock.PeerAt(at) }
 
 // Send queues a copy of a message. If too much is queued, the connection ends with ErrBacklog.
 func (c *Conn) Send(on Stream, message []byte) {
@@ -124,8 +156,8 @@ func (c *Conn) Send(on Stream, message []byte) {
 		return
 	}
 	if on == Unreliable {
-		if len(message) > 0 && len(message) <= MaxNoteBytes {
-			c.notesOut.push(message)
+		if len(message) > 0 && len(message) <= MaxUnreliableBytes {
+			c.unreliableOut.push(message)
 		}
 		return
 	}
@@ -133,24 +165,24 @@ func (c *Conn) Send(on Stream, message []byte) {
 		c.fail(ErrBacklog)
 		return
 	}
-	c.streams[on].write(message)
+	c.streams[on].Write(message)
 }
 
 // Backlog returns the bytes of a reliable stream that wait to be sent, or sent again.
-func (c *Conn) Backlog(on Stream) int { return c.streams[on].backlogBytes() }
+func (c *Conn) Backlog(on Stream) int { return c.streams[on].BacklogBytes() }
 
 // Delivered reports whether the peer has acknowledged all of a reliable stream.
-func (c *Conn) Delivered(on Stream) bool { return c.streams[on].delivered() }
+func (c *Conn) Delivered(on Stream) bool { return c.streams[on].Delivered() }
 
 // NextMessage returns the next whole message, which is valid until the next call.
 func (c *Conn) NextMessage(on Stream) ([]byte, bool) {
 	if on == Unreliable {
-		note := c.notesIn.pop()
+		note := c.unreliableIn.pop()
 		return note, note != nil
 	}
-	message, err := c.streams[on].read()
+	message, err := c.streams[on].Read()
 	if err != nil && c.err == nil {
-		c.endpoint.drops.count(dropOversizedMessage)
+		c.endpoint.drops.Count(envelope.DropOversizedMessage)
 		c.fail(err)
 	}
 	if message != nil && on == Events {

@@ -13,6 +13,7 @@ import (
 
 	"github.com/battlesync/battlesync/internal/testkit"
 	"github.com/battlesync/battlesync/netcode"
+	"github.com/battlesync/battlesync/netcode/internal/envelope"
 	"github.com/battlesync/battlesync/netcode/netsim"
 )
 
@@ -51,14 +52,14 @@ func TestLargeMessagesArriveWholeUnderMovementLoad(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			connected(t, link, func(p *pair) {
 				p.network.Tap(func(payload []byte, _, _ netip.AddrPort) {
-					if len(payload) > netcode.MaxDatagramBytes {
+					if len(payload) > envelope.MaxDatagramBytes {
 						p.Errorf("a datagram of %d bytes", len(payload))
 					}
 				})
 				for _, e := range []*end{&p.client, &p.server} {
 					e.SetBudget(1000)
 					e.SetBurst(true)
-					e.SetFeed(&hungryFeed{})
+					e.SetStateStream(&hungryFeed{})
 				}
 				const piece = netcode.MaxPieceBytes
 				p.exchange(5*time.Minute, 0, 1, 127*piece, 128*piece, 255*piece, 256*piece, 2<<20, 3)
@@ -84,7 +85,7 @@ func TestNothingChangesWhenCountersWrap(t *testing.T) {
 
 func TestClocksAgreeAlsoPastTheWrapOfTheirStamps(t *testing.T) {
 	connected(t, internet, func(p *pair) {
-		p.client.SetFeed(&hungryFeed{})
+		p.client.SetStateStream(&hungryFeed{})
 		p.client.SetBudget(64)
 		for _, idle := range []time.Duration{0, 72 * time.Minute} {
 			for start := time.Now(); time.Since(start) < idle; time.Sleep(500 * time.Millisecond) {
@@ -116,7 +117,7 @@ func TestOnlyAnIdleLinkIsPinged(t *testing.T) {
 		}
 		feed := &hungryFeed{}
 		p.client.SetBudget(100)
-		p.client.SetFeed(feed)
+		p.client.SetStateStream(feed)
 		if busy := sentUp(time.Minute); busy > int64(feed.filled)+1 {
 			p.Errorf("%d datagrams for %d of data", busy, feed.filled)
 		}
@@ -186,7 +187,7 @@ func TestConnectionFollowsItsClient(t *testing.T) {
 		p.socket.Rebind(otherAddress)
 		p.run(10 * time.Second)
 		p.expectWorking()
-		if p.server.Peer() != otherAddress {
+		if p.server.Peer().Address() != otherAddress {
 			p.Errorf("the server sends to %v", p.server.Peer())
 		}
 	})
@@ -236,7 +237,7 @@ func TestRealSockets(t *testing.T) {
 
 func TestSharedClockNeverJumps(t *testing.T) {
 	connected(t, netsim.Link{}, func(p *pair) {
-		p.client.SetFeed(&hungryFeed{})
+		p.client.SetStateStream(&hungryFeed{})
 		p.client.SetBudget(64)
 		p.run(time.Second)
 		p.link.SetLinks(netsim.Link{}, netsim.Link{Delay: 800 * time.Millisecond})

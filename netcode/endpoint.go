@@ -1,17 +1,24 @@
 package netcode
 
 import (
-	"bytes"
 	"cmp"
+	"encoding/binary"
+	"errors"
 	"sync"
 	"sync/atomic"
 	"time"
+
+	"github.com/battlesync/battlesync/internal/keys"
+	"github.com/battlesync/battlesync/netcode/internal/envelope"
+	"github.com/battlesync/battlesync/netcode/internal/handshake"
+	"github.com/battlesync/battlesync/netcode/internal/pacing"
+	"github.com/battlesync/battlesync/netcode/internal/udp"
 )
 
 // Config sets up an Endpoint.
 type Config struct {
 	// Key makes the endpoint accept connections instead of dialling.
-	Key *Key
+	Key *keys.Key
 	// Timeout is the silence that closes a link. Zero means DefaultTimeout.
 	Timeout time.Duration
 	// UploadKbps caps what all accepted connections send together, bursts included. Zero means no cap.
@@ -21,118 +28,124 @@ type Config struct {
 // Endpoint owns a socket, and routes its datagrams to connections and handshakes.
 // Its methods are safe for concurrent use.
 type Endpoint struct {
-	socket                   Socket
-	batch                    batchSocket   // replaces socket where the platform has one
-	wildcard                 controlSocket // socket, if it tells at which of its addresses each datagram came
-	polling                  polling
-	uplink                   *uplink // nil if the endpoint only dials
-	timeout                  time.Duration
-	acceptor                 *acceptor // nil if the endpoint only dials
-	drops                    dropCounters
-	sentBytes, receivedBytes atomic.Uint64
-	closed                   chan struct{}
-	close                    sync.Once
-	workers                  sync.WaitGroup
+	writer        udp.Writer
+	dialler       *handshake.Dialler
+	acceptor      *handshake.Acceptor // nil if the endpoint only dials, as is uplink
+	uplink        *pacing.Uplink
+	timeout       time.Duration
+	drops         envelope.Drops
+	receivedBytes atomic.Uint64
+	accepted      chan *Conn
+	closed        chan struct{}
+	close         sync.Once
+	workers       sync.WaitGroup
 
 	mu      sync.RWMutex
 	inboxes map[uint32]*inbox
-	dials   map[attemptID]chan<- []byte
 }
 
 // NewEndpoint takes over the socket and starts reading it.
 func NewEndpoint(socket Socket, config Config) *Endpoint {
-	e := &Endpoint{
-		socket:  socket,
-		timeout: cmp.Or(config.Timeout, DefaultTimeout),
-		closed:  make(chan struct{}),
-		inboxes: map[uint32]*inbox{},
-		dials:   map[attemptID]chan<- []byte{},
-	}
-	if config.Key != nil {
-		e.wildcard, e.uplink = learnDestinations(socket), newUplink(config.UploadKbps)
-		e.acceptor, e.batch, e.polling.alarm = newAcceptor(e, config.Key), accelerate(socket), time.NewTimer(readerNap)
-		e.workers.Go(e.acceptor.run)
-	}
-	if e.batch != nil {
-		e.workers.Go(e.readBatches)
+	e := &Endpoint{timeout: cmp.Or(config.Timeout, DefaultTimeout), accepted: make(chan *Conn), closed: make(chan struct{}), inboxes: map[uint32]*inbox{}}
+	e.writer.Drops, e.dialler = &e.drops, handshake.NewDialler(&e.writer, e.closed)
+	if config.Key == nil {
+		e.writer.Port = udp.OpenPort(socket, &e.drops)
 	} else {
-		e.workers.Go(e.readSingly)
+		e.writer.Port, e.acceptor, e.uplink = udp.OpenServerPort(socket, &e.drops), handshake.NewAcceptor(&e.writer, config.Key), pacing.NewUplink(config.UploadKbps)
+		e.workers.Go(e.accept)
 	}
+	e.workers.Go(func() { e.writer.Port.Read(e.dispatch) })
 	return e
 }
 
 // Accepted yields connections whose keys are agreed. The peer's first message is its hello.
-// The endpoint must have a Key.
-func (e *Endpoint) Accepted() <-chan *Conn { return e.acceptor.accepted }
+func (e *Endpoint) Accepted() <-chan *Conn { return e.accepted }
+
+func (e *Endpoint) accept() {
+	for session := range e.acceptor.Sessions(e.closed) {
+		conn := newConn(e, session)
+		conn.accepted, conn.awaitingHello = true, true
+		conn.inbox.expect(session.Peer)
+		conn.LimitMessages(maxHelloBytes)
+		if err := e.register(conn); err != nil {
+			continue // the dialler's next try draws another ID
+		}
+		e.acceptor.Confirm(session)
+		select {
+		case e.accepted <- conn:
+		case <-e.closed:
+		}
+	}
+}
 
 // Close closes the socket, without a goodbye, and waits for the endpoint's goroutines.
 func (e *Endpoint) Close() {
 	e.close.Do(func() {
 		close(e.closed)
-		if e.batch != nil {
-			e.batch.close()
-			return
-		}
-		_ = e.socket.Close() // nothing is buffered, so nothing can be lost
+		e.writer.Port.Close()
 	})
 	e.workers.Wait()
 }
 
-func (e *Endpoint) dispatch(datagram []byte, from route, at time.Time) {
-	e.receivedBytes.Add(uint64(len(datagram) + HeaderBytes))
-	if len(datagram) > MaxDatagramBytes {
-		e.drops.count(dropOversized)
+// Poll queues what has arrived at its connections. Owners that work in ticks call it
+// first, and while traffic is light the reader then sleeps instead of waking for each datagram.
+func (e *Endpoint) Poll() { e.writer.Port.Poll(e.dispatch) }
+
+// StopPolling says that an owner has called Poll for the last time for now.
+func (e *Endpoint) StopPolling() { e.writer.Port.StopPolling() }
+
+// SleepUntil is time.Sleep for an owner that works in ticks, in the way that is cheapest on the platform.
+func (e *Endpoint) SleepUntil(until time.Time) {
+	e.writer.Port.SleepUntil(until)
+	time.Sleep(time.Until(until))
+}
+
+func (e *Endpoint) dispatch(datagram []byte, from udp.Peer, at time.Time) {
+	e.receivedBytes.Add(uint64(len(datagram) + envelope.HeaderBytes))
+	if len(datagram) > envelope.MaxDatagramBytes {
+		e.drops.Count(envelope.DropOversized)
 		return
 	}
-	if len(datagram) < handshakeHeaderBytes {
-		e.drops.count(dropMalformed)
+	if len(datagram) < handshake.PrefixBytes {
+		e.drops.Count(envelope.DropMalformed)
 		return
 	}
 	switch kind := datagram[0]; {
-	case kind == typeSealed && len(datagram) >= sealedHeaderBytes+tagBytes:
+	case kind == envelope.TypeSealed && len(datagram) >= envelope.SealedHeaderBytes+envelope.TagBytes:
 		e.routeSealed(datagram, from, at)
-	case kind == typeProbe && e.acceptor != nil:
-		e.acceptor.answerProbe(datagram, from)
-	case kind == typeInit && e.acceptor != nil:
-		e.acceptor.queueInit(datagram, from)
-	case kind == typeCookie || kind == typeResponse || kind == typeWrongVersion:
-		e.routeReply(datagram)
+	case kind == envelope.TypeProbe && e.acceptor != nil:
+		e.acceptor.AnswerProbe(datagram, from)
+	case kind == envelope.TypeInit && e.acceptor != nil:
+		e.acceptor.QueueInit(datagram, from)
+	case kind == envelope.TypeCookie || kind == envelope.TypeResponse || kind == envelope.TypeWrongVersion:
+		e.dialler.TakeReply(datagram)
 	default:
-		e.drops.count(dropMalformed)
+		e.drops.Count(envelope.DropMalformed)
 	}
 }
 
-func (e *Endpoint) routeSealed(datagram []byte, from route, at time.Time) {
+func (e *Endpoint) routeSealed(datagram []byte, from udp.Peer, at time.Time) {
 	e.mu.RLock()
-	box := e.inboxes[le.Uint32(datagram[1:])]
+	box := e.inboxes[binary.LittleEndian.Uint32(datagram[1:])]
 	e.mu.RUnlock()
 	if box == nil {
-		e.drops.count(dropUnknownConnection)
+		e.drops.Count(envelope.DropUnknownConnection)
 	} else if !box.put(datagram, from, at) {
-		e.drops.count(dropOverQuota)
+		e.drops.Count(envelope.DropOverQuota)
 	}
 }
 
-func (e *Endpoint) routeReply(datagram []byte) {
-	e.mu.RLock()
-	replies := e.dials[attemptOf(datagram)]
-	e.mu.RUnlock()
-	select {
-	case replies <- bytes.Clone(datagram):
-	default:
-		e.drops.count(dropUnknownConnection)
-	}
-}
+var errIDTaken = errors.New("the connection's ID is taken")
 
-// register starts routing to a connection. It fails if the ID is taken.
-func (e *Endpoint) register(c *Conn) bool {
+// register starts routing to a connection.
+func (e *Endpoint) register(c *Conn) error {
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	if e.inboxes[c.id] != nil {
-		return false
+		return errIDTaken
 	}
 	e.inboxes[c.id] = &c.inbox
-	return true
+	return nil
 }
 
 func (e *Endpoint) unregister(c *Conn) {

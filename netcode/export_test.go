@@ -1,41 +1,64 @@
 package netcode
 
 import (
+	"encoding/binary"
 	"math"
 	"net/netip"
 	"reflect"
 	"time"
 	"unsafe"
+
+	"github.com/battlesync/battlesync/netcode/internal/ack"
+	"github.com/battlesync/battlesync/netcode/internal/envelope"
+	"github.com/battlesync/battlesync/netcode/internal/kcpstream"
+	"github.com/battlesync/battlesync/netcode/internal/udp"
 )
 
 const (
-	TypeProbe, TypeInit, TypeSealed = typeProbe, typeInit, typeSealed
-	MaxPieceBytes                   = maxPieceBytes
+	TypeProbe, TypeInit, TypeSealed = envelope.TypeProbe, envelope.TypeInit, envelope.TypeSealed
+	MaxPieceBytes                   = kcpstream.MaxPieceBytes
 )
+
+// peek reaches a field that its package does not export.
+func peek(pointer any, path ...string) reflect.Value {
+	field := reflect.ValueOf(pointer)
+	for _, name := range path {
+		field = reflect.Indirect(field).FieldByName(name)
+	}
+	return reflect.NewAt(field.Type(), unsafe.Pointer(field.UnsafeAddr())).Elem()
+}
 
 // NearlyWrap sets every counter of an idle pair just short of its wrap on the wire.
 func NearlyWrap(a, b *Conn) {
 	const start = math.MaxUint32 - 20
 	for _, c := range []*Conn{a, b} {
-		c.sent = sentPackets{first: start, next: start}
-		c.seen, c.acks = replayWindow{next: start}, ackWriter{used: replayWindow{next: start}}
+		c.numberFrom(start)
+		c.seen, c.acks = envelope.ReplayWindow{Next: start}, ack.Writer{}
+		peek(&c.acks, "used").Set(reflect.ValueOf(c.seen))
 		for i := range c.streams {
-			c.streams[i].open()
 			s := &c.streams[i]
-			s.nextNew = start
+			s.Input(nil) // which opens it
+			peek(s, "nextNew").SetUint(start)
 			for _, name := range []string{"snd_una", "snd_nxt", "rcv_nxt"} {
-				*(*uint32)(unsafe.Pointer(reflect.ValueOf(s.kcp).Elem().FieldByName(name).UnsafeAddr())) = start
+				peek(s, "kcp", name).SetUint(start)
 			}
 		}
 	}
 }
 
+func (c *Conn) numberFrom(number uint64) {
+	c.sent.Next, c.sent.Awaited = number, 0
+	peek(&c.sent, "first").SetUint(number)
+}
+
 // route takes a datagram as if from a socket that has one address.
 func (e *Endpoint) route(datagram []byte, from netip.AddrPort, at time.Time) {
-	e.dispatch(datagram, route{peer: from}, at)
+	e.dispatch(datagram, udp.PeerAt(from), at)
 }
 
 // SendRaw seals any frames, as a hostile peer could.
 func (c *Conn) SendRaw(frames []byte) {
-	c.endpoint.write(c.sealPacket(append(c.sealedHeader(), frames...), sentPacket{}), c.route)
+	c.endpoint.writer.Write(c.sealPacket(append(c.sealedHeader(), frames...), ack.Packet[contents]{}), c.peer)
 }
+
+var le = binary.LittleEndian

@@ -1,51 +1,76 @@
 package netcode
 
-import "time"
+import (
+	"encoding/binary"
+	"time"
+
+	"github.com/battlesync/battlesync/netcode/internal/ack"
+	"github.com/battlesync/battlesync/netcode/internal/envelope"
+	"github.com/battlesync/battlesync/netcode/internal/kcpstream"
+	"github.com/battlesync/battlesync/netcode/internal/udp"
+)
 
 const (
-	// minFeedRoomBytes is the least room in a datagram that is worth offering to the feed.
-	minFeedRoomBytes = 64
+	// minStateRoomBytes is the least room in a datagram that is worth offering to the feed.
+	minStateRoomBytes = 64
 	// maxPaddingBytes is the most that is added to a datagram to make it the size of the others in its train.
 	maxPaddingBytes = 32
 )
 
 // outgoing is the datagram being put together.
 type outgoing struct {
-	buffer      [MaxDatagramBytes]byte
+	buffer      [envelope.MaxDatagramBytes]byte
 	packet      []byte // nil between datagrams
-	record      sentPacket
-	streamBytes [2]int  // by Stream
-	convoy      *Convoy // during a flush
-	ownConvoy   Convoy
+	record      ack.Packet[contents]
+	streamBytes [2]int         // by Stream
+	batch       *udp.SendBatch // during a flush
+	ownBatch    udp.SendBatch
+}
+
+// SendBatch gathers the datagrams of several connections of one Endpoint, for one system call. The zero value is ready.
+type SendBatch = udp.SendBatch
+
+// Flush sends what is due and what the budget allows, and notices timeouts.
+// Call Receive first, or acks that are waiting will be taken for lost.
+func (c *Conn) Flush(now time.Time) {
+	c.FlushInto(&c.out.ownBatch, now)
+	c.out.ownBatch.Send()
+}
+
+// FlushInto is Flush, but may leave the datagrams to the convoy's Send.
+func (c *Conn) FlushInto(convoy *udp.SendBatch, now time.Time) {
+	c.out.batch = convoy
+	c.flush(now)
+	c.out.batch = nil
 }
 
 func (c *Conn) flush(now time.Time) {
 	if c.finished {
 		return
 	}
-	c.detectLosses(now)
+	c.sent.DetectLosses(now)
 	c.checkDeadlines(now)
 	if c.err != nil {
 		c.finish(now)
 		return
 	}
-	c.pacer.refill(now, c.rtt.smooth)
+	c.pacer.Refill(now, c.RTT())
 	wantFeed := 0
-	if c.feed != nil && c.goodbye == nil {
-		wantFeed = c.feed.Wanted()
+	if c.state != nil && c.goodbye == nil {
+		wantFeed = c.state.Wanted()
 	}
-	wantNotes := min(c.notesOut.sizeBytes(), c.pacer.urgentBytes()/4)
-	repeated := c.flushRepeats(now, c.pacer.urgentBytes()/repeatShareDivisor)
-	events, feed, bulk := c.pacer.share(c.streams[Events].wantedBytes()+wantNotes+repeated, wantFeed, c.streams[Bulk].wantedBytes())
+	wantNotes := min(c.unreliableOut.sizeBytes(), c.pacer.UrgentBytes()/4)
+	repeated := c.repeats.Flush(now, c.pacer.UrgentBytes(), c.sent.IsInFlight, func(body []byte) { c.addFrame(now, envelope.FrameRepeat, body) })
+	events, feed, bulk := c.pacer.Share(c.streams[Events].WantedBytes()+wantNotes+repeated, wantFeed, c.streams[Bulk].WantedBytes())
 	c.flushStream(now, Events, events-wantNotes-repeated)
 	for wantNotes > 0 {
-		note := c.notesOut.pop()
-		c.addFrame(now, frameNote, note)
-		wantNotes -= frameHeaderBytes + len(note)
+		note := c.unreliableOut.pop()
+		c.addFrame(now, envelope.FrameUnreliable, note)
+		wantNotes -= envelope.FrameHeaderBytes + len(note)
 	}
 	c.flushStream(now, Bulk, bulk)
 	if wantFeed > 0 && feed > 0 {
-		c.flushFeed(now, feed)
+		c.flushState(now, feed)
 	}
 	c.flushControl(now)
 	c.emit(now)
@@ -53,72 +78,72 @@ func (c *Conn) flush(now time.Time) {
 
 func (c *Conn) flushStream(now time.Time, on Stream, allowedBytes int) {
 	s := &c.streams[on]
-	s.advance(now, allowedBytes, maxPlainBytes-len(c.out.packet)-frameHeaderBytes)
+	s.Advance(now, allowedBytes, envelope.MaxPlainBytes-len(c.out.packet)-envelope.FrameHeaderBytes)
 	for allowedBytes > 0 {
-		next := s.takeSegment()
+		next := s.TakeSegment()
 		if next == nil {
 			break
 		}
-		s.dropAcksIn(next)
-		c.addFrame(now, s.frameType, next.bytes())
-		next.sameFlight, c.out.record.segments = c.out.record.segments, next
-		c.out.streamBytes[on] += next.size
-		if on == Events {
-			c.planRepeats(next, now)
+		s.DropAcksIn(next)
+		c.addFrame(now, s.FrameType, next.Bytes())
+		c.out.record.Contents.segments.Add(next)
+		c.out.streamBytes[on] += next.Size
+		if on == Events && c.sent.Tick > 0 { // only a connection that works in ticks is in such a hurry
+			c.repeats.Plan(next, c.sent.Next, now)
 		}
-		allowedBytes -= next.size
+		allowedBytes -= next.Size
 	}
-	for acks := s.takeAcks(); len(acks) > 0; {
-		size := min(len(acks), maxAcksPerFrame*kcpHeaderBytes)
-		c.addFrame(now, s.frameType, acks[:size])
+	for acks := s.TakeAcks(); len(acks) > 0; {
+		size := min(len(acks), kcpstream.MaxAcksPerFrame*kcpstream.HeaderBytes)
+		c.addFrame(now, s.FrameType, acks[:size])
 		acks = acks[size:]
 	}
 }
 
-func (c *Conn) flushFeed(now time.Time, allowedBytes int) {
-	c.feed.Allow(allowedBytes)
+func (c *Conn) flushState(now time.Time, allowedBytes int) {
+	c.state.Allow(allowedBytes)
 	for {
-		c.makeRoom(now, minFeedRoomBytes)
+		c.makeRoom(now, minStateRoomBytes)
 		packet := c.out.packet
-		size := c.feed.Fill(c.sent.next, packet[len(packet)+frameHeaderBytes:maxPlainBytes])
+		size := c.state.Fill(c.sent.Next, packet[len(packet)+envelope.FrameHeaderBytes:envelope.MaxPlainBytes])
 		if size == 0 {
 			return
 		}
-		c.out.packet = appendFrameHeader(packet, frameFeed, size)[:len(packet)+frameHeaderBytes+size]
-		c.out.record.feed, c.out.record.needsAck = true, true
+		c.out.packet = envelope.AppendFrameHeader(packet, envelope.FrameState, size)[:len(packet)+envelope.FrameHeaderBytes+size]
+		c.out.record.Contents.state, c.out.record.NeedsAck = true, true
 	}
 }
 
 func (c *Conn) flushControl(now time.Time) {
 	if response := c.path.owedResponse; len(response) > 0 {
-		c.addFrame(now, framePathResponse, response)
+		c.addFrame(now, envelope.FramePathResponse, response)
 		c.path.owedResponse = response[:0]
 	}
 	if g := c.goodbye; g != nil && g.due(now) {
-		c.addFrame(now, frameGoodbye, g.reason)
-		c.out.record.goodbye, g.dueAt = true, now.Add(goodbyeEvery)
+		c.addFrame(now, envelope.FrameGoodbye, g.reason)
+		c.out.record.Contents.goodbye, g.dueAt = true, now.Add(goodbyeEvery)
 	}
-	if c.acks.due(now) {
+	if c.acks.Due(now) {
 		c.begin(now)
 	}
-	idle := !now.Before(c.pingDue()) && len(c.out.packet) <= sealedHeaderBytes
+	idle := !now.Before(c.pingDue()) && len(c.out.packet) <= envelope.SealedHeaderBytes
 	if idle || c.pingLost && now.Sub(c.lastHeard) >= pingAfter {
 		// Padded, so that from a new address it earns a path challenge.
-		c.addFrame(now, framePing, make([]byte, pathTokenBytes))
-		c.out.record.ping = true
+		c.addFrame(now, envelope.FramePing, make([]byte, pathTokenBytes))
+		c.out.record.Contents.ping = true
 	}
 	c.pingLost = false
 }
 
 func (c *Conn) addFrame(now time.Time, kind byte, body []byte) {
 	c.makeRoom(now, len(body))
-	c.out.packet = appendFrame(c.out.packet, kind, body)
-	c.out.record.needsAck = true
+	c.out.packet = envelope.AppendFrame(c.out.packet, kind, body)
+	c.out.record.NeedsAck = true
 }
 
 func (c *Conn) makeRoom(now time.Time, bodyBytes int) {
 	c.begin(now)
-	if len(c.out.packet)+frameHeaderBytes+bodyBytes > maxPlainBytes {
+	if len(c.out.packet)+envelope.FrameHeaderBytes+bodyBytes > envelope.MaxPlainBytes {
 		c.emit(now)
 		c.begin(now)
 	}
@@ -127,34 +152,34 @@ func (c *Conn) makeRoom(now time.Time, bodyBytes int) {
 // begin opens a datagram, if none is open. It leads with any news for the peer's acks.
 func (c *Conn) begin(now time.Time) {
 	if c.out.packet == nil {
-		c.out.packet = c.acks.appendFrame(c.sealedHeader(), now, c.Clock(now))
+		c.out.packet = c.acks.AppendFrame(c.sealedHeader(), now, c.Clock(now))
 	}
 }
 
 // emit sends the open datagram, unless it is empty.
 func (c *Conn) emit(now time.Time) {
 	out := &c.out
-	if len(out.packet) > sealedHeaderBytes {
-		if missing := maxPlainBytes - len(out.packet); c.endpoint.batch != nil && missing <= maxPaddingBytes {
+	if len(out.packet) > envelope.SealedHeaderBytes {
+		if missing := envelope.MaxPlainBytes - len(out.packet); missing <= maxPaddingBytes && c.endpoint.writer.Port.Segments() {
 			out.packet = append(out.packet, make([]byte, missing)...)
 		}
-		out.record.at, c.lastSent = now, now
+		out.record.At, c.lastSent = now, now
 		datagram := c.sealPacket(out.packet, out.record)
-		c.pacer.spend(len(datagram)+HeaderBytes, out.streamBytes[Events], out.streamBytes[Bulk])
-		c.board(datagram)
+		c.pacer.Spend(len(datagram)+envelope.HeaderBytes, out.streamBytes[Events], out.streamBytes[Bulk])
+		c.out.batch.Add(&c.endpoint.writer, datagram, c.peer)
 	}
-	out.packet, out.record, out.streamBytes = nil, sentPacket{}, [2]int{}
+	out.packet, out.record, out.streamBytes = nil, ack.Packet[contents]{}, [2]int{}
 }
 
 func (c *Conn) sealedHeader() []byte {
-	header := le.AppendUint32(append(c.out.buffer[:0], typeSealed), c.id)
-	return le.AppendUint32(header, uint32(c.sent.next))
+	header := binary.LittleEndian.AppendUint32(append(c.out.buffer[:0], envelope.TypeSealed), c.id)
+	return binary.LittleEndian.AppendUint32(header, uint32(c.sent.Next))
 }
 
-func (c *Conn) sealPacket(packet []byte, record sentPacket) []byte {
-	datagram := c.seal.seal(packet, c.sent.next)
-	record.wireBytes = len(datagram) + HeaderBytes
-	c.traffic.SentBytes += uint64(record.wireBytes)
-	c.remember(record)
+func (c *Conn) sealPacket(packet []byte, record ack.Packet[contents]) []byte {
+	datagram := c.seal.Seal(packet, c.sent.Next)
+	record.WireBytes = len(datagram) + envelope.HeaderBytes
+	c.traffic.SentBytes += uint64(record.WireBytes)
+	c.sent.Remember(record)
 	return datagram
 }

@@ -4,19 +4,21 @@ import (
 	"bytes"
 	"context"
 	"crypto/subtle"
-	"encoding/binary"
 	"errors"
 	"net/netip"
+	"reflect"
 	"slices"
-	"strings"
 	"testing"
 	"testing/synctest"
 	"time"
 
-	"github.com/flynn/noise"
-	"github.com/xtaci/kcp-go/v5"
-
+	"github.com/battlesync/battlesync/internal/keys"
 	"github.com/battlesync/battlesync/internal/testkit"
+	"github.com/battlesync/battlesync/netcode/internal/ack"
+	"github.com/battlesync/battlesync/netcode/internal/envelope"
+	"github.com/battlesync/battlesync/netcode/internal/handshake"
+	"github.com/battlesync/battlesync/netcode/internal/kcpstream"
+	"github.com/battlesync/battlesync/netcode/internal/udp"
 )
 
 // handEnd is an endpoint whose datagrams the test carries by hand.
@@ -41,20 +43,29 @@ func (e handEnd) sent() (datagrams [][]byte) {
 
 // keyed returns a connection as a handshake would have left it.
 func (e handEnd) keyed(id uint32, peer netip.AddrPort, accepted bool) *Conn {
-	send, receive := noise.UnsafeNewCipherState(cipherSuite, [keyBytes]byte{1, byte(id)}, 0), noise.UnsafeNewCipherState(cipherSuite, [keyBytes]byte{2, byte(id)}, 0)
+	session := &handshake.Session{ID: id, Peer: udp.PeerAt(peer), SendKey: [32]byte{1, byte(id)}, ReceiveKey: [32]byte{2, byte(id)}}
 	if accepted {
-		send, receive = receive, send
+		session.SendKey, session.ReceiveKey = session.ReceiveKey, session.SendKey
 	}
-	c := newConn(e.Endpoint, id, peer, send, receive, nil)
+	c := newConn(e.Endpoint, session)
 	if c.accepted = accepted; accepted {
-		c.inbox.expect(route{peer: peer})
+		c.inbox.expect(udp.PeerAt(peer))
 	}
-	e.register(c)
+	_ = e.register(c) // each has an ID of its own
 	return c
 }
 
-func vectorKey(f *testing.F) *Key {
-	key, err := KeyFromSecret(testkit.Vectors(f, "handshake.txt", "server_secret ", 1)[0])
+// cookieFor asks for one, as anybody at that address can.
+func (e handEnd) cookieFor(attempt []byte, from netip.AddrPort) []byte {
+	e.route(slices.Concat([]byte{envelope.TypeProbe}, attempt, []byte("battlesync\x01\x00"), make([]byte, 96)), from, time.Now())
+	if replies := e.sent(); len(replies) == 1 {
+		return replies[0][handshake.PrefixBytes:][:16]
+	}
+	return nil
+}
+
+func vectorKey(f *testing.F) *keys.Key {
+	key, err := keys.KeyFromSecret(testkit.Vectors(f, "handshake.txt", "server_secret ", 1)[0])
 	testkit.Must(f, err)
 	return key
 }
@@ -91,12 +102,12 @@ func FuzzEnvelope(f *testing.F) {
 				if kind&withID != 0 && len(datagram) > 4 {
 					le.PutUint32(datagram[1:], near.id)
 				}
-				proven := kind&withCookie != 0 && len(datagram) >= handshakeHeaderBytes+cookieBytes
+				proven := kind&withCookie != 0 && len(datagram) >= handshake.PrefixBytes+16
 				if proven {
-					copy(datagram[handshakeHeaderBytes:], server.acceptor.cookie(attemptOf(datagram), route{peer: from}, time.Now()))
+					copy(datagram[handshake.PrefixBytes:], server.cookieFor(datagram[1:handshake.PrefixBytes], from))
 				}
 				if kind&later != 0 {
-					time.Sleep(cookieLifetime)
+					time.Sleep(10 * time.Second) // the life of a cookie
 					proven = false
 				}
 				if bytes.Equal(datagram, genuine) {
@@ -115,7 +126,7 @@ func FuzzEnvelope(f *testing.F) {
 					}
 				default:
 				}
-				if near.seen.next != 0 || near.Err() != nil || near.Peer() != vectorClient {
+				if near.seen.Next != 0 || near.Err() != nil || near.Peer().Address() != vectorClient {
 					t.Fatalf("%x was taken for the client's", datagram)
 				}
 			}
@@ -133,7 +144,7 @@ func FuzzHandshake(f *testing.F) {
 	const cut, lost, twice = 1, 2, 3
 	var untouched testkit.Script
 	for range 6 {
-		for _, at := range []int{0, 1, handshakeHeaderBytes, 19, 30} {
+		for _, at := range []int{0, 1, handshake.PrefixBytes, 19, 30} {
 			f.Add([]byte(untouched.Then(0, append(make([]byte, at), 7)...)))
 		}
 		f.Add([]byte(untouched.Then(cut, make([]byte, 13)...).Then(lost).Then(twice)))
@@ -151,6 +162,7 @@ func FuzzHandshake(f *testing.F) {
 		changes = changes[:min(len(changes), 12)]
 		synctest.Test(t, func(t *testing.T) {
 			server, client := newHandEnd(t, Config{Key: key}), newHandEnd(t, Config{})
+			public := key.Public()
 			var misled bool // the client got a word on key or version that the server's own answer to it would not have had
 			carry := func(from, to handEnd, source netip.AddrPort) {
 				for _, datagram := range from.sent() {
@@ -159,7 +171,7 @@ func FuzzHandshake(f *testing.F) {
 						arrivals, changes = changes[0](datagram), changes[1:]
 					}
 					for _, a := range arrivals {
-						misled = misled || to == client && len(a) > 0 && (a[0] == typeWrongVersion || a[0] == typeCookie && !bytes.HasSuffix(a, server.acceptor.keypair.Public))
+						misled = misled || to == client && len(a) > 0 && (a[0] == envelope.TypeWrongVersion || a[0] == envelope.TypeCookie && !bytes.HasSuffix(a, public[:]))
 						to.route(a, source, time.Now())
 					}
 				}
@@ -237,14 +249,16 @@ func FuzzSealedFrames(f *testing.F) {
 		f.Add([]byte(conversation), true)
 		f.Add([]byte(testkit.Script{}.Then(moved|slow|flush, frames...).Then(closing|flush, frames...)), false)
 	}
-	repeat := func(body string) []byte { return append(appendFrameHeader(nil, frameRepeat, len(body)), body...) }
+	repeat := func(body string) []byte {
+		return append(envelope.AppendFrameHeader(nil, envelope.FrameRepeat, len(body)), body...)
+	}
 	f.Add([]byte(conversation.Then(flush, repeat("\x01\x00\x00\x00\x02hi")...).Then(flush, repeat("\xff\xff\xff\x7f!")...).Then(flush, repeat("\x00")...)), true)
 	f.Fuzz(func(t *testing.T, script []byte, accepted bool) {
 		synctest.Test(t, func(t *testing.T) {
 			here, there := newHandEnd(t, Config{}), newHandEnd(t, Config{})
 			c, peer := here.keyed(7, vectorClient, accepted), there.keyed(7, vectorServer, !accepted)
 			feed := &tallyFeed{t: t, unsettled: map[uint64]bool{}}
-			c.SetFeed(feed)
+			c.SetStateStream(feed)
 			c.SetBudget(budgetKbps)
 			c.SetTick(time.Second / 30) // so that it repeats its events
 			c.LimitMessages(limitBytes)
@@ -260,8 +274,8 @@ func FuzzSealedFrames(f *testing.F) {
 				if kind&farAhead != 0 {
 					number += 1<<31 - 2
 				}
-				header := le.AppendUint32(le.AppendUint32(append(make([]byte, 0, MaxDatagramBytes), typeSealed), c.id), uint32(number))
-				here.route(peer.seal.seal(append(header, frames[:min(len(frames), maxPlainBytes-sealedHeaderBytes)]...), number), from, time.Now())
+				header := le.AppendUint32(le.AppendUint32(append(make([]byte, 0, envelope.MaxDatagramBytes), envelope.TypeSealed), c.id), uint32(number))
+				here.route(peer.seal.Seal(append(header, frames[:min(len(frames), envelope.MaxPlainBytes-envelope.SealedHeaderBytes)]...), number), from, time.Now())
 				number++
 				c.Receive(func(payload []byte, _ time.Time) bool { return len(payload)%2 == 0 })
 				for on := Events; on <= Unreliable && kind&unread == 0; on++ {
@@ -285,7 +299,7 @@ func FuzzSealedFrames(f *testing.F) {
 				checkBooks(t, c)
 				checkWellFormed(t, peer, here.sent())
 				// Besides its budget, it may answer each packet in kind.
-				if allowed := (time.Since(start)+time.Second).Seconds()*budgetKbps*bytesPerKilobit + 2*float64(c.traffic.ReceivedBytes); float64(c.traffic.SentBytes) > allowed {
+				if allowed := (time.Since(start)+time.Second).Seconds()*budgetKbps*125 + 2*float64(c.traffic.ReceivedBytes); float64(c.traffic.SentBytes) > allowed {
 					t.Fatalf("%d bytes were sent in %v", c.traffic.SentBytes, time.Since(start))
 				}
 			}
@@ -300,27 +314,32 @@ func FuzzSealedFrames(f *testing.F) {
 
 // checkBooks counts again what a connection keeps running totals of.
 func checkBooks(t *testing.T, c *Conn) {
-	awaited, held := 0, map[*stream]int{}
-	for number := c.sent.first; number < c.sent.next; number++ {
-		p := c.sent.find(number)
-		if p.needsAck && !p.settled {
+	awaited, held := 0, map[uintptr]int{}
+	for number := peek(&c.sent, "first").Uint(); number < c.sent.Next; number++ {
+		ring := peek(&c.sent, "ring")
+		p := ring.Index(int(number) % ring.Len()).Addr().Interface().(*ack.Packet[contents])
+		if p.NeedsAck && c.sent.IsInFlight(number) {
 			awaited++
 		}
-		for s := p.segments; s != nil; s = s.sameFlight {
-			held[s.stream]++
+		for s := peek(&p.Contents.segments, "first"); !s.IsNil(); s = s.Elem().FieldByName("sameFlight") {
+			held[s.Elem().FieldByName("stream").Pointer()]++
 		}
 	}
-	if awaited != c.sent.awaited || c.RTT() < 0 || c.RTT() > c.Clock(time.Now()) || !(c.pacer.path.bytesPerS >= minPathBytesPerS) || c.Peer() != vectorClient {
-		t.Fatalf("%d packets awaited of %d; round trip %v; path %v; peer %v", c.sent.awaited, awaited, c.RTT(), c.pacer.path.bytesPerS, c.Peer())
+	pathBytesPerS := peek(&c.pacer, "path", "bytesPerS").Float()
+	if awaited != c.sent.Awaited || c.RTT() < 0 || c.RTT() > c.Clock(time.Now()) || !(pathBytesPerS >= 6000) || c.Peer().Address() != vectorClient {
+		t.Fatalf("%d packets awaited of %d; round trip %v; path %v; peer %v", c.sent.Awaited, awaited, c.RTT(), pathBytesPerS, c.Peer())
 	}
 	for i := range c.streams {
 		s, readyBytes := &c.streams[i], 0
-		for _, ready := range s.ready {
-			readyBytes += ready.size
+		count := func(path ...string) int { return int(peek(s, path...).Int()) }
+		ready := peek(s, "ready").Interface().([]*kcpstream.Segment)
+		for _, waiting := range ready {
+			readyBytes += len(waiting.Bytes())
 		}
-		if s.held.count != held[s]+len(s.ready) || s.readyBytes != readyBytes || s.inKCPBytes < 0 || len(s.reader.buffer) > s.reader.maxMessageBytes+2*maxPieceBytes {
+		wantHeld, buffered := held[reflect.ValueOf(s).Pointer()]+len(ready), peek(s, "reader", "buffer").Len()
+		if count("held", "count") != wantHeld || count("readyBytes") != readyBytes || count("inKCPBytes") < 0 || buffered > count("reader", "maxMessageBytes")+2*kcpstream.MaxPieceBytes {
 			t.Fatalf("stream %d: %d segments held of %d, %d bytes ready of %d, %d in KCP, %d buffered",
-				i, s.held.count, held[s]+len(s.ready), s.readyBytes, readyBytes, s.inKCPBytes, len(s.reader.buffer))
+				i, count("held", "count"), wantHeld, count("readyBytes"), readyBytes, count("inKCPBytes"), buffered)
 		}
 	}
 }
@@ -328,91 +347,18 @@ func checkBooks(t *testing.T, c *Conn) {
 // checkWellFormed fails if a connection was led to send what its peer would drop.
 func checkWellFormed(t *testing.T, peer *Conn, datagrams [][]byte) {
 	for _, datagram := range datagrams {
-		frames, ok := peer.open.open(datagram, uint64(le.Uint32(datagram[5:])))
-		for ok = ok && len(datagram) <= MaxDatagramBytes; ok && len(frames) > 0; {
+		frames, ok := peer.open.Open(datagram, uint64(le.Uint32(datagram[5:])))
+		for ok = ok && len(datagram) <= envelope.MaxDatagramBytes; ok && len(frames) > 0; {
 			var kind byte
 			var body []byte
-			if kind, body, frames, ok = cutFrame(frames); kind == frameEvents || kind == frameBulk {
-				ok = peer.streams[kind-frameEvents].input(body)
-			} else if kind == frameRepeat {
-				ok = peer.streams[Events].inputRepeat(body)
+			if kind, body, frames, ok = envelope.CutFrame(frames); kind == envelope.FrameEvents || kind == envelope.FrameBulk {
+				ok = peer.streams[kind-envelope.FrameEvents].Input(body)
+			} else if kind == envelope.FrameRepeat {
+				ok = peer.streams[Events].InputRepeat(body)
 			}
 		}
 		if !ok {
 			t.Fatalf("sent the malformed %x", datagram)
 		}
 	}
-}
-
-// FuzzStream cuts any bytes into KCP segments, which come early, late and twice. The messages must be those of the whole.
-func FuzzStream(f *testing.F) {
-	const limitBytes = 300
-	f.Add([]byte("\x05hello\x00\x03abc\x80\x00\x81\x01short"), []byte{3, 1}, []byte{2, 2, 200, 1})
-	f.Add(slices.Concat([]byte{0xac, 2}, make([]byte, limitBytes), []byte{0xad, 2}), []byte{100}, []byte{1})
-	f.Add(bytes.Repeat([]byte{0x80}, 12), []byte{0}, []byte{9, 8, 7})
-	f.Fuzz(func(t *testing.T, whole, cuts, order []byte) {
-		var want, got []string
-		var wantErr, gotErr error
-		for rest := whole; wantErr == nil; {
-			size, prefixBytes := binary.Uvarint(rest)
-			if prefixBytes < 0 || size > limitBytes {
-				wantErr = ErrProtocol
-			} else if end := prefixBytes + int(size); prefixBytes > 0 && end <= len(rest) {
-				want, rest = append(want, string(rest[prefixBytes:end])), rest[end:]
-			} else {
-				break
-			}
-		}
-		var segments [][]byte
-		for cuts = append(slices.Clip(cuts), 255); len(whole) > 0; { // the fuzzer's arguments may share memory
-			size := min(1+int(cuts[len(segments)%len(cuts)]), len(whole))
-			header := [kcpHeaderBytes]byte{frameEvents, kcpCommandAt: kcp.IKCP_CMD_PUSH}
-			le.PutUint32(header[kcpSequenceAt:], uint32(len(segments)))
-			le.PutUint32(header[kcpLengthAt:], uint32(size))
-			segments, whole = append(segments, append(header[:], whole[:size]...)), whole[size:]
-		}
-		var arrivals [][]byte
-		for _, i := range order {
-			if int(i) < len(segments) {
-				arrivals = append(arrivals, segments[i])
-			}
-		}
-		var s stream
-		s.init(frameEvents)
-		s.limit(limitBytes)
-		for _, segment := range append(arrivals, segments...) {
-			if !s.input(segment) {
-				t.Fatalf("%x was refused", segment)
-			}
-			for gotErr == nil {
-				var message []byte
-				if message, gotErr = s.read(); message == nil {
-					break
-				}
-				got = append(got, string(message))
-			}
-		}
-		if !slices.Equal(got, want) || !errors.Is(gotErr, wantErr) {
-			t.Fatalf("got %q and %v, want %q and %v", got, gotErr, want, wantErr)
-		}
-	})
-}
-
-// FuzzJoinString checks that a # always pins a key, in the form in which a key gives its fingerprint.
-func FuzzJoinString(f *testing.F) {
-	fingerprint := vectorKey(f).Public().Fingerprint()
-	for _, join := range []string{"host", "host:1#", "host#" + fingerprint + "-" + fingerprint[:16], " [::1]:7347#" + strings.ToUpper(fingerprint) + "\r\n", "#" + fingerprint + "#", "host#" + fingerprint[:9] + "\n" + fingerprint[9:]} {
-		f.Add(join)
-	}
-	f.Fuzz(func(t *testing.T, join string) {
-		parsed, err := ParseJoinString(join)
-		if err != nil {
-			return
-		}
-		raw, _ := fingerprintEncoding.DecodeString(parsed.Fingerprint)
-		pinned := len(raw) == fingerprintBytes && fingerprintEncoding.EncodeToString(raw) == parsed.Fingerprint
-		if strings.Contains(parsed.Host, "#") || strings.Contains(join, "#") != pinned || parsed.Key != "" && !pinned {
-			t.Fatalf("%q gave %#v", join, parsed)
-		}
-	})
 }

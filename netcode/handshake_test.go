@@ -9,6 +9,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/battlesync/battlesync/internal/keys"
 	"github.com/battlesync/battlesync/internal/testkit"
 	"github.com/battlesync/battlesync/netcode"
 	"github.com/battlesync/battlesync/netcode/netsim"
@@ -146,14 +147,14 @@ func TestAnotherTransportVersionIsToldOurs(t *testing.T) {
 
 func TestPasswordProofIsBoundToItsConnection(t *testing.T) {
 	connected(t, netsim.Link{}, func(p *pair) {
-		password, err := netcode.StretchPassword("secret", p.key.Public())
+		password, err := keys.StretchPassword("secret", p.key.Public())
 		testkit.Must(p, err)
-		proof := password.Proof(p.client.Conn)
-		if !bytes.Equal(proof, password.Proof(p.server.Conn)) {
+		proof := password.Proof(p.client.Conn.HandshakeHash())
+		if !bytes.Equal(proof, password.Proof(p.server.Conn.HandshakeHash())) {
 			p.Error("the two ends disagree")
 		}
 		testkit.Must(p, p.connect(serverAddress, ""))
-		if bytes.Equal(proof, password.Proof(p.server.Conn)) {
+		if bytes.Equal(proof, password.Proof(p.server.Conn.HandshakeHash())) {
 			p.Error("the proof is good on another connection")
 		}
 	})
@@ -162,13 +163,13 @@ func TestPasswordProofIsBoundToItsConnection(t *testing.T) {
 func TestParseJoinString(t *testing.T) {
 	fingerprint, key := strings.Repeat("ab", 12), strings.Repeat("k7", 8)
 	for _, want := range []string{"[::1]:7347", "[::1]:7347#" + fingerprint, "[::1]:7347#" + fingerprint + "-" + key} {
-		got, err := netcode.ParseJoinString(" Join string: " + strings.ToUpper(want) + "\r\n")
+		got, err := keys.ParseJoinString(" Join string: " + strings.ToUpper(want) + "\r\n")
 		if got.String() != want || err != nil {
 			t.Errorf("got %q, %v", got, err)
 		}
 	}
 	for _, cut := range []string{"host:1#", "host:1#" + fingerprint[:23], "host#" + fingerprint + "-" + key[1:], "host#-" + key, "host:0#" + fingerprint + "-" + key} {
-		if _, err := netcode.ParseJoinString(cut); err == nil || strings.Contains(err.Error(), key[1:]) {
+		if _, err := keys.ParseJoinString(cut); err == nil || strings.Contains(err.Error(), key[1:]) {
 			t.Errorf("%q gives %v", cut, err)
 		}
 	}

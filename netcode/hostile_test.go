@@ -82,7 +82,7 @@ func TestRacedCopyDoesNotStealTheConnection(t *testing.T) {
 		p.link.SetLinks(netsim.Link{}, netsim.Link{Loss: 1})
 		p.client.Send(netcode.Events, []byte("attack at dawn"))
 		p.run(2 * time.Second)
-		if len(p.server.got[netcode.Events]) != 1 || p.server.Peer() != clientAddress {
+		if len(p.server.got[netcode.Events]) != 1 || p.server.Peer().Address() != clientAddress {
 			p.Errorf("messages %q; the server sends to %v", p.server.got, p.server.Peer())
 		}
 	})
@@ -103,7 +103,7 @@ func TestOversizedMessageEndsOnlyItsConnection(t *testing.T) {
 func TestSealedNonsenseIsSurvived(t *testing.T) {
 	connected(t, netsim.Link{}, func(p *pair) {
 		random := rand.New(rand.NewPCG(1, 1))
-		p.server.SetFeed(&hungryFeed{})
+		p.server.SetStateStream(&hungryFeed{})
 		for range 20_000 {
 			body := randomBytes(random.IntN(200))
 			kind := []byte{1, 2, 3, 4, 5, 7, 8, 77}[random.IntN(8)]

@@ -3,13 +3,16 @@ package netcode
 import (
 	"sync"
 	"time"
+
+	"github.com/battlesync/battlesync/netcode/internal/envelope"
+	"github.com/battlesync/battlesync/netcode/internal/udp"
 )
 
 type arrival struct {
-	from    route
+	from    udp.Peer
 	at      time.Time
 	size    int
-	payload [MaxDatagramBytes]byte
+	payload [envelope.MaxDatagramBytes]byte
 }
 
 var arrivalPool = sync.Pool{New: func() any { return new(arrival) }}
@@ -17,17 +20,17 @@ var arrivalPool = sync.Pool{New: func() any { return new(arrival) }}
 // inbox is the one part of a Conn that the endpoint's reader touches.
 type inbox struct {
 	mu        sync.Mutex
-	usual     route
+	usual     udp.Peer
 	waiting   []*arrival
 	strangers int
 	notify    func()
 }
 
 // put queues a copy of the datagram, unless its quota is used up.
-func (b *inbox) put(datagram []byte, from route, at time.Time) bool {
+func (b *inbox) put(datagram []byte, from udp.Peer, at time.Time) bool {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	if b.usual.peer.IsValid() && from != b.usual {
+	if b.usual.Address().IsValid() && from != b.usual {
 		if b.strangers == inboxStrangerQuota {
 			return false
 		}
@@ -53,7 +56,7 @@ func (b *inbox) take(spare []*arrival) []*arrival {
 	return taken
 }
 
-func (b *inbox) expect(usual route) {
+func (b *inbox) expect(usual udp.Peer) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	b.usual = usual

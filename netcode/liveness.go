@@ -3,6 +3,10 @@ package netcode
 import (
 	"errors"
 	"time"
+
+	"github.com/battlesync/battlesync/netcode/internal/envelope"
+	"github.com/battlesync/battlesync/netcode/internal/kcpstream"
+	"github.com/battlesync/battlesync/netcode/internal/timesync"
 )
 
 const maxGoodbyeBytes = 512
@@ -33,14 +37,12 @@ func (c *Conn) Close(reason []byte) {
 // Abandon ends the connection at once, with one goodbye that may be lost.
 func (c *Conn) Abandon() {
 	c.fail(ErrClosed)
-	if !c.finished {
-		c.finish(time.Now())
-	}
+	c.Flush(time.Now())
 }
 
 func (c *Conn) checkDeadlines(now time.Time) {
-	if c.awaitingHello && now.Sub(c.clock.epoch) >= helloTimeout {
-		c.endpoint.drops.count(dropNoHello)
+	if c.awaitingHello && c.Clock(now) >= helloTimeout {
+		c.endpoint.drops.Count(envelope.DropNoHello)
 		c.fail(ErrTimeout)
 	}
 	if now.Sub(c.lastHeard) >= c.endpoint.timeout {
@@ -50,7 +52,7 @@ func (c *Conn) checkDeadlines(now time.Time) {
 	case g == nil:
 	case g.giveUpAt.IsZero():
 		waited := now.Sub(g.closedAt)
-		if c.streams[Events].delivered() || waited > drainTimeout || min(waited, now.Sub(c.lastHeard)) > drainSilence {
+		if c.streams[Events].Delivered() || waited > drainTimeout || min(waited, now.Sub(c.lastHeard)) > drainSilence {
 			g.giveUpAt = now.Add(goodbyeTimeout)
 		}
 	case now.After(g.giveUpAt):
@@ -66,7 +68,7 @@ func (c *Conn) finish(now time.Time) {
 	switch {
 	case errors.As(c.err, &peerLeft):
 		for range 2 { // nobody will be here to answer a repeat
-			c.acks.unreported = true
+			c.acks.Unreported = true
 			c.begin(now)
 			c.emit(now)
 		}
@@ -75,7 +77,7 @@ func (c *Conn) finish(now time.Time) {
 		if c.goodbye != nil {
 			reason = c.goodbye.reason
 		}
-		c.addFrame(now, frameGoodbye, reason)
+		c.addFrame(now, envelope.FrameGoodbye, reason)
 		c.emit(now)
 	}
 }
@@ -85,21 +87,21 @@ func (c *Conn) NextFlush(now time.Time) time.Time {
 	if c.err != nil {
 		return now
 	}
-	if c.goodbye != nil || c.streams[Events].urgent() || c.streams[Bulk].urgent() || len(c.notesOut) > 0 {
-		return now.Add(kcpInterval)
+	if c.goodbye != nil || c.streams[Events].Urgent() || c.streams[Bulk].Urgent() || len(c.unreliableOut) > 0 {
+		return now.Add(kcpstream.Interval)
 	}
 	next := earlier(c.pingDue(), c.lastHeard.Add(c.endpoint.timeout))
-	if c.sent.awaited > 0 || c.streams[Events].busy() || c.streams[Bulk].busy() {
-		next = earlier(next, now.Add(c.rtt.ackTimeout()/2))
+	if c.sent.Awaited > 0 || c.streams[Events].Busy() || c.streams[Bulk].Busy() {
+		next = earlier(next, now.Add(c.sent.AckTimeout()/2))
 	}
-	if len(c.repeats.waiting) > 0 {
-		next = earlier(next, now.Add(c.rtt.tick))
+	if !c.repeats.IsIdle() {
+		next = earlier(next, now.Add(c.sent.Tick))
 	}
 	if c.awaitingHello {
-		next = earlier(next, c.clock.epoch.Add(helloTimeout))
+		next = earlier(next, now.Add(helloTimeout-c.Clock(now)))
 	}
-	if !c.acks.dueAt.IsZero() {
-		next = earlier(next, c.acks.dueAt)
+	if !c.acks.DueAt.IsZero() {
+		next = earlier(next, c.acks.DueAt)
 	}
 	return next
 }
@@ -136,5 +138,5 @@ func earlier(a, b time.Time) time.Time {
 
 // Closed returns a connection that has ended, for an owner that has no other.
 func Closed() *Conn {
-	return &Conn{err: ErrClosed, finished: true, clock: clock{epoch: time.Now()}}
+	return &Conn{err: ErrClosed, finished: true, clock: timesync.New(time.Now())}
 }

@@ -19,7 +19,7 @@ func TestBudgetIsFilledAndNotExceeded(t *testing.T) {
 	connected(t, internet, func(p *pair) {
 		feed := &hungryFeed{}
 		p.server.SetBudget(1000)
-		p.server.SetFeed(feed)
+		p.server.SetStateStream(feed)
 		p.server.Send(netcode.Bulk, make([]byte, 2<<20))
 		expectBetween(p, "the rate", p.downKbps(20*time.Second), 950, 1000)
 		expectBetween(p, "bulk's share", float64(2<<20-p.server.Backlog(netcode.Bulk))/2.5e6, 0.1, 0.15)
@@ -31,7 +31,7 @@ func TestBudgetIsFilledAndNotExceeded(t *testing.T) {
 func TestEventsGoFirstButLeaveRoomForTheFeed(t *testing.T) {
 	connected(t, netsim.Link{}, func(p *pair) {
 		p.server.SetBudget(1000)
-		p.server.SetFeed(&hungryFeed{})
+		p.server.SetStateStream(&hungryFeed{})
 		p.server.Send(netcode.Events, make([]byte, 2<<20))
 		p.run(10 * time.Second)
 		expectBetween(p, "the feed's share", float64(p.client.feedBytes)/1.25e6, 0.3, 0.45)
@@ -41,7 +41,7 @@ func TestEventsGoFirstButLeaveRoomForTheFeed(t *testing.T) {
 func TestEventsAndBulkTogetherLeaveRoomForTheFeed(t *testing.T) {
 	connected(t, netsim.Link{}, func(p *pair) {
 		p.server.SetBudget(1000)
-		p.server.SetFeed(&hungryFeed{})
+		p.server.SetStateStream(&hungryFeed{})
 		p.server.Send(netcode.Events, make([]byte, 2<<20))
 		p.server.Send(netcode.Bulk, make([]byte, 40_000))
 		p.server.Send(netcode.Bulk, make([]byte, 2<<20))
@@ -65,7 +65,7 @@ func TestBurstExceedsTheBudget(t *testing.T) {
 func TestRateFollowsThePath(t *testing.T) {
 	connected(t, internet, func(p *pair) {
 		p.server.SetBudget(1000)
-		p.server.SetFeed(&hungryFeed{})
+		p.server.SetStateStream(&hungryFeed{})
 		narrow := internet
 		narrow.RateKbps = 300
 		p.link.SetLinks(internet, narrow)
@@ -84,7 +84,7 @@ func TestRateFollowsThePath(t *testing.T) {
 func TestLongerPathIsNotTakenForCongestion(t *testing.T) {
 	connected(t, internet, func(p *pair) {
 		p.server.SetBudget(1000)
-		p.server.SetFeed(&hungryFeed{})
+		p.server.SetStateStream(&hungryFeed{})
 		p.run(3 * time.Second)
 		detour := internet
 		detour.Delay += 80 * time.Millisecond
@@ -99,7 +99,7 @@ func TestRateBacksOffUnderLossThatItCauses(t *testing.T) {
 		connected(t, internet, func(p *pair) {
 			feed := &hungryFeed{}
 			p.server.SetBudget(1000)
-			p.server.SetFeed(feed)
+			p.server.SetStateStream(feed)
 			p.link.SetLinks(internet, netsim.Link{Delay: internet.Delay, Loss: internet.Loss, RateKbps: widthKbps, Queue: 30 * time.Millisecond})
 			p.run(6 * time.Second)
 			*feed = hungryFeed{allowed: feed.allowed}
@@ -118,7 +118,7 @@ func TestRandomLossCostsLittleRate(t *testing.T) {
 	for _, loss := range []float64{0.02, 0.05, 0.1, 0.15, 0.25} {
 		connected(t, netsim.Link{Delay: internet.Delay, Jitter: internet.Jitter, Loss: loss}, func(p *pair) {
 			p.server.SetBudget(512)
-			p.server.SetFeed(&hungryFeed{})
+			p.server.SetStateStream(&hungryFeed{})
 			rate := p.downKbps(2 * time.Minute)
 			expectBetween(p, "the rate", rate, 0.8*512, 512)
 		})
@@ -131,7 +131,7 @@ func TestAnAckThatWaitsForASlowTickIsNoLoss(t *testing.T) {
 		feed := &hungryFeed{}
 		p.client.SetTick(tick)
 		p.client.SetBudget(64)
-		p.client.SetFeed(feed)
+		p.client.SetStateStream(feed)
 		for step := range 1000 {
 			if time.Sleep(tick / 10); step%10 == 0 {
 				p.server.step()

@@ -10,6 +10,7 @@ import (
 
 	"go.uber.org/goleak"
 
+	"github.com/battlesync/battlesync/internal/keys"
 	"github.com/battlesync/battlesync/internal/testkit"
 	"github.com/battlesync/battlesync/netcode"
 	"github.com/battlesync/battlesync/netcode/netsim"
@@ -50,7 +51,7 @@ type pair struct {
 	network        netsim.Network
 	socket         *netsim.Socket
 	link           *netsim.Shaped
-	key            *netcode.Key
+	key            *keys.Key
 	client, server end
 }
 
@@ -77,7 +78,7 @@ func connected(t *testing.T, link netsim.Link, test func(p *pair)) {
 
 func (p *pair) open(server, client netcode.Socket) {
 	var err error
-	p.key, err = netcode.NewKey()
+	p.key, err = keys.NewKey()
 	testkit.Must(p, err)
 	p.server.endpoint = netcode.NewEndpoint(server, netcode.Config{Key: p.key})
 	p.client.endpoint = netcode.NewEndpoint(client, netcode.Config{})

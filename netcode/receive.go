@@ -2,7 +2,10 @@ package netcode
 
 import (
 	"bytes"
+	"encoding/binary"
 	"time"
+
+	"github.com/battlesync/battlesync/netcode/internal/envelope"
 )
 
 // Receive opens the datagrams that have arrived. Reliable data then waits for
@@ -22,60 +25,64 @@ func (c *Conn) Receive(onFeed func(payload []byte, arrived time.Time) bool) {
 
 func (c *Conn) receiveDatagram(a *arrival, onFeed func([]byte, time.Time) bool) {
 	datagram := a.payload[:a.size]
-	number := expand(le.Uint32(datagram[5:]), c.seen.next)
-	if !c.seen.fresh(number) {
-		c.endpoint.drops.count(dropReplayed)
+	number := envelope.Expand(binary.LittleEndian.Uint32(datagram[5:]), c.seen.Next)
+	if !c.seen.Fresh(number) {
+		c.endpoint.drops.Count(envelope.DropReplayed)
 		return
 	}
-	frames, ok := c.open.open(datagram, number)
+	frames, ok := c.open.Open(datagram, number)
 	if !ok {
-		c.endpoint.drops.count(dropForged)
+		c.endpoint.drops.Count(envelope.DropForged)
 		return
 	}
-	newest := number >= c.seen.next
-	c.seen.add(number)
+	newest := number >= c.seen.Next
+	c.seen.Add(number)
 	c.traffic.countReceived(a.size)
 	c.lastHeard = a.at
 
 	needsAck, usable := false, true
-	for len(frames) > 0 && frames[0] != framePadding {
-		kind, body, rest, ok := cutFrame(frames)
-		if ok && kind == frameFeed {
-			usable = onFeed != nil && onFeed(body, a.at) && usable
-		} else if !ok || !c.receiveFrame(kind, body, a) {
-			c.endpoint.drops.count(dropMalformed)
+	for len(frames) > 0 && frames[0] != envelope.FramePadding {
+		kind, body, rest, ok := envelope.CutFrame(frames)
+		if ok && kind == envelope.FrameState {
+			taken := onFeed != nil && onFeed(body, a.at)
+			usable = usable && taken
+		} else if ok {
+			ok = c.receiveFrame(kind, body, a)
+		}
+		if !ok {
+			c.endpoint.drops.Count(envelope.DropMalformed)
 			return
 		}
-		needsAck = needsAck || kind != frameAck
+		needsAck = needsAck || kind != envelope.FrameAck
 		frames = rest
 	}
 	if usable || c.err != nil {
-		c.acks.record(number, a.at, needsAck)
+		c.acks.Record(number, a.at, needsAck)
 	}
-	if c.accepted && newest && a.from != c.route {
+	if c.accepted && newest && a.from != c.peer {
 		c.challengePath(a)
 	}
 }
 
 func (c *Conn) receiveFrame(kind byte, body []byte, a *arrival) (wellFormed bool) {
 	switch kind {
-	case frameAck:
+	case envelope.FrameAck:
 		return c.receiveAck(body, a.at)
-	case framePing:
-		c.acks.dueAt = a.at
-	case frameEvents:
-		return c.streams[Events].input(body)
-	case frameRepeat:
-		return c.streams[Events].inputRepeat(body)
-	case frameBulk:
-		return c.streams[Bulk].input(body)
-	case frameNote:
+	case envelope.FramePing:
+		c.acks.DueAt = a.at
+	case envelope.FrameEvents:
+		return c.streams[Events].Input(body)
+	case envelope.FrameRepeat:
+		return c.streams[Events].InputRepeat(body)
+	case envelope.FrameBulk:
+		return c.streams[Bulk].Input(body)
+	case envelope.FrameUnreliable:
 		if len(body) > 0 && !c.awaitingHello {
-			c.notesIn.push(body)
+			c.unreliableIn.push(body)
 		}
-	case frameGoodbye:
+	case envelope.FrameGoodbye:
 		c.fail(&GoodbyeError{Reason: bytes.Clone(body)})
-	case framePathChallenge, framePathResponse:
+	case envelope.FramePathChallenge, envelope.FramePathResponse:
 		return c.receivePathFrame(kind, body, a.from)
 	}
 	return true

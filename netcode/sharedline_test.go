@@ -7,6 +7,7 @@ import (
 	"testing/synctest"
 	"time"
 
+	"github.com/battlesync/battlesync/internal/keys"
 	"github.com/battlesync/battlesync/internal/testkit"
 	"github.com/battlesync/battlesync/netcode"
 	"github.com/battlesync/battlesync/netcode/netsim"
@@ -29,7 +30,7 @@ func hosting(t *testing.T, guests int, link netsim.Link, test func(p *party)) {
 	t.Helper()
 	synctest.Test(t, func(t *testing.T) {
 		var network netsim.Network
-		key, err := netcode.NewKey()
+		key, err := keys.NewKey()
 		testkit.Must(t, err)
 		p := &party{T: t, endpoint: netcode.NewEndpoint(network.Listen(serverAddress), netcode.Config{Key: key, Timeout: time.Minute})}
 		defer p.endpoint.Close()
@@ -40,7 +41,7 @@ func hosting(t *testing.T, guests int, link netsim.Link, test func(p *party)) {
 			testkit.Must(t, g.connect(serverAddress, ""))
 			g.server.SetTick(partyTick)
 			g.server.SetBudget(partyBudgetKbps)
-			g.server.SetFeed(&hungryFeed{})
+			g.server.SetStateStream(&hungryFeed{})
 			p.guests = append(p.guests, g)
 		}
 		test(p)
@@ -174,7 +175,7 @@ func TestFightingComesBeforeBulkOnTheLine(t *testing.T) {
 	hosting(t, 5, internet, func(p *party) {
 		behind(&netsim.Bottleneck{RateKbps: 3000, Queue: time.Second}, internet, p.guests...)
 		joiner := p.guests[0].server
-		joiner.SetFeed(nil)
+		joiner.SetStateStream(nil)
 		joiner.SetBurst(true)
 		joiner.Send(netcode.Bulk, make([]byte, 4<<20))
 		p.play(8 * time.Second)

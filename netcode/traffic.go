@@ -1,5 +1,7 @@
 package netcode
 
+import "github.com/battlesync/battlesync/netcode/internal/envelope"
+
 // Traffic is what a connection has carried so far. Bytes include HeaderBytes.
 type Traffic struct {
 	SentBytes, ReceivedBytes uint64
@@ -8,7 +10,7 @@ type Traffic struct {
 }
 
 func (t *Traffic) countReceived(sizeBytes int) {
-	t.ReceivedBytes += uint64(sizeBytes + HeaderBytes)
+	t.ReceivedBytes += uint64(sizeBytes + envelope.HeaderBytes)
 	t.Delivered++
 }
 
@@ -21,9 +23,17 @@ func (t *Traffic) countFate(delivered bool) {
 // Traffic takes a gap in the peer's packet numbers for loss, until a late packet fills it.
 func (c *Conn) Traffic() Traffic {
 	traffic := c.traffic
-	traffic.Packets += c.seen.next
+	traffic.Packets += c.seen.Next
 	return traffic
 }
 
 // Bytes returns what the socket has carried so far, with HeaderBytes.
-func (e *Endpoint) Bytes() (sent, received uint64) { return e.sentBytes.Load(), e.receivedBytes.Load() }
+func (e *Endpoint) Bytes() (sent, received uint64) {
+	return e.writer.SentBytes.Load(), e.receivedBytes.Load()
+}
+
+// Drops returns how much input was discarded, by reason. Reasons that never occurred are absent.
+func (e *Endpoint) Drops() map[string]uint64 { return e.drops.ByReason() }
+
+// FoundUploadKbps returns what the line that a server's connections share was last found to carry, or 0 while it has room.
+func (e *Endpoint) FoundUploadKbps() int { return e.uplink.FoundKbps() }

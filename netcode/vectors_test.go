@@ -16,7 +16,12 @@ import (
 
 	"github.com/flynn/noise"
 
+	"github.com/battlesync/battlesync/internal/keys"
 	"github.com/battlesync/battlesync/internal/testkit"
+	"github.com/battlesync/battlesync/netcode/internal/envelope"
+	"github.com/battlesync/battlesync/netcode/internal/handshake"
+	"github.com/battlesync/battlesync/netcode/internal/kcpstream"
+	"github.com/battlesync/battlesync/netcode/internal/udp"
 )
 
 const handshakeLegend = `# One whole handshake of transport version 1, with fixed keys. Each line is a name and bytes in hex.
@@ -143,7 +148,7 @@ func (s *vectorScene) value(name string, value []byte, comment string) {
 }
 
 func (s *vectorScene) shakeHands() {
-	key, err := KeyFromSecret(bytes.Repeat([]byte("key!"), keyBytes/4))
+	key, err := keys.KeyFromSecret(bytes.Repeat([]byte("key!"), keys.KeyBytes/4))
 	testkit.Must(s, err)
 	public := key.Public()
 	s.server = s.open("server", vectorServer, &s.client, Config{Key: key})
@@ -152,12 +157,11 @@ func (s *vectorScene) shakeHands() {
 	s.value("server_key", public[:], "Its public half.")
 	s.value("fingerprint", []byte(public.Fingerprint()), fmt.Sprintf("%q: the first 15 bytes of the key's SHA-256, in lower-case base32.", public.Fingerprint()))
 
-	s.value("attempt", s.random.upcoming(len(attemptID{})), "The client's random name for this handshake.")
+	s.value("attempt", s.random.upcoming(handshake.PrefixBytes-1), "The client's random name for this handshake.")
 	dialled := make(chan *Conn)
 	go func() {
 		// It stops at the hello, which belongs to the conversation.
-		d := dialAttempt{endpoint: s.client.endpoint, server: vectorServer, replies: make(chan []byte, 1)}
-		_, _, _ = d.run(s.Context(), "", func(conn *Conn) ([]byte, error) {
+		_, _, _ = s.client.endpoint.dialOnce(s.Context(), udp.PeerAt(vectorServer), "", func(conn *Conn) ([]byte, error) {
 			dialled <- conn
 			<-s.Context().Done()
 			return nil, s.Context().Err()
@@ -165,11 +169,11 @@ func (s *vectorScene) shakeHands() {
 	}()
 	probe := s.client.pass()
 	s.value("probe", probe, `To the server: 01, attempt, "battlesync", version (2, little-endian), zeros. The name and version are Noise's prologue.`)
-	ephemeral := s.random.upcoming(keyBytes)
+	ephemeral := s.random.upcoming(keys.KeyBytes)
 	s.value("cookie", s.server.pass(), "To the client: 02, attempt, an opaque cookie (16), server_key.")
 	s.value("client_ephemeral_secret", ephemeral, "The client's X25519 key for this handshake.")
 	synctest.Wait()
-	drawn := s.random.upcoming(4 + keyBytes)
+	drawn := s.random.upcoming(4 + keys.KeyBytes)
 	init := s.client.pass()
 	s.value("init", init, "To the server: 03, attempt, the cookie, Noise's first message.")
 	s.value("connection_id", drawn[:4], "Drawn by the server, and the payload of Noise's second message.")
@@ -184,34 +188,34 @@ func (s *vectorScene) shakeHands() {
 	s.value("server_to_client_key", toClient[:], "The second.")
 	s.credentials(public)
 
-	probe[handshakeHeaderBytes+len(magic)]++
+	probe[handshake.PrefixBytes+len("battlesync")]++
 	s.server.endpoint.route(probe, vectorClient, time.Now())
 	s.value("wrong_version", <-s.server.written, "The answer to a probe of version 2: 05, attempt, the oldest and the newest version spoken (2 each).")
 }
 
 // recoverKeys plays the client's part again, since a Conn does not keep its keys.
-func (s *vectorScene) recoverKeys(public PublicKey, ephemeral, response []byte) (toServer, toClient [keyBytes]byte) {
-	config := noiseConfig()
+func (s *vectorScene) recoverKeys(public keys.PublicKey, ephemeral, response []byte) (toServer, toClient [keys.KeyBytes]byte) {
+	config := noise.Config{CipherSuite: noise.NewCipherSuite(noise.DH25519, noise.CipherAESGCM, noise.HashSHA256), Pattern: noise.HandshakeNK, Prologue: []byte("battlesync\x01\x00")}
 	config.Initiator, config.PeerStatic, config.Random = true, public[:], bytes.NewReader(ephemeral)
 	state, err := noise.NewHandshakeState(config)
 	testkit.Must(s, err)
 	_, _, _, err = state.WriteMessage(nil, nil)
 	testkit.Must(s, err)
-	_, send, receive, err := state.ReadMessage(nil, response[handshakeHeaderBytes:])
+	_, send, receive, err := state.ReadMessage(nil, response[handshake.PrefixBytes:])
 	testkit.Must(s, err)
 	return send.UnsafeKey(), receive.UnsafeKey()
 }
 
-func (s *vectorScene) credentials(public PublicKey) {
+func (s *vectorScene) credentials(public keys.PublicKey) {
 	const password, secret = "open sésame", "the player's secret"
-	stretched, err := StretchPassword(password, public)
+	stretched, err := keys.StretchPassword(password, public)
 	testkit.Must(s, err)
 	s.value("password", []byte(password), fmt.Sprintf("%q in UTF-8.", password))
-	s.value("stretched_password", stretched, fmt.Sprintf("PBKDF2-HMAC-SHA256 of it, salted with server_key, in %d rounds.", passwordRounds))
-	s.value("password_proof", stretched.Proof(s.client.Conn), "For the hello: HMAC-SHA256 of handshake_hash under stretched_password.")
-	const admissionKey = AdmissionKey("k7k7k7k7k7k7k7k7")
+	s.value("stretched_password", stretched, fmt.Sprintf("PBKDF2-HMAC-SHA256 of it, salted with server_key, in %d rounds.", 50_000))
+	s.value("password_proof", stretched.Proof(s.client.handshakeHash), "For the hello: HMAC-SHA256 of handshake_hash under stretched_password.")
+	const admissionKey = keys.AdmissionKey("k7k7k7k7k7k7k7k7")
 	s.value("admission_key", []byte(admissionKey), "The ASCII of what follows the - in the join string.")
-	s.value("key_proof", admissionKey.Proof(s.client.Conn), "For the hello: HMAC-SHA256 of handshake_hash under admission_key.")
+	s.value("key_proof", admissionKey.Proof(s.client.handshakeHash), "For the hello: HMAC-SHA256 of handshake_hash under admission_key.")
 	identity := hmac.New(sha256.New, []byte(secret))
 	identity.Write(public[:])
 	s.value("player_secret", []byte(secret), fmt.Sprintf("%q in UTF-8.", secret))
@@ -231,10 +235,10 @@ func (s *vectorScene) converse() {
 	s.flush(server, turn, "welcome", `An ack (01); "welcome" as an event; the note (09) "note down"; "bulk" 40 times as one message of bulk (04).`)
 	s.flush(client, turn, "kcp_acks", "An ack, and a KCP ack on each stream. The windows are one short, since the messages wait unread.")
 
-	server.SetFeed(&vectorFeed{"feed down"})
+	server.SetStateStream(&vectorFeed{"feed down"})
 	s.flush(server, turn, "feed_down", `An ack with a mask, and the feed (05) payload "feed down".`)
 	client.Send(Unreliable, []byte("note up"))
-	client.SetFeed(&vectorFeed{"feed up"})
+	client.SetStateStream(&vectorFeed{"feed up"})
 	s.flush(client, turn, "feed_up", `An ack, the note "note up", and the feed payload "feed up".`)
 	s.flush(server, turn, "ack", "An ack alone, which is not acknowledged in its turn.")
 
@@ -243,15 +247,15 @@ func (s *vectorScene) converse() {
 	s.record(server, "path_challenge", "A path challenge (07), sent there.")
 	s.flush(client, turn, "path_response", "An ack, and the path response (08).")
 
-	server.SendRaw([]byte{0x7f, 2, 0, 0xaa, 0xbb, frameNote, 1, 0, '!', framePadding, 0, 0, 0, 0})
+	server.SendRaw([]byte{0x7f, 2, 0, 0xaa, 0xbb, envelope.FrameUnreliable, 1, 0, '!', envelope.FramePadding, 0, 0, 0, 0})
 	s.record(server, "unknown_and_padding", `A frame of an unknown type, which is skipped; the note "!"; and padding (00) to the end.`)
 	server.Close([]byte("farewell"))
 	s.flush(server, turn, "goodbye", `An ack, and a goodbye (06) with the reason "farewell".`)
 	s.flush(client, turn, "last_ack", "The ack of a goodbye goes twice.")
 	s.record(client, "last_ack_again", "The second.")
 
-	server.sent = sentPackets{first: 1<<32 + 5, next: 1<<32 + 5}
-	server.SendRaw(appendFrame(nil, frameNote, []byte("!")))
+	server.numberFrom(1<<32 + 5)
+	server.SendRaw(envelope.AppendFrame(nil, envelope.FrameUnreliable, []byte("!")))
 	s.record(server, "high_number", "Apart from the conversation: a number above 32 bits. A receiver takes the one nearest to the next it expects.")
 }
 
@@ -264,23 +268,23 @@ func (s *vectorScene) flush(from *vectorEnd, after time.Duration, name, comment 
 func (s *vectorScene) record(from *vectorEnd, name, comment string) {
 	datagram := from.pass()
 	from.other.Receive(func([]byte, time.Time) bool { return true })
-	number := expand(le.Uint32(datagram[5:]), from.sent.next)
-	frames, ok := from.other.open.open(datagram, number)
+	number := envelope.Expand(le.Uint32(datagram[5:]), from.sent.Next)
+	frames, ok := from.other.open.Open(datagram, number)
 	if !ok {
 		s.Fatalf("%s does not open", name)
 	}
 	zeroTimestamps(frames)
-	datagram = from.seal.seal(slices.Concat(datagram[:sealedHeaderBytes], frames, make([]byte, tagBytes))[:len(datagram)-tagBytes], number)
+	datagram = from.seal.Seal(slices.Concat(datagram[:envelope.SealedHeaderBytes], frames, make([]byte, envelope.TagBytes))[:len(datagram)-envelope.TagBytes], number)
 	fmt.Fprintf(&s.text, "\n# %s\n%s %s %d %d %x %x\n", comment, name, from.name, from.Clock(time.Now()).Milliseconds(), number, frames, datagram)
 }
 
 // zeroTimestamps removes the readings of kcp-go's own clock, which a test cannot set.
 func zeroTimestamps(frames []byte) {
 	const kcpTimestampAt = 8
-	for kind, body, rest, ok := cutFrame(frames); ok; kind, body, rest, ok = cutFrame(rest) {
-		for (kind == frameEvents || kind == frameBulk) && len(body) > 0 {
+	for kind, body, rest, ok := envelope.CutFrame(frames); ok; kind, body, rest, ok = envelope.CutFrame(rest) {
+		for (kind == envelope.FrameEvents || kind == envelope.FrameBulk) && len(body) > 0 {
 			le.PutUint32(body[kcpTimestampAt:], 0)
-			body = body[kcpHeaderBytes+le.Uint32(body[kcpLengthAt:]):]
+			body = body[kcpstream.HeaderBytes+le.Uint32(body[kcpstream.LengthAt:]):]
 		}
 	}
 }

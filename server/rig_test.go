@@ -110,7 +110,7 @@ func (w *rig) verifyReplays(dir string) []replay.Summary {
 		report, err := replay.Judge(summary, new(summary.Rules()))
 		testkit.Must(w, err)
 		if !report.Verified && report.PlayedS > 1.1 || !slices.Equal(report.Refusals, report.Rejudged) {
-			w.Errorf("battle %d does not replay: %s; it refused %+v, and on appeal %+v", summary.Battle, report.Fault, report.Refusals, report.Rejudged)
+			w.Errorf("battle %d does not replay: %s; it refused %+v, and judged again %+v", summary.Battle, report.Fault, report.Refusals, report.Rejudged)
 		}
 	}
 	return replays

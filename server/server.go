@@ -9,6 +9,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/battlesync/battlesync/internal/keys"
 	"github.com/battlesync/battlesync/internal/store"
 	"github.com/battlesync/battlesync/netcode"
 	"github.com/battlesync/battlesync/server/internal/admission"
@@ -71,7 +72,7 @@ func (s *Server) prepareLobby(socket netcode.Socket, places *world.World, record
 	config, disk := &s.config, s.runner.Storage
 	door := &admission.Door{Policy: s.Admission(), Key: disk.AdmissionKey, InProcess: netcode.IsInProcess(socket)}
 	if door.Policy == ByPassword {
-		if door.Password, err = netcode.StretchPassword(config.Password, disk.Key.Public()); err != nil {
+		if door.Password, err = keys.StretchPassword(config.Password, disk.Key.Public()); err != nil {
 			return err
 		}
 	}

@@ -13,6 +13,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/battlesync/battlesync/internal/keys"
 	"github.com/battlesync/battlesync/internal/testkit"
 	"github.com/battlesync/battlesync/netcode"
 )
@@ -29,7 +30,7 @@ func TestCryptoAgreesWithGo(t *testing.T) {
 	c := &cryptoCases{T: t, source: rand.NewChaCha8([32]byte{1})}
 	for i := range 60 {
 		c.addX25519(c.random(32))
-		key := netcode.PublicKey(c.random(32))
+		key := keys.PublicKey(c.random(32))
 		c.add([]byte(key.Fingerprint()), nil, "fingerprint", key[:])
 
 		secret, salt := c.random(3*i), c.random(i)
@@ -51,8 +52,8 @@ func TestCryptoAgreesWithGo(t *testing.T) {
 		testkit.Must(t, err)
 		c.add(gcm.Seal(nil, nonce, text, associated), nil, "gcm", key, nonce, associated, text)
 	}
-	password, key := "Калрадия ⚔ 🐎", netcode.PublicKey(c.random(32))
-	stretched, err := netcode.StretchPassword(password, key)
+	password, key := "Калрадия ⚔ 🐎", keys.PublicKey(c.random(32))
+	stretched, err := keys.StretchPassword(password, key)
 	c.add(stretched, err, "stretch", key[:], []byte(password))
 
 	onEachPlatform(t, func(t *testing.T, p platform) {

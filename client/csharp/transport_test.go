@@ -12,6 +12,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/battlesync/battlesync/internal/keys"
 	"github.com/battlesync/battlesync/internal/testkit"
 	"github.com/battlesync/battlesync/netcode"
 	"github.com/battlesync/battlesync/netcode/netsim"
@@ -110,7 +111,7 @@ type transportServer struct {
 }
 
 func transportListen(t *testing.T, link netsim.Link) *transportServer {
-	key, err := netcode.NewKey()
+	key, err := keys.NewKey()
 	testkit.Must(t, err)
 	socket, err := netcode.ListenUDP("127.0.0.1:0")
 	testkit.Must(t, err)
@@ -213,14 +214,14 @@ func (g *transportGuest) handle(stream netcode.Stream, message []byte) {
 	case "move":
 		g.server.nat.moves.Add(1)
 	case "address":
-		message = []byte(g.Peer().Addr().String())
+		message = []byte(g.Peer().Address().Addr().String())
 	case "epoch":
 		now := time.Now()
 		message = strconv.AppendInt(nil, now.Add(-g.Clock(now)).UnixMicro(), 10)
 	case "feed":
 		g.feed.left = 300
 		g.SetBudget(2000)
-		g.SetFeed(&g.feed)
+		g.SetStateStream(&g.feed)
 	case "received":
 		message = g.feed.received
 	case "delivered":

@@ -11,6 +11,7 @@ import (
 	"github.com/alecthomas/kong"
 	"github.com/inconshreveable/mousetrap"
 
+	"github.com/battlesync/battlesync/internal/keys"
 	"github.com/battlesync/battlesync/netcode"
 	"github.com/battlesync/battlesync/server"
 )
@@ -56,7 +57,7 @@ func newParser(ctx context.Context) *kong.Kong {
 		kong.Help(helpWithDefaultCommand),
 		kong.BindTo(ctx, (*context.Context)(nil)),
 		kong.Vars{
-			"port":              strconv.Itoa(netcode.DefaultPort),
+			"port":              strconv.Itoa(keys.DefaultPort),
 			"timeout":           netcode.DefaultTimeout.String(),
 			"budget":            strconv.Itoa(server.DefaultBudgetKbps),
 			"backups":           strconv.Itoa(server.DefaultBackups),

@@ -128,7 +128,7 @@ type replayJudgeCommand struct {
 
 func (c *replayJudgeCommand) Run() error { return c.judge(&c.Limits) }
 
-// otherLimits are those of battle.Rules that an appeal takes, by the same names.
+// otherLimits are those of battle.Rules that a rejudging takes, by the same names.
 type otherLimits struct {
 	FootSpeedMPerS    *float64       `name:"foot-speed" placeholder:"N"`
 	HorseSpeedMPerS   *float64       `name:"horse-speed" placeholder:"N"`

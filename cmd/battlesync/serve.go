@@ -16,6 +16,7 @@ import (
 
 	"github.com/battlesync/battlesync/battle"
 	"github.com/battlesync/battlesync/bench"
+	"github.com/battlesync/battlesync/internal/keys"
 	"github.com/battlesync/battlesync/netcode"
 	"github.com/battlesync/battlesync/server"
 )
@@ -173,7 +174,7 @@ func (c *serveCommand) listenForPlayers(log zerolog.Logger) (netcode.Socket, err
 		return socket, nil
 	case !inUse:
 		return nil, fmt.Errorf("cannot serve on %q; choose another HOST:PORT with --listen: %w", c.Listen, err)
-	case c.Cluster.Role == server.BattleRole && c.Cluster.Advertise == "" && c.Listen == fmt.Sprint(":", netcode.DefaultPort):
+	case c.Cluster.Role == server.BattleRole && c.Cluster.Advertise == "" && c.Listen == fmt.Sprint(":", keys.DefaultPort):
 		log.Warn().Msg("the usual UDP port is busy, so this battle node takes another; choose one with --listen HOST:PORT")
 		return netcode.ListenUDP(":0")
 	}

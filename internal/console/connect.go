@@ -9,7 +9,7 @@ import (
 	"github.com/battlesync/battlesync/client"
 	"github.com/battlesync/battlesync/internal/console/keyring"
 	"github.com/battlesync/battlesync/internal/console/record"
-	"github.com/battlesync/battlesync/netcode"
+	"github.com/battlesync/battlesync/internal/keys"
 	"github.com/battlesync/battlesync/netcode/wire"
 )
 
@@ -44,7 +44,7 @@ func (c *Console) identity() record.Fields {
 // dial has to guess which kept claim to show, unless the join string says which server it is.
 func (c *Console) dial() (*client.Client, error) {
 	options := c.config.Player
-	join, err := netcode.ParseJoinString(c.config.Join)
+	join, err := keys.ParseJoinString(c.config.Join)
 	if err = errors.Join(err, c.keyring.Identify(&options)); err != nil {
 		return nil, err
 	}

@@ -11,9 +11,9 @@ import (
 	"strings"
 
 	"github.com/battlesync/battlesync/internal/atomicfile"
+	"github.com/battlesync/battlesync/internal/keys"
 	"github.com/battlesync/battlesync/internal/store"
 	"github.com/battlesync/battlesync/internal/textfile"
-	"github.com/battlesync/battlesync/netcode"
 )
 
 // keyFile is a file of one line: a prefix, which names its format, and the key.
@@ -49,21 +49,21 @@ func (f keyFile) write(dir, key string) error {
 	return nil
 }
 
-func readServerKey(dir string) (*netcode.Key, error) {
+func readServerKey(dir string) (*keys.Key, error) {
 	digits, err := serverKeyFile.read(dir)
 	if err != nil {
 		return nil, err
 	}
 	secret, hexErr := hex.DecodeString(digits)
-	key, keyErr := netcode.KeyFromSecret(secret)
+	key, keyErr := keys.KeyFromSecret(secret)
 	if hexErr != nil || keyErr != nil {
 		return nil, errDamagedKey
 	}
 	return key, nil
 }
 
-func createServerKey(dir string) (*netcode.Key, error) {
-	key, err := netcode.NewKey()
+func createServerKey(dir string) (*keys.Key, error) {
+	key, err := keys.NewKey()
 	if err != nil {
 		return nil, err
 	}
@@ -72,7 +72,7 @@ func createServerKey(dir string) (*netcode.Key, error) {
 
 // ServerKey reads the key of a data directory, or makes one in a directory that is new. Call it before the database is created.
 // It refuses a directory that has lost its key or the contents of its database, since a new one would hide the loss.
-func ServerKey(dir string) (*netcode.Key, error) {
+func ServerKey(dir string) (*keys.Key, error) {
 	keyPath, databasePath := filepath.Join(dir, serverKeyFile.name), filepath.Join(dir, store.FileName)
 	database, databaseErr := os.Stat(databasePath)
 	isEmpty := databaseErr == nil && database.Size() == 0
@@ -108,12 +108,12 @@ func RenewServerKey(dir string) (setAside string, err error) {
 }
 
 // ReadAdmissionKey never makes one.
-func ReadAdmissionKey(dir string) (netcode.AdmissionKey, error) {
+func ReadAdmissionKey(dir string) (keys.AdmissionKey, error) {
 	text, err := admissionKeyFile.read(dir)
 	if err != nil {
 		return "", err
 	}
-	key, valid := netcode.ParseAdmissionKey(text)
+	key, valid := keys.ParseAdmissionKey(text)
 	if !valid {
 		return "", errDamagedKey
 	}
@@ -121,7 +121,7 @@ func ReadAdmissionKey(dir string) (netcode.AdmissionKey, error) {
 }
 
 // AdmissionKey reads the key that strangers must hold, or makes the first.
-func AdmissionKey(dir string) (netcode.AdmissionKey, error) {
+func AdmissionKey(dir string) (keys.AdmissionKey, error) {
 	key, err := ReadAdmissionKey(dir)
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
@@ -133,8 +133,8 @@ func AdmissionKey(dir string) (netcode.AdmissionKey, error) {
 }
 
 // RenewAdmissionKey replaces the key, also while the server runs.
-func RenewAdmissionKey(dir string) (netcode.AdmissionKey, error) {
-	key := netcode.NewAdmissionKey()
+func RenewAdmissionKey(dir string) (keys.AdmissionKey, error) {
+	key := keys.NewAdmissionKey()
 	return key, admissionKeyFile.write(dir, string(key))
 }
 
@@ -148,7 +148,7 @@ func Fingerprint(dir string) (string, error) {
 }
 
 // WriteKeysBack gives a directory that was deleted or replaced the keys of the server that runs on it. Another server's key is set aside.
-func WriteKeysBack(dir string, server *netcode.Key, admission netcode.AdmissionKey) error {
+func WriteKeysBack(dir string, server *keys.Key, admission keys.AdmissionKey) error {
 	if found, err := readServerKey(dir); err != nil || !bytes.Equal(found.Secret(), server.Secret()) {
 		if _, err := store.SetAside(dir, serverKeyFile.name); err != nil {
 			return err

@@ -10,7 +10,7 @@ import (
 	"net/netip"
 	"time"
 
-	"github.com/battlesync/battlesync/netcode"
+	"github.com/battlesync/battlesync/internal/keys"
 )
 
 // Options say what to try.
@@ -34,7 +34,7 @@ func Run(ctx context.Context, out io.Writer, options Options) error {
 	if options.lookUp == nil {
 		options.lookUp = net.DefaultResolver.LookupNetIP
 	}
-	join, err := netcode.ParseJoinString(options.Join)
+	join, err := keys.ParseJoinString(options.Join)
 	if err != nil {
 		return err
 	}

@@ -4,13 +4,13 @@ import (
 	"net/netip"
 
 	"github.com/battlesync/battlesync/client"
-	"github.com/battlesync/battlesync/netcode"
+	"github.com/battlesync/battlesync/internal/keys"
 )
 
 // trial is what the steps so far have learned, for those that follow.
 type trial struct {
 	Options
-	join netcode.JoinString
+	join keys.JoinString
 
 	addresses []netip.AddrPort
 	server    netip.AddrPort // the address that answered

@@ -40,7 +40,7 @@ type Tally struct {
 func Judge(s Summary, limits *battle.Rules) (*Report, error) {
 	p, report := Play(s), &Report{Summary: s, Refusals: []Tally{}}
 	if limits != nil {
-		p.fields, report.Rejudged = append(p.fields, &field{p.Battle().Appeal(*limits), map[uint64]*battle.Member{}}), []Tally{}
+		p.fields, report.Rejudged = append(p.fields, &field{p.Battle().Shadow(withLimits(s.Rules(), limits)), map[uint64]*battle.Member{}}), []Tally{}
 	}
 	for {
 		if played, err := p.Step(); err != nil {
@@ -51,8 +51,8 @@ func Judge(s Summary, limits *battle.Rules) (*Report, error) {
 		report.Hits += len(p.Battle().Strikes())
 		report.Refusals = p.tally(report.Refusals, p.Battle())
 		if limits != nil {
-			appeal := p.fields[1]
-			if report.Rejudged = p.tally(report.Rejudged, appeal.Battle); !slices.Equal(appeal.Strikes(), p.Battle().Strikes()) {
+			shadow := p.fields[1]
+			if report.Rejudged = p.tally(report.Rejudged, shadow.Battle); !slices.Equal(shadow.Strikes(), p.Battle().Strikes()) {
 				return nil, fmt.Errorf("under those limits, %s cannot be followed past %.1f s", s.Path, p.TimeS())
 			}
 		}
@@ -72,6 +72,15 @@ func Judge(s Summary, limits *battle.Rules) (*Report, error) {
 		})
 	}
 	return report, nil
+}
+
+// withLimits takes the limits that observe mode waives. The others decide what the battle is, and stay as recorded.
+func withLimits(r battle.Rules, limits *battle.Rules) battle.Rules {
+	r.FootSpeedMPerS, r.HorseSpeedMPerS, r.FallSpeedMPerS, r.ShiftM = limits.FootSpeedMPerS, limits.HorseSpeedMPerS, limits.FallSpeedMPerS, limits.ShiftM
+	r.MaxDamage, r.ReachM, r.AttacksPerS, r.AttackBurst, r.MaxVictims = limits.MaxDamage, limits.ReachM, limits.AttacksPerS, limits.AttackBurst, limits.MaxVictims
+	r.MissileSpeedMPerS, r.MissileRangeM, r.MissileFlight = limits.MissileSpeedMPerS, limits.MissileRangeM, limits.MissileFlight
+	r.BlastM, r.MaxChargeDamage, r.HealPerS = limits.BlastM, limits.MaxChargeDamage, limits.HealPerS
+	return r
 }
 
 func (p *Player) tally(tallies []Tally, b *battle.Battle) []Tally {

@@ -28,7 +28,7 @@ type Player struct {
 	// DiffersAtS is the time of the first point at which they were not, or 0.
 	DiffersAtS float64
 
-	fields   []*field // the battle, and perhaps its appeal
+	fields   []*field // the battle, and perhaps its shadow
 	ticks    int
 	followed int // steps
 	// staleness is that of the next message.

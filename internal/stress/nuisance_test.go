@@ -16,6 +16,7 @@ import (
 
 	"github.com/battlesync/battlesync/bench"
 	"github.com/battlesync/battlesync/client"
+	"github.com/battlesync/battlesync/internal/keys"
 	"github.com/battlesync/battlesync/internal/testkit"
 	"github.com/battlesync/battlesync/netcode"
 	"github.com/battlesync/battlesync/netcode/wire"
@@ -27,7 +28,7 @@ const datagramsPerS = 50_000
 type nuisance struct {
 	*server
 	ctx      context.Context
-	password netcode.Password
+	password keys.Password
 	done     atomic.Int64
 }
 
@@ -116,11 +117,11 @@ func (n *nuisance) endpoint() *netcode.Endpoint {
 func (n *nuisance) connect(e *netcode.Endpoint, hello *wire.Hello) *netcode.Conn {
 	conn, _, err := e.Dial(n.ctx, n.Listen, "", func(conn *netcode.Conn) ([]byte, error) {
 		if n.password == nil {
-			n.password, _ = netcode.StretchPassword(password, conn.ServerKey())
+			n.password, _ = keys.StretchPassword(password, conn.ServerKey())
 		}
 		said := *hello
 		if said.OldestVersion, said.Version = wire.OldestVersion, wire.Version; said.PasswordProof == nil {
-			said.PasswordProof = n.password.Proof(conn)
+			said.PasswordProof = n.password.Proof(conn.HandshakeHash())
 		}
 		return wire.Marshal(&said)
 	})

@@ -24,31 +24,31 @@ type codeCache struct {
 	entries []coded // from 1
 	bits    []byte
 	// The orders hold for the tick. They follow the scales.
-	orders   [grainCount][shapeCount]orders
-	scales   [grainCount][shapeCount][codeCount]bitio.Scale
+	orders   [precisionCount][shapeCount]orders
+	scales   [precisionCount][shapeCount][codeCount]bitio.Scale
 	steering steering
 	steered  bool
-	observed [grainCount][shapeCount]uint8
+	observed [precisionCount][shapeCount]uint8
 }
 
 // recipe says which delta of a slot's newest sample is wanted.
 type recipe struct {
 	base serial
-	// baseGrain is grainCount if there is no baseline.
-	baseGrain, grain grain
+	// basePrecision is precisionCount if there is no baseline.
+	basePrecision, precision precision
 }
 
 type coded struct {
 	recipe
-	slot    Slot
-	tick    Tick
-	age     uint32
-	offset  uint32
-	next    uint16 // of the same slot
-	bits    uint16
-	shape   shape
-	grain   grain // may be finer than the recipe's
-	hasMark bool
+	slot      Slot
+	tick      Tick
+	age       uint32
+	offset    uint32
+	next      uint16 // of the same slot
+	bits      uint16
+	shape     shape
+	precision precision // may be finer than the recipe's
+	hasMark   bool
 }
 
 // startTick empties the cache if it is of another tick.
@@ -90,13 +90,13 @@ func (t *Table) code(slot Slot, want recipe) *coded {
 	sample, base := t.newest(slot), &origin
 	u := delta{steered: c.steered}
 	var gradedBase, gradedSample State
-	if u.grain = want.grain; sample.Resting() { // nothing would come to refine it
-		u.grain = fine
+	if u.precision = want.precision; sample.Resting() { // nothing would come to refine it
+		u.precision = fine
 	}
-	if older := t.recall(slot, want.base); want.baseGrain < grainCount && older != nil && older != sample && older.Riding() == sample.Riding() {
-		base, u.age = older.graded(want.baseGrain, &gradedBase), uint32(sample.Tick-older.Tick)
+	if older := t.recall(slot, want.base); want.basePrecision < precisionCount && older != nil && older != sample && older.Riding() == sample.Riding() {
+		base, u.age = older.graded(want.basePrecision, &gradedBase), uint32(sample.Tick-older.Tick)
 	}
-	u.encode(base, sample.graded(u.grain, &gradedSample))
+	u.encode(base, sample.graded(u.precision, &gradedSample))
 	if u.shape == lively && len(c.entries)%learnEvery == 1 {
 		c.steering.observe(base, &sample.State)
 	}
@@ -108,7 +108,7 @@ func (t *Table) code(slot Slot, want recipe) *coded {
 	w := bitio.Writer{Buffer: c.bits[offset:cap(c.bits)]}
 	c.write(&w, &u)
 	c.bits = c.bits[:offset+(w.Bits()+7)/8]
-	c.entries = append(c.entries, coded{want, slot, sample.Tick, u.age, uint32(offset), d.coded, uint16(w.Bits()), u.shape, u.grain, u.marks != 0})
+	c.entries = append(c.entries, coded{want, slot, sample.Tick, u.age, uint32(offset), d.coded, uint16(w.Bits()), u.shape, u.precision, u.marks != 0})
 	d.coded, d.sent = uint16(len(c.entries)-1), true
 	return &c.entries[d.coded]
 }
@@ -125,10 +125,10 @@ func (c *codeCache) write(w *bitio.Writer, u *delta) {
 		w.Codes(codes, absoluteOrders[:])
 		return
 	}
-	w.Codes(codes, c.orders[u.grain][u.shape][:])
-	if c.observed[u.grain][u.shape]++; c.observed[u.grain][u.shape]%learnEvery == 0 {
+	w.Codes(codes, c.orders[u.precision][u.shape][:])
+	if c.observed[u.precision][u.shape]++; c.observed[u.precision][u.shape]%learnEvery == 0 {
 		for i, code := range codes {
-			c.scales[u.grain][u.shape][i].Observe(code)
+			c.scales[u.precision][u.shape][i].Observe(code)
 		}
 	}
 }

@@ -39,7 +39,7 @@ func (d *deliveries) recountDeliveries() {
 // HeldSince says how old a peer's picture of an agent may have been. It returns the latest tick, up to sentBy,
 // at which the agent was sent in a frame that was known by heardBy to have arrived. It fails if it knows of none.
 func (s *Sender) HeldSince(slot Slot, sentBy, heardBy Tick) (sentAt Tick, known bool) {
-	at := s.placeOf(slot)
+	at := s.positionOf(slot)
 	if at == nowhere {
 		return 0, false
 	}
@@ -47,7 +47,7 @@ func (s *Sender) HeldSince(slot Slot, sentBy, heardBy Tick) (sentAt Tick, known 
 		if f.sentAt.Since(sentBy) > 0 || f.heardAt.Since(heardBy) > 0 {
 			continue
 		}
-		_, found := slices.BinarySearchFunc(f.samples, at, func(sent sentSample, at place) int { return cmp.Compare(sent.at, at) })
+		_, found := slices.BinarySearchFunc(f.samples, at, func(sent sentSample, at position) int { return cmp.Compare(sent.at, at) })
 		if found {
 			return f.sentAt, true
 		}

@@ -6,7 +6,7 @@ import (
 )
 
 // A delta's codes, in the order in which they are written. Each is a field less what the
-// baseline predicts, in steps of the grain, zigzagged.
+// baseline predicts, in steps of the precision, zigzagged.
 const (
 	codeYawRate  = 0
 	codeYaw      = 1
@@ -23,7 +23,7 @@ const (
 	calmChange = 6
 )
 
-// A shape says what a delta holds. Each shape of each grain has code orders of its own.
+// A shape says what a delta holds. Each shape of each precision has code orders of its own.
 type shape uint8
 
 const (
@@ -41,10 +41,10 @@ type delta struct {
 	// marks is the XOR of the flags with the baseline's, below that of the epochs. It is nearly always 0.
 	marks uint32
 	// age is how many ticks its baseline is older; 0 for none.
-	age   uint32
-	grain grain
-	shape shape
-	onset uint8
+	age       uint32
+	precision precision
+	shape     shape
+	onset     uint8
 	// steered means that a lively delta's movement direction is predicted to turn with its velocity.
 	steered bool
 }
@@ -104,7 +104,7 @@ func (d *delta) choose(base, state *State, ticks int32) {
 		return
 	}
 	x, y, turn := float32(state.Velocity[0]-base.Velocity[0]), float32(state.Velocity[1]-base.Velocity[1]), float32(state.YawRate-base.YawRate)
-	change, by := x*x+y*y+turn*turn, &grains[d.grain]
+	change, by := x*x+y*y+turn*turn, &precisions[d.precision]
 	if change <= float32(int32(calmChange)<<(2*by.velocity)) || d.age == 0 {
 		return
 	}
@@ -120,9 +120,9 @@ func (d *delta) choose(base, state *State, ticks int32) {
 	}
 }
 
-// encode sets the codes that turn base into state, which is of the delta's grain.
+// encode sets the codes that turn base into state, which is of the delta's precision.
 func (d *delta) encode(base, state *State) {
-	ticks, c, by := d.ticks(base), &d.codes, &grains[d.grain]
+	ticks, c, by := d.ticks(base), &d.codes, &precisions[d.precision]
 	d.choose(base, state, ticks)
 	held := d.held(ticks)
 	code := func(difference int32, shift uint8) uint32 { return bitio.Zigzag(difference >> (shift & 7)) }
@@ -145,7 +145,7 @@ func (d *delta) encode(base, state *State) {
 
 // decode is the inverse of encode. All sums wrap, so any codes give some state.
 func (d *delta) decode(base, state *State) {
-	ticks, c, by := d.ticks(base), &d.codes, &grains[d.grain]
+	ticks, c, by := d.ticks(base), &d.codes, &precisions[d.precision]
 	held := d.held(ticks)
 	difference := func(code int, shift uint8) int32 { return bitio.Unzigzag(c[code]) << (shift & 7) }
 	state.YawRate = snap(base.YawRate, by.yawRate) + int8(difference(codeYawRate, by.yawRate))
@@ -180,6 +180,6 @@ func (u *Update) Apply(track *Track) (newest *Sample, ok bool) {
 	}
 	sample := Sample{Tick: u.tick}
 	u.decode(base, &sample.State)
-	// A sender gives a sample in one grain only, unless it has started afresh, which it does in the finest.
-	return track.add(&sample, u.grain == fine), true
+	// A sender gives a sample in one precision only, unless it has started afresh, which it does in the finest.
+	return track.add(&sample, u.precision == fine), true
 }

@@ -13,9 +13,9 @@ type flight struct {
 }
 
 type sentSample struct {
-	at     place
-	serial serial
-	grain  grain
+	at        position
+	serial    serial
+	precision precision
 }
 
 // Settle tells the sender whether the peer got a packet's frames. It takes effect in the next Rank, which has the agents in the cache.
@@ -50,7 +50,7 @@ func (p *peerView) lacks(sample serial) bool { return !p.hasAcked || int16(sampl
 func (s *Sender) noteDelivery(f *flight) {
 	for _, sent := range f.samples {
 		if p := &s.peers[sent.at]; p.lacks(sent.serial) {
-			p.acked, p.ackedGrain, p.hasAcked, p.ackedAt = sent.serial, sent.grain, true, uint16(f.sentAt)
+			p.acked, p.ackedPrecision, p.hasAcked, p.ackedAt = sent.serial, sent.precision, true, uint16(f.sentAt)
 			if !p.hasShown || int16(p.acked-p.shown) >= 0 {
 				p.shown, p.hasShown, p.repeats = p.acked, true, 0
 			}

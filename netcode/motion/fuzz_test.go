@@ -66,7 +66,7 @@ func FuzzSamples(f *testing.F) {
 				sample.Ride(Point{})
 			}
 			s.table.Set(Slot(kind%agents), &sample)
-			for g := range grainCount {
+			for g := range precisionCount {
 				set[Sample{*sample.graded(g, &State{}), sample.Tick}] = true
 			}
 			for _, sent := range s.send(1100 >> (fill.Byte() % 6)) {

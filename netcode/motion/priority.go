@@ -14,8 +14,8 @@ type Leg struct {
 	farLeniency float32
 	// refreshMs is when an agent with any news is overdue.
 	refreshMs int
-	// thrifty lets it use coarser grains. The server needs what it judges exact.
-	thrifty bool
+	// mayCoarsen lets it use coarser precisions. The server needs what it judges exact.
+	mayCoarsen bool
 	// nearBonus is added to the rank of a near agent that is worth an update, so that a narrow path costs the far ones first.
 	nearBonus int
 	// judged has the sender remember what it has delivered, for HeldSince.
@@ -27,7 +27,7 @@ type Leg struct {
 // worth sending: a sample skipped there would leave its error to grow unseen until the next.
 var (
 	Upload   = Leg{toleranceM: 0.04, farLeniency: 4, refreshMs: 467}
-	Download = Leg{toleranceM: 0.03, farLeniency: 10, refreshMs: 567, thrifty: true, nearBonus: 4, judged: true}
+	Download = Leg{toleranceM: 0.03, farLeniency: 10, refreshMs: 567, mayCoarsen: true, nearBonus: 4, judged: true}
 	// FullRate sends every sample, on either leg.
 	FullRate = Leg{farLeniency: 1, judged: true}
 )
@@ -64,9 +64,9 @@ type ranking struct {
 }
 
 type candidate struct {
-	at    place
-	rank  uint8
-	grain grain
+	at        position
+	rank      uint8
+	precision precision
 }
 
 func newRanking(tickRateHz int, leg Leg) ranking {
@@ -81,7 +81,7 @@ func newRanking(tickRateHz int, leg Leg) ranking {
 // Rank works out what the peer would miss most at this tick. Agents near a focus
 // matter more; with no focus, all matter alike.
 func (s *Sender) Rank(now Tick, foci []Point, lagTicks int) {
-	s.warm()
+	s.prefetch()
 	s.land(now)
 	if s.unsorted || s.dropped > len(s.peers)/4+64 {
 		s.sort()
@@ -98,20 +98,20 @@ func (s *Sender) Rank(now Tick, foci []Point, lagTicks int) {
 }
 
 // listPending also reads the samples that ranking and coding will, in loops that have many loads under way at once.
-func (s *Sender) listPending() []place {
+func (s *Sender) listPending() []position {
 	t := s.table
-	list, touched := t.places[:0], t.touched
+	list, prefetched := t.positions[:0], t.prefetched
 	for word, pending := range s.pending {
 		for ; pending != 0; pending &= pending - 1 {
-			list = append(list, place(word*64+bits.TrailingZeros64(pending)))
+			list = append(list, position(word*64+bits.TrailingZeros64(pending)))
 		}
 	}
 	for _, at := range list {
 		p := &s.peers[at]
 		kept := &t.kept[p.slot]
-		touched += kept[p.shown%keptSamples].Tick + kept[p.acked%keptSamples].Tick + kept[t.digests[p.slot].serial%keptSamples].Tick
+		prefetched += kept[p.shown%keptSamples].Tick + kept[p.acked%keptSamples].Tick + kept[t.digests[p.slot].serial%keptSamples].Tick
 	}
-	t.places, t.touched = list, touched
+	t.positions, t.prefetched = list, prefetched
 	return list
 }
 
@@ -127,7 +127,7 @@ func (s *Sender) markNews(now Tick, foci []Point) {
 		elapsed = 0
 	} else if t.round != s.round || !t.ranked {
 		for _, slot := range t.changed {
-			if at := s.placeOf(slot); at != nowhere {
+			if at := s.positionOf(slot); at != nowhere {
 				s.mark(at)
 			}
 		}
@@ -140,7 +140,7 @@ func (s *Sender) markNews(now Tick, foci []Point) {
 				break
 			}
 			at += found
-			s.mark(place(at))
+			s.mark(position(at))
 		}
 	}
 }
@@ -149,7 +149,7 @@ func (s *Sender) markNews(now Tick, foci []Point) {
 func (s *Sender) age(p *peerView) int { return int(uint16(s.header.Tick) - p.shownAt) }
 
 // consider ranks an agent, and reports whether it should be considered again if it is not sent.
-func (s *Sender) consider(at place, foci []Point) bool {
+func (s *Sender) consider(at position, foci []Point) bool {
 	p := &s.peers[at]
 	if p.dropped {
 		return false
@@ -193,7 +193,7 @@ func (s *Sender) consider(at place, foci []Point) bool {
 	if zone == 0 && miss > p.leniency {
 		rank += s.nearBonus
 	}
-	g := thriftLevels[s.level].grains[zone]
+	g := qualityLevels[s.level].precisions[zone]
 	s.propose(candidate{at, uint8(min(rank, rankCount-2)), g}, s.costBits[g]/16)
 	return true
 }

@@ -1,12 +1,12 @@
 package motion
 
-// Sender streams a Table to one peer. On each tick its owner calls Rank, and the
+// Sender chooses which samples of a Table one peer gets, and leaves their coding to an encoder. On each tick its owner calls Rank, and the
 // transport then calls Wanted, Allow and Fill, and later Settle.
 type Sender struct {
 	table *Table
-	roll
+	peerViews
 	ranking
-	thrift
+	quality
 	deliveries
 
 	header      Header
@@ -14,14 +14,14 @@ type Sender struct {
 	cutoff      uint8 // higher ranks are sent, and this one as far as cutoffBits go
 	cutoffBits  int
 	headerOwed  bool
-	writer      frameWriter
+	encoder     encoder
 	inFlight    []flight
 	spareFlight [][]sentSample
 }
 
 // NewSender returns a sender with no agents.
 func NewSender(table *Table, tickRateHz int, leg Leg) *Sender {
-	return &Sender{table: table, ranking: newRanking(tickRateHz, leg), thrift: newThrift(tickRateHz, leg), deliveries: deliveries{remembers: leg.judged}}
+	return &Sender{table: table, ranking: newRanking(tickRateHz, leg), quality: newQuality(tickRateHz, leg), deliveries: deliveries{remembers: leg.judged}}
 }
 
 // SendHeader makes the next flush send a frame even if no agent needs one.
@@ -55,8 +55,7 @@ func (s *Sender) Fill(packet uint64, room []byte) int {
 	if s.next == len(s.ranked) && !s.headerOwed {
 		return 0
 	}
-	t := s.table
-	s.writer.start(s.header, t.codes.steered, t.frame[:], len(room))
+	s.encoder.start(s.table, s.header, len(room))
 	var samples []sentSample
 	if last := len(s.spareFlight) - 1; last >= 0 {
 		samples, s.spareFlight = s.spareFlight[last], s.spareFlight[:last]
@@ -67,26 +66,19 @@ func (s *Sender) Fill(packet uint64, room []byte) int {
 		if c.rank < s.cutoff || c.rank == s.cutoff && s.cutoffBits <= 0 || p.dropped {
 			continue
 		}
-		newest := t.digests[p.slot].serial
-		want := recipe{baseGrain: grainCount, grain: c.grain}
-		if p.hasAcked {
-			want.base, want.baseGrain = p.acked, p.ackedGrain
-		}
-		if p.offered == newest { // the peer may have it already, and must not get two versions
-			want.grain = p.offeredGrain
-		}
-		update := t.code(Slot(p.slot), want)
-		bits := s.writer.add(p.index, update, &t.codes)
+		newest := s.table.digests[p.slot].serial
+		update, bits := s.encoder.add(p.index, Slot(p.slot), p.recipeFor(newest, c.precision))
 		if bits == 0 {
 			break
 		}
-		if s.observeCost(update, bits); c.rank == s.cutoff {
+		s.observeCost(update, bits)
+		if c.rank == s.cutoff {
 			s.cutoffBits -= bits
 		}
-		s.noteSent(c, newest, update.grain)
-		samples = append(samples, sentSample{c.at, newest, update.grain})
+		s.noteSent(c, newest, update.precision)
+		samples = append(samples, sentSample{c.at, newest, update.precision})
 	}
-	frame := s.writer.finish()
+	frame := s.encoder.finish()
 	if len(samples) == 0 && !s.headerOwed || len(frame) > len(room) {
 		s.spareFlight = append(s.spareFlight, samples)
 		return 0
@@ -96,12 +88,24 @@ func (s *Sender) Fill(packet uint64, room []byte) int {
 	return copy(room, frame)
 }
 
-func (s *Sender) noteSent(c candidate, sample serial, g grain) {
+// recipeFor asks for the newest sample against what the peer has acknowledged.
+func (p *peerView) recipeFor(newest serial, g precision) recipe {
+	want := recipe{basePrecision: precisionCount, precision: g}
+	if p.hasAcked {
+		want.base, want.basePrecision = p.acked, p.ackedPrecision
+	}
+	if p.offered == newest { // the peer may have it already, and must not get two versions
+		want.precision = p.offeredPrecision
+	}
+	return want
+}
+
+func (s *Sender) noteSent(c candidate, sample serial, g precision) {
 	p := &s.peers[c.at]
 	if !p.hasShown || p.shown != sample { // a repeat is no news
 		p.shownAt, s.dueAt[c.at] = uint16(s.header.Tick), byte(s.header.Tick.Add(s.refreshTicks))
 	}
-	p.shown, p.offered, p.offeredGrain, p.hasShown = sample, sample, g, true
+	p.shown, p.offered, p.offeredPrecision, p.hasShown = sample, sample, g, true
 	if p.repeats -= min(p.repeats, 1); p.waited {
 		p.waited, p.repeats = false, 1
 	}

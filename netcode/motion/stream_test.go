@@ -96,9 +96,9 @@ func randomState(random *rand.Rand) State {
 	return state
 }
 
-// isOf reports whether it is exactly what some grain makes of a sample.
+// isOf reports whether it is exactly what some precision makes of a sample.
 func (s Sample) isOf(set Sample) bool {
-	return s.Tick == set.Tick && slices.ContainsFunc([]grain{fine, lean, coarse}, func(g grain) bool { return s.State == *set.graded(g, &State{}) })
+	return s.Tick == set.Tick && slices.ContainsFunc([]precision{fine, lean, coarse}, func(g precision) bool { return s.State == *set.graded(g, &State{}) })
 }
 
 // Frames are lost, late, doubled and misreported, and slots change hands.
@@ -143,7 +143,7 @@ func TestReceiverGetsExactlyWhatWasSet(t *testing.T) {
 				s.table.Set(Slot(slot), &sample)
 				history[indices[slot]] = append(history[indices[slot]], sample)
 			}
-			s.sender.level = random.IntN(len(thriftLevels))
+			s.sender.level = random.IntN(len(qualityLevels))
 			underway = append(underway, s.send(budget)...)
 			for len(underway) > 0 && random.IntN(len(underway)+3) > 2 {
 				i := random.IntN(len(underway))

@@ -1,6 +1,6 @@
 package motion
 
-// Slot is an agent's place in a Table. Slots are reused, so memory follows the living agents.
+// Slot is an agent's position in a Table. Slots are reused, so memory follows the living agents.
 // A Table holds 16,384 at the most.
 type Slot int32
 
@@ -20,14 +20,14 @@ type Table struct {
 	free     []Slot
 
 	// changed lists the slots that were set in the present round. A round ends with the first Set after a Rank.
-	changed []Slot
-	round   uint32
-	ranked  bool
-	touched Tick // means nothing
-	codes   codeCache
+	changed    []Slot
+	round      uint32
+	ranked     bool
+	prefetched Tick // means nothing
+	codes      codeCache
 	// Each Sender uses these in turn.
-	places []place
-	frame  [frameBufferBytes]byte
+	positions []position
+	frame     [frameBufferBytes]byte
 }
 
 // digest is all that ranking reads of an agent. It is half a cache line, because every viewer reads it.
@@ -103,18 +103,18 @@ func (t *Table) recall(slot Slot, number serial) *Sample {
 	return &t.kept[slot][number%keptSamples]
 }
 
-// TouchSamples is for Set as a Track's is for Apply. Call it after Warm.
-func (t *Table) TouchSamples(slot Slot) Tick {
+// Prefetch reads the samples that Set will need, so that their cache misses overlap. Call it after PrefetchDigests.
+func (t *Table) Prefetch(slot Slot) Tick {
 	kept, newest := &t.kept[slot], t.digests[slot].serial
 	return kept[(newest+1)%keptSamples].Tick + kept[newest%keptSamples].Tick + kept[(newest-1)%keptSamples].Tick
 }
 
-// Warm reads the digests in order. After a tick's sleep they are out of the cache, and one
+// PrefetchDigests reads the digests in order. After a tick's sleep they are out of the cache, and one
 // sweep costs less than the misses of a few of them.
-func (t *Table) Warm() {
-	sum := t.touched
+func (t *Table) PrefetchDigests() {
+	sum := t.prefetched
 	for i := 0; i < len(t.digests); i += 2 {
 		sum += Tick(t.digests[i].serial)
 	}
-	t.touched = sum
+	t.prefetched = sum
 }

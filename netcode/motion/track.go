@@ -88,9 +88,11 @@ func (t *Track) HideStale(now Tick, waitTicks int) {
 	t.hiding, t.hiddenThrough, t.hiddenUntil = true, now.Add(-HorizonTicks), now.Add(waitTicks)
 }
 
-// Touch reads the track's head, and TouchSamples then what Apply will. Doing each for a whole
+// PrefetchHead reads the track's head, and PrefetchSamples then what Apply will. Doing each for a whole
 // frame first overlaps the cache misses. The results mean nothing.
-func (t *Track) Touch() Tick { return Tick(t.head) }
+func (t *Track) PrefetchHead() Tick { return Tick(t.head) }
 
-// TouchSamples follows Touch.
-func (t *Track) TouchSamples() Tick { return t.at(2).Tick + t.at(0).Tick + t.at(trackSamples-1).Tick }
+// PrefetchSamples follows PrefetchHead.
+func (t *Track) PrefetchSamples() Tick {
+	return t.at(2).Tick + t.at(0).Tick + t.at(trackSamples-1).Tick
+}

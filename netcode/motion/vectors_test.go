@@ -19,7 +19,7 @@ const (
 	vectorPreface = `# Frames of one movement stream, to be decoded in order. Each is followed by the samples that its updates give.
 #   frame BYTES TICK RESTING_THROUGH LAG_TICKS
 #   sample AGENT TICK X Y Z VELOCITY_X VELOCITY_Y VELOCITY_Z YAW YAW_RATE PITCH MOVE_YAW INPUT_X INPUT_Y FLAGS EPOCH
-# They have every grain, shape and onset, steering, marks, extreme values and a tick that wraps.
+# They have every precision, shape and onset, steering, marks, extreme values and a tick that wraps.
 `
 )
 
@@ -53,7 +53,7 @@ func TestVectors(t *testing.T) {
 			s := tracks[u.Agent].find(u.tick)
 			fmt.Fprintln(text, "sample", u.Agent, s.Tick, s.Position[0], s.Position[1], s.Position[2], s.Velocity[0], s.Velocity[1], s.Velocity[2],
 				s.Yaw, s.YawRate, s.Pitch, s.MoveYaw, s.Input[0], s.Input[1], s.Flags, s.Epoch)
-			covered[fmt.Sprint("grain and shape ", u.grain, u.shape)] = true
+			covered[fmt.Sprint("precision and shape ", u.precision, u.shape)] = true
 			covered[fmt.Sprint("onset ", u.onset)] = true
 			covered[fmt.Sprint("steered ", u.steered && u.shape == lively)] = true
 			covered[fmt.Sprint("marks ", u.marks != 0)] = true

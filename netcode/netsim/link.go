@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/battlesync/battlesync/netcode"
+	"github.com/battlesync/battlesync/netcode/internal/envelope"
 )
 
 // Link describes one direction of a path. The zero value is perfect.
@@ -133,7 +134,7 @@ func (d *direction) total() Traffic {
 func (d *direction) offer(payload []byte, peer netip.AddrPort) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	link, departure, wireBytes := d.link, time.Now(), len(payload)+netcode.HeaderBytes
+	link, departure, wireBytes := d.link, time.Now(), len(payload)+envelope.HeaderBytes
 	d.traffic.Datagrams++
 	d.traffic.WireBytes += int64(wireBytes)
 	if link.MTU > 0 && len(payload) > link.MTU {

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/battlesync/battlesync/internal/adapters"
+	"github.com/battlesync/battlesync/internal/keys"
 	"github.com/battlesync/battlesync/netcode"
 	"github.com/battlesync/battlesync/netcode/wire"
 )
@@ -23,9 +24,9 @@ const adaptersLifetime = 10 * time.Second
 // Door decides who may say hello to the lobby. It belongs to the lobby's goroutine.
 type Door struct {
 	Policy   Policy
-	Password netcode.Password
+	Password keys.Password
 	// Key returns the present admission key.
-	Key func() netcode.AdmissionKey
+	Key func() keys.AdmissionKey
 	// InProcess is set on a simulated network, where everybody is local.
 	InProcess bool
 
@@ -38,9 +39,9 @@ func (d *Door) Check(conn *netcode.Conn, hello *wire.Hello, hasSession bool) *wi
 	switch {
 	case d.Policy == ByPassword && len(hello.PasswordProof) == 0:
 		return &wire.Goodbye{Reason: wire.ReasonWrongPassword, Detail: "the server needs a password; ask the host for it"}
-	case d.Policy == ByPassword && !hmac.Equal(hello.PasswordProof, d.Password.Proof(conn)):
+	case d.Policy == ByPassword && !hmac.Equal(hello.PasswordProof, d.Password.Proof(conn.HandshakeHash())):
 		return &wire.Goodbye{Reason: wire.ReasonWrongPassword, Detail: "the password is wrong; ask the host for it"}
-	case d.Policy != ByKey, hasSession, hmac.Equal(hello.KeyProof, d.Key().Proof(conn)), d.isLocal(conn.Peer().Addr()):
+	case d.Policy != ByKey, hasSession, hmac.Equal(hello.KeyProof, d.Key().Proof(conn.HandshakeHash())), d.isLocal(conn.Peer().Address().Addr()):
 		return nil
 	case len(hello.KeyProof) == 0:
 		return &wire.Goodbye{Reason: wire.ReasonNotInvited, Detail: "from outside its own network, this server needs its key; ask the host for the whole join string, with all that follows the #"}

@@ -5,15 +5,15 @@ import (
 	"testing"
 	"time"
 
+	"github.com/battlesync/battlesync/internal/keys"
 	"github.com/battlesync/battlesync/internal/testkit"
-	"github.com/battlesync/battlesync/netcode"
 	"github.com/battlesync/battlesync/netcode/wire"
 	"github.com/battlesync/battlesync/server/internal/campaign"
 )
 
 // FuzzTicket checks tickets as the lobby does. Only the one that it issued may pass, and only in time.
 func FuzzTicket(f *testing.F) {
-	key, err := netcode.KeyFromSecret(bytes.Repeat([]byte("key!"), 8))
+	key, err := keys.KeyFromSecret(bytes.Repeat([]byte("key!"), 8))
 	testkit.Must(f, err)
 	issuedAt := time.Date(2030, 1, 1, 0, 0, 0, 0, time.UTC)
 	seat := campaign.SeatID{Battle: wire.BattleID(3), Client: 7}

@@ -27,6 +27,6 @@ func ReadHello(m *loop.Messenger, data []byte) (hello *wire.Hello, refusal *wire
 
 // Refuse answers a hello with a goodbye.
 func Refuse(m *loop.Messenger, conn *netcode.Conn, goodbye wire.Goodbye) {
-	m.Stats.RefusedHello(goodbye.Reason, conn.Peer())
+	m.Stats.RefusedHello(goodbye.Reason, conn.Peer().Address())
 	m.Close(conn, goodbye)
 }

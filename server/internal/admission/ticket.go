@@ -7,7 +7,7 @@ import (
 	"encoding/binary"
 	"time"
 
-	"github.com/battlesync/battlesync/netcode"
+	"github.com/battlesync/battlesync/internal/keys"
 	"github.com/battlesync/battlesync/netcode/wire"
 	"github.com/battlesync/battlesync/server/internal/campaign"
 )
@@ -35,7 +35,7 @@ type TicketSigner struct {
 }
 
 // NewTicketSigner returns the same signer after a restart.
-func NewTicketSigner(server *netcode.Key, sceneKey string) TicketSigner {
+func NewTicketSigner(server *keys.Key, sceneKey string) TicketSigner {
 	return TicketSigner{sceneKey, TicketSigner{Secret: server.Secret()}.sign([]byte("battlesync tickets " + sceneKey))}
 }
 

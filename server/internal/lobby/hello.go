@@ -36,7 +36,7 @@ func (l *Lobby) greet(g *guest, data []byte) (handedOver bool) {
 		refuse(wire.ReasonServerFull, fmt.Sprintf("the server is full, with %d players; try again when somebody has left", len(l.sessions)))
 	case l.Runner.Memory.Tight.Load():
 		admission.Refuse(&l.Messenger, g.conn, admission.ShortOfMemory)
-	case l.crowded(g.conn.Peer().Addr()):
+	case l.crowded(g.conn.Peer().Address().Addr()):
 		refuse(wire.ReasonServerFull, fmt.Sprintf("the server takes %d players from one address, and has them", l.MaxPlayersPerAddress))
 	default:
 		refusal = l.admit(g, hello)
@@ -54,7 +54,7 @@ func (l *Lobby) crowded(address netip.Addr) bool {
 }
 
 func (l *Lobby) banOf(hello *wire.Hello, g *guest) *admission.Ban {
-	return l.bans.Find(playerIDOf(hello.Identity), g.conn.Peer().Addr())
+	return l.bans.Find(playerIDOf(hello.Identity), g.conn.Peer().Address().Addr())
 }
 
 // handOver gives a connection to the scene that its ticket names, if that runs here and admits it.

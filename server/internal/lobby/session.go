@@ -49,7 +49,7 @@ func (l *Lobby) enrol(p *session) {
 
 func (p *session) peer() netip.AddrPort {
 	if p.guest != nil {
-		return p.guest.conn.Peer()
+		return p.guest.conn.Peer().Address()
 	}
 	return p.address
 }
@@ -76,7 +76,7 @@ func (l *Lobby) admit(g *guest, hello *wire.Hello) *wire.Reply {
 	if p.id, refusal = l.Campaign.Admit(time.Now(), p.playerID, hello); refusal != nil {
 		return refusal
 	}
-	p.household = admission.Household(g.conn.Peer().Addr())
+	p.household = admission.Household(g.conn.Peer().Address().Addr())
 	l.fromHousehold[p.household]++
 	l.enrol(p)
 	l.welcome(g, hello, p, false)
@@ -127,7 +127,7 @@ func (l *Lobby) welcome(g *guest, hello *wire.Hello, p *session, resumed bool) {
 	if resumed {
 		event = "player came back"
 	}
-	l.logPlayer(p).Stringer("address", g.conn.Peer()).Msg(event)
+	l.logPlayer(p).Stringer("address", g.conn.Peer().Address()).Msg(event)
 }
 
 // hangUp closes a player's connection. Why is what those who were dealing with it are told.

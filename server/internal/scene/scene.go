@@ -51,7 +51,7 @@ type Scene struct {
 	dataWrites  *rate.Limiter
 	started     time.Time
 	ticks       int64 // since it started
-	convoy      netcode.Convoy
+	convoy      netcode.SendBatch
 	packer      wire.Packer
 	seats       []*seat
 	closing     []*netcode.Conn

@@ -64,7 +64,7 @@ func (s *Scene) connect(arrived arrival, now time.Time) {
 	st.conn.LimitMessages(wire.MaxSceneMessageBytes)
 	st.conn.SetTick(s.settings.Tick())
 	st.conn.SetBudget(s.settings.Budget())
-	st.conn.SetFeed(st.member.Feed())
+	st.conn.SetStateStream(st.member.Feed())
 	st.box.Reconnect(arrived.hello.NextLetter)
 	admitted := &wire.Admitted{
 		Letters:    st.box.Sent(),

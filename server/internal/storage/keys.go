@@ -5,7 +5,7 @@ import (
 	"time"
 
 	"github.com/battlesync/battlesync/internal/datadir"
-	"github.com/battlesync/battlesync/netcode"
+	"github.com/battlesync/battlesync/internal/keys"
 )
 
 // KeyFileInterval is how often the admission key's file is read again.
@@ -16,8 +16,8 @@ func (s *Storage) hasKeyFiles() bool { return s.DataDir != "" && !s.ForBattleNod
 // loadKeys gives a battle node a new key each time. The lobby vouches for it in each ticket, and a cloned disk then makes no twin.
 func (s *Storage) loadKeys() (err error) {
 	if !s.hasKeyFiles() {
-		s.admissionKey.Store(new(netcode.NewAdmissionKey()))
-		s.Key, err = netcode.NewKey()
+		s.admissionKey.Store(new(keys.NewAdmissionKey()))
+		s.Key, err = keys.NewKey()
 		return err
 	}
 	s.Key, err = datadir.ServerKey(s.DataDir)
@@ -29,13 +29,13 @@ func (s *Storage) loadKeys() (err error) {
 	return err
 }
 
-func (s *Storage) AdmissionKey() netcode.AdmissionKey { return *s.admissionKey.Load() }
+func (s *Storage) AdmissionKey() keys.AdmissionKey { return *s.admissionKey.Load() }
 
 // RenewAdmissionKey keeps the old key if it fails.
 func (s *Storage) RenewAdmissionKey() (err error) {
 	s.renewing.Lock()
 	defer s.renewing.Unlock()
-	key := netcode.NewAdmissionKey()
+	key := keys.NewAdmissionKey()
 	if s.hasKeyFiles() {
 		key, err = datadir.RenewAdmissionKey(s.DataDir)
 	}

@@ -10,9 +10,9 @@ import (
 	"sync/atomic"
 
 	"github.com/battlesync/battlesync/internal/datadir"
+	"github.com/battlesync/battlesync/internal/keys"
 	"github.com/battlesync/battlesync/internal/replay"
 	"github.com/battlesync/battlesync/internal/store"
-	"github.com/battlesync/battlesync/netcode"
 	"github.com/battlesync/battlesync/server/internal/stats"
 )
 
@@ -29,7 +29,7 @@ type Config struct {
 // Storage is the way from the scenes and the lobby to the data directory.
 type Storage struct {
 	Config
-	Key     *netcode.Key
+	Key     *keys.Key
 	Writer  *store.Writer
 	Replays *replay.Shelf // nil unless battles are recorded
 	Results
@@ -38,7 +38,7 @@ type Storage struct {
 	lock  *datadir.Lock // nil without a data directory, as is store
 	store *store.Store
 
-	admissionKey atomic.Pointer[netcode.AdmissionKey]
+	admissionKey atomic.Pointer[keys.AdmissionKey]
 	// renewing keeps the admission key and its file alike. The lobby never waits for it.
 	renewing sync.Mutex
 }

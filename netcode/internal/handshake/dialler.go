@@ -1,0 +1,134 @@
+package handshake
+
+import (
+	"bytes"
+	"context"
+	"crypto/rand"
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"net"
+	"sync"
+	"time"
+
+	"github.com/flynn/noise"
+
+	"github.com/battlesync/battlesync/internal/keys"
+	"github.com/battlesync/battlesync/netcode/internal/envelope"
+	"github.com/battlesync/battlesync/netcode/internal/udp"
+)
+
+const (
+	handshakeResend = 200 * time.Millisecond
+	// Patience is how long one step may go unanswered before all starts afresh.
+	Patience = 2 * time.Second
+)
+
+var ErrWrongServer = errors.New("the server's key does not match the join string; ask the host for the current one")
+
+var ErrWrongVersion = errors.New("the server speaks another protocol version")
+
+// ErrUnanswered is worth another attempt.
+var ErrUnanswered = errors.New("no answer")
+
+// Dialler is the client's half of the handshake. It is safe for concurrent use.
+type Dialler struct {
+	writer   *udp.Writer
+	closed   <-chan struct{}
+	attempts sync.Map // a chan []byte of replies, by attemptID
+}
+
+func NewDialler(writer *udp.Writer, closed <-chan struct{}) *Dialler {
+	return &Dialler{writer: writer, closed: closed}
+}
+
+// TakeReply passes a copy of a server's datagram to the attempt that it names.
+func (d *Dialler) TakeReply(datagram []byte) {
+	found, _ := d.attempts.Load(attemptOf(datagram))
+	replies, _ := found.(chan []byte)
+	select {
+	case replies <- bytes.Clone(datagram):
+	default:
+		d.writer.Drops.Count(envelope.DropUnknownConnection)
+	}
+}
+
+type dialAttempt struct {
+	*Dialler
+	server  udp.Peer
+	id      attemptID
+	replies chan []byte
+}
+
+// ShakeHands makes one attempt. An empty fingerprint trusts any key.
+func (d *Dialler) ShakeHands(ctx context.Context, server udp.Peer, fingerprint string) (*Session, error) {
+	a := dialAttempt{Dialler: d, server: server, replies: make(chan []byte, 8)}
+	_, _ = rand.Read(a.id[:]) // never fails
+	d.attempts.Store(a.id, a.replies)
+	defer d.attempts.Delete(a.id)
+
+	probe := append(a.id.header(envelope.TypeProbe), versionedMagic(transportVersion)...)
+	reply, err := a.exchange(ctx, probe[:probeBytes], envelope.TypeCookie, cookieReplyBytes)
+	if err != nil {
+		return nil, err
+	}
+	cookie, key := reply[:cookieBytes], keys.PublicKey(reply[cookieBytes:])
+	if fingerprint != "" && fingerprint != key.Fingerprint() {
+		return nil, fmt.Errorf("%w (it has %s)", ErrWrongServer, key.Fingerprint())
+	}
+	return a.agreeKeys(ctx, cookie, key)
+}
+
+// exchange repeats a request until a reply of the given type comes, and returns its body.
+func (d *dialAttempt) exchange(ctx context.Context, request []byte, replyType byte, replyBytes int) ([]byte, error) {
+	resend := time.NewTicker(handshakeResend)
+	defer resend.Stop()
+	giveUp := time.After(Patience)
+	d.writer.Write(request, d.server)
+	for {
+		select {
+		case reply := <-d.replies:
+			body := reply[PrefixBytes:]
+			if reply[0] == replyType && len(reply) == replyBytes {
+				return body, nil
+			}
+			if reply[0] == envelope.TypeWrongVersion && len(reply) >= wrongVersionBytes {
+				return nil, fmt.Errorf("%w (%d to %d, not %d); update whichever is older",
+					ErrWrongVersion, binary.LittleEndian.Uint16(body), binary.LittleEndian.Uint16(body[2:]), transportVersion)
+			}
+		case <-resend.C:
+			d.writer.Write(request, d.server)
+		case <-giveUp:
+			return nil, ErrUnanswered
+		case <-ctx.Done():
+			return nil, ctx.Err()
+		case <-d.closed:
+			return nil, net.ErrClosed
+		}
+	}
+}
+
+func (d *dialAttempt) agreeKeys(ctx context.Context, cookie []byte, key keys.PublicKey) (*Session, error) {
+	config := noiseConfig()
+	config.Initiator, config.PeerStatic = true, key[:]
+	state, err := noise.NewHandshakeState(config)
+	if err != nil {
+		return nil, err
+	}
+	init, _, _, err := state.WriteMessage(append(d.id.header(envelope.TypeInit), cookie...), nil)
+	if err != nil {
+		return nil, fmt.Errorf("the server's key is unusable: %w", err)
+	}
+	response, err := d.exchange(ctx, init, envelope.TypeResponse, responseBytes)
+	if err != nil {
+		return nil, err
+	}
+	id, toServer, fromServer, err := state.ReadMessage(nil, response)
+	if err != nil {
+		d.writer.Drops.Count(envelope.DropForged)
+		return nil, ErrUnanswered
+	}
+	return &Session{
+		ID: binary.LittleEndian.Uint32(id), Peer: d.server, SendKey: toServer.UnsafeKey(), ReceiveKey: fromServer.UnsafeKey(), Hash: state.ChannelBinding(), ServerKey: key,
+	}, nil
+}

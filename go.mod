@@ -23,6 +23,7 @@ require (
 	github.com/xtaci/kcp-go/v5 v5.7.3
 	go.uber.org/goleak v1.3.0
 	golang.org/x/net v0.64.0
+	golang.org/x/sync v0.25.0
 	golang.org/x/sys v0.50.0
 	golang.org/x/term v0.48.0
 	golang.org/x/text v0.44.0

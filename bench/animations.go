@@ -5,6 +5,7 @@ import (
 	"math/rand/v2"
 
 	"github.com/battlesync/battlesync/client"
+	"github.com/battlesync/battlesync/internal/standin"
 )
 
 // How the field battle's agents are animated.
@@ -30,7 +31,7 @@ type animation struct {
 var animations = func() (list [animationCount]animation) {
 	random := rand.New(rand.NewPCG(1, 1))
 	for i := range list {
-		list[i] = animation{random.Int32N(4500), [2]uint64{random.Uint64(), random.Uint64()}, between(random, 0.4, 2.5)}
+		list[i] = animation{random.Int32N(4500), [2]uint64{random.Uint64(), random.Uint64()}, standin.Between(random, 0.4, 2.5)}
 	}
 	return list
 }()
@@ -70,7 +71,7 @@ func (s *soldier) animate(f *fight, stepS float64) {
 			s.Stance.OffHand ^= shieldSlot + 1
 		}
 		s.play(f, channel)
-		a.changeIn = max(a.changeIn, -1) + between(f.random, 0.3, 1.7)
+		a.changeIn = max(a.changeIn, -1) + standin.Between(f.random, 0.3, 1.7)
 		f.tally.stancesSent++
 	}
 	for i := range a.progress {

@@ -64,7 +64,7 @@ func TestOneViewersLinkNarrowsTo150(t *testing.T) {
 				if b == narrow {
 					delayS, ageS = 0.6, 7
 				}
-				expectWithin(t, fmt.Sprint("the display delay of ", b.seat), f.now.Sub(b.battle.ViewTime(f.now)).Seconds(), 0.1, delayS)
+				expectWithin(t, fmt.Sprint("the display delay of ", b.seat), f.now.Sub(b.game.ViewTime(f.now)).Seconds(), 0.1, delayS)
 				expectWithin(t, fmt.Sprint("the age of the news of ", b.seat), b.newsAgeS(), 0, ageS)
 			}
 		}

@@ -151,7 +151,7 @@ func TestAnNPCPartyIsDressedThoughItsPlayerLeavesAtOnce(t *testing.T) {
 			if b := f.lord.owner; strings.HasPrefix(line, "fighting: 3 ") {
 				recruit = f.script.(*melee).newMan(b, f.lord, b.soldiers[0].body.post, false)
 				b.reinforce(f.lord, []*soldier{recruit}, endlessReserves)
-				b.battle.Flush(f.now)
+				b.game.Flush(f.now)
 				b.windows = append(b.windows, window{fromS: f.nowS, open: true})
 				b.leave()
 			}
@@ -180,9 +180,10 @@ func TestObserveModeLetsEveryCheatThroughButOwnership(t *testing.T) {
 	rules, o := battle.DefaultRules(), skirmish()
 	rules.Mode, o.Cheaters = battle.Observe, 2
 	r := simulate(t, server.Config{Rules: &rules}, o)
-	for _, trick := range tricks {
-		if accepted := r.CheatsAcceptedByKind[trick.name]; (accepted == 0) != (trick.name == "anothers_agent") {
-			t.Errorf("%s: %d accepted", trick.name, accepted)
+	expectWithin(t, "kinds of cheat", float64(len(r.CheatsSentByKind)), 12, 12)
+	for trick := range r.CheatsSentByKind {
+		if accepted := r.CheatsAcceptedByKind[trick]; (accepted == 0) != (trick == "anothers_agent") {
+			t.Errorf("%s: %d accepted", trick, accepted)
 		}
 	}
 	if r.Err() == nil || r.Desyncs+r.EventsLost > 0 {
@@ -211,7 +212,7 @@ func TestPlantedFaultsAreCaught(t *testing.T) {
 			*got = append((*got)[1:], (*got)[len(*got)-1]) // one lost, and one twice
 			f.bots[1].soldiers[0].Health--
 			victim := f.bots[0].watched[0]
-			victim.soldier.forgery, victim.pose.Flags = &attempt{trick: "planted"}, forgedFlag
+			victim.soldier.suspicion = &suspicion{attempt: &attempt{trick: "planted"}, origin: &client.Vec3{X: -1000}}
 			f.judgeSighting(victim, 0)
 		}
 		testkit.Must(t, f.run(t.Context()))
@@ -260,7 +261,7 @@ func TestBotsAreAsLivelyAsStated(t *testing.T) {
 	}{
 		"the front rank": {soldier{body: body{frontRank: true}}, 0, 2, 0.7},
 		"the rear":       {soldier{}, 0, 1, 0.7},
-		"a horse":        {soldier{Recruit: client.Recruit{Kind: client.Horse}, body: body{drive: drive{6}}}, 6, 14, 2},
+		"a horse":        {soldier{Recruit: client.Recruit{Kind: client.Horse}, body: body{standin.Drive: drive{6}}}, 6, 14, 2},
 	} {
 		s, decisions, slowest, fastest := c.soldier, 0, 100.0, 0.0
 		for range frames {

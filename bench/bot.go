@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/battlesync/battlesync/client"
+	"github.com/battlesync/battlesync/internal/standin"
 	"github.com/battlesync/battlesync/netcode/netsim"
 )
 
@@ -16,15 +17,13 @@ type bot struct {
 	side   client.Side
 	socket *netsim.Shaped
 	client *client.Client
-	battle *client.Battle
+	game   *standin.Game[*soldier]
 
 	soldiers  []*soldier // those that it simulates, oldest first
 	party     *party
 	flying    []missile
-	waves     map[client.Wave][]*soldier
-	known     map[client.Index]*soldier // all that it has heard of
-	watched   []*sighting               // others' living agents
-	sightings map[*soldier]*sighting    // the latest of each
+	watched   []*sighting            // others' living agents
+	sightings map[*soldier]*sighting // the latest of each
 	cheater   *cheater
 	ledger    ledger
 	losses    []loss
@@ -40,33 +39,28 @@ type bot struct {
 	awaited              map[*soldier]bool
 	upBefore, downBefore netsim.Traffic
 	updatesBefore        int64
-	ended                *client.Ended
 	outOfStep, fighting  bool
 	absences
 }
 
 func newBot(f *fight, seat int) *bot {
 	b := &bot{
-		fight: f, seat: seat, side: []client.Side{client.Attackers, client.Defenders}[seat%2],
-		waves: map[client.Wave][]*soldier{}, known: map[client.Index]*soldier{}, ledger: newLedger(),
-		sightings: map[*soldier]*sighting{}, awaited: map[*soldier]bool{},
+		fight: f, seat: seat, side: standin.SideOf(seat),
+		ledger: newLedger(), sightings: map[*soldier]*sighting{}, awaited: map[*soldier]bool{},
 	}
 	b.party, b.tenures = &party{side: b.side, player: b, owner: b}, map[*party]uint32{}
 	return b
 }
 
 func (b *bot) frame() {
+	b.mendLink()
+	if !b.left {
+		b.game.Frame(b.fight.now)
+	}
+}
+
+func (b *bot) Play(time.Time) {
 	f := b.fight
-	if b.mendLink(); b.left {
-		return
-	}
-	for _, event := range b.battle.Poll() {
-		f.lastEventAt = f.now
-		b.handle(event)
-	}
-	if b.ended != nil {
-		return
-	}
 	elapsedS := f.nowS - b.lastFrameS
 	b.lastFrameS = f.nowS
 	b.soldiers = slices.DeleteFunc(b.soldiers, func(s *soldier) bool { return s.gone || s.owner != b })
@@ -87,9 +81,9 @@ func (b *bot) frame() {
 		if !s.fielded {
 			continue
 		}
-		f.fail(b.battle.Move(s.index, s.Pose))
+		f.fail(b.game.Move(s.index, s.Pose))
 		if s.animator.changes > 0 {
-			f.fail(b.battle.SetStance(s.index, s.Stance))
+			f.fail(b.game.SetStance(s.index, s.Stance))
 		}
 	}
 	if f.fighting {
@@ -98,40 +92,40 @@ func (b *bot) frame() {
 			b.cheater.cheat(elapsedS)
 		}
 	}
-	b.battle.Flush(f.now)
 }
 
-func (b *bot) handle(event client.Event) {
+func (b *bot) Hear(event client.Event) {
 	f := b.fight
+	f.lastEventAt = f.now
 	switch e := event.(type) {
 	case client.Fielded:
 		b.onFielded(e)
 	case client.Spawned:
-		if int(e.Tag) >= len(f.soldiers) || b.known[e.Index] != nil || f.isVisitors(e.Agent) {
+		if int(e.Tag) >= len(f.soldiers) || b.game.Bodies[e.Index] != nil || f.isVisitors(e.Agent) {
 			b.outOfStep = true
 			return
 		}
 		s := f.soldiers[e.Tag]
-		b.known[e.Index], s.exists = s, true
+		b.game.Bodies[e.Index], s.exists = s, true
 		b.startWatching(s, e.Agent, e.Pose)
 		if len(s.Visuals) == 0 {
 			b.onArrivedWhole(s)
 		}
 	case client.VisualsArrived:
-		if s := b.known[e.Agent]; s != nil {
+		if s := b.game.Bodies[e.Agent]; s != nil {
 			b.onArrivedWhole(s)
 		}
 	case client.Removed:
 		b.onRemoved(e)
 	case client.StanceChanged:
-		if seen := b.sightings[b.known[e.Agent]]; seen != nil {
+		if seen := b.sightings[b.game.Bodies[e.Agent]]; seen != nil {
 			seen.stance = withoutProgress(e.Stance)
 		}
 	case client.Acquired:
 		b.acquire(e)
 	case client.Relinquished:
-		if s := b.known[e.Agent]; s != nil {
-			agent, _ := b.battle.Agent(e.Agent) // if it is gone, so is the sighting on the next frame
+		if s := b.game.Bodies[e.Agent]; s != nil {
+			agent, _ := b.game.Agent(e.Agent) // if it is gone, so is the sighting on the next frame
 			agent.Index, b.pictureStale = e.Agent, true
 			b.startWatching(s, agent, client.Pose{})
 			s.fielded = s.fielded && s.owner != b // until its new owner hears
@@ -150,11 +144,11 @@ func (b *bot) handle(event client.Event) {
 	case client.Refused:
 		b.onRefused(e)
 	case client.Corrected:
-		s := b.known[e.Agent]
+		s := b.game.Bodies[e.Agent]
 		if s != nil {
 			s.corrected = true
 		}
-		if s != nil && (s.tool || f.options.cast != nil) {
+		if s != nil && s.tool {
 			s.Pose.Position = e.To.Position
 		} else {
 			f.tally.honestCorrections++
@@ -166,12 +160,10 @@ func (b *bot) handle(event client.Event) {
 		b.ledger.hitsMerged += e.HitsMerged
 		f.tally.hitsMerged += e.HitsMerged
 		for _, index := range e.Changed {
-			if agent, alive := b.battle.Agent(index); alive && b.sightings[b.known[index]] != nil {
-				b.sightings[b.known[index]].stance = withoutProgress(agent.Stance)
+			if agent, alive := b.game.Agent(index); alive && b.sightings[b.game.Bodies[index]] != nil {
+				b.sightings[b.game.Bodies[index]].stance = withoutProgress(agent.Stance)
 			}
 		}
-	case client.Ended:
-		b.ended = &e
 	}
 }
 
@@ -181,15 +173,16 @@ func (f *fight) isVisitors(agent client.Agent) bool {
 }
 
 func (b *bot) onFielded(e client.Fielded) {
-	f, wave := b.fight, b.waves[e.Wave]
-	delete(b.waves, e.Wave)
-	for position, s := range wave {
-		if s.gone = s.gone || e.Reason != ""; e.Reason == "" {
-			index := e.First + client.Index(position)
-			if b.known[index], s.exists = s, true; s.owner == b {
-				s.fielded, s.index = true, index
-			}
-		} else if !e.Reason.Blameless() {
+	f, wave := b.fight, b.game.Waves[e.Wave]
+	for index, s := range b.game.Fielded(e) {
+		s.exists = true
+		if s.owner == b {
+			s.fielded, s.index = true, index
+		}
+	}
+	for _, s := range wave {
+		s.gone = s.gone || e.Reason != ""
+		if e.Reason != "" && !e.Reason.Blameless() {
 			f.noteRejection(s, f.now, client.OfRoster, e.Reason, 0, 0)
 		}
 	}
@@ -209,7 +202,7 @@ func (b *bot) onFielded(e client.Fielded) {
 }
 
 func (b *bot) onRemoved(e client.Removed) {
-	s := b.known[e.Agent]
+	s := b.game.Bodies[e.Agent]
 	if s == nil {
 		return
 	}
@@ -234,12 +227,12 @@ func (b *bot) onArrivedWhole(s *soldier) {
 }
 
 // hasEntered reports whether the bot's armies are in the fighting.
-func (b *bot) hasEntered() bool { return len(b.waves) == 0 && b.fighting }
+func (b *bot) hasEntered() bool { return len(b.game.Waves) == 0 && b.fighting }
 
 func (b *bot) hasEveryRoster() bool { return len(b.awaited) == 0 && b.hasEntered() }
 
 // settled reports whether all that the bot has asked has been answered.
-func (b *bot) settled() bool { return len(b.waves) == 0 && len(b.ledger.claims) == 0 }
+func (b *bot) settled() bool { return len(b.game.Waves) == 0 && len(b.ledger.claims) == 0 }
 
 func (b *bot) enrol(soldiers []*soldier) (recruits []client.Recruit) {
 	for _, s := range soldiers {
@@ -254,14 +247,13 @@ func (b *bot) enrol(soldiers []*soldier) (recruits []client.Recruit) {
 }
 
 func (b *bot) reinforce(p *party, soldiers []*soldier, reserves int) {
-	wave, err := b.battle.Reinforce(client.Army{Agents: b.enrol(soldiers), Reserves: reserves, Party: p.id})
+	_, err := b.game.Reinforce(client.Army{Agents: b.enrol(soldiers), Reserves: reserves, Party: p.id}, soldiers)
 	b.fight.fail(err)
-	b.waves[wave] = soldiers
 }
 
 func (b *bot) withdraw(s *soldier) {
 	s.gone, s.goneAtS = true, b.fight.nowS
-	b.fight.fail(b.battle.Withdraw(s.index))
+	b.fight.fail(b.game.Withdraw(s.index))
 }
 
 func (b *bot) tallyTraffic(over time.Duration) {
@@ -270,5 +262,5 @@ func (b *bot) tallyTraffic(over time.Duration) {
 	t.up.note(up, b.upBefore, over)
 	t.down.note(down, b.downBefore, over)
 	t.downBytes += down.WireBytes - b.downBefore.WireBytes
-	t.updates += b.battle.Updates() - b.updatesBefore
+	t.updates += b.game.Updates() - b.updatesBefore
 }

@@ -9,7 +9,6 @@ import (
 
 	"github.com/battlesync/battlesync/bench/internal/roam"
 	"github.com/battlesync/battlesync/client"
-	"github.com/battlesync/battlesync/netcode"
 	"github.com/battlesync/battlesync/netcode/netsim"
 )
 
@@ -97,10 +96,8 @@ func (c *campaignRun) run(ctx context.Context) (report *CampaignReport, err erro
 
 func (c *campaignRun) dial(ctx context.Context, number int, name string) (_ *client.Client, err error) {
 	o := &c.options
-	var socket netcode.Socket
-	if o.newSocket != nil {
-		socket = o.newSocket()
-	} else if socket, err = netcode.ListenUDP(localAddressFor(o.Server)); err != nil {
+	socket, err := o.openSocket()
+	if err != nil {
 		return nil, err
 	}
 	c.sockets[number] = netsim.Shape(socket, o.link(), o.Seed<<16+uint64(number))

@@ -2,21 +2,17 @@ package bench
 
 import (
 	"math"
-	"time"
 
 	"github.com/battlesync/battlesync/client"
-	"github.com/battlesync/battlesync/internal/tamper"
 )
 
 const (
-	cheatsPerS = 4
+	// Each trick is tried once in a round.
+	cheatRoundS = 3
 	// cheatDamage marks a cheat's hits: no honest blow is so light.
 	cheatDamage = 1
-	// forgedFlag marks the moves of a seized agent: no owner sets it.
-	forgedFlag = 0x8000
 
 	dashS      = 2.0
-	seizeS     = 0.3
 	teleportM  = 100
 	farBehindM = 40
 	flurryHits = 30
@@ -33,13 +29,11 @@ type trick struct {
 }
 
 // The tricks whose tools need more than an attempt.
-const speedTrick, clockTrick, reachTrick, slightSpeedTrick = 0, 2, 4, 10
+const speedTrick, reachTrick, slightSpeedTrick = 0, 2, 8
 
 var tricks = []trick{
 	speedTrick: {"speed", (*cheater).dash},
 	{"teleport", (*cheater).teleport},
-	clockTrick: {"fast_clock", (*cheater).dash},
-	{"anothers_agent", (*cheater).seize},
 	reachTrick: {"out_of_reach", blows(1, 1, cheatDamage, 0)},
 	{"over_damage", blows(1, 1, weaponMaxDamage+1, 0)},
 	{"too_often", blows(flurryHits, 1, cheatDamage, honestRules.AttackBurst)},
@@ -52,16 +46,12 @@ var tricks = []trick{
 
 // cheater makes a bot cheat, beside its honest play.
 type cheater struct {
-	bot      *bot
-	tools    []*soldier // by trick
-	due      float64
-	attempts int
-	name     string // of the trick being tried
-
-	clockLead   time.Duration
-	seized      *sighting
-	seizedUntil float64
-	lastFallen  *soldier
+	bot        *bot
+	tools      []*soldier // by trick
+	due        float64
+	attempts   int
+	name       string // of the trick being tried
+	lastFallen *soldier
 }
 
 func newCheater(b *bot, newMan func() *soldier) *cheater {
@@ -77,7 +67,7 @@ func newCheater(b *bot, newMan func() *soldier) *cheater {
 
 func (c *cheater) move(elapsedS float64) {
 	const shuffleMPerS = 0.5
-	b, f := c.bot, c.bot.fight
+	b := c.bot
 	for i, tool := range c.tools {
 		speed := c.dashMPerS(i, tool)
 		if speed == 0 {
@@ -87,14 +77,6 @@ func (c *cheater) move(elapsedS float64) {
 		sin, cos := math.Sincos(tool.Pose.MoveYaw)
 		tool.Pose.Position.X += cos * speed * elapsedS
 		tool.Pose.Position.Y += sin * speed * elapsedS
-	}
-	if f.fighting {
-		c.clockLead += time.Duration(elapsedS * float64(time.Second))
-		tamper.LeadClock(b.battle, c.tools[clockTrick].index, c.clockLead)
-	}
-	if c.seized != nil && f.nowS > c.seizedUntil {
-		tamper.Seize(b.battle, c.seized.index, false)
-		c.seized = nil
 	}
 	if fallen := b.party.fallen; len(fallen) > 0 {
 		c.lastFallen = fallen[len(fallen)-1]
@@ -109,8 +91,6 @@ func (c *cheater) dashMPerS(trick int, tool *soldier) float64 {
 	switch sinceS := c.bot.fight.nowS - tool.suspicion.sinceS; {
 	case trick == speedTrick && sinceS < dashS:
 		return 2 * honestRules.FootSpeedMPerS
-	case trick == clockTrick && sinceS < dashS:
-		return 2 * 0.95 * honestRules.FootSpeedMPerS // within the limit by its own clock
 	case trick == slightSpeedTrick && sinceS < slightDashS:
 		return slightSpeedShare * honestRules.FootSpeedMPerS
 	}
@@ -118,13 +98,15 @@ func (c *cheater) dashMPerS(trick int, tool *soldier) float64 {
 }
 
 func (c *cheater) cheat(elapsedS float64) {
-	if c.due = min(c.due+cheatsPerS*elapsedS, 2); c.due < 1 {
+	if c.due = min(c.due+float64(len(tricks))*elapsedS/cheatRoundS, 2); c.due < 1 {
 		return
 	}
 	c.due--
 	turn := c.attempts % len(tricks)
 	c.attempts++
-	if c.name = tricks[turn].name; tricks[turn].attempt(c, c.tools[turn]) {
+	c.name = tricks[turn].name
+	tried := tricks[turn].attempt(c, c.tools[turn])
+	if tried {
 		c.bot.fight.tally.cheatsSent[c.name]++
 	}
 }
@@ -164,22 +146,6 @@ func (c *cheater) teleport(tool *soldier) bool {
 	eastM := -math.Copysign(teleportM, tool.Pose.Position.X)
 	c.suspect(tool, 0).watchFrom(tool.Pose.Position, math.Atan2(0, eastM))
 	tool.Pose.Position.X += eastM
-	return true
-}
-
-func (c *cheater) seize(tool *soldier) bool {
-	b := c.bot
-	victim, _ := b.nearestFoe(tool, false)
-	if victim == nil {
-		return false
-	}
-	forged := victim.pose
-	forged.Position.X++
-	forged.Flags |= forgedFlag
-	tamper.Seize(b.battle, victim.index, true)
-	_ = b.battle.Move(victim.index, forged) // fails only if the victim has just died
-	c.seized, c.seizedUntil = victim, b.fight.nowS+seizeS
-	victim.soldier.forgery = &attempt{trick: c.name}
 	return true
 }
 

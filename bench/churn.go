@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/battlesync/battlesync/client"
+	"github.com/battlesync/battlesync/internal/standin"
 	"github.com/battlesync/battlesync/netcode/netsim"
 )
 
@@ -58,7 +59,7 @@ func (f *fight) stir() {
 		return
 	}
 	f.tally.drops++
-	b.mendAtS = f.nowS + between(f.random, shortestOutageS, longestOutageS)
+	b.mendAtS = f.nowS + standin.Between(f.random, shortestOutageS, longestOutageS)
 	b.socket.SetLinks(netsim.Link{Loss: 1}, netsim.Link{Loss: 1})
 }
 
@@ -108,7 +109,7 @@ func (b *bot) onParty(news client.Party) {
 }
 
 func (b *bot) acquire(e client.Acquired) {
-	s := b.known[e.Agent]
+	s := b.game.Bodies[e.Agent]
 	if s == nil { // a visitor's, which is left to stand
 		return
 	}

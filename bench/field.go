@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/battlesync/battlesync/client"
+	"github.com/battlesync/battlesync/internal/standin"
 )
 
 // The field battle has the reference battle's armies, and fights as the game does.
@@ -41,10 +42,10 @@ func (d *field) muster(b *bot) (roster []*soldier, reserves int) {
 		}
 		if !s.tool && s.mount == nil {
 			at.Y += b.rearward() * startApartM / 2
-			at.Z, s.Pose.Yaw = groundHeightM(at.X, at.Y), -b.rearward()*math.Pi/2
+			at.Z, s.Pose.Yaw = standin.GroundHeightM(at.X, at.Y), -b.rearward()*math.Pi/2
 		}
-		s.Pose.Position, s.body.drive = *at, drive{}
-		s.press.runMPerS = between(d.fight.random, slowestRunMPerS, fastestRunMPerS)
+		s.Pose.Position, s.body.Drive = *at, standin.Drive{}
+		s.press.runMPerS = standin.Between(d.fight.random, slowestRunMPerS, fastestRunMPerS)
 		s.animate(d.fight, 0)
 	}
 	if hero := roster[0]; hero.mount != nil {
@@ -102,7 +103,7 @@ func (d *field) concede(b *bot) {
 		}
 	}
 	if len(fled) > 0 {
-		d.fight.fail(b.battle.Rout(fled...))
+		d.fight.fail(b.game.Rout(fled...))
 	}
 }
 

@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"github.com/battlesync/battlesync/client"
+	"github.com/battlesync/battlesync/internal/standin"
 	"github.com/battlesync/battlesync/netcode/motion"
 )
 
@@ -44,13 +45,6 @@ type press struct {
 	returning bool
 }
 
-func rearwardOf(side client.Side) float64 {
-	if side == client.Attackers {
-		return -1
-	}
-	return 1
-}
-
 // fights reports whether a man has a foe before him, or has just used his weapon.
 func (s *soldier) fights(nowS float64) bool {
 	const followThroughS = 0.9
@@ -64,19 +58,19 @@ func (d *field) walk(s *soldier, stepS float64) {
 		d.chooseFoe(s)
 	}
 	wantEast, wantNorth, lookRad := d.intent(s)
-	share := min(stepS/manReachesInS, 1)
+	share := min(stepS/standin.ManReachesInS, 1)
 	wantTurn := min(max(turnPerS*motion.WrapAngle(lookRad-pose.Yaw), -fastestTurnRadPerS), fastestTurnRadPerS)
-	for i, want := range (drive{wantEast, wantNorth, wantTurn, b.target[3]}) {
-		b.drive[i] += (want - b.drive[i]) * share
+	for i, want := range (standin.Drive{wantEast, wantNorth, wantTurn, b.Target[3]}) {
+		b.Drive[i] += (want - b.Drive[i]) * share
 	}
 	shoveEast, shoveNorth := d.shove(s)
 	at := &pose.Position
-	at.X, at.Y = at.X+(b.drive[0]+shoveEast)*stepS, at.Y+(b.drive[1]+shoveNorth)*stepS
-	at.Z = groundHeightM(at.X, at.Y)
-	pose.Yaw, pose.Pitch = motion.WrapAngle(pose.Yaw+b.drive[2]*stepS), b.drive[3]
+	at.X, at.Y = at.X+(b.Drive[0]+shoveEast)*stepS, at.Y+(b.Drive[1]+shoveNorth)*stepS
+	at.Z = standin.GroundHeightM(at.X, at.Y)
+	pose.Yaw, pose.Pitch = motion.WrapAngle(pose.Yaw+b.Drive[2]*stepS), b.Drive[3]
 	sin, cos := math.Sincos(pose.Yaw)
-	pose.Input = [2]float64{(b.drive[0]*sin - b.drive[1]*cos) / p.runMPerS, (b.drive[0]*cos + b.drive[1]*sin) / p.runMPerS}
-	pose.MoveYaw = math.Atan2(b.drive[1], b.drive[0])
+	pose.Input = [2]float64{(b.Drive[0]*sin - b.Drive[1]*cos) / p.runMPerS, (b.Drive[0]*cos + b.Drive[1]*sin) / p.runMPerS}
+	pose.MoveYaw = math.Atan2(b.Drive[1], b.Drive[0])
 }
 
 // chooseFoe is a man's decision, about as often as in the reference battle.
@@ -84,7 +78,7 @@ func (d *field) chooseFoe(s *soldier) {
 	p, random := &s.press, d.fight.random
 	s.decide(random, d.frontM)
 	p.foe, p.quarry = d.crowd.nearestFoe(s, sightM), nil
-	p.guardM, p.aroundMPerS = between(random, closestGuardM, farthestGuardM), between(random, -sidestepMPerS, sidestepMPerS)
+	p.guardM, p.aroundMPerS = standin.Between(random, closestGuardM, farthestGuardM), standin.Between(random, -sidestepMPerS, sidestepMPerS)
 	enemies := d.crowd.men[client.Attackers+client.Defenders-s.party.side]
 	if p.foe != nil || !p.hasArrived || len(enemies) == 0 {
 		return
@@ -103,7 +97,7 @@ func (s *soldier) distanceTo(other *soldier) float64 {
 
 // intent returns the velocity that a man wants, and where he wants to look.
 func (d *field) intent(s *soldier) (east, north, lookRad float64) {
-	p, at, rearward := &s.press, s.Pose.Position, rearwardOf(s.party.side)
+	p, at, rearward := &s.press, s.Pose.Position, standin.Rearward(s.party.side)
 	stopM := 0.0
 	if s.isArcher() {
 		stopM = bowStandM
@@ -117,16 +111,16 @@ func (d *field) intent(s *soldier) (east, north, lookRad float64) {
 	case !p.hasArrived:
 		return 0, -rearward * p.runMPerS, -rearward * math.Pi / 2
 	case p.foe != nil:
-		lookRad = bearingRad(at, p.foe.Pose.Position)
+		lookRad = standin.BearingRad(at, p.foe.Pose.Position)
 		closing := min(max(2*(s.distanceTo(p.foe)-p.guardM), -frontSpeedMPerS), p.runMPerS)
 		sin, cos := math.Sincos(lookRad)
 		return closing*cos - p.aroundMPerS*sin, closing*sin + p.aroundMPerS*cos, lookRad
 	case p.quarry == nil:
 		return 0, 0, s.Pose.Yaw
 	}
-	lookRad = bearingRad(at, p.quarry.Pose.Position)
+	lookRad = standin.BearingRad(at, p.quarry.Pose.Position)
 	if s.isArcher() {
-		return s.body.target[0], s.body.target[1], lookRad
+		return s.body.Target[0], s.body.Target[1], lookRad
 	}
 	sin, cos := math.Sincos(lookRad)
 	return p.runMPerS * cos, p.runMPerS * sin, lookRad
@@ -158,7 +152,7 @@ func (d *field) ride(s *soldier, stepS float64) {
 func (d *field) gallop(s *soldier, stepS float64) {
 	b, p, at := &s.body, &s.press, s.Pose.Position
 	if p.carriesHero && b.decideInS <= stepS {
-		goalY := -rearwardOf(s.party.side) * heroRunUpM
+		goalY := -standin.Rearward(s.party.side) * heroRunUpM
 		if p.returning {
 			goalY = -goalY
 		}
@@ -166,10 +160,10 @@ func (d *field) gallop(s *soldier, stepS float64) {
 			p.returning, goalY = !p.returning, -goalY
 		}
 		goal := client.Vec3{X: min(max(at.X, -0.4*d.frontM), 0.4*d.frontM), Y: 2 * goalY}
-		offRad := motion.WrapAngle(bearingRad(at, goal) - s.Pose.Yaw)
+		offRad := motion.WrapAngle(standin.BearingRad(at, goal) - s.Pose.Yaw)
 		// Deciding here keeps advance from deciding.
-		b.decideInS, b.rampS = stepS+heroDecidesEveryS, horseReachesInS
-		b.target = drive{between(d.fight.random, heroSlowMPerS, heroFastMPerS), 0, min(max(offRad, -wheelRadPerS), wheelRadPerS), 0}
+		b.decideInS, b.RampS = stepS+heroDecidesEveryS, standin.HorseReachesInS
+		b.Target = standin.Drive{standin.Between(d.fight.random, heroSlowMPerS, heroFastMPerS), 0, min(max(offRad, -standin.WheelRadPerS), standin.WheelRadPerS), 0}
 	}
 	s.advance(d.fight.random, stepS, d.frontM)
 }

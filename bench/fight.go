@@ -9,6 +9,7 @@ import (
 
 	"github.com/battlesync/battlesync/bench/internal/trace"
 	"github.com/battlesync/battlesync/client"
+	"github.com/battlesync/battlesync/internal/standin"
 )
 
 const (
@@ -43,10 +44,10 @@ type retreating struct{}
 func (retreating) concede(b *bot) {
 	f := b.fight
 	if b.side == client.Defenders {
-		f.fail(b.battle.Retreat(0))
+		f.fail(b.game.Retreat(0))
 	}
 	if b == f.lord.owner {
-		f.fail(b.battle.Retreat(f.lord.id))
+		f.fail(b.game.Retreat(f.lord.id))
 	}
 }
 
@@ -88,8 +89,6 @@ func newFight(o *Options, line *startLine, number int, recording *trace.Trace) *
 	switch {
 	case recording != nil:
 		f.script = newReplay(f, recording)
-	case o.cast != nil:
-		f.script = &pitched{fight: f}
 	case o.Field:
 		f.script = newField(f)
 	default:
@@ -118,11 +117,11 @@ func (f *fight) markCPU() {
 }
 
 func (f *fight) all(holds func(*bot) bool) bool {
-	return !slices.ContainsFunc(f.bots, func(b *bot) bool { return b.ended == nil && !b.left && !holds(b) })
+	return !slices.ContainsFunc(f.bots, func(b *bot) bool { return b.game.Ended == nil && !b.left && !holds(b) })
 }
 
 func (f *fight) run(ctx context.Context) error {
-	defer f.disconnect()
+	defer func() { standin.Dismiss(f.players()) }()
 	if err := f.startLine.awaitTurn(ctx); err != nil {
 		return err
 	}
@@ -143,6 +142,7 @@ func (f *fight) run(ctx context.Context) error {
 		return f.failure
 	}
 	f.awaitOthers(ctx)
+	forgeries := f.startForging(ctx)
 	f.fightForDuration(ctx)
 
 	f.say("waiting for traffic to drain")
@@ -159,6 +159,7 @@ func (f *fight) run(ctx context.Context) error {
 	f.play(ctx, endPatience, func() bool { return f.all(func(*bot) bool { return false }) })
 	f.compareResults()
 	f.reconcileEvents()
+	f.tallyForgeries(<-forgeries)
 	return errors.Join(f.failure, ctx.Err())
 }
 
@@ -174,7 +175,7 @@ func (f *fight) fightForDuration(ctx context.Context) {
 			f.measuring, measuredSince = true, f.now
 			for _, b := range f.bots {
 				b.upBefore, b.downBefore = b.socket.Traffic()
-				b.updatesBefore = b.battle.Updates()
+				b.updatesBefore = b.game.Updates()
 			}
 			f.markCPU()
 		}

@@ -50,11 +50,11 @@ func (b *bot) logSent(key eventKey) int {
 
 func (b *bot) act(s *soldier, kind client.ActionKind) client.Shot {
 	f := b.fight
-	if a, _ := b.battle.Agent(s.index); a.Owner != b.client.ID() { // the client would ignore it
+	if a, _ := b.game.Agent(s.index); a.Owner != b.client.ID() { // the client would ignore it
 		return 0
 	}
 	f.lastVariant++
-	shot, err := b.battle.Act(client.Action{Agent: s.index, Kind: kind, Variant: f.lastVariant})
+	shot, err := b.game.Act(client.Action{Agent: s.index, Kind: kind, Variant: f.lastVariant})
 	f.fail(err)
 	b.ledger.variants[f.lastVariant] = b.logSent(eventKey{agent: s.Tag, kind: uint8(kind), detail: int32(f.lastVariant)})
 	return shot
@@ -63,7 +63,7 @@ func (b *bot) act(s *soldier, kind client.ActionKind) client.Shot {
 // hit fills in the attacker and the victim. What it returns is valid until the next event is sent.
 func (b *bot) hit(attacker *soldier, victim *sighting, hit client.Hit) *loggedEvent {
 	hit.Attacker, hit.Victim = attacker.index, victim.index
-	claim, err := b.battle.Hit(hit)
+	claim, err := b.game.Hit(hit)
 	b.fight.fail(err)
 	b.fight.tally.hitsSent++
 	b.ledger.claims[claim] = b.logSent(hitKey(attacker, victim.soldier, hit.Kind, hit.Blocked, hit.Damage))
@@ -85,7 +85,7 @@ func (b *bot) onActed(e client.Acted) {
 			f.tally.actionsLate++
 		}
 	}
-	if s := b.known[e.Agent]; s != nil {
+	if s := b.game.Bodies[e.Agent]; s != nil {
 		b.logReceived(eventKey{agent: s.Tag, kind: uint8(e.Kind), detail: int32(e.Variant)})
 	} else {
 		b.ledger.strays++
@@ -106,7 +106,7 @@ func (b *bot) onHurt(e client.Hurt) {
 		}
 		return
 	}
-	attacker, victim := b.known[e.Attacker], b.known[e.Victim]
+	attacker, victim := b.game.Bodies[e.Attacker], b.game.Bodies[e.Victim]
 	if attacker == nil && victim != nil && len(b.windows) > 0 { // an archer who came and fell while the bot was away
 		b.ledger.hitsMerged++
 		return
@@ -128,8 +128,8 @@ func (b *bot) noteVerdict(claimed *loggedEvent) {
 }
 
 func (b *bot) onRefused(e client.Refused) {
-	f, s := b.fight, b.known[e.Agent]
-	honest := s == nil || !s.tool && (e.Subject != client.OfMove || s.forgery == nil)
+	f, s := b.fight, b.game.Bodies[e.Agent]
+	honest := s == nil || !s.tool
 	late := lateRefusal{Refused: e, to: b, beganS: f.seconds(e.At), heardS: f.nowS, agent: s}
 	switch e.Subject {
 	case client.OfHit:

@@ -6,6 +6,7 @@ import (
 	"strconv"
 
 	"github.com/battlesync/battlesync/client"
+	"github.com/battlesync/battlesync/internal/standin"
 )
 
 // The reference battle. Rates are for its 2,000 agents, and scale with their number.
@@ -63,7 +64,7 @@ func newMelee(f *fight) *melee {
 }
 
 // rearward is the direction, north or south, of a bot's own rear.
-func (b *bot) rearward() float64 { return rearwardOf(b.side) }
+func (b *bot) rearward() float64 { return standin.Rearward(b.side) }
 
 func (m *melee) muster(b *bot) (roster []*soldier, reserves int) {
 	a, random := &m.armies[b.seat], m.fight.random
@@ -83,10 +84,10 @@ func (m *melee) muster(b *bot) (roster []*soldier, reserves int) {
 	}
 	roster[0].spared, roster[0].Hero = true, true
 	for range a.horses {
-		x, y := a.leftM+a.widthM*random.Float64(), b.rearward()*between(random, 0, horseRangeM)
-		pose := client.Pose{Position: client.Vec3{X: x, Y: y, Z: groundHeightM(x, y)}, Yaw: between(random, -math.Pi, math.Pi)}
+		x, y := a.leftM+a.widthM*random.Float64(), b.rearward()*standin.Between(random, 0, horseRangeM)
+		pose := client.Pose{Position: client.Vec3{X: x, Y: y, Z: standin.GroundHeightM(x, y)}, Yaw: standin.Between(random, -math.Pi, math.Pi)}
 		horse := m.fight.newSoldier(b, b.party, client.Recruit{Kind: client.Horse, Troop: "courser", Health: horseHealth, Pose: pose})
-		horse.spared, horse.body.drive[0] = true, horseSlowMPerS
+		horse.spared, horse.body.Drive[0] = true, horseSlowMPerS
 		rider := m.newMan(b, b.party, pose.Position, true)
 		rider.mount, rider.Troop = horse, "knight"
 		roster = append(roster, horse, rider)
@@ -103,7 +104,7 @@ func (m *melee) newMan(b *bot, p *party, post client.Vec3, frontRank bool) *sold
 	for len(visuals) < visualsBytes {
 		visuals = binary.LittleEndian.AppendUint64(visuals, m.fight.random.Uint64())
 	}
-	post.Z = groundHeightM(post.X, post.Y)
+	post.Z = standin.GroundHeightM(post.X, post.Y)
 	s := m.fight.newSoldier(b, p, client.Recruit{
 		Troop: "footman", Stance: client.Stance{MainHand: 1, OffHand: shieldSlot + 1},
 		Health: manHealth, Visuals: visuals, Pose: client.Pose{Position: post, Yaw: -b.rearward() * math.Pi / 2},

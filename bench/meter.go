@@ -64,12 +64,12 @@ func (m *meter) countNews(b *bot, elapsedS float64) {
 	if m == nil || m.news == nil {
 		return
 	}
-	viewTime := b.battle.ViewTime(b.fight.now)
+	viewTime := b.game.ViewTime(b.fight.now)
 	for _, seen := range b.watched {
 		if seen.index%countEveryAgents != 0 && len(b.watched) > countEveryAgents {
 			continue
 		}
-		shown, alive := b.battle.Sample(seen.index, viewTime)
+		shown, alive := b.game.Sample(seen.index, viewTime)
 		if count := &m.news[b.seat]; alive && b.fight.measuring {
 			if count.due += elapsedS * server.DefaultTickRateHz; shown.Heard.After(seen.countedNews) {
 				count.got++

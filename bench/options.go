@@ -58,9 +58,7 @@ type Options struct {
 	hostUpload *netsim.Bottleneck
 	// meter is set for a server that the run has started.
 	meter *meter
-	// cast is set for the demo.
-	cast *cast
-	// newSocket replaces real UDP in tests.
+	// newSocket, if set, stands in for a real one.
 	newSocket func() netcode.Socket
 }
 

@@ -9,7 +9,7 @@ import (
 func (f *fight) reconcileEvents() {
 	t, all := f.tally, f.traceOrigins()
 	for _, viewer := range f.remaining() {
-		if viewer.ended != nil && viewer.ended.Err != nil {
+		if viewer.game.Ended != nil && viewer.game.Ended.Err != nil {
 			continue
 		}
 		l, found := &viewer.ledger, f.compareEvents(viewer, all)

@@ -18,8 +18,8 @@ type attempt struct {
 
 // suspicion is what the rules allow a soldier that has been used for cheats.
 type suspicion struct {
-	attempt // the latest
-	sinceS  float64
+	*attempt // the latest
+	sinceS   float64
 	// origin is where it stood before a cheat of movement, and headingRad the way that it then went.
 	headingRad  float64
 	origin      *client.Vec3
@@ -31,7 +31,7 @@ func (c *cheater) suspect(s *soldier, hitsAllowed int) *suspicion {
 	if s.suspicion == nil {
 		s.suspicion = &suspicion{hitsSeen: map[int]int{}}
 	}
-	s.suspicion.attempt, s.suspicion.sinceS = attempt{trick: c.name}, c.bot.fight.nowS
+	s.suspicion.attempt, s.suspicion.sinceS = &attempt{trick: c.name}, c.bot.fight.nowS
 	s.suspicion.hitsAllowed += hitsAllowed
 	return s.suspicion
 }
@@ -48,26 +48,26 @@ func (f *fight) convict(a *attempt) {
 }
 
 func (f *fight) judgeSighting(seen *sighting, viewS float64) {
+	if suspect := seen.soldier.suspicion; suspect != nil && suspect.isExceeded(seen.pose.Position, viewS) {
+		f.convict(suspect.attempt)
+	}
+}
+
+// isExceeded reports whether a soldier is shown further on than the rules allow. A picture that lags behind the origin is no gain to a cheater.
+func (s *suspicion) isExceeded(at client.Vec3, viewS float64) bool {
 	// The rules count time from the last sample, which may be this much older than the cheat.
 	const sampleAgeS = 0.6
-	s := seen.soldier
-	if s.forgery != nil && seen.pose.Flags&forgedFlag != 0 {
-		f.convict(s.forgery)
+	if s.origin == nil || viewS < s.sinceS {
+		return false
 	}
-	if suspect := s.suspicion; suspect != nil && suspect.origin != nil && viewS >= suspect.sinceS {
-		allowedM := honestRules.ShiftM + honestRules.FootSpeedMPerS*(viewS-suspect.sinceS+sampleAgeS)
-		// Only headway counts: a picture that lags behind the origin is no gain to the cheater.
-		sin, cos := math.Sincos(suspect.headingRad)
-		if at := seen.pose.Position; (at.X-suspect.origin.X)*cos+(at.Y-suspect.origin.Y)*sin > allowedM {
-			f.convict(&suspect.attempt)
-		}
-	}
+	sin, cos := math.Sincos(s.headingRad)
+	return (at.X-s.origin.X)*cos+(at.Y-s.origin.Y)*sin > honestRules.ShiftM+honestRules.FootSpeedMPerS*(viewS-s.sinceS+sampleAgeS)
 }
 
 func (f *fight) judgeHit(viewer *bot, attacker *soldier, damage int) {
 	if suspect := attacker.suspicion; suspect != nil && (attacker.tool || damage == cheatDamage) {
 		if suspect.hitsSeen[viewer.seat]++; suspect.hitsSeen[viewer.seat] > suspect.hitsAllowed {
-			f.convict(&suspect.attempt)
+			f.convict(suspect.attempt)
 		}
 	}
 }

@@ -52,8 +52,6 @@ type soldier struct {
 	tool bool
 	// suspicion is set once it has been used for a cheat.
 	suspicion *suspicion
-	// forgery is the latest try of a cheater to move it.
-	forgery *attempt
 
 	mount    *soldier
 	body     body     // in the bots' own battle

@@ -127,7 +127,7 @@ func (m *melee) miss(b *bot, s *soldier) bool {
 func (m *melee) wound(b *bot, foe *sighting, hit client.Hit) client.Hit {
 	const riderHealthKept = 50
 	a, random := &m.armies[b.seat], m.fight.random
-	shown, alive := b.battle.Agent(foe.index)
+	shown, alive := b.game.Agent(foe.index)
 	hit.Damage, hit.Wounds = 2+random.IntN(2), random.Float64() < woundedShare
 	switch {
 	case !alive:

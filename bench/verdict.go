@@ -16,7 +16,7 @@ func (f *fight) remaining() []*bot {
 func (f *fight) compareRosters() {
 	heardOf := map[*soldier]bool{}
 	for _, b := range f.remaining() {
-		for _, s := range b.known {
+		for _, s := range b.game.Bodies {
 			heardOf[s] = true
 		}
 	}
@@ -33,9 +33,9 @@ func (f *fight) compareRosters() {
 		}
 	}
 	for _, b := range f.remaining() {
-		agents := b.battle.Agents()
+		agents := b.game.Agents()
 		differs := slices.ContainsFunc(agents, func(a client.Agent) bool {
-			s := b.known[a.Index]
+			s := b.game.Bodies[a.Index]
 			if s == nil || s.gone {
 				return true
 			}
@@ -44,10 +44,10 @@ func (f *fight) compareRosters() {
 			}
 			return a.Tag != s.Tag || a.Owner != s.owner.client.ID() || a.Side != s.party.side || a.Kind != s.Kind || a.Troop != s.Troop ||
 				a.Health != s.Health || !slices.Equal(a.Weapons, s.Weapons) || !bytes.Equal(a.Visuals, s.Visuals) ||
-				a.Mounted != (s.mount != nil && !s.mount.gone) || a.Mounted && b.known[a.Mount] != s.mount ||
+				a.Mounted != (s.mount != nil && !s.mount.gone) || a.Mounted && b.game.Bodies[a.Mount] != s.mount ||
 				!b.showsTruly(s, a)
 		})
-		b.outOfStep = b.outOfStep || differs || wrongFate || len(agents) != living || b.ended != nil
+		b.outOfStep = b.outOfStep || differs || wrongFate || len(agents) != living || b.game.Ended != nil
 	}
 }
 
@@ -71,7 +71,7 @@ func (b *bot) showsTruly(s *soldier, a client.Agent) bool {
 	if a.Mounted {
 		body = s.mount
 	}
-	shown, _ := b.battle.Sample(a.Index, b.battle.ViewTime(b.fight.now))
+	shown, _ := b.game.Sample(a.Index, b.game.ViewTime(b.fight.now))
 	if !s.tool && !body.corrected {
 		return shown.Position.Distance(body.Pose.Position) <= toleranceM
 	}
@@ -87,9 +87,9 @@ func (f *fight) compareResults() {
 	var first *client.Ended
 	for _, b := range f.remaining() {
 		if first == nil {
-			first = b.ended
+			first = b.game.Ended
 		}
-		if b.outOfStep || b.ended == nil || !reflect.DeepEqual(b.ended, first) || !f.isRight(&b.ended.Result) {
+		if b.outOfStep || b.game.Ended == nil || !reflect.DeepEqual(b.game.Ended, first) || !f.isRight(&b.game.Ended.Result) {
 			f.tally.desyncs++
 		} else {
 			f.tally.playersAtEnd++

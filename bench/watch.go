@@ -32,7 +32,7 @@ type sighting struct {
 // watch samples the agents in turn, and measures the picture against the truth.
 func (b *bot) watch() {
 	f, t := b.fight, b.fight.tally
-	viewTime := b.battle.ViewTime(f.now)
+	viewTime := b.game.ViewTime(f.now)
 	viewS := f.seconds(viewTime)
 	if f.measuring && !b.disturbed() {
 		t.displayDelayMs.add((f.nowS - viewS) * 1000)
@@ -48,7 +48,7 @@ func (b *bot) watch() {
 		if (turn%watchEveryFrames != 0 || !measured && turn%glanceEveryFrames != 0) && !stale {
 			continue
 		}
-		shown, alive := b.battle.Sample(seen.index, viewTime)
+		shown, alive := b.game.Sample(seen.index, viewTime)
 		if seen.gone = !alive; seen.gone {
 			anyGone = true
 			continue
@@ -109,7 +109,7 @@ func (b *bot) lookAgain(seen *sighting, from *soldier) (distanceM float64) {
 
 // lookAt brings a sighting up to date, and returns how far it is from a soldier.
 func (b *bot) lookAt(seen *sighting, from *soldier) (distanceM float64) {
-	shown, alive := b.battle.Sample(seen.index, b.battle.ViewTime(b.fight.now))
+	shown, alive := b.game.Sample(seen.index, b.game.ViewTime(b.fight.now))
 	if !alive {
 		return math.Inf(1)
 	}

@@ -1,8 +1,6 @@
 package client
 
 import (
-	"time"
-
 	"github.com/battlesync/battlesync/netcode/motion"
 	"github.com/battlesync/battlesync/netcode/wire"
 )
@@ -33,7 +31,6 @@ type mover struct {
 	heldSwing *wire.Action
 
 	moverStance
-	clockLead time.Duration
 }
 
 // wholePose puts a rider on its horse.

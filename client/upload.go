@@ -70,12 +70,7 @@ func (b *Battle) Flush(at time.Time) {
 	}
 	moment := b.clock.moment(at)
 	for _, m := range b.inOrder {
-		if m.gone {
-			continue
-		}
-		if m.clockLead != 0 {
-			b.sample(m, b.clock.moment(at.Add(m.clockLead)))
-		} else if m.sampling {
+		if m.sampling && !m.gone {
 			b.sample(m, moment)
 		}
 	}

@@ -6,8 +6,8 @@ import (
 	"net/netip"
 	"reflect"
 	"time"
-	"unsafe"
 
+	"github.com/battlesync/battlesync/internal/testkit"
 	"github.com/battlesync/battlesync/netcode/internal/ack"
 	"github.com/battlesync/battlesync/netcode/internal/envelope"
 	"github.com/battlesync/battlesync/netcode/internal/kcpstream"
@@ -19,28 +19,19 @@ const (
 	MaxPieceBytes                   = kcpstream.MaxPieceBytes
 )
 
-// peek reaches a field that its package does not export.
-func peek(pointer any, path ...string) reflect.Value {
-	field := reflect.ValueOf(pointer)
-	for _, name := range path {
-		field = reflect.Indirect(field).FieldByName(name)
-	}
-	return reflect.NewAt(field.Type(), unsafe.Pointer(field.UnsafeAddr())).Elem()
-}
-
 // NearlyWrap sets every counter of an idle pair just short of its wrap on the wire.
 func NearlyWrap(a, b *Conn) {
 	const start = math.MaxUint32 - 20
 	for _, c := range []*Conn{a, b} {
 		c.numberFrom(start)
 		c.seen, c.acks = envelope.ReplayWindow{Next: start}, ack.Writer{}
-		peek(&c.acks, "used").Set(reflect.ValueOf(c.seen))
+		testkit.Peek(&c.acks, "used").Set(reflect.ValueOf(c.seen))
 		for i := range c.streams {
 			s := &c.streams[i]
 			s.Input(nil) // which opens it
-			peek(s, "nextNew").SetUint(start)
+			testkit.Peek(s, "nextNew").SetUint(start)
 			for _, name := range []string{"snd_una", "snd_nxt", "rcv_nxt"} {
-				peek(s, "kcp", name).SetUint(start)
+				testkit.Peek(s, "kcp", name).SetUint(start)
 			}
 		}
 	}
@@ -48,7 +39,7 @@ func NearlyWrap(a, b *Conn) {
 
 func (c *Conn) numberFrom(number uint64) {
 	c.sent.Next, c.sent.Awaited = number, 0
-	peek(&c.sent, "first").SetUint(number)
+	testkit.Peek(&c.sent, "first").SetUint(number)
 }
 
 // route takes a datagram as if from a socket that has one address.

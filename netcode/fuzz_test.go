@@ -315,28 +315,28 @@ func FuzzSealedFrames(f *testing.F) {
 // checkBooks counts again what a connection keeps running totals of.
 func checkBooks(t *testing.T, c *Conn) {
 	awaited, held := 0, map[uintptr]int{}
-	for number := peek(&c.sent, "first").Uint(); number < c.sent.Next; number++ {
-		ring := peek(&c.sent, "ring")
+	for number := testkit.Peek(&c.sent, "first").Uint(); number < c.sent.Next; number++ {
+		ring := testkit.Peek(&c.sent, "ring")
 		p := ring.Index(int(number) % ring.Len()).Addr().Interface().(*ack.Packet[contents])
 		if p.NeedsAck && c.sent.IsInFlight(number) {
 			awaited++
 		}
-		for s := peek(&p.Contents.segments, "first"); !s.IsNil(); s = s.Elem().FieldByName("sameFlight") {
+		for s := testkit.Peek(&p.Contents.segments, "first"); !s.IsNil(); s = s.Elem().FieldByName("sameFlight") {
 			held[s.Elem().FieldByName("stream").Pointer()]++
 		}
 	}
-	pathBytesPerS := peek(&c.pacer, "path", "bytesPerS").Float()
+	pathBytesPerS := testkit.Peek(&c.pacer, "path", "bytesPerS").Float()
 	if awaited != c.sent.Awaited || c.RTT() < 0 || c.RTT() > c.Clock(time.Now()) || !(pathBytesPerS >= 6000) || c.Peer().Address() != vectorClient {
 		t.Fatalf("%d packets awaited of %d; round trip %v; path %v; peer %v", c.sent.Awaited, awaited, c.RTT(), pathBytesPerS, c.Peer())
 	}
 	for i := range c.streams {
 		s, readyBytes := &c.streams[i], 0
-		count := func(path ...string) int { return int(peek(s, path...).Int()) }
-		ready := peek(s, "ready").Interface().([]*kcpstream.Segment)
+		count := func(path ...string) int { return int(testkit.Peek(s, path...).Int()) }
+		ready := testkit.Peek(s, "ready").Interface().([]*kcpstream.Segment)
 		for _, waiting := range ready {
 			readyBytes += len(waiting.Bytes())
 		}
-		wantHeld, buffered := held[reflect.ValueOf(s).Pointer()]+len(ready), peek(s, "reader", "buffer").Len()
+		wantHeld, buffered := held[reflect.ValueOf(s).Pointer()]+len(ready), testkit.Peek(s, "reader", "buffer").Len()
 		if count("held", "count") != wantHeld || count("readyBytes") != readyBytes || count("inKCPBytes") < 0 || buffered > count("reader", "maxMessageBytes")+2*kcpstream.MaxPieceBytes {
 			t.Fatalf("stream %d: %d segments held of %d, %d bytes ready of %d, %d in KCP, %d buffered",
 				i, count("held", "count"), wantHeld, count("readyBytes"), readyBytes, count("inKCPBytes"), buffered)

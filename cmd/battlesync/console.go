@@ -9,9 +9,9 @@ import (
 	"syscall"
 
 	"github.com/battlesync/battlesync/client"
-	"github.com/battlesync/battlesync/internal/console"
-	"github.com/battlesync/battlesync/internal/console/prompt"
-	"github.com/battlesync/battlesync/internal/console/script"
+	"github.com/battlesync/battlesync/cmd/battlesync/internal/console"
+	"github.com/battlesync/battlesync/cmd/battlesync/internal/console/prompt"
+	"github.com/battlesync/battlesync/cmd/battlesync/internal/console/script"
 	"github.com/battlesync/battlesync/server"
 )
 

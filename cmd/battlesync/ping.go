@@ -5,7 +5,7 @@ import (
 	"os"
 	"time"
 
-	"github.com/battlesync/battlesync/internal/ping"
+	"github.com/battlesync/battlesync/cmd/battlesync/internal/ping"
 )
 
 type pingCommand struct {

@@ -15,8 +15,9 @@ import (
 	"github.com/rs/zerolog"
 
 	"github.com/battlesync/battlesync/battle"
-	"github.com/battlesync/battlesync/bench"
+	"github.com/battlesync/battlesync/cmd/battlesync/internal/demo"
 	"github.com/battlesync/battlesync/internal/keys"
+	"github.com/battlesync/battlesync/internal/standin"
 	"github.com/battlesync/battlesync/netcode"
 	"github.com/battlesync/battlesync/server"
 )
@@ -157,7 +158,8 @@ func (c *serveCommand) start(ctx context.Context, log zerolog.Logger) (s *server
 	welcome.print(os.Stdout)
 	if c.Demo {
 		go func() {
-			if err := bench.Demo(ctx, ownAddress(local).String(), c.Password); err != nil {
+			bots := demo.Demo{Join: ownAddress(local).String(), Password: c.Password, Seed: uint64(time.Now().UnixNano()), Listen: standin.Listen}
+			if err := bots.Run(ctx); err != nil {
 				log.Warn().Err(err).Msg("the demo's bots have given up")
 			}
 		}()

@@ -1,10 +1,12 @@
 package simulation
 
 import (
+	"sync"
 	"time"
 
 	"github.com/battlesync/battlesync/client"
-	"github.com/battlesync/battlesync/internal/tamper"
+	"github.com/battlesync/battlesync/internal/testkit"
+	"github.com/battlesync/battlesync/netcode/motion"
 )
 
 const (
@@ -38,7 +40,6 @@ func (s *seat) cheat(p *puppet) {
 		s.note(s.diary, teleported{p.name})
 	case trick == 3 && s.seized == nil:
 		s.seized, s.seizedUntil = other, s.now()+300*time.Millisecond
-		tamper.Seize(s.battle, other.index, true)
 		s.note(s.diary, forged{other.name})
 		s.keepSeizing()
 	}
@@ -61,12 +62,23 @@ func (s *seat) keepSeizing() {
 	if p == nil {
 		return
 	}
-	if s.now() > s.seizedUntil || p.ours || s.puppets[p.index] == nil {
-		tamper.Seize(s.battle, p.index, false)
+	// No call of the client's will send those, so the cheater writes them into its connection's stream of movement.
+	b := s.battle.Battle
+	lock := testkit.Peek(b, "mu").Interface().(*sync.Mutex)
+	lock.Lock()
+	defer lock.Unlock()
+	table, sender := testkit.Peek(b, "table").Addr().Interface().(*motion.Table), testkit.Peek(b, "sender").Interface().(*motion.Sender)
+	if s.forgedIn == sender {
+		sender.Drop(s.forgedSlot)
+		table.Remove(s.forgedSlot)
+	}
+	s.forgedIn = nil
+	if s.now() > s.seizedUntil || p.ours || s.puppets[p.index] == nil || !s.live {
 		s.seized = nil
 		return
 	}
 	pose := p.pose
 	pose.Flags = p.flags(s.number)
-	s.expect(s.battle.Move(p.index, pose))
+	s.forgedIn, s.forgedSlot = sender, table.Add(motion.Sample{State: pose.Quantise(), Tick: motion.Tick(testkit.Peek(b, "sampledTick").Uint())})
+	sender.Add(s.forgedSlot, p.index)
 }

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/battlesync/battlesync/client"
+	"github.com/battlesync/battlesync/netcode/motion"
 )
 
 // fighter is what a game has under way in a scene.
@@ -16,6 +17,8 @@ type fighter struct {
 	arrows       []arrow
 	seized       *puppet
 	seizedUntil  time.Duration
+	forgedIn     *motion.Sender
+	forgedSlot   motion.Slot
 	// retreated is set once it has told its own party to go.
 	retreated bool
 }
@@ -41,7 +44,6 @@ func (s *seat) play() {
 			s.fight(pick(s.dice, s.ours...))
 		}
 	}
-	s.battle.Flush(time.Now())
 	if s.storming && s.dice.every(pick(s.dice, 60.0, 120)) || s.storming && (s.place || s.watching) && s.dice.every(20) {
 		s.leave()
 	}
@@ -87,7 +89,7 @@ func (s *seat) command() {
 	for side, leader := range []client.ID{client.Attackers: s.stage.AttackersLeader, client.Defenders: s.stage.DefendersLeader} {
 		if leader == s.diary.client && !s.place && (d.every(25) || s.stage.Phase != client.Fighting && d.every(1.5)) {
 			army := s.raiseArmy()
-			wave, err := b.FieldLord(fmt.Sprint("lord ", s.next()), client.Side(side), army)
+			wave, err := b.FieldLord(fmt.Sprint("lord ", s.next()), client.Side(side), army, army.Agents)
 			s.sent(wave, army, err)
 		}
 	}
@@ -107,7 +109,7 @@ func (s *seat) command() {
 }
 
 func (s *seat) reinforce(army client.Army) {
-	wave, err := s.battle.Reinforce(army)
+	wave, err := s.battle.Reinforce(army, army.Agents)
 	s.sent(wave, army, err)
 }
 
@@ -133,7 +135,6 @@ func (s *seat) caughtUpOnce() bool {
 
 func (s *seat) sent(wave client.Wave, army client.Army, err error) {
 	if s.expect(err); err == nil {
-		s.waves[wave] = army
 		s.note(s.diary, sentWave{wave, army})
 	}
 }

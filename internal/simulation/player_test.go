@@ -145,7 +145,7 @@ func (g *game) frame() {
 		return
 	}
 	if g.seat != nil {
-		g.seat.frame()
+		g.seat.battle.Frame(time.Now())
 	}
 	for _, event := range g.client.Poll() {
 		g.hear(g.lobby, event)

@@ -7,20 +7,20 @@ import (
 	"time"
 
 	"github.com/battlesync/battlesync/client"
+	"github.com/battlesync/battlesync/internal/standin"
 )
 
 // seat is a game's stay in a scene. Its picture comes from events alone, as docs/client.md tells a game to build it.
 type seat struct {
 	*game
 	*diary
-	battle *client.Battle
+	battle *standin.Game[client.Recruit]
 
 	loadedAt, readyAt time.Duration
 	entered, ready    bool
 	// live is set from a CaughtUp until an Interrupted.
 	live    bool
 	stage   client.Stage
-	waves   map[client.Wave]client.Army
 	puppets map[client.Index]*puppet
 	fighter
 }
@@ -58,18 +58,20 @@ func looksOf(a client.Agent) looks {
 }
 
 func (g *game) takeSeat(b *client.Battle) {
-	s := &seat{game: g, diary: g.openDiary(b.ID()), battle: b, waves: map[client.Wave]client.Army{}, puppets: map[client.Index]*puppet{}}
+	s := &seat{game: g, diary: g.openDiary(b.ID()), puppets: map[client.Index]*puppet{}}
+	s.battle = standin.New[client.Recruit](b, s)
 	s.place, s.watching = b.Place() != "", b.Place() == "" && b.Side() == client.NoSide
 	s.loadedAt = g.now() + g.dice.spanMs(0, pick(g.dice, 300, 300, 4000))
 	s.readyAt = s.loadedAt + g.dice.spanMs(0, 1500)
 	g.seat = s
 }
 
-func (s *seat) frame() {
-	for _, event := range s.battle.Poll() {
-		s.hear(s.diary, event)
-		s.onEvent(event)
-	}
+func (s *seat) Hear(event client.Event) {
+	s.hear(s.diary, event)
+	s.onEvent(event)
+}
+
+func (s *seat) Play(time.Time) {
 	if s.seat != s || s.now() < s.loadedAt {
 		return
 	}
@@ -94,15 +96,15 @@ func (s *seat) enter() {
 	s.entered = true
 	switch {
 	case s.watching && s.battle.Resume() != nil:
-		_ = s.battle.Enter(client.Army{}) // fails after Spectate, which has entered
+		_ = s.battle.Enter(client.Army{}, nil) // fails after Spectate, which has entered
 	case s.watching:
 	case s.battle.HasEntered():
 		s.resumed = true
 		s.expect(s.battle.Resume())
 	default:
-		s.waves[0] = s.raiseRoster()
-		s.note(s.diary, sentWave{0, s.waves[0]})
-		s.expect(s.battle.Enter(s.waves[0]))
+		roster := s.raiseRoster()
+		s.note(s.diary, sentWave{0, roster})
+		s.expect(s.battle.Enter(roster, roster.Agents))
 	}
 }
 
@@ -182,19 +184,11 @@ func (s *seat) onRefused(e client.Refused) {
 }
 
 func (s *seat) onFielded(e client.Fielded) {
-	if e.Reason != "" {
-		return
-	}
-	hole := func(position int) bool {
-		return slices.ContainsFunc(e.Holes, func(h client.Hole) bool { return int(h.Position) == position })
-	}
-	for position, r := range s.waves[e.Wave].Agents {
-		if hole(position) {
-			continue
-		}
-		p := s.create(e.First+client.Index(position), r.Troop)
+	accepted := maps.Collect(s.battle.Fielded(e))
+	for index, r := range s.battle.Fielded(e) {
+		p := s.create(index, r.Troop)
 		p.ours, p.pose, p.goal, p.looks = true, r.Pose, r.Pose.Position, looks{health: r.Health, visuals: string(r.Visuals)}
-		if r.Mounted && !hole(r.Mount) {
+		if _, hasHorse := accepted[e.First+client.Index(r.Mount)]; r.Mounted && hasHorse {
 			p.mounted, p.mount = true, e.First+client.Index(r.Mount)
 		}
 	}

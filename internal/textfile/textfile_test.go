@@ -9,10 +9,9 @@ func TestDecode(t *testing.T) {
 		"byte order marks": "\ufeffé\n\n\ufeffb\n",
 		"CRLF":             "é\r\n\r\nb\r\n",
 		"CR":               "é\r\rb\r",
-		"Windows-1252":     "\xe9\r\n\r\nb\r\n\x1a",
+		"Windows-1252":     "\xe9\r\n\r\nb\r\n",
 		"UTF-16LE":         "\xff\xfe\xe9\x00\r\x00\n\x00\n\x00b\x00\n\x00",
 		"UTF-16BE, bare":   "\x00\xe9\x00\n\x00\n\x00b\x00\n",
-		"UTF-32LE":         "\xff\xfe\x00\x00\xe9\x00\x00\x00\n\x00\x00\x00\n\x00\x00\x00b\x00\x00\x00\n\x00\x00\x00",
 	} {
 		if got, err := Decode([]byte(data)); got != want || err != nil {
 			t.Errorf("%s: got %q, %v", name, got, err)

@@ -35,7 +35,7 @@ func (s *scene) fight(lord string, spectator *bot) error {
 		return err
 	}
 	err = s.await("the fighting to begin", func() bool {
-		return every(s.seats, func(st *seat) bool { return st.battle.Stage().Phase == client.Fighting })
+		return every(s.seats, func(st *seat) bool { return st.game.Stage().Phase == client.Fighting })
 	})
 	if err != nil {
 		return err
@@ -44,7 +44,7 @@ func (s *scene) fight(lord string, spectator *bot) error {
 	s.pause(s.about(fightSpan))
 	s.settle()
 	for _, st := range s.seats {
-		if got := st.battle.Data()[client.ModOptions]; !maps.Equal(got, data) {
+		if got := st.game.Data()[client.ModOptions]; !maps.Equal(got, data) {
 			st.bot.desync("has the battle data %v, and not %v", got, data)
 		}
 	}
@@ -54,7 +54,7 @@ func (s *scene) fight(lord string, spectator *bot) error {
 // leader waits for the stage to name one of the seats.
 func (s *scene) leader(role func(client.Stage) client.ID) (st *seat, err error) {
 	err = s.await("a host or a leader", func() bool {
-		st = s.seatOf(role(s.seats[0].battle.Stage()))
+		st = s.seatOf(role(s.seats[0].game.Stage()))
 		return st != nil
 	})
 	return st, err
@@ -67,7 +67,7 @@ func (s *scene) setData() (map[string]string, error) {
 	}
 	data := map[string]string{"host": host.bot.name, "weather": fmt.Sprint(s.random.Uint32())}
 	s.outcome.BattleDataWrites++
-	return data, s.ask(func(ctx context.Context) error { return host.battle.SetData(ctx, client.ModOptions, data) })
+	return data, s.ask(func(ctx context.Context) error { return host.game.SetData(ctx, client.ModOptions, data) })
 }
 
 // line returns posts that face the other side's, from the middle outwards.
@@ -103,16 +103,15 @@ func (s *scene) deploy(lord string) error {
 		}
 		posts := line(client.Defenders, armySizes[sizes[len(s.seats)]])
 		p, army := s.muster(leader, client.Defenders, posts, posts)
-		wave, err := leader.battle.FieldLord(lord, client.Defenders, army)
-		if leader.waves[wave] = p; err != nil {
+		if _, err := leader.game.FieldLord(lord, client.Defenders, army, p.soldiers); err != nil {
 			return err
 		}
 	}
-	return together(s.World, s.seats, func(st *seat) error { return st.battle.Ready() })
+	return together(s.World, s.seats, func(st *seat) error { return st.game.Ready() })
 }
 
 func (s *scene) spectate(b *bot) error {
-	id := s.seats[0].battle.ID()
+	id := s.seats[0].game.ID()
 	if err := s.await("a battle in the tree", func() bool { return b.tree[leaf("battles", id)].Battle != nil }); err != nil {
 		return err
 	}
@@ -121,7 +120,7 @@ func (s *scene) spectate(b *bot) error {
 	}
 	s.outcome.Spectators++
 	b.seat.enteredAt = time.Now()
-	return b.seat.battle.FocusAt(client.Vec3{})
+	return b.seat.game.FocusAt(client.Vec3{})
 }
 
 // decide has one side lose in one of three ways, and wants everybody to get that result.
@@ -139,20 +138,20 @@ func (s *scene) decide() error {
 			victors.owner.swing(champion)
 			victors.owner.hit(champion, p.soldiers[0], fullHealth)
 		case wire.ReasonRetreat:
-			s.fail(p.owner.battle.Retreat(p.id))
+			s.fail(p.owner.game.Retreat(p.id))
 		default:
-			s.fail(p.owner.battle.Surrender(p.id))
+			s.fail(p.owner.game.Surrender(p.id))
 		}
 	}
-	s.within(func() bool { return every(s.seats, func(st *seat) bool { return st.ended != nil }) })
-	if slices.ContainsFunc(s.seats, func(st *seat) bool { return st.ended == nil }) {
+	s.within(func() bool { return every(s.seats, func(st *seat) bool { return st.game.Ended != nil }) })
+	if slices.ContainsFunc(s.seats, func(st *seat) bool { return st.game.Ended == nil }) {
 		return fmt.Errorf("%w for the result", errStalled)
 	}
 	var agreed *client.Result
 	for _, st := range s.seats {
-		switch result := &st.ended.Result; {
-		case st.ended.Err != nil || result.Winner != victors.side || result.Reason != reason || !s.hasTrueCasualties(result):
-			st.bot.desync("got %+v for a %s, with side %v the winner", *st.ended, reason, victors.side)
+		switch result := &st.game.Ended.Result; {
+		case st.game.Ended.Err != nil || result.Winner != victors.side || result.Reason != reason || !s.hasTrueCasualties(result):
+			st.bot.desync("got %+v for a %s, with side %v the winner", *st.game.Ended, reason, victors.side)
 		case agreed == nil:
 			agreed = result
 		case !reflect.DeepEqual(result, agreed):
@@ -170,7 +169,7 @@ func (s *scene) rout(parties []*party) {
 		for _, man := range p.soldiers[1:] {
 			if man.stands() {
 				man.routed = true
-				s.fail(p.owner.battle.Rout(p.owner.indices[man]))
+				s.fail(p.owner.game.Rout(p.owner.indices[man]))
 			}
 		}
 	}

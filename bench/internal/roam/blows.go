@@ -31,7 +31,7 @@ func hitText(attacker, victim *soldier, damage int) string {
 
 // strike has each ready soldier swing, and hit a foe that is shown within reach. Heroes are spared for the ending.
 func (st *seat) strike(now time.Time) {
-	viewTime := st.battle.ViewTime(now)
+	viewTime := st.game.ViewTime(now)
 	for _, man := range st.soldiers {
 		if man.party.owner != st || now.Before(man.readyAt) || !st.seesAlive(man) {
 			continue
@@ -43,7 +43,7 @@ func (st *seat) strike(now time.Time) {
 			if foe.party.side == man.party.side || foe.isHero() {
 				continue
 			}
-			if shown, alive := st.battle.Sample(st.indices[foe], viewTime); alive && shown.Position.Distance(man.poseAt(now).Position) <= weaponReachM {
+			if shown, alive := st.game.Sample(st.indices[foe], viewTime); alive && shown.Position.Distance(man.poseAt(now).Position) <= weaponReachM {
 				st.hit(man, foe, leastDamage+st.random.IntN(mostDamage-leastDamage+1))
 				break
 			}
@@ -52,14 +52,14 @@ func (st *seat) strike(now time.Time) {
 }
 
 func (st *seat) seesAlive(man *soldier) bool {
-	_, alive := st.battle.Agent(st.indices[man])
+	_, alive := st.game.Agent(st.indices[man])
 	return alive
 }
 
 func (st *seat) swing(man *soldier) {
 	st.lastVariant++
 	swung := st.bot.post(kindAction, actionText(man, st.lastVariant), st.inboxes(st)...)
-	_, err := st.battle.Act(client.Action{Agent: st.indices[man], Kind: client.Swing, Variant: st.lastVariant})
+	_, err := st.game.Act(client.Action{Agent: st.indices[man], Kind: client.Swing, Variant: st.lastVariant})
 	st.sent(err)
 	// The client ignores the action if the news of a death came just before it.
 	st.swings[st.lastVariant], swung.doubtful = swung, !st.seesAlive(man)
@@ -68,13 +68,13 @@ func (st *seat) swing(man *soldier) {
 func (st *seat) hit(man, foe *soldier, damage int) {
 	st.outcome.HitsSent++
 	claimed := st.bot.post(kindHit, hitText(man, foe, damage), st.inboxes(nil)...)
-	claim, err := st.battle.Hit(client.Hit{Kind: client.Melee, Attacker: st.indices[man], Victim: st.indices[foe], Damage: damage})
+	claim, err := st.game.Hit(client.Hit{Kind: client.Melee, Attacker: st.indices[man], Victim: st.indices[foe], Damage: damage})
 	st.sent(err)
 	st.claims[claim] = blow{claimed, foe, damage}
 }
 
 func (st *seat) onHurt(e client.Hurt) {
-	st.inbox.receive(stream{kindHit, st.ownerOf(e.Attacker)}, hitText(st.known[e.Attacker], st.known[e.Victim], e.Damage))
+	st.inbox.receive(stream{kindHit, st.ownerOf(e.Attacker)}, hitText(st.game.Bodies[e.Attacker], st.game.Bodies[e.Victim], e.Damage))
 	if claimed, mine := st.claims[e.Claim]; mine {
 		delete(st.claims, e.Claim)
 		if victim := claimed.victim; victim.health > 0 {
@@ -119,6 +119,6 @@ func (st *seat) onRefused(e client.Refused) {
 
 func (st *seat) noteRejection(e client.Refused) {
 	if o := &st.outcome; len(o.Rejections) < maxListed {
-		o.Rejections = append(o.Rejections, Rejection{e, nameOf(st.known[e.Agent]) + " of " + st.bot.name, st.seconds(e.At)})
+		o.Rejections = append(o.Rejections, Rejection{e, nameOf(st.game.Bodies[e.Agent]) + " of " + st.bot.name, st.seconds(e.At)})
 	}
 }

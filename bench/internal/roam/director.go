@@ -91,7 +91,7 @@ func (l *lobby) perform(s story, cast []*bot) error {
 func (b *bot) retire() error {
 	if st := b.seat; st != nil {
 		st.vacate()
-		_ = b.ask(st.battle.Leave) // it is out of step already
+		_ = b.ask(st.game.Leave) // it is out of step already
 	} else {
 		_ = b.ask(b.client.EndEncounter) // likewise
 	}

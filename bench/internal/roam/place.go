@@ -50,11 +50,11 @@ func (l *lobby) visit(cast []*bot) error {
 		l.outcome.VisitsAlone++
 	}
 	return together(l.World, s.seats, func(st *seat) error {
-		if lying := st.battle.Drops(); len(lying) > 0 {
+		if lying := st.game.Drops(); len(lying) > 0 {
 			st.bot.desync("still sees %s on the ground", lying[0].Item)
 		}
 		st.vacate()
-		return l.ask(st.battle.Leave)
+		return l.ask(st.game.Leave)
 	})
 }
 
@@ -65,9 +65,9 @@ func (st *seat) dropPrize() error {
 	st.drops = append(st.drops, p)
 	seen := st.bot.post(kindDrop, p.item, st.inboxes(nil)...)
 	if drop.Tag%2 == 0 {
-		st.sent(st.battle.PutDrop(drop))
+		st.sent(st.game.PutDrop(drop))
 	} else {
-		st.sent(st.battle.DropWeapon(st.indices[st.hero()], 0, drop))
+		st.sent(st.game.DropWeapon(st.indices[st.hero()], 0, drop))
 	}
 	err := st.await("a drop", seen.arrived)
 	if err != nil {
@@ -91,7 +91,7 @@ func (st *seat) dropPrize() error {
 func (st *seat) pickUp(p *prize) error {
 	const spareSlot = 1
 	st.outcome.EventsSent++
-	st.sent(st.battle.PickUp(st.indices[st.hero()], p.id, spareSlot))
+	st.sent(st.game.PickUp(st.indices[st.hero()], p.id, spareSlot))
 	err := st.await("the verdict on a pick-up", func() bool { _, judged := st.pickUps[p.id]; return judged })
 	if reason := st.pickUps[p.id]; reason != "" {
 		return &client.RefusedError{Reason: reason, Detail: "a pick-up was refused"}
@@ -108,8 +108,8 @@ func (st *seat) onDropped(e client.ItemDropped) {
 
 func (st *seat) onPickedUp(e client.PickedUp) {
 	winner := st.seatOf(e.Winner)
-	if int(e.Tag) >= len(st.drops) || winner == nil || winner.party == nil || st.known[e.Agent] != winner.hero() {
-		st.bot.desync("was told that %s of player %d picked up %s", nameOf(st.known[e.Agent]), e.Winner, e.Item)
+	if int(e.Tag) >= len(st.drops) || winner == nil || winner.party == nil || st.game.Bodies[e.Agent] != winner.hero() {
+		st.bot.desync("was told that %s of player %d picked up %s", nameOf(st.game.Bodies[e.Agent]), e.Winner, e.Item)
 		return
 	}
 	p := st.drops[e.Tag]

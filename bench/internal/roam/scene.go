@@ -31,7 +31,7 @@ func (s *scene) admit(b *bot, side client.Side, request func(context.Context) (*
 	if err != nil {
 		return err
 	}
-	if len(s.seats) > 0 && battle.ID() != s.seats[0].battle.ID() || battle.Side() != side {
+	if len(s.seats) > 0 && battle.ID() != s.seats[0].game.ID() || battle.Side() != side {
 		b.desync("was put on side %v of scene %d, and not where it asked", battle.Side(), battle.ID())
 	}
 	b.seat = newSeat(s, b, side, battle)
@@ -78,16 +78,16 @@ func (s *scene) settle() {
 	})
 	for _, st := range s.seats {
 		if !st.hasTrueRoster() {
-			st.bot.desync("has the wrong soldiers, owners or health in scene %d", st.battle.ID())
+			st.bot.desync("has the wrong soldiers, owners or health in scene %d", st.game.ID())
 		}
 	}
 }
 
 func (st *seat) hasTrueRoster() bool {
-	agents := st.battle.Agents()
+	agents := st.game.Agents()
 	standing := slices.DeleteFunc(slices.Clone(st.soldiers), func(man *soldier) bool { return !man.stands() })
 	return len(agents) == len(standing) && every(agents, func(a client.Agent) bool {
-		man := st.known[a.Index]
+		man := st.game.Bodies[a.Index]
 		return man != nil && man.stands() && a.Tag == man.tag && a.Health == man.health &&
 			a.Owner == man.party.owner.bot.id && a.Side == man.party.side && a.Troop == man.party.troop
 	})

@@ -6,21 +6,20 @@ import (
 	"time"
 
 	"github.com/battlesync/battlesync/client"
+	"github.com/battlesync/battlesync/internal/standin"
 )
 
 // seat is one bot's stay in a scene.
 type seat struct {
 	*scene
-	bot    *bot
-	side   client.Side
-	battle *client.Battle
-	inbox  *inbox
-	party  *party // nil for a spectator
+	bot   *bot
+	side  client.Side
+	game  *standin.Game[*soldier]
+	inbox *inbox
+	party *party // nil for a spectator
 
-	// known and indices are this client's own numbering of the soldiers.
-	known   map[client.Index]*soldier
+	// indices are this client's own numbering of the soldiers.
 	indices map[*soldier]client.Index
-	waves   map[client.Wave]*party
 	heardAt map[*soldier]time.Time
 	// claims are the hits that await a verdict; swings, all actions by variant.
 	claims map[client.Claim]blow
@@ -29,24 +28,25 @@ type seat struct {
 	pickUps map[client.DropID]client.Reason
 
 	enteredAt, letterDue time.Time
-	ended                *client.Ended
 }
 
 func newSeat(s *scene, b *bot, side client.Side, battle *client.Battle) *seat {
-	return &seat{
-		scene: s, bot: b, side: side, battle: battle, inbox: newInbox(b),
-		known: map[client.Index]*soldier{}, indices: map[*soldier]client.Index{}, waves: map[client.Wave]*party{}, heardAt: map[*soldier]time.Time{},
+	st := &seat{
+		scene: s, bot: b, side: side, inbox: newInbox(b),
+		indices: map[*soldier]client.Index{}, heardAt: map[*soldier]time.Time{},
 		claims: map[client.Claim]blow{}, swings: map[uint16]*dispatch{}, pickUps: map[client.DropID]client.Reason{},
 	}
+	st.game = standin.New[*soldier](battle, st)
+	return st
 }
 
 func (st *seat) enter(gates, posts []client.Vec3) error {
 	p, army := st.muster(st, st.side, gates, posts)
-	st.party, st.waves[0], st.enteredAt = p, p, time.Now()
+	st.party, st.enteredAt = p, time.Now()
 	for position, man := range p.soldiers {
 		st.learn(client.Index(position), man)
 	}
-	return st.battle.Enter(army)
+	return st.game.Enter(army, p.soldiers)
 }
 
 // vacate ends the stay for the bot, and closes its books.
@@ -56,21 +56,24 @@ func (st *seat) vacate() {
 }
 
 func (st *seat) learn(index client.Index, man *soldier) {
-	st.known[index], st.indices[man] = man, index
+	st.game.Bodies[index], st.indices[man] = man, index
 }
 
 func (st *seat) hero() *soldier { return st.party.soldiers[0] }
 
 func (st *seat) frame(now time.Time) {
-	for _, event := range st.bot.tampered(st.battle.Poll()) {
-		st.handle(event)
+	for _, event := range st.bot.tampered(st.game.Poll()) {
+		st.game.Hear(event)
 	}
-	if st.ended != nil || st.enteredAt.IsZero() {
-		return
+	if !st.enteredAt.IsZero() {
+		st.game.Play(now)
 	}
+}
+
+func (st *seat) Play(now time.Time) {
 	for _, man := range st.soldiers {
 		if index, known := st.indices[man]; known && man.party.owner == st && man.stands() {
-			st.sent(st.battle.Move(index, man.poseAt(now)))
+			st.sent(st.game.Move(index, man.poseAt(now)))
 		}
 	}
 	if st.talking {
@@ -80,7 +83,6 @@ func (st *seat) frame(now time.Time) {
 	if st.striking {
 		st.strike(now)
 	}
-	st.battle.Flush(now)
 }
 
 // sent passes over a scene that has just ended, which its Ended event settles.
@@ -90,12 +92,12 @@ func (st *seat) sent(err error) {
 	}
 }
 
-func (st *seat) handle(event client.Event) {
+func (st *seat) Hear(event client.Event) {
 	switch e := event.(type) {
 	case client.Fielded:
 		st.onFielded(e)
 	case client.Spawned:
-		if int(e.Tag) >= len(st.soldiers) || st.known[e.Index] != nil {
+		if int(e.Tag) >= len(st.soldiers) || st.game.Bodies[e.Index] != nil {
 			st.bot.desync("got soldier %d twice, or from another scene", e.Tag)
 			return
 		}
@@ -105,7 +107,7 @@ func (st *seat) handle(event client.Event) {
 	case client.Undelivered:
 		st.outcome.Refusals[string(e.Reason)]++
 	case client.Acted:
-		st.inbox.receive(stream{kindAction, st.ownerOf(e.Agent)}, actionText(st.known[e.Agent], e.Variant))
+		st.inbox.receive(stream{kindAction, st.ownerOf(e.Agent)}, actionText(st.game.Bodies[e.Agent], e.Variant))
 	case client.Hurt:
 		st.onHurt(e)
 	case client.ItemDropped:
@@ -123,29 +125,25 @@ func (st *seat) handle(event client.Event) {
 		st.inbox.excused[kindHit] += e.HitsMerged
 	case client.Interrupted:
 		st.outcome.LinkBreaks++
-	case client.Ended:
-		st.ended = &e
 	}
 }
 
 func (st *seat) onFielded(e client.Fielded) {
-	p := st.waves[e.Wave]
 	switch {
 	case e.Reason != "":
 		st.fail(fmt.Errorf("the server refused an army: %s", e.Reason))
 	case len(e.Holes) > 0:
 		st.fail(fmt.Errorf("the server refused %d agents: %s", len(e.Holes), e.Holes[0].Reason))
-	case p != nil && p != st.party:
-		p.id = e.Party
-		for position, man := range p.soldiers {
-			st.learn(e.First+client.Index(position), man)
+	case e.Wave != 0:
+		for index, man := range st.game.Fielded(e) {
+			man.party.id, st.indices[man] = e.Party, index
 		}
 	}
 }
 
 // ownerOf returns 0 for an agent that the bot has not heard of.
 func (st *seat) ownerOf(agent client.Index) client.ID {
-	if man := st.known[agent]; man != nil {
+	if man := st.game.Bodies[agent]; man != nil {
 		return man.party.owner.bot.id
 	}
 	return 0
@@ -157,10 +155,10 @@ func (st *seat) talk(now time.Time) {
 		return
 	}
 	st.letterDue = now.Add(st.about(sceneLetterInterval))
-	agents := st.battle.Agents()
+	agents := st.game.Agents()
 	named := []client.Index{st.indices[st.hero()]}
 	if len(agents) > 0 {
-		if index := agents[st.random.IntN(len(agents))].Index; st.known[index] != nil {
+		if index := agents[st.random.IntN(len(agents))].Index; st.game.Bodies[index] != nil {
 			named = append(named, index)
 		}
 	}
@@ -168,7 +166,7 @@ func (st *seat) talk(now time.Time) {
 	st.outcome.SceneMessages++
 	text := fmt.Sprintf("order %d about %s", st.bot.lettersSent, st.namesOf(named))
 	st.bot.post(kindMessage, text, st.inboxes(st)...)
-	st.sent(st.battle.Send(client.Message{Channel: letterChannel, Payload: []byte(text), Agents: named}))
+	st.sent(st.game.Send(client.Message{Channel: letterChannel, Payload: []byte(text), Agents: named}))
 }
 
 func (st *seat) onReceived(m client.Message) {
@@ -181,7 +179,7 @@ func (st *seat) onReceived(m client.Message) {
 func (st *seat) namesOf(agents []client.Index) string {
 	var names []string
 	for _, index := range agents {
-		names = append(names, nameOf(st.known[index]))
+		names = append(names, nameOf(st.game.Bodies[index]))
 	}
 	return fmt.Sprint(names)
 }

@@ -12,7 +12,7 @@ const nearM = 30
 
 // watch measures the bot's picture of others' soldiers against the truth. A spectator looks at the origin.
 func (st *seat) watch(now time.Time) {
-	viewTime := st.battle.ViewTime(now)
+	viewTime := st.game.ViewTime(now)
 	if len(st.seats) == 1 || viewTime.Before(st.assembledAt) {
 		return
 	}
@@ -22,7 +22,7 @@ func (st *seat) watch(now time.Time) {
 		focus = st.hero().poseAt(now).Position
 	}
 	for man, index := range st.indices {
-		shown, alive := st.battle.Sample(index, viewTime)
+		shown, alive := st.game.Sample(index, viewTime)
 		if !alive || man.party.owner == st || !man.stands() {
 			continue
 		}

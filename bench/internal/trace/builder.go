@@ -6,6 +6,8 @@ import (
 	"strings"
 )
 
+const maxSpanS = 24 * 60 * 60
+
 // builder gathers rows by agent and checks them against each other.
 type builder struct {
 	tracks           []*track // in order of first row
@@ -18,10 +20,6 @@ type track struct {
 	name, player string
 	horse        bool
 	samples      []sample
-}
-
-func newBuilder() *builder {
-	return &builder{trackByName: map[string]*track{}}
 }
 
 func (b *builder) add(r *row) error {
@@ -62,7 +60,7 @@ func (b *builder) finish(hasYaw bool) (*Trace, error) {
 	positionOf := map[string]int{"": -1}
 	for position, player := range orderedPlayers(b.tracks) {
 		positionOf[player] = position
-		trace.Players = append(trace.Players, label(player))
+		trace.Players = append(trace.Players, player)
 	}
 	for i, t := range b.tracks {
 		points, err := t.takePoints(trace.StartS)
@@ -72,7 +70,7 @@ func (b *builder) finish(hasYaw bool) (*Trace, error) {
 		if !hasYaw {
 			faceTravel(points)
 		}
-		trace.Agents[i] = Agent{Name: label(t.name), Player: positionOf[t.player], Horse: t.horse, Points: points}
+		trace.Agents[i] = Agent{Name: t.name, Player: positionOf[t.player], Horse: t.horse, Points: points}
 	}
 	slices.SortStableFunc(trace.Agents, func(a, b Agent) int {
 		return cmp.Compare(a.Points[0].TimeS, b.Points[0].TimeS)

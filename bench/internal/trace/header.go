@@ -1,15 +1,10 @@
 package trace
 
 import (
-	"bufio"
 	"encoding/csv"
-	"errors"
-	"io"
 	"slices"
 	"strings"
 )
-
-const commonSeparators = ",;\t|"
 
 type column int
 
@@ -34,138 +29,60 @@ func (c column) String() string { return columnNames[c] }
 
 // header is one line of the file, taken as the names of its columns.
 type header struct {
-	separator rune
-	names     []string
+	names []string
 	// fieldOf is each column's position in a row, or -1.
 	fieldOf [columnCount]int
-	// commented marks "# t,agent,x,y", as NumPy writes a header.
-	commented bool
-	// A quoted name can hold line breaks, so lastLine may be past line.
-	line, lastLine int
-	endOffset      int
+	missing []string
 }
 
-func (h *header) has(c column) bool { return h.fieldOf[c] >= 0 }
-
-// minFields reaches the last column in use. Exporters may omit those after it.
-func (h *header) minFields() int { return slices.Max(h.fieldOf[:]) + 1 }
-
-func (h *header) missing() (names []string) {
-	for c := range requiredColumns {
-		if !h.has(c) {
-			names = append(names, quote(c.String()))
-		}
-	}
-	return names
-}
-
-// betterThan prefers more of the required columns, then a line that is no comment.
-func (h *header) betterThan(other *header) bool {
-	if mine, theirs := len(h.missing()), len(other.missing()); mine != theirs {
-		return mine < theirs
-	}
-	return other.commented && !h.commented
-}
-
-// readHeader consumes text up to the end of its header.
-func readHeader(text *bufio.Reader) (*header, error) {
-	preamble, err := text.Peek(maxPreambleBytes)
-	if err != nil && !errors.Is(err, io.EOF) {
-		return nil, errorAt(1+strings.Count(string(preamble), "\n"), "%w", err)
-	}
-	head := likeliestHeader(string(preamble))
-	if head == nil {
-		return nil, errorAt(1, "no header: want a line that names the columns t, agent, x and y")
-	}
-	if missing := head.missing(); len(missing) > 0 {
-		return nil, errorAt(head.line, "missing column %s in header %s; t, agent, x and y are required",
-			strings.Join(missing, ", "), quote(strings.Join(head.names, string(head.separator))))
+// headerOf takes "# t,agent,x,y" too, as NumPy writes it.
+func headerOf(cells []string) (h header) {
+	for _, cell := range cells {
+		h.names = append(h.names, strings.ToLower(strings.Trim(cell, "# \t\u00a0")))
 	}
 	for c := range columnCount {
-		if slices.Contains(head.names[head.fieldOf[c]+1:], c.String()) {
-			return nil, errorAt(head.line, "column %q appears twice; rename or remove one", c)
+		h.fieldOf[c] = slices.Index(h.names, c.String())
+		if h.fieldOf[c] < 0 && c < requiredColumns {
+			h.missing = append(h.missing, quote(c.String()))
 		}
-	}
-	if _, err := text.Discard(head.endOffset); err != nil {
-		return nil, errorAt(head.line, "%w", err)
-	}
-	return head, nil
-}
-
-// likeliestHeader tries every separator on each line, and so passes over titles
-// and comments whatever they hold. It returns nil if no line can be parsed.
-func likeliestHeader(preamble string) *header {
-	var best *header
-	separators := commonSeparators
-	offset, line := 0, 0
-	if rest, found := strings.CutPrefix(preamble, "\ufeff"); found {
-		offset = len(preamble) - len(rest)
-	}
-	for text := range strings.Lines(preamble[offset:]) {
-		if line++; line > maxPreambleLines {
-			break
-		}
-		if declared, found := declaredSeparator(text); found {
-			separators = declared + commonSeparators
-		} else if trimCell(text) != "" {
-			for _, separator := range separators {
-				candidate := parseHeader(preamble, offset, line, separator)
-				if candidate != nil && (best == nil || candidate.betterThan(best)) {
-					best = candidate
-				}
-			}
-		}
-		if best != nil && !best.commented && len(best.missing()) == 0 {
-			break
-		}
-		offset += len(text)
-	}
-	return best
-}
-
-// declaredSeparator reads Excel's "sep=;" line.
-func declaredSeparator(line string) (separator string, found bool) {
-	rest, found := strings.CutPrefix(strings.ToLower(strings.Trim(line, "\"\n")), "sep=")
-	if !found || rest == "" {
-		return "", false
-	}
-	return rest[:1], true
-}
-
-// parseHeader returns nil if the record at offset is not CSV with this separator.
-func parseHeader(preamble string, offset, line int, separator rune) *header {
-	records := newCSVReader(strings.NewReader(preamble[offset:]), separator)
-	names, err := records.Read()
-	if err != nil {
-		return nil
-	}
-	h := &header{separator: separator, names: names, line: line, endOffset: offset + int(records.InputOffset())}
-	h.lastLine = line + strings.Count(preamble[offset:h.endOffset-1], "\n")
-	h.commented = strings.HasPrefix(names[0], "#")
-	for i, name := range names {
-		names[i] = columnName(name, i)
-	}
-	for c := range columnCount {
-		h.fieldOf[c] = slices.Index(names, c.String())
 	}
 	return h
 }
 
-func columnName(cell string, field int) string {
-	if field == 0 {
-		cell = strings.TrimPrefix(cell, "#")
+// minFields reaches the last column in use. Exporters may omit those after it.
+func (h *header) minFields() int { return slices.Max(h.fieldOf[:]) + 1 }
+
+// findHeader tries each separator on each line, and so passes over titles and comments whatever they hold.
+func findHeader(text string) (*rowReader, error) {
+	const maxTitleLines = 1000
+	failure, fewestMissing := errorAt(1, "no header: want a line that names the columns t, agent, x and y"), int(requiredColumns)+1
+	for line := 1; line <= maxTitleLines && text != ""; line++ {
+		for _, separator := range ",;\t|" {
+			records := csv.NewReader(strings.NewReader(text))
+			// Quotes are strict: one that is left open would swallow the rows after it. Trimming would eat a tab that ends an empty cell.
+			records.Comma, records.FieldsPerRecord, records.ReuseRecord, records.TrimLeadingSpace = separator, -1, true, separator != '\t'
+			cells, err := records.Read()
+			switch h := headerOf(cells); {
+			case err != nil || text[0] == '\n':
+			case len(h.missing) == 0:
+				rows := &rowReader{records: records, linesBefore: line - 1, line: line}
+				return rows, rows.useHeader(h)
+			case len(h.missing) < fewestMissing:
+				fewestMissing = len(h.missing)
+				failure = errorAt(line, "missing column %s in header %s; t, agent, x and y are required", strings.Join(h.missing, ", "), quote(strings.Join(h.names, string(separator))))
+			}
+		}
+		_, text, _ = strings.Cut(text, "\n")
 	}
-	return strings.ToLower(trimCell(cell))
+	return nil, failure
 }
 
-// newCSVReader is strict about quotes: lazily read, one that is left open
-// would swallow the rows after it without a word.
-func newCSVReader(r io.Reader, separator rune) *csv.Reader {
-	records := csv.NewReader(r)
-	records.Comma = separator
-	records.FieldsPerRecord = -1
-	records.ReuseRecord = true
-	// Trimming would also eat a tab that ends an empty cell.
-	records.TrimLeadingSpace = separator != '\t'
-	return records
+func (r *rowReader) useHeader(h header) error {
+	for c := range columnCount {
+		if slices.Contains(h.names[h.fieldOf[c]+1:], c.String()) {
+			return errorAt(r.line, "column %q appears twice; rename or remove one", c)
+		}
+	}
+	r.header = h
+	return nil
 }

@@ -1,15 +1,19 @@
 package trace
 
 import (
+	"cmp"
 	"encoding/csv"
 	"errors"
 	"fmt"
-	"io"
 	"math"
+	"regexp"
+	"slices"
 	"strings"
 
 	"golang.org/x/text/unicode/norm"
 )
+
+const maxCoordinateM = 1e6
 
 // sample is a Point and the line it came from.
 type sample struct {
@@ -26,77 +30,82 @@ type row struct {
 
 // rowReader reads and checks the rows under a header, each on its own.
 type rowReader struct {
-	head      *header
-	records   *csv.Reader
-	numbers   numberParser
-	line      int
-	firstLine int // of data; 0 until it is read
+	header
+	records           *csv.Reader
+	numbers           numberParser
+	linesBefore, line int
+	firstLine         int // of data; 0 until it is read
 	// unfilled marks optional columns that are empty from the first row on.
 	unfilled [columnCount]bool
 }
 
-func newRowReader(text io.Reader, head *header) *rowReader {
-	return &rowReader{
-		head:    head,
-		records: newCSVReader(text, head.separator),
-		line:    head.lastLine,
-	}
-}
-
-// hasValues reports whether the rows so far have filled in a column.
-func (r *rowReader) hasValues(c column) bool { return r.head.has(c) && !r.unfilled[c] }
-
-// next returns io.EOF after the last row.
-func (r *rowReader) next() (row, error) {
+func (r *rowReader) each(take func(*row) error) error {
 	for {
 		cells, err := r.records.Read()
-		if err != nil {
-			return row{}, r.locate(err)
+		if syntax, ok := errors.AsType[*csv.ParseError](err); ok {
+			return errorAt(r.linesBefore+syntax.StartLine, "%w", syntax.Err)
 		}
-		lineInBody, _ := r.records.FieldPos(0)
-		r.line = r.head.lastLine + lineInBody
+		if err != nil && r.firstLine == 0 {
+			return errorAt(r.line, "no rows under the header")
+		}
+		if err != nil {
+			return nil
+		}
+		line, _ := r.records.FieldPos(0)
+		r.line = r.linesBefore + line
 		for i, cell := range cells {
-			cells[i] = trimCell(cell)
+			cells[i] = strings.TrimSpace(cell)
 		}
-		if allBlank(cells) || r.head.isComment(cells) || r.head.repeatedIn(cells) {
-			continue
+		if err := r.takeRow(cells, take); err != nil {
+			return err
 		}
-		if r.firstLine == 0 {
-			if r.head.isUnitsRow(cells) {
-				continue
-			}
-			r.firstLine = r.line
-		}
-		parsed, err := r.parse(cells)
-		if err != nil {
-			return row{}, errorAt(r.line, "%w", err)
-		}
-		return parsed, nil
 	}
 }
 
-func (r *rowReader) locate(err error) error {
-	if errors.Is(err, io.EOF) {
-		return io.EOF
+var (
+	// A broken cell, such as #N/A, starts no comment.
+	comment = regexp.MustCompile(`^#($|[^A-Z]|[A-Z][^A-Z/])`)
+	// A row that names other units is refused, and not read at the wrong scale.
+	units = regexp.MustCompile(`(?i)^[(\[]?(s|sec|seconds|m|metres|meters|rad|radians|-?)[)\]]?$`)
+)
+
+// takeRow passes over a row that has no time and no position, if it is blank, a comment, the units or another header.
+func (r *rowReader) takeRow(cells []string, take func(*row) error) error {
+	inColumn := func(c column, holds func(string) bool) bool {
+		return r.fieldOf[c] >= 0 && r.fieldOf[c] < len(cells) && holds(cells[r.fieldOf[c]])
 	}
-	if syntax, ok := errors.AsType[*csv.ParseError](err); ok {
-		return errorAt(r.head.lastLine+syntax.StartLine, "%w", syntax.Err)
+	if !inColumn(columnT, isNumber) && !inColumn(columnX, isNumber) && !inColumn(columnY, isNumber) {
+		if h := headerOf(cells); len(h.missing) == 0 { // as in joined files
+			return r.useHeader(h)
+		}
+		isOtherUnit := func(c column) bool { return inColumn(c, func(cell string) bool { return !units.MatchString(cell) }) }
+		areUnits := inColumn(columnX, func(cell string) bool { return cell != "" }) && !slices.ContainsFunc([]column{columnT, columnX, columnY, columnZ, columnYaw}, isOtherUnit)
+		if allBlank(cells) || comment.MatchString(cells[0]) || areUnits {
+			return nil
+		}
 	}
-	return errorAt(r.line+1, "%w", err)
+	r.firstLine = cmp.Or(r.firstLine, r.line)
+	parsed, err := r.parse(cells)
+	if err != nil {
+		return errorAt(r.line, "%w", err)
+	}
+	return take(&parsed)
 }
+
+func allBlank(cells []string) bool { return strings.Join(cells, "") == "" }
 
 func (r *rowReader) parse(cells []string) (row, error) {
-	width := len(r.head.names)
-	if len(cells) < r.head.minFields() {
+	width := len(r.names)
+	if len(cells) < r.minFields() {
 		return row{}, fmt.Errorf("row %s has %d of the header's %d fields",
-			quote(strings.Join(cells, string(r.head.separator))), len(cells), width)
+			quote(strings.Join(cells, string(r.records.Comma))), len(cells), width)
 	}
 	if len(cells) > width && !allBlank(cells[width:]) {
 		return row{}, fmt.Errorf("row has %d fields but the header has %d; quote any value that holds %q",
-			len(cells), width, r.head.separator)
+			len(cells), width, r.records.Comma)
 	}
 	parsed := row{sample: sample{line: r.line}}
-	for c, field := range r.head.fieldOf {
+	for c, field := range r.fieldOf {
 		if field < 0 {
 			continue
 		}

@@ -35,14 +35,16 @@ type allowance struct {
 var (
 	anyRequest = allowance{80, 50 * time.Millisecond}
 	// entering is a challenge, a start or a join, which makes work and traffic for others.
-	entering    = allowance{10, 2 * time.Second}
-	opening     = allowance{10, time.Second}
-	visiting    = allowance{6, 5 * time.Second}
-	announcing  = allowance{5, 5 * time.Second}
-	storing     = allowance{16, time.Second}
-	uploading   = allowance{3, 20 * time.Second}
-	guessing    = allowance{10, 5 * time.Second}
-	listing     = allowance{64, 500 * time.Millisecond}
+	entering   = allowance{10, 2 * time.Second}
+	opening    = allowance{10, time.Second}
+	visiting   = allowance{6, 5 * time.Second}
+	announcing = allowance{5, 5 * time.Second}
+	storing    = allowance{16, time.Second}
+	uploading  = allowance{3, 20 * time.Second}
+	guessing   = allowance{10, 5 * time.Second}
+	listing    = allowance{64, 500 * time.Millisecond}
+	// Each misspelt place is compared with all of the world's.
+	misspelling = allowance{8, 500 * time.Millisecond}
 	offering    = allowance{10, 500 * time.Millisecond}
 	dropping    = allowance{32, 500 * time.Millisecond}
 	awarding    = allowance{5, 5 * time.Second}

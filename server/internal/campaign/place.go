@@ -27,7 +27,7 @@ func (c *Campaign) visit(p *player, m *wire.Visit) wire.Message {
 	}
 	place, found := l.world.Find(m.Location, m.Place)
 	if !found {
-		if refusal := c.charge(p, &listing); refusal != nil {
+		if refusal := c.charge(p, &misspelling); refusal != nil {
 			return refusal
 		}
 		var nearest []string

@@ -29,8 +29,8 @@ func Default() *World {
 type World struct {
 	listing wire.World
 	places  map[placeKey]wire.Place
-	// candidates[i] stands for listing.Places[i].
-	candidates []candidate
+	// keys[i] stands for listing.Places[i].
+	keys []placeKey
 	// Both are keyed by folded name.
 	locationScenes, terrainScenes map[string][]string
 }
@@ -45,13 +45,13 @@ func newWorld(listing wire.World) *World {
 	w := &World{
 		listing:        listing,
 		places:         make(map[placeKey]wire.Place, len(listing.Places)),
-		candidates:     make([]candidate, len(listing.Places)),
+		keys:           make([]placeKey, len(listing.Places)),
 		locationScenes: scenesByName(listing.Locations),
 		terrainScenes:  scenesByName(listing.Terrains),
 	}
 	for i, place := range listing.Places {
 		key := keyOf(place.Location, place.Name)
-		w.places[key], w.candidates[i] = place, newCandidate(key)
+		w.places[key], w.keys[i] = place, key
 	}
 	return w
 }

@@ -41,7 +41,7 @@ func start(t *testing.T) (*host, *tab) {
 	h := &host{t: t, dataDir: t.TempDir()}
 	h.server, err = server.New(socket, server.Config{DataDir: h.dataDir, Record: true, Timeout: patience})
 	must(t, err)
-	h.join = socket.LocalAddr().String() + "#" + h.server.Fingerprint()
+	h.join = h.server.JoinString(socket.LocalAddr().String())
 
 	ctx, stop := context.WithCancel(context.Background())
 	stopped := make(chan struct{})

@@ -1,0 +1,196 @@
+package console
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"strconv"
+	"time"
+
+	"github.com/battlesync/battlesync/client"
+	"github.com/battlesync/battlesync/cmd/battlesync/internal/console/record"
+	"github.com/battlesync/battlesync/cmd/battlesync/internal/console/troops"
+	"github.com/battlesync/battlesync/netcode/wire"
+)
+
+func troopCommands() []command {
+	const army = " [at=X,Y] [troop=recruit] [health=100] [damage=35] [reserves=0]"
+	const ranks = " They stand in ranks of ten: by default the attackers at 0,-10, the defenders at 0,10 and visitors at 0,0."
+	return []command{
+		{"enter [MEN]" + army, "Says that the scene has loaded, and brings your men, one by default. They are agents 0 and up." + ranks, needsScene(enter)},
+		{"field-lord LORD SIDE MEN" + army, "Brings an NPC lord's party onto a side that you lead." + ranks, needsScene(fieldLord)},
+		{"reinforce MEN" + army + " [party=N]", "Brings more men, for your own party or a lord's, and sets how many are still to come." + ranks, needsScene(reinforce)},
+		{"ready", "Says that your men are placed. The fighting begins when everybody is ready.", needsScene(func(_ *call, s *scene) (record.Fields, error) { return nil, s.Ready() })},
+		{"agents", "Lists the living agents, and where you see them. Each player has indices of its own for them.", needsScene(func(_ *call, s *scene) (record.Fields, error) {
+			return record.Of("agents", record.Each(s.Agents(), func(a client.Agent) record.Fields { return record.Agent(a, s.positionOf(a)) })), nil
+		})},
+		{"walk AGENT X,Y [speed=4]", "Sends one of your agents to a position, at a speed in m/s, in the background. It ends in an arrived event, or in corrected if it breaks a rule.", needsScene(walk)},
+		{"strike AGENT VICTIM [damage=N]", "Has one of your agents swing at another, for its weapon's full damage by default.", needsScene(strike)},
+		{"fight", "Lets your men go for their nearest foes by themselves, as soon as the fighting has begun.", order((*troops.Troops).Fight)},
+		{"halt", "Stops all walking and fighting.", order((*troops.Troops).Halt)},
+		{"retreat [PARTY]", "Withdraws your party, or a lord's that you own. You go on watching.", withdraw((*client.Battle).Retreat)},
+		{"surrender [PARTY]", "Is retreat with another reason in the result.", withdraw((*client.Battle).Surrender)},
+	}
+}
+
+func (c *call) agent(s *scene, text string) client.Agent {
+	agent, alive := s.Agent(idOf[client.Index](c, "the agent", text, math.MaxUint32))
+	if !alive {
+		c.fail(refuse(wire.ReasonNoSuchAgent, "there is no living agent %s; agents lists them", text))
+	}
+	return agent
+}
+
+func (c *call) ownAgent(s *scene, text string) client.Agent {
+	agent := c.agent(s, text)
+	if agent.Owner != s.self {
+		c.fail(refuse(wire.ReasonNotOwner, "agent %s is not yours", text))
+	}
+	return agent
+}
+
+func (s *scene) positionOf(agent client.Agent) client.Vec3 {
+	seen, _ := s.Sample(agent.Index, s.ViewTime(time.Now())) // one that has just gone is nowhere
+	return seen.Position
+}
+
+func (c *call) army(men string, side client.Side) client.Army {
+	camps := map[client.Side]string{client.Attackers: "0,-10", client.Defenders: "0,10", client.NoSide: "0,0"}
+	amount := func(key, fallback string) int { return c.count(key+"=", c.option(key, fallback), math.MaxInt32) }
+	man := client.Recruit{
+		Troop: c.option("troop", "recruit"), Health: amount("health", "100"),
+		Weapons: []client.Weapon{{MaxDamage: int32(amount("damage", "35"))}},
+		Pose:    client.Pose{Position: c.position(c.option("at", camps[side]))},
+	}
+	return client.Army{Agents: troops.Ranks(man, c.count("MEN", men, wire.MaxAgents)), Reserves: amount("reserves", "0")}
+}
+
+// enter answers only once the others' agents have come too, so that the next command can name them.
+func enter(c *call, s *scene) (record.Fields, error) {
+	army := c.army(cmp.Or(c.argument(0), "1"), s.Side())
+	if s.HasEntered() {
+		c.fail(refuse(wire.ReasonDuplicate, "you have entered already; reinforce brings more men"))
+	}
+	if c.err != nil {
+		return nil, c.err
+	}
+	var answer *verdict
+	caughtUp := false
+	return s.ask(c.ctx, func() error { return s.Enter(army) }, func(event client.Event) *verdict {
+		switch e := event.(type) {
+		case client.Fielded:
+			if answer = fielded(e, army); e.Reason != "" {
+				return answer
+			}
+		case client.CaughtUp:
+			caughtUp = true
+		}
+		if !caughtUp {
+			return nil
+		}
+		return answer
+	})
+}
+
+func fieldLord(c *call, s *scene) (record.Fields, error) {
+	side := c.side(c.argument(1))
+	return c.field(s, c.army(c.argument(2), side), func(army client.Army) (client.Wave, error) { return s.FieldLord(c.argument(0), side, army) })
+}
+
+func reinforce(c *call, s *scene) (record.Fields, error) {
+	id, side := idOf[client.PartyID](c, "the party", c.option("party", ""), 0), s.Side()
+	for _, party := range s.Parties() {
+		if party.ID == id {
+			side = party.Side
+		}
+	}
+	army := c.army(c.argument(0), side)
+	army.Party = id
+	return c.field(s, army, s.Reinforce)
+}
+
+func (c *call) field(s *scene, army client.Army, bring func(client.Army) (client.Wave, error)) (record.Fields, error) {
+	if c.err != nil {
+		return nil, c.err
+	}
+	var wave client.Wave
+	request := func() (err error) {
+		wave, err = bring(army)
+		return err
+	}
+	return s.ask(c.ctx, request, func(event client.Event) *verdict {
+		if e, ok := event.(client.Fielded); ok && e.Wave == wave {
+			return fielded(e, army)
+		}
+		return nil
+	})
+}
+
+func fielded(e client.Fielded, army client.Army) *verdict {
+	switch {
+	case e.Reason != "":
+		return &verdict{err: refuse(e.Reason, "the server refused the men")}
+	case len(e.Holes) > 0:
+		hole := e.Holes[0]
+		return &verdict{err: brokenRule(fmt.Sprintf("the server refused %d of the %d men", len(e.Holes), len(army.Agents)), hole.Reason, hole.Value, hole.Limit)}
+	}
+	return &verdict{fields: record.Of("party", e.Party, "first", e.First, "count", len(army.Agents))}
+}
+
+func walk(c *call, s *scene) (record.Fields, error) {
+	const slowestMPerS, fastestMPerS = 0.1, 1000
+	to, speedText := c.position(c.argument(1)), c.option("speed", strconv.Itoa(troops.PaceMPerS))
+	speedMPerS, err := strconv.ParseFloat(speedText, 64)
+	if err != nil || math.IsNaN(speedMPerS) || speedMPerS < slowestMPerS || speedMPerS > fastestMPerS {
+		c.malformed("speed= must be from %v to %v m/s, not %q", slowestMPerS, fastestMPerS, speedText)
+	}
+	agent := c.ownAgent(s, c.argument(0))
+	if c.err == nil {
+		s.betweenFrames(func() { s.troops.Walk(agent.Index, to, speedMPerS) })
+	}
+	return nil, c.err
+}
+
+func strike(c *call, s *scene) (record.Fields, error) {
+	attacker, victim := c.ownAgent(s, c.argument(0)), c.agent(s, c.argument(1))
+	damage := c.count("damage=", c.option("damage", strconv.Itoa(troops.Damage(attacker))), math.MaxInt32)
+	if c.err != nil {
+		return nil, c.err
+	}
+	var claim client.Claim
+	request := func() (err error) {
+		claim, err = s.game.Strike(client.Hit{Attacker: attacker.Index, Victim: victim.Index, Damage: damage})
+		return err
+	}
+	return s.ask(c.ctx, request, func(event client.Event) *verdict {
+		if e, ok := event.(client.Hurt); ok && e.Claim == claim {
+			return &verdict{fields: record.Of("damage", e.Damage, "health", e.Health)}
+		}
+		if e, ok := event.(client.Refused); ok && e.Subject == client.OfHit && e.Claim == claim {
+			return ruling(e)
+		}
+		return nil
+	})
+}
+
+func order(give func(*troops.Troops)) handler {
+	return needsScene(func(_ *call, s *scene) (record.Fields, error) {
+		s.betweenFrames(func() { give(s.troops) })
+		return nil, nil
+	})
+}
+
+// withdraw checks the party itself, since the server does not answer.
+func withdraw(how func(*client.Battle, client.PartyID) error) handler {
+	return needsScene(func(c *call, s *scene) (record.Fields, error) {
+		id := idOf[client.PartyID](c, "the party", c.argument(0), 0)
+		owned := id == 0
+		for _, party := range s.Parties() {
+			owned = owned || party.ID == id && party.Owner == s.self
+		}
+		if !owned {
+			c.fail(refuse(wire.ReasonNoSuchParty, "you own no party %d; scene lists the parties", id))
+		}
+		return c.then(func() error { return how(s.Battle, id) })
+	})
+}

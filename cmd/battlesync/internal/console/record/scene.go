@@ -1,0 +1,59 @@
+package record
+
+import "github.com/battlesync/battlesync/client"
+
+// Position is [x, y, z] in metres.
+func Position(p client.Vec3) []float64 { return []float64{p.X, p.Y, p.Z} }
+
+// Seat describes the scene that the player has come into.
+func Seat(b *client.Battle) Fields {
+	return Of("battle", b.ID(), "location", b.Location(), "place", b.Place(), "scene", b.Scene(), "side", b.Side())
+}
+
+// Stage describes a battle's phase and who is in charge.
+func Stage(s client.Stage) Fields {
+	return Of("phase", s.Phase, "host", Optional(s.Host),
+		"attackers_leader", Optional(s.AttackersLeader), "defenders_leader", Optional(s.DefendersLeader), "alone", s.Alone)
+}
+
+// Member describes somebody in a scene.
+func Member(m client.Member) Fields {
+	return Of("id", m.ID, "name", m.Name, "side", m.Side, "presence", m.Presence, "spectator", m.Spectator)
+}
+
+// Party describes a player's or a lord's roster.
+func Party(p client.Party) Fields {
+	return Of("party", p.ID, "name", p.Name, "side", p.Side, "player", Optional(p.Player), "owner", Optional(p.Owner),
+		"reserves", p.Reserves, "deploying", p.Deploying, "gone", p.Gone)
+}
+
+// Agent describes a living agent, and where it is.
+func Agent(a client.Agent, at client.Vec3) Fields {
+	return Of("agent", a.Index, "party", a.Party, "owner", Optional(a.Owner), "side", a.Side, "kind", a.Kind, "troop", a.Troop,
+		"health", a.Health, "max_health", a.MaxHealth, "hero", a.Hero, "mount", When(a.Mounted, a.Mount), "at", Position(at))
+}
+
+// Drop describes something on the ground.
+func Drop(d client.Drop) Fields {
+	w := d.Weapon
+	weapon := Of("item", w.Item, "max_damage", w.MaxDamage, "shield_health", w.ShieldHealth, "ranged", w.Ranged, "blast_m", w.BlastM)
+	return Of("drop", d.ID, "by", Optional(d.By), "item", d.Item, "data", d.Data, "at", Position(d.Position), "weapon", When(w != client.Weapon{}, weapon))
+}
+
+// Hurt describes a hit that counted.
+func Hurt(h client.Hurt) Fields {
+	return Of("kind", h.Kind, "attacker", h.Attacker, "victim", When(h.Object == 0, h.Victim), "object", Optional(h.Object),
+		"shield", When(h.Blocked, h.Shield), "damage", h.Damage, "health", h.Health)
+}
+
+// Result describes a battle's outcome.
+func Result(r client.Result) Fields {
+	score := func(s client.Score) Fields { return Member(s.Member).With("kills", s.Kills, "damage", s.Damage) }
+	troop := func(t client.TroopCount) Fields {
+		return Of("troop", t.Troop, "survivors", t.Survivors, "killed", t.Killed, "wounded", t.Wounded, "routed", t.Routed)
+	}
+	party := func(c client.Casualties) Fields {
+		return Of("party", c.Party, "name", c.Name, "side", c.Side, "player", Optional(c.Player), "reserves", c.Reserves, "troops", Each(c.Troops, troop))
+	}
+	return Of("winner", r.Winner, "reason", r.Reason, "players", Each(r.Players, score), "parties", Each(r.Parties, party), "unsaved", r.Unsaved)
+}

@@ -15,105 +15,71 @@ linters:
       rules:
         pure:
           list-mode: lax
-          files: ['**/agentmap/*.go', '**/netcode/{motion,stance}/*.go', '**/battle/*.go', '**/server/internal/**', '!**/server/internal/{cluster,dashboard}/**', '!$test']
+          files: ['**/agentmap/*.go', '**/battle/*.go', '**/netcode/{motion,stance}/*.go', '**/server/internal/{battledata,board,campaign,modmsg}/*.go', '!$test']
           deny:
-            - {pkg: net, desc: rules hold no socket}
-            - {pkg: os, desc: rules hold no file}
-            - {pkg: sync, desc: rules hold no lock}
-            - {pkg: math/rand, desc: rules hold no random source}
-            - {pkg: crypto/rand, desc: rules hold no random source}
-        leaves:
+            - {pkg: net, desc: rules are pure}
+            - {pkg: os, desc: rules are pure}
+            - {pkg: sync, desc: rules are pure}
+            - {pkg: math/rand, desc: rules are pure}
+            - {pkg: crypto/rand, desc: rules are pure}
+        transport:
           list-mode: lax
-          files: ['**/agentmap/*.go', '**/netcode/*.go', '!$test']
+          files: ['**/agentmap/**', '**/netcode/**', '!$test']
           deny:
-            - pkg: github.com/battlesync/battlesync
-              desc: not in the import graph of docs/architecture.md
-        formats:
+            - {pkg: github.com/battlesync/battlesync/battle, desc: a layer above}
+            - {pkg: github.com/battlesync/battlesync/client, desc: a layer above}
+            - {pkg: github.com/battlesync/battlesync/server, desc: a layer above}
+            - {pkg: github.com/battlesync/battlesync/bench, desc: a layer above}
+        rules:
           list-mode: lax
-          files: ['**/netcode/wire/*.go', '**/netcode/motion/*.go', '!$test']
-          allow:
-            - github.com/battlesync/battlesync/agentmap$
-            - github.com/battlesync/battlesync/internal/plaintext$
-            - github.com/battlesync/battlesync/netcode/internal/bitio$
+          files: ['**/battle/**', '!$test']
           deny:
-            - pkg: github.com/battlesync/battlesync
-              desc: not in the import graph of docs/architecture.md
-        stance:
-          list-mode: lax
-          files: ['**/netcode/stance/*.go', '!$test']
-          allow:
-            - github.com/battlesync/battlesync/agentmap$
-            - github.com/battlesync/battlesync/netcode/internal/bitio$
-            - github.com/battlesync/battlesync/netcode/motion$
-            - github.com/battlesync/battlesync/netcode/wire$
-          deny:
-            - pkg: github.com/battlesync/battlesync
-              desc: not in the import graph of docs/architecture.md
-        netsim:
-          list-mode: lax
-          files: ['**/netcode/netsim/*.go', '!$test']
-          allow:
-            - github.com/battlesync/battlesync/netcode$
-          deny:
-            - pkg: github.com/battlesync/battlesync
-              desc: not in the import graph of docs/architecture.md
-        battle:
-          list-mode: lax
-          files: ['**/battle/*.go', '!$test']
-          allow:
-            - github.com/battlesync/battlesync/agentmap$
-            - github.com/battlesync/battlesync/internal/span$
-            - github.com/battlesync/battlesync/netcode/motion$
-            - github.com/battlesync/battlesync/netcode/stance$
-            - github.com/battlesync/battlesync/netcode/wire$
-          deny:
-            - pkg: github.com/battlesync/battlesync
-              desc: not in the import graph of docs/architecture.md
-        server:
-          list-mode: lax
-          files: ['**/server/**', '!$test']
-          allow:
-            - github.com/battlesync/battlesync/agentmap$
-            - github.com/battlesync/battlesync/battle$
-            - github.com/battlesync/battlesync/internal/adapters$
-            - github.com/battlesync/battlesync/internal/datadir$
-            - github.com/battlesync/battlesync/internal/plaintext$
-            - github.com/battlesync/battlesync/internal/replay$
-            - github.com/battlesync/battlesync/internal/span$
-            - github.com/battlesync/battlesync/internal/store$
-            - github.com/battlesync/battlesync/internal/textfile$
-            - github.com/battlesync/battlesync/netcode$
-            - github.com/battlesync/battlesync/internal/discovery$
-            - github.com/battlesync/battlesync/netcode/motion$
-            - github.com/battlesync/battlesync/netcode/stance$
-            - github.com/battlesync/battlesync/netcode/wire$
-            - github.com/battlesync/battlesync/server/
-          deny:
-            - pkg: github.com/battlesync/battlesync
-              desc: not in the import graph of docs/architecture.md
+            - {pkg: github.com/battlesync/battlesync/netcode$, desc: not for rules}
+            - {pkg: github.com/battlesync/battlesync/client, desc: not for rules}
+            - {pkg: github.com/battlesync/battlesync/server, desc: not for rules}
+            - {pkg: github.com/battlesync/battlesync/bench, desc: not for rules}
+            - {pkg: github.com/battlesync/battlesync/internal/replay, desc: not for rules}
+            - {pkg: github.com/battlesync/battlesync/internal/store, desc: not for rules}
         client:
           list-mode: lax
           files: ['**/client/**', '!$test']
-          allow:
-            - github.com/battlesync/battlesync/agentmap$
-            - github.com/battlesync/battlesync/client$
-            - github.com/battlesync/battlesync/internal/atomicfile$
-            - github.com/battlesync/battlesync/internal/tamper$
-            - github.com/battlesync/battlesync/internal/textfile$
-            - github.com/battlesync/battlesync/netcode$
-            - github.com/battlesync/battlesync/internal/discovery$
-            - github.com/battlesync/battlesync/netcode/motion$
-            - github.com/battlesync/battlesync/netcode/stance$
-            - github.com/battlesync/battlesync/netcode/wire$
           deny:
-            - pkg: github.com/battlesync/battlesync
-              desc: not in the import graph of docs/architecture.md
+            - {pkg: github.com/battlesync/battlesync/battle, desc: not for a mod}
+            - {pkg: github.com/battlesync/battlesync/server, desc: not for a mod}
+            - {pkg: github.com/battlesync/battlesync/bench, desc: not for a mod}
+            - {pkg: github.com/battlesync/battlesync/internal/standin, desc: not for a mod}
+        server:
+          list-mode: lax
+          files: ['**/server/**', '!$test']
+          deny:
+            - {pkg: github.com/battlesync/battlesync/client, desc: a layer above}
+            - {pkg: github.com/battlesync/battlesync/bench, desc: a layer above}
+            - {pkg: github.com/battlesync/battlesync/internal/standin, desc: a layer above}
+        shared:
+          list-mode: lax
+          files: ['${base-path}/internal/**', '!$test']
+          deny:
+            - {pkg: github.com/battlesync/battlesync/server, desc: a layer above}
+            - {pkg: github.com/battlesync/battlesync/bench, desc: a layer above}
+        single-process:
+          list-mode: lax
+          files: ['**/server/internal/**', '!**/server/internal/cluster/**', '!$test']
+          deny:
+            - {pkg: github.com/battlesync/battlesync/server/internal/cluster, desc: only for a cluster}
+            - {pkg: github.com/nats-io, desc: only for a cluster}
+        serve:
+          list-mode: lax
+          files: ['**/cmd/**', '!**/cmd/battlesync/bench*.go', '!$test']
+          deny:
+            - {pkg: github.com/battlesync/battlesync/bench, desc: only for the bench command}
   exclusions:
     rules:
       - linters: [forbidigo]
-        path-except: ^(agentmap|battle|netcode/motion|netcode/stance|server/internal)/
-      - linters: [forbidigo]
-        path: ^server/internal/(cluster|dashboard)/
+        path-except: ^(agentmap|battle|netcode/(motion|stance)|server/internal/(battledata|board|campaign|modmsg|world))/
+      # Within the project, a name has a comment only where that says more than the name.
+      - linters: [revive]
+        path: (^|/)internal/
+        text: ^exported:.* should have comment
 
 formatters:
   enable: [gofmt, goimports]

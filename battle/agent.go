@@ -96,7 +96,8 @@ func (b *Battle) remove(agents []*agent, fate wire.Fate, why wire.Reason) {
 		if a.owner != nil {
 			a.owner.lose(a)
 		}
-		if countCasualty(a.troop, fate); a.kind == wire.Foot {
+		countCasualty(a.troop, fate)
+		if a.kind == wire.Foot {
 			a.party.men--
 			b.sides[a.party.info.Side].lastLoss = why
 		}

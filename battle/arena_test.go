@@ -136,11 +136,11 @@ func (p *player) flush(tick motion.Tick) {
 // sees returns where the player would show an agent now.
 func (p *player) sees(agent agentmap.Index) motion.Vec3 {
 	p.arena.End()
-	p.RankFeed()
-	p.feed.Movement.Allow(10_000)
+	p.RankStreams()
+	p.streams.Movement.Allow(10_000)
 	room := make([]byte, 1000)
-	_, updates, _ := new(motion.FrameReader).Read(room[:p.feed.Movement.Fill(0, room)])
-	p.feed.Movement.Settle(0, true)
+	_, updates, _ := new(motion.FrameReader).Read(room[:p.streams.Movement.Fill(0, room)])
+	p.streams.Movement.Settle(0, true)
 	for _, u := range updates {
 		if p.tracks[u.Agent] == nil {
 			p.tracks[u.Agent] = &motion.Track{}
@@ -166,8 +166,8 @@ func (p *player) pose(agent agentmap.Index, posed wire.Stance) bool {
 
 // seesPosed returns the stance in which the player has been told that an agent began.
 func (p *player) seesPosed(agent agentmap.Index) wire.Stance {
-	room, sender := make([]byte, 1100), p.feed.Stances
-	for p.RankFeed(); sender.Wanted() > 0; sender.Settle(0, true) {
+	room, sender := make([]byte, 1100), p.streams.Stances
+	for p.RankStreams(); sender.Wanted() > 0; sender.Settle(0, true) {
 		sender.Allow(len(room) / 2)
 		_, changes, err := p.stanceFrames.Read(room[:sender.Fill(0, room)])
 		testkit.Must(p.arena, err)

@@ -1,7 +1,7 @@
 // Package battle holds the rules of one scene, a battle or a place: phases, rosters, ownership, moves, combat and the result.
 //
 // It has no socket, goroutine, lock or clock. On each tick the driver calls Begin, feeds
-// in what members sent, calls End, and for each Member takes its messages, calls RankFeed and sends its Feed.
+// in what members sent, calls End, and for each Member takes its messages, calls RankStreams and sends its Streams.
 package battle
 
 import (
@@ -14,8 +14,8 @@ import (
 	"github.com/battlesync/battlesync/netcode/wire"
 )
 
-// ErrUnexpected means a message that a member may not send, or not yet.
-var ErrUnexpected = errors.New("unexpected message")
+// errUnexpected means a message that a member may not send, or not yet.
+var errUnexpected = errors.New("unexpected message")
 
 // Battle is one battle.
 type Battle struct {
@@ -98,7 +98,8 @@ func New(setup Setup, now motion.Tick) *Battle {
 	if b.venue != Battlefield {
 		b.stage.Phase, b.rules.FriendlyFire = wire.Fighting, true
 	}
-	if b.download = motion.Download; setup.BudgetKbps == 0 {
+	b.download = motion.Download
+	if setup.BudgetKbps == 0 {
 		b.download, b.relayedPerS = motion.FullRate, relayedPerKbit*unbudgetedKbps
 	}
 	b.fates.keepTicks = b.ticks(setup.Grace + 2*historySpan)
@@ -138,7 +139,7 @@ func (b *Battle) HandleWith(m *Member, message wire.Message, staleness Staleness
 		return nil
 	}
 	if _, isFocus := message.(*wire.Focus); !m.Viewing() || m.info.Spectator && !isFocus {
-		return ErrUnexpected
+		return errUnexpected
 	}
 	switch message := message.(type) {
 	case *wire.Field:
@@ -165,11 +166,11 @@ func (b *Battle) HandleWith(m *Member, message wire.Message, staleness Staleness
 		b.act(m, message)
 	case *wire.Hit:
 		if message.Damage < 0 || message.Claim == 0 || message.Kind > wire.Heal {
-			return ErrUnexpected
+			return errUnexpected
 		}
 		b.hit(m, message)
 	default:
-		return ErrUnexpected
+		return errUnexpected
 	}
 	return nil
 }

@@ -36,7 +36,8 @@ func (b *Battle) drop(m *Member, request *wire.Drop) {
 	case request.Slot > 0:
 		var owned fault
 		from, owned = m.ownedAgent(request.Agent)
-		if f = cmp.Or(f, owned); from != nil && (int(request.Slot) > len(from.declared.Weapons) || from.declared.Weapons[request.Slot-1] == wire.Weapon{}) {
+		f = cmp.Or(f, owned)
+		if from != nil && (int(request.Slot) > len(from.declared.Weapons) || from.declared.Weapons[request.Slot-1] == wire.Weapon{}) {
 			f.reason = wire.ReasonNoWeapon
 		}
 	case request.Weapon != wire.Weapon{} && m != b.host():
@@ -82,7 +83,8 @@ func (a *agent) rearm(slot uint8, weapon wire.Weapon) wire.Weapon {
 		a.declared.Weapons = append(a.declared.Weapons, wire.Weapon{})
 	}
 	old := a.declared.Weapons[slot]
-	if a.declared.Weapons[slot] = weapon; old.ShieldHealth > 0 { // claims of blows on it may be on their way
+	a.declared.Weapons[slot] = weapon
+	if old.ShieldHealth > 0 { // claims of blows on it may be on their way
 		a.brokenShields |= 1 << (slot + 1)
 	}
 	return old

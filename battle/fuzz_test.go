@@ -110,7 +110,8 @@ func (b *brawl) step(kind int, fill *testkit.Filler) {
 		sample := motion.Sample{Tick: b.now.Add(2 - int(age)), State: *testkit.New(fill, new(motion.State))}
 		if a := p.agentAt(agent); kind == stepNearSample && a != nil {
 			sample.Position[0] <<= fill.Byte() % 32
-			if sample.Epoch = a.epoch; a.mounted {
+			sample.Epoch = a.epoch
+			if a.mounted {
 				sample.Ride(motion.Point{})
 			}
 		}
@@ -132,7 +133,8 @@ func (b *brawl) step(kind int, fill *testkit.Filler) {
 	case stepWave:
 		wave, rider := testkit.New(fill, new(wire.Field)), man(1, 1)
 		rider.Mount, rider.VisualsBytes = uint32(fill.Byte()), 1
-		if wave.Wave, wave.Agents = p.nextWave, []wire.Agent{{Kind: wire.Horse, Health: 50}, rider}; fill.Byte()%2 == 0 {
+		wave.Wave, wave.Agents = p.nextWave, []wire.Agent{{Kind: wire.Horse, Health: 50}, rider}
+		if fill.Byte()%2 == 0 {
 			wave.Party = 0
 		}
 		b.send(p, wave)
@@ -212,14 +214,15 @@ func (p *player) takeAll() (messages []wire.Message, updates []motion.Update) {
 		_, err := codec.Encode(message)
 		testkit.Must(p.arena, err)
 	}
-	if p.RankFeed(); p.feed.Movement.Wanted() > 0 {
+	p.RankStreams()
+	if p.streams.Movement.Wanted() > 0 {
 		room := make([]byte, 1100)
-		p.feed.Movement.Allow(len(room))
-		if size := p.feed.Movement.Fill(0, room); size > 0 {
+		p.streams.Movement.Allow(len(room))
+		if size := p.streams.Movement.Fill(0, room); size > 0 {
 			var err error
 			_, updates, err = new(motion.FrameReader).Read(room[:size])
 			testkit.Must(p.arena, err)
-			p.feed.Movement.Settle(0, true)
+			p.streams.Movement.Settle(0, true)
 		}
 	}
 	return messages, updates
@@ -242,7 +245,8 @@ func (b *brawl) checkBooks() {
 		b.must(!a.mounted || a.horse.alive && a.horse.rider == a && a.horse.party == a.party, "a rider has a living horse of his party")
 		b.must(a.rider == nil || a.rider.alive && a.rider.mounted && a.rider.horse == a, "a horse's rider is on it")
 		b.must(b.rules.Mode == Observe || b.checkBounds(a.position()).reason == "", "agents are within bounds")
-		if owned[a.owner]++; a.kind == wire.Foot {
+		owned[a.owner]++
+		if a.kind == wire.Foot {
 			men[a.party]++
 		}
 	}
@@ -322,11 +326,13 @@ func (w *witness) hear(message wire.Message) {
 			victim.Health = m.Health
 		}
 	case *wire.Mount:
-		if w.known(m.Rider).Mount, w.known(m.Horse).Party = 0, m.Party; m.On {
+		w.known(m.Rider).Mount, w.known(m.Horse).Party = 0, m.Party
+		if m.On {
 			w.known(m.Rider).Mount = uint32(m.Horse) + 1
 		}
 	case *wire.Object:
-		if w.objects[m.ID] = *m; m.Removed {
+		w.objects[m.ID] = *m
+		if m.Removed {
 			delete(w.objects, m.ID)
 		}
 	}

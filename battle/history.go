@@ -171,7 +171,8 @@ func distanceToLine(from, start, end motion.Vec3) float64 {
 // since calls visit with the entries from the latest back to the last one at or before a tick.
 func (h *history) since(tick motion.Tick, visit func(*pastPosition)) {
 	for entry := range h.backward() {
-		if visit(entry); tick.Since(entry.tick) >= 0 {
+		visit(entry)
+		if tick.Since(entry.tick) >= 0 {
 			return
 		}
 	}

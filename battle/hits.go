@@ -56,15 +56,15 @@ func (b *Battle) identify(w *blow) fault {
 	m := w.member
 	var f fault
 	if w.Kind != wire.Missile && w.Kind != wire.Area {
-		if w.attacker, f = m.ownedAgent(w.Attacker); w.attacker != nil && b.checkAlive(w.attacker, w.at).reason == wire.ReasonLate {
+		w.attacker, f = m.ownedAgent(w.Attacker)
+		if w.attacker != nil && b.checkAlive(w.attacker, w.at).reason == wire.ReasonLate {
 			f.reason = wire.ReasonLate
 		}
-	} else if w.shot = m.findShot(w.Shot); w.shot == nil {
-		f.reason = wire.ReasonNoShot
-	} else if w.attacker = w.shot.shooter; w.attacker == nil {
-		f.reason = wire.ReasonLate
+	} else {
+		f = w.findShooter()
 	}
-	if f = cmp.Or(f, b.findTarget(w)); f.reason != "" {
+	f = cmp.Or(f, b.findTarget(w))
+	if f.reason != "" {
 		return f
 	}
 	perS := hitsPerS + hitsPerAgentS*float64(len(m.agents))
@@ -81,9 +81,22 @@ func (b *Battle) identify(w *blow) fault {
 	return fault{}
 }
 
+func (w *blow) findShooter() fault {
+	w.shot = w.member.findShot(w.Shot)
+	if w.shot == nil {
+		return fault{reason: wire.ReasonNoShot}
+	}
+	w.attacker = w.shot.shooter
+	if w.attacker == nil {
+		return fault{reason: wire.ReasonLate}
+	}
+	return fault{}
+}
+
 func (b *Battle) findTarget(w *blow) fault {
 	if w.Object != 0 {
-		switch w.object = b.objects[w.Object]; {
+		w.object = b.objects[w.Object]
+		switch {
 		case w.Kind >= wire.Charge || w.Shield != 0:
 			return fault{reason: wire.ReasonMalformed}
 		case w.object == nil || w.object.MaxHealth == 0:
@@ -93,7 +106,8 @@ func (b *Battle) findTarget(w *blow) fault {
 		}
 		return fault{}
 	}
-	switch w.agent = w.member.agentAt(w.Victim); {
+	w.agent = w.member.agentAt(w.Victim)
+	switch {
 	case !w.member.everExisted(w.Victim):
 		return fault{reason: wire.ReasonNoSuchAgent}
 	case w.agent == nil || !w.agent.alive:
@@ -177,7 +191,8 @@ func (b *Battle) apply(w *blow) {
 		return
 	}
 	if scorer := w.attacker.party; scorer.info.Side != victim.party.info.Side {
-		if scorer.damage += int64(before - *health); *health == 0 && victim.kind == wire.Foot {
+		scorer.damage += int64(before - *health)
+		if *health == 0 && victim.kind == wire.Foot {
 			scorer.kills++
 		}
 	}

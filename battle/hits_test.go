@@ -59,7 +59,8 @@ func TestCadence(t *testing.T) {
 	a := newArena(t)
 	landed := func(tries int) (count int) {
 		for range tries {
-			if a.red.swing(sword); a.red.hit(sword, foe, 1) == "" {
+			a.red.swing(sword)
+			if a.red.hit(sword, foe, 1) == "" {
 				count++
 			}
 		}
@@ -195,7 +196,8 @@ func TestFloodWithinTheRulesIsShedFromItsSenderAlone(t *testing.T) {
 		a.red.say(&wire.Action{Kind: wire.Block, Tick: uint32(a.now.Add(-int(tick % 2)))})
 		messages := a.blue.TakeMessages()
 		for _, action := range only[*wire.Action](messages) {
-			if relayed++; action.Kind == wire.Block {
+			relayed++
+			if action.Kind == wire.Block {
 				honest++
 			}
 		}

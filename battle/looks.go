@@ -18,8 +18,10 @@ type look struct {
 func (b *Battle) dress(a *agent, data []byte) {
 	hash := crc32.ChecksumIEEE(data)
 	known := b.looks[hash]
-	if a.visuals = known; known == nil || !bytes.Equal(known.data, data) {
-		if a.visuals = (&look{data: data, hash: hash}); known == nil {
+	a.visuals = known
+	if known == nil || !bytes.Equal(known.data, data) {
+		a.visuals = (&look{data: data, hash: hash})
+		if known == nil {
 			b.looks[hash] = a.visuals
 		}
 	}
@@ -28,10 +30,12 @@ func (b *Battle) dress(a *agent, data []byte) {
 
 func (b *Battle) undress(a *agent) {
 	if worn := a.visuals; worn != nil {
-		if worn.wearers--; worn.wearers == 0 && b.looks[worn.hash] == worn {
+		worn.wearers--
+		if worn.wearers == 0 && b.looks[worn.hash] == worn {
 			delete(b.looks, worn.hash)
 		}
-		if a.visuals = nil; worn.wearers == 0 {
+		a.visuals = nil
+		if worn.wearers == 0 {
 			worn.data = nil // viewers' numberings may still point to it
 		}
 	}

@@ -44,7 +44,7 @@ type Member struct {
 	hasFoci bool
 
 	// These belong to its present link.
-	feed         *stance.Feed
+	streams      *stance.Streams
 	stanceFrames *stance.Reader
 	outbox
 }

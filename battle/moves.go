@@ -111,7 +111,8 @@ func (b *Battle) move(a *agent, sample motion.Sample) {
 	if f.reason != "" {
 		refusal := f.of(wire.OfMove, a.owner.indexOf(a), at)
 		refusal.Observed = !corrects
-		if b.report(a.owner, refusal).To = sample.Position; !corrects {
+		b.report(a.owner, refusal).To = sample.Position
+		if !corrects {
 			a.owner.send(&refusal)
 		}
 	}

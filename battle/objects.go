@@ -41,7 +41,7 @@ func (b *Battle) describeObject(id wire.ObjectID) *wire.Object {
 func (b *Battle) putObject(m *Member, update *wire.Object) error {
 	o, p := b.objects[update.ID], m.partyFor(update.Party)
 	if update.ID == 0 || p == nil {
-		return ErrUnexpected
+		return errUnexpected
 	}
 	var f fault
 	switch {
@@ -52,7 +52,7 @@ func (b *Battle) putObject(m *Member, update *wire.Object) error {
 	case o != nil && b.ownerOf(o) != m:
 		f.reason = wire.ReasonNotOwner
 	case o == nil && update.MaxHealth < 0:
-		return ErrUnexpected
+		return errUnexpected
 	case o == nil:
 		f = cmp.Or(
 			exceeds(wire.ReasonTooManyObjects, float64(len(b.objects)+1), wire.MaxObjects),
@@ -61,7 +61,8 @@ func (b *Battle) putObject(m *Member, update *wire.Object) error {
 	}
 	// A full state counts as several updates.
 	cost := 1 + float64(len(update.State))/256
-	if f = cmp.Or(f, b.checkBounds(update.Position)); f.reason == "" && !m.objectUpdates.take(cost, b.now, b.perTick(objectUpdatesPerS), wire.MaxObjects) {
+	f = cmp.Or(f, b.checkBounds(update.Position))
+	if f.reason == "" && !m.objectUpdates.take(cost, b.now, b.perTick(objectUpdatesPerS), wire.MaxObjects) {
 		f = fault{reason: wire.ReasonTooOften, limit: objectUpdatesPerS}
 	}
 	if f.reason != "" {
@@ -74,7 +75,8 @@ func (b *Battle) putObject(m *Member, update *wire.Object) error {
 		o = &object{Object: *update}
 		o.Health, o.Party, b.objects[o.ID] = o.MaxHealth, p.info.ID, o
 	}
-	if o.Position, o.State = update.Position, update.State; update.Party != 0 {
+	o.Position, o.State = update.Position, update.State
+	if update.Party != 0 {
 		o.Party = update.Party
 	}
 	b.noteOwner(o)

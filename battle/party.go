@@ -105,7 +105,8 @@ func (b *Battle) retreat(m *Member, request *wire.Retreat) {
 		if request.Surrender {
 			why, presence = wire.ReasonSurrender, wire.Surrendered
 		}
-		if b.pullOut(p, why); p.player == m {
+		b.pullOut(p, why)
+		if p.player == m {
 			m.info.Presence = presence
 			b.broadcast(m.card())
 		}

@@ -14,7 +14,8 @@ func (b *Battle) setStage(phase wire.Phase) {
 		Phase: phase, Host: idOf(b.host()), Alone: b.Alone(),
 		AttackersLeader: idOf(b.leader(wire.Attackers)), DefendersLeader: idOf(b.leader(wire.Defenders)),
 	}
-	if b.stage = stage; stage != before {
+	b.stage = stage
+	if stage != before {
 		b.broadcast(&stage)
 	}
 }

@@ -170,7 +170,7 @@ func TestWaveIsAppliedOnceAcrossABreak(t *testing.T) {
 	a.drop(a.red)
 	a.red.resume()
 	expect(a, "the answer again", take[*wire.Fielded](a.red)[0].First, agentmap.Index(5))
-	expect(a, "the wave again", a.Handle(a.red.Member, wave), ErrUnexpected)
+	expect(a, "the wave again", a.Handle(a.red.Member, wave), errUnexpected)
 	expect(a, "agents", len(a.living), 6)
 }
 

@@ -60,7 +60,8 @@ func (b *Battle) Depict(p *Picture) {
 	for _, party := range b.parties {
 		p.Parties = append(p.Parties, PartyPicture{party.info, party.men, party.kills})
 	}
-	if p.Agents = p.Agents[:0]; cap(p.Agents) < len(b.living) {
+	p.Agents = p.Agents[:0]
+	if cap(p.Agents) < len(b.living) {
 		p.Agents = make([]Figure, 0, len(b.living))
 	}
 	for _, a := range b.living {

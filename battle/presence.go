@@ -14,7 +14,8 @@ func (b *Battle) Seat(info wire.Member) *Member {
 	b.Unlink(m)
 	b.endSolitude()
 	predecessor := b.memberWith(info.ID)
-	if b.members = append(b.members, m); predecessor == nil {
+	b.members = append(b.members, m)
+	if predecessor == nil {
 		b.broadcast(m.card())
 	}
 	b.setStage(b.stage.Phase)
@@ -32,7 +33,8 @@ func (b *Battle) memberWith(id wire.ClientID) *Member {
 // Link says that a member has a new connection. One that has entered must then resume.
 func (b *Battle) Link(m *Member) {
 	b.Unlink(m)
-	if m.relinked = true; !m.entered {
+	m.relinked = true
+	if !m.entered {
 		b.comeBack(m)
 		b.setStage(b.stage.Phase)
 		m.linked = true
@@ -83,7 +85,7 @@ func (b *Battle) Unseat(m *Member, how wire.Presence) {
 		b.broadcast(successor.card())
 	}
 	b.reassign()
-	m.feed, m.stanceFrames, m.answers, m.agents = nil, nil, nil, nil // its party remembers it for the result
+	m.streams, m.stanceFrames, m.answers, m.agents = nil, nil, nil, nil // its party remembers it for the result
 }
 
 // resume gives a member the present state, and its survivors.

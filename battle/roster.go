@@ -21,7 +21,7 @@ type answer struct {
 // enter takes a member's first roster.
 func (b *Battle) enter(m *Member, wave *wire.Field) error {
 	if !m.linked || wave.Wave != 0 || wave.Party != 0 || wave.Lord != "" {
-		return ErrUnexpected
+		return errUnexpected
 	}
 	reason, first := wire.ReasonTooManyParties, b.ids.Issued()
 	if m.info.Spectator && len(wave.Agents) > 0 {
@@ -55,7 +55,7 @@ func (b *Battle) enter(m *Member, wave *wire.Field) error {
 
 func (b *Battle) reinforce(m *Member, wave *wire.Field) error {
 	if wave.Wave < m.nextWave {
-		return ErrUnexpected // it has been applied
+		return errUnexpected // it has been applied
 	}
 	m.nextWave = wave.Wave + 1
 	p, count, isNew := m.partyFor(wave.Party), len(wave.Agents), wave.Lord != ""
@@ -75,7 +75,8 @@ func (b *Battle) reinforce(m *Member, wave *wire.Field) error {
 	}
 	if reason == "" {
 		first, issued := b.ids.Wave(count)
-		if reason = wire.ReasonTooManyAgents; issued {
+		reason = wire.ReasonTooManyAgents
+		if issued {
 			if isNew {
 				p = b.newParty(nil, wave.Lord, wave.Side)
 				p.info.Reserves = wave.Reserves
@@ -124,7 +125,8 @@ func (b *Battle) field(m *Member, p *party, wave *wire.Field, first agentmap.ID,
 		declared := &wave.Agents[position]
 		f := cmp.Or(b.checkDeclared(declared), b.checkRoom(p, declared.Troop))
 		if f.reason == "" {
-			if f = b.checkTerms(p, declared, census); b.rules.Mode == Observe {
+			f = b.checkTerms(p, declared, census)
+			if b.rules.Mode == Observe {
 				b.passes(m, f.of(wire.OfRoster, reply.First+agentmap.Index(position), at))
 				f = fault{}
 			}
@@ -195,12 +197,14 @@ func (b *Battle) spawn(a *agent, at motion.Tick) {
 	b.agents[a.id] = a
 	b.living = append(b.living, a)
 	a.owner.gain(a)
-	if a.troop = p.troopsByID[a.declared.Troop]; a.troop == nil {
+	a.troop = p.troopsByID[a.declared.Troop]
+	if a.troop == nil {
 		a.troop = &wire.TroopCount{Troop: a.declared.Troop}
 		p.troopsByID[a.troop.Troop], p.troops = a.troop, append(p.troops, a.troop)
 		b.troopRows++
 	}
-	if a.troop.Survivors++; a.kind == wire.Foot {
+	a.troop.Survivors++
+	if a.kind == wire.Foot {
 		p.men++
 	}
 }
@@ -211,7 +215,7 @@ func (b *Battle) storeVisuals(m *Member, visuals *wire.Visuals) error {
 		return nil
 	}
 	if a.owner != m && !a.wasOwnedBy(m) || len(visuals.Data) == 0 || len(visuals.Data) != int(a.declared.VisualsBytes) {
-		return ErrUnexpected
+		return errUnexpected
 	}
 	if a.visuals != nil { // sent again after a break
 		return nil

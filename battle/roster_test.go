@@ -36,8 +36,8 @@ func TestOnlyTheOwnerWithdrawsOrDresses(t *testing.T) {
 	a.red.field(dressed)
 	a.blue.say(&wire.Withdraw{Agents: []agentmap.Index{5}})
 	expect(a, "the refusal", take[*wire.Refusal](a.blue)[0].Reason, wire.ReasonNotOwner)
-	expect(a, "another's visuals", a.Handle(a.blue.Member, &wire.Visuals{Agent: 5, Data: []byte("no")}), ErrUnexpected)
-	expect(a, "visuals of another size", a.Handle(a.red.Member, &wire.Visuals{Agent: 5, Data: []byte("long")}), ErrUnexpected)
+	expect(a, "another's visuals", a.Handle(a.blue.Member, &wire.Visuals{Agent: 5, Data: []byte("no")}), errUnexpected)
+	expect(a, "visuals of another size", a.Handle(a.red.Member, &wire.Visuals{Agent: 5, Data: []byte("long")}), errUnexpected)
 	a.red.say(&wire.Visuals{Agent: 5, Data: []byte("ok")})
 	visuals, burst := a.blue.TakeVisuals()
 	expect(a, "what blue gets", string(visuals.Data), "ok")
@@ -220,7 +220,8 @@ func TestEveryViewerConverges(outer *testing.T) {
 				victim, tag := pickAgent(t, p, false)
 				p.swing(attacker)
 				p.say(&wire.Hit{Claim: 1, Attacker: attacker, Victim: victim, Damage: 40, Tick: uint32(a.now)})
-				if healths[tag] -= 40; healths[tag] <= 0 {
+				healths[tag] -= 40
+				if healths[tag] <= 0 {
 					delete(healths, tag)
 				}
 			},
@@ -251,7 +252,8 @@ func TestEveryViewerConverges(outer *testing.T) {
 				}
 			},
 		})
-		if a.wait(11 * rate); len(a.agents) != len(healths) {
+		a.wait(11 * rate)
+		if len(a.agents) != len(healths) {
 			t.Fatalf("%d agents are remembered, and %d alive", len(a.agents), len(healths))
 		}
 	})

@@ -62,7 +62,7 @@ func (b *Battle) lookUpStaleness(a *agent, s sight) Staleness {
 		return b.UsualStaleness()
 	}
 	heldFor := func(held *agent) Staleness {
-		sentAt, known := m.feed.Movement.HeldSince(held.slot, seenAt.Add(-drawnTicks), s.at.Add(-drawnTicks))
+		sentAt, known := m.streams.Movement.HeldSince(held.slot, seenAt.Add(-drawnTicks), s.at.Add(-drawnTicks))
 		if !known {
 			return longest
 		}

@@ -57,7 +57,7 @@ func (b *Battle) changeStance(a *agent, change *stance.Change) fault {
 	change.Began = b.bounded(change.Began)
 	b.stances.Set(a.stanceSlot, change.Part, &change.Value, a.position(), &a.owner.animationQuota)
 	for _, viewer := range b.members {
-		viewer.feed.Stances.Changed(a.stanceSlot, change.Part.Only())
+		viewer.streams.Stances.Changed(a.stanceSlot, change.Part.Only())
 	}
 	return fault{}
 }

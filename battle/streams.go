@@ -6,35 +6,35 @@ import (
 	"github.com/battlesync/battlesync/netcode/wire"
 )
 
-// Feed returns the streams of others' movement and stances to this member. Each link has a new one.
-func (m *Member) Feed() *stance.Feed { return m.feed }
+// Streams returns the streams of others' movement and stances to this member. Each link has a new one.
+func (m *Member) Streams() *stance.Streams { return m.streams }
 
 // openStreams starts both directions afresh, for a new link.
 func (m *Member) openStreams() {
 	b := m.battle
-	m.feed = &stance.Feed{Movement: motion.NewSender(&b.table, b.tickRateHz, b.download), Stances: stance.NewSender(&b.stances)}
+	m.streams = &stance.Streams{Movement: motion.NewSender(&b.table, b.tickRateHz, b.download), Stances: stance.NewSender(&b.stances)}
 	m.stanceFrames, m.hasFoci = &stance.Reader{}, false
 }
 
 // startStreaming has a viewer sent an agent's movement and stance, from the whole of each.
 func (m *Member) startStreaming(a *agent) {
-	m.feed.Movement.Add(a.slot, m.indexOf(a))
+	m.streams.Movement.Add(a.slot, m.indexOf(a))
 	m.streamStance(a)
 }
 
 func (m *Member) streamStance(a *agent) {
 	if m.Follows(wire.TopicActions) {
-		m.feed.Stances.Add(a.stanceSlot, m.indexOf(a), stance.All)
+		m.streams.Stances.Add(a.stanceSlot, m.indexOf(a), stance.All)
 	}
 }
 
 func (m *Member) stopStreaming(a *agent) {
-	m.feed.Movement.Drop(a.slot)
-	m.feed.Stances.Drop(a.stanceSlot)
+	m.streams.Movement.Drop(a.slot)
+	m.streams.Stances.Drop(a.stanceSlot)
 }
 
-// RankFeed follows End. Call it just before the member's Feed is sent, while what it reads is still in the cache.
-func (m *Member) RankFeed() {
+// RankStreams follows End. Call it just before the member's Streams is sent, while what it reads is still in the cache.
+func (m *Member) RankStreams() {
 	if !m.Viewing() {
 		return
 	}
@@ -46,11 +46,11 @@ func (m *Member) RankFeed() {
 		foci, focus = m.focusPoint[:], &m.focusPoint[0]
 	}
 	farWaitTicks := 0
-	if m.feed.Movement.Starved() {
+	if m.streams.Movement.Starved() {
 		farWaitTicks = b.ticks(farStanceWait)
 	}
-	m.feed.Stances.Aim(b.now, focus, farWaitTicks)
+	m.streams.Stances.Aim(b.now, focus, farWaitTicks)
 	if m.Follows(wire.TopicMovement) {
-		m.feed.Movement.Rank(b.now, foci, b.lagTicksFor(m))
+		m.streams.Movement.Rank(b.now, foci, b.lagTicksFor(m))
 	}
 }

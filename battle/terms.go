@@ -42,7 +42,8 @@ func (b *Battle) checkTerms(p *party, a *wire.Agent, census map[string]int) (f f
 	}
 	troop := strings.ToLower(a.Troop)
 	if limit, limited := b.terms.UnitLimits[troop]; limited && f.reason == "" {
-		if f = exceeds(wire.ReasonUnitLimit, float64(census[troop]+1), float64(limit)); f.reason == "" || b.rules.Mode == Observe {
+		f = exceeds(wire.ReasonUnitLimit, float64(census[troop]+1), float64(limit))
+		if f.reason == "" || b.rules.Mode == Observe {
 			census[troop]++
 		}
 	}

@@ -15,13 +15,14 @@ func (m *Member) Subscribe(topics wire.Topics, off bool) {
 		m.ignored |= topics
 		if topics&wire.TopicActions != 0 {
 			for _, a := range m.battle.living {
-				m.feed.Stances.Drop(a.stanceSlot)
+				m.streams.Stances.Drop(a.stanceSlot)
 			}
 		}
 		return
 	}
 	started := m.ignored & topics &^ wire.TopicData
-	if m.ignored &^= topics; started == 0 || !m.Viewing() {
+	m.ignored &^= topics
+	if started == 0 || !m.Viewing() {
 		return
 	}
 	for _, a := range m.battle.living {
@@ -35,8 +36,8 @@ func (m *Member) Subscribe(topics wire.Topics, off bool) {
 		if started&wire.TopicMovement == 0 {
 			continue
 		}
-		m.feed.Movement.Drop(a.slot)
-		m.feed.Movement.Add(a.slot, m.indexOf(a))
+		m.streams.Movement.Drop(a.slot)
+		m.streams.Movement.Add(a.slot, m.indexOf(a))
 		if a.visuals != nil {
 			m.queueVisuals(a)
 		}

@@ -48,7 +48,8 @@ func (b *Battle) handleMovement(m *Member, frame []byte) (acknowledge bool, err 
 		index := updates[i].Agent
 		if a != nil {
 			newest, ok := updates[i].Apply(&a.received)
-			if acknowledge = acknowledge && ok; newest != nil && b.result == nil {
+			acknowledge = acknowledge && ok
+			if newest != nil && b.result == nil {
 				moves = append(moves, proposedMove{a, newest})
 			}
 		} else if !m.everExisted(index) {
@@ -73,7 +74,8 @@ func (u *upload) findMovers(m *Member, updates []motion.Update) []*agent {
 		for next < len(m.agents) && m.agents[next].index < updates[i].Agent {
 			next++
 		}
-		if u.movers = append(u.movers, nil); next < len(m.agents) && m.agents[next].index == updates[i].Agent {
+		u.movers = append(u.movers, nil)
+		if next < len(m.agents) && m.agents[next].index == updates[i].Agent {
 			u.movers[i] = m.agents[next].agent
 		}
 	}

@@ -47,14 +47,15 @@ func TestOneViewersLinkNarrowsTo150(t *testing.T) {
 	skipIfShort(t)
 	o := reference()
 	onVirtualTime(t, server.Config{}, o, func(t *testing.T, o Options) {
-		o.Duration = DefaultDuration
+		o.Duration = referenceDuration
 		f := newFight(&o, newStartLine(&o), 0, nil)
 		narrow, second := f.bots[3], 0
 		o.Progress = func(line string) {
 			if !strings.HasPrefix(line, "fighting") {
 				return
 			}
-			if second++; second == 3 {
+			second++
+			if second == 3 {
 				down := o.link()
 				down.RateKbps = 150
 				narrow.socket.SetLinks(o.link(), down)

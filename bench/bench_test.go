@@ -15,6 +15,7 @@ import (
 
 	"github.com/battlesync/battlesync/battle"
 	"github.com/battlesync/battlesync/client"
+	"github.com/battlesync/battlesync/internal/standin"
 	"github.com/battlesync/battlesync/internal/testkit"
 	"github.com/battlesync/battlesync/netcode"
 	"github.com/battlesync/battlesync/netcode/netsim"
@@ -261,15 +262,16 @@ func TestBotsAreAsLivelyAsStated(t *testing.T) {
 	}{
 		"the front rank": {soldier{body: body{frontRank: true}}, 0, 2, 0.7},
 		"the rear":       {soldier{}, 0, 1, 0.7},
-		"a horse":        {soldier{Recruit: client.Recruit{Kind: client.Horse}, body: body{standin.Drive: drive{6}}}, 6, 14, 2},
+		"a horse":        {soldier{Recruit: client.Recruit{Kind: client.Horse}, body: body{Gait: standin.Gait{Drive: standin.Drive{6}}}}, 6, 14, 2},
 	} {
 		s, decisions, slowest, fastest := c.soldier, 0, 100.0, 0.0
 		for range frames {
-			from, target := s.Pose.Position, s.body.target
+			from, target := s.Pose.Position, s.body.Target
 			s.advance(random, stepS, referenceFrontM)
 			from.Z = s.Pose.Position.Z
 			speed := from.Distance(s.Pose.Position) / stepS
-			if slowest, fastest = min(slowest, speed), max(fastest, speed); s.body.target != target {
+			slowest, fastest = min(slowest, speed), max(fastest, speed)
+			if s.body.Target != target {
 				decisions++
 			}
 		}

@@ -37,7 +37,8 @@ type body struct {
 
 func (s *soldier) advance(random *rand.Rand, elapsedS, frontM float64) {
 	b := &s.body
-	if b.decideInS -= elapsedS; b.decideInS <= 0 {
+	b.decideInS -= elapsedS
+	if b.decideInS <= 0 {
 		s.decide(random, frontM)
 	}
 	var mount *client.Pose

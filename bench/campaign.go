@@ -73,7 +73,8 @@ func (c *campaignRun) run(ctx context.Context) (report *CampaignReport, err erro
 		return nil, err
 	}
 	o := &c.options
-	if o.Duration = cmp.Or(o.Duration, DefaultDuration); o.Server != "" {
+	o.Duration = cmp.Or(o.Duration, referenceDuration)
+	if o.Server != "" {
 		return c.play(ctx)
 	}
 	room := *o

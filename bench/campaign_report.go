@@ -70,9 +70,9 @@ func (r *CampaignReport) addOutcome(o *roam.Outcome) {
 	r.Agents, r.PlayersAtEnd, r.Drops, r.Desyncs = o.Agents, r.Players-o.Desyncs, o.LinkBreaks, o.Desyncs
 	r.EventsSent, r.HitsSent, r.Deaths, r.EventsLost, r.ActionsShed = o.EventsSent, o.HitsSent, o.Deaths, o.EventsLost, o.ActionsShed
 	r.HonestCorrections, r.HonestHitsRefused, r.HonestActionsRefused, r.LateHits = o.Corrections, o.HitsRefused, o.ActionsRefused, o.LateHits
-	r.CheatsSentByKind, r.CheatsAcceptedByKind, r.Rejections = map[string]int{}, map[string]int{}, []Rejection{}
+	r.CheatsSentByKind, r.CheatsAcceptedByKind, r.Rejections = map[string]int{}, map[string]int{}, []rejection{}
 	for _, x := range o.Rejections {
-		r.Rejections = append(r.Rejections, Rejection{
+		r.Rejections = append(r.Rejections, rejection{
 			Agent: x.Soldier, TimeS: rounded(x.TimeS, 2), Subject: x.Subject.String(), Reason: string(x.Reason),
 			Value: rounded(x.Value, 2), Limit: rounded(x.Limit, 2),
 		})

@@ -98,7 +98,8 @@ func (c *cheater) dashMPerS(trick int, tool *soldier) float64 {
 }
 
 func (c *cheater) cheat(elapsedS float64) {
-	if c.due = min(c.due+float64(len(tricks))*elapsedS/cheatRoundS, 2); c.due < 1 {
+	c.due = min(c.due+float64(len(tricks))*elapsedS/cheatRoundS, 2)
+	if c.due < 1 {
 		return
 	}
 	c.due--

@@ -52,7 +52,7 @@ func startChild(ctx context.Context, o *Options) (*child, error) {
 			args = append(args, flag, strconv.Itoa(needed))
 		}
 	}
-	raise("--max-players", o.Battles*o.Players, server.DefaultMaxPlayers)
+	raise("--max-players", o.Battles*(o.Players+o.forgeryPlayers()), server.DefaultConfig().MaxPlayers)
 	raise("--max-battle-players", o.Players, battle.DefaultRules().MaxMembers)
 	if o.Trace == "" {
 		raise("--max-agents", o.Agents, battle.DefaultRules().MaxAgents)

@@ -34,7 +34,7 @@ type CompareOptions struct {
 // contender is one row of a comparison.
 type contender struct {
 	name, about string
-	measure     func(context.Context, Options) (Measurement, error)
+	measure     func(context.Context, Options) (measurement, error)
 	// unavailable says why it cannot run here.
 	unavailable error
 }
@@ -57,7 +57,7 @@ func Compare(ctx context.Context, o CompareOptions) (*Comparison, error) {
 			o.progress("skipping %s: %v", server.name, server.unavailable)
 			continue
 		}
-		running, c.Servers = append(running, server), append(c.Servers, Standing{Name: server.name, About: server.about})
+		running, c.Servers = append(running, server), append(c.Servers, standing{Name: server.name, About: server.about})
 	}
 	if len(running) == 0 {
 		return nil, fmt.Errorf("%s cannot run: %w", chosen[0].name, chosen[0].unavailable)
@@ -119,13 +119,13 @@ func (o *CompareOptions) contenders() []contender {
 	return []contender{
 		{
 			name: budgeted, about: fmt.Sprintf("A budget of %d kbit/s, over %s. %s", o.BudgetKbps, o.describeLink(), extras),
-			measure: func(ctx context.Context, run Options) (Measurement, error) {
+			measure: func(ctx context.Context, run Options) (measurement, error) {
 				return measureOurs(ctx, run.withBudget(o.BudgetKbps))
 			},
 		},
 		{
 			name: unbudgeted, about: "No budget: every sample at full rate, on clean loopback. " + extras,
-			measure: func(ctx context.Context, run Options) (Measurement, error) {
+			measure: func(ctx context.Context, run Options) (measurement, error) {
 				run.RTT, run.Jitter, run.Loss = 0, 0, 0
 				return measureOurs(ctx, run.withBudget(0))
 			},
@@ -136,11 +136,11 @@ func (o *CompareOptions) contenders() []contender {
 	}
 }
 
-func measureOurs(ctx context.Context, o Options) (Measurement, error) {
+func measureOurs(ctx context.Context, o Options) (measurement, error) {
 	o.meter = &meter{news: make([]newsCount, o.Players)}
 	r, err := Run(ctx, o)
 	if err != nil {
-		return Measurement{}, err
+		return measurement{}, err
 	}
 	m, err := o.meter.cost(r.ServerRSSMB)
 	m.DownKbps, m.DownDatagramsPerS, m.UpKbps, m.UpDatagramsPerS = r.DownKbpsMax, r.DownDatagramsPerS, r.UpKbpsMax, r.UpDatagramsPerS

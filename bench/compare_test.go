@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/battlesync/battlesync/client"
+	"github.com/battlesync/battlesync/internal/standin"
 	"github.com/battlesync/battlesync/internal/testkit"
 	"github.com/battlesync/battlesync/server"
 )
@@ -16,7 +17,7 @@ import (
 func TestPeersGetTheBotsOwnArmiesAndMovement(t *testing.T) {
 	onVirtualTime(t, server.Config{}, skirmish(), func(t *testing.T, o Options) {
 		f, load := newFight(&o, nil, 0, nil), movementOf(&o)
-		defer f.disconnect()
+		defer func() { standin.Dismiss(f.players()) }()
 		testkit.Must(t, f.connect(t.Context()))
 		f.enter()
 		for turn := range 30 * o.Players {
@@ -33,10 +34,10 @@ func TestPeersGetTheBotsOwnArmiesAndMovement(t *testing.T) {
 }
 
 func TestComparisonGivesMediansRatiosAndShortfalls(t *testing.T) {
-	c := Comparison{Runs: 4, Servers: []Standing{{Name: budgeted}, {Name: "relay"}}}
+	c := Comparison{Runs: 4, Servers: []standing{{Name: budgeted}, {Name: "relay"}}}
 	for _, cpu := range []float64{9, 1, 3, 5} {
-		c.Servers[0].Runs = append(c.Servers[0].Runs, Measurement{CPUPercent: cpu, DeliveredPercent: 8, Battle: &Report{}})
-		c.Servers[1].Runs = append(c.Servers[1].Runs, Measurement{CPUPercent: 10, DeliveredPercent: 100 - 5*cpu})
+		c.Servers[0].Runs = append(c.Servers[0].Runs, measurement{CPUPercent: cpu, DeliveredPercent: 8, Battle: &Report{}})
+		c.Servers[1].Runs = append(c.Servers[1].Runs, measurement{CPUPercent: 10, DeliveredPercent: 100 - 5*cpu})
 	}
 	c.summarise()
 	var html strings.Builder
@@ -46,7 +47,8 @@ func TestComparisonGivesMediansRatiosAndShortfalls(t *testing.T) {
 			t.Errorf("%q is missing from the page or from\n%s", want, c.Table())
 		}
 	}
-	if c.Servers[0].Runs[2].Battle.Desyncs++; c.Err() == nil || len(c.warnings()) != 1 {
+	c.Servers[0].Runs[2].Battle.Desyncs++
+	if c.Err() == nil || len(c.warnings()) != 1 {
 		t.Errorf("error %v; warnings %v", c.Err(), c.warnings())
 	}
 }

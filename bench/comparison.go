@@ -19,31 +19,31 @@ type Comparison struct {
 	Players   int        `json:"players"`
 	Agents    int        `json:"agents"`
 	Seed      uint64     `json:"seed"`
-	Servers   []Standing `json:"servers"`
+	Servers   []standing `json:"servers"`
 	// Skipped gives, by name, why a server did not run.
 	Skipped map[string]string `json:"skipped"`
 }
 
-// Standing is one server's part of a Comparison.
-type Standing struct {
+// standing is one server's part of a Comparison.
+type standing struct {
 	Name  string `json:"name"`
 	About string `json:"about"`
 	// Figures has the keys of a Measurement.
-	Figures map[string]Spread `json:"figures"`
+	Figures map[string]spread `json:"figures"`
 	// Ratios has, for each of our own servers, this one's medians divided by that one's.
 	Ratios map[string]map[string]float64 `json:"ratios"`
-	Runs   []Measurement                 `json:"runs"`
+	Runs   []measurement                 `json:"runs"`
 }
 
-// Spread sums up one figure over all runs.
-type Spread struct {
+// spread sums up one figure over all runs.
+type spread struct {
 	Median float64 `json:"median"`
 	Min    float64 `json:"min"`
 	Max    float64 `json:"max"`
 }
 
-// Measurement is one run of one server. Traffic is the busiest client's, and the share delivered the worst client's.
-type Measurement struct {
+// measurement is one run of one server. Traffic is the busiest client's, and the share delivered the worst client's.
+type measurement struct {
 	CPUPercent        float64 `json:"cpu_percent"`
 	RSSMB             float64 `json:"rss_mb"`
 	IdleRSSMB         float64 `json:"idle_rss_mb"`
@@ -61,21 +61,21 @@ type Measurement struct {
 type figure struct {
 	key, label, unit string
 	decimals         int
-	of               func(*Measurement) float64
+	of               func(*measurement) float64
 }
 
 var (
 	// costs are the figures that get ratios.
 	costs = []figure{
-		{"cpu_percent", "CPU", "% of a core", 1, func(m *Measurement) float64 { return m.CPUPercent }},
-		{"rss_mb", "Memory", "MB", 0, func(m *Measurement) float64 { return m.RSSMB }},
-		{"down_kbps", "Down", "kbit/s", 0, func(m *Measurement) float64 { return m.DownKbps }},
-		{"up_kbps", "Up", "kbit/s", 0, func(m *Measurement) float64 { return m.UpKbps }},
-		{"down_datagrams_per_s", "Datagrams down", "a second", 0, func(m *Measurement) float64 { return m.DownDatagramsPerS }},
-		{"up_datagrams_per_s", "Datagrams up", "a second", 0, func(m *Measurement) float64 { return m.UpDatagramsPerS }},
+		{"cpu_percent", "CPU", "% of a core", 1, func(m *measurement) float64 { return m.CPUPercent }},
+		{"rss_mb", "Memory", "MB", 0, func(m *measurement) float64 { return m.RSSMB }},
+		{"down_kbps", "Down", "kbit/s", 0, func(m *measurement) float64 { return m.DownKbps }},
+		{"up_kbps", "Up", "kbit/s", 0, func(m *measurement) float64 { return m.UpKbps }},
+		{"down_datagrams_per_s", "Datagrams down", "a second", 0, func(m *measurement) float64 { return m.DownDatagramsPerS }},
+		{"up_datagrams_per_s", "Datagrams up", "a second", 0, func(m *measurement) float64 { return m.UpDatagramsPerS }},
 	}
-	idleMemory = figure{"idle_rss_mb", "Memory with no players", "MB", 0, func(m *Measurement) float64 { return m.IdleRSSMB }}
-	delivered  = figure{"delivered_percent", "Updates delivered", "%", 1, func(m *Measurement) float64 { return m.DeliveredPercent }}
+	idleMemory = figure{"idle_rss_mb", "Memory with no players", "MB", 0, func(m *measurement) float64 { return m.IdleRSSMB }}
+	delivered  = figure{"delivered_percent", "Updates delivered", "%", 1, func(m *measurement) float64 { return m.DeliveredPercent }}
 	figures    = append(slices.Clip(costs), idleMemory, delivered)
 )
 
@@ -83,15 +83,15 @@ func (f figure) title() string { return f.label + ", " + f.unit }
 
 func (f figure) format(value float64) string { return strconv.FormatFloat(value, 'f', f.decimals, 64) }
 
-func spreadOf(values []float64) Spread {
+func spreadOf(values []float64) spread {
 	slices.Sort(values)
 	last := len(values) - 1
-	return Spread{Median: rounded((values[last/2]+values[(last+1)/2])/2, 4), Min: values[0], Max: values[last]}
+	return spread{Median: rounded((values[last/2]+values[(last+1)/2])/2, 4), Min: values[0], Max: values[last]}
 }
 
-func (s *Standing) isOurs() bool { return s.Name == budgeted || s.Name == unbudgeted }
+func (s *standing) isOurs() bool { return s.Name == budgeted || s.Name == unbudgeted }
 
-func (s *Standing) spread(of func(*Measurement) float64) Spread {
+func (s *standing) spread(of func(*measurement) float64) spread {
 	var values []float64
 	for i := range s.Runs {
 		values = append(values, of(&s.Runs[i]))
@@ -102,7 +102,7 @@ func (s *Standing) spread(of func(*Measurement) float64) Spread {
 func (c *Comparison) summarise() {
 	for i := range c.Servers {
 		s := &c.Servers[i]
-		s.Figures, s.Ratios = map[string]Spread{}, map[string]map[string]float64{}
+		s.Figures, s.Ratios = map[string]spread{}, map[string]map[string]float64{}
 		for _, f := range figures {
 			s.Figures[f.key] = s.spread(f.of)
 		}
@@ -161,7 +161,7 @@ func (c *Comparison) describe() string {
 }
 
 // row has a label, and a cell for each server.
-func (c *Comparison) row(label string, cell func(*Standing) string) []string {
+func (c *Comparison) row(label string, cell func(*standing) string) []string {
 	row := []string{label}
 	for i := range c.Servers {
 		row = append(row, cell(&c.Servers[i]))
@@ -170,9 +170,9 @@ func (c *Comparison) row(label string, cell func(*Standing) string) []string {
 }
 
 func (c *Comparison) figureRows() [][]string {
-	rows := [][]string{c.row("", func(s *Standing) string { return s.Name })}
+	rows := [][]string{c.row("", func(s *standing) string { return s.Name })}
 	for _, f := range figures {
-		rows = append(rows, c.row(f.title(), func(s *Standing) string {
+		rows = append(rows, c.row(f.title(), func(s *standing) string {
 			spread := s.Figures[f.key]
 			if low, high := f.format(spread.Min), f.format(spread.Max); low != high {
 				return fmt.Sprintf("%s (%s-%s)", f.format(spread.Median), low, high)
@@ -180,22 +180,22 @@ func (c *Comparison) figureRows() [][]string {
 			return f.format(spread.Median)
 		}))
 	}
-	return append(rows, c.row("Checked", func(s *Standing) string {
+	return append(rows, c.row("Checked", func(s *standing) string {
 		if s.isOurs() {
-			return fmt.Sprintf("%.3f m off near, p99", s.spread(func(m *Measurement) float64 { return m.Battle.NearErrorP99M }).Median)
+			return fmt.Sprintf("%.3f m off near, p99", s.spread(func(m *measurement) float64 { return m.Battle.NearErrorP99M }).Median)
 		}
-		return fmt.Sprintf("%.0f, all right", s.spread(func(m *Measurement) float64 { return float64(m.UpdatesChecked) }).Median)
+		return fmt.Sprintf("%.0f, all right", s.spread(func(m *measurement) float64 { return float64(m.UpdatesChecked) }).Median)
 	}))
 }
 
 // ratioRows returns nil if nothing is held against base.
 func (c *Comparison) ratioRows(base string) [][]string {
-	if !slices.ContainsFunc(c.Servers, func(s Standing) bool { return s.Ratios[base] != nil }) {
+	if !slices.ContainsFunc(c.Servers, func(s standing) bool { return s.Ratios[base] != nil }) {
 		return nil
 	}
-	rows := [][]string{c.row("Ratio to "+base, func(s *Standing) string { return s.Name })}
+	rows := [][]string{c.row("Ratio to "+base, func(s *standing) string { return s.Name })}
 	for _, f := range costs {
-		rows = append(rows, c.row(f.label, func(s *Standing) string {
+		rows = append(rows, c.row(f.label, func(s *standing) string {
 			if ratio, known := s.Ratios[base][f.key]; known {
 				return fmt.Sprintf("%.2f×", ratio)
 			}

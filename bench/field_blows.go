@@ -1,8 +1,6 @@
 package bench
 
-import (
-	"github.com/battlesync/battlesync/client"
-)
+import "github.com/battlesync/battlesync/client"
 
 // The field battle's fighting. It has the reference battle's hits.
 const (
@@ -18,7 +16,7 @@ func (d *field) battle(b *bot, elapsedS float64) {
 	share := float64(a.men+2*a.horses) / referenceAgents
 	owing := dues{b, share, elapsedS}
 	if d.timeS > clashS {
-		owing.add(&a.kills, fallenShare*referenceAgents/max(f.options.Duration.Seconds()-clashS, DefaultDuration.Seconds()))
+		owing.add(&a.kills, fallenShare*referenceAgents/max(f.options.Duration.Seconds()-clashS, referenceDuration.Seconds()))
 	}
 	acted := func(s *soldier, did bool) bool {
 		if did {

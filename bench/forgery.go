@@ -29,6 +29,16 @@ type forgeries struct {
 	err      error
 }
 
+const witnessCount = 2
+
+// forgeryPlayers are those beside each battle.
+func (o *Options) forgeryPlayers() int {
+	if o.Cheaters == 0 {
+		return 0
+	}
+	return witnessCount + o.Cheaters
+}
+
 func (f *fight) startForging(ctx context.Context) <-chan forgeries {
 	done := make(chan forgeries, 1)
 	if f.options.Cheaters == 0 {
@@ -36,7 +46,7 @@ func (f *fight) startForging(ctx context.Context) <-chan forgeries {
 		return done
 	}
 	go func() {
-		trial := forgeryTrial{options: f.options, firstSerial: f.options.Battles*f.options.Players + f.number*(2+f.options.Cheaters)}
+		trial := forgeryTrial{options: f.options, firstSerial: f.options.Battles*f.options.Players + f.number*f.options.forgeryPlayers()}
 		err := trial.run(ctx)
 		done <- forgeries{trial.attempts, err}
 	}()
@@ -71,7 +81,7 @@ type forging struct {
 
 func (t *forgeryTrial) run(ctx context.Context) error {
 	o := t.options
-	players := make([]*client.Client, 2)
+	players := make([]*client.Client, witnessCount)
 	defer standin.Dismiss(players)
 	joining, cancel := context.WithTimeout(ctx, joinPatience)
 	defer cancel()

@@ -174,7 +174,7 @@ func (f *fight) noteFalseRefusal(s *soldier, e client.Refused) {
 }
 
 func (f *fight) noteRejection(s *soldier, at time.Time, subject client.Subject, reason client.Reason, value, limit float64) {
-	rejection := Rejection{
+	rejection := rejection{
 		TimeS: f.seconds(at) - f.fightBeganS, Subject: subject.String(), Reason: string(reason),
 		Value: rounded(value, 2), Limit: rounded(limit, 2),
 	}

@@ -44,15 +44,15 @@ func (m *meter) mark() {
 }
 
 // cost starts a Measurement, given the server's peak memory.
-func (m *meter) cost(rssMB *float64) (Measurement, error) {
+func (m *meter) cost(rssMB *float64) (measurement, error) {
 	if m.err != nil {
-		return Measurement{}, fmt.Errorf("cannot read the server's CPU time: %w", m.err)
+		return measurement{}, fmt.Errorf("cannot read the server's CPU time: %w", m.err)
 	}
 	if len(m.marks) != 2 || rssMB == nil {
-		return Measurement{}, errors.New("the server's cost could not be measured")
+		return measurement{}, errors.New("the server's cost could not be measured")
 	}
 	first, last := m.marks[0], m.marks[1]
-	return Measurement{
+	return measurement{
 		CPUPercent: rounded(100*(last.used-first.used).Seconds()/last.at.Sub(first.at).Seconds(), 2),
 		RSSMB:      *rssMB, IdleRSSMB: rounded(float64(m.idleBytes)/1e6, 1),
 	}, nil
@@ -71,7 +71,8 @@ func (m *meter) countNews(b *bot, elapsedS float64) {
 		}
 		shown, alive := b.game.Sample(seen.index, viewTime)
 		if count := &m.news[b.seat]; alive && b.fight.measuring {
-			if count.due += elapsedS * server.DefaultTickRateHz; shown.Heard.After(seen.countedNews) {
+			count.due += elapsedS * float64(server.DefaultConfig().TickRateHz)
+			if shown.Heard.After(seen.countedNews) {
 				count.got++
 			}
 		}

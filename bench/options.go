@@ -15,8 +15,8 @@ import (
 
 // How long the reference battle and the field battle are fought.
 const (
-	DefaultDuration      = 20 * time.Second
-	DefaultFieldDuration = 60 * time.Second
+	referenceDuration = 20 * time.Second
+	fieldDuration     = 60 * time.Second
 )
 
 // Options describe a run. They are the flags of the bench command.
@@ -109,7 +109,7 @@ func (o *Options) link() netsim.Link {
 	return netsim.Link{Delay: o.RTT / 2, Jitter: o.Jitter, Loss: o.Loss}
 }
 
-// downlink is link, behind the host's upload.
+// downlink is link, behind the server's upload.
 func (o *Options) downlink() netsim.Link {
 	link := o.link()
 	link.Shared = o.hostUpload
@@ -132,9 +132,9 @@ func (o *Options) stanceRate() float64 {
 
 func (o *Options) defaultDuration() time.Duration {
 	if o.Field {
-		return DefaultFieldDuration
+		return fieldDuration
 	}
-	return DefaultDuration
+	return referenceDuration
 }
 
 // frameInterval is that of each bot's game.
@@ -166,7 +166,7 @@ func (o *Options) describeLink() string {
 		text = "a link with no added delay or loss"
 	}
 	if o.HostUploadKbps > 0 {
-		text += fmt.Sprintf(", behind a host's upload of %d kbit/s", o.HostUploadKbps)
+		text += fmt.Sprintf(", behind a server's upload of %d kbit/s", o.HostUploadKbps)
 	}
 	return text
 }

@@ -47,11 +47,11 @@ type peerServer struct {
 	dial    func(ctx context.Context, address string, load *peer.Load) (peer.Clients, error)
 }
 
-func (p peerServer) measure(ctx context.Context, o Options) (Measurement, error) {
+func (p peerServer) measure(ctx context.Context, o Options) (measurement, error) {
 	o.progress("starting")
 	server, err := launch(ctx, p.command[0], p.command[1:], "")
 	if err != nil {
-		return Measurement{}, err
+		return measurement{}, err
 	}
 	var meter meter
 	meter.attach(server)
@@ -65,7 +65,7 @@ func (p peerServer) measure(ctx context.Context, o Options) (Measurement, error)
 	}
 	cost, stopErr := server.stop()
 	if err = errors.Join(err, stopErr); err != nil {
-		return Measurement{}, err
+		return measurement{}, err
 	}
 
 	var up, down busiest

@@ -22,7 +22,7 @@ func record(t *testing.T, rules battle.Rules, o Options) (recorded.Summary, *Rep
 	report := simulate(t, server.Config{DataDir: dir, Record: true, Rules: &rules}, o)
 	replays, err := (&recorded.Catalogue{Dir: filepath.Join(dir, recorded.DirName)}).List()
 	testkit.Must(t, err)
-	return replays[0], report
+	return replays[slices.IndexFunc(replays, func(s recorded.Summary) bool { return s.Location == "bench" })], report
 }
 
 func judge(t *testing.T, s recorded.Summary, change func(*battle.Rules)) *recorded.Report {

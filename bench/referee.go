@@ -66,7 +66,8 @@ func (s *suspicion) isExceeded(at client.Vec3, viewS float64) bool {
 
 func (f *fight) judgeHit(viewer *bot, attacker *soldier, damage int) {
 	if suspect := attacker.suspicion; suspect != nil && (attacker.tool || damage == cheatDamage) {
-		if suspect.hitsSeen[viewer.seat]++; suspect.hitsSeen[viewer.seat] > suspect.hitsAllowed {
+		suspect.hitsSeen[viewer.seat]++
+		if suspect.hitsSeen[viewer.seat] > suspect.hitsAllowed {
 			f.convict(suspect.attempt)
 		}
 	}

@@ -34,7 +34,8 @@ func (r *replay) muster(b *bot) (due []*soldier, reserves int) {
 	coming := &r.coming[b.seat]
 	for ; len(*coming) > 0 && r.recording.Agents[(*coming)[0]].Points[0].TimeS <= r.timeS; *coming = (*coming)[1:] {
 		s := r.fight.newSoldier(b, b.party, client.Recruit{Health: manHealth})
-		if s.recorded = (*coming)[0]; r.recording.Agents[s.recorded].Horse {
+		s.recorded = (*coming)[0]
+		if r.recording.Agents[s.recorded].Horse {
 			s.Kind, s.Health = client.Horse, horseHealth
 		}
 		r.place(s, 0)

@@ -54,7 +54,7 @@ type Report struct {
 	HonestActionsRefused int         `json:"honest_actions_refused"`
 	AgentsRefused        int         `json:"agents_refused"`
 	LateHits             int         `json:"late_hits"`
-	Rejections           []Rejection `json:"rejections"`
+	Rejections           []rejection `json:"rejections"`
 
 	CheatsSent           int            `json:"cheats_sent"`
 	CheatsAccepted       int            `json:"cheats_accepted"`
@@ -79,8 +79,8 @@ type Report struct {
 	starved bool
 }
 
-// Rejection is the server's refusal of honest play. For a trace, the agent and the time are the file's.
-type Rejection struct {
+// rejection is the server's refusal of honest play. For a trace, the agent and the time are the file's.
+type rejection struct {
 	Agent   string  `json:"agent"`
 	TimeS   float64 `json:"t"`
 	Subject string  `json:"subject"`
@@ -104,7 +104,7 @@ func (t *tally) report(o *Options) *Report {
 		VerdictLatencyP50Ms: t.verdictLatencyMs.percentile(50), VerdictLatencyP99Ms: t.verdictLatencyMs.percentile(99),
 		StancesSent: t.stancesSent, StancesStalePercent: percentOf(t.stancesStale, t.stancesSeen),
 		HonestCorrections: t.honestCorrections, HonestHitsRefused: t.honestHitsRefused, HonestActionsRefused: t.honestActionsRefused,
-		AgentsRefused: t.agentsRefused, LateHits: t.lateHits, Rejections: append([]Rejection{}, t.rejections...),
+		AgentsRefused: t.agentsRefused, LateHits: t.lateHits, Rejections: append([]rejection{}, t.rejections...),
 		CheatsSentByKind: t.cheatsSent, CheatsAcceptedByKind: t.cheatsAccepted, Desyncs: t.desyncs, JoinSMax: rounded(t.joinS, 2),
 		tally: t, setting: o.describe(),
 	}
@@ -114,7 +114,7 @@ func (t *tally) report(o *Options) *Report {
 	if t.updates > 0 {
 		r.DownBytesPerUpdate = new(rounded(float64(t.downBytes)/float64(t.updates), 2))
 	}
-	slices.SortStableFunc(r.Rejections, func(a, b Rejection) int { return cmp.Compare(a.TimeS, b.TimeS) })
+	slices.SortStableFunc(r.Rejections, func(a, b rejection) int { return cmp.Compare(a.TimeS, b.TimeS) })
 	for trick, sent := range t.cheatsSent {
 		r.CheatsSent += sent
 		r.CheatsAccepted += t.cheatsAccepted[trick]

@@ -70,7 +70,8 @@ func (r *Report) refusalSection() page.Section {
 	} else {
 		byReason, rows := map[string]int{}, [][]string{{"Agent", "Time, s", "Subject", "Reason", "Value", "Limit"}}
 		for i, x := range r.Rejections {
-			if byReason[x.Reason]++; i < rejectionsShown {
+			byReason[x.Reason]++
+			if i < rejectionsShown {
 				rows = append(rows, []string{x.Agent, fmt.Sprintf("%.2f", x.TimeS), x.Subject, x.Reason, fmt.Sprint(x.Value), fmt.Sprint(x.Limit)})
 			}
 		}

@@ -36,7 +36,8 @@ func (l *startLine) awaitTurn(ctx context.Context) error {
 // awaitOthers has a fight's games stand still until all fights have joined.
 func (f *fight) awaitOthers(ctx context.Context) {
 	l := f.startLine
-	if <-l.joining; l.awaited.Add(-1) == 0 {
+	<-l.joining
+	if l.awaited.Add(-1) == 0 {
 		close(l.open)
 		return
 	}

@@ -10,11 +10,11 @@ import (
 
 // Curve is the outcome of Sweep, from the least budget to the greatest.
 type Curve struct {
-	Points []CurvePoint `json:"points"`
+	Points []curvePoint `json:"points"`
 }
 
-// CurvePoint is the report of the battle at one budget.
-type CurvePoint struct {
+// curvePoint is the report of the battle at one budget.
+type curvePoint struct {
 	BudgetKbps int `json:"budget_kbps"`
 	*Report
 }
@@ -38,7 +38,7 @@ func Sweep(ctx context.Context, o Options, budgetsKbps []int) (*Curve, error) {
 		if err != nil {
 			return nil, fmt.Errorf("at %s: %w", label, err)
 		}
-		curve.Points = append(curve.Points, CurvePoint{kbps, report})
+		curve.Points = append(curve.Points, curvePoint{kbps, report})
 	}
 	return curve, nil
 }

@@ -21,7 +21,7 @@ type tally struct {
 	updateGapS, joinS                      float64
 	up, down                               busiest
 	cheatsSent, cheatsAccepted             map[string]int
-	rejections                             []Rejection
+	rejections                             []rejection
 	rates                                  timeline
 
 	playersAtEnd, desyncs, playersLeft, drops, handovers                         int
@@ -71,7 +71,7 @@ func (t *tally) merge(other *tally) {
 	t.addRejections(other.rejections...)
 }
 
-func (t *tally) addRejections(rejections ...Rejection) {
+func (t *tally) addRejections(rejections ...rejection) {
 	t.rejections = append(t.rejections, rejections[:min(len(rejections), maxRejections-len(t.rejections))]...)
 }
 

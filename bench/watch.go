@@ -49,7 +49,8 @@ func (b *bot) watch() {
 			continue
 		}
 		shown, alive := b.game.Sample(seen.index, viewTime)
-		if seen.gone = !alive; seen.gone {
+		seen.gone = !alive
+		if seen.gone {
 			anyGone = true
 			continue
 		}

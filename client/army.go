@@ -230,7 +230,8 @@ func (b *Battle) onFielded(m *wire.Fielded) {
 	if wave == nil || wave.answered {
 		return
 	}
-	if wave.answered = true; tag != 0 && m.Reason == "" {
+	wave.answered = true
+	if tag != 0 && m.Reason == "" {
 		b.enlist(wave, m.First)
 	}
 	for _, hole := range m.Holes {
@@ -244,7 +245,8 @@ func (b *Battle) onFielded(m *wire.Fielded) {
 		if party, known := b.parties[m.Party]; known && a.mover != nil {
 			a.Side, a.mover.tenure = party.Side, party.Tenure
 		}
-		if a.Party = m.Party; a.mover != nil {
+		a.Party = m.Party
+		if a.mover != nil {
 			a.mover.party = m.Party
 		}
 		if len(a.Visuals) > 0 {

@@ -104,7 +104,8 @@ func (c *Client) takeEvent() Event {
 	}
 	event := c.queue.events[0]
 	c.onPolled(event)
-	if c.queue.events = c.queue.events[1:]; len(c.queue.events) > 0 {
+	c.queue.events = c.queue.events[1:]
+	if len(c.queue.events) > 0 {
 		c.signal()
 	}
 	return event
@@ -135,7 +136,8 @@ func (c *Client) Close() {
 	}
 	c.sayGoodbye()
 	<-c.done
-	if c.endpoint.Close(); c.farEndpoint != nil {
+	c.endpoint.Close()
+	if c.farEndpoint != nil {
 		c.farEndpoint.Close()
 	}
 }

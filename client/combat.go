@@ -84,7 +84,8 @@ func (b *Battle) Act(action Action) (Shot, error) {
 		Tick: uint32(now.Tick), At: placementOf(new(m.wholePose(now))), Shot: uint32(shot),
 	}
 	if action.Kind == Swing {
-		if m.heldSwing = nil; b.stage.Alone {
+		m.heldSwing = nil
+		if b.stage.Alone {
 			m.heldSwing = message
 			return 0, nil
 		}
@@ -202,7 +203,8 @@ func (b *Battle) onRefusal(m *wire.Refusal) {
 		event.Drop = DropID(m.Claim)
 		delete(b.reaching, event.Drop)
 	case OfHit:
-		if event.Claim = Claim(m.Claim); !m.Observed {
+		event.Claim = Claim(m.Claim)
+		if !m.Observed {
 			delete(b.claims, event.Claim)
 		}
 	case OfMount:

@@ -73,11 +73,13 @@ func condenseBattle(events []Event) []Event {
 		case DataChanged:
 			data, keep = append(data, e), false
 		case ItemDropped:
-			if keep = !pickedUp[e.ID]; !keep && e.FromAgent {
+			keep = !pickedUp[e.ID]
+			if !keep && e.FromAgent {
 				changed[e.Agent] = true
 			}
 		case PickedUp:
-			if keep = e.Ours || !dropped[e.ID]; !keep && e.Winner != 0 {
+			keep = e.Ours || !dropped[e.ID]
+			if !keep && e.Winner != 0 {
 				changed[e.Agent] = true
 			}
 		case StanceChanged:

@@ -70,7 +70,8 @@ func (b *Battle) onDataChange(change *wire.DataChange) {
 			pairs[pair.Key], event.Set[pair.Key] = pair.Value, pair.Value
 		}
 	}
-	if b.data[change.Category] = pairs; len(pairs) == 0 {
+	b.data[change.Category] = pairs
+	if len(pairs) == 0 {
 		delete(b.data, change.Category)
 	}
 	if len(event.Set)+len(event.Removed) > 0 {

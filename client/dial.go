@@ -45,7 +45,7 @@ type Options struct {
 }
 
 // Dial connects to a server. The join string is what the server prints, "host:port#fingerprint-key";
-// on its own network, the host is enough. A server that says no gives a *RefusedError.
+// on its own network, the address is enough. A server that says no gives a *RefusedError.
 func Dial(ctx context.Context, join string, options Options) (*Client, error) {
 	ctx, cancel := withDialDeadline(ctx)
 	defer cancel()
@@ -95,7 +95,7 @@ func withDialDeadline(ctx context.Context) (context.Context, context.CancelFunc)
 	return context.WithTimeout(ctx, dialTimeout)
 }
 
-// dialAny gives a host's addresses their turns, since a server may not be reachable on all.
+// dialAny gives a name's addresses their turns, since a server may not be reachable on all.
 func dialAny(ctx context.Context, endpoint *netcode.Endpoint, addresses []netip.AddrPort, fingerprint string, hello func(*netcode.Conn) ([]byte, error)) (*netcode.Conn, []byte, error) {
 	if len(addresses) == 1 {
 		return endpoint.Dial(ctx, addresses[0], fingerprint, hello)
@@ -121,7 +121,7 @@ func (c *Client) redial(ctx context.Context) (*netcode.Conn, []byte, error) {
 			turnCtx, cancel := context.WithTimeout(ctx, addressTurn)
 			conn, reply, err := c.endpoint.Dial(turnCtx, address, c.fingerprint, c.greeter.hello)
 			cancel()
-			// An address that the host has lost may now be another server's.
+			// An address that the name has lost may now be another server's.
 			if ctx.Err() != nil || !errors.Is(err, context.DeadlineExceeded) && !errors.Is(err, ErrWrongServer) {
 				return conn, reply, err
 			}

@@ -67,7 +67,8 @@ func (b *Battle) PickUp(agent Index, drop DropID, slot uint8) error {
 	if _, err := b.moverOf(agent); err != nil {
 		return err
 	}
-	if b.reaching[drop] = agent; !b.live {
+	b.reaching[drop] = agent
+	if !b.live {
 		b.voidDrops()
 	}
 	b.sender.SendHeader() // as for a hit

@@ -124,7 +124,8 @@ func FuzzServer(f *testing.F) {
 			testkit.Must(t, b.Enter(riders))
 			for kind, body := range testkit.Script(script).Improvise(seed).Steps {
 				fill := &testkit.Filler{Data: body, Words: []string{"", "", "", "a", "lobby/players/1"}}
-				switch kind %= stepKinds; {
+				kind %= stepKinds
+				switch {
 				case kind < stepLobby:
 					s.say(s.scene, testkit.New(fill, sceneNews[kind]))
 				case kind < stepFrame:

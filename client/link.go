@@ -17,8 +17,8 @@ type link struct {
 	conn            *netcode.Conn
 	codec           wire.Codec
 	maxMessageBytes int
-	// letters counts the reliable mod messages, as the server does.
-	letters int64
+	// modMessages counts the reliable mod messages, as the server does.
+	modMessages int64
 	// err is why requests fail just now.
 	err         error
 	lastRequest wire.Request

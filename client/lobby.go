@@ -16,8 +16,8 @@ type campaign struct {
 	// claims has the player's to each lobby that it has been in, by code.
 	claims    map[string][]byte
 	encounter EncounterID
-	// staleLetters counts through the last that was sent in the lobby before.
-	staleLetters int64
+	// staleModMessages counts through the last that was sent in the lobby before.
+	staleModMessages int64
 	tree
 	goods
 }
@@ -29,7 +29,7 @@ func (c *Client) Lobby() Lobby {
 	return c.lobby
 }
 
-// IsOwner reports whether this player owns its lobby, which makes it the host for messages there.
+// IsOwner reports whether this player owns its lobby, so that messages to the host go to it there.
 func (c *Client) IsOwner() bool {
 	c.mu.Lock()
 	defer c.mu.Unlock()
@@ -74,7 +74,7 @@ func (c *Client) onArrived(m *wire.Arrived) {
 		c.claims, c.lobby = map[string][]byte{}, m.Lobby
 	}
 	if m.Lobby.Code != c.lobby.Code {
-		c.staleLetters = m.Letters
+		c.staleModMessages = m.ModMessages
 	}
 	c.claims[m.Lobby.Code] = m.Claim
 	c.onLobby(m.Lobby)

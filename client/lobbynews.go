@@ -44,7 +44,8 @@ func (c lobbyUser) onMessage(message wire.Message) {
 	case *wire.Award:
 		c.push(Awarded{m.From, m.To, m.Name, m.Note})
 	case *wire.ModMessage:
-		if c.count(m); m.Unreliable || c.letters > c.staleLetters {
+		c.count(m)
+		if m.Unreliable || c.modMessages > c.staleModMessages {
 			c.push(Received{*m})
 		}
 	case *wire.Undelivered:

@@ -38,14 +38,15 @@ func (l *link) sendMessage(message *Message) error {
 
 func (l *link) count(m *Message) {
 	if !m.Unreliable {
-		l.letters++
+		l.modMessages++
 	}
 }
 
 // onModMessage drops an unreliable message that has overtaken the announcement of its agents.
 func (b *Battle) onModMessage(m *Message) {
 	unannounced := func(index Index) bool { return index >= b.nextIndex && b.announcedAgent(index) == nil }
-	if b.count(m); !m.Unreliable || !slices.ContainsFunc(m.Agents, unannounced) {
+	b.count(m)
+	if !m.Unreliable || !slices.ContainsFunc(m.Agents, unannounced) {
 		b.queue.push(Received{*m})
 	}
 }

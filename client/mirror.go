@@ -112,7 +112,8 @@ func (b *Battle) announcedAgent(index Index) *agent {
 // expect returns an agent, announced or not. It returns nil for one that is gone,
 // and fails if too many are waiting for their announcement.
 func (b *Battle) expect(index Index) (a *agent, ok bool) {
-	if a = b.agents[index]; a != nil || index < b.nextIndex {
+	a = b.agents[index]
+	if a != nil || index < b.nextIndex {
 		return a, true
 	}
 	if len(b.early) >= wire.MaxAgents {
@@ -137,7 +138,8 @@ func (b *Battle) forget(index Index) {
 
 func (b *Battle) remove(index Index, fate Fate) {
 	known := b.announcedAgent(index) != nil
-	if b.forget(index); known {
+	b.forget(index)
+	if known {
 		b.queue.push(Removed{index, fate})
 	}
 }
@@ -147,7 +149,8 @@ func (b *Battle) onMember(member Member) {
 	if member != b.members[member.ID] {
 		b.queue.push(MemberChanged{member})
 	}
-	if b.members[member.ID] = member; member.Presence == Left || member.Presence == Dropped {
+	b.members[member.ID] = member
+	if member.Presence == Left || member.Presence == Dropped {
 		delete(b.members, member.ID)
 	}
 }
@@ -226,7 +229,8 @@ func (b *Battle) onVisuals(m *wire.Visuals) {
 		m.Data = b.looks[m.Look-1]
 	}
 	if a, _ := b.expect(m.Agent); a != nil && a.Visuals == nil {
-		if a.Visuals = m.Data; a.announced {
+		a.Visuals = m.Data
+		if a.announced {
 			b.queue.push(VisualsArrived{m.Agent, m.Data})
 		}
 	}

@@ -63,7 +63,8 @@ func (a *agent) setRide(horse *agent, on bool, at motion.Tick) {
 	if a.Mounted && a.horse.rider == a {
 		a.horse.rider = nil
 	}
-	if a.Mounted, a.Mount = on, 0; on {
+	a.Mounted, a.Mount = on, 0
+	if on {
 		a.horse, a.Mount, a.mountedAt, horse.rider = horse, horse.Index, at, a
 	}
 }

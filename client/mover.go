@@ -39,7 +39,8 @@ func (m *mover) wholePose(at motion.Moment) Pose {
 		return m.pose
 	}
 	mount, look := m.horse.poseAsMount(at), m.pose
-	if look.Yaw = m.lookRad; m.moved {
+	look.Yaw = m.lookRad
+	if m.moved {
 		look.Yaw = m.pose.Yaw - mount.Yaw
 	}
 	return look.OnMount(mount)
@@ -47,9 +48,11 @@ func (m *mover) wholePose(at motion.Moment) Pose {
 
 // ride puts it on a horse or, with nil, on the ground where its horse is.
 func (m *mover) ride(horse *agent, at motion.Moment) {
-	if m.wanted = horse; horse != m.horse {
+	m.wanted = horse
+	if horse != m.horse {
 		m.pose = m.wholePose(at)
-		if m.horse, m.moved = horse, false; horse != nil {
+		m.horse, m.moved = horse, false
+		if horse != nil {
 			m.lookRad = motion.WrapAngle(m.pose.Yaw - horse.poseAsMount(at).Yaw)
 		}
 		m.resampler.Restart()

@@ -14,7 +14,8 @@ const firstSampleWait = 1500 * time.Millisecond
 func (b *Battle) onParty(p Party) {
 	delete(b.unconfirmed.parties, p.ID)
 	old, known := b.parties[p.ID]
-	if b.parties[p.ID] = p; p.Gone {
+	b.parties[p.ID] = p
+	if p.Gone {
 		delete(b.parties, p.ID)
 	}
 	if p.Owner != b.self { // a retreat that was refused must not be said again if the party comes back

@@ -63,7 +63,8 @@ func dropOldMessages(events []Event) (kept []Event) {
 			missed.Count += e.Count
 			continue
 		case Received, Undelivered, Awarded, CommandReceived:
-			if count, sizeBytes = count+1, sizeBytes+sizeOf(event); count > condenseAt || sizeBytes > maxWaitingBytes {
+			count, sizeBytes = count+1, sizeBytes+sizeOf(event)
+			if count > condenseAt || sizeBytes > maxWaitingBytes {
 				missed.Count++
 				continue
 			}

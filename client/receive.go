@@ -42,7 +42,8 @@ func (b *Battle) onMovement(frame []byte, arrived time.Time) bool {
 			continue
 		}
 		newest, ok := updates[i].Apply(&a.track)
-		if whole = whole && ok; newest != nil {
+		whole = whole && ok
+		if newest != nil {
 			a.heardAt = arrived
 			b.updates++
 		}

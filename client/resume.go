@@ -62,15 +62,15 @@ func (b *Battle) takeSeat(ctx context.Context, reply wire.Message) error {
 	}
 	b.mu.Lock()
 	b.ticket = *ticket
-	var nextLetter int64
+	var nextModMessage int64
 	if b.conn != nil {
-		nextLetter = b.letters + 1
+		nextModMessage = b.modMessages + 1
 	}
 	b.mu.Unlock()
 	ctx, cancel := context.WithTimeout(ctx, dialTimeout)
 	defer cancel()
 	conn, answer, err := b.client.dialScene(ctx, ticket.Server, func(*netcode.Conn) ([]byte, error) {
-		hello := &wire.Hello{OldestVersion: wire.OldestVersion, Version: wire.Version, Ticket: ticket.Token, NextLetter: nextLetter}
+		hello := &wire.Hello{OldestVersion: wire.OldestVersion, Version: wire.Version, Ticket: ticket.Token, NextModMessage: nextModMessage}
 		if !b.client.options.OlderCommands {
 			hello.Capabilities = []string{wire.BattleDataCapability}
 		}
@@ -95,7 +95,7 @@ func (b *Battle) takeSeat(ctx context.Context, reply wire.Message) error {
 }
 
 func (b *Battle) onAdmitted(admitted *wire.Admitted) {
-	b.clock, b.enteredBefore, b.letters = newSceneClock(b.conn, admitted), admitted.Entered, admitted.Letters
+	b.clock, b.enteredBefore, b.modMessages = newSceneClock(b.conn, admitted), admitted.Entered, admitted.ModMessages
 	b.table, b.sampledTick, b.foci = motion.Table{}, motion.Tick(admitted.Tick), nil
 	leg := motion.Upload
 	if admitted.BudgetKbps == 0 {
@@ -105,8 +105,9 @@ func (b *Battle) onAdmitted(admitted *wire.Admitted) {
 	b.conn.SetTick(b.clock.span(1))
 	b.conn.SetBudget(int(admitted.BudgetKbps))
 	b.openStances()
-	b.conn.SetStateStream(&stance.Feed{Movement: b.sender, Stances: b.stanceSender})
-	if b.resubscribe(); b.ignored&wire.TopicData == 0 {
+	b.conn.SetStateStream(&stance.Streams{Movement: b.sender, Stances: b.stanceSender})
+	b.resubscribe()
+	if b.ignored&wire.TopicData == 0 {
 		b.replaceData(admitted.Data)
 	}
 	switch {
@@ -130,7 +131,8 @@ func (b *Battle) askToResume() {
 	}
 	for _, index := range slices.Sorted(maps.Keys(b.agents)) {
 		if a := b.agents[index]; a.announced && len(request.Known) < wire.MaxAgents {
-			if request.Known = append(request.Known, index); a.Visuals != nil {
+			request.Known = append(request.Known, index)
+			if a.Visuals != nil {
 				request.Dressed = append(request.Dressed, index)
 			}
 		}

@@ -41,7 +41,8 @@ func (c *Client) Visit(ctx context.Context, location, place string) (*Battle, er
 func (c *Client) Spectate(ctx context.Context, battle BattleID, nodes ...string) (*Battle, error) {
 	var wanted wire.Topics
 	for _, node := range nodes {
-		if wanted |= wire.TopicsAt(node); wire.TopicsAt(node) == 0 {
+		wanted |= wire.TopicsAt(node)
+		if wire.TopicsAt(node) == 0 {
 			return nil, &RefusedError{wire.ReasonNoSuchNode, fmt.Sprintf("%q is not scene, or its movement, actions, damage or data", node)}
 		}
 	}

@@ -40,7 +40,7 @@ type greeter struct {
 	name, password, secret string
 	key                    keys.AdmissionKey // only a server with the join string's fingerprint is greeted
 	lobby                  string
-	nextLetter             int64
+	nextModMessage         int64
 	claim                  []byte
 	// The token goes only to the server that issued it.
 	issuer    string
@@ -68,7 +68,7 @@ func (g *greeter) hello(conn *netcode.Conn) (data []byte, err error) {
 	identity.Write(key[:])
 	hello.Identity = identity.Sum(nil)
 	if key.Fingerprint() == g.issuer {
-		hello.Session, hello.Restarted, hello.NextLetter = g.token, g.restarted, g.nextLetter
+		hello.Session, hello.Restarted, hello.NextModMessage = g.token, g.restarted, g.nextModMessage
 	}
 	if g.key != "" {
 		hello.KeyProof = g.key.Proof(conn.HandshakeHash())
@@ -97,7 +97,8 @@ func (c *Client) arrive(conn *netcode.Conn, reply []byte) error {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	g := c.greeter
-	if c.resumed = welcome.Resumed && (g.restarted || bytes.Equal(welcome.Session, g.token)); !c.resumed {
+	c.resumed = welcome.Resumed && (g.restarted || bytes.Equal(welcome.Session, g.token))
+	if !c.resumed {
 		c.game++
 		c.replaceLoot(nil) // its numbers start again
 	}
@@ -114,7 +115,7 @@ func (c *Client) arrive(conn *netcode.Conn, reply []byte) error {
 	}
 	c.playerID = welcome.Player
 	c.onArrived(&welcome.Arrived)
-	c.letters, c.staleLetters = welcome.Arrived.Letters, welcome.Arrived.Letters
+	c.modMessages, c.staleModMessages = welcome.Arrived.ModMessages, welcome.Arrived.ModMessages
 	c.resubscribe()
 	if !c.resumed {
 		c.leaves = nil
@@ -148,7 +149,7 @@ func (c lobbyUser) reconnect(cause error) error {
 		c.push(EncounterEnded{ID: c.encounter, Reason: wire.ReasonInterrupted})
 		c.encounter = 0
 	}
-	c.greeter.lobby, c.greeter.claim, c.greeter.nextLetter = c.lobby.Code, c.claims[c.lobby.Code], c.letters+1
+	c.greeter.lobby, c.greeter.claim, c.greeter.nextModMessage = c.lobby.Code, c.claims[c.lobby.Code], c.modMessages+1
 	c.push(Interrupted{})
 	c.mu.Unlock()
 

@@ -114,7 +114,8 @@ func (b *Battle) onObject(m *wire.Object) {
 	old, known := b.objects[m.ID]
 	delete(b.unconfirmed.objects, m.ID)
 	if m.Removed {
-		if delete(b.objects, m.ID); known {
+		delete(b.objects, m.ID)
+		if known {
 			b.queue.push(ObjectChanged{old, true})
 		}
 		return

@@ -24,7 +24,8 @@ func (b *Battle) Unsubscribe(ctx context.Context, node string) error {
 
 // ignore forgets what would go out of date.
 func (b *Battle) ignore(topics wire.Topics) {
-	if b.ignored |= topics; topics&wire.TopicData != 0 {
+	b.ignored |= topics
+	if topics&wire.TopicData != 0 {
 		clear(b.data)
 	}
 	if topics&wire.TopicMovement != 0 {

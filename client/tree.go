@@ -35,7 +35,8 @@ func (c *Client) Unsubscribe(ctx context.Context, node string) error {
 
 func (c *Client) subscribe(ctx context.Context, node string, off bool) error {
 	_, err := askThen(ctx, &c.link, &wire.Subscribe{Path: node, Off: off}, func(*wire.Reply) {
-		if c.subscriptions = c.subscriptions.With(wire.CleanPath(node), off); off {
+		c.subscriptions = c.subscriptions.With(wire.CleanPath(node), off)
+		if off {
 			maps.DeleteFunc(c.entries, func(path string, _ Entry) bool { return wire.Within(path, wire.CleanPath(node)) })
 		}
 	})
@@ -62,7 +63,8 @@ func (c *Client) onEntry(entry Entry) {
 	}
 	old, known := c.entries[entry.Path]
 	delete(c.stale, entry.Path)
-	if c.entries[entry.Path] = entry; entry.Gone {
+	c.entries[entry.Path] = entry
+	if entry.Gone {
 		delete(c.entries, entry.Path)
 	}
 	if (known || !entry.Gone) && !reflect.DeepEqual(old, entry) {
@@ -85,7 +87,8 @@ func (c *Client) resubscribe() {
 	// Each of these was well-formed before.
 	for _, request := range c.subscriptions {
 		_ = c.request(&request, func(reply wire.Message) {
-			if c.repeating--; c.repeating == 0 && reply != nil {
+			c.repeating--
+			if c.repeating == 0 && reply != nil {
 				settle()
 			}
 		})

@@ -211,7 +211,8 @@ func (b *Battle) removeMover(index Index) {
 	}
 	delete(b.movers, index)
 	b.dropStance(m)
-	if m.gone = true; m.streaming {
+	m.gone = true
+	if m.streaming {
 		b.sender.Drop(m.slot)
 		b.table.Remove(m.slot)
 	}

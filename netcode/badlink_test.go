@@ -71,7 +71,7 @@ func TestLastEventsOutlastADreadfulLink(t *testing.T) {
 func TestJitterIsNotTakenForAQueue(t *testing.T) {
 	eachSeed(t, 10, func(p *pair) {
 		p.server.SetBudget(250)
-		p.server.SetStateStream(&hungryFeed{})
+		p.server.SetStateStream(&hungryStream{})
 		p.run(10 * time.Second)
 		for range 20 {
 			expectBetween(p, "the rate", p.downKbps(3*time.Second), 200, 260)
@@ -83,7 +83,7 @@ func TestLossWhileIdleDoesNotThrottleWhatFollows(t *testing.T) {
 	eachSeed(t, 20, func(p *pair) {
 		p.server.SetBudget(250)
 		p.runUntil(2*time.Second, func() bool { p.server.Send(netcode.Unreliable, []byte{1}); return false })
-		p.server.SetStateStream(&hungryFeed{})
+		p.server.SetStateStream(&hungryStream{})
 		for range 4 {
 			expectBetween(p, "the rate", p.downKbps(2*time.Second), 200, 270)
 		}

@@ -20,7 +20,7 @@ type Stream int
 const (
 	// Events go before everything else.
 	Events Stream = iota
-	// Bulk gets what the events and the feed leave, and at least an eighth of what the events leave.
+	// Bulk gets what the events and the state stream leave, and at least an eighth of what the events leave.
 	Bulk
 	// Unreliable messages may be lost or reordered, but never come twice. They take up to a quarter of the rate.
 	Unreliable
@@ -29,7 +29,7 @@ const (
 // StateStream is a source of unreliable data, which is made to fit when there is room for it.
 // Flush calls Wanted, then Allow, then Fill until it has no more.
 type StateStream interface {
-	// Wanted estimates the bytes that the feed would send if it could.
+	// Wanted estimates the bytes that the state stream would send if it could.
 	Wanted() int
 	// Allow tells it how many it may send. What it oversteps is charged to the next flush.
 	Allow(bytes int)
@@ -118,8 +118,8 @@ func (c *Conn) ServerKey() keys.PublicKey { return c.serverKey }
 // The owner should then read what is left and Flush once more, which answers a goodbye.
 func (c *Conn) Err() error { return c.err }
 
-// SetStateStream attaches the unreliable feed.
-func (c *Conn) SetStateStream(feed StateStream) { c.state = feed }
+// SetStateStream attaches the unreliable state stream.
+func (c *Conn) SetStateStream(state StateStream) { c.state = state }
 
 // LimitMessages sets the size of the largest message accepted, and with it how much may wait
 // unread. A larger one ends the connection.
@@ -156,7 +156,7 @@ func (c *Conn) Send(on Stream, message []byte) {
 		return
 	}
 	if on == Unreliable {
-		if len(message) > 0 && len(message) <= MaxUnreliableBytes {
+		if len(message) > 0 && len(message) <= maxUnreliableBytes {
 			c.unreliableOut.push(message)
 		}
 		return
@@ -177,8 +177,8 @@ func (c *Conn) Delivered(on Stream) bool { return c.streams[on].Delivered() }
 // NextMessage returns the next whole message, which is valid until the next call.
 func (c *Conn) NextMessage(on Stream) ([]byte, bool) {
 	if on == Unreliable {
-		note := c.unreliableIn.pop()
-		return note, note != nil
+		message := c.unreliableIn.pop()
+		return message, message != nil
 	}
 	message, err := c.streams[on].Read()
 	if err != nil && c.err == nil {

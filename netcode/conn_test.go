@@ -59,12 +59,12 @@ func TestLargeMessagesArriveWholeUnderMovementLoad(t *testing.T) {
 				for _, e := range []*end{&p.client, &p.server} {
 					e.SetBudget(1000)
 					e.SetBurst(true)
-					e.SetStateStream(&hungryFeed{})
+					e.SetStateStream(&hungryStream{})
 				}
 				const piece = netcode.MaxPieceBytes
 				p.exchange(5*time.Minute, 0, 1, 127*piece, 128*piece, 255*piece, 256*piece, 2<<20, 3)
-				if p.client.feedBytes == 0 || p.server.feedBytes == 0 {
-					p.Error("the feed was starved")
+				if p.client.stateBytes == 0 || p.server.stateBytes == 0 {
+					p.Error("the state was starved")
 				}
 			})
 		})
@@ -85,7 +85,7 @@ func TestNothingChangesWhenCountersWrap(t *testing.T) {
 
 func TestClocksAgreeAlsoPastTheWrapOfTheirStamps(t *testing.T) {
 	connected(t, internet, func(p *pair) {
-		p.client.SetStateStream(&hungryFeed{})
+		p.client.SetStateStream(&hungryStream{})
 		p.client.SetBudget(64)
 		for _, idle := range []time.Duration{0, 72 * time.Minute} {
 			for start := time.Now(); time.Since(start) < idle; time.Sleep(500 * time.Millisecond) {
@@ -115,11 +115,11 @@ func TestOnlyAnIdleLinkIsPinged(t *testing.T) {
 		if idle := sentUp(time.Minute); idle < 55 || idle > 125 {
 			p.Errorf("%d datagrams in an idle minute, for a ping or its answer each second", idle)
 		}
-		feed := &hungryFeed{}
+		state := &hungryStream{}
 		p.client.SetBudget(100)
-		p.client.SetStateStream(feed)
-		if busy := sentUp(time.Minute); busy > int64(feed.filled)+1 {
-			p.Errorf("%d datagrams for %d of data", busy, feed.filled)
+		p.client.SetStateStream(state)
+		if busy := sentUp(time.Minute); busy > int64(state.filled)+1 {
+			p.Errorf("%d datagrams for %d of data", busy, state.filled)
 		}
 	})
 }
@@ -135,7 +135,8 @@ func TestSilenceIsATimeout(t *testing.T) {
 	connected(t, netsim.Link{}, func(p *pair) {
 		p.expectWorking()
 		p.link.SetLinks(netsim.Link{Loss: 1}, netsim.Link{Loss: 1})
-		if p.run(4800 * time.Millisecond); p.server.Err() != nil {
+		p.run(4800 * time.Millisecond)
+		if p.server.Err() != nil {
 			p.Fatal("closed early")
 		}
 		p.run(400 * time.Millisecond)
@@ -237,7 +238,7 @@ func TestRealSockets(t *testing.T) {
 
 func TestSharedClockNeverJumps(t *testing.T) {
 	connected(t, netsim.Link{}, func(p *pair) {
-		p.client.SetStateStream(&hungryFeed{})
+		p.client.SetStateStream(&hungryStream{})
 		p.client.SetBudget(64)
 		p.run(time.Second)
 		p.link.SetLinks(netsim.Link{}, netsim.Link{Delay: 800 * time.Millisecond})

@@ -11,9 +11,9 @@ import (
 )
 
 const (
-	// minStateRoomBytes is the least room in a datagram that is worth offering to the feed.
+	// minStateRoomBytes is the least room in a datagram that is worth offering to the state stream.
 	minStateRoomBytes = 64
-	// maxPaddingBytes is the most that is added to a datagram to make it the size of the others in its train.
+	// maxPaddingBytes is the most that is added to a datagram to make it the size of the others in its GSO batch.
 	maxPaddingBytes = 32
 )
 
@@ -37,9 +37,9 @@ func (c *Conn) Flush(now time.Time) {
 	c.out.ownBatch.Send()
 }
 
-// FlushInto is Flush, but may leave the datagrams to the convoy's Send.
-func (c *Conn) FlushInto(convoy *udp.SendBatch, now time.Time) {
-	c.out.batch = convoy
+// FlushInto is Flush, but may leave the datagrams to the send batch's Send.
+func (c *Conn) FlushInto(batch *udp.SendBatch, now time.Time) {
+	c.out.batch = batch
 	c.flush(now)
 	c.out.batch = nil
 }
@@ -55,22 +55,22 @@ func (c *Conn) flush(now time.Time) {
 		return
 	}
 	c.pacer.Refill(now, c.RTT())
-	wantFeed := 0
+	wantState := 0
 	if c.state != nil && c.goodbye == nil {
-		wantFeed = c.state.Wanted()
+		wantState = c.state.Wanted()
 	}
-	wantNotes := min(c.unreliableOut.sizeBytes(), c.pacer.UrgentBytes()/4)
+	wantUnreliable := min(c.unreliableOut.sizeBytes(), c.pacer.UrgentBytes()/4)
 	repeated := c.repeats.Flush(now, c.pacer.UrgentBytes(), c.sent.IsInFlight, func(body []byte) { c.addFrame(now, envelope.FrameRepeat, body) })
-	events, feed, bulk := c.pacer.Share(c.streams[Events].WantedBytes()+wantNotes+repeated, wantFeed, c.streams[Bulk].WantedBytes())
-	c.flushStream(now, Events, events-wantNotes-repeated)
-	for wantNotes > 0 {
-		note := c.unreliableOut.pop()
-		c.addFrame(now, envelope.FrameUnreliable, note)
-		wantNotes -= envelope.FrameHeaderBytes + len(note)
+	events, state, bulk := c.pacer.Share(c.streams[Events].WantedBytes()+wantUnreliable+repeated, wantState, c.streams[Bulk].WantedBytes())
+	c.flushStream(now, Events, events-wantUnreliable-repeated)
+	for wantUnreliable > 0 {
+		message := c.unreliableOut.pop()
+		c.addFrame(now, envelope.FrameUnreliable, message)
+		wantUnreliable -= envelope.FrameHeaderBytes + len(message)
 	}
 	c.flushStream(now, Bulk, bulk)
-	if wantFeed > 0 && feed > 0 {
-		c.flushState(now, feed)
+	if wantState > 0 && state > 0 {
+		c.flushState(now, state)
 	}
 	c.flushControl(now)
 	c.emit(now)

@@ -48,7 +48,8 @@ func (e handEnd) keyed(id uint32, peer netip.AddrPort, accepted bool) *Conn {
 		session.SendKey, session.ReceiveKey = session.ReceiveKey, session.SendKey
 	}
 	c := newConn(e.Endpoint, session)
-	if c.accepted = accepted; accepted {
+	c.accepted = accepted
+	if accepted {
 		c.inbox.expect(udp.PeerAt(peer))
 	}
 	_ = e.register(c) // each has an ID of its own
@@ -215,24 +216,25 @@ func FuzzHandshake(f *testing.F) {
 	})
 }
 
-// tallyFeed sends a little on every flush, and holds the connection to its word on Settle.
-type tallyFeed struct {
+// tallyStream sends a little on every flush, and holds the connection to its word on Settle.
+type tallyStream struct {
 	t         *testing.T
 	allowed   int
 	unsettled map[uint64]bool
 }
 
-func (*tallyFeed) Wanted() int       { return 100 }
-func (f *tallyFeed) Allow(bytes int) { f.allowed = min(bytes, 100) }
+func (*tallyStream) Wanted() int       { return 100 }
+func (f *tallyStream) Allow(bytes int) { f.allowed = min(bytes, 100) }
 
-func (f *tallyFeed) Fill(packet uint64, room []byte) (size int) {
-	if size, f.allowed = min(f.allowed, len(room)), 0; size > 0 {
+func (f *tallyStream) Fill(packet uint64, room []byte) (size int) {
+	size, f.allowed = min(f.allowed, len(room)), 0
+	if size > 0 {
 		f.unsettled[packet] = true
 	}
 	return size
 }
 
-func (f *tallyFeed) Settle(packet uint64, _ bool) {
+func (f *tallyStream) Settle(packet uint64, _ bool) {
 	if !f.unsettled[packet] {
 		f.t.Fatalf("packet %d was settled twice, or never filled", packet)
 	}
@@ -257,8 +259,8 @@ func FuzzSealedFrames(f *testing.F) {
 		synctest.Test(t, func(t *testing.T) {
 			here, there := newHandEnd(t, Config{}), newHandEnd(t, Config{})
 			c, peer := here.keyed(7, vectorClient, accepted), there.keyed(7, vectorServer, !accepted)
-			feed := &tallyFeed{t: t, unsettled: map[uint64]bool{}}
-			c.SetStateStream(feed)
+			state := &tallyStream{t: t, unsettled: map[uint64]bool{}}
+			c.SetStateStream(state)
 			c.SetBudget(budgetKbps)
 			c.SetTick(time.Second / 30) // so that it repeats its events
 			c.LimitMessages(limitBytes)
@@ -351,7 +353,8 @@ func checkWellFormed(t *testing.T, peer *Conn, datagrams [][]byte) {
 		for ok = ok && len(datagram) <= envelope.MaxDatagramBytes; ok && len(frames) > 0; {
 			var kind byte
 			var body []byte
-			if kind, body, frames, ok = envelope.CutFrame(frames); kind == envelope.FrameEvents || kind == envelope.FrameBulk {
+			kind, body, frames, ok = envelope.CutFrame(frames)
+			if kind == envelope.FrameEvents || kind == envelope.FrameBulk {
 				ok = peer.streams[kind-envelope.FrameEvents].Input(body)
 			} else if kind == envelope.FrameRepeat {
 				ok = peer.streams[Events].InputRepeat(body)

@@ -91,7 +91,8 @@ func TestUnprovenAddressGetsNoMoreThanItSent(t *testing.T) {
 		for _, datagram := range recordHandshake(p) {
 			for size := range len(datagram) + 1 {
 				for _, reply := range repliesTo(p, datagram[:size]) {
-					if answered++; len(reply) > size {
+					answered++
+					if len(reply) > size {
 						p.Errorf("%d bytes of type %d drew %d", size, datagram[0], len(reply))
 					}
 				}

@@ -103,7 +103,7 @@ func TestOversizedMessageEndsOnlyItsConnection(t *testing.T) {
 func TestSealedNonsenseIsSurvived(t *testing.T) {
 	connected(t, netsim.Link{}, func(p *pair) {
 		random := rand.New(rand.NewPCG(1, 1))
-		p.server.SetStateStream(&hungryFeed{})
+		p.server.SetStateStream(&hungryStream{})
 		for range 20_000 {
 			body := randomBytes(random.IntN(200))
 			kind := []byte{1, 2, 3, 4, 5, 7, 8, 77}[random.IntN(8)]

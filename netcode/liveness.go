@@ -37,7 +37,11 @@ func (c *Conn) Close(reason []byte) {
 // Abandon ends the connection at once, with one goodbye that may be lost.
 func (c *Conn) Abandon() {
 	c.fail(ErrClosed)
-	c.Flush(time.Now())
+	if !c.finished {
+		c.out.batch = &c.out.ownBatch
+		c.finish(time.Now())
+		c.out.ownBatch.Send()
+	}
 }
 
 func (c *Conn) checkDeadlines(now time.Time) {

@@ -17,36 +17,36 @@ func expectBetween(p *pair, what string, value, low, high float64) {
 
 func TestBudgetIsFilledAndNotExceeded(t *testing.T) {
 	connected(t, internet, func(p *pair) {
-		feed := &hungryFeed{}
+		state := &hungryStream{}
 		p.server.SetBudget(1000)
-		p.server.SetStateStream(feed)
+		p.server.SetStateStream(state)
 		p.server.Send(netcode.Bulk, make([]byte, 2<<20))
 		expectBetween(p, "the rate", p.downKbps(20*time.Second), 950, 1000)
 		expectBetween(p, "bulk's share", float64(2<<20-p.server.Backlog(netcode.Bulk))/2.5e6, 0.1, 0.15)
-		expectBetween(p, "the share reported lost", float64(feed.lost)/float64(feed.filled), 0.01, 0.035)
-		expectBetween(p, "the packets unsettled", float64(feed.filled-feed.lost-feed.delivered), 0, 30)
+		expectBetween(p, "the share reported lost", float64(state.lost)/float64(state.filled), 0.01, 0.035)
+		expectBetween(p, "the packets unsettled", float64(state.filled-state.lost-state.delivered), 0, 30)
 	})
 }
 
-func TestEventsGoFirstButLeaveRoomForTheFeed(t *testing.T) {
+func TestEventsGoFirstButLeaveRoomForTheStateStream(t *testing.T) {
 	connected(t, netsim.Link{}, func(p *pair) {
 		p.server.SetBudget(1000)
-		p.server.SetStateStream(&hungryFeed{})
+		p.server.SetStateStream(&hungryStream{})
 		p.server.Send(netcode.Events, make([]byte, 2<<20))
 		p.run(10 * time.Second)
-		expectBetween(p, "the feed's share", float64(p.client.feedBytes)/1.25e6, 0.3, 0.45)
+		expectBetween(p, "the state's share", float64(p.client.stateBytes)/1.25e6, 0.3, 0.45)
 	})
 }
 
-func TestEventsAndBulkTogetherLeaveRoomForTheFeed(t *testing.T) {
+func TestEventsAndBulkTogetherLeaveRoomForTheStateStream(t *testing.T) {
 	connected(t, netsim.Link{}, func(p *pair) {
 		p.server.SetBudget(1000)
-		p.server.SetStateStream(&hungryFeed{})
+		p.server.SetStateStream(&hungryStream{})
 		p.server.Send(netcode.Events, make([]byte, 2<<20))
 		p.server.Send(netcode.Bulk, make([]byte, 40_000))
 		p.server.Send(netcode.Bulk, make([]byte, 2<<20))
 		p.run(10 * time.Second)
-		expectBetween(p, "the feed's share", float64(p.client.feedBytes)/1.25e6, 0.28, 0.4)
+		expectBetween(p, "the state's share", float64(p.client.stateBytes)/1.25e6, 0.28, 0.4)
 		expectBetween(p, "bulk messages", float64(len(p.client.got[netcode.Bulk])), 1, 1)
 	})
 }
@@ -56,7 +56,8 @@ func TestBurstExceedsTheBudget(t *testing.T) {
 		p.server.SetBudget(500)
 		p.server.SetBurst(true)
 		p.server.Send(netcode.Bulk, make([]byte, 2<<20))
-		if p.run(4 * time.Second); len(p.client.got[netcode.Bulk]) != 1 {
+		p.run(4 * time.Second)
+		if len(p.client.got[netcode.Bulk]) != 1 {
 			p.Errorf("%d bytes are left", p.server.Backlog(netcode.Bulk))
 		}
 	})
@@ -65,7 +66,7 @@ func TestBurstExceedsTheBudget(t *testing.T) {
 func TestRateFollowsThePath(t *testing.T) {
 	connected(t, internet, func(p *pair) {
 		p.server.SetBudget(1000)
-		p.server.SetStateStream(&hungryFeed{})
+		p.server.SetStateStream(&hungryStream{})
 		narrow := internet
 		narrow.RateKbps = 300
 		p.link.SetLinks(internet, narrow)
@@ -84,7 +85,7 @@ func TestRateFollowsThePath(t *testing.T) {
 func TestLongerPathIsNotTakenForCongestion(t *testing.T) {
 	connected(t, internet, func(p *pair) {
 		p.server.SetBudget(1000)
-		p.server.SetStateStream(&hungryFeed{})
+		p.server.SetStateStream(&hungryStream{})
 		p.run(3 * time.Second)
 		detour := internet
 		detour.Delay += 80 * time.Millisecond
@@ -97,15 +98,15 @@ func TestLongerPathIsNotTakenForCongestion(t *testing.T) {
 func TestRateBacksOffUnderLossThatItCauses(t *testing.T) {
 	for _, widthKbps := range []int{400, 700, 800} {
 		connected(t, internet, func(p *pair) {
-			feed := &hungryFeed{}
+			state := &hungryStream{}
 			p.server.SetBudget(1000)
-			p.server.SetStateStream(feed)
+			p.server.SetStateStream(state)
 			p.link.SetLinks(internet, netsim.Link{Delay: internet.Delay, Loss: internet.Loss, RateKbps: widthKbps, Queue: 30 * time.Millisecond})
 			p.run(6 * time.Second)
-			*feed = hungryFeed{allowed: feed.allowed}
+			*state = hungryStream{allowed: state.allowed}
 			rate := p.downKbps(time.Minute)
 			expectBetween(p, "the share of the path that is used", rate/float64(widthKbps), 0.7, 1.1)
-			expectBetween(p, "the loss", float64(feed.lost)/float64(feed.filled), 0, 0.13)
+			expectBetween(p, "the loss", float64(state.lost)/float64(state.filled), 0, 0.13)
 
 			p.link.SetLinks(internet, internet)
 			p.run(10 * time.Second)
@@ -118,7 +119,7 @@ func TestRandomLossCostsLittleRate(t *testing.T) {
 	for _, loss := range []float64{0.02, 0.05, 0.1, 0.15, 0.25} {
 		connected(t, netsim.Link{Delay: internet.Delay, Jitter: internet.Jitter, Loss: loss}, func(p *pair) {
 			p.server.SetBudget(512)
-			p.server.SetStateStream(&hungryFeed{})
+			p.server.SetStateStream(&hungryStream{})
 			rate := p.downKbps(2 * time.Minute)
 			expectBetween(p, "the rate", rate, 0.8*512, 512)
 		})
@@ -128,16 +129,17 @@ func TestRandomLossCostsLittleRate(t *testing.T) {
 func TestAnAckThatWaitsForASlowTickIsNoLoss(t *testing.T) {
 	const tick = 100 * time.Millisecond
 	connected(t, netsim.Link{Delay: time.Millisecond}, func(p *pair) {
-		feed := &hungryFeed{}
+		state := &hungryStream{}
 		p.client.SetTick(tick)
 		p.client.SetBudget(64)
-		p.client.SetStateStream(feed)
+		p.client.SetStateStream(state)
 		for step := range 1000 {
-			if time.Sleep(tick / 10); step%10 == 0 {
+			time.Sleep(tick / 10)
+			if step%10 == 0 {
 				p.server.step()
 			}
 			p.client.step()
 		}
-		expectBetween(p, "the share taken for lost", float64(feed.lost)/float64(feed.filled), 0, 0)
+		expectBetween(p, "the share taken for lost", float64(state.lost)/float64(state.filled), 0, 0)
 	})
 }

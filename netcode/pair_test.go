@@ -30,14 +30,14 @@ var (
 
 type end struct {
 	*netcode.Conn
-	endpoint  *netcode.Endpoint
-	got       [2][][]byte
-	feedBytes int
+	endpoint   *netcode.Endpoint
+	got        [2][][]byte
+	stateBytes int
 }
 
 func (e *end) step() {
 	e.endpoint.Poll()
-	e.Receive(func(payload []byte, _ time.Time) bool { e.feedBytes += len(payload); return true })
+	e.Receive(func(payload []byte, _ time.Time) bool { e.stateBytes += len(payload); return true })
 	for stream := range e.got {
 		for message, ok := e.NextMessage(netcode.Stream(stream)); ok; message, ok = e.NextMessage(netcode.Stream(stream)) {
 			e.got[stream] = append(e.got[stream], bytes.Clone(message))
@@ -142,20 +142,20 @@ func (p *pair) expectWorking() {
 	}
 }
 
-// hungryFeed takes whatever it is allowed.
-type hungryFeed struct{ allowed, filled, delivered, lost int }
+// hungryStream takes whatever it is allowed.
+type hungryStream struct{ allowed, filled, delivered, lost int }
 
-func (*hungryFeed) Wanted() int       { return 1 << 20 }
-func (f *hungryFeed) Allow(bytes int) { f.allowed = bytes }
+func (*hungryStream) Wanted() int       { return 1 << 20 }
+func (f *hungryStream) Allow(bytes int) { f.allowed = bytes }
 
-func (f *hungryFeed) Fill(_ uint64, room []byte) int {
+func (f *hungryStream) Fill(_ uint64, room []byte) int {
 	size := min(f.allowed, len(room))
 	f.allowed -= size
 	f.filled += min(size, 1)
 	return size
 }
 
-func (f *hungryFeed) Settle(_ uint64, delivered bool) {
+func (f *hungryStream) Settle(_ uint64, delivered bool) {
 	if delivered {
 		f.delivered++
 	} else {

@@ -9,13 +9,13 @@ import (
 )
 
 // Receive opens the datagrams that have arrived. Reliable data then waits for
-// NextMessage; each unreliable payload goes to onFeed, which may not keep it. If onFeed
+// NextMessage; each unreliable payload goes to onState, which may not keep it. If onState
 // is nil or returns false, the sender is led to believe that the packet was lost.
-func (c *Conn) Receive(onFeed func(payload []byte, arrived time.Time) bool) {
+func (c *Conn) Receive(onState func(payload []byte, arrived time.Time) bool) {
 	arrivals := c.inbox.take(c.spare)
 	for _, a := range arrivals {
 		if c.err == nil {
-			c.receiveDatagram(a, onFeed)
+			c.receiveDatagram(a, onState)
 		}
 		arrivalPool.Put(a)
 	}
@@ -23,7 +23,7 @@ func (c *Conn) Receive(onFeed func(payload []byte, arrived time.Time) bool) {
 	c.spare = arrivals
 }
 
-func (c *Conn) receiveDatagram(a *arrival, onFeed func([]byte, time.Time) bool) {
+func (c *Conn) receiveDatagram(a *arrival, onState func([]byte, time.Time) bool) {
 	datagram := a.payload[:a.size]
 	number := envelope.Expand(binary.LittleEndian.Uint32(datagram[5:]), c.seen.Next)
 	if !c.seen.Fresh(number) {
@@ -44,7 +44,7 @@ func (c *Conn) receiveDatagram(a *arrival, onFeed func([]byte, time.Time) bool) 
 	for len(frames) > 0 && frames[0] != envelope.FramePadding {
 		kind, body, rest, ok := envelope.CutFrame(frames)
 		if ok && kind == envelope.FrameState {
-			taken := onFeed != nil && onFeed(body, a.at)
+			taken := onState != nil && onState(body, a.at)
 			usable = usable && taken
 		} else if ok {
 			ok = c.receiveFrame(kind, body, a)

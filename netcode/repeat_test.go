@@ -71,7 +71,7 @@ func TestAMalformedRepeatIsDroppedAndCounted(t *testing.T) {
 func TestLateAcksCostNoRate(t *testing.T) {
 	connected(t, netsim.Link{Delay: 50 * time.Millisecond}, func(p *pair) {
 		p.server.SetBudget(1000)
-		p.server.SetStateStream(&hungryFeed{})
+		p.server.SetStateStream(&hungryStream{})
 		steady, held := netsim.Link{Delay: 50 * time.Millisecond}, netsim.Link{Delay: 650 * time.Millisecond}
 		total := 0.0
 		for range 20 {

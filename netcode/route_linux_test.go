@@ -54,7 +54,7 @@ func TestAServerAnswersFromTheAddressThatItWasAskedAt(t *testing.T) {
 				p := &pair{T: t}
 				p.open(server, nat)
 				testkit.Must(t, p.connect(*nat.server.Load(), ""))
-				p.exchange(time.Minute, 1, 30_000, 500) // the large one goes in trains
+				p.exchange(time.Minute, 1, 30_000, 500) // the large one goes in GSO batches
 				if refused := nat.refused.Load(); refused > 0 {
 					t.Errorf("%d datagrams came from another address", refused)
 				}

@@ -41,7 +41,7 @@ func hosting(t *testing.T, guests int, link netsim.Link, test func(p *party)) {
 			testkit.Must(t, g.connect(serverAddress, ""))
 			g.server.SetTick(partyTick)
 			g.server.SetBudget(partyBudgetKbps)
-			g.server.SetStateStream(&hungryFeed{})
+			g.server.SetStateStream(&hungryStream{})
 			p.guests = append(p.guests, g)
 		}
 		test(p)
@@ -57,7 +57,7 @@ func behind(line *netsim.Bottleneck, link netsim.Link, guests ...*pair) {
 	}
 }
 
-// evening is what each guest got of its feed over some time, and the round trips that were seen meanwhile, in order.
+// evening is what each guest got of its state stream over some time, and the round trips that were seen meanwhile, in order.
 type evening struct {
 	kbps        []float64
 	roundTripsS []float64
@@ -76,7 +76,7 @@ func (e evening) roundTripS(share float64) float64 {
 
 func (p *party) play(span time.Duration) (e evening) {
 	for _, g := range p.guests {
-		g.client.feedBytes = 0
+		g.client.stateBytes = 0
 	}
 	for range span / partyTick {
 		time.Sleep(partyTick / 2)
@@ -93,7 +93,7 @@ func (p *party) play(span time.Duration) (e evening) {
 		}
 	}
 	for _, g := range p.guests {
-		e.kbps = append(e.kbps, float64(g.client.feedBytes)/125/span.Seconds())
+		e.kbps = append(e.kbps, float64(g.client.stateBytes)/125/span.Seconds())
 	}
 	slices.Sort(e.roundTripsS)
 	p.Logf("found %d: %.0f in all, of %.0f; round trip p50 %.3f, p99 %.3f", p.endpoint.FoundUploadKbps(), e.totalKbps(), e.kbps, e.roundTripS(0.5), e.roundTripS(0.99))
@@ -105,7 +105,7 @@ func (p *party) expect(what string, value, low, high float64) {
 	expectBetween(p.guests[0], what, value, low, high)
 }
 
-// Headers and the link's own loss take about a tenth of what is sent, so a feed gets that much less.
+// Headers and the link's own loss take about a tenth of what is sent, so a state stream gets that much less.
 func TestASharedLineIsFoundFilledAndDividedFairly(t *testing.T) {
 	for _, line := range []*netsim.Bottleneck{
 		{RateKbps: 3000, Queue: time.Second}, {RateKbps: 1000, Queue: 3 * time.Second}, {RateKbps: 5000, Queue: 100 * time.Millisecond}, {RateKbps: 3000, Queue: 35 * time.Millisecond},

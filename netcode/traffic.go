@@ -15,7 +15,8 @@ func (t *Traffic) countReceived(sizeBytes int) {
 }
 
 func (t *Traffic) countFate(delivered bool) {
-	if t.Packets++; delivered {
+	t.Packets++
+	if delivered {
 		t.Delivered++
 	}
 }

@@ -6,8 +6,8 @@ import (
 	"github.com/battlesync/battlesync/netcode/internal/envelope"
 )
 
-// MaxUnreliableBytes is the largest message on the Unreliable stream.
-const MaxUnreliableBytes = envelope.MaxPlainBytes - envelope.SealedHeaderBytes - envelope.FrameHeaderBytes
+// maxUnreliableBytes is the largest message on the Unreliable stream.
+const maxUnreliableBytes = envelope.MaxPlainBytes - envelope.SealedHeaderBytes - envelope.FrameHeaderBytes
 
 // maxWaitingUnreliable may wait in each direction. The oldest then gives way.
 const maxWaitingUnreliable = 128
@@ -15,20 +15,20 @@ const maxWaitingUnreliable = 128
 // unreliableQueue is a queue of unreliable messages.
 type unreliableQueue [][]byte
 
-func (q *unreliableQueue) push(note []byte) {
-	*q = append((*q)[max(len(*q)+1-maxWaitingUnreliable, 0):], bytes.Clone(note))
+func (q *unreliableQueue) push(message []byte) {
+	*q = append((*q)[max(len(*q)+1-maxWaitingUnreliable, 0):], bytes.Clone(message))
 }
 
-func (q *unreliableQueue) pop() (note []byte) {
+func (q *unreliableQueue) pop() (message []byte) {
 	if len(*q) > 0 {
-		note, (*q)[0], *q = (*q)[0], nil, (*q)[1:]
+		message, (*q)[0], *q = (*q)[0], nil, (*q)[1:]
 	}
-	return note
+	return message
 }
 
 func (q unreliableQueue) sizeBytes() (size int) {
-	for _, note := range q {
-		size += envelope.FrameHeaderBytes + len(note)
+	for _, message := range q {
+		size += envelope.FrameHeaderBytes + len(message)
 	}
 	return size
 }

@@ -19,12 +19,9 @@ type Role string
 const (
 	// LobbyRole holds the players, the lobbies and the store, and places every scene on a battle node.
 	LobbyRole Role = "lobby"
-	// BattleRole hosts scenes, under the settings of the lobby node that places each.
+	// BattleRole runs scenes, under the settings of the lobby node that places each.
 	BattleRole Role = "battle"
 )
-
-// DefaultDrainTime is the default of a ClusterConfig.
-const DefaultDrainTime = 10 * time.Minute
 
 // ClusterConfig makes a Server one node of several. Without a Role, it is unused.
 type ClusterConfig struct {

@@ -15,20 +15,14 @@ import (
 	"github.com/battlesync/battlesync/server/internal/scene"
 )
 
-// The defaults of a Config.
-const (
-	DefaultBudgetKbps = scene.DefaultBudgetKbps
-	DefaultTickRateHz = 30
-	DefaultMaxPlayers = 1024
-	DefaultGrace      = 120 * time.Second
-	DefaultLoadLimit  = 15 * time.Minute
-
-	DefaultRecordQuotaMB = 2000
-	DefaultBackups       = 7
-
-	DefaultDialogTimeout    = 2 * time.Minute
-	DefaultEncounterTimeout = 5 * time.Minute
-)
+// DefaultConfig has what the zero values of a Config stand for.
+func DefaultConfig() Config {
+	return Config{
+		BudgetKbps: scene.DefaultBudgetKbps, TickRateHz: 30, MaxPlayers: 1024, RecordQuotaMB: 2000, Backups: 7,
+		Timeout: netcode.DefaultTimeout, Grace: 2 * time.Minute, LoadLimit: 15 * time.Minute,
+		DialogTimeout: 2 * time.Minute, EncounterTimeout: 5 * time.Minute, Cluster: ClusterConfig{DrainTime: 10 * time.Minute},
+	}
+}
 
 // NoBudget is the BudgetKbps that sends every sample of every agent at the full rate.
 const NoBudget = scene.NoBudget
@@ -102,17 +96,18 @@ func (c *Config) sceneSettings() *scene.Settings {
 }
 
 func (c Config) withDefaults() Config {
-	c.BudgetKbps = cmp.Or(c.BudgetKbps, DefaultBudgetKbps)
-	c.TickRateHz = cmp.Or(c.TickRateHz, DefaultTickRateHz)
-	c.MaxPlayers = cmp.Or(c.MaxPlayers, DefaultMaxPlayers)
-	c.Timeout = cmp.Or(c.Timeout, netcode.DefaultTimeout)
-	c.Grace = cmp.Or(c.Grace, DefaultGrace)
-	c.LoadLimit = cmp.Or(c.LoadLimit, DefaultLoadLimit)
-	c.DialogTimeout = cmp.Or(c.DialogTimeout, DefaultDialogTimeout)
-	c.EncounterTimeout = cmp.Or(c.EncounterTimeout, DefaultEncounterTimeout)
-	c.RecordQuotaMB = cmp.Or(c.RecordQuotaMB, DefaultRecordQuotaMB)
-	c.Backups = cmp.Or(c.Backups, DefaultBackups)
-	c.Cluster.DrainTime = cmp.Or(c.Cluster.DrainTime, DefaultDrainTime)
+	defaults := DefaultConfig()
+	c.BudgetKbps = cmp.Or(c.BudgetKbps, defaults.BudgetKbps)
+	c.TickRateHz = cmp.Or(c.TickRateHz, defaults.TickRateHz)
+	c.MaxPlayers = cmp.Or(c.MaxPlayers, defaults.MaxPlayers)
+	c.Timeout = cmp.Or(c.Timeout, defaults.Timeout)
+	c.Grace = cmp.Or(c.Grace, defaults.Grace)
+	c.LoadLimit = cmp.Or(c.LoadLimit, defaults.LoadLimit)
+	c.DialogTimeout = cmp.Or(c.DialogTimeout, defaults.DialogTimeout)
+	c.EncounterTimeout = cmp.Or(c.EncounterTimeout, defaults.EncounterTimeout)
+	c.RecordQuotaMB = cmp.Or(c.RecordQuotaMB, defaults.RecordQuotaMB)
+	c.Backups = cmp.Or(c.Backups, defaults.Backups)
+	c.Cluster.DrainTime = cmp.Or(c.Cluster.DrainTime, defaults.Cluster.DrainTime)
 	c.Rules = &c.sceneSettings().Rules
 	return c
 }

@@ -267,7 +267,8 @@ func TestLeavingWhileReconnecting(t *testing.T) {
 		a.onTick = func() { testkit.Must(w, a.battle.FocusOn(0)) }
 		w.lose(a, true)
 		for range 300 {
-			if w.play(frameTime); len(eventsOf[client.Interrupted](a)) > 0 {
+			w.play(frameTime)
+			if len(eventsOf[client.Interrupted](a)) > 0 {
 				break
 			}
 		}

@@ -105,7 +105,8 @@ func FuzzConnections(f *testing.F) {
 			for kind, body := range testkit.Script(script).Improvise(seed).Steps {
 				fill := &testkit.Filler{Data: body, Words: words}
 				to, on := int(kind>>4&1), []netcode.Stream{netcode.Events, netcode.Events, netcode.Bulk, netcode.Unreliable}[kind>>6]
-				switch kind %= stepKinds; {
+				kind %= stepKinds
+				switch {
 				case kind == stepBytes:
 					b.conns[to].Send(on, body)
 				case kind == stepCommand:

@@ -45,7 +45,7 @@ func TestNewClientFromAKilledOnesPortIsAdmittedAtOnce(t *testing.T) {
 		if took := time.Since(start); took > 4*2*slowLink.Delay || reborn.ID() == killed.ID() {
 			w.Errorf("admitted after %v, as %d", took, reborn.ID())
 		}
-		time.Sleep(DefaultGrace + 10*time.Second)
+		time.Sleep(DefaultConfig().Grace + 10*time.Second)
 		players, err := reborn.Players(w.Context())
 		if err != nil || len(players) != 1 || players[0].ID != reborn.ID() {
 			w.Errorf("players: %v, %v", players, err)

@@ -167,7 +167,7 @@ func TestGoodbyeAndTimeoutAreToldApart(t *testing.T) {
 		b.cut()
 		w.play(7 * time.Second)
 		expect(w, "after a silence", last[client.MemberChanged](w, a).Presence, client.Away)
-		w.play(DefaultGrace)
+		w.play(DefaultConfig().Grace)
 		expect(w, "after the grace period", last[client.MemberChanged](w, a).Presence, client.Dropped)
 		expectResult(w, a, client.Attackers, wire.ReasonAbandoned)
 		expect(w, "players", w.server.Stats().Players, 1)
@@ -239,7 +239,8 @@ func brawl(w *rig, a *game) (stop func()) {
 	w.play(time.Second)
 	frame := client.Index(0)
 	a.onTick = func() {
-		if frame++; frame%30 == 0 && frame < 3000 {
+		frame++
+		if frame%30 == 0 && frame < 3000 {
 			a.strike(w, 0, 308+frame/30, 100)
 		}
 		for i := range client.Index(7) {

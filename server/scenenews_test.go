@@ -176,7 +176,8 @@ func TestSceneMessagesOutlastTheReceiversBreak(t *testing.T) {
 		a, b := w.duel()
 		for i := range byte(12) {
 			testkit.Must(w, b.battle.Send(client.Message{Channel: "count", Payload: []byte{i}}))
-			if w.play(time.Second); i == 1 {
+			w.play(time.Second)
+			if i == 1 {
 				a.cut()
 			}
 		}

@@ -1,4 +1,4 @@
-// Package server hosts battles on one UDP socket. It only wires together the packages below it.
+// Package server runs battles on one UDP socket. It only wires together the packages below it.
 //
 // One goroutine runs the lobby: it greets new connections and drives the campaign's
 // rules. Each scene, a battle or a place, has a goroutine of its own, which owns its members' connections.

@@ -102,9 +102,9 @@ func fightMixedBattle(t *testing.T, p platform, hitching bool) {
 	// Agents that are named in one's indices are the same agents in another's.
 	bo.ask("name", 10_349, 40_003, 20_001)
 	testkit.Must(t, gus.battle.Send(client.Message{Channel: "orders", To: client.ToHost, Agents: []client.Index{20, 21}}))
-	awaitAnswer(t, "letters", exactly(fmt.Sprint(count(ira, "host")+1, " 10349 40003 20001")), gus, hal)
-	eventually(t, "the host's letters", func() string {
-		if got := ira.ask("letters"); !strings.Contains(got, " 10349 40003 20001") || !strings.Contains(got, fmt.Sprint(gus.player.ID(), " 30020 10000")) {
+	awaitAnswer(t, "modMessages", exactly(fmt.Sprint(count(ira, "host")+1, " 10349 40003 20001")), gus, hal)
+	eventually(t, "the host's modMessages", func() string {
+		if got := ira.ask("modMessages"); !strings.Contains(got, " 10349 40003 20001") || !strings.Contains(got, fmt.Sprint(gus.player.ID(), " 30020 10000")) {
 			return "it has only " + got
 		}
 		return ""

@@ -42,7 +42,8 @@ type slowListener struct {
 func (s *slowListener) ReadFromUDPAddrPort(buffer []byte) (int, netip.AddrPort, error) {
 	for {
 		size, from, err := s.UDPConn.ReadFromUDPAddrPort(buffer)
-		if s.queries++; err != nil || s.queries >= 3 {
+		s.queries++
+		if err != nil || s.queries >= 3 {
 			return size, from, err
 		}
 		for _, nonsense := range [][]byte{{}, buffer[:size], make([]byte, 5000)} {

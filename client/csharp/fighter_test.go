@@ -80,15 +80,15 @@ type goFighter struct {
 	battle *client.Battle
 	random *rand.Rand
 
-	mu              sync.Mutex
-	own             map[client.Index]client.Pose
-	damage, hits    int
-	changesPerS     int
-	stances         int
-	timed, mistimed int
-	holding         bool
-	letters, faults []string
-	result          string
+	mu                  sync.Mutex
+	own                 map[client.Index]client.Pose
+	damage, hits        int
+	changesPerS         int
+	stances             int
+	timed, mistimed     int
+	holding             bool
+	modMessages, faults []string
+	result              string
 }
 
 func newGoFighter(t testing.TB, name string, over *path) *goFighter {
@@ -149,12 +149,12 @@ func (f *goFighter) hear(event client.Event) {
 			f.faults = append(f.faults, fmt.Sprintf("%+v", e))
 		}
 	case client.Received:
-		letter := fmt.Sprint(e.From)
+		modMessage := fmt.Sprint(e.From)
 		for _, index := range e.Agents {
 			agent, _ := f.battle.Agent(index)
-			letter += fmt.Sprint(" ", agent.Tag)
+			modMessage += fmt.Sprint(" ", agent.Tag)
 		}
-		f.letters = append(f.letters, letter)
+		f.modMessages = append(f.modMessages, modMessage)
 	case client.Ended:
 		f.result = fmt.Sprintf("%d %s ", e.Result.Winner, e.Result.Reason)
 		for _, score := range e.Result.Players {
@@ -254,7 +254,7 @@ func (f *goFighter) ask(words ...any) string {
 	return map[any]string{
 		"host": fmt.Sprint(f.battle.Stage().Host), "owned": fmt.Sprint(len(f.own)), "agents": fmt.Sprint(len(f.battle.Agents())), "hits": fmt.Sprint(f.hits),
 		"stances": fmt.Sprint(f.stances), "timed": fmt.Sprint(f.timed), "mistimed": fmt.Sprint(f.mistimed),
-		"letters": strings.Join(f.letters, ";"), "faults": strings.Join(f.faults, ";"), "result": f.result,
+		"modMessages": strings.Join(f.modMessages, ";"), "faults": strings.Join(f.faults, ";"), "result": f.result,
 	}[words[0]]
 }
 

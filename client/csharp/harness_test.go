@@ -154,7 +154,8 @@ func (c *conversation) say(words ...any) { _, _ = fmt.Fprintln(c.input, words...
 
 func (c *conversation) ask(words ...any) string {
 	c.t.Helper()
-	if c.say(words...); !c.output.Scan() {
+	c.say(words...)
+	if !c.output.Scan() {
 		c.finish()
 		c.t.Fatalf("no answer to %v", words)
 	}

@@ -48,7 +48,8 @@ func streamDrill(leg motion.Leg, foci []motion.Point, budgetBytes func(tick int)
 			if size == 0 {
 				break
 			}
-			if fates[tick%4] = append(fates[tick%4], func() { sender.Settle(number, arrives) }); arrives {
+			fates[tick%4] = append(fates[tick%4], func() { sender.Settle(number, arrives) })
+			if arrives {
 				arrive(room[:size])
 			}
 		}
@@ -129,13 +130,15 @@ func uploadFromCSharp(t *testing.T, p platform, budgetBytes int, withLeaper bool
 	arrive, figures := uploadQuality(t, func(agent agentmap.Index, s *motion.Sample) {
 		line := fmt.Sprintln("set", agent, s.Tick, s.Position[0], s.Position[1], s.Position[2], s.Velocity[0], s.Velocity[1], s.Velocity[2],
 			s.Yaw, s.YawRate, s.Pitch, s.MoveYaw, s.Input[0], s.Input[1], s.Flags, s.Epoch)
-		if leaps += int(min(agent/drillAgents, 1)); !set[line] {
+		leaps += int(min(agent/drillAgents, 1))
+		if !set[line] {
 			t.Fatalf("C# never did %s", line)
 		}
 	})
 	for line := range strings.Lines(string(p.peer(t, nil, "UploadMovement", fmt.Sprint(budgetBytes), fmt.Sprint(withLeaper)))) {
 		digits, isFrame := strings.CutPrefix(strings.TrimSpace(line), "frame ")
-		if set[line] = true; isFrame {
+		set[line] = true
+		if isFrame {
 			frame, err := hex.DecodeString(digits)
 			testkit.Must(t, err)
 			arrive(frame)

@@ -49,7 +49,8 @@ func TestStoriesFollowTicketsToABattleNode(t *testing.T) {
 				nats, err := natsserver.NewServer(&natsserver.Options{Host: "127.0.0.1", Port: -1, JetStream: true, StoreDir: t.TempDir(), NoSigs: true})
 				testkit.Must(t, err)
 				t.Cleanup(func() { nats.Shutdown(); nats.WaitForShutdown() })
-				if nats.Start(); !nats.ReadyForConnections(time.Minute) {
+				nats.Start()
+				if !nats.ReadyForConnections(time.Minute) {
 					t.Fatal("NATS did not start")
 				}
 				newHost(t, server.Config{Cluster: server.ClusterConfig{Role: server.BattleRole, NATS: nats.ClientURL(), DrainTime: time.Millisecond}})

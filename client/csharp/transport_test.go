@@ -47,7 +47,8 @@ func TestTransport(t *testing.T) {
 				server := transportListen(t, scene.link)
 				server.nat.spoilsVersion.Store(scene.peer == "TransportWrongVersion")
 				p.peer(t, nil, scene.peer, server.join)
-				if server.stop(); server.goodbyes != scene.goodbyes {
+				server.stop()
+				if server.goodbyes != scene.goodbyes {
 					t.Errorf("the server heard %d goodbyes, want %d", server.goodbyes, scene.goodbyes)
 				}
 				for _, reason := range []string{"malformed", "oversized", "forged", "oversized_message"} {
@@ -182,7 +183,8 @@ func (g *transportGuest) handle(stream netcode.Stream, message []byte) {
 		if !bytes.Equal(message, transportPattern(stream, index)) {
 			g.server.t.Errorf("message %d of stream %d is spoilt", index, stream)
 		}
-		if g.expecting[stream]--; g.expecting[stream] == 0 {
+		g.expecting[stream]--
+		if g.expecting[stream] == 0 {
 			g.Send(stream, []byte("all came"))
 		}
 		return

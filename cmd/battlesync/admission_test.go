@@ -41,7 +41,7 @@ func TestOnARealNetworkStrangersNeedTheJoinStringOfTheDefaultRoute(t *testing.T)
 	const admitted = "You can play"
 	expectOutput(t, ping(neighbour, "192.168.56.1"), admitted)
 	expectOutput(t, ping(vpnPeer, "25.1.1.1"), admitted)
-	expectOutput(t, ping(stranger, "203.0.113.1"), "ask the host for the whole join string")
+	expectOutput(t, ping(stranger, "203.0.113.1"), "ask the admin for the whole join string")
 	expectOutput(t, ping(stranger, join), admitted)
 
 	renewed := "203.0.113.1#" + strings.Fields(pinOf(mustRun(t, "renew-key", "--data", dataDir)))[0]

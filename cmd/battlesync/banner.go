@@ -8,7 +8,7 @@ import (
 	"github.com/battlesync/battlesync/server"
 )
 
-// banner is what serve prints for the host.
+// banner is what serve prints for the admin.
 type banner struct {
 	addresses             []reachable
 	joinString            string
@@ -51,7 +51,8 @@ func (b *banner) print(out io.Writer) {
 		section("Addresses:", b.describeAddresses()...)
 	}
 	section("Dashboard:", b.links...)
-	if section("Data:", b.dataDir); b.settingsFile != "" {
+	section("Data:", b.dataDir)
+	if b.settingsFile != "" {
 		section("Settings:", b.settingsFile)
 	}
 	_ = w.Flush() // the dashboard has the join string too

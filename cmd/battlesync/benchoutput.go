@@ -89,7 +89,8 @@ func checkWritable(path string, taken []string) error {
 			err = fmt.Errorf("%s is already given to another flag", path)
 		}
 	}
-	if err = errors.Join(err, file.Close()); errors.Is(statErr, fs.ErrNotExist) {
+	err = errors.Join(err, file.Close())
+	if errors.Is(statErr, fs.ErrNotExist) {
 		err = errors.Join(err, os.Remove(path))
 	}
 	return err

@@ -33,7 +33,8 @@ func (c *configCommand) Run(s *serveSettings) error {
 func (c *configCommand) check(s *serveSettings) error {
 	asked := dataFlag{Config: cmp.Or(c.File, c.Config), Data: c.Data}
 	err := s.load(asked)
-	if s.logWarnings(); err != nil {
+	s.logWarnings()
+	if err != nil {
 		return err
 	}
 	if err := s.Locate(s.serve.check()); err != nil {

@@ -82,7 +82,8 @@ func (f *dashboardFlags) token(dataDir string) (string, error) {
 		return "", fmt.Errorf("cannot keep the dashboard's token: %w", err)
 	}
 	text, err := textfile.Decode(data)
-	if text = strings.TrimSpace(text); err != nil || !usableToken(text) {
+	text = strings.TrimSpace(text)
+	if err != nil || !usableToken(text) {
 		return "", fmt.Errorf("%s must hold a token of %d characters or more, with no spaces; delete it to get a new one", path, minTokenBytes)
 	}
 	return text, nil

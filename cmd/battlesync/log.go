@@ -95,7 +95,7 @@ func (q *lineQueue) pass(line queuedLine, out io.Writer) {
 }
 
 // unblocked returns a writer that does not wait for out, and a function that does. A Windows console takes
-// nothing while text in it is selected, as when the host copies the join string, and that must not stop the battles.
+// nothing while text in it is selected, as when the admin copies the join string, and that must not stop the battles.
 func unblocked(out io.Writer) (_ io.Writer, flush func()) {
 	q := &lineQueue{lines: make(chan queuedLine, maxWaitingLines)}
 	flushing, stopped := make(chan struct{}), make(chan struct{})

@@ -1,4 +1,4 @@
-// Command battlesync hosts battles, and has the tools around that.
+// Command battlesync serves battles, and has the tools around that.
 package main
 
 import (
@@ -17,7 +17,7 @@ import (
 )
 
 type commands struct {
-	Serve    serveCommand    `cmd:"" help:"Host battles."`
+	Serve    serveCommand    `cmd:"" help:"Run a server."`
 	Config   configCommand   `cmd:"" help:"Print a settings file with every default, or check one."`
 	Discover discoverCommand `cmd:"" help:"List the servers on the local network."`
 	Ping     pingCommand     `cmd:"" help:"Find out why a server cannot be reached."`
@@ -59,14 +59,14 @@ func newParser(ctx context.Context) *kong.Kong {
 		kong.Vars{
 			"port":              strconv.Itoa(keys.DefaultPort),
 			"timeout":           netcode.DefaultTimeout.String(),
-			"budget":            strconv.Itoa(server.DefaultBudgetKbps),
-			"backups":           strconv.Itoa(server.DefaultBackups),
-			"grace":             server.DefaultGrace.String(),
-			"load_limit":        server.DefaultLoadLimit.String(),
-			"dialog_timeout":    server.DefaultDialogTimeout.String(),
-			"encounter_timeout": server.DefaultEncounterTimeout.String(),
-			"tick_rate":         strconv.Itoa(server.DefaultTickRateHz),
-			"max_players":       strconv.Itoa(server.DefaultMaxPlayers),
+			"budget":            strconv.Itoa(server.DefaultConfig().BudgetKbps),
+			"backups":           strconv.Itoa(server.DefaultConfig().Backups),
+			"grace":             server.DefaultConfig().Grace.String(),
+			"load_limit":        server.DefaultConfig().LoadLimit.String(),
+			"dialog_timeout":    server.DefaultConfig().DialogTimeout.String(),
+			"encounter_timeout": server.DefaultConfig().EncounterTimeout.String(),
+			"tick_rate":         strconv.Itoa(server.DefaultConfig().TickRateHz),
+			"max_players":       strconv.Itoa(server.DefaultConfig().MaxPlayers),
 		},
 		ruleDefaults(),
 	)

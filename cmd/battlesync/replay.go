@@ -215,7 +215,8 @@ func printReport(w io.Writer, r *replay.Report) error {
 		t.row("Verified up to where the file is cut: the same inputs give the same verdicts.")
 	}
 	list := func(title string, tallies []replay.Tally) {
-		if t.row(); len(tallies) == 0 {
+		t.row()
+		if len(tallies) == 0 {
 			t.row(title + ": nothing.")
 			return
 		}
@@ -225,7 +226,8 @@ func printReport(w io.Writer, r *replay.Report) error {
 			t.row(n.Reason, n.Subject, n.Name, n.Count, fmt.Sprintf("%.4g", n.Value), fmt.Sprintf("%.4g", n.Limit), clock(n.AtS))
 		}
 	}
-	if list("Against the recorded limits", r.Refusals); r.Rejudged != nil {
+	list("Against the recorded limits", r.Refusals)
+	if r.Rejudged != nil {
 		list("Against the new limits", r.Rejudged)
 	}
 	return t.Flush()

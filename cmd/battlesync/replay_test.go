@@ -44,7 +44,8 @@ func TestARecordedBattleIsVerifiedJudgedAndFoughtAgainAsATrace(t *testing.T) {
 	data[len(data)/2] ^= 1
 	testkit.Must(t, os.WriteFile(files[0], data, 0o600))
 	output, err := runWith(t, nil, "replay", "verify", files[0])
-	if expectOutput(t, output, "damaged"); err == nil {
+	expectOutput(t, output, "damaged")
+	if err == nil {
 		t.Error("a damaged replay passes")
 	}
 }

@@ -59,7 +59,8 @@ func (s *serveSettings) load(asked dataFlag) (err error) {
 	case noSettingsFile:
 		return nil
 	case "":
-		if path = s.findFile(); path == "" {
+		path = s.findFile()
+		if path == "" {
 			return nil
 		}
 	}
@@ -113,14 +114,16 @@ func runWithSettings(parsed *kong.Context) error {
 	switch command := parsed.Selected().Target.Addr().Interface().(type) {
 	case *serveCommand:
 		err := s.load(command.dataFlag)
-		if s.logWarnings(); err != nil {
+		s.logWarnings()
+		if err != nil {
 			return err
 		}
 		return s.Locate(parsed.Run())
 	case interface{ location() *dataFlag }:
 		if asked := command.location(); asked.Data == "" {
 			err := s.load(*asked)
-			if s.logWarnings(); err != nil {
+			s.logWarnings()
+			if err != nil {
 				return err
 			}
 			*asked = s.serve.dataFlag

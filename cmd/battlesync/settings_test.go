@@ -112,7 +112,8 @@ func TestValueOutOfRangeIsToldWithItsOrigin(t *testing.T) {
 			"BATTLESYNC_CONFIG=" + path + "x": "cannot read the settings",
 		} {
 			output, err := runWith(t, []string{variable}, args...)
-			if expectOutput(t, output, want); err == nil {
+			expectOutput(t, output, want)
+			if err == nil {
 				t.Errorf("%v succeeds with %s", args, variable)
 			}
 		}

@@ -35,7 +35,8 @@ func TestWhatIsTakenIsNamedWithTheWayOut(t *testing.T) {
 		{"127.0.0.1:0", filepath.Join(file, "below"), file, "--data"},
 	} {
 		output, err := runWith(t, nil, "serve", "--listen", c.listen, "--data", c.data, "--http", "off", "--stop-with-stdin")
-		if expectOutput(t, output, c.fault, c.wayOut); err == nil {
+		expectOutput(t, output, c.fault, c.wayOut)
+		if err == nil {
 			t.Errorf("%+v was served", c)
 		}
 	}

@@ -93,7 +93,8 @@ func parseAnswer(datagram []byte) (answer, bool) {
 		gamePort: le.Uint16(take(2)), players: le.Uint16(take(2)), maxPlayers: le.Uint16(take(2)),
 		oldestVersion: le.Uint32(take(4)), newestVersion: le.Uint32(take(4)), password: take(1)[0]&flagPassword != 0,
 	}
-	if a.name, rest, ok = cutText(rest); ok {
+	a.name, rest, ok = cutText(rest)
+	if ok {
 		a.release, _, ok = cutText(rest)
 	}
 	return a, ok && a.gamePort != 0 && isFingerprint(a.fingerprint)

@@ -52,7 +52,8 @@ func mockResponder(t *testing.T, advert Advert) (answers func(datagram []byte, f
 	}, epoch.Add(time.Hour)
 	return func(datagram []byte, from string, after time.Duration) []byte {
 		socket.written = nil
-		if r.handle(datagram, netip.MustParseAddrPort(from), epoch.Add(after)); len(socket.written) == 0 {
+		r.handle(datagram, netip.MustParseAddrPort(from), epoch.Add(after))
+		if len(socket.written) == 0 {
 			return nil
 		}
 		return socket.written[0]

@@ -14,7 +14,8 @@ import (
 // Search asks the targets, or with none the local networks, and returns what answered within the wait.
 // A wait of 0 is a second. If ctx ends first, it returns what it has with ctx's error.
 func Search(ctx context.Context, targets []string, wait time.Duration) ([]Server, error) {
-	if wait = cmp.Or(wait, defaultWait); wait < minWait || wait > maxWait {
+	wait = cmp.Or(wait, defaultWait)
+	if wait < minWait || wait > maxWait {
 		return nil, fmt.Errorf("the wait is %v; it must be from %v to %v", wait, minWait, maxWait)
 	}
 	to, err := destinations(ctx, targets, net.DefaultResolver.LookupNetIP)

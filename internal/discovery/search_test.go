@@ -106,11 +106,13 @@ func TestAServerIsListedOnceAtItsBestAddress(t *testing.T) {
 		{"::1", 1, "[::1]", 1}, {"169.254.0.1", 9, "169.254.0.1", 9}, {"25.0.0.1", 40, "25.0.0.1", 40}, {"192.168.0.1", 3, "192.168.0.1", 3},
 		{"192.168.0.1", 7, "192.168.0.1", 3}, {"25.0.0.1", 30, "192.168.0.1", 3}, {"127.0.0.1", 1, "192.168.0.1", 3},
 	} {
-		if l.add(&sample, netip.MustParseAddr(c.from), c.ping); len(l) != 1 || l[0].Join != c.wantHost+":7347#"+testFingerprint || l[0].Ping != c.wantPing {
+		l.add(&sample, netip.MustParseAddr(c.from), c.ping)
+		if len(l) != 1 || l[0].Join != c.wantHost+":7347#"+testFingerprint || l[0].Ping != c.wantPing {
 			t.Fatalf("after %v the list is %+v", c, l)
 		}
 	}
-	if l.add(new(sampleWith(func(a *answer) { a.instance[0]++ })), loopback, 1); len(l) != 2 {
+	l.add(new(sampleWith(func(a *answer) { a.instance[0]++ })), loopback, 1)
+	if len(l) != 2 {
 		t.Error("a server with a copy of the key is not listed")
 	}
 }

@@ -85,10 +85,11 @@ func readUntilClosed(socket datagramReader, handle func(datagram []byte, from ne
 		if errors.Is(err, net.ErrClosed) {
 			return
 		}
+		failures++
 		if err == nil {
 			failures = 0
 			handle(buffer[:size], netip.AddrPortFrom(from.Addr().Unmap(), from.Port()))
-		} else if failures++; failures > patientAfter {
+		} else if failures > patientAfter {
 			time.Sleep(pause)
 		}
 	}

@@ -69,7 +69,8 @@ func (p linkedPackage) gather(texts map[string][]byte) error {
 			if entry.IsDir() || !noticeName.MatchString(entry.Name()) {
 				continue
 			}
-			if found = true; dir == p.Root && p.Module != nil && p.Module.Main {
+			found = true
+			if dir == p.Root && p.Module != nil && p.Module.Main {
 				continue // the archive has it already
 			}
 			path := filepath.Join(dir, entry.Name())

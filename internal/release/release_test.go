@@ -85,7 +85,8 @@ func TestHostsArchiveIsWholeReproducibleAndRuns(t *testing.T) {
 	contents, program := map[string]string{}, ""
 	for _, f := range unpack(t, archive) {
 		_, inFolder, _ := strings.Cut(f.name, "/")
-		if contents[inFolder] = string(f.data); f.executable {
+		contents[inFolder] = string(f.data)
+		if f.executable {
 			program = filepath.Join(dir, inFolder)
 			testkit.Must(t, os.WriteFile(program, f.data, f.mode()))
 		}

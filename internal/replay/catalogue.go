@@ -52,12 +52,14 @@ func (s *Summary) refresh() error {
 		if err != nil {
 			return err
 		}
-		if s.SizeBytes = info.Size(); s.firstBlock == 0 {
+		s.SizeBytes = info.Size()
+		if s.firstBlock == 0 {
 			if err := s.readOpening(file); err != nil {
 				return err
 			}
 		}
-		if s.State = Complete; s.readEnding(file) {
+		s.State = Complete
+		if s.readEnding(file) {
 			return nil
 		}
 		s.State = CutShort

@@ -23,7 +23,8 @@ func unpacked(f *testing.F, file []byte) (blocks testkit.Script) {
 	for offset := int64(leadBytes); offset < int64(len(file)); {
 		kind, body, next, err := readBlock(bytes.NewReader(file), offset)
 		testkit.Must(f, err)
-		if offset = next; kind == blockChunk {
+		offset = next
+		if kind == blockChunk {
 			framesEnd := 8 + le.Uint32(body[4:])
 			steps, err := io.ReadAll(flate.NewReader(bytes.NewReader(body[framesEnd:])))
 			testkit.Must(f, err)
@@ -57,7 +58,8 @@ func useFile(t *testing.T, dir string, file []byte) (verified bool) {
 	testkit.Must(t, os.WriteFile(path, file, 0o600))
 	var s Summary
 	var err error
-	if testkit.Frugal(t, 100*len(file)+64<<10, func() { s, err = Summarise(path) }); err != nil {
+	testkit.Frugal(t, 100*len(file)+64<<10, func() { s, err = Summarise(path) })
+	if err != nil {
 		return false
 	}
 	report, err := Judge(s, new(battle.DefaultRules()))

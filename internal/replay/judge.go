@@ -52,12 +52,14 @@ func Judge(s Summary, limits *battle.Rules) (*Report, error) {
 		report.Refusals = p.tally(report.Refusals, p.Battle())
 		if limits != nil {
 			shadow := p.fields[1]
-			if report.Rejudged = p.tally(report.Rejudged, shadow.Battle); !slices.Equal(shadow.Strikes(), p.Battle().Strikes()) {
+			report.Rejudged = p.tally(report.Rejudged, shadow.Battle)
+			if !slices.Equal(shadow.Strikes(), p.Battle().Strikes()) {
 				return nil, fmt.Errorf("under those limits, %s cannot be followed past %.1f s", s.Path, p.TimeS())
 			}
 		}
 	}
-	switch report.PlayedS = p.TimeS(); {
+	report.PlayedS = p.TimeS()
+	switch {
 	case p.DiffersAtS > 0:
 		report.Fault = fmt.Sprintf("by %.1f s the verdicts differ from those recorded", p.DiffersAtS)
 	case s.State == Complete && p.Battle().Result() == nil:
@@ -91,7 +93,8 @@ func (p *Player) tally(tallies []Tally, b *battle.Battle) []Tally {
 			i, tallies = len(tallies), append(tallies, Tally{Reason: v.Reason, Subject: subject, Client: v.Client, Name: p.names[v.Client]})
 		}
 		t := &tallies[i]
-		if t.Count++; t.Count == 1 || math.Abs(v.Value-v.Limit) > math.Abs(t.Value-t.Limit) {
+		t.Count++
+		if t.Count == 1 || math.Abs(v.Value-v.Limit) > math.Abs(t.Value-t.Limit) {
 			t.AtS, t.Value, t.Limit = p.TimeS(), v.Value, v.Limit
 		}
 	}

@@ -100,7 +100,8 @@ func (p *Player) Step() (played bool, err error) {
 func (p *Player) readChunk() error {
 	return withFile(p.Path, func(file *os.File) error {
 		kind, body, next, err := readBlock(file, p.next)
-		if p.next = next; err != nil || kind != blockChunk {
+		p.next = next
+		if err != nil || kind != blockChunk {
 			return err
 		}
 		if len(body) < 8 || uint64(le.Uint32(body[4:])) > uint64(len(body)-8) {

@@ -70,7 +70,8 @@ func (r *Recorded) Begin(now motion.Tick) {
 // End is Battle's. About once a second, it passes what it has noted to the shelf.
 func (r *Recorded) End() {
 	r.note(stepEnd, 0, nil)
-	if r.Battle.End(); r.tape == nil {
+	r.Battle.End()
+	if r.tape == nil {
 		return
 	}
 	r.digest.addVerdicts(r.Battle)
@@ -89,7 +90,8 @@ func (r *Recorded) cut(last bool) {
 	}
 	c := r.chunk
 	c.ticks, c.players, c.last, c.result = r.now.Since(r.first), r.players, last, r.Result()
-	if r.cutAt, r.chunk = r.now, newChunk(); !r.tape.append(c) || last {
+	r.cutAt, r.chunk = r.now, newChunk()
+	if !r.tape.append(c) || last {
 		r.tape, r.chunk = nil, nil
 	}
 }

@@ -118,7 +118,8 @@ func rewrite(data []byte, change func(kind byte, body []byte) []byte) []byte {
 	file := appendLead(nil)
 	for offset := int64(leadBytes); ; {
 		kind, body, next, err := readBlock(bytes.NewReader(data), offset)
-		if offset = next; err != nil {
+		offset = next
+		if err != nil {
 			return file
 		}
 		file = appendBlock(file, kind, change(kind, body))
@@ -173,7 +174,8 @@ type smallDisk struct {
 func (d *smallDisk) Write(data []byte) (int, error) {
 	<-d.awake
 	written, _ := d.WriteCloser.Write(data[:min(len(data), d.roomBytes)])
-	if d.roomBytes -= written; written < len(data) {
+	d.roomBytes -= written
+	if written < len(data) {
 		return written, errors.New("no space left on device")
 	}
 	return written, nil

@@ -143,7 +143,8 @@ func (s *Shelf) handle(c *chunk) {
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if s.queuedBytes -= c.sizeBytes(); done {
+	s.queuedBytes -= c.sizeBytes()
+	if done {
 		delete(s.open, t.name)
 	}
 	chunkPool.Put(c)
@@ -173,7 +174,7 @@ func (s *Shelf) write(t *tape, blocks []byte) (err error) {
 	return err
 }
 
-// makeRoom reads the directory afresh before it deletes, since the host may have moved files.
+// makeRoom reads the directory afresh before it deletes, since the admin may have moved files.
 func (s *Shelf) makeRoom(moreBytes int64) error {
 	if s.usedBytes >= 0 && s.usedBytes+moreBytes <= s.quotaBytes {
 		return nil

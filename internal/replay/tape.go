@@ -46,7 +46,8 @@ type tape struct {
 
 // append takes the chunk over, and fails once the recording has stopped.
 func (t *tape) append(c *chunk) bool {
-	if c.tape = t; !t.stopped.Load() && !t.shelf.enqueue(c) {
+	c.tape = t
+	if !t.stopped.Load() && !t.shelf.enqueue(c) {
 		t.abandon("the disk does not keep up")
 	}
 	return !t.stopped.Load()

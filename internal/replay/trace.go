@@ -63,7 +63,8 @@ func (t *tracer) add(picture *battle.Picture) {
 			continue
 		}
 		stint := t.agents[a.ID]
-		if present++; stint == nil {
+		present++
+		if stint == nil {
 			stint = t.begin(a, party, picture.Tick)
 		} else if a.Sample.Tick.Since(stint.last.Tick) > 0 {
 			t.row(stint, a.Sample)

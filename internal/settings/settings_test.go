@@ -159,7 +159,8 @@ func TestSecretsAreNeverShown(t *testing.T) {
 		if err != nil {
 			said += err.Error()
 		}
-		if said = strings.ReplaceAll(said, path, ""); said == "" || strings.ContainsAny(said, "Z9") {
+		said = strings.ReplaceAll(said, path, "")
+		if said == "" || strings.ContainsAny(said, "Z9") {
 			t.Errorf("%s gives %q", line, said)
 		}
 	}

@@ -33,11 +33,13 @@ func (g *game) onLobbyEvent(event client.Event) {
 	case client.Disconnected:
 		g.stop(false, time.Second)
 	case client.Reconnected:
-		if _, g.owed = c.Resumed(); e.NewGame {
+		_, g.owed = c.Resumed()
+		if e.NewGame {
 			g.lobby, g.session = g.openDiary(0), c.Session()
 		}
 	case client.EntryChanged:
-		if g.entries[e.Path] = e.Entry; e.Gone {
+		g.entries[e.Path] = e.Entry
+		if e.Gone {
 			delete(g.entries, e.Path)
 		}
 	case client.Summoned:
@@ -76,7 +78,7 @@ func (g *game) roam() {
 	}
 	if !g.subscribed && !g.subscribing {
 		g.subscribing = true
-		g.errand(time.Minute, func(ctx context.Context) func() {
+		g.task(time.Minute, func(ctx context.Context) func() {
 			err := c.Subscribe(ctx, "lobby")
 			return func() { g.subscribed, g.subscribing = err == nil, false }
 		})
@@ -121,10 +123,11 @@ func (g *game) seek(call func(context.Context) (*client.Battle, error)) {
 
 func (g *game) seekThen(call func(context.Context) (*client.Battle, error), then func(error)) {
 	g.seeking = true
-	g.errand(g.dice.spanMs(1000, 10_000), func(ctx context.Context) func() {
+	g.task(g.dice.spanMs(1000, 10_000), func(ctx context.Context) func() {
 		battle, err := call(ctx)
 		return func() {
-			if g.seeking = false; battle != nil {
+			g.seeking = false
+			if battle != nil {
 				g.takeSeat(battle)
 			}
 			then(err)
@@ -189,7 +192,7 @@ func approach(ctx context.Context, c *client.Client, other client.ID, attack boo
 
 // write sends everybody a reliable mod message, which may name an agent.
 func (g *game) write(d *diary, send func(client.Message) error, about *puppet) {
-	l := letter{text: fmt.Sprint(g.next())}
+	l := modMessage{text: fmt.Sprint(g.next())}
 	message := client.Message{Channel: l.text, To: client.ToAll, Payload: make([]byte, pick(g.dice, 0, 20, 1500))}
 	if about != nil {
 		l.about, message.Agents = about.name, []client.Index{about.index}

@@ -64,7 +64,7 @@ func (s *seat) keepSeizing() {
 	}
 	// No call of the client's will send those, so the cheater writes them into its connection's stream of movement.
 	b := s.battle.Battle
-	lock := testkit.Peek(b, "mu").Interface().(*sync.Mutex)
+	lock := testkit.Peek(b, "mu").Addr().Interface().(*sync.Mutex)
 	lock.Lock()
 	defer lock.Unlock()
 	table, sender := testkit.Peek(b, "table").Addr().Interface().(*motion.Table), testkit.Peek(b, "sender").Interface().(*motion.Sender)

@@ -162,7 +162,8 @@ func compareLobby(v lobbyView, c *checkpoint, fail failFunc) {
 	}
 	held.put("the player", "seat", v.seat)
 	for _, p := range c.status.Players {
-		if truth.put(fmt.Sprint("client ", p.Client), whereabouts, []any{!p.Connected, p.Battle, p.Encounter}); p.Client == v.client {
+		truth.put(fmt.Sprint("client ", p.Client), whereabouts, []any{!p.Connected, p.Battle, p.Encounter})
+		if p.Client == v.client {
 			truth.put("the player", "seat", p.Battle)
 		}
 	}

@@ -8,13 +8,13 @@ import (
 
 // checkEvents wants each event once and in order. Only actions and others' hits may be left out, and then they are counted.
 func checkEvents(h *history, fail failFunc) {
-	actions, letters, claims := h.sentActions(), h.sentLetters(), h.claims()
+	actions, modMessages, claims := h.sentActions(), h.sentModMessages(), h.claims()
 	for _, d := range h.diaries {
 		checkLifeCycles(d, fail)
 		checkAnswers(d, fail)
 		checkOrder(d, actions, func(e client.Acted) uint16 { return e.Variant }, fail)
-		checkOrder(d, letters, func(e client.Received) string { return e.Channel }, fail)
-		checkLettersCame(d, letters, fail)
+		checkOrder(d, modMessages, func(e client.Received) string { return e.Channel }, fail)
+		checkModMessagesCame(d, modMessages, fail)
 		var verdicts map[blow]int
 		if c := h.chronicles[d.scene]; c != nil {
 			verdicts = c.verdicts()
@@ -29,7 +29,7 @@ func checkEvents(h *history, fail failFunc) {
 	}
 }
 
-// sending is an action or a letter as its sender made it.
+// sending is an action or a mod message as its sender made it.
 type sending struct {
 	by    *diary
 	at    time.Duration
@@ -53,7 +53,8 @@ func sendings[T any, Key comparable](h *history, describe func(T) (key Key, sent
 				}
 			case T:
 				key, sent := describe(what)
-				if found[key] = (&sending{by: d, at: e.at, place: place}); sent {
+				found[key] = (&sending{by: d, at: e.at, place: place})
+				if sent {
 					underway = append(underway, found[key])
 				}
 			}
@@ -81,14 +82,14 @@ func (h *history) sentActions() map[uint16]*sending {
 	return actions
 }
 
-func (h *history) sentLetters() map[string]*sending {
-	letters := sendings(h, func(l letter) (string, bool) { return l.text, true })
+func (h *history) sentModMessages() map[string]*sending {
+	modMessages := sendings(h, func(l modMessage) (string, bool) { return l.text, true })
 	for _, d := range h.diaries {
 		for _, u := range all[client.Undelivered](d.entries) {
-			letters[u.Channel].sure = false
+			modMessages[u.Channel].sure = false
 		}
 	}
-	return letters
+	return modMessages
 }
 
 // checkLifeCycles wants an agent to come once and go once, and nothing to befall it outside that time.
@@ -191,17 +192,17 @@ func checkHitOrder(d *diary, verdicts map[blow]int, fail failFunc) {
 	}
 }
 
-// checkLettersCame makes no allowance for the receiver's breaks.
-func checkLettersCame(d *diary, letters map[string]*sending, fail failFunc) {
+// checkModMessagesCame makes no allowance for the receiver's breaks.
+func checkModMessagesCame(d *diary, modMessages map[string]*sending, fail failFunc) {
 	got := map[string]bool{}
 	for _, e := range d.entries {
 		switch what := e.what.(type) {
 		case client.Received:
 			got[what.Channel] = true
 		case *checkpoint:
-			for text, s := range letters {
+			for text, s := range modMessages {
 				if s.sure && s.by != d && s.by.scene == d.scene && s.at > d.opened && s.at < e.at && !got[text] {
-					fail("at %v, %v lacks letter %s, which %v sent at %v", e.at, d, text, s.by, s.at)
+					fail("at %v, %v lacks modMessage %s, which %v sent at %v", e.at, d, text, s.by, s.at)
 				}
 			}
 		}

@@ -55,7 +55,7 @@ func checkReferences(h *history, fail failFunc) {
 		for _, a := range all[acted](d.entries) {
 			actors[a.variant] = a.name
 		}
-		for _, l := range all[letter](d.entries) {
+		for _, l := range all[modMessage](d.entries) {
 			subjects[l.text] = l.about
 		}
 	}

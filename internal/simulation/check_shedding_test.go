@@ -38,7 +38,8 @@ func unbrokenSpans(h *history, d *diary) (spans []span) {
 				finish()
 			}
 		case *checkpoint:
-			if finish(); open != nil {
+			finish()
+			if open != nil {
 				open, start = &span{diary: d, from: e.at, earliest: e.at}, i
 			}
 		}
@@ -60,7 +61,8 @@ type missing struct{ least, most int }
 
 func (m *missing) add(s span, madeAt time.Duration, sure bool) {
 	if madeAt >= s.earliest && madeAt <= s.to {
-		if m.most++; sure && madeAt > s.from {
+		m.most++
+		if sure && madeAt > s.from {
 			m.least++
 		}
 	}
@@ -85,7 +87,8 @@ func checkActionsCounted(s span, actions map[uint16]*sending, fail failFunc) {
 func checkHitsCounted(s span, verdicts map[blow]int, claims map[blow]claim, fail failFunc) {
 	got, byStrangers := map[blow]bool{}, 0
 	for _, hurt := range all[client.Hurt](s.entries) {
-		if got[s.blowOf(hurt)] = true; s.names[hurt.Attacker] == "" {
+		got[s.blowOf(hurt)] = true
+		if s.names[hurt.Attacker] == "" {
 			byStrangers++ // it came, but cannot be matched
 		}
 	}

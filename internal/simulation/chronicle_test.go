@@ -47,7 +47,8 @@ func readChronicle(t *testing.T, recording replay.Summary, opened time.Duration)
 	player := replay.Play(recording)
 	for {
 		played, err := player.Step()
-		if testkit.Must(t, err); !played {
+		testkit.Must(t, err)
+		if !played {
 			break
 		}
 		now := tick{at: opened + time.Duration(player.TimeS()*float64(time.Second))}

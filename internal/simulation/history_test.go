@@ -115,7 +115,7 @@ type (
 	touched    struct{ id client.ObjectID }
 	withdrew   struct{ name string }
 	retreated  struct{}
-	letter     struct{ text, about string }
+	modMessage struct{ text, about string }
 	teleported struct{ name string }
 	forged     struct{ name string }
 	surprise   struct{ err error }

@@ -134,7 +134,8 @@ func (s *seat) caughtUpOnce() bool {
 }
 
 func (s *seat) sent(wave client.Wave, army client.Army, err error) {
-	if s.expect(err); err == nil {
+	s.expect(err)
+	if err == nil {
 		s.note(s.diary, sentWave{wave, army})
 	}
 }

@@ -33,7 +33,7 @@ type game struct {
 	onMap
 
 	// Calls that wait for the network run on goroutines, and leave what follows from them for the next frame.
-	errands sync.WaitGroup
+	tasks   sync.WaitGroup
 	waiting int
 	mail    chan func()
 	dialled *client.Client // the dialling goroutine's
@@ -42,7 +42,8 @@ type game struct {
 func (p *player) suffer(what any) {
 	g := p.game
 	if w, isWeather := what.(weather); isWeather {
-		if p.weather = w; g != nil {
+		p.weather = w
+		if g != nil {
 			g.path.set(w)
 		}
 		return
@@ -65,13 +66,13 @@ func (p *player) suffer(what any) {
 }
 
 func (p *player) start() {
-	const mailSlots = 1024 // more than there can be errands
+	const mailSlots = 1024 // more than there can be tasks
 	g := &game{player: p, path: p.newPath(p.dice.Uint64()), mail: make(chan func(), mailSlots)}
 	g.ctx, g.cancel = context.WithCancel(context.Background())
 	g.path.set(p.weather)
 	p.game = g
 	options := client.Options{Name: p.name, Secret: "the secret of " + p.name, Session: pick(p.dice, "", p.session), Socket: g.path}
-	g.errand(10*time.Second, func(ctx context.Context) func() {
+	g.task(10*time.Second, func(ctx context.Context) func() {
 		var err error
 		if g.dialled, err = client.Dial(ctx, serverAddress+"#"+p.host.server.Fingerprint(), options); err != nil {
 			return func() { p.stop(true, time.Second) }
@@ -92,7 +93,8 @@ func (p *player) stop(crashed bool, downFor time.Duration) {
 	g.cancel()
 	p.game, p.wakeAt = nil, p.now()+downFor
 	p.closing.Go(func() {
-		if g.errands.Wait(); g.dialled != nil {
+		g.tasks.Wait()
+		if g.dialled != nil {
 			g.dialled.Close()
 		}
 	})
@@ -119,19 +121,19 @@ func (p *player) unsettled() bool {
 	return p.now() < p.wakeAt || g.client == nil || g.client.Err() != nil || g.waiting > 0 || !g.subscribed || seating
 }
 
-// errand makes a call that waits. What it returns, unless that is nil, is run in a later frame.
-func (g *game) errand(patience time.Duration, call func(context.Context) func()) {
+// task makes a call that waits. What it returns, unless that is nil, is run in a later frame.
+func (g *game) task(patience time.Duration, call func(context.Context) func()) {
 	g.waiting++
-	g.errands.Go(func() {
+	g.tasks.Go(func() {
 		ctx, cancel := context.WithTimeout(g.ctx, patience)
 		defer cancel()
 		g.mail <- call(ctx)
 	})
 }
 
-// request is an errand whose failure changes nothing.
+// request is a task whose failure changes nothing.
 func (g *game) request(call func(context.Context) error) {
-	g.errand(5*time.Second, func(ctx context.Context) func() { _ = call(ctx); return nil })
+	g.task(5*time.Second, func(ctx context.Context) func() { _ = call(ctx); return nil })
 }
 
 func (g *game) frame() {

@@ -150,7 +150,8 @@ func (s *storm) addWeather(d dice, player int) {
 		end := frame + framesIn(span)
 		for s.add(frame, player, w); w.kind == "bursts of loss"; s.add(frame, player, w) {
 			gap := frame + d.between(1, 10)
-			if frame = gap + d.between(1, 15); frame >= end {
+			frame = gap + d.between(1, 15)
+			if frame >= end {
 				break
 			}
 			s.add(gap, player, fair)

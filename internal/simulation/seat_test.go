@@ -111,7 +111,7 @@ func (s *seat) enter() {
 func (s *seat) leave() {
 	s.seat, s.seeking = nil, true
 	g := s.game
-	g.errand(10*time.Second, func(ctx context.Context) func() {
+	g.task(10*time.Second, func(ctx context.Context) func() {
 		_ = s.battle.Leave(ctx) // after a break it takes effect all the same
 		return func() { g.seeking = false }
 	})

@@ -108,7 +108,8 @@ func judge(t *testing.T, h *history) {
 	for _, c := range checkers {
 		findings := 0
 		c.check(h, func(format string, args ...any) {
-			if findings++; findings <= shownFindings {
+			findings++
+			if findings <= shownFindings {
 				t.Errorf("[%s] %s", c.name, fmt.Sprintf(format, args...))
 			}
 		})

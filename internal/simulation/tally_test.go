@@ -43,7 +43,8 @@ func (t tally) add(h *history) {
 	}
 	for _, c := range h.checkpoints {
 		for _, v := range c.scenes {
-			if t["agents compared"] += len(v.agents); v.place {
+			t["agents compared"] += len(v.agents)
+			if v.place {
 				t["views of places"]++
 			} else {
 				t["views of battles"]++

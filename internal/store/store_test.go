@@ -86,7 +86,8 @@ func TestReadSeesOneSnapshotAndBlocksNoSave(t *testing.T) {
 	must(t, s.save(sample(2, 1)))
 	seen := 0
 	must(t, Read(dir, func(Result) error {
-		if seen++; seen > 2 {
+		seen++
+		if seen > 2 {
 			return errors.New("saw a result that was saved after reading began")
 		}
 		return s.save(sample(2+seen, 1))

@@ -259,7 +259,8 @@ func TestWhatOneRunCouldNotSaveTheNextDoes(t *testing.T) {
 	}
 	next := rig{spill: spill}
 	next.run(t, func(*testing.T, *Writer) {})
-	if slices.Sort(next.saved); !slices.Equal(next.saved, []int64{1, 2}) || exists(spill[1]) {
+	slices.Sort(next.saved)
+	if !slices.Equal(next.saved, []int64{1, 2}) || exists(spill[1]) {
 		t.Errorf("saved %v; the folder is left: %v", next.saved, exists(spill[1]))
 	}
 }

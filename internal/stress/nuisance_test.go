@@ -120,7 +120,8 @@ func (n *nuisance) connect(e *netcode.Endpoint, hello *wire.Hello) *netcode.Conn
 			n.password, _ = keys.StretchPassword(password, conn.ServerKey())
 		}
 		said := *hello
-		if said.OldestVersion, said.Version = wire.OldestVersion, wire.Version; said.PasswordProof == nil {
+		said.OldestVersion, said.Version = wire.OldestVersion, wire.Version
+		if said.PasswordProof == nil {
 			said.PasswordProof = n.password.Proof(conn.HandshakeHash())
 		}
 		return wire.Marshal(&said)
@@ -154,7 +155,8 @@ func pump(conn *netcode.Conn, pause time.Duration) (ticket *wire.Ticket) {
 
 // seat connects to a lobby, and to the scene that a request leads to.
 func (n *nuisance) seat(e *netcode.Endpoint, lobbyCode string, requests ...wire.Message) (lobby, scene *netcode.Conn) {
-	if lobby = n.connect(e, &wire.Hello{Lobby: lobbyCode}); lobby.Err() != nil {
+	lobby = n.connect(e, &wire.Hello{Lobby: lobbyCode})
+	if lobby.Err() != nil {
 		time.Sleep(50 * time.Millisecond)
 		return lobby, lobby
 	}
@@ -204,7 +206,8 @@ func (n *nuisance) handshakes() {
 		_, _, _ = e.Dial(n.ctx, n.Listen, "", func(*netcode.Conn) ([]byte, error) { return nil, context.Canceled })
 	})
 	n.spray(func(i int, datagram []byte) []byte {
-		if datagram[0] = 3; i%2 == 0 {
+		datagram[0] = 3
+		if i%2 == 0 {
 			return datagram[:73]
 		}
 		datagram[0] = 1

@@ -55,7 +55,8 @@ func startServer(b *testing.B, flags ...string) *server {
 	exited := make(chan error, 1)
 	go func() {
 		for lines.Scan() {
-			if s.logLines.Add(1); !json.Valid(lines.Bytes()) || bytes.Contains(lines.Bytes(), []byte(`"level":"error"`)) {
+			s.logLines.Add(1)
+			if !json.Valid(lines.Bytes()) || bytes.Contains(lines.Bytes(), []byte(`"level":"error"`)) {
 				b.Errorf("the server says: %s", lines.Bytes())
 			}
 		}

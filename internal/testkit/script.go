@@ -23,7 +23,8 @@ func (s Script) Steps(yield func(kind byte, body []byte) bool) {
 	const maxSteps = 400
 	count := 0
 	for step := range strings.SplitSeq(string(s), stepMark) {
-		if count++; count > maxSteps || step != "" && !yield(step[0], []byte(step[1:])) {
+		count++
+		if count > maxSteps || step != "" && !yield(step[0], []byte(step[1:])) {
 			return
 		}
 	}

@@ -114,7 +114,8 @@ func (r *tomlReader) define(table *Value, node *unstable.Node) (_ *Value, err er
 				return nil, mistakef(line, "the name %.70q %v", keys.Node().Data, err)
 			}
 		}
-		if entry = parent.Child(name); entry == nil {
+		entry = parent.Child(name)
+		if entry == nil {
 			entry = &Value{Kind: unstable.Table, Line: line, Name: name}
 			if parent.byName == nil {
 				parent.byName, parent.fold = map[string]*Value{}, r.Fold

@@ -90,7 +90,8 @@ func (t *Table) code(slot Slot, want recipe) *coded {
 	sample, base := t.newest(slot), &origin
 	u := delta{steered: c.steered}
 	var gradedBase, gradedSample State
-	if u.precision = want.precision; sample.Resting() { // nothing would come to refine it
+	u.precision = want.precision
+	if sample.Resting() { // nothing would come to refine it
 		u.precision = fine
 	}
 	if older := t.recall(slot, want.base); want.basePrecision < precisionCount && older != nil && older != sample && older.Riding() == sample.Riding() {
@@ -126,7 +127,8 @@ func (c *codeCache) write(w *bitio.Writer, u *delta) {
 		return
 	}
 	w.Codes(codes, c.orders[u.precision][u.shape][:])
-	if c.observed[u.precision][u.shape]++; c.observed[u.precision][u.shape]%learnEvery == 0 {
+	c.observed[u.precision][u.shape]++
+	if c.observed[u.precision][u.shape]%learnEvery == 0 {
 		for i, code := range codes {
 			c.scales[u.precision][u.shape][i].Observe(code)
 		}

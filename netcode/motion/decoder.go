@@ -39,7 +39,8 @@ func (r *FrameReader) Read(frame []byte) (Header, []Update, error) {
 		if left == 0 {
 			return header, r.updates, nil
 		}
-		if r.updates = append(r.updates, Update{}); !r.readUpdate(&r.updates[len(r.updates)-1]) {
+		r.updates = append(r.updates, Update{})
+		if !r.readUpdate(&r.updates[len(r.updates)-1]) {
 			return Header{}, nil, ErrMalformed
 		}
 	}
@@ -53,7 +54,8 @@ func (r *FrameReader) readOrders(orders []uint8) {
 
 func (r *FrameReader) readUpdate(u *Update) (ok bool) {
 	absolute, hasMarks := false, false
-	if u.shape = shape(r.bits.Read(shapeBits)); u.shape == unusual {
+	u.shape = shape(r.bits.Read(shapeBits))
+	if u.shape == unusual {
 		head := r.bits.Read(4 + shapeBits)
 		r.precision, absolute, hasMarks, u.shape = precision(head&3), head&4 != 0, head&8 != 0, shape(head>>4)
 		if r.precision == precisionCount || u.shape == unusual {
@@ -62,11 +64,13 @@ func (r *FrameReader) readUpdate(u *Update) (ok bool) {
 	}
 	var lead [leadCount]uint32
 	orders, count := &absoluteOrders, u.shape.codeCount()
-	if u.precision, u.steered = r.precision, r.steered; absolute {
+	u.precision, u.steered = r.precision, r.steered
+	if absolute {
 		r.bits.Codes(lead[:leadAge], r.leadOrders[:])
 	} else {
 		r.bits.Codes(lead[:], r.leadOrders[:])
-		if u.age, orders = r.usualAge+uint32(bitio.Unzigzag(lead[leadAge])), &r.orders[u.precision][u.shape]; !r.ordered[u.precision][u.shape] {
+		u.age, orders = r.usualAge+uint32(bitio.Unzigzag(lead[leadAge])), &r.orders[u.precision][u.shape]
+		if !r.ordered[u.precision][u.shape] {
 			r.ordered[u.precision][u.shape] = true
 			r.readOrders(orders[:count])
 		}

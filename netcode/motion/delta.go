@@ -99,7 +99,8 @@ func (d *delta) moveYaw(base, state *State) uint8 {
 
 // choose picks the shape and the onset that predict a state best.
 func (d *delta) choose(base, state *State, ticks int32) {
-	if d.shape, d.onset = calm, 0; state.Riding() {
+	d.shape, d.onset = calm, 0
+	if state.Riding() {
 		d.shape = riding
 		return
 	}

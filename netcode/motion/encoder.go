@@ -51,7 +51,8 @@ func (w *encoder) add(agent agentmap.Index, slot Slot, want recipe) (c *coded, b
 		w.bits.Mark = before
 		return c, 0
 	}
-	if w.written++; w.written%learnEvery == 0 && c.age != 0 {
+	w.written++
+	if w.written%learnEvery == 0 && c.age != 0 {
 		w.ageScale.Observe(c.age)
 		for i, code := range lead {
 			w.leadScales[i].Observe(code)
@@ -74,11 +75,13 @@ func (w *encoder) addAnyHead(c *coded, lead []uint32, cache *codeCache) {
 		w.bits.Write(unusual|uint64(c.precision)<<2|bit(c.age == 0)<<4|bit(c.hasMark)<<5, 6)
 		w.precision = c.precision
 	}
-	if w.bits.Write(uint64(c.shape), shapeBits); c.age == 0 {
+	w.bits.Write(uint64(c.shape), shapeBits)
+	if c.age == 0 {
 		w.bits.Codes(lead[:leadAge], w.leadOrders[:])
 		return
 	}
-	if w.bits.Codes(lead, w.leadOrders[:]); !w.ordered[c.precision][c.shape] {
+	w.bits.Codes(lead, w.leadOrders[:])
+	if !w.ordered[c.precision][c.shape] {
 		w.ordered[c.precision][c.shape] = true
 		for _, order := range cache.orders[c.precision][c.shape][:c.shape.codeCount()] {
 			w.bits.Write(uint64(order), orderBits)

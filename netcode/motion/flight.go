@@ -71,7 +71,8 @@ func (s *Sender) noteLoss(f *flight) {
 			p.shown, p.hasShown, p.shownAt = p.acked, p.hasAcked, p.ackedAt
 			s.dueAt[sent.at] = byte(p.ackedAt) + byte(s.refreshTicks)
 		}
-		if s.mark(sent.at); int(uint16(s.header.Tick)-p.ackedAt) >= s.refreshTicks {
+		s.mark(sent.at)
+		if int(uint16(s.header.Tick)-p.ackedAt) >= s.refreshTicks {
 			p.repeats = s.lateRepeats()
 		}
 	}

@@ -14,7 +14,8 @@ import (
 func FuzzFrames(f *testing.F) {
 	var golden testkit.Script
 	for i, frame := range testkit.Vectors(f, "movement.txt", "frame ", 1) {
-		if golden = golden.Then(0, frame...); i%4 == 0 {
+		golden = golden.Then(0, frame...)
+		if i%4 == 0 {
 			f.Add([]byte(golden))
 		}
 	}
@@ -35,7 +36,8 @@ func FuzzFrames(f *testing.F) {
 					t.Fatalf("agent %d is out of range or of order", u.Agent)
 				}
 				track := &tracks[int(u.Agent)%len(tracks)]
-				if u.Apply(track); kind%2 == 1 {
+				u.Apply(track)
+				if kind%2 == 1 {
 					track.HideStale(header.Tick, 30)
 				}
 				for _, tick := range []Tick{header.Tick, u.tick - 1, u.tick} {
@@ -62,7 +64,8 @@ func FuzzSamples(f *testing.F) {
 			fill := testkit.Filler{Data: body}
 			s.now = s.now.Add(1 + int(kind>>4)*int(kind>>4))
 			sample := Sample{*testkit.New(&fill, new(State)), s.now}
-			if sample.Yaw %= YawSteps; sample.Riding() {
+			sample.Yaw %= YawSteps
+			if sample.Riding() {
 				sample.Ride(Point{})
 			}
 			s.table.Set(Slot(kind%agents), &sample)

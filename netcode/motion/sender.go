@@ -106,7 +106,8 @@ func (s *Sender) noteSent(c candidate, sample serial, g precision) {
 		p.shownAt, s.dueAt[c.at] = uint16(s.header.Tick), byte(s.header.Tick.Add(s.refreshTicks))
 	}
 	p.shown, p.offered, p.offeredPrecision, p.hasShown = sample, sample, g, true
-	if p.repeats -= min(p.repeats, 1); p.waited {
+	p.repeats -= min(p.repeats, 1)
+	if p.waited {
 		p.waited, p.repeats = false, 1
 	}
 	if p.repeats == 0 {
@@ -129,7 +130,8 @@ func (s *Sender) VouchForRests() {
 				continue
 			}
 			if acked := t.recall(slot, p.acked); acked != nil {
-				if *certain = Later(*certain, acked.Tick); t.lastRest[slot].Since(acked.Tick) < 0 {
+				*certain = Later(*certain, acked.Tick)
+				if t.lastRest[slot].Since(acked.Tick) < 0 {
 					continue
 				}
 			}

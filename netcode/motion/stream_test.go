@@ -62,7 +62,8 @@ func (s *stream) receive(f frame) (Header, map[agentmap.Index]Sample, bool) {
 	news, whole := map[agentmap.Index]Sample{}, err == nil
 	for i := range updates {
 		newest, ok := updates[i].Apply(s.tracks[updates[i].Agent])
-		if whole = whole && ok; newest != nil {
+		whole = whole && ok
+		if newest != nil {
 			news[updates[i].Agent] = *newest
 		}
 	}
@@ -228,7 +229,8 @@ func TestFullRateSendsEverySampleExactly(t *testing.T) {
 		s.tick(1000, func(agentmap.Index) {})
 		sample := Sample{State{Velocity: [3]int16{1}, Pitch: int8(random.IntN(2))}, s.now}
 		s.table.Set(0, &sample)
-		if s.tick(1000, func(agentmap.Index) {}); *s.tracks[0].at(0) != sample {
+		s.tick(1000, func(agentmap.Index) {})
+		if *s.tracks[0].at(0) != sample {
 			t.Fatalf("%+v was not sent", sample)
 		}
 	}
@@ -268,9 +270,11 @@ func TestRestIsNotVouchedForPastAnUnacknowledgedMove(t *testing.T) {
 		s.sender.SendHeader()
 		f := s.send(1000)[0]
 		header, _, _ := s.reader.Read(f.data)
-		if delivered := tick >= 30; tick <= 30 && header.RestingThrough != lastRest || tick > 31 && header.RestingThrough != s.now {
+		if tick <= 30 && header.RestingThrough != lastRest || tick > 31 && header.RestingThrough != s.now {
 			t.Fatalf("%d ticks after the rest, the header vouches for %d", tick+1, header.RestingThrough.Since(lastRest))
-		} else if s.now++; delivered {
+		}
+		s.now++
+		if delivered := tick >= 30; delivered {
 			s.receive(f)
 		}
 		s.sender.Settle(f.packet, tick >= 30)
@@ -318,7 +322,8 @@ func TestARunnerStaysWithinTheHorizon(t *testing.T) {
 			up.tick(1000, func(agentmap.Index) { down.table.Set(0, up.tracks[0].at(0)) })
 			down.tick(1000, func(agentmap.Index) {})
 			age := (down.now - 1).Since(down.tracks[0].at(0).Tick)
-			if oldest = max(oldest, age); age > HorizonTicks {
+			oldest = max(oldest, age)
+			if age > HorizonTicks {
 				frozen++
 			}
 		}

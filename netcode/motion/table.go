@@ -66,7 +66,8 @@ func (t *Table) Set(slot Slot, sample *Sample) {
 	if sample.Tick.Since(newest.Tick) <= 0 {
 		return
 	}
-	if d.x, d.y = sample.Position[0], sample.Position[1]; sample.Riding() && newest.Riding() {
+	d.x, d.y = sample.Position[0], sample.Position[1]
+	if sample.Riding() && newest.Riding() {
 		newest.Position = sample.Position // no news
 	}
 	if sample.Resting() {

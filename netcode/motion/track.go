@@ -48,7 +48,8 @@ func (t *Track) add(sample *Sample, replace bool) (newest *Sample) {
 		for i := range back {
 			*t.at(i) = *t.at(i + 1)
 		}
-		if *t.at(back) = *sample; back == 0 {
+		*t.at(back) = *sample
+		if back == 0 {
 			return t.at(0)
 		}
 	}

@@ -93,12 +93,14 @@ func makeVectorFrames() (frames [][]byte) {
 		if tick%10 == 0 {
 			s.table.Set(vectorAgents-1, &Sample{randomState(random), s.now})
 		}
-		if s.sender.level, s.sender.sinceChange = min(tick/80, 1)*3, 0; tick == 160 {
+		s.sender.level, s.sender.sinceChange = min(tick/80, 1)*3, 0
+		if tick == 160 {
 			s.foci = []Point{{-100 * StepsPerMetre}}
 		}
 		for _, f := range s.send(1000) {
 			lost := random.IntN(5) == 0
-			if s.sender.Settle(f.packet, !lost); !lost {
+			s.sender.Settle(f.packet, !lost)
+			if !lost {
 				frames = append(frames, f.data)
 			}
 		}

@@ -30,7 +30,8 @@ func TestViewFollowsTheTruthAtAnyFrameRate(t *testing.T) {
 		for now, samples := 0.37, 0; now < 600; now += 30 / framesPerS {
 			pose := gallop(now)
 			if sample, due := resampler.Add(&pose, momentOf(now)); due {
-				if samples++; samples%3 == 0 {
+				samples++
+				if samples%3 == 0 {
 					put(&track, sample)
 				}
 			}

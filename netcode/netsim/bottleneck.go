@@ -8,7 +8,7 @@ import (
 
 const defaultQueue = 300 * time.Millisecond
 
-// Bottleneck is a narrow stretch that several links share, such as a host's upload.
+// Bottleneck is a narrow stretch that several links share, such as a server's upload.
 type Bottleneck struct {
 	// RateKbps includes headers.
 	RateKbps int

@@ -130,7 +130,8 @@ func TestThePeerEndsOnEveryLastStanceWhateverThePathDoes(t *testing.T) {
 		}
 		for agent, got := range s.got {
 			for part, want := range s.table.State(Slot(agent)) {
-				if got[part].Timing, want.Timing = (Timing{}), (Timing{}); got[part] != want {
+				got[part].Timing, want.Timing = (Timing{}), (Timing{})
+				if got[part] != want {
 					t.Fatalf("part %d of agent %d is %+v, want %+v", part, agent, got[part], want)
 				}
 			}

@@ -162,7 +162,8 @@ func (m *Batch) Unpack() (messages []Message, err error) {
 func unpackDamage(r *bitio.Reader, indexBits uint) *Damage {
 	d := &Damage{Attacker: agentmap.Index(r.Read(indexBits)), Victim: agentmap.Index(r.Read(indexBits))}
 	var codes, extra [3]uint32
-	if r.Codes(codes[:], damageOrders[:]); r.Read(1) == 1 {
+	r.Codes(codes[:], damageOrders[:])
+	if r.Read(1) == 1 {
 		r.Codes(extra[:], extraOrders[:])
 	}
 	d.Damage, d.Health, d.Kind = int32(codes[0]), int32(codes[1]), HitKind(codes[2])

@@ -70,8 +70,8 @@ type Arrived struct {
 	Lobby   Lobby
 	Claim   []byte
 	Loot    []Loot
-	// Letters counts the reliable ModMessages that the player has been sent.
-	Letters int64
+	// ModMessages counts the reliable ModMessages that the player has been sent.
+	ModMessages int64
 }
 
 func (m *Arrived) fields(c *Codec) {
@@ -79,7 +79,7 @@ func (m *Arrived) fields(c *Codec) {
 	c.record(func() { m.Lobby.fields(c) })
 	c.blob(&m.Claim, MaxTokenBytes)
 	records(c, &m.Loot, MaxLoot, (*Loot).fields)
-	integer(c, &m.Letters)
+	integer(c, &m.ModMessages)
 }
 
 // Configure changes the settings of the sender's lobby.

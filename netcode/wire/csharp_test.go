@@ -71,7 +71,8 @@ func (f *csharpFile) record(kind reflect.Type, schema *schema, source *source) {
 	for i, slot := range schema.fields[kind] {
 		f.summary("    ", source.comments[kind.Name()+"."+slot.name])
 		for _, field := range csharpFields(slot, kind) {
-			if visits = append(visits, csharpVisit(field)); i > 0 || base != "Numbered" {
+			visits = append(visits, csharpVisit(field))
+			if i > 0 || base != "Numbered" {
 				f.line("    public %s %s%s;", csharpType(field.kind), field.name, csharpDefault(field.kind))
 			}
 		}
@@ -91,7 +92,8 @@ func (f *csharpFile) record(kind reflect.Type, schema *schema, source *source) {
 
 // csharpFields renames a field, and makes several of an array of structs.
 func csharpFields(field slot, owner reflect.Type) (fields []slot) {
-	if field.name = strings.ReplaceAll(field.name, "ID", "Id"); field.name == owner.Name() {
+	field.name = strings.ReplaceAll(field.name, "ID", "Id")
+	if field.name == owner.Name() {
 		field.name += "Value"
 	}
 	if field.kind.Kind() != reflect.Array || field.kind == pointType {

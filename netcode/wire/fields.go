@@ -115,7 +115,8 @@ func integer[T ~int8 | ~uint8 | ~uint16 | ~int32 | ~uint32 | ~int64](c *Codec, v
 	code, _ := c.decoder.PeekCode() // a failure recurs below
 	wide, err := c.decoder.DecodeInt64()
 	c.check(err)
-	if *value = T(wide); int64(*value) != wide || code == msgpcode.Uint64 && wide < 0 {
+	*value = T(wide)
+	if int64(*value) != wide || code == msgpcode.Uint64 && wide < 0 {
 		c.check(fmt.Errorf("a number is out of the range of %T", *value))
 	}
 }

@@ -51,8 +51,8 @@ type Hello struct {
 	// Lobby and Claim are as in an Announce.
 	Lobby string
 	Claim []byte
-	// NextLetter is the first reliable ModMessage that a client which comes back lacks, counting from 1.
-	NextLetter int64
+	// NextModMessage is the first reliable ModMessage that a client which comes back lacks, counting from 1.
+	NextModMessage int64
 	// KeyProof shows the admission key of the join string, as PasswordProof does the password.
 	KeyProof []byte
 }
@@ -69,7 +69,7 @@ func (m *Hello) fields(c *Codec) {
 	c.blob(&m.Identity, MaxTokenBytes)
 	text(c, &m.Lobby, MaxNameBytes)
 	c.blob(&m.Claim, MaxTokenBytes)
-	integer(c, &m.NextLetter)
+	integer(c, &m.NextModMessage)
 	c.blob(&m.KeyProof, MaxTokenBytes)
 }
 

@@ -28,7 +28,7 @@ func TestEachReleasesVectorsStillHold(t *testing.T) {
 			holds := slices.Contains(present, line)
 			switch name {
 			case "messages.txt": // its examples are drawn afresh when a message gains a field
-				holds = stillReads(line)
+				holds = stillReads(renamedFields.Replace(line))
 			case "enums.txt":
 				holds = slices.ContainsFunc(present, func(now string) bool { return strings.HasPrefix(now+" ", line+" ") })
 			}
@@ -38,6 +38,9 @@ func TestEachReleasesVectorsStillHold(t *testing.T) {
 		}
 	}
 }
+
+// A field is known by its position, so its name may change.
+var renamedFields = strings.NewReplacer("NextLetter=", "NextModMessage=", "Letters=", "ModMessages=")
 
 // wentWithVersion1 picks out what the protocol has dropped since. The rest of that version must hold, for its replays.
 func wentWithVersion1(file, line string) bool {

@@ -14,8 +14,8 @@ type Admitted struct {
 	Entered bool
 	// Data is the battle data, for a client with the BattleDataCapability.
 	Data []DataChange
-	// Letters is as in Arrived.
-	Letters int64
+	// ModMessages is as in Arrived.
+	ModMessages int64
 }
 
 func (m *Admitted) fields(c *Codec) {
@@ -25,7 +25,7 @@ func (m *Admitted) fields(c *Codec) {
 	integer(c, &m.BudgetKbps)
 	c.boolean(&m.Entered)
 	records(c, &m.Data, MaxDataPairs, (*DataChange).fields)
-	integer(c, &m.Letters)
+	integer(c, &m.ModMessages)
 }
 
 // Focus says where the sender is looking: at one agent, or else at a point.

@@ -45,7 +45,8 @@ func (s *Stance) fields(c *Codec) {
 		flags := int64(channel.Flags)
 		integer(c, &channel.Animation)
 		integer(c, &channel.Progress)
-		if integer(c, &flags); c.decoding {
+		integer(c, &flags)
+		if c.decoding {
 			channel.Flags = uint64(flags)
 		}
 	}

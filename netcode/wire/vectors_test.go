@@ -130,7 +130,7 @@ func TestMessageVectors(t *testing.T) {
 		&Challenged{Name: strings.Repeat("x", 31), Location: strings.Repeat("é", MaxNameBytes/2)},
 		&Field{Agents: []Agent{{Stance: Stance{Channels: [2]Channel{{Flags: math.MaxUint64}, {Flags: 1 << 63}}}}}},
 		&Foci{Points: [][3]int32{{}, {127, 128, 255}, {256, 65535, 65536}, {-32, -33, -128}, {-129, -32768, -32769}, {math.MinInt32, math.MaxInt32}}},
-		&Admitted{ClockMicros: math.MaxUint32 + 1, Letters: math.MinInt32 - 1},
+		&Admitted{ClockMicros: math.MaxUint32 + 1, ModMessages: math.MinInt32 - 1},
 	}
 	for _, number := range messageNumbers() {
 		messages = append(messages, examples(number)...)

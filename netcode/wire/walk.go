@@ -9,7 +9,8 @@ func skipValue(data []byte, depth int) (rest []byte, ok bool) {
 		return nil, false
 	}
 	shape, ok := shapeOf(data[0])
-	if data = data[1:]; !ok || len(data) < shape.lengthBytes {
+	data = data[1:]
+	if !ok || len(data) < shape.lengthBytes {
 		return nil, false
 	}
 	length := shape.length
@@ -18,7 +19,8 @@ func skipValue(data []byte, depth int) (rest []byte, ok bool) {
 	}
 	data = data[shape.lengthBytes:]
 	if shape.valuesPerItem == 0 {
-		if length += shape.extraBytes; length > uint64(len(data)) {
+		length += shape.extraBytes
+		if length > uint64(len(data)) {
 			return nil, false
 		}
 		return data[length:], true
@@ -27,7 +29,8 @@ func skipValue(data []byte, depth int) (rest []byte, ok bool) {
 		return nil, false
 	}
 	for range length * shape.valuesPerItem {
-		if data, ok = skipValue(data, depth-1); !ok {
+		data, ok = skipValue(data, depth-1)
+		if !ok {
 			return nil, false
 		}
 	}

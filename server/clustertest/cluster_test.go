@@ -181,7 +181,8 @@ func (g *game) strike(damage int) {
 	_, actErr := g.battle.Act(client.Action{})
 	_, err := g.battle.Hit(client.Hit{Victim: 1, Damage: damage})
 	testkit.Must(g.t, errors.Join(actErr, err))
-	if g.battle.Flush(time.Now()); damage < 100 {
+	g.battle.Flush(time.Now())
+	if damage < 100 {
 		seen[client.Hurt](g, nil)
 	}
 }

@@ -61,7 +61,8 @@ func runNATS(configFile string) {
 	if err != nil {
 		panic(err)
 	}
-	if server.Start(); !server.ReadyForConnections(patience) {
+	server.Start()
+	if !server.ReadyForConnections(patience) {
 		panic("NATS did not start")
 	}
 	fmt.Fprintf(os.Stderr, "{\"listen\": %q}\n", server.Addr())
@@ -102,7 +103,8 @@ func launch(t testing.TB, variable, name string, args ...string) *process {
 		_ = p.command.Wait()
 	}()
 	t.Cleanup(func() {
-		if p.kill(); strings.Contains(p.logged(), "DATA RACE") || strings.Contains(p.logged(), "panic") {
+		p.kill()
+		if strings.Contains(p.logged(), "DATA RACE") || strings.Contains(p.logged(), "panic") {
 			t.Fail()
 		}
 		if t.Failed() {

@@ -49,7 +49,8 @@ func (p Plot) Chart() *Chart {
 				continue
 			}
 			at := Point{x.place(point.X), y.place(point.Y)}
-			if line = append(line, at); len(series.Points) <= mostDots {
+			line = append(line, at)
+			if len(series.Points) <= mostDots {
 				c.draw("dot "+colour, at, at)
 			}
 			if p.Wide && i == 0 {
@@ -68,7 +69,8 @@ func (p Plot) axes(c *Chart) (x, y axis) {
 	leastY := math.Inf(1)
 	for _, series := range p.Series {
 		for _, point := range series.Points {
-			if greatest = (Point{max(greatest.X, point.X), max(greatest.Y, point.Y)}); point.Y > 0 {
+			greatest = (Point{max(greatest.X, point.X), max(greatest.Y, point.Y)})
+			if point.Y > 0 {
 				leastY = min(leastY, point.Y)
 			}
 		}

@@ -78,7 +78,8 @@ func (st *seat) onHurt(e client.Hurt) {
 	if claimed, mine := st.claims[e.Claim]; mine {
 		delete(st.claims, e.Claim)
 		if victim := claimed.victim; victim.health > 0 {
-			if victim.health = max(victim.health-claimed.damage, 0); victim.health == 0 {
+			victim.health = max(victim.health-claimed.damage, 0)
+			if victim.health == 0 {
 				st.outcome.Deaths++
 			}
 		}
@@ -101,7 +102,8 @@ func (st *seat) onRefused(e client.Refused) {
 	case client.OfAction:
 		refused, falseRejections = st.swings[e.Variant], &o.ActionsRefused
 	case client.OfPickUp, client.OfDrop:
-		if o.Refusals[string(e.Reason)]++; e.Subject == client.OfPickUp && !e.Observed {
+		o.Refusals[string(e.Reason)]++
+		if e.Subject == client.OfPickUp && !e.Observed {
 			st.pickUps[e.Drop] = e.Reason
 		}
 		return

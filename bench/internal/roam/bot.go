@@ -31,10 +31,10 @@ type bot struct {
 	truePurse goods
 	route     wander
 	// The allowances keep it within the server's.
-	stories, visits, awards *rate.Limiter
-	positionDue, letterDue  time.Time
-	lettersSent             int
-	busy, outOfStep         bool
+	stories, visits, awards    *rate.Limiter
+	positionDue, modMessageDue time.Time
+	modMessagesSent            int
+	busy, outOfStep            bool
 }
 
 func newBot(l *lobby, number int) *bot {
@@ -85,7 +85,8 @@ func (b *bot) handle(event client.Event) {
 	case client.Awarded:
 		b.inbox.receive(stream{kindAward, e.From}, awardText(e.To, e.Name, e.Note))
 	case client.EntryChanged:
-		if b.tree[e.Path] = e.Entry; e.Gone {
+		b.tree[e.Path] = e.Entry
+		if e.Gone {
 			delete(b.tree, e.Path)
 		}
 	case client.LobbyChanged:

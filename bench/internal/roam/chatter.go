@@ -12,7 +12,7 @@ import (
 	"github.com/battlesync/battlesync/client"
 )
 
-const positionChannel, letterChannel = "bench.position", "bench.letter"
+const positionChannel, modMessageChannel = "bench.position", "bench.modMessage"
 
 // chatter sends the bot's mod messages to its lobby, as they fall due.
 func (b *bot) chatter(now time.Time) {
@@ -21,8 +21,8 @@ func (b *bot) chatter(now time.Time) {
 		b.outcome.MapPositionsSent++
 		b.sent(b.client.Send(client.Message{Channel: positionChannel, Payload: b.positionAt(b.seconds(now)), Unreliable: true}))
 	}
-	if now.After(b.letterDue) {
-		b.letterDue = now.Add(b.about(letterInterval))
+	if now.After(b.modMessageDue) {
+		b.modMessageDue = now.Add(b.about(modMessageInterval))
 		switch other := b.anyOther(); b.random.IntN(4) {
 		case 0:
 			b.write(client.Message{To: client.ToPlayer, Player: other.id}, other)
@@ -45,9 +45,9 @@ func (b *bot) sent(err error) {
 
 // write sends a numbered, reliable message to those that it is addressed to.
 func (b *bot) write(message client.Message, receivers ...*bot) {
-	b.lettersSent++
+	b.modMessagesSent++
 	b.outcome.ModMessages++
-	message.Channel, message.Payload = letterChannel, fmt.Appendf(nil, "letter %d of %s", b.lettersSent, b.name)
+	message.Channel, message.Payload = modMessageChannel, fmt.Appendf(nil, "modMessage %d of %s", b.modMessagesSent, b.name)
 	b.post(kindMessage, string(message.Payload), inboxesOf(receivers)...)
 	b.sent(b.client.Send(message))
 }

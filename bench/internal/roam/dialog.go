@@ -30,7 +30,8 @@ func (l *lobby) meet(pair, approaching []*bot) error {
 			approached.cancel()
 			return err
 		}
-		if told = approached; dialog.With != other.id || !slices.Equal(dialog.Character, other.character()) {
+		told = approached
+		if dialog.With != other.id || !slices.Equal(dialog.Character, other.character()) {
 			b.desync("approached %s, and met %q", other.name, dialog.Character)
 		}
 		return nil

@@ -59,7 +59,8 @@ func (l *lobby) cast(s story) []*bot {
 	cast := free[:min(len(free), s.fewest+l.random.IntN(s.most-s.fewest+1))]
 	for _, b := range cast {
 		b.busy = true
-		if b.stories.Allow(); s.visit {
+		b.stories.Allow()
+		if s.visit {
 			b.visits.Allow()
 		}
 	}

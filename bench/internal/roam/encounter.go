@@ -46,7 +46,8 @@ func (l *lobby) meetLord(cast []*bot, s *scene) (lord string, err error) {
 		if err := l.await("the others to join", func() bool { return b.encounter.ID == id && len(b.encounter.Players) == len(cast) }); err != nil {
 			return err
 		}
-		if l.outcome.Joins += len(cast) - 1; s == nil {
+		l.outcome.Joins += len(cast) - 1
+		if s == nil {
 			return l.ask(b.client.EndEncounter)
 		}
 		return s.admit(b, meeting.Side, b.client.StartBattle)

@@ -93,7 +93,8 @@ func swapped() tampering {
 		if _, isMessage := event.(client.Received); !isMessage || b.number != 1 || len(held) == 2 {
 			return []client.Event{event}
 		}
-		if held = append(held, event); len(held) == 2 {
+		held = append(held, event)
+		if len(held) == 2 {
 			return []client.Event{held[1], held[0]}
 		}
 		return nil
@@ -124,8 +125,8 @@ func TestPlantedFaultsAreCaught(t *testing.T) {
 	}{
 		"a lost award":            {nil, lost[client.Awarded](), isLoss, "never got the award"},
 		"a doubled award":         {nil, doubled[client.Awarded](), isLoss, "twice"},
-		"swapped letters":         {writeTwice, swapped(), isLoss, "out of order"},
-		"a leaked letter":         {nil, leaked(letterChannel), isLoss, "was not meant to"},
+		"swapped modMessages":     {writeTwice, swapped(), isLoss, "out of order"},
+		"a leaked modMessage":     {nil, leaked(modMessageChannel), isLoss, "was not meant to"},
 		"a leaked position":       {nil, leaked(positionChannel), isLoss, "never sent to this lobby"},
 		"loot that stays":         {nil, lost[client.LootTaken](), isDesync, "has the loot"},
 		"another winner of loot":  {nil, altered(func(e *client.LootTaken) bool { e.By += 2; return true }), isDesync, "which went to"},

@@ -96,7 +96,8 @@ func (in *inbox) receive(s stream, text string) {
 		b.lose("got the %s %q twice, or was not meant to", s.kind, text)
 		return
 	}
-	if d.reached = append(d.reached, b); !d.sentAt.IsZero() && s.from != b.id {
+	d.reached = append(d.reached, b)
+	if !d.sentAt.IsZero() && s.from != b.id {
 		b.config.Observe(EventLatencyMs, time.Since(d.sentAt).Seconds()*1000)
 	}
 }

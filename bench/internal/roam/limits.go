@@ -25,10 +25,10 @@ func (a allowance) limiter() *rate.Limiter { return rate.NewLimiter(rate.Every(a
 
 // The pace of a bot's messages, and of a lobby's loot and awards.
 const (
-	letterInterval      = time.Second
-	sceneLetterInterval = 400 * time.Millisecond
-	lootInterval        = time.Second
-	awardInterval       = time.Second
+	modMessageInterval      = time.Second
+	sceneModMessageInterval = 400 * time.Millisecond
+	lootInterval            = time.Second
+	awardInterval           = time.Second
 	// Each position goes to everybody, so a large lobby sends them less often.
 	leastPositionInterval, positionIntervalPerMember = 200 * time.Millisecond, 10 * time.Millisecond
 )

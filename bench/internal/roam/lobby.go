@@ -84,7 +84,8 @@ func (l *lobby) runFrames() {
 	for running := true; running; {
 		<-ticker.C
 		l.turn.Lock()
-		if running = l.ctx.Err() == nil; running {
+		running = l.ctx.Err() == nil
+		if running {
 			for _, b := range l.members {
 				b.frame(time.Now())
 			}

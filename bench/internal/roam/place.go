@@ -46,7 +46,8 @@ func (l *lobby) visit(cast []*bot) error {
 			p.judge(cast)
 		}
 	}
-	if l.outcome.Visits += len(cast); len(cast) == 1 {
+	l.outcome.Visits += len(cast)
+	if len(cast) == 1 {
 		l.outcome.VisitsAlone++
 	}
 	return together(l.World, s.seats, func(st *seat) error {
@@ -113,7 +114,8 @@ func (st *seat) onPickedUp(e client.PickedUp) {
 		return
 	}
 	p := st.drops[e.Tag]
-	if p.told[st.bot] = append(p.told[st.bot], e.Winner); e.Ours {
+	p.told[st.bot] = append(p.told[st.bot], e.Winner)
+	if e.Ours {
 		st.pickUps[e.ID] = ""
 	}
 }

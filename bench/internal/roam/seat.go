@@ -27,7 +27,7 @@ type seat struct {
 	// pickUps has the verdict on each claim to a drop: no reason if it won.
 	pickUps map[client.DropID]client.Reason
 
-	enteredAt, letterDue time.Time
+	enteredAt, modMessageDue time.Time
 }
 
 func newSeat(s *scene, b *bot, side client.Side, battle *client.Battle) *seat {
@@ -151,10 +151,10 @@ func (st *seat) ownerOf(agent client.Index) client.ID {
 
 // talk sends a numbered message that names two soldiers: by index, and in its text by tag.
 func (st *seat) talk(now time.Time) {
-	if st.party == nil || now.Before(st.letterDue) {
+	if st.party == nil || now.Before(st.modMessageDue) {
 		return
 	}
-	st.letterDue = now.Add(st.about(sceneLetterInterval))
+	st.modMessageDue = now.Add(st.about(sceneModMessageInterval))
 	agents := st.game.Agents()
 	named := []client.Index{st.indices[st.hero()]}
 	if len(agents) > 0 {
@@ -162,11 +162,11 @@ func (st *seat) talk(now time.Time) {
 			named = append(named, index)
 		}
 	}
-	st.bot.lettersSent++
+	st.bot.modMessagesSent++
 	st.outcome.SceneMessages++
-	text := fmt.Sprintf("order %d about %s", st.bot.lettersSent, st.namesOf(named))
+	text := fmt.Sprintf("order %d about %s", st.bot.modMessagesSent, st.namesOf(named))
 	st.bot.post(kindMessage, text, st.inboxes(st)...)
-	st.sent(st.game.Send(client.Message{Channel: letterChannel, Payload: []byte(text), Agents: named}))
+	st.sent(st.game.Send(client.Message{Channel: modMessageChannel, Payload: []byte(text), Agents: named}))
 }
 
 func (st *seat) onReceived(m client.Message) {

@@ -104,8 +104,8 @@ public sealed partial class BattleSyncClient
             case Wire.Loot loot: LootDropped?.Invoke(new Loot(loot)); break;
             case Wire.LootTaken taken: LootTaken?.Invoke(new DropId(taken.Id), new ClientId(taken.By)); break;
             case Wire.Award award: Awarded?.Invoke(new Award(award)); break;
-            case Wire.ModMessage letter: MessageReceived?.Invoke(new ModMessage(letter, [])); break;
-            case Wire.Undelivered letter: MessageUndelivered?.Invoke(new UndeliveredMessage(letter)); break;
+            case Wire.ModMessage modMessage: MessageReceived?.Invoke(new ModMessage(modMessage, [])); break;
+            case Wire.Undelivered modMessage: MessageUndelivered?.Invoke(new UndeliveredMessage(modMessage)); break;
         }
     }
 

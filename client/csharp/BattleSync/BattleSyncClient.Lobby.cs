@@ -9,7 +9,7 @@ public sealed partial class BattleSyncClient
     /// <summary>The lobby that the player is in.</summary>
     public Lobby Lobby => new(link.Lobby);
 
-    /// <summary>Whether this player owns its lobby, which makes it the host for messages there.</summary>
+    /// <summary>Whether this player owns its lobby, so that messages to the host go to it there.</summary>
     public bool IsOwner => link.Lobby.Owner == Id.Value && Id != default;
 
     /// <summary>Moves to the lobby of an invite code, creating it if need be. The oldest claim owns a lobby, and the player's are in its <see cref="Identity"/>.</summary>

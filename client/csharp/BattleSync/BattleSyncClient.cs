@@ -47,7 +47,7 @@ public sealed partial class BattleSyncClient : IDisposable
     internal LobbyLink Link => link;
 
     /// <summary>Connects. A client does so once; after a failure or <see cref="Disconnected"/>, make a new one.</summary>
-    /// <param name="joinString">As the server prints it: <c>host:port#fingerprint-key</c>. On its own network, the host is enough.</param>
+    /// <param name="joinString">As the server prints it: <c>host:port#fingerprint-key</c>. On its own network, the address is enough.</param>
     /// <exception cref="InvalidOperationException">It has been called before.</exception>
     public Task ConnectAsync(string joinString)
     {

@@ -123,7 +123,8 @@ func (w *Writer) Codes(values []uint32, orders []uint8) {
 		short := ShortCode(values[i], order)
 		if short == 0 || count > 56-LongestShortCode {
 			w.Write(pending, count)
-			if pending, count = 0, 0; short == 0 {
+			pending, count = 0, 0
+			if short == 0 {
 				w.longCode(values[i], order)
 			}
 		}
@@ -168,8 +169,10 @@ func (r *Reader) Codes(values []uint32, orders []uint8) {
 		next := peek(data, position)
 		zeros := uint(bits.TrailingZeros64(next))
 		width, first := uint(order), uint64(zeros)<<(order&63)
-		if next >>= (zeros + 1) & 63; zeros >= linearBuckets {
-			if width += zeros - 2; width > 31 {
+		next >>= (zeros + 1) & 63
+		if zeros >= linearBuckets {
+			width += zeros - 2
+			if width > 31 {
 				r.Overlong = true
 				return
 			}

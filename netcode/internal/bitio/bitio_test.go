@@ -19,7 +19,8 @@ func TestCodesSurviveWritingAndCopying(t *testing.T) {
 		second.Write(5, 3)
 		second.Copy(first.Buffer, uint(first.Bits()))
 		r, got := Reader{Data: second.Buffer, Position: 3}, make([]uint32, len(values))
-		if r.Codes(got, orders); !slices.Equal(got, values) || r.Overlong || int(r.Position) != second.Bits() {
+		r.Codes(got, orders)
+		if !slices.Equal(got, values) || r.Overlong || int(r.Position) != second.Bits() {
 			t.Fatalf("got %v", got)
 		}
 	})
@@ -28,7 +29,8 @@ func TestCodesSurviveWritingAndCopying(t *testing.T) {
 func TestCodeLengths(t *testing.T) {
 	for _, c := range [][3]int{{0, 0, 1}, {3, 0, 4}, {4, 0, 7}, {3, 2, 3}, {15, 2, 6}, {16, 2, 9}, {1<<32 - 1, 0, 65}} {
 		w := Writer{Buffer: make([]byte, 32)}
-		if w.Code(uint32(c[0]), uint8(c[1])); w.Bits() != c[2] {
+		w.Code(uint32(c[0]), uint8(c[1]))
+		if w.Bits() != c[2] {
 			t.Errorf("%d of order %d takes %d bits, want %d", c[0], c[1], w.Bits(), c[2])
 		}
 	}

@@ -24,7 +24,7 @@ const (
 	Patience = 2 * time.Second
 )
 
-var ErrWrongServer = errors.New("the server's key does not match the join string; ask the host for the current one")
+var ErrWrongServer = errors.New("the server's key does not match the join string; ask the admin for the current one")
 
 var ErrWrongVersion = errors.New("the server speaks another protocol version")
 

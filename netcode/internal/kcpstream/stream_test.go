@@ -99,7 +99,8 @@ func FuzzStream(f *testing.F) {
 			}
 			for gotErr == nil {
 				var message []byte
-				if message, gotErr = s.Read(); message == nil {
+				message, gotErr = s.Read()
+				if message == nil {
 					break
 				}
 				got = append(got, string(message))

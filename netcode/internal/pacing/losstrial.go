@@ -24,9 +24,10 @@ type lossTrial struct {
 
 func (t *lossTrial) observe(delivered bool) {
 	t.packets, t.excess = t.packets+1, max(t.excess-t.ownShare-suspectExcess, 0)
+	t.run++
 	if delivered {
 		t.run = 0
-	} else if t.run++; t.run <= countedRun {
+	} else if t.run <= countedRun {
 		t.losses, t.excess = t.losses+1, t.excess+1
 	}
 	if t.packets == watchPackets && !t.running {
@@ -58,7 +59,8 @@ func (t *lossTrial) acquits() bool {
 		return false
 	}
 	innocent := t.share() > t.ownShare+suspectExcess
-	if t.running = false; innocent {
+	t.running = false
+	if innocent {
 		t.ownShare = t.share()
 	}
 	t.restart()

@@ -100,20 +100,20 @@ func refilled(credit, bytesPerS float64, elapsed, creditSpan time.Duration) floa
 }
 
 // Share divides the credit, in payload bytes, between those who want it. Events come first, but
-// cannot silence the feed. Of what they leave, the feed leaves bulk an eighth.
-func (p *Pacer) Share(wantEvents, wantFeed, wantBulk int) (events, feed, bulk int) {
+// cannot silence the state stream. Of what they leave, the state stream leaves bulk an eighth.
+func (p *Pacer) Share(wantEvents, wantState, wantBulk int) (events, state, bulk int) {
 	budget, total := payloadOf(p.budgetCredit), payloadOf(p.pathCredit)
 	if !p.Bursting {
 		total = min(total, budget)
 	}
-	wantFeed = min(wantFeed, budget)
-	mayUrgent, mayBulk := p.shareOfUplink(min(wantEvents+wantFeed, total), min(wantBulk, total))
+	wantState = min(wantState, budget)
+	mayUrgent, mayBulk := p.shareOfUplink(min(wantEvents+wantState, total), min(wantBulk, total))
 	mayUrgent, wantBulk = min(mayUrgent, total), min(wantBulk, mayBulk)
-	wantUrgent := min(wantEvents+wantFeed, p.classBytes(urgent))
+	wantUrgent := min(wantEvents+wantState, p.classBytes(urgent))
 	p.path.strained = p.path.strained || wantUrgent+wantBulk > total && (p.Bursting || total < budget)
 
-	events = min(wantEvents, max(mayUrgent*3/5, mayUrgent-wantFeed))
-	bulk = min(wantBulk, max((total-events)/8, total-events-min(wantFeed, mayUrgent-events)))
+	events = min(wantEvents, max(mayUrgent*3/5, mayUrgent-wantState))
+	bulk = min(wantBulk, max((total-events)/8, total-events-min(wantState, mayUrgent-events)))
 	return events, min(budget, mayUrgent-events, total-events-bulk), bulk
 }
 

@@ -55,7 +55,8 @@ type round struct {
 func (r *pathRate) observeDelay(queued time.Duration) {
 	r.jitter += ((queued - r.lastDelay).Abs() - r.jitter) / 8
 	r.longerBy, r.lastDelay = min(r.longerBy, queued), queued
-	if queued -= r.longerBy; r.delays == 0 || queued < r.leastDelay {
+	queued -= r.longerBy
+	if r.delays == 0 || queued < r.leastDelay {
 		r.leastDelay = queued
 	}
 	r.delays++

@@ -19,7 +19,7 @@ const (
 	carriedIntervals = 4
 	// The line is overfull when most connections have so much more delay or loss than is usual, in two intervals running.
 	overfullDelay, overfullLoss = 20 * time.Millisecond, 0.03
-	// A connection with a round trip below localRoundTrip is on the host's own machine or network.
+	// A connection with a round trip below localRoundTrip is on the server's own machine or network.
 	localRoundTrip = 3 * time.Millisecond
 
 	// Once the line has been full, the rate rests at lineUse of what it carried. It is less while a queue has to drain, in about drainTime.
@@ -39,7 +39,7 @@ type probing struct {
 }
 
 var (
-	// One cut may have been for a hiccup, as of the host's Wi-Fi, and is soon put to the test.
+	// One cut may have been for a hiccup, as of the server's Wi-Fi, and is soon put to the test.
 	boldProbing    = probing{300 * time.Millisecond, 0.03, 1.15}
 	carefulProbing = probing{2 * time.Second, 0.004, 1.15}
 )
@@ -84,7 +84,7 @@ type symptoms struct {
 	loss  float64
 }
 
-// sharedLine finds the rate of a bottleneck that most of a server's connections cross, which is usually the host's
+// sharedLine finds the rate of a bottleneck that most of a server's connections cross, which is usually the server's
 // upload. One connection cannot: its own cuts do not shorten a queue that all the others fill too.
 type sharedLine struct {
 	bytesPerS float64

@@ -5,7 +5,7 @@ import (
 	"time"
 )
 
-// Uplink is what a server's connections have in common: the cap that its host has set, which holds for them
+// Uplink is what a server's connections have in common: the cap that its admin has set, which holds for them
 // all, and the line that it has found, which holds for those that cross it.
 type Uplink struct {
 	mu         sync.Mutex

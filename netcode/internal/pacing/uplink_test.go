@@ -39,7 +39,8 @@ func expectFairShares(t *testing.T, rateHz int) {
 					for payloadOf(float64(wireBytes)) < min(allowed, want) {
 						wireBytes++
 					}
-					if pacers[i].Spend(wireBytes, 0, 0); ticks >= 0 {
+					pacers[i].Spend(wireBytes, 0, 0)
+					if ticks >= 0 {
 						gotKbps[i] += float64(wireBytes) / bytesPerKilobit / 3
 					}
 				}
@@ -47,7 +48,8 @@ func expectFairShares(t *testing.T, rateHz int) {
 		}
 		sum := 0.0
 		for i, got := range gotKbps {
-			if sum += got; math.Abs(got-step[1][i]) > 0.06*step[1][i] {
+			sum += got
+			if math.Abs(got-step[1][i]) > 0.06*step[1][i] {
 				t.Errorf("at %d Hz, wanting %v, they get %.0f", rateHz, step[0], gotKbps)
 				break
 			}

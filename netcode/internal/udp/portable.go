@@ -34,7 +34,8 @@ func (p *portablePort) Read(handle Handler) {
 		case err != nil:
 			// Windows reports other datagrams' fates here. None of them ends the socket.
 			p.drops.Count(envelope.DropSocketError)
-			if failures++; failures%errorsBeforePause == 0 {
+			failures++
+			if failures%errorsBeforePause == 0 {
 				time.Sleep(time.Millisecond)
 			}
 		default:

@@ -36,7 +36,8 @@ func learnDestinations(socket packetConn) controlSocket {
 
 // asSource leaves to the system a destination that cannot be a source, or is one only on its own interface.
 func asSource(destination netip.Addr) netip.Addr {
-	if destination = destination.Unmap(); destination.IsMulticast() || destination.Is6() && destination.IsLinkLocalUnicast() {
+	destination = destination.Unmap()
+	if destination.IsMulticast() || destination.Is6() && destination.IsLinkLocalUnicast() {
 		return netip.Addr{}
 	}
 	return destination

@@ -22,7 +22,8 @@ func controlMessages(control []byte) iter.Seq2[unix.Cmsghdr, []byte] {
 	return func(yield func(unix.Cmsghdr, []byte) bool) {
 		for len(control) >= unix.CmsgLen(0) {
 			header, body, rest, err := unix.ParseOneSocketControlMessage(control)
-			if control = rest; err != nil || !yield(header, body) {
+			control = rest
+			if err != nil || !yield(header, body) {
 				return
 			}
 		}

@@ -27,14 +27,16 @@ type sendArguments struct {
 
 var sendArgumentsPool = sync.Pool{New: func() any { return new(sendArguments) }}
 
-func (s *linuxPort) Write(buffer []byte, trains []GSOBatch) (failures int) {
-	for len(trains) > 0 {
-		sent, errno := s.send(buffer, trains)
-		if trains = trains[sent:]; sent > 0 {
+func (s *linuxPort) Write(buffer []byte, batches []GSOBatch) (failures int) {
+	for len(batches) > 0 {
+		sent, errno := s.send(buffer, batches)
+		batches = batches[sent:]
+		if sent > 0 {
 			continue
 		}
-		t := trains[0]
-		if trains = trains[1:]; t.size == t.eachBytes || errno != unix.EIO && errno != unix.EINVAL && errno != unix.EMSGSIZE {
+		t := batches[0]
+		batches = batches[1:]
+		if t.size == t.eachBytes || errno != unix.EIO && errno != unix.EINVAL && errno != unix.EMSGSIZE {
 			failures++
 			continue
 		}
@@ -51,13 +53,13 @@ func (s *linuxPort) Write(buffer []byte, trains []GSOBatch) (failures int) {
 	return failures
 }
 
-// send returns how many of the first trains went, or why the first did not.
-func (s *linuxPort) send(buffer []byte, trains []GSOBatch) (sent int, errno unix.Errno) {
+// send returns how many of the first GSO batches went, or why the first did not.
+func (s *linuxPort) send(buffer []byte, batches []GSOBatch) (sent int, errno unix.Errno) {
 	m := sendArgumentsPool.Get().(*sendArguments)
 	defer sendArgumentsPool.Put(m)
 	count := 0
-	for ; count < len(trains) && (trains[count].size == trains[count].eachBytes || !s.noGSO.Load()); count++ {
-		t, part, header := &trains[count], &m.parts[count], &m.messages[count].Msghdr
+	for ; count < len(batches) && (batches[count].size == batches[count].eachBytes || !s.noGSO.Load()); count++ {
+		t, part, header := &batches[count], &m.parts[count], &m.messages[count].Msghdr
 		part.address, part.vector.Base = unix.RawSockaddrInet6{}, &buffer[t.start]
 		part.vector.SetLen(t.size)
 		*header = unix.Msghdr{Name: (*byte)(unsafe.Pointer(&part.address)), Namelen: encodeAddress(&part.address, t.to.address, s.ipv6), Iov: &part.vector, Iovlen: 1}

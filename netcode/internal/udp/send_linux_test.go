@@ -12,7 +12,7 @@ import (
 	"github.com/battlesync/battlesync/netcode/internal/envelope"
 )
 
-func TestAConvoyBringsEachAddressItsDatagramsWhole(t *testing.T) {
+func TestASendBatchBringsEachAddressItsDatagramsWhole(t *testing.T) {
 	open := func() *net.UDPConn {
 		socket, err := Listen("127.0.0.1:0")
 		testkit.Must(t, err)
@@ -23,14 +23,14 @@ func TestAConvoyBringsEachAddressItsDatagramsWhole(t *testing.T) {
 		w, receivers := &Writer{Port: accelerate(open())}, []*net.UDPConn{open(), open()}
 		t.Cleanup(w.Port.Close)
 		w.Port.(*linuxPort).noGSO.Store(noGSO)
-		var convoy SendBatch
+		var batch SendBatch
 		var want [2][][]byte
 		for i := range 2 * maxGSOBatches {
 			datagram, to := bytes.Repeat([]byte{byte(i)}, []int{1200, 1200, 300, 40, 700}[i%5]), i/7%2
 			want[to] = append(want[to], datagram)
-			convoy.Add(w, datagram, Peer{address: receivers[to].LocalAddr().(*net.UDPAddr).AddrPort()})
+			batch.Add(w, datagram, Peer{address: receivers[to].LocalAddr().(*net.UDPAddr).AddrPort()})
 		}
-		convoy.Send()
+		batch.Send()
 		buffer := make([]byte, 2*envelope.MaxDatagramBytes)
 		for to, receiver := range receivers {
 			testkit.Must(t, receiver.SetReadDeadline(time.Now().Add(time.Minute)))

@@ -10,7 +10,7 @@ import (
 const (
 	// gsoBatchDatagrams full datagrams stay under the 64 KB that the system takes as one.
 	gsoBatchDatagrams = 48
-	// A Convoy leaves early when it has so many trains or bytes.
+	// A SendBatch leaves early when it has so many GSO batches or bytes.
 	maxGSOBatches, sendBatchBytes = 64, 2 * gsoBatchDatagrams * envelope.MaxDatagramBytes
 )
 
@@ -74,7 +74,7 @@ func (t *GSOBatch) takes(sizeBytes int, to Peer) bool {
 	return to == t.to && sizeBytes <= t.eachBytes && t.size%t.eachBytes == 0 && t.size < gsoBatchDatagrams*t.eachBytes
 }
 
-// Send empties the convoy.
+// Send empties the send batch.
 func (v *SendBatch) Send() {
 	if c := v.pending; c != nil {
 		for range v.writer.Port.Write(c.buffer[:], c.batches) {

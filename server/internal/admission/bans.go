@@ -51,7 +51,8 @@ func LoadBans(records []store.Record) (*Bans, error) {
 // Add replaces any ban of that player, and returns the record to keep.
 func (l *Bans) Add(b *Ban) store.Record {
 	record := l.Remove(b.Player)
-	if l.byPlayer[b.Player] = b; b.Address != "" {
+	l.byPlayer[b.Player] = b
+	if b.Address != "" {
 		l.byAddress[b.Address] = append(l.byAddress[b.Address], b)
 	}
 	record.Data, _ = json.Marshal(b) // plain fields
@@ -61,7 +62,8 @@ func (l *Bans) Add(b *Ban) store.Record {
 func (l *Bans) Remove(player wire.PlayerID) store.Record {
 	if old := l.byPlayer[player]; old != nil {
 		delete(l.byPlayer, player)
-		if l.byAddress[old.Address] = slices.DeleteFunc(l.byAddress[old.Address], func(b *Ban) bool { return b == old }); len(l.byAddress[old.Address]) == 0 {
+		l.byAddress[old.Address] = slices.DeleteFunc(l.byAddress[old.Address], func(b *Ban) bool { return b == old })
+		if len(l.byAddress[old.Address]) == 0 {
 			delete(l.byAddress, old.Address)
 		}
 	}
@@ -82,7 +84,7 @@ func (l *Bans) All() []*Ban {
 }
 
 func (b *Ban) Goodbye() wire.Goodbye {
-	return GoodbyeWith(wire.ReasonBanned, "the host has banned you from this server", b.Message)
+	return GoodbyeWith(wire.ReasonBanned, "the admin has banned you from this server", b.Message)
 }
 
 func GoodbyeWith(reason wire.Reason, detail, message string) wire.Goodbye {

@@ -38,15 +38,15 @@ type Door struct {
 func (d *Door) Check(conn *netcode.Conn, hello *wire.Hello, hasSession bool) *wire.Goodbye {
 	switch {
 	case d.Policy == ByPassword && len(hello.PasswordProof) == 0:
-		return &wire.Goodbye{Reason: wire.ReasonWrongPassword, Detail: "the server needs a password; ask the host for it"}
+		return &wire.Goodbye{Reason: wire.ReasonWrongPassword, Detail: "the server needs a password; ask the admin for it"}
 	case d.Policy == ByPassword && !hmac.Equal(hello.PasswordProof, d.Password.Proof(conn.HandshakeHash())):
-		return &wire.Goodbye{Reason: wire.ReasonWrongPassword, Detail: "the password is wrong; ask the host for it"}
+		return &wire.Goodbye{Reason: wire.ReasonWrongPassword, Detail: "the password is wrong; ask the admin for it"}
 	case d.Policy != ByKey, hasSession, hmac.Equal(hello.KeyProof, d.Key().Proof(conn.HandshakeHash())), d.isLocal(conn.Peer().Address().Addr()):
 		return nil
 	case len(hello.KeyProof) == 0:
-		return &wire.Goodbye{Reason: wire.ReasonNotInvited, Detail: "from outside its own network, this server needs its key; ask the host for the whole join string, with all that follows the #"}
+		return &wire.Goodbye{Reason: wire.ReasonNotInvited, Detail: "from outside its own network, this server needs its key; ask the admin for the whole join string, with all that follows the #"}
 	}
-	return &wire.Goodbye{Reason: wire.ReasonNotInvited, Detail: "the key in your join string is wrong, or the host has renewed it; ask the host for the present join string"}
+	return &wire.Goodbye{Reason: wire.ReasonNotInvited, Detail: "the key in your join string is wrong, or the admin has renewed it; ask the admin for the present join string"}
 }
 
 func (d *Door) isLocal(peer netip.Addr) bool {

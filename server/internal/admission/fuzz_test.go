@@ -26,7 +26,8 @@ func FuzzTicket(f *testing.F) {
 	f.Add(genuine, uint16(0), true)
 	f.Fuzz(func(t *testing.T, ticket []byte, ageMs uint16, signedByNode bool) {
 		if body := ticket[:max(len(ticket)-32, 0)]; signedByNode { // which has the key of another scene
-			if ticket = append(bytes.Clone(body), NewTicketSigner(key, "XYZ").sign(body)...); SceneOfTicket(ticket) == "XYZ" {
+			ticket = append(bytes.Clone(body), NewTicketSigner(key, "XYZ").sign(body)...)
+			if SceneOfTicket(ticket) == "XYZ" {
 				return
 			}
 		}

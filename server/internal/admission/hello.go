@@ -20,7 +20,7 @@ func ReadHello(m *loop.Messenger, data []byte) (hello *wire.Hello, refusal *wire
 			"the server speaks protocol version %d, and this game only %d; update the mod, or rebuild it against the new battlesync library", wire.Version, hello.Version)}
 	case hello.OldestVersion > wire.Version:
 		return nil, &wire.Goodbye{Reason: wire.ReasonWrongVersion, Detail: fmt.Sprintf(
-			"the server speaks protocol version %d, and this game needs %d; ask the host to update the server", wire.Version, hello.OldestVersion)}
+			"the server speaks protocol version %d, and this game needs %d; ask the admin to update the server", wire.Version, hello.OldestVersion)}
 	}
 	return hello, nil
 }

@@ -59,7 +59,8 @@ func (g *MemoryGuard) Run(ctx context.Context, limitMB int, recorder *stats.Reco
 		}
 		metrics.Read(live)
 		share := float64(live[0].Value.Uint64()) / (float64(limitMB) * 1e6)
-		if g.Tight.Store(share > tightShare); share > tightShare {
+		g.Tight.Store(share > tightShare)
+		if share > tightShare {
 			recorder.CountShortOfMemory().Msg("turning players away; --max-memory-mb allows more")
 		}
 		if share > criticalShare {

@@ -72,7 +72,8 @@ func TestRefusalsChangeNothing(t *testing.T) {
 			if refusal == nil || refusal.Reason != c.want || changed != nil || !reflect.DeepEqual(d.Snapshot(), before) {
 				t.Fatalf("got %v, %v", changed, refusal)
 			}
-			if _, refusal = d.Apply(c.refused...); refusal == nil || refusal.Reason != c.want {
+			_, refusal = d.Apply(c.refused...)
+			if refusal == nil || refusal.Reason != c.want {
 				t.Fatalf("alone, got %v", refusal)
 			}
 			checkDetail(t, refusal)

@@ -75,7 +75,8 @@ func pack(command, separator string, items []string) (lines []string) {
 	for len(items) > 0 {
 		count, lineBytes := 1, len(command)+1+len(items[0])
 		for ; count < len(items); count++ {
-			if lineBytes += len(separator) + len(items[count]); lineBytes > wire.MaxCommandBytes {
+			lineBytes += len(separator) + len(items[count])
+			if lineBytes > wire.MaxCommandBytes {
 				break
 			}
 		}

@@ -26,7 +26,8 @@ var commands = map[string]struct {
 // Parse turns a line, in the present form or the older one, into changes. It is for Apply to judge
 // their categories, keys and values.
 func Parse(line string) ([]wire.DataChange, *Refusal) {
-	if line = strings.TrimSpace(line); len(line) > wire.MaxCommandBytes {
+	line = strings.TrimSpace(line)
+	if len(line) > wire.MaxCommandBytes {
 		return nil, refuse(wire.ReasonTooLarge, "the line takes %d bytes; the limit is %d", len(line), wire.MaxCommandBytes)
 	}
 	word, arguments := cutWord(line)
@@ -58,7 +59,8 @@ func parseRemove(arguments string) []wire.DataChange {
 // parsePairs returns nil unless every pair has its "=".
 func parsePairs(text string) (pairs []wire.Pair) {
 	for field := range strings.SplitSeq(text, "\t") {
-		if field = strings.TrimSpace(field); field == "" {
+		field = strings.TrimSpace(field)
+		if field == "" {
 			continue
 		}
 		key, value, ok := strings.Cut(field, "=")

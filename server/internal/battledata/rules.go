@@ -38,16 +38,19 @@ func normalise(change wire.DataChange, hostKeys []string) (wire.DataChange, *Ref
 	}
 	normal := wire.DataChange{Category: category, Remove: change.Remove}
 	for _, key := range change.Keys {
-		if key, refusal = normaliseKey(category, key, hostKeys); refusal != nil {
+		key, refusal = normaliseKey(category, key, hostKeys)
+		if refusal != nil {
 			return change, refusal
 		}
 		normal.Keys = append(normal.Keys, key)
 	}
 	for _, pair := range change.Pairs {
-		if pair.Key, refusal = normaliseKey(category, pair.Key, hostKeys); refusal != nil {
+		pair.Key, refusal = normaliseKey(category, pair.Key, hostKeys)
+		if refusal != nil {
 			return change, refusal
 		}
-		if pair.Value, refusal = normaliseValue(category, pair); refusal != nil {
+		pair.Value, refusal = normaliseValue(category, pair)
+		if refusal != nil {
 			return change, refusal
 		}
 		normal.Pairs = append(normal.Pairs, pair)
@@ -152,7 +155,8 @@ func parseRect(value string) ([4]float64, bool) {
 	for i, field := range fields {
 		var err error
 		// Go alone would also take NaN, Inf and hexadecimal.
-		if corners[i], err = strconv.ParseFloat(field, 64); err != nil || strings.Trim(field, "0123456789+-.eE") != "" {
+		corners[i], err = strconv.ParseFloat(field, 64)
+		if err != nil || strings.Trim(field, "0123456789+-.eE") != "" {
 			return corners, false
 		}
 	}

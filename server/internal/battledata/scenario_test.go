@@ -57,7 +57,10 @@ func TestScenario(t *testing.T) {
 		if command == "join\n" {
 			changes = d.Snapshot()
 			fmt.Fprintf(&got, "  rules: %v %v\n", d.UnitLimits(), d.StartRects())
-		} else if changes, refusal = run(d, command); refusal != nil {
+		} else {
+			changes, refusal = run(d, command)
+		}
+		if refusal != nil {
 			fmt.Fprintf(&got, "  %s: %s\n", refusal.Reason, refusal.Detail)
 		}
 		for _, change := range changes {

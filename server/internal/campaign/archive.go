@@ -21,7 +21,8 @@ type recordKey struct{ kind, key string }
 
 func (a *archive) account(key recordKey, sizeBytes int) {
 	a.storedBytes += sizeBytes - a.sizes[key]
-	if a.sizes[key] = sizeBytes; sizeBytes == 0 {
+	a.sizes[key] = sizeBytes
+	if sizeBytes == 0 {
 		delete(a.sizes, key)
 	}
 }
@@ -163,7 +164,8 @@ func (c *Campaign) restoreOne(r Record) (err error) {
 		c.list(l)
 	case worldKind:
 		var record worldRecord
-		if err = json.Unmarshal(r.Data, &record); err == nil && c.lobbies[r.Key] != nil {
+		err = json.Unmarshal(r.Data, &record)
+		if err == nil && c.lobbies[r.Key] != nil {
 			c.lobbies[r.Key].world, err = c.World.With(record.upload())
 		}
 	case lootKind:

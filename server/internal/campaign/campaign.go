@@ -78,7 +78,7 @@ type Tell struct {
 	Message wire.Message
 }
 
-// Wake says that a player has news for NextNews or letters in its Box.
+// Wake says that a player has news for NextNews or mod messages in its Inbox.
 type Wake struct{ Player wire.ClientID }
 
 // TakeEffects returns what the driver must do, in order.

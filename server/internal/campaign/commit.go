@@ -64,7 +64,7 @@ func (f *Failure) refusal(what string) *wire.Reply {
 	if f.InDoubt {
 		return no(wire.ReasonInterrupted, "%s, so %s may not have counted; if it has, that shows after a restart", f.Cause, what)
 	}
-	return no(wire.ReasonNotSaved, "%s, so %s is refused; tell the host", f.Cause, what)
+	return no(wire.ReasonNotSaved, "%s, so %s is refused; tell the admin", f.Cause, what)
 }
 
 // isStored reports whether a request changes records that are kept in the background.
@@ -81,7 +81,7 @@ func (c *Campaign) answerOnceSaved(p *player, request wire.Request, granted wire
 	answer := c.answerLater(p, request)
 	c.commit(nil, func(failure *Failure) {
 		if failure != nil {
-			answer(no(wire.ReasonNotSaved, "%s, so the change holds but may not outlast the server; tell the host", failure.Cause))
+			answer(no(wire.ReasonNotSaved, "%s, so the change holds but may not outlast the server; tell the admin", failure.Cause))
 		} else {
 			answer(granted)
 		}

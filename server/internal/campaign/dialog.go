@@ -45,7 +45,8 @@ func (c *Campaign) approach(p *player, m *wire.Approach) wire.Message {
 
 // dialogOf returns a player's dialog, and its place in it.
 func dialogOf(p *player) (e *encounter, me int, refusal *wire.Reply) {
-	if e = p.encounter; e == nil || e.trade == nil {
+	e = p.encounter
+	if e == nil || e.trade == nil {
 		return nil, 0, no(wire.ReasonNoSuchEncounter, "you are in no dialog with another player")
 	}
 	return e, slices.Index(e.players, p), nil
@@ -57,7 +58,8 @@ func (t *trade) termsFor(me int) *wire.Terms {
 
 func (c *Campaign) offer(p *player, m *wire.Offer) wire.Message {
 	e, me, refusal := dialogOf(p)
-	if refusal = cmp.Or(refusal, e.checkNotConcluding(), c.charge(p, &offering)); refusal != nil {
+	refusal = cmp.Or(refusal, e.checkNotConcluding(), c.charge(p, &offering))
+	if refusal != nil {
 		return refusal
 	}
 	c.lastOffer++

@@ -61,7 +61,8 @@ func (c *Campaign) Save(id wire.BattleID) (saved SavedScene, running bool) {
 	if s == nil {
 		return saved, false
 	}
-	if saved.OpenScene = s.opening(); s.encounter != nil {
+	saved.OpenScene = s.opening()
+	if s.encounter != nil {
 		saved.Meeting = &s.encounter.Meeting
 	}
 	for _, p := range slices.Concat(s.players, s.spectators) {
@@ -78,7 +79,8 @@ func (c *Campaign) Restore(now time.Time, saved SavedScene) {
 		l = c.newLobby(lobbyRecord{Code: saved.Lobby, CreatedMs: now.UnixMilli()})
 	}
 	s := &scene{id: saved.ID, lobby: l, location: saved.Location, sceneID: saved.Scene, place: saved.Place, lordsOn: saved.LordsOn}
-	if c.scenes[s.id], c.lastBattle = s, max(c.lastBattle, s.id); s.place != nil {
+	c.scenes[s.id], c.lastBattle = s, max(c.lastBattle, s.id)
+	if s.place != nil {
 		l.places[s.path()] = s
 	}
 	if saved.Meeting != nil {

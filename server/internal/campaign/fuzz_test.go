@@ -84,7 +84,8 @@ func (r *romp) sendAny(p *player, request wire.Message) {
 		wire.SetRequest(request, r.requests)
 		r.views[p.id].unanswered[r.requests] = request
 	}
-	if r.clock = r.clock.Add(time.Second); !r.Handle(r.clock, p.id, request) {
+	r.clock = r.clock.Add(time.Second)
+	if !r.Handle(r.clock, p.id, request) {
 		r.Fatalf("%T was not taken", request)
 	}
 }

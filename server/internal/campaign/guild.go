@@ -18,7 +18,8 @@ type guild struct {
 
 func (c *Campaign) joinGuild(p *player, m *wire.JoinGuild) wire.Message {
 	key, refusal := keyOf("a guild's name", m.Name)
-	if refusal = cmp.Or(refusal, c.charge(p, &guessing)); refusal != nil {
+	refusal = cmp.Or(refusal, c.charge(p, &guessing))
+	if refusal != nil {
 		return refusal
 	}
 	noRoom := c.checkRoom(len(key)) // first, since making room may end a guild
@@ -58,7 +59,8 @@ func (c *Campaign) joinGuild(p *player, m *wire.JoinGuild) wire.Message {
 
 // loseMember disbands a guild that has nobody left, so that whoever takes its name does not inherit its lobbies.
 func (c *Campaign) loseMember(key string) {
-	if c.guilds[key].members--; c.guilds[key].members > 0 {
+	c.guilds[key].members--
+	if c.guilds[key].members > 0 {
 		return
 	}
 	delete(c.guilds, key)

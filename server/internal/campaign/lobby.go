@@ -46,16 +46,19 @@ func (c *Campaign) lapsed(l *lobby) bool {
 
 // admission finds or creates the lobby of a code, and returns the time of a claim that is good there, or 0.
 func (c *Campaign) admission(id wire.PlayerID, code string, claim []byte) (l *lobby, claimMs int64, refusal *wire.Reply) {
-	if code, refusal = keyOf("an invite code", code); refusal != nil {
+	code, refusal = keyOf("an invite code", code)
+	if refusal != nil {
 		return nil, 0, refusal
 	}
 	if len(claim) > 0 {
 		var genuine bool
-		if claimMs, genuine = c.readClaim(claim, code, id); !genuine {
+		claimMs, genuine = c.readClaim(claim, code, id)
+		if !genuine {
 			return nil, 0, no(wire.ReasonBadClaim, "this server did not give that claim to you for that lobby; announce without it")
 		}
 	}
-	if l = c.lobbies[code]; l != nil && c.lapsed(l) {
+	l = c.lobbies[code]
+	if l != nil && c.lapsed(l) {
 		c.eraseLobby(l)
 		l = nil
 	}
@@ -110,7 +113,7 @@ func (c *Campaign) moveOut(p *player) {
 	c.endChallengesOf(p, no(wire.ReasonNoSuchPlayer, "the player has left"))
 	l.members = slices.DeleteFunc(l.members, func(member *player) bool { return member == p })
 	p.watcher.Detach(&l.board)
-	p.box.Empty()
+	p.inbox.Empty()
 	c.retractPlayer(p)
 	c.elect(l, p)
 	c.keepLobby(l)
@@ -118,7 +121,7 @@ func (c *Campaign) moveOut(p *player) {
 
 func (c *Campaign) arrival(p *player) *wire.Arrived {
 	p.lobbyNews = false
-	arrived := &wire.Arrived{Lobby: p.lobby.settings(), Letters: p.box.Sent(), Claim: c.signClaim(p.claimMs, p.lobby.Code, p.profile.id)}
+	arrived := &wire.Arrived{Lobby: p.lobby.settings(), ModMessages: p.inbox.Sent(), Claim: c.signClaim(p.claimMs, p.lobby.Code, p.profile.id)}
 	for _, lying := range p.lobby.loot {
 		if lying.announced {
 			arrived.Loot = append(arrived.Loot, lying.Loot)
@@ -138,10 +141,12 @@ func (c *Campaign) elect(l *lobby, leaver *player) {
 	if oldest == l.owner && (oldest == nil || oldest.claimMs == l.ownerMs) {
 		return
 	}
-	if l.ownerLeft = 0; leaver != nil {
+	l.ownerLeft = 0
+	if leaver != nil {
 		l.ownerLeft = leaver.id
 	}
-	if l.owner = oldest; oldest != nil {
+	l.owner = oldest
+	if oldest != nil {
 		l.ownerMs = oldest.claimMs
 	}
 	c.pushSettings(l)
@@ -166,7 +171,8 @@ func checkOwner(p *player) *wire.Reply {
 func (c *Campaign) configure(p *player, m *wire.Configure) wire.Message {
 	l := p.lobby
 	guildKey, refusal := keyOf("a guild's name", m.Guild)
-	switch refusal = cmp.Or(checkOwner(p), refusal, c.charge(p, &storing), c.checkRoom(len(m.Description)-len(l.Description))); {
+	refusal = cmp.Or(checkOwner(p), refusal, c.charge(p, &storing), c.checkRoom(len(m.Description)-len(l.Description)))
+	switch {
 	case refusal != nil:
 		return refusal
 	case m.Privacy > wire.Closed:

@@ -83,7 +83,8 @@ func (s *stage) show(to string, what any) {
 			s.claims[key] = m.Claim
 		}
 	case *wire.Reply:
-		if text = "done"; m.Reason != "" {
+		text = "done"
+		if m.Reason != "" {
 			text = fmt.Sprintf("refused, %s: %s", m.Reason, m.Detail)
 		}
 		if m.Request != s.requests && m.Request != 0 {
@@ -96,7 +97,7 @@ func (s *stage) show(to string, what any) {
 func (s *stage) fieldsOf(record reflect.Value) (fields []string) {
 	for field, value := range record.Fields() {
 		switch {
-		case value.IsZero() || field.Name == "Request" || field.Name == "Claim" || field.Name == "Letters":
+		case value.IsZero() || field.Name == "Request" || field.Name == "Claim" || field.Name == "ModMessages":
 		case field.Anonymous:
 			fields = append(fields, s.fieldsOf(value)...)
 		case field.Name == "Serial":

@@ -11,7 +11,7 @@ import (
 
 	"github.com/battlesync/battlesync/netcode/wire"
 	"github.com/battlesync/battlesync/server/internal/board"
-	"github.com/battlesync/battlesync/server/internal/post"
+	"github.com/battlesync/battlesync/server/internal/modmsg"
 )
 
 type player struct {
@@ -30,7 +30,7 @@ type player struct {
 	lobbyNews bool // it is owed the lobby's settings
 	items     []wire.Pair
 	watcher   board.Watcher
-	box       *post.Box
+	inbox     *modmsg.Inbox
 
 	// It is in an encounter or a scene, never both, by the request enteredBy.
 	encounter *encounter
@@ -60,7 +60,7 @@ func (c *Campaign) Admit(now time.Time, id wire.PlayerID, hello *wire.Hello) (wi
 func (c *Campaign) newPlayer(client wire.ClientID, id wire.PlayerID, name string) *player {
 	p := &player{id: client, name: name, spent: allowances{}}
 	wake := func() { c.do(Wake{p.id}) }
-	p.watcher.Wake, p.box, c.players[p.id] = wake, post.NewBox(p.id, wake), p
+	p.watcher.Wake, p.inbox, c.players[p.id] = wake, modmsg.NewInbox(p.id, wake), p
 	c.openProfile(p, id)
 	return p
 }
@@ -94,7 +94,7 @@ func (c *Campaign) Connect(now time.Time, id wire.ClientID, welcome wire.Welcome
 	c.publishPlayer(p)
 }
 
-// Disconnect says that a player's connection has ended. It keeps its lobby, its seat and its letters.
+// Disconnect says that a player's connection has ended. It keeps its lobby, its seat and its mod messages.
 func (c *Campaign) Disconnect(now time.Time, id wire.ClientID, why wire.Reason) {
 	c.now = now
 	p := c.players[id]
@@ -164,7 +164,8 @@ func (c *Campaign) findOther(p *player, id wire.ClientID) (*player, *wire.Reply)
 // checkApproach is findOther for a dialog or a challenge, which need both players free and count against their allowances.
 func (c *Campaign) checkApproach(p *player, id wire.ClientID) (*player, *wire.Reply) {
 	other, refusal := c.findOther(p, id)
-	switch refusal = cmp.Or(refusal, c.checkFree(p)); {
+	refusal = cmp.Or(refusal, c.checkFree(p))
+	switch {
 	case refusal != nil:
 		return nil, refusal
 	case other.scene != nil:
@@ -172,7 +173,8 @@ func (c *Campaign) checkApproach(p *player, id wire.ClientID) (*player, *wire.Re
 	case other.encounter != nil:
 		return nil, no(wire.ReasonBusy, "that player is in encounter %d", other.encounter.id)
 	}
-	if refusal = c.charge(p, &entering); refusal != nil {
+	refusal = c.charge(p, &entering)
+	if refusal != nil {
 		return nil, refusal
 	}
 	for id, limiter := range other.approachedBy {

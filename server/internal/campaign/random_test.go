@@ -180,7 +180,8 @@ func (r *romp) receive(id wire.ClientID, message wire.Message) {
 		return
 	}
 	if entry, ok := message.(*wire.Entry); ok {
-		if v.entries[entry.Path] = *entry; entry.Gone {
+		v.entries[entry.Path] = *entry
+		if entry.Gone {
 			delete(v.entries, entry.Path)
 		}
 	}

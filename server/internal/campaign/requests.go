@@ -13,7 +13,7 @@ func (c *Campaign) Handle(now time.Time, from wire.ClientID, message wire.Messag
 	var answer wire.Message
 	switch m := message.(type) {
 	case *wire.ModMessage:
-		c.sendLetter(p, m)
+		c.sendModMessage(p, m)
 		return true
 	case *wire.Seen:
 		c.seen(p, m.Serial)

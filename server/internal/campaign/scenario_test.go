@@ -223,8 +223,8 @@ func (s *stage) settle(quietly bool) {
 		for news := s.NextNews(id); news != nil; news = s.NextNews(id) {
 			show(s.nameOf(id), news)
 		}
-		for box := s.Box(id); box.Peek() != nil; box.Pop() {
-			show(s.nameOf(id), &box.Peek().Message)
+		for inbox := s.Inbox(id); inbox.Peek() != nil; inbox.Pop() {
+			show(s.nameOf(id), &inbox.Peek().Message)
 		}
 	}
 }

@@ -119,7 +119,8 @@ func (c *Campaign) join(p *player, m *wire.Join) wire.Message {
 
 func (c *Campaign) spectate(p *player, m *wire.Spectate) wire.Message {
 	s, refusal := c.findScene(p, m.Battle)
-	switch refusal = cmp.Or(refusal, c.checkFree(p), c.charge(p, &entering)); {
+	refusal = cmp.Or(refusal, c.checkFree(p), c.charge(p, &entering))
+	switch {
 	case refusal != nil:
 		return refusal
 	case len(s.players) > 0 && s.players[0].blocks(p):
@@ -236,7 +237,8 @@ func (c *Campaign) SceneEnded(now time.Time, id wire.BattleID, result *wire.Resu
 		return nil
 	}
 	for _, p := range slices.Concat(s.players, s.spectators) {
-		if members = append(members, p.id); result != nil {
+		members = append(members, p.id)
+		if result != nil {
 			p.outcome = &wire.Outcome{Ticket: p.ticket(), Result: *result}
 		}
 		c.free(p)

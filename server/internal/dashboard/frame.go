@@ -172,7 +172,8 @@ func (r *framer) addAgents(f *frame, before []battle.Figure, m *moment) {
 			f.Changed = append(f.Changed, change)
 		}
 		to := placeOf(a, m.Tick)
-		if places = append(places, to); was == nil || to != from {
+		places = append(places, to)
+		if was == nil || to != from {
 			f.Moves, lastMoved = append(f.Moves, int32(a.ID-lastMoved), to[0]-from[0], to[1]-from[1], to[2]-from[2], to[3]-from[3]), a.ID
 		}
 	}

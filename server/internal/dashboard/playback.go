@@ -82,7 +82,8 @@ func (s *Streams) Replay(w http.ResponseWriter, r *http.Request, summary replay.
 			s.parking.park(show.Player)
 		}
 	}()
-	if show.advance(r.Context(), fromS); show.err != nil {
+	show.advance(r.Context(), fromS)
+	if show.err != nil {
 		return Refuse(http.StatusUnprocessableEntity, "damaged", "%v", show.err)
 	}
 	out := newFrameWriter(w, r)
@@ -116,7 +117,8 @@ type playback struct {
 func (p *playback) advance(ctx context.Context, toS float64) {
 	for !p.over && (p.TimeS() == 0 || p.TimeS() < toS-0.5/float64(p.TickRateHz())) && ctx.Err() == nil {
 		var played bool
-		if played, p.err = p.Step(); played {
+		played, p.err = p.Step()
+		if played {
 			p.camera.note(p.Battle())
 		}
 		p.over = !played

@@ -49,7 +49,8 @@ func (route Route) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 
 func fail(w http.ResponseWriter, err error) {
 	refused := &refusal{http.StatusInternalServerError, "failed", err.Error()}
-	if errors.As(err, &refused); refused.status == http.StatusUnauthorized {
+	errors.As(err, &refused)
+	if refused.status == http.StatusUnauthorized {
 		w.Header().Set("WWW-Authenticate", "Bearer")
 	}
 	_ = Answer(w, refused.status, refused) // two strings
@@ -83,7 +84,8 @@ func ReadBody(w http.ResponseWriter, r *http.Request, value any) error {
 	if err == nil && strings.TrimSpace(text) != "" {
 		decoder := json.NewDecoder(strings.NewReader(text))
 		decoder.DisallowUnknownFields()
-		if err = decoder.Decode(value); err == nil && strings.TrimSpace(text[decoder.InputOffset():]) != "" {
+		err = decoder.Decode(value)
+		if err == nil && strings.TrimSpace(text[decoder.InputOffset():]) != "" {
 			err = errors.New("there is more after the object")
 		}
 	}

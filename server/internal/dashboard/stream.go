@@ -31,13 +31,13 @@ func claim(count *atomic.Int32, limit int32) (release func(), err error) {
 }
 
 // Live streams a scene until it ends, or the reader goes.
-func (s *Streams) Live(w http.ResponseWriter, r *http.Request, feed *Feed) error {
+func (s *Streams) Live(w http.ResponseWriter, r *http.Request, live *LiveMap) error {
 	release, err := claim(&s.open, maxStreams)
 	if err != nil {
 		return err
 	}
 	defer release()
-	moments, stop := feed.watch()
+	moments, stop := live.watch()
 	defer stop()
 	out := newFrameWriter(w, r)
 	defer out.close()
@@ -47,7 +47,7 @@ func (s *Streams) Live(w http.ResponseWriter, r *http.Request, feed *Feed) error
 			return nil
 		case m, open := <-moments:
 			if !open {
-				m = feed.last
+				m = live.last
 			}
 			if !out.write(m) || !open {
 				return nil

@@ -60,7 +60,7 @@ func (l *Lobby) SetMode(mode battle.Mode) {
 func (l *Lobby) Kick(id wire.ClientID, message string) bool {
 	p := l.sessions[id]
 	if p != nil {
-		l.expel(p, admission.GoodbyeWith(wire.ReasonKicked, "the host has removed you from the server", message))
+		l.expel(p, admission.GoodbyeWith(wire.ReasonKicked, "the admin has removed you from the server", message))
 	}
 	return p != nil
 }

@@ -42,7 +42,8 @@ func (l *Lobby) serve(g *guest) {
 		}
 		if g.player != nil {
 			message, refusal := l.Decode(data, g.player.id)
-			if l.handle(g.player, message); refusal != nil {
+			l.handle(g.player, message)
+			if refusal != nil {
 				l.Send(g.conn, netcode.Events, refusal)
 			}
 		} else if !g.greeted {
@@ -115,12 +116,12 @@ func (l *Lobby) topUp(id wire.ClientID, conn *netcode.Conn) (more bool) {
 		}
 		l.Send(conn, netcode.Events, news)
 	}
-	box := l.Campaign.Box(id)
-	for ; box.Peek() != nil && conn.Backlog(netcode.Bulk) < lookaheadBytes; box.Pop() {
-		l.Send(conn, netcode.Bulk, &box.Peek().Message)
+	inbox := l.Campaign.Inbox(id)
+	for ; inbox.Peek() != nil && conn.Backlog(netcode.Bulk) < lookaheadBytes; inbox.Pop() {
+		l.Send(conn, netcode.Bulk, &inbox.Peek().Message)
 	}
-	for _, letter := range box.TakeUnreliable() {
-		l.Send(conn, netcode.Unreliable, &letter.Message)
+	for _, routed := range inbox.TakeUnreliable() {
+		l.Send(conn, netcode.Unreliable, &routed.Message)
 	}
-	return box.Peek() != nil || conn.Backlog(netcode.Events) >= lookaheadBytes
+	return inbox.Peek() != nil || conn.Backlog(netcode.Events) >= lookaheadBytes
 }

@@ -25,7 +25,8 @@ func (l *Lobby) greet(g *guest, data []byte) (handedOver bool) {
 	case goodbye != nil:
 		admission.Refuse(&l.Messenger, g.conn, *goodbye)
 	case len(hello.Ticket) > 0:
-		if handedOver = l.handOver(g.conn, hello); !handedOver {
+		handedOver = l.handOver(g.conn, hello)
+		if !handedOver {
 			admission.Refuse(&l.Messenger, g.conn, admission.BadTicket)
 		}
 	case l.recognise(hello) != nil: // also if somebody at its address has been banned since it came
@@ -41,7 +42,8 @@ func (l *Lobby) greet(g *guest, data []byte) (handedOver bool) {
 	default:
 		refusal = l.admit(g, hello)
 	}
-	if l.carryOut(); refusal != nil {
+	l.carryOut()
+	if refusal != nil {
 		refuse(refusal.Reason, refusal.Detail)
 	}
 	return handedOver

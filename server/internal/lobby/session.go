@@ -69,11 +69,13 @@ func (l *Lobby) recognise(hello *wire.Hello) *session {
 
 func (l *Lobby) admit(g *guest, hello *wire.Hello) *wire.Reply {
 	p := &session{playerID: playerIDOf(hello.Identity)}
-	if p.setToken(newToken()); len(hello.Identity) == 0 {
+	p.setToken(newToken())
+	if len(hello.Identity) == 0 {
 		p.playerID = playerIDOf(p.token)
 	}
 	var refusal *wire.Reply
-	if p.id, refusal = l.Campaign.Admit(time.Now(), p.playerID, hello); refusal != nil {
+	p.id, refusal = l.Campaign.Admit(time.Now(), p.playerID, hello)
+	if refusal != nil {
 		return refusal
 	}
 	p.household = admission.Household(g.conn.Peer().Address().Addr())
@@ -114,10 +116,10 @@ func (l *Lobby) welcome(g *guest, hello *wire.Hello, p *session, resumed bool) {
 	g.conn.LimitMessages(wire.MaxLobbyMessageBytes)
 	g.conn.SetBudget(l.Scenes.Budget())
 	if hello.Restarted {
-		hello.NextLetter = 0
+		hello.NextModMessage = 0
 		p.restarts++
 	}
-	l.Campaign.Box(p.id).Reconnect(hello.NextLetter)
+	l.Campaign.Inbox(p.id).Reconnect(hello.NextModMessage)
 	l.Campaign.Connect(time.Now(), p.id, wire.Welcome{
 		Version: min(hello.Version, wire.Version), Capabilities: []string{wire.BattleDataCapability}, Session: p.token, Resumed: resumed,
 		TimeoutMs: uint32(l.Scenes.Timeout.Milliseconds()),
@@ -172,7 +174,8 @@ func (l *Lobby) forget(p *session, event string) {
 	l.logPlayer(p).Msg(event)
 	l.Campaign.Forget(time.Now(), p.id)
 	l.carryOut()
-	if l.fromHousehold[p.household]--; l.fromHousehold[p.household] <= 0 {
+	l.fromHousehold[p.household]--
+	if l.fromHousehold[p.household] <= 0 {
 		delete(l.fromHousehold, p.household)
 	}
 	delete(l.sessions, p.id)

@@ -48,7 +48,7 @@ func (s *Scene) doze() {
 		if st.conn == nil {
 			continue
 		}
-		if st.unread || st.box.Peek() != nil {
+		if st.unread || st.inbox.Peek() != nil {
 			return
 		}
 		if next := st.conn.NextFlush(now); next.Before(until) {
@@ -69,7 +69,8 @@ func (s *Scene) doze() {
 func (s *Scene) setTicking(ticking bool) {
 	if ticking != s.ticking {
 		s.ticking = ticking
-		if s.Stats.CountTicking(ticking); !ticking {
+		s.Stats.CountTicking(ticking)
+		if !ticking {
 			s.endpoint.StopPolling()
 		}
 	}

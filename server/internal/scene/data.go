@@ -46,7 +46,8 @@ func (s *Scene) subscribe(st *seat, m *wire.Subscribe) *battledata.Refusal {
 		return &battledata.Refusal{Reason: wire.ReasonTooOften, Detail: "too many subscriptions; wait a few seconds"}
 	}
 	hadData := st.member.Follows(wire.TopicData)
-	if st.member.Subscribe(topics, m.Off); !hadData {
+	st.member.Subscribe(topics, m.Off)
+	if !hadData {
 		st.showData(s.data.Snapshot())
 	}
 	return nil

@@ -34,7 +34,7 @@ func (s *Scene) readMessages(st *seat) {
 		more := s.readStream(st, stream)
 		st.unread = st.unread || more
 	}
-	s.ReadUnreliable(st.conn, st.ID.Client, func(m *wire.ModMessage) { s.sendLetter(st, m) })
+	s.ReadUnreliable(st.conn, st.ID.Client, func(m *wire.ModMessage) { s.sendModMessage(st, m) })
 	if st.member.Viewing() && !wasViewing {
 		st.bursting, st.loadBy = true, time.Time{}
 		if s.Place == nil && st.Member.Side != wire.NoSide {
@@ -52,7 +52,8 @@ func (s *Scene) readStream(st *seat, stream netcode.Stream) (more bool) {
 			return false
 		}
 		bytes += len(data)
-		if s.handle(st, data); time.Since(began) > timePerTick {
+		s.handle(st, data)
+		if time.Since(began) > timePerTick {
 			break
 		}
 	}
@@ -63,8 +64,8 @@ func (s *Scene) handle(st *seat, data []byte) {
 	message, refusal := s.Decode(data, st.ID.Client)
 	if refusal != nil {
 		st.member.Tell(refusal)
-	} else if letter, ok := message.(*wire.ModMessage); ok {
-		s.sendLetter(st, letter)
+	} else if routed, ok := message.(*wire.ModMessage); ok {
+		s.sendModMessage(st, routed)
 	} else if message != nil && !s.answer(st, message) {
 		if err := s.battle.Handle(st.member, message, data); err != nil {
 			s.Stats.CountDrop("unexpected_message", st.ID.Client, err)

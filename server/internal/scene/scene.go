@@ -25,7 +25,7 @@ import (
 type Scene struct {
 	Opening
 	// Map has the frames of the dashboard's live map.
-	Map dashboard.Feed
+	Map dashboard.LiveMap
 
 	// These are shared with other goroutines.
 	mu       sync.Mutex
@@ -129,7 +129,7 @@ func (s *Scene) tick() {
 	s.allowForPause(began)
 	s.decide(began)
 	joining := false
-	// The seats take turns at being first, since the last meets the longest queue on the host's line.
+	// The seats take turns at being first, since the last meets the longest queue on the server's line.
 	for i := range s.seats {
 		bursting := s.flush(s.seats[(i+int(s.ticks%int64(len(s.seats))))%len(s.seats)])
 		joining = joining || bursting
@@ -140,7 +140,8 @@ func (s *Scene) tick() {
 	if began.Sub(s.reportedAt) >= time.Second {
 		s.publishReport(began)
 	}
-	if s.setTicking(!s.battle.Alone()); s.ticking {
+	s.setTicking(!s.battle.Alone())
+	if s.ticking {
 		s.Stats.CountTick(time.Since(began), joining)
 	}
 }

@@ -11,7 +11,7 @@ import (
 	"github.com/battlesync/battlesync/netcode/wire"
 	"github.com/battlesync/battlesync/server/internal/admission"
 	"github.com/battlesync/battlesync/server/internal/loop"
-	"github.com/battlesync/battlesync/server/internal/post"
+	"github.com/battlesync/battlesync/server/internal/modmsg"
 	"github.com/battlesync/battlesync/server/internal/stats"
 )
 
@@ -36,15 +36,15 @@ type seat struct {
 	bursting  bool
 	unread    bool // its share of the last tick did not cover its messages
 
-	olderCommands                      bool
-	box                                *post.Box
-	requests, subscriptions            *rate.Limiter
-	reliableLetters, unreliableLetters allowance
+	olderCommands                              bool
+	inbox                                      *modmsg.Inbox
+	requests, subscriptions                    *rate.Limiter
+	reliableModMessages, unreliableModMessages allowance
 }
 
 func (s *Scene) newSeat(planned PlannedSeat, booked *booking, now time.Time) *seat {
 	return &seat{
-		PlannedSeat: planned, booking: booked, member: s.battle.Seat(planned.Member), deadline: now.Add(admission.TicketLifetime), box: post.NewBox(planned.ID.Client, func() {}),
+		PlannedSeat: planned, booking: booked, member: s.battle.Seat(planned.Member), deadline: now.Add(admission.TicketLifetime), inbox: modmsg.NewInbox(planned.ID.Client, func() {}),
 		requests: rate.NewLimiter(requestsPerS, requestBurst), subscriptions: rate.NewLimiter(subscriptionsPerS, subscriptionBurst),
 	}
 }
@@ -64,14 +64,15 @@ func (s *Scene) connect(arrived arrival, now time.Time) {
 	st.conn.LimitMessages(wire.MaxSceneMessageBytes)
 	st.conn.SetTick(s.settings.Tick())
 	st.conn.SetBudget(s.settings.Budget())
-	st.conn.SetStateStream(st.member.Feed())
-	st.box.Reconnect(arrived.hello.NextLetter)
+	st.conn.SetStateStream(st.member.Streams())
+	st.inbox.Reconnect(arrived.hello.NextModMessage)
 	admitted := &wire.Admitted{
-		Letters:    st.box.Sent(),
-		TickRateHz: uint8(s.settings.TickRateHz), BudgetKbps: uint32(s.settings.Budget()), Entered: st.member.Entered(),
+		ModMessages: st.inbox.Sent(),
+		TickRateHz:  uint8(s.settings.TickRateHz), BudgetKbps: uint32(s.settings.Budget()), Entered: st.member.Entered(),
 		Tick: uint32(s.now()), ClockMicros: st.conn.Clock(s.tickStart(s.ticks)).Microseconds(),
 	}
-	if st.olderCommands = !slices.Contains(arrived.hello.Capabilities, wire.BattleDataCapability); st.olderCommands {
+	st.olderCommands = !slices.Contains(arrived.hello.Capabilities, wire.BattleDataCapability)
+	if st.olderCommands {
 		st.showData(s.data.Snapshot())
 	} else {
 		admitted.Data = s.data.Snapshot()

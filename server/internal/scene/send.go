@@ -27,8 +27,8 @@ func (s *Scene) flush(st *seat) (bursting bool) {
 		s.Send(conn, netcode.Bulk, visuals)
 	}
 	now := time.Now()
-	s.deliverLetters(st, now)
-	st.member.RankFeed()
+	s.deliverModMessages(st, now)
+	st.member.RankStreams()
 	bursting = st.bursting
 	conn.SetBurst(bursting)
 	conn.FlushInto(&s.convoy, now)

@@ -57,7 +57,8 @@ func appendBounded[T any](items []T, item T, limit int) []T {
 }
 
 func (h *history) addRefusal(entry Refusal) {
-	if h.refusals++; h.refusals <= listedRefusalsPerS {
+	h.refusals++
+	if h.refusals <= listedRefusalsPerS {
 		entry.At = time.Now().UTC()
 		h.recent = appendBounded(h.recent, entry, listedRefusals)
 	}

@@ -23,7 +23,7 @@ func (b *logBudget) Sample(level zerolog.Level) bool {
 	return false
 }
 
-// uploadLog tells the host when the line turns out to be what limits the players' pictures, and when it has changed by a quarter.
+// uploadLog tells the admin when the line turns out to be what limits the players' pictures, and when it has changed by a quarter.
 type uploadLog struct {
 	loggedKbps, newForS int
 }

@@ -98,10 +98,10 @@ func (s *Storage) ReplayDir() string {
 // WhyNoBattle is empty while the result of another could be kept. Those that are under way are always stored, and nothing is deleted to make room.
 func (s *Storage) WhyNoBattle() string {
 	if s.store != nil && s.DatabaseQuotaMB > 0 && float64(s.store.SizeBytes()) >= quotaShareForBattles*float64(s.DatabaseQuotaMB)*1e6 {
-		return fmt.Sprintf("the server's database is nearly at its quota of %d MB, so no battle can start; the host must raise --database-quota-mb", s.DatabaseQuotaMB)
+		return fmt.Sprintf("the server's database is nearly at its quota of %d MB, so no battle can start; the admin must raise --database-quota-mb", s.DatabaseQuotaMB)
 	}
 	if unsaved := s.Writer.Unsaved(); unsaved.Results >= maxUnsavedResults {
-		return fmt.Sprintf("%s, and %d results are unsaved, so no battle can start; tell the host", unsaved.Cause, unsaved.Results)
+		return fmt.Sprintf("%s, and %d results are unsaved, so no battle can start; tell the admin", unsaved.Cause, unsaved.Results)
 	}
 	return ""
 }

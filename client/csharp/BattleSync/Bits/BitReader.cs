@@ -31,7 +31,8 @@ internal struct BitReader(ArraySegment<byte> data)
         int zeros = 0;
         while (!ReadFlag())
         {
-            if (Failed || order + ++zeros - 2 > 31)
+            zeros++;
+            if (Failed || order + zeros - 2 > 31)
             {
                 Failed = true;
                 return 0;

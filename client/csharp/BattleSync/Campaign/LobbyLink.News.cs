@@ -15,7 +15,7 @@ internal sealed partial class LobbyLink
     private uint encounter;
 
     /// <summary>Counts through the last mod message that was sent in the lobby before this one.</summary>
-    private long staleLetters;
+    private long staleModMessages;
 
     public Wire.Lobby Lobby { get; private set; } = new();
 
@@ -70,7 +70,7 @@ internal sealed partial class LobbyLink
             Wire.Loot loot => Loot.Count < Limits.MaxDrops && Loot.AddIfNew(loot.Id, loot),
             LootTaken taken => Loot.Remove(taken.Id),
             Receipt receipt => IsNew(receipt),
-            Wire.ModMessage letter => letter.Unreliable || ++Letters > staleLetters,
+            Wire.ModMessage modMessage => modMessage.Unreliable || ++ModMessages > staleModMessages,
             // A challenge that the game has not seen yet just vanishes, which bounds them by the players.
             ChallengeEnded ended => Notices.Waiting.RemoveAll(notice => notice is Heard(Challenged challenge) && challenge.By == ended.By) == 0,
             Summoned => Notices.Waiting.RemoveAll(notice => notice is Heard(Summoned)) >= 0, // a player has one seat
@@ -90,7 +90,7 @@ internal sealed partial class LobbyLink
 
     private void OnArrived(Arrived arrived)
     {
-        staleLetters = arrived.Lobby.Code == Lobby.Code ? staleLetters : arrived.Letters;
+        staleModMessages = arrived.Lobby.Code == Lobby.Code ? staleModMessages : arrived.ModMessages;
         Identity = Identity.WithClaim(Fingerprint, arrived.Lobby.Code, arrived.Claim);
         Notices.Push(new IdentityChange());
         OnMessage(arrived.Lobby);

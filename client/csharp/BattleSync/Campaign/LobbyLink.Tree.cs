@@ -74,7 +74,8 @@ internal sealed partial class LobbyLink
         {
             Request(new Subscribe { Path = node, Off = off }, (_, _) =>
             {
-                if (--repeating == 0 && Failure is null)
+                repeating--;
+                if (repeating == 0 && Failure is null)
                 {
                     DropStale();
                 }

@@ -85,7 +85,7 @@ internal sealed partial class LobbyLink : Link
             ReplaceLoot([]); // its numbers start again
         }
         OnArrived(welcome.Arrived);
-        Letters = staleLetters = welcome.Arrived.Letters;
+        ModMessages = staleModMessages = welcome.Arrived.ModMessages;
         Resubscribe();
         RepeatLeaves();
     }
@@ -149,7 +149,7 @@ internal sealed partial class LobbyLink : Link
                 }
                 catch (BattleSyncException failure) when (failure.Reason is Reasons.NoAnswer or Reasons.WrongServer && Clock.Now < deadline)
                 {
-                    // An address that the host has lost may now be another server's.
+                    // An address that the admin has lost may now be another server's.
                     if (failure.Reason == Reasons.WrongServer && LookUpAgain(addresses).SequenceEqual([address]))
                     {
                         throw;
@@ -219,7 +219,7 @@ internal sealed partial class LobbyLink : Link
                 Restarted = first && Identity.SessionAt(key.Fingerprint).Length > 0,
                 Lobby = lobby,
                 Claim = withholdClaim ? [] : Identity.ClaimTo(key.Fingerprint, lobby),
-                NextLetter = first ? 0 : Letters + 1,
+                NextModMessage = first ? 0 : ModMessages + 1,
             };
         }
     }

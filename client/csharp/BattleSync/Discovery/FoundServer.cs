@@ -8,7 +8,7 @@ public sealed class FoundServer
     /// <summary>What to give to <see cref="BattleSyncClient.ConnectAsync"/>: the address that it answered from, its game port and its fingerprint.</summary>
     public string JoinString { get; }
 
-    /// <summary>What its host calls it.</summary>
+    /// <summary>What its admin calls it.</summary>
     public string Name => Answer.Name;
 
     /// <summary>Its release, for people to read.</summary>

@@ -13,7 +13,7 @@ internal abstract partial class Link
     private uint lastRequest;
 
     /// <summary>Counts the reliable mod messages that have come, as the server does.</summary>
-    protected long Letters { get; set; }
+    protected long ModMessages { get; set; }
 
     protected bool HasUnsent => outbox.Count > 0;
 

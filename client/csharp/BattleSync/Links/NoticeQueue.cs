@@ -50,11 +50,17 @@ internal sealed class NoticeQueue(object gate, Func<List<Notice>, IEnumerable<No
         int count = 0, sizeBytes = 0, missed = 0;
         foreach (var notice in Enumerable.Reverse(notices))
         {
+            bool isMessage = notice is Heard(Wire.ModMessage or Undelivered or Wire.Award or Command);
+            if (isMessage)
+            {
+                count++;
+                sizeBytes += notice.SizeBytes;
+            }
             if (notice is Missed earlier)
             {
                 missed += earlier.Count;
             }
-            else if (notice is Heard(Wire.ModMessage or Undelivered or Wire.Award or Command) && (++count > CondenseAt || (sizeBytes += notice.SizeBytes) > MaxWaitingBytes))
+            else if (isMessage && (count > CondenseAt || sizeBytes > MaxWaitingBytes))
             {
                 missed++;
             }

@@ -31,7 +31,7 @@ internal sealed class Delta
 
     public int CodeCount => Shape == Shape.Riding ? Velocity : MaxCodes;
 
-    /// <summary>Sets all but Age and Steered. A client sends only the fine grain.</summary>
+    /// <summary>Sets all but Age and Steered. A client sends only the fine precision.</summary>
     public void Encode(in Sample from, in Sample to)
     {
         int ticks = TicksUnderWay(from);
@@ -55,13 +55,13 @@ internal sealed class Delta
         }
     }
 
-    public Sample Decode(in Sample from, uint tick, Grain grain)
+    public Sample Decode(in Sample from, uint tick, Precision precision)
     {
         int ticks = TicksUnderWay(from), held = HeldEighths(ticks);
         var to = new Sample { Tick = tick, Flags = (ushort)(from.Flags ^ Marks), Epoch = (byte)(from.Epoch ^ (Marks >> 16)) };
-        to.YawRate = (sbyte)Correct(from.YawRate, YawRate, grain.YawRate);
-        to.Yaw = (ushort)(Correct(from.Yaw + Travel(from.YawRate, to.YawRate, ticks, held), Yaw, grain.Yaw) & (Sample.YawSteps - 1));
-        to.Pitch = (sbyte)Correct(from.Pitch, Pitch, grain.Pitch);
+        to.YawRate = (sbyte)Correct(from.YawRate, YawRate, precision.YawRate);
+        to.Yaw = (ushort)(Correct(from.Yaw + Travel(from.YawRate, to.YawRate, ticks, held), Yaw, precision.Yaw) & (Sample.YawSteps - 1));
+        to.Pitch = (sbyte)Correct(from.Pitch, Pitch, precision.Pitch);
         if (Shape == Shape.Riding)
         {
             to.Ride(default);
@@ -70,15 +70,15 @@ internal sealed class Delta
         (to.X, to.VelocityX) = DecodeAxis(0, from.X, from.VelocityX);
         (to.Y, to.VelocityY) = DecodeAxis(1, from.Y, from.VelocityY);
         (to.Z, to.VelocityZ) = DecodeAxis(2, from.Z, from.VelocityZ);
-        to.MoveYaw = (byte)Correct(PredictMoveYaw(from, to), MoveYaw, grain.MoveYaw);
-        to.InputX = (sbyte)Correct(from.InputX, Input, grain.Input);
-        to.InputY = (sbyte)Correct(from.InputY, Input + 1, grain.Input);
+        to.MoveYaw = (byte)Correct(PredictMoveYaw(from, to), MoveYaw, precision.MoveYaw);
+        to.InputX = (sbyte)Correct(from.InputX, Input, precision.Input);
+        to.InputY = (sbyte)Correct(from.InputY, Input + 1, precision.Input);
         return to;
 
         (int, short) DecodeAxis(int axis, int position, short fromRate)
         {
-            short toRate = (short)Correct(fromRate, Velocity + axis, grain.Velocity);
-            return (Correct(position + Travel(fromRate, toRate, ticks, held), Position + axis, grain.Position), toRate);
+            short toRate = (short)Correct(fromRate, Velocity + axis, precision.Velocity);
+            return (Correct(position + Travel(fromRate, toRate, ticks, held), Position + axis, precision.Position), toRate);
         }
     }
 

@@ -6,9 +6,9 @@ namespace BattleSync.Motion;
 internal sealed class FrameReader
 {
     private readonly Delta delta = new();
-    private readonly int[][] orders = [.. Enumerable.Range(0, Grain.All.Length * Delta.ShapeCount).Select(_ => new int[Delta.MaxCodes])];
+    private readonly int[][] orders = [.. Enumerable.Range(0, Precision.All.Length * Delta.ShapeCount).Select(_ => new int[Delta.MaxCodes])];
     private BitReader bits;
-    private Grain grain = Grain.Fine;
+    private Precision precision = Precision.Fine;
     private int gapOrder, shiftOrder, ageOrder, knownOrders;
     private uint updatesLeft, usualAge, nextAgent;
 
@@ -37,7 +37,7 @@ internal sealed class FrameReader
         usualAge = bits.ReadCode(Frame.UsualAgeOrder);
         delta.Steered = bits.ReadFlag();
         (gapOrder, shiftOrder, ageOrder) = (ReadOrder(), ReadOrder(), ReadOrder());
-        (grain, knownOrders, nextAgent) = (Grain.Fine, 0, 0);
+        (precision, knownOrders, nextAgent) = (Precision.Fine, 0, 0);
         IsMalformed = !known || bits.Failed;
         return !IsMalformed;
     }
@@ -62,8 +62,8 @@ internal sealed class FrameReader
         {
             return false;
         }
-        // A sender gives a sample in one grain only, unless it has started afresh, which it does in the finest.
-        isNewest = track.Add(delta.Decode(baseline, UpdateTick, grain), replace: grain.Number == 0);
+        // A sender gives a sample in one precision only, unless it has started afresh, which it does in the finest.
+        isNewest = track.Add(delta.Decode(baseline, UpdateTick, precision), replace: precision.Number == 0);
         return true;
     }
 
@@ -73,13 +73,13 @@ internal sealed class FrameReader
         uint shape = bits.Read(Frame.ShapeBits);
         if (shape == Frame.Unusual)
         {
-            uint grainNumber = bits.Read(Frame.GrainBits);
+            uint precisionNumber = bits.Read(Frame.PrecisionBits);
             (absolute, marked, shape) = (bits.ReadFlag(), bits.ReadFlag(), bits.Read(Frame.ShapeBits));
-            if (grainNumber >= Grain.All.Length || shape == Frame.Unusual)
+            if (precisionNumber >= Precision.All.Length || shape == Frame.Unusual)
             {
                 return false;
             }
-            grain = Grain.All[grainNumber];
+            precision = Precision.All[precisionNumber];
         }
         delta.Shape = (Shape)shape;
         uint gap = bits.ReadCode(gapOrder);
@@ -97,10 +97,10 @@ internal sealed class FrameReader
         return gap < Frame.IndexLimit && Agent < Frame.IndexLimit;
     }
 
-    /// <summary>The first update of each grain and shape in a frame brings their orders.</summary>
+    /// <summary>The first update of each precision and shape in a frame brings their orders.</summary>
     private int[] OrdersOfDelta()
     {
-        int set = grain.Number * Delta.ShapeCount + (int)delta.Shape;
+        int set = precision.Number * Delta.ShapeCount + (int)delta.Shape;
         if ((knownOrders & 1 << set) == 0)
         {
             knownOrders |= 1 << set;

@@ -58,7 +58,11 @@ internal sealed class FrameWriter
             bits = before;
             return 0;
         }
-        if (delta.Age != 0 && ++seenOfShape[(int)delta.Shape] % LearnEvery == 0)
+        if (delta.Age != 0)
+        {
+            seenOfShape[(int)delta.Shape]++;
+        }
+        if (delta.Age != 0 && seenOfShape[(int)delta.Shape] % LearnEvery == 0)
         {
             gapScale.Observe(gap);
             shiftScale.Observe(shift);
@@ -88,7 +92,7 @@ internal sealed class FrameWriter
         if (delta.Age == 0 || delta.Marks != 0)
         {
             bits.Write(Frame.Unusual, Frame.ShapeBits);
-            bits.Write((uint)Grain.Fine.Number, Frame.GrainBits);
+            bits.Write((uint)Precision.Fine.Number, Frame.PrecisionBits);
             bits.WriteFlag(delta.Age == 0);
             bits.WriteFlag(delta.Marks != 0);
         }

@@ -128,7 +128,8 @@ internal sealed partial class SceneLink
         {
             sender.Drop(mover.Stream);
         }
-        if (++stoppedMovers > movers.Count / 2)
+        stoppedMovers++;
+        if (stoppedMovers > movers.Count / 2)
         {
             movers.RemoveAll(static mover => mover.IsOver);
             stoppedMovers = 0;

@@ -45,7 +45,7 @@ internal sealed partial class SceneLink
             case Wire.Drop drop: OnDrop(drop); break;
             case PickUp pickUp: OnPickUp(pickUp); break;
             case Wire.DataChange change when Data.Apply(change) is { } news: Notices.Push(new DataNews(news)); break;
-            case Wire.ModMessage letter: OnModMessage(letter); break;
+            case Wire.ModMessage modMessage: OnModMessage(modMessage); break;
             case Resumed resumed: OnResumed(resumed); break;
             case CaughtUp caughtUp: OnCaughtUp(caughtUp); break;
             case Result result: EndWith(result); break;
@@ -139,12 +139,12 @@ internal sealed partial class SceneLink
     }
 
     /// <summary>An unreliable message that has overtaken the announcement of its agents is dropped.</summary>
-    private void OnModMessage(Wire.ModMessage letter)
+    private void OnModMessage(Wire.ModMessage modMessage)
     {
-        Letters += letter.Unreliable ? 0 : 1;
-        if (!letter.Unreliable || letter.Agents.All(index => index < nextIndex || Announced(index) is not null))
+        ModMessages += modMessage.Unreliable ? 0 : 1;
+        if (!modMessage.Unreliable || modMessage.Agents.All(index => index < nextIndex || Announced(index) is not null))
         {
-            Notices.Push(new Heard(letter));
+            Notices.Push(new Heard(modMessage));
         }
     }
 }

@@ -65,7 +65,7 @@ internal sealed partial class SceneLink : Link
 
     public void OnAdmitted(Admitted answer, TimeSpan roundTrip, ClockOffset peerClockOffset)
     {
-        (admitted, Letters, Connections) = (answer, answer.Letters, Connections + 1);
+        (admitted, ModMessages, Connections) = (answer, answer.ModMessages, Connections + 1);
         Open(roundTrip, peerClockOffset);
         Seated(null);
         if (!HasEnded)
@@ -154,7 +154,7 @@ internal sealed partial class SceneLink : Link
             Version = Limits.Version,
             Capabilities = lobby.Options.UseOlderCommands ? [] : [Limits.BattleDataCapability],
             Ticket = ticket.Token,
-            NextLetter = Connections > 0 ? Letters + 1 : 0,
+            NextModMessage = Connections > 0 ? ModMessages + 1 : 0,
         };
         var (connection, terms) = ticket.Server.Length == 0
             ? Dial<Admitted>(lobby.Endpoint!, lobby.Server!, lobby.Fingerprint, _ => hello, DialPatience)
@@ -166,7 +166,7 @@ internal sealed partial class SceneLink : Link
         }
         connection.SetTick(Clock.Seconds(1.0 / terms.TickRateHz));
         connection.SetBudget((int)Math.Min(terms.BudgetKbps, 1_000_000));
-        connection.Feed = this;
+        connection.State = this;
         lock (Gate)
         {
             OnAdmitted(terms, connection.RoundTrip, connection.PeerClockOffset);

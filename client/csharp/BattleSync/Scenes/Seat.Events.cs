@@ -82,8 +82,8 @@ public sealed partial class Seat
             case Heard(Wire.Member member): MemberChanged?.Invoke(new Member(member)); break;
             case Heard(Wire.Party party): PartyChanged?.Invoke(new Party(party)); break;
             case Heard(Wire.Command command): CommandReceived?.Invoke(command.Line); break;
-            case Heard(Wire.ModMessage letter): MessageReceived?.Invoke(new ModMessage(letter, Find(letter.Agents))); break;
-            case Heard(Wire.Undelivered letter): MessageUndelivered?.Invoke(new UndeliveredMessage(letter)); break;
+            case Heard(Wire.ModMessage modMessage): MessageReceived?.Invoke(new ModMessage(modMessage, Find(modMessage.Agents))); break;
+            case Heard(Wire.Undelivered modMessage): MessageUndelivered?.Invoke(new UndeliveredMessage(modMessage)); break;
             case Heard(Wire.CaughtUp): CaughtUp?.Invoke(); break;
             case ObjectChange change: (change.Removed ? ObjectRemoved : ObjectChanged)?.Invoke(change.Object); break;
             case DataNews news: DataChanged?.Invoke(news.Change); break;

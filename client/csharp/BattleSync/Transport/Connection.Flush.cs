@@ -31,14 +31,14 @@ internal sealed partial class Connection
         writer.Send(now);
     }
 
-    /// <summary>Returns when Flush is next needed, if nothing is received or sent before. The feed's needs are its owner's to know.</summary>
+    /// <summary>Returns when Flush is next needed, if nothing is received or sent before. The state stream's needs are its owner's to know.</summary>
     public TimeSpan NextFlush(TimeSpan now)
     {
         if (Ending != Ending.None)
         {
             return now;
         }
-        if (closing != Closing.No || events.IsUrgent || bulk.IsUrgent || notesOut.FramedBytes > 0 || owesPathResponse)
+        if (closing != Closing.No || events.IsUrgent || bulk.IsUrgent || unreliableOut.FramedBytes > 0 || owesPathResponse)
         {
             return now + TransportLimits.FlushInterval;
         }
@@ -53,24 +53,24 @@ internal sealed partial class Connection
 
     private void FlushData(TimeSpan now)
     {
-        IFeed? feed = closing == Closing.No ? Feed : null;
-        int wantFeed = feed?.Wanted() ?? 0;
-        int noteBytes = Math.Min(notesOut.FramedBytes, pacer.CreditBytes / 4);
+        IStateStream? state = closing == Closing.No ? State : null;
+        int wantState = state?.Wanted() ?? 0;
+        int unreliableBytes = Math.Min(unreliableOut.FramedBytes, pacer.CreditBytes / 4);
         int repeatedBytes = repeater.Flush(events.Sender, writer, pacer.CreditBytes, now);
-        var share = pacer.Share(events.Sender.WantedBytes + noteBytes + repeatedBytes, wantFeed, bulk.Sender.WantedBytes);
+        var share = pacer.Share(events.Sender.WantedBytes + unreliableBytes + repeatedBytes, wantState, bulk.Sender.WantedBytes);
 
         // Only a connection that works in ticks is in such a hurry as to repeat.
-        events.Flush(writer, share.Events - noteBytes - repeatedBytes, now, roundTrip.Tick > TimeSpan.Zero ? repeater : null);
-        while (noteBytes > 0 && notesOut.TryTake(out ArraySegment<byte> note))
+        events.Flush(writer, share.Events - unreliableBytes - repeatedBytes, now, roundTrip.Tick > TimeSpan.Zero ? repeater : null);
+        while (unreliableBytes > 0 && unreliableOut.TryTake(out ArraySegment<byte> message))
         {
-            writer.AddFrame(FrameType.Note, note, Cargo.NeedsAck, now);
-            noteBytes -= Envelope.FrameHeaderBytes + note.Count;
+            writer.AddFrame(FrameType.Unreliable, message, Cargo.NeedsAck, now);
+            unreliableBytes -= Envelope.FrameHeaderBytes + message.Count;
         }
         bulk.Flush(writer, share.Bulk, now);
-        if (feed is not null && wantFeed > 0 && share.Feed > 0)
+        if (state is not null && wantState > 0 && share.State > 0)
         {
-            feed.Allow(share.Feed);
-            while (writer.TryAddFeed(feed, now))
+            state.Allow(share.State);
+            while (writer.TryAddState(state, now))
             {
             }
         }

@@ -1,12 +1,12 @@
 namespace BattleSync.Transport;
 
-// The way in: from the inbox to the lanes, the feed and the fates of our own packets.
+// The way in: from the inbox to the lanes, the state stream and the fates of our own packets.
 internal sealed partial class Connection
 {
     /// <summary>Whether anything authentic has arrived.</summary>
     public bool HasHeard => seen.Next > 0;
 
-    /// <summary>Opens the datagrams that have arrived. Feed frames go to the Feed, and messages wait for TryTakeMessage.</summary>
+    /// <summary>Opens the datagrams that have arrived. State frames go to State, and messages wait for TryTakeMessage.</summary>
     public void Receive()
     {
         for (int left = Inbox.Claim(); left > 0; left--)
@@ -45,9 +45,9 @@ internal sealed partial class Connection
             }
             var type = (FrameType)packet[at];
             var body = new ArraySegment<byte>(packet, at + Envelope.FrameHeaderBytes, LittleEndian.Read16(packet, at + 1));
-            if (type == FrameType.Feed)
+            if (type == FrameType.State)
             {
-                used &= !RefusesFeed && (Feed?.Receive(body, arrived) ?? true);
+                used &= !RefusesState && (State?.Receive(body, arrived) ?? true);
             }
             else if (!ReceiveFrame(type, body, arrived))
             {
@@ -77,8 +77,8 @@ internal sealed partial class Connection
                 return events.ReceiveRepeat(body);
             case FrameType.Bulk:
                 return bulk.Receive(body);
-            case FrameType.Note:
-                notesIn.Add(body);
+            case FrameType.Unreliable:
+                unreliableIn.Add(body);
                 return true;
             case FrameType.Goodbye when Ending == Ending.None:
                 (Ending, GoodbyeReason) = (Ending.Goodbye, [.. body]);
@@ -130,7 +130,7 @@ internal sealed partial class Connection
             events.Sender.Settle(packet.Number, delivered);
             bulk.Sender.Settle(packet.Number, delivered);
         }
-        packet.Feed?.Settle(packet.Number, delivered);
+        packet.State?.Settle(packet.Number, delivered);
         pingLost |= (packet.Cargo & Cargo.Ping) != 0 && !delivered;
         if ((packet.Cargo & Cargo.Goodbye) != 0 && delivered)
         {

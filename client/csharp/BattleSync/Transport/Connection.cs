@@ -4,13 +4,13 @@ using BattleSync.Crypto;
 namespace BattleSync.Transport;
 
 /// <summary>
-/// The client's end of a sealed link: two reliable lanes, notes and a feed, all paced and acknowledged. It has no thread.
+/// The client's end of a sealed link: two reliable lanes, unreliable messages and a state stream, all paced and acknowledged. It has no thread.
 /// Its owner, one thread at a time, calls Receive, TryTakeMessage and Flush.
 /// </summary>
 [SuppressMessage("Design", "CA1001", Justification = "It disposes of its ciphers when it ends, by its last Flush or by Abandon.")]
 internal sealed partial class Connection
 {
-    public const int MaxNoteBytes = Envelope.MaxBodyBytes;
+    public const int MaxUnreliableBytes = Envelope.MaxBodyBytes;
 
     private readonly byte[] handshakeHash;
     private readonly NoiseCipher opener;
@@ -23,7 +23,7 @@ internal sealed partial class Connection
     private readonly Pacer pacer;
     private readonly PacketWriter writer;
     private readonly ReliableLane events, bulk;
-    private readonly NoteQueue notesOut, notesIn;
+    private readonly UnreliableQueue unreliableOut, unreliableIn;
 
     /// <param name="agreement">The keys.</param>
     /// <param name="timeout">The silence that ends it.</param>
@@ -41,18 +41,18 @@ internal sealed partial class Connection
         writer = new(agreement, now, acks, sent, pacer, transmit);
         var pool = new PiecePool();
         (events, bulk) = (new(FrameType.Events, pool), new(FrameType.Bulk, pool));
-        (notesOut, notesIn) = (new(pool), new(pool));
+        (unreliableOut, unreliableIn) = (new(pool), new(pool));
     }
 
     public ServerKey ServerKey { get; }
 
     public Inbox Inbox { get; } = new();
 
-    /// <summary>With none, feed frames are acknowledged and dropped.</summary>
-    public IFeed? Feed { private get; set; }
+    /// <summary>With none, state frames are acknowledged and dropped.</summary>
+    public IStateStream? State { private get; set; }
 
-    /// <summary>Leaves packets with feed frames unacknowledged, so that the server builds on none that came before its reader.</summary>
-    public bool RefusesFeed { private get; set; }
+    /// <summary>Leaves packets with state frames unacknowledged, so that the server builds on none that came before its reader.</summary>
+    public bool RefusesState { private get; set; }
 
     /// <summary>Is called on the reader thread when datagrams begin to wait, or at once if some do. It must not block or throw.</summary>
     public Action? Arrived
@@ -85,7 +85,7 @@ internal sealed partial class Connection
         roundTrip.Tick = period;
     }
 
-    /// <summary>Queues a copy, unless it is closing. Too much on a reliable lane ends it; an empty or oversized note is dropped.</summary>
+    /// <summary>Queues a copy, unless it is closing. Too much on a reliable lane ends it; an empty or oversized unreliable message is dropped.</summary>
     public void Send(Lane lane, byte[] message)
     {
         if (Ending != Ending.None || closing != Closing.No)
@@ -94,7 +94,7 @@ internal sealed partial class Connection
         }
         if (lane == Lane.Unreliable)
         {
-            notesOut.Add(new(message));
+            unreliableOut.Add(new(message));
         }
         else if (message.Length > TransportLimits.BacklogBytes - Backlog(lane))
         {
@@ -107,7 +107,7 @@ internal sealed partial class Connection
     }
 
     /// <summary>Returns the bytes that wait to be sent, or sent again.</summary>
-    public int Backlog(Lane lane) => lane == Lane.Unreliable ? notesOut.FramedBytes : Reliable(lane).Sender.BacklogBytes;
+    public int Backlog(Lane lane) => lane == Lane.Unreliable ? unreliableOut.FramedBytes : Reliable(lane).Sender.BacklogBytes;
 
     /// <summary>Whether the peer has acknowledged all of a reliable lane.</summary>
     public bool HasDelivered(Lane lane) => Reliable(lane).Sender.AllDelivered;
@@ -117,7 +117,7 @@ internal sealed partial class Connection
     {
         if (lane == Lane.Unreliable)
         {
-            return notesIn.TryTake(out message);
+            return unreliableIn.TryTake(out message);
         }
         bool taken = Reliable(lane).TryRead(out message);
         if (Reliable(lane).IsMisframed)

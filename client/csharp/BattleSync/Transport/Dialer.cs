@@ -97,7 +97,7 @@ internal sealed class Dialer(Endpoint endpoint, IPEndPoint server, TimeSpan pati
     {
         byte[]? answer = null;
         connection.Arrived = Wake;
-        connection.RefusesFeed = true;
+        connection.RefusesState = true;
         try
         {
             connection.Send(Lane.Events, hello(connection));
@@ -106,7 +106,7 @@ internal sealed class Dialer(Endpoint endpoint, IPEndPoint server, TimeSpan pati
         finally
         {
             connection.Arrived = null;
-            connection.RefusesFeed = false;
+            connection.RefusesState = false;
             if (answer is null)
             {
                 connection.Drop(); // a goodbye would say that there is no next attempt

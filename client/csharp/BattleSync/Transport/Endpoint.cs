@@ -99,12 +99,13 @@ internal sealed class Endpoint : IDisposable
         int failures = 0;
         while (!Socket.IsClosed)
         {
+            failures++;
             if (Socket.TryReceive(buffer, out int size))
             {
                 failures = 0;
                 Route(buffer, size, Clock.Now);
             }
-            else if (++failures >= FailuresBeforePause)
+            else if (failures >= FailuresBeforePause)
             {
                 // Windows reports oversized datagrams, and the fates of sent ones, as failures. None ends the socket.
                 failures = 0;

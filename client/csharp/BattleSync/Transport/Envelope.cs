@@ -6,7 +6,7 @@ namespace BattleSync.Transport;
 internal enum DatagramType : byte { Probe = 1, Cookie, Init, Response, WrongVersion, Sealed }
 
 /// <summary>A frame's first byte. Unknown types are skipped. Padding is its type alone, and runs to the end of the packet.</summary>
-internal enum FrameType : byte { Padding, Ack, Ping, Events, Bulk, Feed, Goodbye, PathChallenge, PathResponse, Note, Repeat }
+internal enum FrameType : byte { Padding, Ack, Ping, Events, Bulk, State, Goodbye, PathChallenge, PathResponse, Unreliable, Repeat }
 
 /// <summary>
 /// The layout of a sealed datagram: type, connection ID (4), the packet number's low bits (4), encrypted frames, tag.

@@ -49,7 +49,7 @@ internal sealed class Handshake(byte[] attemptId, byte[] ephemeralSecret)
         var key = new ServerKey([.. reply.Skip(HeaderBytes + CookieBytes)]);
         if (!string.IsNullOrEmpty(fingerprint) && fingerprint != key.Fingerprint)
         {
-            throw new DialException(Ending.WrongServer, $"The server's key does not match the join string; ask the host for the current one (it has {key.Fingerprint}).");
+            throw new DialException(Ending.WrongServer, $"The server's key does not match the join string; ask the admin for the current one (it has {key.Fingerprint}).");
         }
         var noise = new NoiseInitiator(VersionedMagic, key.Bytes, ephemeralSecret);
         byte[] first = noise.WriteFirst() ?? throw new DialException(Ending.Protocol, "The server's key is unusable.");

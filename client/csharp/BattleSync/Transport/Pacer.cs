@@ -44,21 +44,21 @@ internal sealed class Pacer(TimeSpan now)
         pathCreditBytes = Refilled(pathCreditBytes, Path.BytesPerS, elapsedS);
     }
 
-    /// <summary>Divides the credit, in bytes of payload. Events come first, but cannot silence the feed. Of what they leave, the feed leaves bulk an eighth.</summary>
-    public (int Events, int Feed, int Bulk) Share(int wantEvents, int wantFeed, int wantBulk)
+    /// <summary>Divides the credit, in bytes of payload. Events come first, but cannot silence the state stream. Of what they leave, the state stream leaves bulk an eighth.</summary>
+    public (int Events, int State, int Bulk) Share(int wantEvents, int wantState, int wantBulk)
     {
         int budget = PayloadOf(budgetCreditBytes), total = PayloadOf(pathCreditBytes);
         if (!Bursting)
         {
             total = Math.Min(total, budget);
         }
-        wantFeed = Math.Min(wantFeed, budget);
-        if (wantEvents + wantFeed + wantBulk > total && (Bursting || total < budget))
+        wantState = Math.Min(wantState, budget);
+        if (wantEvents + wantState + wantBulk > total && (Bursting || total < budget))
         {
             Path.ObserveStrain();
         }
-        int events = Math.Min(wantEvents, Math.Max(total * 3 / 5, total - wantFeed));
-        int bulk = Math.Min(wantBulk, Math.Max((total - events) / 8, total - events - wantFeed));
+        int events = Math.Min(wantEvents, Math.Max(total * 3 / 5, total - wantState));
+        int bulk = Math.Min(wantBulk, Math.Max((total - events) / 8, total - events - wantState));
         return (events, Math.Min(budget, total - events - bulk), bulk);
     }
 

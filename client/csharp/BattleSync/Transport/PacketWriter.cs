@@ -5,14 +5,14 @@ namespace BattleSync.Transport;
 /// <summary>Gathers frames into datagrams, each led by any news for the server's acks. It seals, records, charges and sends them.</summary>
 internal sealed class PacketWriter(Agreement agreement, TimeSpan connectedAt, AckWriter acks, SentPackets sent, Pacer pacer, Action<byte[], int> transmit) : IDisposable
 {
-    /// <summary>The least room in a datagram that is worth offering to the feed.</summary>
-    private const int LeastFeedRoomBytes = 64;
+    /// <summary>The least room in a datagram that is worth offering to the state stream.</summary>
+    private const int LeastStateRoomBytes = 64;
 
     private readonly NoiseCipher cipher = new(agreement.SendKey, Envelope.MaxFramesBytes);
     private readonly TimeSpan epoch = connectedAt;
     private int framesBytes, reliableBytes;
     private Cargo cargo;
-    private IFeed? filledBy;
+    private IStateStream? filledBy;
 
     /// <summary>The open datagram.</summary>
     public byte[] Bytes { get; } = new byte[Envelope.MaxDatagramBytes];
@@ -57,18 +57,18 @@ internal sealed class PacketWriter(Agreement agreement, TimeSpan connectedAt, Ac
     public void AddFrame(FrameType type, ArraySegment<byte> body, Cargo kind, TimeSpan now) =>
         Buffer.BlockCopy(body.Array!, body.Offset, Bytes, AddFrame(type, body.Count, kind, now), body.Count);
 
-    /// <summary>Lets the feed add a frame, in a new datagram if need be. Returns false if it had nothing.</summary>
-    public bool TryAddFeed(IFeed feed, TimeSpan now)
+    /// <summary>Lets the state stream add a frame, in a new datagram if need be. Returns false if it had nothing.</summary>
+    public bool TryAddState(IStateStream state, TimeSpan now)
     {
-        MakeRoom(LeastFeedRoomBytes, now);
-        int size = feed.Fill(Number, Bytes, NextBodyAt, RoomBytes);
+        MakeRoom(LeastStateRoomBytes, now);
+        int size = state.Fill(Number, Bytes, NextBodyAt, RoomBytes);
         if (size == 0)
         {
             return false;
         }
-        Commit(FrameType.Feed, size);
+        Commit(FrameType.State, size);
         cargo |= Cargo.NeedsAck;
-        filledBy = feed;
+        filledBy = state;
         return true;
     }
 

@@ -1,6 +1,6 @@
 namespace BattleSync.Transport;
 
-/// <summary>Reuses the buffers of segments and notes. It holds no more than were ever out at once.</summary>
+/// <summary>Reuses the buffers of segments and unreliable messages. It holds no more than were ever out at once.</summary>
 internal sealed class PiecePool
 {
     private readonly Stack<byte[]> spare = new();

@@ -4,7 +4,7 @@ namespace BattleSync.Transport;
 [Flags]
 internal enum Cargo { None = 0, NeedsAck = 1, Segments = 2, Ping = 4, Goodbye = 8 }
 
-internal readonly record struct SentPacket(ulong Number, TimeSpan At, int WireBytes, Cargo Cargo, IFeed? Feed);
+internal readonly record struct SentPacket(ulong Number, TimeSpan At, int WireBytes, Cargo Cargo, IStateStream? State);
 
 /// <summary>Remembers sent packets, and says twice of each that needs an ack whether it was delivered.</summary>
 /// <param name="verdict">Comes as soon as a loss is likely, so that the cargo can go again.</param>
@@ -24,14 +24,14 @@ internal sealed class SentPackets(Action<SentPacket, bool> verdict, Action<SentP
     /// <summary>How many verdicts are still to come.</summary>
     public int Awaited { get; private set; }
 
-    public void Add(TimeSpan now, int wireBytes, Cargo cargo, IFeed? feed)
+    public void Add(TimeSpan now, int wireBytes, Cargo cargo, IStateStream? state)
     {
         if (Next - first == TransportLimits.UnsettledPackets)
         {
             Settle(first, delivered: false);
             ForgetFirst();
         }
-        EntryOf(Next) = new Entry { Packet = new(Next, now, wireBytes, cargo, feed) };
+        EntryOf(Next) = new Entry { Packet = new(Next, now, wireBytes, cargo, state) };
         Next++;
         Awaited += cargo == Cargo.None ? 0 : 1;
     }

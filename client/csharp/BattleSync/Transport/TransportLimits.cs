@@ -12,8 +12,8 @@ internal static class TransportLimits
     /// <summary>More than this, unsent on one lane, ends the connection.</summary>
     public const int BacklogBytes = 8 << 20;
 
-    /// <summary>So many notes may wait each way. The oldest then gives way.</summary>
-    public const int WaitingNotes = 128;
+    /// <summary>So many unreliable messages may wait each way. The oldest then gives way.</summary>
+    public const int WaitingUnreliable = 128;
 
     /// <summary>So many sent packets are remembered. The oldest beyond that counts as lost.</summary>
     public const int UnsettledPackets = 1024;

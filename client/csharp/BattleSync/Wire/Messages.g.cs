@@ -115,8 +115,8 @@ internal sealed record Hello : Message
     /// <summary>Lobby and Claim are as in an Announce.</summary>
     public string Lobby = "";
     public byte[] Claim = [];
-    /// <summary>NextLetter is the first reliable ModMessage that a client which comes back lacks, counting from 1.</summary>
-    public long NextLetter;
+    /// <summary>NextModMessage is the first reliable ModMessage that a client which comes back lacks, counting from 1.</summary>
+    public long NextModMessage;
     /// <summary>KeyProof shows the admission key of the join string, as PasswordProof does the password.</summary>
     public byte[] KeyProof = [];
 
@@ -135,7 +135,7 @@ internal sealed record Hello : Message
         visitor.Bytes(ref Identity, nameof(Identity), 256);
         visitor.Text(ref Lobby, nameof(Lobby), 64);
         visitor.Bytes(ref Claim, nameof(Claim), 256);
-        visitor.Value(ref NextLetter);
+        visitor.Value(ref NextModMessage);
         visitor.Bytes(ref KeyProof, nameof(KeyProof), 256);
     }
 }
@@ -431,8 +431,8 @@ internal sealed record Admitted : Message
     public bool Entered;
     /// <summary>Data is the battle data, for a client with the BattleDataCapability.</summary>
     public DataChange[] Data = [];
-    /// <summary>Letters is as in Arrived.</summary>
-    public long Letters;
+    /// <summary>ModMessages is as in Arrived.</summary>
+    public long ModMessages;
 
     internal override byte TypeNumber => 30;
 
@@ -444,7 +444,7 @@ internal sealed record Admitted : Message
         visitor.Value(ref BudgetKbps);
         visitor.Value(ref Entered);
         visitor.List(ref Data, nameof(Data), 1024, static () => new DataChange());
-        visitor.Value(ref Letters);
+        visitor.Value(ref ModMessages);
     }
 }
 
@@ -1203,8 +1203,8 @@ internal sealed record Arrived : Numbered
     public Lobby Lobby = new();
     public byte[] Claim = [];
     public Loot[] Loot = [];
-    /// <summary>Letters counts the reliable ModMessages that the player has been sent.</summary>
-    public long Letters;
+    /// <summary>ModMessages counts the reliable ModMessages that the player has been sent.</summary>
+    public long ModMessages;
 
     internal override byte TypeNumber => 71;
 
@@ -1214,7 +1214,7 @@ internal sealed record Arrived : Numbered
         visitor.Record(ref Lobby, nameof(Lobby));
         visitor.Bytes(ref Claim, nameof(Claim), 256);
         visitor.List(ref Loot, nameof(Loot), 128, static () => new Loot());
-        visitor.Value(ref Letters);
+        visitor.Value(ref ModMessages);
     }
 }
 

@@ -105,7 +105,7 @@ internal static class BattleStories
         await ira.GetPlayersAsync();
         Check.That(breaks == 0 && news.Count == 0, "staying connected while the game stands still");
 
-        var letters = Record<ModMessage>(heard => seat.MessageReceived += heard);
+        var modMessages = Record<ModMessage>(heard => seat.MessageReceived += heard);
         Ask("cut");
         red.Battle.Swing(red[1], 0);
         var lost = red.Battle.Claim(new Hit<Puppet> { Attacker = red[1], Victim = red[11], Damage = 10 });
@@ -124,8 +124,8 @@ internal static class BattleStories
         await loop.Until(() => !blue.Has(2));
         Ask("mend");
         await wave;
-        await loop.Until(() => red.Puppets.Count == 3 && red.Picture.SequenceEqual(blue.Picture) && letters.Count > 0 && ira.GetEntries("lobby").Count == 3);
-        Check.That(red[1] is { Health: 60, IsOwn: true, Stance.MainHand: 1 } && red[11].Health == 100 && letters.Single().GetAgents<Puppet>()[0] == red[1]);
+        await loop.Until(() => red.Puppets.Count == 3 && red.Picture.SequenceEqual(blue.Picture) && modMessages.Count > 0 && ira.GetEntries("lobby").Count == 3);
+        Check.That(red[1] is { Health: 60, IsOwn: true, Stance.MainHand: 1 } && red[11].Health == 100 && modMessages.Single().GetAgents<Puppet>()[0] == red[1]);
         Check.Same([false], news);
         red[1].Pose.Position = new Point3(-1, 0, 0);
         await loop.Until(() => blue[1].Pose.Position.X == -1);

@@ -110,15 +110,15 @@ internal static class CampaignStories
         Check.Equal("crown", prizes.Single().Loot.Item);
 
         var awards = Record<Award>(heard => cy.Awarded += heard);
-        var (letters, complaints) = (Record<ModMessage>(heard => ira.MessageReceived += heard), Record<UndeliveredMessage>(heard => cy.MessageUndelivered += heard));
+        var (modMessages, complaints) = (Record<ModMessage>(heard => ira.MessageReceived += heard), Record<UndeliveredMessage>(heard => cy.MessageUndelivered += heard));
         await ira.GiveAwardAsync(bo.Id, "Bravest");
         for (byte i = 0; i < 20; i++)
         {
             Check.That(bo.Send("chat", [i], i % 2 == 0 ? Recipient.Host : Recipient.All));
         }
-        await loop.Until(() => letters.Count == 20 && awards.Count == 1);
-        Check.Same(Enumerable.Range(0, 20).Select(i => $"{bo.Id} {i}"), letters.Select(letter => $"{letter.From} {letter.Payload[0]}"));
-        await loop.Until(() => bo.Send("cursor", [], Recipient.Player(ira.Id), Delivery.Unreliable) && letters.Last().Delivery == Delivery.Unreliable);
+        await loop.Until(() => modMessages.Count == 20 && awards.Count == 1);
+        Check.Same(Enumerable.Range(0, 20).Select(i => $"{bo.Id} {i}"), modMessages.Select(modMessage => $"{modMessage.From} {modMessage.Payload[0]}"));
+        await loop.Until(() => bo.Send("cursor", [], Recipient.Player(ira.Id), Delivery.Unreliable) && modMessages.Last().Delivery == Delivery.Unreliable);
 
         await ira.BlockAsync(cy.PlayerId);
         await Refused(Reasons.Blocked, cy.ApproachAsync(ira.Id, "Sargot"));

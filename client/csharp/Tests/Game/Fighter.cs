@@ -17,7 +17,7 @@ internal sealed class Fighter : IDisposable
     private readonly Queue<(double AtS, Hit<Puppet> Hit)> arrows = new();
     private readonly Stopwatch inLibrary = new();
     private readonly List<double> frameMs = [], nearErrorsM = [], farErrorsM = [];
-    private readonly List<string> letters = [];
+    private readonly List<string> modMessages = [];
     private readonly BattleSyncClient client;
     private Seat seat = null!;
     private PuppetGame? game;
@@ -144,7 +144,7 @@ internal sealed class Fighter : IDisposable
         "stances" => $"{game!.StanceChanges}",
         "timed" => $"{timed}",
         "mistimed" => $"{mistimed}",
-        "letters" => string.Join(";", letters),
+        "modMessages" => string.Join(";", modMessages),
         "faults" => string.Join(";", game!.Refusals.Where(refusal => !refusal.IsBlameless)),
         "picture" => string.Join(";", game!.Puppets.OrderBy(puppet => puppet.Tag).Select(puppet =>
             $"{puppet} owner={(puppet.IsOwn ? client.Id : game.Battle.GetInfo(puppet)?.Owner)} at={Steps(puppet.Pose.Position.X)},{Steps(puppet.Pose.Position.Y)}")),
@@ -180,7 +180,7 @@ internal sealed class Fighter : IDisposable
     {
         seat = taken;
         seat.Interrupted += () => breaks++;
-        seat.MessageReceived += letter => letters.Add($"{letter.From} {string.Join(" ", letter.GetAgents<Puppet>().Select(agent => agent?.Tag))}");
+        seat.MessageReceived += modMessage => modMessages.Add($"{modMessage.From} {string.Join(" ", modMessage.GetAgents<Puppet>().Select(agent => agent?.Tag))}");
     }
 
     /// <summary>Stands still for 1.5 s in every 5.5 s, once it has been ordered to.</summary>

@@ -161,7 +161,7 @@ internal static class ConnectionTests
     private static void QueuesAreBounded()
     {
         var pair = new VirtualPair();
-        pair.Near.Send(Lane.Unreliable, new byte[Connection.MaxNoteBytes + 1]);
+        pair.Near.Send(Lane.Unreliable, new byte[Connection.MaxUnreliableBytes + 1]);
         Check.Equal(0, pair.Near.Backlog(Lane.Unreliable));
         for (int i = 0; i < 200; i++)
         {
@@ -173,7 +173,7 @@ internal static class ConnectionTests
         {
             notes.Add(note.Single());
         }
-        Check.Same(Enumerable.Range(200 - TransportLimits.WaitingNotes, TransportLimits.WaitingNotes), notes);
+        Check.Same(Enumerable.Range(200 - TransportLimits.WaitingUnreliable, TransportLimits.WaitingUnreliable), notes);
 
         pair.Near.Send(Lane.Bulk, new byte[TransportLimits.BacklogBytes - 10]);
         Check.Equal(Ending.None, pair.Near.Ending);
@@ -199,16 +199,16 @@ internal static class ConnectionTests
     [Test]
     private static void AFeedThatIsRefusedIsNotAcknowledged()
     {
-        var (pair, feed) = (new VirtualPair(), new CountingFeed(10));
-        (pair.Far.Feed, pair.Near.RefusesFeed) = (feed, true);
+        var (pair, state) = (new VirtualPair(), new CountingStream(10));
+        (pair.Far.State, pair.Near.RefusesState) = (state, true);
         pair.Run(1);
-        Check.Equal((10, 0), (feed.Lost, feed.Delivered.Count));
-        (feed.Left, pair.Near.RefusesFeed) = (10, false);
+        Check.Equal((10, 0), (state.Lost, state.Delivered.Count));
+        (state.Left, pair.Near.RefusesState) = (10, false);
         pair.Run(1);
-        Check.Equal((10, 10), (feed.Lost, feed.Delivered.Count));
+        Check.Equal((10, 10), (state.Lost, state.Delivered.Count));
     }
 
-    /// <summary>Prints the microseconds that it takes to send a full feed datagram, and to receive one.</summary>
+    /// <summary>Prints the microseconds that it takes to send a full state stream datagram, and to receive one.</summary>
     [Peer]
     private static void TransportCost(string[] _)
     {
@@ -221,8 +221,8 @@ internal static class ConnectionTests
         for (int round = 0; round < 40; round++)
         {
             const int Datagrams = 5000;
-            var (feed, sending, receiving) = (new CountingFeed(Datagrams), new Stopwatch(), new Stopwatch());
-            for (near.Feed = feed; feed.Left > 0; now += TransportLimits.FlushInterval)
+            var (state, sending, receiving) = (new CountingStream(Datagrams), new Stopwatch(), new Stopwatch());
+            for (near.State = state; state.Left > 0; now += TransportLimits.FlushInterval)
             {
                 sending.Start();
                 near.Receive();

@@ -52,8 +52,8 @@ internal static class LossTests
     private static void FeedFramesShareAPacketAndItsFate()
     {
         VirtualPair pair = new();
-        CountingFeed near = new(3) { LargestFrameBytes = 100 }, far = new(0);
-        (pair.Near.Feed, pair.Far.Feed) = (near, far);
+        CountingStream near = new(3) { LargestFrameBytes = 100 }, far = new(0);
+        (pair.Near.State, pair.Far.State) = (near, far);
         pair.Run(0.5);
         Check.Same([0u, 0u, 0u], far.Accepted);
         Check.Same([0u], near.Delivered);

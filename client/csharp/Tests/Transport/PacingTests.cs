@@ -7,20 +7,20 @@ internal static class PacingTests
     [Test]
     private static void BudgetIsFilledAndNotExceeded()
     {
-        var (pair, feed) = Hungry(1000);
+        var (pair, state) = Hungry(1000);
         pair.Near.Send(Lane.Bulk, new byte[2 << 20]);
         Between(950, pair.Run(15, () => pair.Far.TryTakeMessage(Lane.Bulk, out _)), 1000, "the rate");
         Between(0.09, ((2 << 20) - pair.Near.Backlog(Lane.Bulk)) / (15 * 125e3), 0.125, "bulk's share, an eighth less its headers");
-        Between(0.01, (double)feed.Lost / feed.Filled, 0.035, "the share reported lost");
-        Between(0, feed.Unsettled, 40, "the packets unsettled");
+        Between(0.01, (double)state.Lost / state.Filled, 0.035, "the share reported lost");
+        Between(0, state.Unsettled, 40, "the packets unsettled");
     }
 
     [Test]
     private static void EventsGoFirstButLeaveRoomForTheFeed()
     {
         VirtualPair pair = Hungry(1000, loss: 0).Pair;
-        var far = new CountingFeed(0);
-        pair.Far.Feed = far;
+        var far = new CountingStream(0);
+        pair.Far.State = far;
         pair.Near.Send(Lane.Events, new byte[2 << 20]);
         pair.Run(5, () => pair.Far.TryTakeMessage(Lane.Events, out _));
         Between(0.3, far.AcceptedBytes / (5 * 125e3), 0.45, "the feed's share");
@@ -64,12 +64,12 @@ internal static class PacingTests
     [Test]
     private static void RateBacksOffUnderLossThatItCauses()
     {
-        var (pair, feed) = Hungry(1000);
+        var (pair, state) = Hungry(1000);
         (pair.Up.RateKbps, pair.Up.QueueS) = (700, 0.03);
         pair.Run(6);
-        var (lost, filled) = (feed.Lost, feed.Filled);
+        var (lost, filled) = (state.Lost, state.Filled);
         Between(0.7, pair.Run(30) / 700, 1.1, "the share of the path that is used");
-        Between(0, (double)(feed.Lost - lost) / (feed.Filled - filled), 0.13, "the loss");
+        Between(0, (double)(state.Lost - lost) / (state.Filled - filled), 0.13, "the loss");
         pair.Up.RateKbps = double.PositiveInfinity;
         pair.Run(10);
         Between(950, pair.Run(5), 1000, "the rate afterwards");
@@ -79,7 +79,7 @@ internal static class PacingTests
     private static void JitterIsNotTakenForAQueue()
     {
         VirtualPair pair = OverADreadfulPath();
-        pair.Near.Feed = new CountingFeed();
+        pair.Near.State = new CountingStream();
         pair.Run(10);
         for (int i = 0; i < 60; i++)
         {
@@ -96,7 +96,7 @@ internal static class PacingTests
             pair.Near.Send(Lane.Events, [1]);
             pair.Run(0.04);
         }
-        pair.Near.Feed = new CountingFeed();
+        pair.Near.State = new CountingStream();
         Between(200, pair.Run(1), 270, "the rate");
     }
 
@@ -131,12 +131,12 @@ internal static class PacingTests
         return pair;
     }
 
-    private static (VirtualPair Pair, CountingFeed Feed) Hungry(int kbps, double loss = 0.02)
+    private static (VirtualPair Pair, CountingStream State) Hungry(int kbps, double loss = 0.02)
     {
-        var (pair, feed) = (new VirtualPair(loss), new CountingFeed());
+        var (pair, state) = (new VirtualPair(loss), new CountingStream());
         pair.Near.SetBudget(kbps);
-        pair.Near.Feed = feed;
-        return (pair, feed);
+        pair.Near.State = state;
+        return (pair, state);
     }
 
     private static void Between(double low, double value, double high, string what) =>

@@ -11,7 +11,7 @@ internal static class TransportBadInputTests
     {
         using var server = new RogueServer();
         var random = new Random(1);
-        byte[] genuine = server.Seal(Frame(FrameType.Note, [42]));
+        byte[] genuine = server.Seal(Frame(FrameType.Unreliable, [42]));
         for (int i = 0; i < 3000; i++)
         {
             byte[] forged = i % 2 == 0 ? Mutate(genuine, random) : Noise(random, random.Next(1300));
@@ -36,7 +36,7 @@ internal static class TransportBadInputTests
         {
             using var server = new RogueServer();
             Connection client = server.Client;
-            client.Feed = new CountingFeed(50);
+            client.State = new CountingStream(50);
             for (int step = 0; step < 500 && client.Ending == Ending.None; step++)
             {
                 byte[] frames = random.Next(8) switch
@@ -118,7 +118,7 @@ internal static class TransportBadInputTests
         {
             server.Send(Push(sequence, piece));
             server.Send(Repeat(sequence + 1, piece));
-            server.Send(Frame(FrameType.Note, piece));
+            server.Send(Frame(FrameType.Unreliable, piece));
         }
         long grownBytes = GC.GetTotalMemory(true) - before;
         Check.That(grownBytes < 3 << 20, $"growing by {grownBytes} bytes");

@@ -56,18 +56,18 @@ internal static class TransportPeers
     {
         using var link = new Link(args[0]);
         Connection connection = link.Connection;
-        var feed = new CountingFeed(300) { Accepts = number => number % 5 != 0 };
-        connection.Feed = feed;
+        var state = new CountingStream(300) { Accepts = number => number % 5 != 0 };
+        connection.State = state;
         connection.SetBudget(2000);
         link.Ask("feed");
-        link.RunUntil(() => feed.Left == 0 && feed.Unsettled == 0 && feed.Accepted.Count > 150);
-        Check.That(feed.Lost > 0 && feed.Delivered.Count > 150, $"losing some of 300 packets, but not {feed.Lost},");
-        Check.That(!feed.Delivered.Except(Numbers(link.Ask("received"))).Any(), "believing only in packets that arrived");
+        link.RunUntil(() => state.Left == 0 && state.Unsettled == 0 && state.Accepted.Count > 150);
+        Check.That(state.Lost > 0 && state.Delivered.Count > 150, $"losing some of 300 packets, but not {feed.Lost},");
+        Check.That(!state.Delivered.Except(Numbers(link.Ask("received"))).Any(), "believing only in packets that arrived");
         uint[] believed = Numbers(link.Ask("delivered"));
-        Check.That(believed.Length > 75 && !believed.Except(feed.Accepted).Any(), "acknowledging only what the feed took");
-        Check.Equal(feed.Accepted.Count, feed.Accepted.Distinct().Count(), "the count of feed packets without repeats");
+        Check.That(believed.Length > 75 && !believed.Except(state.Accepted).Any(), "acknowledging only what the feed took");
+        Check.Equal(state.Accepted.Count, state.Accepted.Distinct().Count(), "the count of feed packets without repeats");
 
-        int[] sizes = [.. Enumerable.Range(0, 50).Select(i => Connection.MaxNoteBytes - 23 * i)];
+        int[] sizes = [.. Enumerable.Range(0, 50).Select(i => Connection.MaxUnreliableBytes - 23 * i)];
         Array.ForEach(sizes, size => connection.Send(Lane.Unreliable, new byte[size]));
         link.RunUntil(() => connection.Backlog(Lane.Unreliable) == 0);
         var echoed = new List<int>();
@@ -131,13 +131,13 @@ internal static class TransportPeers
         Check.That(failure.Ending == Ending.WrongVersion && failure.Message.Contains("1 to 1"), failure.Message);
     }
 
-    /// <summary>Counts on all threads, through feed packets both ways and then idle pings. Only .NET can count.</summary>
+    /// <summary>Counts on all threads, through state stream packets both ways and then idle pings. Only .NET can count.</summary>
     [Peer]
     private static void TransportAllocations(string[] args)
     {
         using var link = new Link(args[0]);
-        var feed = new CountingFeed(0);
-        link.Connection.Feed = feed;
+        var state = new CountingStream(0);
+        link.Connection.State = state;
         link.Connection.SetBudget(4000);
 #if NET
         // The first rounds warm it up, and the runtime allocates a little as it recompiles.
@@ -145,11 +145,11 @@ internal static class TransportPeers
         {
             Check.That(round <= 6, $"warming up, with {allocatedBytes} bytes in the last round,");
             link.Ask("feed");
-            (feed.Left, int delivered, int accepted) = (300, feed.Delivered.Count, feed.Accepted.Count);
+            (state.Left, int delivered, int accepted) = (300, state.Delivered.Count, state.Accepted.Count);
             long before = GC.GetTotalAllocatedBytes(precise: true);
             link.RunFor(3);
             allocatedBytes = GC.GetTotalAllocatedBytes(precise: true) - before;
-            Check.That(feed.Delivered.Count > delivered + 50 && feed.Accepted.Count > accepted + 50, "having traffic to count");
+            Check.That(state.Delivered.Count > delivered + 50 && state.Accepted.Count > accepted + 50, "having traffic to count");
         }
 #endif
         link.Close();

@@ -59,8 +59,8 @@ internal static class TransportVectorTests
         handshake.AnswerCookie(Value("cookie"), null);
         var written = new Queue<string>();
         TimeSpan start = Clock.Now;
-        var feed = new TextFeed();
-        var connection = new Connection(handshake.ReadResponse(Value("response"))!, TransportLimits.DefaultTimeout, start, (datagram, size) => written.Enqueue(Hex(datagram.Take(size)))) { Feed = feed };
+        var state = new TextFeed();
+        var connection = new Connection(handshake.ReadResponse(Value("response"))!, TransportLimits.DefaultTimeout, start, (datagram, size) => written.Enqueue(Hex(datagram.Take(size)))) { State = state };
         connection.Send(Lane.Events, Encoding.ASCII.GetBytes("hello"));
         foreach (string[] line in Read("packets.txt"))
         {
@@ -68,7 +68,7 @@ internal static class TransportVectorTests
             if (line[0] == "feed_up")
             {
                 connection.Send(Lane.Unreliable, Encoding.ASCII.GetBytes("note up"));
-                feed.Unsent = "feed up";
+                state.Unsent = "feed up";
             }
             if (line[1] == "client")
             {
@@ -88,14 +88,14 @@ internal static class TransportVectorTests
             }
         }
         Check.Same(["Events welcome", "Bulk " + string.Concat(Enumerable.Repeat("bulk", 40)), "Unreliable note down", "Unreliable !"], heard);
-        Check.Same(["feed down", "2 True"], feed.Log);
+        Check.Same(["feed down", "2 True"], state.Log);
         Check.Equal((Ending.Goodbye, "farewell", 0), (connection.Ending, Encoding.ASCII.GetString(connection.GoodbyeReason), written.Count));
         Check.Equal(-start, connection.PeerClockOffset.At(start));
     }
 
     private static void Matches(string name, byte[] got) => Check.Equal(Hex(Value(name)), Hex(got), name);
 
-    private sealed class TextFeed : IFeed
+    private sealed class TextFeed : IStateStream
     {
         public string Unsent { get; set; } = "";
 

@@ -51,7 +51,8 @@ func shapeOf(usage string) (s shape) {
 			s.options = append(s.options, key+"=")
 		default:
 			s.positions = append(s.positions, name)
-			if s.most++; strings.Contains(part, "...") {
+			s.most++
+			if strings.Contains(part, "...") {
 				s.most = math.MaxInt
 			}
 			if part[0] != '[' {
@@ -72,7 +73,8 @@ func (c *call) bind(usage string) error {
 			continue
 		}
 		if !s.anyPairs {
-			if key = strings.ToLower(key); !slices.Contains(s.options, key+"=") {
+			key = strings.ToLower(key)
+			if !slices.Contains(s.options, key+"=") {
 				return refuse(reasonBadCommand, "there is no option %s=; put text that has a = in quotes; write %s", key, usage)
 			}
 		}

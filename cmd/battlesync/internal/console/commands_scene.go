@@ -81,7 +81,8 @@ func (c *call) battleNamed(text string) client.BattleID {
 	_, err := c.roster.list(c.ctx, func([]client.Player) bool { return false }) // the player may have only just gone in
 	c.fail(err)
 	player, err := c.roster.find(c.ctx, text)
-	if c.fail(err); player.Battle == 0 {
+	c.fail(err)
+	if player.Battle == 0 {
 		c.fail(refuse(wire.ReasonNoSuchBattle, "%s is in no battle or place", text))
 	}
 	return player.Battle

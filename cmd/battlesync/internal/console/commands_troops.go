@@ -79,7 +79,8 @@ func enter(c *call, s *scene) (record.Fields, error) {
 	return s.ask(c.ctx, func() error { return s.Enter(army) }, func(event client.Event) *verdict {
 		switch e := event.(type) {
 		case client.Fielded:
-			if answer = fielded(e, army); e.Reason != "" {
+			answer = fielded(e, army)
+			if e.Reason != "" {
 				return answer
 			}
 		case client.CaughtUp:

@@ -80,7 +80,8 @@ func (c *Console) onLobbyEvent(event client.Event) {
 		c.remember(func(m *memory) { m.seat = e.Battle })
 	case client.EncounterEnded:
 		c.remember(func(m *memory) {
-			if m.offer = 0; e.Reason == wire.ReasonAttacked {
+			m.offer = 0
+			if e.Reason == wire.ReasonAttacked {
 				m.seat = e.Battle
 			}
 		})

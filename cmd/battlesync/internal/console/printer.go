@@ -71,7 +71,8 @@ func (p *printer) refusal(to origin, err error, expected bool) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if !expected {
-		if p.failed++; p.failed == 1 || to.line < p.firstFailureAt {
+		p.failed++
+		if p.failed == 1 || to.line < p.firstFailureAt {
 			p.firstFailureAt = to.line
 		}
 	}

@@ -45,7 +45,8 @@ func (c *call) seekInBackground(request func(context.Context) (*client.Battle, e
 	c.seeking.Go(func() {
 		defer close(p.done)
 		battle, err := request(p.ctx)
-		if p.cancel(); err != nil {
+		p.cancel()
+		if err != nil {
 			c.conclude(nil, err)
 			return
 		}

@@ -96,7 +96,8 @@ func (f *battle) weighSides() {
 	men, standing := map[client.Side]float64{}, map[client.Side]float64{}
 	for _, s := range f.soldiers {
 		if s.Kind == client.Foot {
-			if men[s.side]++; !s.gone {
+			men[s.side]++
+			if !s.gone {
 				standing[s.side]++
 			}
 		}

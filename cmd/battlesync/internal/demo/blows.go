@@ -67,7 +67,8 @@ func (b *bot) attack(s *soldier, foe *sighting) (restS float64) {
 		b.act(s, client.Swing)
 		b.hit(s.index, foe, b.wound(client.Hit{}, lanceDamage))
 	default:
-		if b.act(s, client.Swing); b.random.Float64() < swingHitShare {
+		b.act(s, client.Swing)
+		if b.random.Float64() < swingHitShare {
 			b.hit(s.index, foe, b.wound(client.Hit{}, swingDamage))
 		}
 	}

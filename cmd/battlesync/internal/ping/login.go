@@ -29,14 +29,14 @@ func (t *trial) identify(ctx context.Context) finding {
 	switch refused := errors.As(err, &t.refusal); {
 	case errors.Is(err, client.ErrWrongServer):
 		return fault.saying("wrong fingerprint: %v", err).
-			advising("The host may have a new data directory, or the address may now lead to somebody else's server.")
+			advising("The admin may have a new data directory, or the address may now lead to somebody else's server.")
 	case refused && t.refusal.Reason == wire.ReasonWrongVersion:
-		return fault.saying("another protocol version: %s", t.refusal.Detail).advising("Use the same release of battlesync, and of the mod, as the host.")
+		return fault.saying("another protocol version: %s", t.refusal.Detail).advising("Use the same release of battlesync, and of the mod, as the admin.")
 	case errors.Is(err, context.DeadlineExceeded):
 		return fault.saying("the server answers probes, but the handshake does not finish").
 			advising("It may be overloaded, or limiting attempts from your address. Try again in a minute.", "If this stays, a firewall or VPN on the way is filtering the traffic.")
 	case err != nil && !refused:
-		return fault.saying("the handshake failed: %v", err).advising("Use the same release of battlesync as the host.")
+		return fault.saying("the handshake failed: %v", err).advising("Use the same release of battlesync as the admin.")
 	case t.join.Fingerprint != "":
 		return fine.saying("it speaks this protocol version, and its fingerprint matches")
 	case refused:
@@ -57,13 +57,13 @@ func (t *trial) logIn(context.Context) finding {
 		}
 		return f.advising("Capitals and spaces count.")
 	case wire.ReasonNotInvited:
-		return f.advising("The network is fine. The host finds the join string in the server's window, and on its dashboard.")
+		return f.advising("The network is fine. The admin finds the join string in the server's window, and on its dashboard.")
 	case wire.ReasonServerFull:
-		return f.advising("The host can raise --max-players. A player who has dropped keeps its place for a while.")
+		return f.advising("The admin can raise --max-players. A player who has dropped keeps its place for a while.")
 	case wire.ReasonLobbyClosed, wire.ReasonStorageFull: // the last checks, and only of the lobby
 		return warning.saying("the server would let you in, but not to the lobby that ping uses: %v", t.refusal)
 	}
-	return f.advising("The network is fine. Ask the host about it.")
+	return f.advising("The network is fine. Ask the admin about it.")
 }
 
 // receiveFullSize has the player send itself a message, since a server gives a stranger only small replies.

@@ -75,7 +75,8 @@ func (v volley) fire(ctx context.Context) (o outcome, err error) {
 				o.strange = o.strange || from.Addr().Unmap() == v.to.Addr() && from.Port() == v.to.Port()
 			} else if at, awaited := sentAt[attemptID(reply[1:])]; awaited {
 				delete(sentAt, attemptID(reply[1:]))
-				if o.roundTrips = append(o.roundTrips, time.Since(at)); len(o.roundTrips) == v.enough {
+				o.roundTrips = append(o.roundTrips, time.Since(at))
+				if len(o.roundTrips) == v.enough {
 					return o, nil
 				}
 			}

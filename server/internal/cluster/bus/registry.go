@@ -25,7 +25,8 @@ func (l *Link) openBucket(ctx context.Context) (_ jetstream.KeyValue, err error)
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	if l.bucket == nil {
-		if l.bucket, err = l.streams().KeyValue(ctx, bucketName); errors.Is(err, jetstream.ErrBucketNotFound) {
+		l.bucket, err = l.streams().KeyValue(ctx, bucketName)
+		if errors.Is(err, jetstream.ErrBucketNotFound) {
 			l.bucket, err = l.streams().CreateKeyValue(ctx, jetstream.KeyValueConfig{Bucket: bucketName, TTL: entryLifetime})
 		}
 	}

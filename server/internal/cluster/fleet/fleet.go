@@ -142,7 +142,8 @@ func (f *Fleet) takeOutcome(o *bus.Outcome) (stored <-chan error, err error) {
 	var result *wire.Result
 	if len(o.Result) > 0 {
 		message, _ := wire.Unmarshal(o.Result)
-		if result, _ = message.(*wire.Result); result == nil {
+		result, _ = message.(*wire.Result)
+		if result == nil {
 			return nil, errors.New("the result makes no sense")
 		}
 		stored = f.writer.Save(o.StoredResult(o.Ended, result, o.PlayerIDs))

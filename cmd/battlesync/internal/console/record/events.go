@@ -28,7 +28,8 @@ var EventNames = []string{
 // Event names and describes one of the client's events. The name is empty for one that it does not know.
 func Event(event client.Event) (name string, fields Fields) {
 	for _, describe := range []func(client.Event) (string, Fields){lobbyEvent, sceneEvent, agentEvent} {
-		if name, fields = describe(event); name != "" {
+		name, fields = describe(event)
+		if name != "" {
 			break
 		}
 	}

@@ -43,7 +43,8 @@ func Parse(text string) (line Line, err error) {
 	text = strings.TrimSpace(text)
 	if rest, marked := strings.CutPrefix(text, "!"); marked {
 		line.ExpectsRefusal = true
-		if line.ExpectedReason, text = cutWord(rest); text == "" || text[0] == '#' {
+		line.ExpectedReason, text = cutWord(rest)
+		if text == "" || text[0] == '#' {
 			return line, errors.New(`write "! COMMAND" or "!REASON COMMAND", with a space before the command`)
 		}
 	}
@@ -82,7 +83,8 @@ func nextWord(text string) (word Word, rest string, err error) {
 	}
 	word.Text, rest = cutWord(text)
 	key, value, hasValue := strings.Cut(word.Text, "=")
-	if word.IsPair = hasValue && key != ""; word.IsPair && startsQuote(value) {
+	word.IsPair = hasValue && key != ""
+	if word.IsPair && startsQuote(value) {
 		value, rest, err = unquote(text[len(key)+1:])
 		word.Text = key + "=" + value
 	}
@@ -118,7 +120,8 @@ func unquote(text string) (unquoted, rest string, err error) {
 			if err != nil {
 				return "", "", errors.New(`between double quotes a \ starts an escape such as \t, \" or \\; put a path in single quotes`)
 			}
-			if rest = tail; multibyte {
+			rest = tail
+			if multibyte {
 				content = append(content, string(value)...)
 			} else {
 				content = append(content, byte(value))

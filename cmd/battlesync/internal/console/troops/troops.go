@@ -117,7 +117,8 @@ func (t *Troops) Step(now time.Time) (arrivals []Arrival, err error) {
 			continue
 		}
 		arrived, moveErr := t.advance(carrier(agent), w.to, w.speedMPerS*elapsedS, viewTime)
-		if err = errors.Join(err, moveErr); arrived {
+		err = errors.Join(err, moveErr)
+		if arrived {
 			delete(t.walks, index)
 			arrivals = append(arrivals, Arrival{index, w.to})
 		}
@@ -143,7 +144,8 @@ func (t *Troops) advance(agent client.Index, to client.Vec3, stepM float64, view
 	}
 	pose, from := seen.Pose, seen.Position
 	pose.Position = to
-	if arrived = from.Distance(to) <= stepM; !arrived {
+	arrived = from.Distance(to) <= stepM
+	if !arrived {
 		pose.Position, pose.Yaw = from.Toward(to, stepM/from.Distance(to)), math.Atan2(to.Y-from.Y, to.X-from.X)
 		pose.MoveYaw = pose.Yaw
 	}

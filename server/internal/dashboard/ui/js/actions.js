@@ -1,4 +1,4 @@
-// What the host can do to the server. Each asks first, and resolves with whether it was done.
+// What the admin can do to the server. Each asks first, and resolves with whether it was done.
 
 import { send } from './api.js';
 import { el, untrusted } from './dom.js';

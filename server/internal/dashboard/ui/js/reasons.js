@@ -45,7 +45,7 @@ const reasons = {
   not_invited: ['A player from outside lacks the key of the join string'],
   server_error: ['A request failed on the server. Its log has the cause'],
   server_full: ['The server has no room for another player'],
-  kicked: ['The host has removed the player'],
+  kicked: ['The admin has removed the player'],
   banned: ['The player is banned'],
   bad_ticket: ['The battle is over, or the seat was not taken in time'],
   malformed: ['Data that makes no sense'],

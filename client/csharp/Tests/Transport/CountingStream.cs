@@ -3,7 +3,7 @@ using BattleSync.Transport;
 namespace BattleSync.Tests.Transport;
 
 /// <summary>Fills so many packets as fast as it may, each starting with its number, and lists what it learns.</summary>
-internal sealed class CountingFeed(int packets = 1_000_000) : IFeed
+internal sealed class CountingStream(int packets = 1_000_000) : IStateStream
 {
     private int allowedBytes;
 

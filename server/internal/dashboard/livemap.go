@@ -37,14 +37,15 @@ func (c *camera) note(b *battle.Battle) {
 func (c *camera) take(b *battle.Battle, timeS float64) *moment {
 	m := c.next
 	b.Depict(&m.Picture)
-	if m.timeS, c.next = timeS, (moment{}); b.Result() != nil {
+	m.timeS, c.next = timeS, (moment{})
+	if b.Result() != nil {
 		m.end = &frameEnd{b.Result().Winner.Name(), b.Result().Reason}
 	}
 	return &m
 }
 
-// Feed carries a scene's moments to its watchers. The scene never waits for one, and pays nothing while there is none.
-type Feed struct {
+// LiveMap carries a scene's moments to its watchers. The scene never waits for one, and pays nothing while there is none.
+type LiveMap struct {
 	watched atomic.Bool
 
 	mu       sync.Mutex
@@ -57,7 +58,7 @@ type Feed struct {
 }
 
 // Show follows each of the scene's ticks.
-func (f *Feed) Show(b *battle.Battle, timeS float64) {
+func (f *LiveMap) Show(b *battle.Battle, timeS float64) {
 	if !f.watched.Load() {
 		f.camera = camera{}
 		return
@@ -80,7 +81,7 @@ func (f *Feed) Show(b *battle.Battle, timeS float64) {
 }
 
 // Close gives each watcher a last frame. The battle is nil if it has failed; why counts if there is no result.
-func (f *Feed) Close(b *battle.Battle, timeS float64, why wire.Reason) {
+func (f *LiveMap) Close(b *battle.Battle, timeS float64, why wire.Reason) {
 	last := &moment{timeS: timeS}
 	if b != nil && f.watched.Load() {
 		last = f.camera.take(b, timeS)
@@ -98,7 +99,7 @@ func (f *Feed) Close(b *battle.Battle, timeS float64, why wire.Reason) {
 }
 
 // watch returns moments, a channel that is closed when only last is left.
-func (f *Feed) watch() (moments <-chan *moment, stop func()) {
+func (f *LiveMap) watch() (moments <-chan *moment, stop func()) {
 	watcher := make(chan *moment, watcherLagFrames)
 	f.mu.Lock()
 	defer f.mu.Unlock()

@@ -3,8 +3,8 @@ using BattleSync.Transport;
 
 namespace BattleSync.Scenes;
 
-// Stances and movement, as the one feed that the transport takes. These run on the link's thread, and take the gate themselves.
-internal sealed partial class SceneLink : IFeed
+// Stances and movement, as the one state stream that the transport takes. These run on the link's thread, and take the gate themselves.
+internal sealed partial class SceneLink : IStateStream
 {
     private int stancesWantBytes, movementWantsBytes;
 

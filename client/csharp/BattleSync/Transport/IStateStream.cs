@@ -4,7 +4,7 @@ namespace BattleSync.Transport;
 /// The unreliable data of a connection, which is made to fit when there is room for it.
 /// A flush calls Wanted, then Allow, then Fill until it has no more.
 /// </summary>
-internal interface IFeed
+internal interface IStateStream
 {
     /// <summary>Estimates the bytes that it would send if it could.</summary>
     int Wanted();

@@ -1,5 +1,5 @@
-// Package post carries mod messages between the players of a lobby or a scene, within their limits.
-package post
+// Package modmsg carries mod messages between the players of a lobby or a scene, within their limits.
+package modmsg
 
 import (
 	"maps"
@@ -21,7 +21,7 @@ const (
 	// What may wait for one receiver: from one sender, from all, and of unreliable messages.
 	waitingFromOneBytes, waitingBytes = 128 << 10, 512 << 10
 	waitingUnreliable                 = 64
-	// queuedBytes waiting are a queue, and not only the largest letter and some others.
+	// queuedBytes waiting are a queue, and not only the largest mod message and some others.
 	queuedBytes = 20 << 10
 	// keptSentBytes is what one sender can send until a break is noticed.
 	keptSentBytes = 256 << 10
@@ -29,31 +29,31 @@ const (
 	maxComplaints = 8
 )
 
-// Letter is a message whose agent references are the scene's own.
-type Letter struct {
+// Routed is a message whose agent references are the scene's own.
+type Routed struct {
 	Message wire.ModMessage
 	Agents  []agentmap.ID
 }
 
-// Box holds the letters for one player, and that player's allowance to send.
-type Box struct {
+// Inbox holds the mod messages for one player, and that player's allowance to send.
+type Inbox struct {
 	owner           wire.ClientID
 	wake            func()
 	messages, bytes *rate.Limiter
 
-	reliable, unreliable []*Letter
+	reliable, unreliable []*Routed
 	heldFromBytes        map[wire.ClientID]int
 	heldBytes            int
 
 	// sent are the latest that were popped, in case a break has lost them.
-	sent      []*Letter
+	sent      []*Routed
 	sentBytes int
 	sentCount int64
 }
 
-// NewBox returns an empty box, which calls wake when it gets a letter.
-func NewBox(owner wire.ClientID, wake func()) *Box {
-	return &Box{owner: owner, wake: wake, messages: rate.NewLimiter(messagesPerS, messageBurst), bytes: rate.NewLimiter(bytesPerS, burstBytes)}
+// NewInbox returns an empty inbox, which calls wake when it gets a mod message.
+func NewInbox(owner wire.ClientID, wake func()) *Inbox {
+	return &Inbox{owner: owner, wake: wake, messages: rate.NewLimiter(messagesPerS, messageBurst), bytes: rate.NewLimiter(bytesPerS, burstBytes)}
 }
 
 // Addresses reports whether a message is for a player.
@@ -67,22 +67,22 @@ func Addresses(message *wire.ModMessage, player, sender, host wire.ClientID) boo
 	return player == message.Player
 }
 
-// Send stamps a letter from the box's owner and puts it into the receivers' boxes. It returns what to tell the sender.
-func (b *Box) Send(now time.Time, letter *Letter, receivers []*Box) (complaints []*wire.Undelivered) {
-	m := &letter.Message
+// Send stamps a mod message from the inbox's owner and puts it into the receivers' inboxes. It returns what to tell the sender.
+func (b *Inbox) Send(now time.Time, routed *Routed, receivers []*Inbox) (complaints []*wire.Undelivered) {
+	m := &routed.Message
 	if reason := b.check(now, m, len(receivers)); reason != "" {
 		return []*wire.Undelivered{{Channel: m.Channel, Player: m.Player, Reason: reason}}
 	}
 	m.From = b.owner
 	for _, receiver := range receivers {
-		if !receiver.put(letter) && len(complaints) < maxComplaints {
+		if !receiver.put(routed) && len(complaints) < maxComplaints {
 			complaints = append(complaints, &wire.Undelivered{Channel: m.Channel, Player: receiver.owner, Reason: wire.ReasonReceiverBehind})
 		}
 	}
 	return complaints
 }
 
-func (b *Box) check(now time.Time, m *wire.ModMessage, receivers int) wire.Reason {
+func (b *Inbox) check(now time.Time, m *wire.ModMessage, receivers int) wire.Reason {
 	charges := 1 + receivers/receiversPerCharge
 	switch {
 	case m.Channel == "" || m.To > wire.ToPlayer:
@@ -97,30 +97,30 @@ func (b *Box) check(now time.Time, m *wire.ModMessage, receivers int) wire.Reaso
 	return ""
 }
 
-// put fails only for a reliable letter.
-func (b *Box) put(letter *Letter) bool {
-	switch from, size := letter.Message.From, letter.Message.SizeBytes(); {
-	case letter.Message.Unreliable:
-		b.unreliable = append(b.unreliable[max(len(b.unreliable)+1-waitingUnreliable, 0):], letter)
+// put fails only for a reliable mod message.
+func (b *Inbox) put(routed *Routed) bool {
+	switch from, size := routed.Message.From, routed.Message.SizeBytes(); {
+	case routed.Message.Unreliable:
+		b.unreliable = append(b.unreliable[max(len(b.unreliable)+1-waitingUnreliable, 0):], routed)
 	case b.heldFromBytes[from]+size > waitingFromOneBytes || b.heldBytes+size > waitingBytes:
 		return false
 	default:
-		b.reliable = append(b.reliable, letter)
-		b.account(letter, 1)
+		b.reliable = append(b.reliable, routed)
+		b.account(routed, 1)
 	}
 	b.wake()
 	return true
 }
 
-// Peek returns the next reliable letter, or nil. That is the oldest, until a queue has formed. It is then
-// the oldest of the sender with the least waiting, so that one player's flood holds up no other's letters.
-func (b *Box) Peek() *Letter {
+// Peek returns the next reliable mod message, or nil. That is the oldest, until a queue has formed. It is then
+// the oldest of the sender with the least waiting, so that one player's flood holds up no other's mod messages.
+func (b *Inbox) Peek() *Routed {
 	if len(b.reliable) == 0 {
 		return nil
 	}
 	if b.heldBytes > queuedBytes && len(b.heldFromBytes) > 1 {
 		least := slices.Min(slices.Collect(maps.Values(b.heldFromBytes)))
-		at := slices.IndexFunc(b.reliable, func(l *Letter) bool { return b.heldFromBytes[l.Message.From] == least })
+		at := slices.IndexFunc(b.reliable, func(l *Routed) bool { return b.heldFromBytes[l.Message.From] == least })
 		chosen := b.reliable[at]
 		copy(b.reliable[1:], b.reliable[:at])
 		b.reliable[0] = chosen
@@ -128,53 +128,55 @@ func (b *Box) Peek() *Letter {
 	return b.reliable[0]
 }
 
-func (b *Box) account(letter *Letter, sign int) {
+func (b *Inbox) account(routed *Routed, sign int) {
 	if b.heldFromBytes == nil {
 		b.heldFromBytes = map[wire.ClientID]int{}
 	}
-	from, size := letter.Message.From, sign*letter.Message.SizeBytes()
+	from, size := routed.Message.From, sign*routed.Message.SizeBytes()
 	b.heldBytes += size
-	if b.heldFromBytes[from] += size; b.heldFromBytes[from] == 0 {
+	b.heldFromBytes[from] += size
+	if b.heldFromBytes[from] == 0 {
 		delete(b.heldFromBytes, from)
 	}
 }
 
 // Pop takes what Peek returned as sent.
-func (b *Box) Pop() {
+func (b *Inbox) Pop() {
 	const bookkeepingBytes = 256
-	letter := b.reliable[0]
+	routed := b.reliable[0]
 	b.reliable[0], b.reliable = nil, b.reliable[1:]
-	b.account(letter, -1)
-	b.sent, b.sentBytes, b.sentCount = append(b.sent, letter), b.sentBytes+letter.Message.SizeBytes(), b.sentCount+1
+	b.account(routed, -1)
+	b.sent, b.sentBytes, b.sentCount = append(b.sent, routed), b.sentBytes+routed.Message.SizeBytes(), b.sentCount+1
 	for b.sentBytes > keptSentBytes || len(b.sent) > keptSentBytes/bookkeepingBytes {
 		b.sentBytes -= b.sent[0].Message.SizeBytes()
 		b.sent[0], b.sent = nil, b.sent[1:]
 	}
 }
 
-// Sent counts the letters that were popped.
-func (b *Box) Sent() int64 { return b.sentCount }
+// Sent counts the mod messages that were popped.
+func (b *Inbox) Sent() int64 { return b.sentCount }
 
-// Reconnect puts the letters from a hello's NextLetter on back, as far as they are kept.
-func (b *Box) Reconnect(nextLetter int64) {
-	if b.unreliable = nil; nextLetter > 0 && nextLetter <= b.sentCount {
-		lost := b.sent[max(int64(len(b.sent))-(b.sentCount+1-nextLetter), 0):]
-		for _, letter := range lost {
-			b.account(letter, 1)
+// Reconnect puts the mod messages from a hello's NextModMessage on back, as far as they are kept.
+func (b *Inbox) Reconnect(nextModMessage int64) {
+	b.unreliable = nil
+	if nextModMessage > 0 && nextModMessage <= b.sentCount {
+		lost := b.sent[max(int64(len(b.sent))-(b.sentCount+1-nextModMessage), 0):]
+		for _, routed := range lost {
+			b.account(routed, 1)
 		}
 		b.reliable, b.sentCount = slices.Concat(lost, b.reliable), b.sentCount-int64(len(lost))
 	}
 	b.sent, b.sentBytes = nil, 0
 }
 
-// TakeUnreliable removes and returns the unreliable letters.
-func (b *Box) TakeUnreliable() []*Letter {
-	letters := b.unreliable
+// TakeUnreliable removes and returns the unreliable mod messages.
+func (b *Inbox) TakeUnreliable() []*Routed {
+	modMessages := b.unreliable
 	b.unreliable = nil
-	return letters
+	return modMessages
 }
 
-// Empty throws all letters away.
-func (b *Box) Empty() {
+// Empty throws all mod messages away.
+func (b *Inbox) Empty() {
 	b.reliable, b.unreliable, b.heldFromBytes, b.heldBytes, b.sent, b.sentBytes = nil, nil, nil, 0, nil, 0
 }

@@ -2,8 +2,8 @@ package stance
 
 import "github.com/battlesync/battlesync/netcode/motion"
 
-// Feed is a connection's two unreliable streams, as the one feed that the transport takes.
-type Feed struct {
+// Streams is a connection's two unreliable streams, as the one state stream that the transport takes.
+type Streams struct {
 	Stances  *Sender
 	Movement *motion.Sender
 
@@ -12,13 +12,13 @@ type Feed struct {
 }
 
 // Wanted estimates the bytes that both would send if they could.
-func (f *Feed) Wanted() int {
+func (f *Streams) Wanted() int {
 	f.wantedByStances, f.wantedByMovement = f.Stances.Wanted(), f.Movement.Wanted()
 	return f.wantedByStances + f.wantedByMovement
 }
 
 // Allow gives stances what they want, but not more than a quarter if movement wants the rest.
-func (f *Feed) Allow(bytes int) {
+func (f *Streams) Allow(bytes int) {
 	forStances := min(f.wantedByStances, max(bytes/4, bytes-f.wantedByMovement))
 	f.Stances.Allow(forStances)
 	f.movementAllowed = f.wantedByMovement > 0
@@ -28,7 +28,7 @@ func (f *Feed) Allow(bytes int) {
 }
 
 // Fill writes one frame of either.
-func (f *Feed) Fill(packet uint64, room []byte) int {
+func (f *Streams) Fill(packet uint64, room []byte) int {
 	if size := f.Stances.Fill(packet, room); size > 0 || !f.movementAllowed {
 		return size
 	}
@@ -36,7 +36,7 @@ func (f *Feed) Fill(packet uint64, room []byte) int {
 }
 
 // Settle tells both whether the peer got a packet.
-func (f *Feed) Settle(packet uint64, delivered bool) {
+func (f *Streams) Settle(packet uint64, delivered bool) {
 	f.Stances.Settle(packet, delivered)
 	f.Movement.Settle(packet, delivered)
 }

@@ -1,4 +1,4 @@
-package post
+package modmsg
 
 import (
 	"fmt"
@@ -8,18 +8,18 @@ import (
 	"github.com/battlesync/battlesync/netcode/wire"
 )
 
-func send(from *Box, atS int, payloadBytes int, to ...*Box) wire.Reason {
-	letter := &Letter{Message: wire.ModMessage{Channel: "mod", Payload: make([]byte, payloadBytes), From: 99}}
-	if complaints := from.Send(time.Unix(int64(atS), 0), letter, to); len(complaints) > 0 {
+func send(from *Inbox, atS int, payloadBytes int, to ...*Inbox) wire.Reason {
+	routed := &Routed{Message: wire.ModMessage{Channel: "mod", Payload: make([]byte, payloadBytes), From: 99}}
+	if complaints := from.Send(time.Unix(int64(atS), 0), routed, to); len(complaints) > 0 {
 		return complaints[0].Reason
 	}
 	return ""
 }
 
-func box(owner wire.ClientID) *Box { return NewBox(owner, func() {}) }
+func inbox(owner wire.ClientID) *Inbox { return NewInbox(owner, func() {}) }
 
 func TestOneSenderCannotFillAnothersBox(t *testing.T) {
-	flooder, friend, receiver := box(1), box(2), box(3)
+	flooder, friend, receiver := inbox(1), inbox(2), inbox(3)
 	accepted := 0
 	for second := range 100 {
 		if reason := send(flooder, second, 16_000, receiver); reason == "" {
@@ -40,11 +40,11 @@ func TestOneSenderCannotFillAnothersBox(t *testing.T) {
 
 func TestALargeAudienceCostsMore(t *testing.T) {
 	for receivers, want := range map[int]int{7: 400, 1000: 6} {
-		audience := make([]*Box, receivers)
+		audience := make([]*Inbox, receivers)
 		for i := range audience {
-			audience[i] = box(wire.ClientID(i + 2))
+			audience[i] = inbox(wire.ClientID(i + 2))
 		}
-		sender, sent := box(1), 0
+		sender, sent := inbox(1), 0
 		for send(sender, 0, 1, audience...) == "" {
 			sent++
 		}
@@ -54,13 +54,13 @@ func TestALargeAudienceCostsMore(t *testing.T) {
 	}
 }
 
-func TestLettersKeepTheirOrderUnlessOneSenderHasMadeAQueue(t *testing.T) {
+func TestModMessagesKeepTheirOrderUnlessOneSenderHasMadeAQueue(t *testing.T) {
 	for floodBytes, want := range map[int]string{100: "1.0 1.1 2.0 1.2 2.1 ", 16_000: "2.0 2.1 1.0 1.1 1.2 "} {
-		senders, receiver := []*Box{nil, box(1), box(2)}, box(3)
+		senders, receiver := []*Inbox{nil, inbox(1), inbox(2)}, inbox(3)
 		for _, sent := range [][2]int{{1, 0}, {1, 1}, {2, 0}, {1, 2}, {2, 1}} {
 			payload := make([]byte, []int{1: floodBytes, 2: 100}[sent[0]])
 			payload[0] = byte(sent[1])
-			senders[sent[0]].Send(time.Unix(0, 0), &Letter{Message: wire.ModMessage{Channel: "mod", Payload: payload}}, []*Box{receiver})
+			senders[sent[0]].Send(time.Unix(0, 0), &Routed{Message: wire.ModMessage{Channel: "mod", Payload: payload}}, []*Inbox{receiver})
 		}
 		got := ""
 		for ; receiver.Peek() != nil; receiver.Pop() {

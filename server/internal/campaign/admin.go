@@ -9,7 +9,7 @@ import (
 	"github.com/battlesync/battlesync/netcode/wire"
 )
 
-// Overview is the whole campaign, for the server's host. Each list is in order of ID or code.
+// Overview is the whole campaign, for the server's admin. Each list is in order of ID or code.
 type Overview struct {
 	Players []InLobby[wire.Player]
 	// Lobbies are those that have players.

@@ -49,6 +49,9 @@ func resolveInProcess(t *testing.T, address *atomic.Pointer[netip.Addr]) {
 }
 
 func TestReconnectingFollowsANameThatHasMoved(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it waits for real timeouts")
+	}
 	before, after := netip.MustParseAddrPort("192.0.2.1:7347"), netip.MustParseAddrPort("192.0.2.9:7347")
 	var named atomic.Pointer[netip.Addr]
 	named.Store(new(before.Addr()))

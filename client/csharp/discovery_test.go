@@ -54,7 +54,6 @@ func (s *slowListener) ReadFromUDPAddrPort(buffer []byte) (int, netip.AddrPort, 
 
 func TestDiscoveryOnLoopback(t *testing.T) {
 	onEachPlatform(t, func(t *testing.T, p platform) {
-		t.Parallel()
 		h := newHost(t, server.Config{Password: password})
 		locked := advertise(t, discoverySocket(t, "127.0.0.1:0"), discovery.Advert{Name: "Två 🐎", Game: h.address, Fingerprint: h.fingerprint, Password: true})
 		lossy := advertise(t, &slowListener{UDPConn: discoverySocket(t, "127.0.0.1:0")},
@@ -83,7 +82,6 @@ func TestDiscoveryByBroadcast(t *testing.T) {
 		return
 	}
 	onEachPlatform(t, func(t *testing.T, p platform) {
-		t.Parallel()
 		host, player := testkit.NewNamespace(t), testkit.NewNamespace(t)
 		host.Connect("hamachi", "25.1.1.1/8", player, "25.2.2.2/8")
 		host.Connect("wifi", "169.254.0.1/16", player, "169.254.0.2/16")

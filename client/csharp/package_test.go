@@ -30,3 +30,17 @@ func TestPackageHasTheAssemblyAndNoDependency(t *testing.T) {
 		}
 	}
 }
+
+// Each folder of testdata/released has a release's sample, and the snippets of its guide. None is ever changed.
+func TestEachReleasesProgramsStillCompile(t *testing.T) {
+	dotnet.require(t)
+	projects, err := filepath.Glob("testdata/released/*/*.csproj")
+	if err != nil || len(projects) == 0 {
+		t.Fatal("no release is pinned", err)
+	}
+	for _, project := range projects {
+		if _, err := runSDK("build", project, "-c", "Release", "--no-dependencies"); err != nil {
+			t.Error(err)
+		}
+	}
+}

@@ -84,7 +84,6 @@ func tellOver(t *testing.T, p platform, story string, h *host, lossy, fragile *p
 
 func TestSampleFightsToAResult(t *testing.T) {
 	onEachPlatform(t, func(t *testing.T, p platform) {
-		t.Parallel()
 		output, err := p.command(t, "Sample", newHost(t, server.Config{}).newPath(lossyLink, 1).join).CombinedOutput()
 		results := regexp.MustCompile(`hears the result: (\w+ win by defeat)`).FindAllSubmatch(output, -1)
 		if err != nil || len(results) != 2 || string(results[0][1]) != string(results[1][1]) || regexp.MustCompile("refused").Match(output) {
@@ -98,7 +97,6 @@ func TestReconnectingFollowsANameThatHasMoved(t *testing.T) {
 		t.Skip("needs a second loopback address")
 	}
 	onEachPlatform(t, func(t *testing.T, p platform) {
-		t.Parallel()
 		h := newHost(t, server.Config{Password: password})
 		before := h.newPath(lossyLink, 2)
 		after := h.newPathAt(strings.Replace(before.front.LocalAddr().String(), "127.0.0.1", "127.0.0.2", 1), lossyLink, 1)
@@ -108,7 +106,6 @@ func TestReconnectingFollowsANameThatHasMoved(t *testing.T) {
 
 func TestAStrangerNeedsTheWholeJoinString(t *testing.T) {
 	onEachPlatform(t, func(t *testing.T, p platform) {
-		t.Parallel()
 		h := newHost(t, server.Config{})
 		h.stop()
 		h.disguise = func(socket netcode.Socket) netcode.Socket { return testkit.FromAfar{Socket: socket} }

@@ -12,6 +12,8 @@ import (
 	"sync"
 	"testing"
 	"time"
+
+	"github.com/battlesync/battlesync/internal/testkit"
 )
 
 const programTimeout = 3 * time.Minute
@@ -24,11 +26,18 @@ var (
 	mono   = platform{"mono", "mono", "net472", ".exe"}
 )
 
+func TestMain(m *testing.M) {
+	testkit.Overlap(8)
+	os.Exit(m.Run())
+}
+
 // onEachPlatform runs a test on .NET, and as a .NET Framework 4.7.2 program under mono.
 func onEachPlatform(t *testing.T, test func(*testing.T, platform)) {
+	t.Parallel()
 	for _, p := range []platform{dotnet, mono} {
 		t.Run(p.name, func(t *testing.T) {
 			p.require(t)
+			t.Parallel()
 			test(t, p)
 		})
 	}

@@ -27,6 +27,7 @@ func TestMain(m *testing.M) {
 		main()
 		return
 	}
+	testkit.Overlap(6)
 	os.Exit(m.Run())
 }
 

@@ -39,6 +39,7 @@ func TestMain(m *testing.M) {
 		runNATS(path)
 		return
 	}
+	testkit.Overlap(8)
 	dir, err := os.MkdirTemp("", "battlesync-cluster-")
 	if err != nil {
 		panic(err)

@@ -61,7 +61,7 @@ internal static class TransportPeers
         connection.SetBudget(2000);
         link.Ask("feed");
         link.RunUntil(() => state.Left == 0 && state.Unsettled == 0 && state.Accepted.Count > 150);
-        Check.That(state.Lost > 0 && state.Delivered.Count > 150, $"losing some of 300 packets, but not {feed.Lost},");
+        Check.That(state.Lost > 0 && state.Delivered.Count > 150, $"losing some of 300 packets, but not {state.Lost},");
         Check.That(!state.Delivered.Except(Numbers(link.Ask("received"))).Any(), "believing only in packets that arrived");
         uint[] believed = Numbers(link.Ask("delivered"));
         Check.That(believed.Length > 75 && !believed.Except(state.Accepted).Any(), "acknowledging only what the feed took");

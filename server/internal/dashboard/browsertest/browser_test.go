@@ -13,6 +13,8 @@ import (
 	"time"
 
 	"github.com/chromedp/chromedp"
+
+	"github.com/battlesync/battlesync/internal/testkit"
 )
 
 const (
@@ -21,8 +23,15 @@ const (
 	lanHost = "lan.test"
 )
 
+func TestMain(m *testing.M) {
+	testkit.Overlap(3)
+	os.Exit(m.Run())
+}
+
+// findChromium also has the test run beside the others.
 func findChromium(t *testing.T) string {
 	t.Helper()
+	t.Parallel()
 	if testing.Short() {
 		t.Skip("a browser is too slow for -short")
 	}

@@ -1,5 +1,5 @@
 // Package simulation runs the real server and clients through seeded storms on virtual time,
-// and judges what they all saw. docs/simulation.md describes it.
+// and judges what they all saw. docs/testing.md describes it.
 package simulation
 
 import (

@@ -79,7 +79,7 @@ linters:
       # Within the project, a name has a comment only where that says more than the name.
       - linters: [revive]
         path: (^|/)internal/
-        text: ^exported:.* should have comment
+        text: ^exported:.* should have (comment|its own declaration)
 
 formatters:
   enable: [gofmt, goimports]

@@ -106,14 +106,14 @@ func (b *Battle) act(m *Member, action *wire.Action) {
 }
 
 // movementTells reports whether viewers can take an action's location from the agent's movement.
-func (b *Battle) movementTells(a *agent, place wire.Placement, at motion.Tick) bool {
+func (b *Battle) movementTells(a *agent, placement wire.Placement, at motion.Tick) bool {
 	const withinM, withinYawSteps = 0.25, motion.YawSteps / 16
 	sample := &a.bodyAt(at).accepted
 	// The action was some time within its tick.
 	ticks := float64(at.Since(sample.Tick))
-	offM := distanceToLine(motion.Point(place.Position).Metres(), sample.Predict(ticks), sample.Predict(ticks+1))
+	offM := distanceToLine(motion.Point(placement.Position).Metres(), sample.Predict(ticks), sample.Predict(ticks+1))
 	turned := int(a.accepted.YawRate) * min(at.Since(a.accepted.Tick), motion.HorizonTicks) / motion.RateDivisor
-	offYawSteps := (int(place.Yaw) - int(a.placement().Yaw) - turned + withinYawSteps) & (motion.YawSteps - 1)
+	offYawSteps := (int(placement.Yaw) - int(a.placement().Yaw) - turned + withinYawSteps) & (motion.YawSteps - 1)
 	return offM <= withinM && offYawSteps <= 2*withinYawSteps
 }
 

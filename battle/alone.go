@@ -41,7 +41,7 @@ func (b *Battle) hasYetToReappear(a *agent) bool {
 	return m != nil && m.wasAlone && !a.streamed && a.spentThrough.Since(m.aloneUntil) < b.ticks(maxRewind)
 }
 
-// isBlind reports whether a blow is between things of one member's whose places the server has not been told.
+// isBlind reports whether a blow is between things of one member's whose positions the server has not been told.
 func (b *Battle) isBlind(w *blow) bool {
 	m := w.member
 	if w.agent == nil {

@@ -29,7 +29,7 @@ type pastPosition struct {
 }
 
 // positionLog holds the older entries of all agents in the order in which they came, since writing
-// to one place is many times cheaper than writing to each agent's own. They are numbered from 1.
+// to one log is many times cheaper than writing to each agent's own. They are numbered from 1.
 type positionLog struct {
 	chunks []*logChunk // oldest first
 	// forgotten counts the entries before the first chunk, and written all of them.

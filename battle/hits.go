@@ -159,7 +159,7 @@ func (b *Battle) checkMelee(w *blow) fault {
 	))
 }
 
-// apply is the one place where health changes.
+// apply is the only function that changes health.
 func (b *Battle) apply(w *blow) {
 	victim := w.agent
 	var health *int32

@@ -91,10 +91,10 @@ func (b *Battle) getOff(rider *agent, at motion.Tick) {
 	horse := rider.horse
 	at = motion.Later(at, rider.mountedAt)
 	position, unseenTicks := horse.whereabouts(at)
-	place := rider.placement()
+	placement := rider.placement()
 	sample := motion.Sample{
 		Tick:  motion.Later(rider.accepted.Tick, at),
-		State: motion.State{Position: position.Steps(), Yaw: place.Yaw, Pitch: place.Pitch, Flags: rider.accepted.Flags, Epoch: rider.accepted.Epoch},
+		State: motion.State{Position: position.Steps(), Yaw: placement.Yaw, Pitch: placement.Pitch, Flags: rider.accepted.Flags, Epoch: rider.accepted.Epoch},
 	}
 	rider.mounted, rider.dismountedAt, horse.rider = false, at, nil
 	rider.accepted, rider.streamed, rider.spentThrough = sample, false, at

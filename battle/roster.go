@@ -188,12 +188,12 @@ func (b *Battle) checkRoom(p *party, troop string) fault {
 }
 
 func (b *Battle) spawn(a *agent, at motion.Tick) {
-	place, p := a.declared.At, a.party
+	placement, p := a.declared.At, a.party
 	a.alive, a.declared.MaxHealth = true, max(a.declared.MaxHealth, a.declared.Health)
-	a.startAt(motion.Sample{Tick: at, State: motion.State{Position: place.Position, Yaw: place.Yaw % motion.YawSteps, Pitch: place.Pitch}}, b.rules.ShiftM, &b.positions)
+	a.startAt(motion.Sample{Tick: at, State: motion.State{Position: placement.Position, Yaw: placement.Yaw % motion.YawSteps, Pitch: placement.Pitch}}, b.rules.ShiftM, &b.positions)
 	a.kind = a.declared.Kind
 	a.slot = b.table.Add(a.accepted)
-	a.stanceSlot = b.stances.Add(new(stance.StateOf(&a.declared.Stance, at)), place.Position, &a.owner.animationQuota)
+	a.stanceSlot = b.stances.Add(new(stance.StateOf(&a.declared.Stance, at)), placement.Position, &a.owner.animationQuota)
 	b.agents[a.id] = a
 	b.living = append(b.living, a)
 	a.owner.gain(a)

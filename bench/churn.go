@@ -96,11 +96,11 @@ func (b *bot) disturbed() bool { return b.absentAt(b.fight.nowS) || b.absentAt(b
 func (b *bot) onParty(news client.Party) {
 	f, p := b.fight, b.fight.lord
 	if news.Player != 0 {
-		place := slices.IndexFunc(f.bots, func(player *bot) bool { return player.client.ID() == news.Player })
-		if place < 0 {
+		seat := slices.IndexFunc(f.bots, func(player *bot) bool { return player.client.ID() == news.Player })
+		if seat < 0 {
 			return
 		}
-		p = f.bots[place].party
+		p = f.bots[seat].party
 	}
 	b.tenures[p], p.tenure = news.Tenure, max(p.tenure, news.Tenure)
 	if p == f.lord && news.Owner == b.client.ID() && news.Tenure == p.tenure {

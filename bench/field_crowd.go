@@ -15,7 +15,7 @@ const (
 
 // crowd finds who stands near a point, by everybody's true positions as of the last frame.
 type crowd struct {
-	// first and next chain the places in bodies of each cell's agents. Both count from 1.
+	// first and next chain the positions in bodies of each cell's agents. Both count from 1.
 	first     [crowdColumns * crowdRows]int32
 	bodies    []neighbour
 	men       [client.Defenders + 1][]*soldier
@@ -62,8 +62,8 @@ func (c *crowd) within(at client.Vec3, radiusM float64) iter.Seq2[*neighbour, fl
 	return func(yield func(*neighbour, float64) bool) {
 		for row := crowdLine(at.Y - radiusM); row <= crowdLine(at.Y+radiusM); row++ {
 			for column := crowdLine(at.X - radiusM); column <= crowdLine(at.X+radiusM); column++ {
-				for place := c.first[crowdCell(column, row)]; place != 0; place = c.bodies[place-1].next {
-					n := &c.bodies[place-1]
+				for position := c.first[crowdCell(column, row)]; position != 0; position = c.bodies[position-1].next {
+					n := &c.bodies[position-1]
 					squared := (n.x-at.X)*(n.x-at.X) + (n.y-at.Y)*(n.y-at.Y)
 					if squared <= radiusM*radiusM && !yield(n, squared) {
 						return

@@ -27,8 +27,8 @@ type mismatch struct {
 // origin is an event that was not refused, as its sender logged it.
 type origin struct {
 	*loggedEvent
-	sender *bot
-	place  int
+	sender   *bot
+	position int
 	// seenS is when any viewer first got an action, or else infinite. Hits can be alike, so only actions are traced.
 	seenS float64
 	// stranded means that it, or its refusal, may still have been on its way when its sender's link was cut.
@@ -52,8 +52,8 @@ func (f *fight) traceOrigins() origins {
 	for _, sender := range f.bots {
 		// Answers come in order, so a cut strands only what follows the last hit to be answered before it.
 		nextAnsweredS := math.Inf(1) // when the next such hit was sent
-		for place := range slices.Backward(sender.ledger.sent) {
-			o := &origin{loggedEvent: &sender.ledger.sent[place], sender: sender, place: place, seenS: math.Inf(1)}
+		for position := range slices.Backward(sender.ledger.sent) {
+			o := &origin{loggedEvent: &sender.ledger.sent[position], sender: sender, position: position, seenS: math.Inf(1)}
 			firstS, seen := seenS[o.eventKey]
 			switch {
 			case seen:
@@ -74,18 +74,18 @@ func (f *fight) traceOrigins() origins {
 // horizon is how far a viewer had got through the others' actions when its link was cut.
 type horizon struct {
 	window
-	// places holds, for each sender, one past the last that came. The newest of all was sent at sentS.
-	places map[*bot]int
-	sentS  float64
+	// positions holds, for each sender, one past the last that came. The newest of all was sent at sentS.
+	positions map[*bot]int
+	sentS     float64
 }
 
 func (b *bot) horizons(all origins) (horizons []horizon) {
 	for _, w := range b.windows {
-		h := horizon{window: w, places: map[*bot]int{}}
+		h := horizon{window: w, positions: map[*bot]int{}}
 		for _, event := range b.ledger.received {
 			alike := all[event.eventKey]
 			if !event.isHit && event.atS <= w.fromS && len(alike) > 0 {
-				h.places[alike[0].sender], h.sentS = alike[0].place+1, max(h.sentS, alike[0].atS)
+				h.positions[alike[0].sender], h.sentS = alike[0].position+1, max(h.sentS, alike[0].atS)
 			}
 		}
 		horizons = append(horizons, h)
@@ -95,7 +95,7 @@ func (b *bot) horizons(all origins) (horizons []horizon) {
 
 // hides reports whether an event may still have been on its way at the cut: nothing had come that the server sent after it.
 func (h horizon) hides(o *origin) bool {
-	return h.lastsUntil(o.atS) && o.place >= h.places[o.sender] && o.seenS >= h.sentS
+	return h.lastsUntil(o.atS) && o.position >= h.positions[o.sender] && o.seenS >= h.sentS
 }
 
 func (f *fight) compareEvents(viewer *bot, all origins) (m mismatch) {
@@ -107,7 +107,7 @@ func (f *fight) compareEvents(viewer *bot, all origins) (m mismatch) {
 		// Hits that do no damage are alike. It is taken for the earliest that keeps its sender's order.
 		var match *origin
 		for _, o := range all[event.eventKey] {
-			if o.sender != viewer && o.place >= next[o.sender] && o.atS <= event.atS && (match == nil || o.atS <= match.atS) {
+			if o.sender != viewer && o.position >= next[o.sender] && o.atS <= event.atS && (match == nil || o.atS <= match.atS) {
 				match = o
 			}
 		}
@@ -116,7 +116,7 @@ func (f *fight) compareEvents(viewer *bot, all origins) (m mismatch) {
 			continue
 		}
 		got[event.eventKey]++
-		next[match.sender] = match.place + 1
+		next[match.sender] = match.position + 1
 		if match.measured && !viewer.absentBetween(match.atS, event.atS) && !match.sender.absentBetween(match.atS, event.atS) {
 			f.tally.eventLatencyMs.add((event.atS - match.atS) * 1000)
 		}

@@ -13,18 +13,18 @@ type replay struct {
 	fight     *fight
 	recording *trace.Trace
 	timeS     float64
-	// coming holds, by seat, the places in the recording of agents that have not spawned.
+	// coming holds, by seat, the positions in the recording of agents that have not spawned.
 	coming [][]int
 }
 
 func newReplay(f *fight, recording *trace.Trace) *replay {
 	r := &replay{fight: f, recording: recording, coming: make([][]int, len(f.bots))}
-	for place, agent := range recording.Agents {
+	for position, agent := range recording.Agents {
 		seat := agent.Player
 		if seat < 0 {
-			seat = place % len(f.bots)
+			seat = position % len(f.bots)
 		}
-		r.coming[seat] = append(r.coming[seat], place)
+		r.coming[seat] = append(r.coming[seat], position)
 	}
 	return r
 }
@@ -38,13 +38,13 @@ func (r *replay) muster(b *bot) (due []*soldier, reserves int) {
 		if r.recording.Agents[s.recorded].Horse {
 			s.Kind, s.Health = client.Horse, horseHealth
 		}
-		r.place(s, 0)
+		r.pose(s, 0)
 		due = append(due, s)
 	}
 	return due, len(*coming) + 1
 }
 
-func (r *replay) place(s *soldier, elapsedS float64) {
+func (r *replay) pose(s *soldier, elapsedS float64) {
 	point := r.recording.Agents[s.recorded].At(r.timeS)
 	from, to := s.Pose.Position, client.Vec3{X: float64(point.X), Y: float64(point.Y), Z: float64(point.Z)}
 	s.Pose.Position, s.Pose.Yaw = to, float64(point.Yaw)
@@ -58,7 +58,7 @@ func (r *replay) move(b *bot, elapsedS float64) {
 		r.timeS = f.nowS - f.fightBeganS
 	}
 	for _, s := range b.soldiers {
-		r.place(s, elapsedS)
+		r.pose(s, elapsedS)
 	}
 }
 

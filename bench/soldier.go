@@ -57,7 +57,7 @@ type soldier struct {
 	body     body     // in the bots' own battle
 	press    press    // in the field battle
 	animator animator // likewise
-	recorded int      // in a trace, its place there
+	recorded int      // in a trace, its position there
 
 	frames                    int
 	movingSinceS, rememberedS float64

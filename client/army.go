@@ -291,8 +291,8 @@ func placementOf(pose *Pose) wire.Placement {
 	return wire.Placement{Position: state.Position, Yaw: state.Yaw, Pitch: state.Pitch}
 }
 
-func poseOf(place wire.Placement) Pose {
-	state := motion.State{Position: place.Position, Yaw: place.Yaw, Pitch: place.Pitch}
+func poseOf(placement wire.Placement) Pose {
+	state := motion.State{Position: placement.Position, Yaw: placement.Yaw, Pitch: placement.Pitch}
 	return state.Pose()
 }
 

@@ -39,7 +39,7 @@ type EntryChanged struct {
 type EncounterChanged struct{ Encounter }
 
 // EncounterEnded means that the player's encounter or dialog is over. The Reason is started, attacked, traded,
-// cancelled, timed_out, blocked or interrupted. A player who was attacked has 30 s to Rejoin the Battle, or to Forfeit.
+// cancelled, timed_out, blocked, not_saved or interrupted. A player who was attacked has 30 s to Rejoin the Battle, or to Forfeit.
 type EncounterEnded struct {
 	ID     EncounterID
 	Reason Reason

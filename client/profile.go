@@ -38,7 +38,7 @@ func (c *Client) SetCharacter(ctx context.Context, data []byte) error {
 	return c.do(ctx, &wire.SetCharacter{Data: data})
 }
 
-// Block stops a player from approaching, challenging, awarding or writing to this one, and from joining what it leads.
+// Block stops a player from approaching, challenging, awarding or sending a direct message to this one, and from joining what it leads.
 func (c *Client) Block(ctx context.Context, player PlayerID) error {
 	return c.do(ctx, &wire.SetBlock{Player: player, Blocked: true})
 }

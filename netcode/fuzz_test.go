@@ -354,9 +354,10 @@ func checkWellFormed(t *testing.T, peer *Conn, datagrams [][]byte) {
 			var kind byte
 			var body []byte
 			kind, body, frames, ok = envelope.CutFrame(frames)
-			if kind == envelope.FrameEvents || kind == envelope.FrameBulk {
+			switch kind {
+			case envelope.FrameEvents, envelope.FrameBulk:
 				ok = peer.streams[kind-envelope.FrameEvents].Input(body)
-			} else if kind == envelope.FrameRepeat {
+			case envelope.FrameRepeat:
 				ok = peer.streams[Events].InputRepeat(body)
 			}
 		}

@@ -150,12 +150,12 @@ func TestPasswordProofIsBoundToItsConnection(t *testing.T) {
 	connected(t, netsim.Link{}, func(p *pair) {
 		password, err := keys.StretchPassword("secret", p.key.Public())
 		testkit.Must(p, err)
-		proof := password.Proof(p.client.Conn.HandshakeHash())
-		if !bytes.Equal(proof, password.Proof(p.server.Conn.HandshakeHash())) {
+		proof := password.Proof(p.client.HandshakeHash())
+		if !bytes.Equal(proof, password.Proof(p.server.HandshakeHash())) {
 			p.Error("the two ends disagree")
 		}
 		testkit.Must(p, p.connect(serverAddress, ""))
-		if bytes.Equal(proof, password.Proof(p.server.Conn.HandshakeHash())) {
+		if bytes.Equal(proof, password.Proof(p.server.HandshakeHash())) {
 			p.Error("the proof is good on another connection")
 		}
 	})

@@ -17,9 +17,9 @@ import (
 type Role string
 
 const (
-	// LobbyRole holds the players, the lobbies and the store, and places every scene on a battle node.
+	// LobbyRole holds the players, the lobbies and the store, and assigns every scene to a battle node.
 	LobbyRole Role = "lobby"
-	// BattleRole runs scenes, under the settings of the lobby node that places each.
+	// BattleRole runs scenes, under the settings of the lobby node that assigns each.
 	BattleRole Role = "battle"
 )
 

@@ -103,7 +103,7 @@ func fightMixedBattle(t *testing.T, p platform, hitching bool) {
 	bo.ask("name", 10_349, 40_003, 20_001)
 	testkit.Must(t, gus.battle.Send(client.Message{Channel: "orders", To: client.ToHost, Agents: []client.Index{20, 21}}))
 	awaitAnswer(t, "modMessages", exactly(fmt.Sprint(count(ira, "host")+1, " 10349 40003 20001")), gus, hal)
-	eventually(t, "the host's modMessages", func() string {
+	eventually(t, "the host's mod messages", func() string {
 		if got := ira.ask("modMessages"); !strings.Contains(got, " 10349 40003 20001") || !strings.Contains(got, fmt.Sprint(gus.player.ID(), " 30020 10000")) {
 			return "it has only " + got
 		}

@@ -46,7 +46,7 @@ func (r release) write() error {
 		}
 	}
 	if !safeVersion.MatchString(r.Version) {
-		return fmt.Errorf("the version %q must be of modMessages, digits and . + _ -, as in v1.0.0", r.Version)
+		return fmt.Errorf("the version %q must be of letters, digits and . + _ -, as in v1.0.0", r.Version)
 	}
 	papers, err := readPapers(os.DirFS(root))
 	if err != nil {

@@ -202,7 +202,7 @@ func checkModMessagesCame(d *diary, modMessages map[string]*sending, fail failFu
 		case *checkpoint:
 			for text, s := range modMessages {
 				if s.sure && s.by != d && s.by.scene == d.scene && s.at > d.opened && s.at < e.at && !got[text] {
-					fail("at %v, %v lacks modMessage %s, which %v sent at %v", e.at, d, text, s.by, s.at)
+					fail("at %v, %v lacks mod message %s, which %v sent at %v", e.at, d, text, s.by, s.at)
 				}
 			}
 		}

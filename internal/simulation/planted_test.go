@@ -2,9 +2,13 @@ package simulation
 
 import (
 	"flag"
+	"os"
 	"path/filepath"
 	"regexp"
+	"strings"
 	"testing"
+
+	"github.com/battlesync/battlesync/internal/testkit"
 )
 
 var plant = flag.Bool("plant", false, "build the product with each planted fault, and want its checker to catch it")
@@ -12,7 +16,7 @@ var plant = flag.Bool("plant", false, "build the product with each planted fault
 // plantedFaults each replace one piece of the product's source, for one build.
 var plantedFaults = []struct{ checker, name, file, sound, faulty string }{
 	{"convergence", "a viewer that fell behind is not told what changed", "battle/outbox.go", "m.sendSpawns(changed, 0)", "m.sendSpawns(changed[:0], 0)"},
-	{"indices", "an action keeps its sender's index", "battle/actions.go", "shown.Agent = viewer.indexOf(a)", "shown.Agent = action.Agent"},
+	{"indices", "an action keeps its sender's index", "battle/actions.go", "told.Agent = viewer.indexOf(a)", "told.Agent = action.Agent"},
 	{"health", "a change of owner heals", "battle/ownership.go", "a.owner = to", "a.owner, a.declared.Health = to, a.declared.MaxHealth"},
 	{"events", "shed actions are not counted", "battle/actions.go", "viewer.actionsShed++", ""},
 	{"events", "a break repeats a mod message", "client/resume.go", "nextModMessage = b.modMessages + 1", "nextModMessage = b.modMessages"},
@@ -20,13 +24,22 @@ var plantedFaults = []struct{ checker, name, file, sound, faulty string }{
 	{"ownership", "a game is not told that it has lost an agent", "client/ownership.go", "b.queue.push(Relinquished{a.Index})", ""},
 	{"ownership", "an enemy takes an absent player's party", "battle/ownership.go", "return b.senior(p.info.Side) //", "return b.senior(wire.NoSide) //"},
 	{"results", "the routed also count as survivors", "battle/result.go", "troop.Routed++", "troop.Routed++; troop.Survivors++"},
-	{"results", "members get another winner than the store", "server/scene.go", "return result, wire.Goodbye{", "result = new(*result); result.Winner = wire.NoSide; return result, wire.Goodbye{"},
-	{"leaks", "a session's token is never forgotten", "server/session.go", "delete(l.byToken, p.tokenHash)\n\tdelete(", "delete("},
+	{"results", "members get another winner than the store", "server/internal/scene/scene.go", "return result, wire.Goodbye{", "result = new(*result); result.Winner = wire.NoSide; return result, wire.Goodbye{"},
+	{"leaks", "a session's token is never forgotten", "server/internal/lobby/session.go", "delete(l.byToken, p.tokenHash)\n\tdelete(", "delete("},
 	{"cheats", "one swing may hit a victim twice", "battle/hits.go", "slices.Contains(a.struck, w.name())", "slices.Contains(a.struck[:0], w.name())"},
 	{"fairness", "a move after an outage gets no more room than any other", "battle/moves.go", "a.spareRunM+speed*ticks,", "a.spareRunM+speed*min(ticks, 2),"},
 	{"fairness", "a hit on a wounded man is late", "battle/hits.go", "w.agent == nil || !w.agent.alive:", "w.agent == nil || !w.agent.alive || w.agent.declared.Health < 10:"},
 	{"fairness", "a break voids arrows that are released after it", "client/combat.go", "hit.Shot <= b.voidShots:", "hit.Shot <= 2*b.voidShots:"},
 	{"goods", "claimed loot stays to be claimed again", "server/internal/campaign/loot.go", "l.removeLoot(won)", "won.claimed = false"},
+}
+
+func TestEachPlantedFaultStillFitsTheSource(t *testing.T) {
+	for _, fault := range plantedFaults {
+		source, err := os.ReadFile(testkit.RepositoryFile(fault.file))
+		if count := strings.Count(string(source), fault.sound); count != 1 {
+			t.Errorf("%s has %q %d times, and must have it once: %v", fault.file, fault.sound, count, err)
+		}
+	}
 }
 
 func TestCheckersCatchPlantedFaults(t *testing.T) {

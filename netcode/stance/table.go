@@ -5,7 +5,7 @@ import "github.com/battlesync/battlesync/netcode/motion"
 // MaxAnimations have a number in one stream. The game has about 4,500 in all. Any more are spelt out each time.
 const MaxAnimations = 8192
 
-// Slot is an agent's place in a Table. Slots are reused.
+// Slot is an agent's position in a Table. Slots are reused.
 type Slot int32
 
 // number names an animation in one stream, from 1. An animation with 0 has none.

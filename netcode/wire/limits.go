@@ -6,7 +6,7 @@ const (
 	OldestVersion = 2
 )
 
-// The limits of the format. Those that a host may change are in the battle's rules.
+// The limits of the format. Those that an admin may change are in the battle's rules.
 const (
 	// MaxNameBytes bounds a player's name and a location.
 	MaxNameBytes = 64

@@ -45,7 +45,7 @@ func (c *cluster) startAlone(g *game) (err error) {
 
 func TestABurstIsSpreadUpToTheCapacity(t *testing.T) {
 	c := start(t, 3, "--max-scenes=5")
-	burst := func(count int) (placed []*game, refused []*game) {
+	burst := func(count int) (assigned []*game, refused []*game) {
 		var games []*game
 		for range count {
 			games = append(games, c.dial())
@@ -58,22 +58,22 @@ func TestABurstIsSpreadUpToTheCapacity(t *testing.T) {
 		all.Wait()
 		for i, g := range games {
 			if errs[i] == nil {
-				placed = append(placed, g)
+				assigned = append(assigned, g)
 				continue
 			}
 			expectRefusal(t, errs[i], "no_capacity", "all battle servers are full")
 			refused = append(refused, g)
 		}
-		return placed, refused
+		return assigned, refused
 	}
-	placed, _ := burst(9)
+	assigned, _ := burst(9)
 	for _, node := range c.nodes {
 		expect(t, "a node's scenes", len(node.status().Scenes), 3)
 	}
 	_, refused := burst(8)
 	expect(t, "battles refused", len(refused), 2)
 
-	testkit.Must(t, placed[0].battle.Leave(c.context()))
+	testkit.Must(t, assigned[0].battle.Leave(c.context()))
 	await(t, "a battle to end", func() bool { return len(c.lobby.status().Scenes) == 14 && len(c.lobby.status().Nodes) == 3 })
 	await(t, "the refused encounter to start after all", func() bool {
 		_, err := refused[0].StartBattle(c.context())
@@ -92,7 +92,7 @@ func TestANodeThatDoesNotAnswerIsPassedOver(t *testing.T) {
 	node, _ := c.nodeOf(x)
 	expect(t, "the node", node, c.nodes[0])
 
-	// It wakes to a scene that has been placed elsewhere, which must come to nothing.
+	// It wakes to a scene that has been assigned elsewhere, which must come to nothing.
 	idle.signal(syscall.SIGCONT)
 	await(t, "the late scene", func() bool { return len(idle.status().Scenes) == 1 })
 	idle.call("POST", fmt.Sprintf("/api/battles/%d/end", x.battle.ID()), "")

@@ -27,13 +27,13 @@ func Bars(title string, bars []Bar) *Chart {
 		if b.Highlighted {
 			class = "area"
 		}
-		c.box(class, left, middle-barHeight/2, max(x.place(b.Value), left+1), middle+barHeight/2)
-		if low, high := x.place(b.Low), x.place(b.High); high-low >= 1 {
+		c.box(class, left, middle-barHeight/2, max(x.locate(b.Value), left+1), middle+barHeight/2)
+		if low, high := x.locate(b.Low), x.locate(b.High); high-low >= 1 {
 			c.draw("whisker", Point{low, middle - 4}, Point{low, middle + 4}, Point{low, middle},
 				Point{high, middle}, Point{high, middle - 4}, Point{high, middle + 4})
 		}
 		c.write("name", margin, middle+4, b.Name)
-		c.write("value", x.place(max(b.Value, b.High))+gap, middle+4, b.Text)
+		c.write("value", x.locate(max(b.Value, b.High))+gap, middle+4, b.Text)
 	}
 	return c
 }

@@ -95,8 +95,8 @@ func roundAbove(value float64) float64 {
 	return 10 * power
 }
 
-// place keeps a value that is out of range on the axis.
-func (a axis) place(value float64) float64 {
+// locate keeps a value that is out of range on the axis.
+func (a axis) locate(value float64) float64 {
 	low, high := a.ticks[0], a.ticks[len(a.ticks)-1]
 	value = min(max(value, low), high)
 	if a.logarithmic {

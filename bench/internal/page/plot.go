@@ -48,7 +48,7 @@ func (p Plot) Chart() *Chart {
 			if p.Logarithmic && point.Y <= 0 {
 				continue
 			}
-			at := Point{x.place(point.X), y.place(point.Y)}
+			at := Point{x.locate(point.X), y.locate(point.Y)}
 			line = append(line, at)
 			if len(series.Points) <= mostDots {
 				c.draw("dot "+colour, at, at)
@@ -89,12 +89,12 @@ func (c *Chart) linearAxes(greatest Point) (x, y axis) {
 
 func (c *Chart) frame(x, y axis, xLabel string) {
 	for _, tick := range y.ticks {
-		c.draw("grid", Point{x.from, y.place(tick)}, Point{x.to, y.place(tick)})
-		c.write("note end", x.from-6, y.place(tick)+4, short(tick))
+		c.draw("grid", Point{x.from, y.locate(tick)}, Point{x.to, y.locate(tick)})
+		c.write("note end", x.from-6, y.locate(tick)+4, short(tick))
 	}
 	for _, tick := range x.ticks {
-		c.draw("grid", Point{x.place(tick), y.from}, Point{x.place(tick), y.from + 4})
-		c.write("note middle", x.place(tick), y.from+17, short(tick))
+		c.draw("grid", Point{x.locate(tick), y.from}, Point{x.locate(tick), y.from + 4})
+		c.write("note middle", x.locate(tick), y.from+17, short(tick))
 	}
 	c.write("note middle", (x.from+x.to)/2, c.Height-10, xLabel)
 }
@@ -110,11 +110,11 @@ func Histogram(title, unit string, binWidth float64, percents []float64, p50, p9
 	c.frame(x, y, unit)
 	for i, percent := range percents {
 		if left := float64(i) * binWidth; percent > 0 {
-			c.box("area", x.place(left)+0.4, y.place(percent), x.place(left+binWidth)-0.4, y.from)
+			c.box("area", x.locate(left)+0.4, y.locate(percent), x.locate(left+binWidth)-0.4, y.from)
 		}
 	}
 	for _, mark := range []float64{p50, p99} {
-		c.draw("mark", Point{x.place(mark), y.from}, Point{x.place(mark), y.to})
+		c.draw("mark", Point{x.locate(mark), y.from}, Point{x.locate(mark), y.to})
 	}
 	c.write("note", 14, 44, "% of samples")
 	c.write("value end", x.to, 44, "p50 "+short(p50)+", p99 "+short(p99))

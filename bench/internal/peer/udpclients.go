@@ -132,7 +132,7 @@ func (c *udpClients) receive(viewer *udpPlayer, datagram []byte) {
 		id := viewer.view.ID(agentmap.Index(got.Index))
 		got.Index = uint32(owner.view.Index(id))
 		viewer.seen.Checked++
-		if place := int(id) - int(owner.first); place < 0 || place >= len(sent.Records) || got != sent.Records[place] {
+		if position := int(id) - int(owner.first); position < 0 || position >= len(sent.Records) || got != sent.Records[position] {
 			viewer.seen.Wrong++
 		}
 	}

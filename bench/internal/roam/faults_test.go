@@ -125,8 +125,8 @@ func TestPlantedFaultsAreCaught(t *testing.T) {
 	}{
 		"a lost award":            {nil, lost[client.Awarded](), isLoss, "never got the award"},
 		"a doubled award":         {nil, doubled[client.Awarded](), isLoss, "twice"},
-		"swapped modMessages":     {writeTwice, swapped(), isLoss, "out of order"},
-		"a leaked modMessage":     {nil, leaked(modMessageChannel), isLoss, "was not meant to"},
+		"swapped mod messages":    {writeTwice, swapped(), isLoss, "out of order"},
+		"a leaked mod message":    {nil, leaked(modMessageChannel), isLoss, "was not meant to"},
 		"a leaked position":       {nil, leaked(positionChannel), isLoss, "never sent to this lobby"},
 		"loot that stays":         {nil, lost[client.LootTaken](), isDesync, "has the loot"},
 		"another winner of loot":  {nil, altered(func(e *client.LootTaken) bool { e.By += 2; return true }), isDesync, "which went to"},

@@ -45,7 +45,7 @@ public sealed partial class BattleSyncClient
     /// <summary>Stores what another player gets of this one when they meet: the mod's own bytes, 16 KB at most.</summary>
     public Task SetCharacterAsync(byte[] data) => link.Do(new Wire.SetCharacter { Data = data });
 
-    /// <summary>Stops a player from approaching, challenging, awarding or writing to this one, and from joining what it leads.</summary>
+    /// <summary>Stops a player from approaching, challenging, awarding or sending a direct message to this one, and from joining what it leads.</summary>
     /// <param name="playerId">Its <see cref="Player.PlayerId"/>.</param>
     public Task BlockAsync(string playerId) => link.Do(new Wire.SetBlock { Player = playerId, Blocked = true });
 

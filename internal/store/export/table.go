@@ -20,7 +20,7 @@ func Table(w io.Writer, dataDir string) error {
 func renderBlock(out *bytes.Buffer, r store.Result) error {
 	fmt.Fprintf(out, "Result %d: %s\n", r.ID, outcome(r))
 	fmt.Fprintf(out, "  Battle %d%s, ended %s UTC after %s\n",
-		r.Battle, place(r), r.Ended.Format(time.DateTime), r.Ended.Sub(r.Started).Round(time.Second))
+		r.Battle, whereabouts(r), r.Ended.Format(time.DateTime), r.Ended.Sub(r.Started).Round(time.Second))
 	if err := renderColumns(out, "SIDE\tPRESENCE\tKILLS\tDAMAGE\tPLAYER", r.Players, playerLine); err != nil {
 		return err
 	}
@@ -38,7 +38,7 @@ func outcome(r store.Result) string {
 	return text
 }
 
-func place(r store.Result) (text string) {
+func whereabouts(r store.Result) (text string) {
 	if r.Location != "" {
 		text = " at " + printable(r.Location)
 	}

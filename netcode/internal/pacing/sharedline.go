@@ -219,9 +219,9 @@ func (l *sharedLine) poll() (present symptoms, roundTrip time.Duration) {
 	if len(l.voters) == 0 {
 		return symptoms{}, 0
 	}
-	ranked := func(place int, order func(a, b *crossing) int) *crossing {
+	ranked := func(rank int, order func(a, b *crossing) int) *crossing {
 		slices.SortFunc(l.voters, order)
-		return l.voters[place]
+		return l.voters[rank]
 	}
 	roundTrip = ranked(len(l.voters)/2, func(a, b *crossing) int { return cmp.Compare(a.roundTrip, b.roundTrip) }).roundTrip
 	if len(l.voters) == 1 {

@@ -105,7 +105,7 @@ func (s *linuxPort) Close() {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.closed = true
-	s.tickTimer.close()
+	s.close()
 	_, _ = unix.Close(s.fd), unix.Close(s.closing)
 }
 

@@ -14,7 +14,7 @@ const (
 	maxGSOBatches, sendBatchBytes = 64, 2 * gsoBatchDatagrams * envelope.MaxDatagramBytes
 )
 
-// GSOBatch is datagrams on one route that lie end to end, all of one size but the last.
+// GSOBatch is datagrams for one peer that lie end to end, all of one size but the last.
 type GSOBatch struct {
 	start, size, eachBytes int
 	to                     Peer
@@ -51,36 +51,36 @@ type batchBuffer struct {
 var batchBufferPool = sync.Pool{New: func() any { return new(batchBuffer) }}
 
 // Add copies a datagram. Where gathering gains nothing, it sends it at once.
-func (v *SendBatch) Add(w *Writer, datagram []byte, to Peer) {
-	if v.pending != nil && (len(v.pending.batches) == maxGSOBatches || v.pending.size+len(datagram) > sendBatchBytes) {
-		v.Send()
+func (s *SendBatch) Add(w *Writer, datagram []byte, to Peer) {
+	if s.pending != nil && (len(s.pending.batches) == maxGSOBatches || s.pending.size+len(datagram) > sendBatchBytes) {
+		s.Send()
 	}
-	if v.pending == nil {
-		v.writer, v.pending = w, batchBufferPool.Get().(*batchBuffer)
+	if s.pending == nil {
+		s.writer, s.pending = w, batchBufferPool.Get().(*batchBuffer)
 	}
 	w.SentBytes.Add(uint64(len(datagram) + envelope.HeaderBytes))
-	c := v.pending
-	if last := len(c.batches) - 1; last < 0 || !c.batches[last].takes(len(datagram), to) {
-		c.batches = append(c.batches, GSOBatch{start: c.size, eachBytes: len(datagram), to: to})
+	pending := s.pending
+	if last := len(pending.batches) - 1; last < 0 || !pending.batches[last].takes(len(datagram), to) {
+		pending.batches = append(pending.batches, GSOBatch{start: pending.size, eachBytes: len(datagram), to: to})
 	}
-	c.batches[len(c.batches)-1].size += len(datagram)
-	c.size += copy(c.buffer[c.size:], datagram)
+	pending.batches[len(pending.batches)-1].size += len(datagram)
+	pending.size += copy(pending.buffer[pending.size:], datagram)
 	if !w.Port.Segments() {
-		v.Send()
+		s.Send()
 	}
 }
 
-func (t *GSOBatch) takes(sizeBytes int, to Peer) bool {
-	return to == t.to && sizeBytes <= t.eachBytes && t.size%t.eachBytes == 0 && t.size < gsoBatchDatagrams*t.eachBytes
+func (b *GSOBatch) takes(sizeBytes int, to Peer) bool {
+	return to == b.to && sizeBytes <= b.eachBytes && b.size%b.eachBytes == 0 && b.size < gsoBatchDatagrams*b.eachBytes
 }
 
-// Send empties the send batch.
-func (v *SendBatch) Send() {
-	if c := v.pending; c != nil {
-		for range v.writer.Port.Write(c.buffer[:], c.batches) {
-			v.writer.Drops.Count(envelope.DropSocketError)
+// Send writes what has been added.
+func (s *SendBatch) Send() {
+	if pending := s.pending; pending != nil {
+		for range s.writer.Port.Write(pending.buffer[:], pending.batches) {
+			s.writer.Drops.Count(envelope.DropSocketError)
 		}
-		c.batches, c.size, v.pending = c.batches[:0], 0, nil
-		batchBufferPool.Put(c)
+		pending.batches, pending.size, s.pending = pending.batches[:0], 0, nil
+		batchBufferPool.Put(pending)
 	}
 }

@@ -95,19 +95,19 @@ type frameEnd struct {
 // framer makes one stream's frames, each against the moment that it had before.
 type framer struct {
 	shown *moment
-	// places and spare are by position in a picture's Agents.
-	places, spare []place
-	moves         []int32
+	// positions and spare are by position in a picture's Agents.
+	positions, spare []position
+	moves            []int32
 }
 
-// place is x, y and z in centimetres, and yaw in degrees.
-type place [4]int32
+// position is x, y and z in centimetres, and yaw in degrees.
+type position [4]int32
 
 func centimetres(metres float64) int32 { return int32(math.Round(metres * 100)) }
 
-func placeOf(a *battle.Figure, now motion.Tick) place {
+func positionOf(a *battle.Figure, now motion.Tick) position {
 	at := a.Sample.Predict(float64(max(now.Since(a.Sample.Tick)-showLagTicks, -showLagTicks)))
-	return place{centimetres(at.X), centimetres(at.Y), centimetres(at.Z), int32(a.Sample.Yaw) * 360 / motion.YawSteps}
+	return position{centimetres(at.X), centimetres(at.Y), centimetres(at.Z), int32(a.Sample.Yaw) * 360 / motion.YawSteps}
 }
 
 // frame's result is valid until the next call.
@@ -142,7 +142,7 @@ func (r *framer) frame(m *moment) *frame {
 
 // addAgents walks both lists together, since both ascend.
 func (r *framer) addAgents(f *frame, before []battle.Figure, m *moment) {
-	next, places, lastMoved := 0, r.spare[:0], agentmap.ID(0)
+	next, positions, lastMoved := 0, r.spare[:0], agentmap.ID(0)
 	removeBelow := func(id int64) {
 		for ; next < len(before) && int64(before[next].ID) < id; next++ {
 			fate, known := m.Fates[before[next].ID]
@@ -157,9 +157,9 @@ func (r *framer) addAgents(f *frame, before []battle.Figure, m *moment) {
 		a := &m.Agents[i]
 		removeBelow(int64(a.ID))
 		var was *battle.Figure
-		var from place
+		var from position
 		if next < len(before) && before[next].ID == a.ID {
-			was, from = &before[next], r.places[next]
+			was, from = &before[next], r.positions[next]
 			next++
 		} else {
 			f.Spawned = append(f.Spawned, frameSpawn{a.ID, a.Horse, a.Hero, a.Troop, a.MaxHealth})
@@ -171,14 +171,14 @@ func (r *framer) addAgents(f *frame, before []battle.Figure, m *moment) {
 			}
 			f.Changed = append(f.Changed, change)
 		}
-		to := placeOf(a, m.Tick)
-		places = append(places, to)
+		to := positionOf(a, m.Tick)
+		positions = append(positions, to)
 		if was == nil || to != from {
 			f.Moves, lastMoved = append(f.Moves, int32(a.ID-lastMoved), to[0]-from[0], to[1]-from[1], to[2]-from[2], to[3]-from[3]), a.ID
 		}
 	}
 	removeBelow(math.MaxInt64)
-	r.places, r.spare, r.moves = places, r.places, f.Moves
+	r.positions, r.spare, r.moves = positions, r.positions, f.Moves
 }
 
 func addEvents(f *frame, m *moment) {

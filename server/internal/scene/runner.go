@@ -68,7 +68,7 @@ func (r *Runner) Wait() { r.running.Wait() }
 func (s *Scene) open(mode battle.Mode, replays *replay.Shelf) {
 	setup := battle.Setup{Rules: s.settings.Rules, TickRateHz: s.settings.TickRateHz, BudgetKbps: s.settings.Budget(), Grace: s.settings.Grace, LordsOn: s.LordsOn}
 	setup.Rules.Mode = mode
-	entry := s.log.Info().Str("location", s.Location).Str("scene", s.OpenScene.Scene)
+	entry := s.log.Info().Str("location", s.Location).Str("scene", s.Scene)
 	if s.Place == nil {
 		entry.Msg("battle opened")
 	} else {
@@ -78,7 +78,7 @@ func (s *Scene) open(mode battle.Mode, replays *replay.Shelf) {
 		}
 		entry.Str("place", s.Place.Name).Msg("place opened")
 	}
-	header := replay.Header{Key: s.Key, Battle: uint32(s.ID), Lobby: s.Lobby, Location: s.Location, Scene: s.OpenScene.Scene, Started: s.Opened}
+	header := replay.Header{Key: s.Key, Battle: uint32(s.ID), Lobby: s.Lobby, Location: s.Location, Scene: s.Scene, Started: s.Opened}
 	s.battle = replay.Record(replays, header, setup, s.now())
 	s.publishReport(time.Time{})
 }

@@ -47,7 +47,7 @@ func lobbyCommands() []command {
 		{"set-items [KEY=VALUE...]", "Replaces what you show while online, such as banner=red title=Earl. Others see it under lobby/items.", func(c *call) (record.Fields, error) {
 			return nil, c.player.ShowItems(c.ctx, c.pairs)
 		}},
-		{"block PLAYER", "Stops a player from approaching, challenging, awarding or writing to you. Name one who is elsewhere by its player_id.", block((*client.Client).Block)},
+		{"block PLAYER", "Stops a player from approaching, challenging, awarding or sending a direct message to you. Name one who is elsewhere by its player_id.", block((*client.Client).Block)},
 		{"unblock PLAYER", "Undoes block. Name a player who is elsewhere by its player_id, which profile lists.", block((*client.Client).Unblock)},
 	}
 }

@@ -118,7 +118,7 @@ func TestDemoIsABattleWithOneCheater(t *testing.T) {
 		}
 		captain := fmt.Sprintf(`"client":%d,`, result.Players[slices.IndexFunc(result.Players, func(s client.Score) bool { return s.Name == names[3] })].ID)
 		for line := range strings.Lines(log.String()) {
-			if strings.Contains(line, "rule broken") && !(strings.Contains(line, captain) && strings.Contains(line, `"agent":0,`)) {
+			if strings.Contains(line, "rule broken") && (!strings.Contains(line, captain) || !strings.Contains(line, `"agent":0,`)) {
 				t.Errorf("honest play was refused: %s", line)
 			}
 		}

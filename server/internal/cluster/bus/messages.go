@@ -44,7 +44,7 @@ type Plan struct {
 	// Owner is the lobby node, and Run tells its runs apart. Within a run, a higher Version replaces a lower.
 	Owner, Run string
 	Version    int64
-	// Settings come until the scene is placed. A plan without them confirms that the lobby has chosen this node.
+	// Settings come until the scene is assigned. A plan without them confirms that the lobby has chosen this node.
 	Settings *scene.Settings
 }
 

@@ -11,7 +11,7 @@ const (
 	SilentBeats = 4
 	// spareBeats are added after the lobby has been deaf, for the nodes to reconnect and their last results to come.
 	spareBeats = 5
-	// freshBeats is the oldest entry that a scene is placed by.
+	// freshBeats is the oldest entry that a scene is assigned by.
 	freshBeats = 2
 	// maxBusy is the share of a node's cores beyond which it gets no new scene.
 	maxBusy = 0.7
@@ -30,8 +30,8 @@ type Member struct {
 	heardAt int
 	// failed is set from a request that it did not answer until its next entry.
 	failed bool
-	// placed has the lobby's own scenes there, by key, from the moment that each is chosen.
-	placed map[string]bool
+	// assigned has the lobby's own scenes there, by key, from the moment that each is chosen.
+	assigned map[string]bool
 }
 
 // See takes what Watch reports.
@@ -45,7 +45,7 @@ func (r *Roster) See(s Sighting) {
 	case s.Node != nil:
 		m := r.nodes[s.Node.ID]
 		if m == nil {
-			m = &Member{placed: map[string]bool{}}
+			m = &Member{assigned: map[string]bool{}}
 			if r.nodes == nil {
 				r.nodes = map[string]*Member{}
 			}
@@ -80,7 +80,7 @@ func (m *Member) Load() (scenes, load int) {
 			scenes, load = scenes+1, load+weight(s)
 		}
 	}
-	for key := range m.placed {
+	for key := range m.assigned {
 		if _, reported := m.Scenes[key]; !reported {
 			scenes, load = scenes+1, load+weight(Scene{})
 		}
@@ -110,13 +110,13 @@ func (r *Roster) Choose(tried []string) (best *Member, whyNone string) {
 	return best, whyNone
 }
 
-// Place counts a scene toward a node at once.
-func (m *Member) Place(key string) { m.placed[key] = true }
+// Assign counts a scene toward a node at once.
+func (m *Member) Assign(key string) { m.assigned[key] = true }
 
 // Remove stops counting a scene that has ended or was not taken.
 func (r *Roster) Remove(node, key string) {
 	if m := r.nodes[node]; m != nil {
-		delete(m.placed, key)
+		delete(m.assigned, key)
 		delete(m.Scenes, key)
 	}
 }

@@ -101,7 +101,7 @@ func (f *Fleet) see(s bus.Sighting) {
 	}
 	if s.Echo {
 		for _, r := range f.remotes {
-			if r.placed && f.roster.Lost(r.heardAt) {
+			if r.assigned && f.roster.Lost(r.heardAt) {
 				r.abandon()
 			}
 		}

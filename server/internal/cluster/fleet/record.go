@@ -31,7 +31,7 @@ func (r *remote) forget() { r.fleet.writer.Keep(store.Record{Kind: remoteKind, K
 
 func (f *Fleet) restore(record *Record) {
 	r := f.remotes[f.lobby.Restore(&record.SavedScene).Key]
-	r.node, r.join, r.placed = record.Node, record.Join, true
+	r.node, r.join, r.assigned = record.Node, record.Join, true
 	for _, seat := range record.Seats {
 		r.takenSeats = append(r.takenSeats, seat.ID)
 	}

@@ -20,9 +20,9 @@ type remote struct {
 	listing *lobby.Listing
 	plan    *scene.Plan
 
-	// node is the one being asked, until the scene is placed.
+	// node is the one being asked, until the scene is assigned.
 	node, join string
-	placed     bool
+	assigned   bool
 	tried      []string
 	heardAt    int
 	report     scene.Report
@@ -68,20 +68,20 @@ func (r *remote) advance() {
 		return
 	}
 	r.releaseInvites()
-	if r.placed && r.saved < r.version {
+	if r.assigned && r.saved < r.version {
 		r.remember()
 	}
 	if r.sending || r.paused || r.taken == r.version {
 		return
 	}
 	plan := &bus.Plan{Plan: *r.plan, Owner: f.id, Run: f.run, Version: r.version}
-	if !r.placed {
+	if !r.assigned {
 		node, whyNone := f.roster.Choose(r.tried)
 		if node == nil || plan.Closed {
 			r.refuse(whyNone)
 			return
 		}
-		node.Place(r.listing.Key)
+		node.Assign(r.listing.Key)
 		r.node, r.join, r.tried, plan.Settings = node.ID, node.Join, append(r.tried, node.ID), f.lobby.SettingsFor(r.listing.Key)
 	}
 	r.sending = true
@@ -100,7 +100,7 @@ func (r *remote) onAnswer(plan *bus.Plan, verdict bus.Verdict, err error) {
 		f.roster.Fail(r.node)
 	}
 	switch took := err == nil && verdict.Refusal == ""; {
-	case !took && r.placed:
+	case !took && r.assigned:
 		r.paused = true
 	case !took:
 		f.lobby.Stats.Log.Warn().Uint32("battle", uint32(r.listing.ID)).Str("node", r.node).Str("refusal", verdict.Refusal).Err(err).Msg("a battle node did not take a scene")
@@ -110,10 +110,10 @@ func (r *remote) onAnswer(plan *bus.Plan, verdict bus.Verdict, err error) {
 		for _, seat := range plan.Seats {
 			r.takenSeats = append(r.takenSeats, seat.ID)
 		}
-		if !r.placed {
-			r.placed = true
+		if !r.assigned {
+			r.assigned = true
 			r.version++ // which confirms it
-			f.lobby.Stats.Log.Info().Uint32("battle", uint32(r.listing.ID)).Str("node", r.node).Msg("scene placed")
+			f.lobby.Stats.Log.Info().Uint32("battle", uint32(r.listing.ID)).Str("node", r.node).Msg("scene assigned")
 		}
 	}
 }

@@ -24,7 +24,7 @@ type Config struct {
 	DrainTime            time.Duration
 }
 
-// Node runs the scenes that lobby nodes place on it.
+// Node runs the scenes that lobby nodes assign to it.
 type Node struct {
 	Config
 	id, fingerprint string

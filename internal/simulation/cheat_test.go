@@ -79,6 +79,8 @@ func (s *seat) keepSeizing() {
 	}
 	pose := p.pose
 	pose.Flags = p.flags(s.number)
-	s.forgedIn, s.forgedSlot = sender, table.Add(motion.Sample{State: pose.Quantise(), Tick: motion.Tick(testkit.Peek(b, "sampledTick").Uint())})
+	state := pose.Quantise()
+	s.note(s.diary, forgedTo{p.name, state.Position.Metres()})
+	s.forgedIn, s.forgedSlot = sender, table.Add(motion.Sample{State: state, Tick: motion.Tick(testkit.Peek(b, "sampledTick").Uint())})
 	sender.Add(s.forgedSlot, p.index)
 }

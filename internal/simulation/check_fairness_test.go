@@ -40,7 +40,7 @@ type account struct {
 
 	deeds  map[deed]tried
 	sentAt map[client.Wave]time.Duration
-	// liberties holds the teleported, forged and touched entries.
+	// liberties holds the teleported, forged, forgedTo and touched entries.
 	liberties map[any]bool
 	// handedAt is when the game last heard that it had gained or lost an agent.
 	handedAt     map[string]time.Duration
@@ -61,7 +61,7 @@ func (a *account) remember(what any) {
 		a.sentAt[e.wave] = a.now
 	case teleported:
 		a.liberties[e], a.teleportedAt[e.name] = true, a.now
-	case forged, touched:
+	case forged, forgedTo, touched:
 		a.liberties[e] = true
 	case client.ObjectChanged: // it may have been made anew since the game took it for its own
 		if e.Owner != a.client {
@@ -88,10 +88,14 @@ func (a *account) remember(what any) {
 func (a *account) judge(what any, fail failFunc) {
 	switch e := what.(type) {
 	case client.Corrected:
-		jump := teleported{a.names[e.Agent]}
-		if a.liberties[jump] {
+		// A forged move counts if the agent has become the forger's on the way. Its game then jumps from there.
+		jump, forgery := teleported{a.names[e.Agent]}, forgedTo{a.names[e.Agent], e.To.Position}
+		switch {
+		case a.liberties[jump]:
 			delete(a.liberties, jump)
-		} else {
+		case a.liberties[forgery]:
+			delete(a.liberties, forgery)
+		default:
 			fail("at %v, %v had an honest move of %s corrected as %s: %.2f, limit %.2f", a.now, a.diary, a.names[e.Agent], e.Reason, e.Value, e.Limit)
 		}
 	case client.Refused:

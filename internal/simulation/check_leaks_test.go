@@ -12,7 +12,7 @@ import (
 )
 
 // transients are the types of which a server with no players must hold none.
-var transients = []string{"netcode.Conn", "server.guest", "server.session", "server.listing", "server.scene", "battle.Battle", "campaign.player", "modmsg.Inbox"}
+var transients = []string{"netcode.Conn", "lobby.guest", "lobby.session", "lobby.Listing", "scene.Scene", "battle.Battle", "campaign.player", "modmsg.Inbox"}
 
 // remains is what is left long after the last game has gone.
 type remains struct {

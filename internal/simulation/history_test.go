@@ -7,6 +7,7 @@ import (
 
 	"github.com/battlesync/battlesync/client"
 	"github.com/battlesync/battlesync/internal/store"
+	"github.com/battlesync/battlesync/netcode/motion"
 )
 
 // history is all that the checkers get. Its times count from began.
@@ -118,7 +119,12 @@ type (
 	modMessage struct{ text, about string }
 	teleported struct{ name string }
 	forged     struct{ name string }
-	surprise   struct{ err error }
+	// forgedTo is where a forged move put the agent.
+	forgedTo struct {
+		name     string
+		position motion.Vec3
+	}
+	surprise struct{ err error }
 )
 
 // all yields the entries of one type, with their times.

@@ -149,7 +149,7 @@ internal sealed partial class LobbyLink : Link
                 }
                 catch (BattleSyncException failure) when (failure.Reason is Reasons.NoAnswer or Reasons.WrongServer && Clock.Now < deadline)
                 {
-                    // An address that the admin has lost may now be another server's.
+                    // An address that the name has lost may now be another server's.
                     if (failure.Reason == Reasons.WrongServer && LookUpAgain(addresses).SequenceEqual([address]))
                     {
                         throw;

@@ -5,7 +5,7 @@ namespace BattleSync.Tests.Wire;
 /// <summary>Makes messages within the limits, with numbers of every width and many zeros. Small numbers make them name each other's subjects.</summary>
 internal sealed class RandomMessages(int seed, bool smallNumbers = false)
 {
-    private static readonly string[] ModMessages = ["a", "Z", " ", "\u00e9", "\u2694", "\ufeff", "\ufffd", "\U0001f40e"];
+    private static readonly string[] Letters = ["a", "Z", " ", "\u00e9", "\u2694", "\ufeff", "\ufffd", "\U0001f40e"];
 
     private readonly Random random = new(seed);
 
@@ -43,7 +43,7 @@ internal sealed class RandomMessages(int seed, bool smallNumbers = false)
             TypeCode.Int64 => bits,
             TypeCode.UInt64 => (ulong)bits,
             TypeCode.Double => bits / 7.0,
-            TypeCode.String => string.Concat(Enumerable.Range(0, random.Next(smallNumbers ? 2 : 17)).Select(_ => ModMessages[random.Next(ModMessages.Length)])),
+            TypeCode.String => string.Concat(Enumerable.Range(0, random.Next(smallNumbers ? 2 : 17)).Select(_ => Letters[random.Next(Letters.Length)])),
             _ => type.IsArray ? MakeArray(type.GetElementType()!) : Fill(Activator.CreateInstance(type)!),
         };
     }

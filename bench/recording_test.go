@@ -62,7 +62,7 @@ func TestReplayIsJudgedByOtherLimits(t *testing.T) {
 		for _, reason := range []wire.Reason{wire.ReasonTooFast, wire.ReasonOutOfReach, wire.ReasonTooOften} {
 			expectWithin(t, string(reason)+" under loose limits", float64(count(loose, reason)), 0, 0)
 		}
-		expectWithin(t, "cheats that no limit allows", float64(count(loose, wire.ReasonNotOwner)), 1, float64(count(same.Refusals, wire.ReasonNotOwner)))
+		expectWithin(t, "cheats that no limit allows", float64(count(loose, wire.ReasonNoSwing)), 1, float64(count(same.Refusals, wire.ReasonNoSwing)))
 
 		tight := judge(t, s, func(r *battle.Rules) {
 			r.FootSpeedMPerS, r.ShiftM, r.MaxDamage, r.MaxChargeDamage, r.MissileFlight = 1, 0.1, -1, -1, time.Second // some blows do no damage

@@ -1,6 +1,8 @@
 package battle
 
 import (
+	"cmp"
+
 	"github.com/battlesync/battlesync/agentmap"
 	"github.com/battlesync/battlesync/netcode/motion"
 	"github.com/battlesync/battlesync/netcode/wire"
@@ -8,15 +10,32 @@ import (
 
 // fighter is what an agent has lately done, and had done to it.
 type fighter struct {
-	attacks, blocks, falls, healing bucket
-	swing                           swing
-	charges                         []charge
+	attacks, blocks, falls, harm, healing, equips bucket
+	swing                                         swing
+	charges                                       []charge
 	// brokenShields has bit n set for the shield in slot n-1.
 	brokenShields uint8
+	// struckBy made the latest attack that hurt it or its horse.
+	struckBy wire.ClientID
+	struckAt motion.Tick
 }
 
-// attack is a swing or a release.
+// means is what an attack is made with: an engine, or else a slot, which the agent need not have.
+type means struct {
+	engine wire.ObjectID
+	slot   uint8
+}
+
+func meansOf(engine wire.ObjectID, slot uint8) means {
+	if engine != 0 {
+		slot = 0
+	}
+	return means{engine, slot}
+}
+
+// attack is a blow or a release.
 type attack struct {
+	means
 	at     motion.Tick
 	weapon wire.Weapon
 	// extraReachM is the size of the engine that it was made with.
@@ -24,15 +43,11 @@ type attack struct {
 	struck      []struck
 }
 
-// struck names an agent or an object.
+// struck names an agent, its shield, or an object.
 type struck struct {
 	agent  agentmap.ID
 	object wire.ObjectID
-}
-
-type swing struct {
-	made bool
-	attack
+	shield bool
 }
 
 // checkAlive judges whether an agent could act at a tick. One that was felled may still finish what it began in life.
@@ -48,45 +63,54 @@ func (b *Battle) checkAlive(a *agent, at motion.Tick) fault {
 }
 
 func (b *Battle) act(m *Member, action *wire.Action) {
-	at := b.recent(action.Tick)
+	s := b.sightOf(m, action)
 	refusal := func(f fault) wire.Refusal {
-		r := f.of(wire.OfAction, action.Agent, at)
+		r := f.of(wire.OfAction, action.Agent, s.at)
 		r.Claim = uint32(action.Variant)
 		return r
 	}
 	var made attack
 	a, f := m.ownedAgent(action.Agent)
 	if a != nil {
-		made, f = b.checkAction(m, a, action, at)
+		made, f = b.checkAction(a, action, s)
 	}
 	if f.reason != "" {
-		if f.reason == wire.ReasonLate && action.Kind == wire.Release {
-			b.recordShot(m, &shot{number: action.Shot, attack: attack{at: at}})
+		if f.reason.Blameless() && action.Kind == wire.Release {
+			b.recordShot(m, &shot{number: action.Shot, attack: attack{at: s.at}})
 		}
 		b.refuse(m, refusal(f))
 		return
 	}
-	if !b.passes(m, refusal(b.checkCadence(a, action.Kind, at))) {
+	if !b.passes(m, refusal(cmp.Or(b.checkCadence(a, action.Kind, s), b.checkLaunch(action, &made)))) {
 		return
 	}
-	shown := wire.Action{Kind: action.Kind, Tick: uint32(at), Weapon: action.Weapon, Variant: action.Variant, At: action.At, Object: action.Object}
-	if !b.unwatched(m) && !b.couldBeAt(a, action.At, at) && b.rules.Mode == Enforce {
+
+	shown := wire.Action{Kind: action.Kind, Tick: uint32(s.at), Weapon: action.Weapon, Variant: action.Variant, At: action.At, Object: action.Object}
+	if !b.unwatched(m) && !b.couldBeAt(a, action.At, s.at) && b.rules.Mode == Enforce {
 		shown.At = a.placement()
 	}
+	spendsAmmo := false
 	switch action.Kind {
 	case wire.Swing:
-		made.struck = a.swing.struck[:0]
-		a.swing = swing{true, made}
+		a.swing.begin(made, true)
 	case wire.Release:
+		if action.Launch.Aimed() {
+			shown.Launch = action.Launch
+		}
 		made.at = b.bounded(motion.Tick(action.Tick)) // a release that was held up must not shorten the flight
-		b.recordShot(m, &shot{number: action.Shot, shooter: a, from: motion.Point(shown.At.Position).Metres(), attack: made})
+		b.recordShot(m, b.launch(action.Shot, a, made, &shown, s))
+		spendsAmmo = action.Object == 0 && wire.SpendAmmo(a.declared.Weapons, action.Weapon) >= 0
 	}
 	if !a.alive { // the attack counts, but viewers have no agent left to animate
 		b.refuse(m, refusal(fault{reason: wire.ReasonLate}))
 		return
 	}
-	relay, unplaced := b.mayRelay(m), shown
-	if action.Kind != wire.Release && b.movementTells(a, shown.At, at) { // a missile needs its exact way
+	b.showAction(m, a, &shown, spendsAmmo)
+}
+
+func (b *Battle) showAction(m *Member, a *agent, shown *wire.Action, spendsAmmo bool) {
+	relay, unplaced := b.mayRelay(m), *shown
+	if shown.Kind != wire.Release && b.movementTells(a, shown.At, motion.Tick(shown.Tick)) { // a missile needs its exact way
 		unplaced.At, unplaced.Unplaced = wire.Placement{}, true
 	}
 	for _, viewer := range b.members {
@@ -95,12 +119,15 @@ func (b *Battle) act(m *Member, action *wire.Action) {
 		case viewer.current() && relay:
 			told := keep(&b.actions, unplaced)
 			if !viewer.Follows(wire.TopicMovement) {
-				*told = shown
+				*told = *shown
 			}
 			told.Agent = viewer.indexOf(a)
 			viewer.send(told)
 		case viewer.Viewing():
 			viewer.actionsShed++
+			if spendsAmmo {
+				viewer.miss(a)
+			}
 		}
 	}
 }
@@ -118,39 +145,48 @@ func (b *Battle) movementTells(a *agent, placement wire.Placement, at motion.Tic
 }
 
 // checkAction holds in both modes.
-func (b *Battle) checkAction(m *Member, a *agent, action *wire.Action, at motion.Tick) (attack, fault) {
-	made := attack{at: at}
-	if f := b.checkAlive(a, at); f.reason != "" {
+func (b *Battle) checkAction(a *agent, action *wire.Action, s sight) (made attack, f fault) {
+	f = b.checkAlive(a, s.at)
+	switch {
+	case f.reason != "":
+	case action.Kind > wire.Block:
+		f = fault{wire.ReasonMalformed, float64(action.Kind), float64(wire.Block)}
+	case action.Kind != wire.Block:
+		made, f = b.arm(a, meansOf(action.Object, action.Weapon), s)
+	}
+	if f.reason == "" && action.Kind == wire.Release && !made.weapon.Ranged {
+		f = fault{wire.ReasonNoWeapon, float64(action.Weapon), float64(len(a.declared.Weapons) - 1)}
+	}
+	if f.reason != "" {
 		return made, f
 	}
-	switch engine, weapons := b.objects[action.Object], a.declared.Weapons; {
-	case action.Kind > wire.Block:
-		return made, fault{wire.ReasonMalformed, float64(action.Kind), float64(wire.Block)}
-	case action.Kind == wire.Block:
-	case action.Object == 0 && int(action.Weapon) < len(weapons):
-		made.weapon = weapons[action.Weapon]
-	case action.Object == 0:
-		return made, fault{wire.ReasonNoWeapon, float64(action.Weapon), float64(len(weapons) - 1)}
+	return made, b.checkActionRate(s.member, s.at)
+}
+
+// arm finds the weapon of an attack.
+func (b *Battle) arm(a *agent, with means, s sight) (attack, fault) {
+	made := attack{means: with, at: s.at}
+	switch engine, weapons := b.objects[with.engine], a.declared.Weapons; {
+	case with.engine == 0 && int(with.slot) < len(weapons):
+		made.weapon = weapons[with.slot]
+	case with.engine == 0 && b.binding().UnarmedDamage > 0:
+	case with.engine == 0:
+		return made, fault{wire.ReasonNoWeapon, float64(with.slot), float64(len(weapons) - 1)}
 	case engine == nil || engine.destroyed():
 		return made, fault{reason: wire.ReasonLate}
+	case b.isWorkedByAnother(engine, s.member):
+		return made, fault{reason: wire.ReasonTaken}
 	default:
 		made.weapon, made.extraReachM = engine.Weapon, 2*float64(engine.RadiusM)
-		if f := b.checkReach(b.standpointOf(a, at), target{object: engine}, sight{}, b.binding().ReachM); f.reason != "" && !b.unwatched(m) {
+		if f := b.checkReach(b.standpointOf(a, s.at), target{object: engine}, s, b.binding().ReachM); f.reason != "" && !b.unwatched(s.member) {
 			return made, f
 		}
 	}
-	if action.Kind == wire.Release && !made.weapon.Ranged {
-		return made, fault{reason: wire.ReasonNoWeapon}
-	}
-	return made, b.checkActionRate(m, at)
+	return made, fault{}
 }
 
 func (b *Battle) checkActionRate(m *Member, at motion.Tick) fault {
-	perS := float64(actionsPerS + actionsPerAgentS*len(m.agents))
-	if !m.actions.take(1, at, b.perTick(perS), 2*perS) {
-		return fault{reason: wire.ReasonTooOften, limit: perS}
-	}
-	return fault{}
+	return b.spendTraffic(m, &m.actions, at, float64(actionsPerS+actionsPerAgentS*len(m.agents)), 2)
 }
 
 // mayRelay sheds, when all together send more than viewers' links carry, from those who send more than their share.
@@ -160,15 +196,11 @@ func (b *Battle) mayRelay(m *Member) bool {
 	return b.relayed.take(1, b.now, b.perTick(b.relayedPerS), 2*b.relayedPerS) || withinShare
 }
 
-func (b *Battle) checkCadence(a *agent, kind wire.ActionKind, at motion.Tick) fault {
-	allowance, perS, burst := &a.attacks, b.rules.AttacksPerS, b.rules.AttackBurst
+func (b *Battle) checkCadence(a *agent, kind wire.ActionKind, s sight) fault {
 	if kind == wire.Block {
-		allowance, perS, burst = &a.blocks, blocksPerS, blockBurst
+		return b.spend(s.member, &a.blocks, s.at, blocksPerS, blockBurst)
 	}
-	if !allowance.take(1, at, b.perTick(perS), float64(burst)) {
-		return fault{reason: wire.ReasonTooOften, limit: perS}
-	}
-	return fault{}
+	return b.spend(s.member, &a.attacks, s.at, b.rules.AttacksPerS, float64(b.rules.AttackBurst))
 }
 
 // couldBeAt keeps a refused move from reaching viewers by way of an action's location. For an

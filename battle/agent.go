@@ -74,14 +74,14 @@ func (b *Battle) withdraw(m *Member, request *wire.Withdraw) {
 		}
 	}
 	if request.Routed {
-		b.remove(leaving, wire.Routed, wire.ReasonDefeat)
+		b.remove(leaving, wire.Routed, wire.ReasonDefeat, nil)
 	} else {
-		b.remove(leaving, wire.Withdrawn, wire.ReasonRetreat)
+		b.remove(leaving, wire.Withdrawn, wire.ReasonRetreat, nil)
 	}
 }
 
-// remove takes agents off the field. If that ends the battle, why is the reason given.
-func (b *Battle) remove(agents []*agent, fate wire.Fate, why wire.Reason) {
+// remove takes agents off the field, by a blow or with nil by none. If that ends the battle, why is the reason given.
+func (b *Battle) remove(agents []*agent, fate wire.Fate, why wire.Reason, felling *blow) {
 	for _, a := range agents {
 		a.alive, a.fate, a.removedAt = false, fate, b.now
 		b.undress(a)
@@ -103,7 +103,7 @@ func (b *Battle) remove(agents []*agent, fate wire.Fate, why wire.Reason) {
 		}
 	}
 	for _, viewer := range b.members {
-		viewer.showRemoval(agents, fate)
+		viewer.showRemoval(agents, fate, felling)
 	}
 	b.removed = append(b.removed, agents...)
 }

@@ -1,4 +1,4 @@
-// Package battle holds the rules of one scene, a battle or a place: phases, rosters, ownership, moves, combat and the result.
+// Package battle holds the rules of one scene, a battle or a place: phases, time, rosters, ownership, moves, objects, combat and the result.
 //
 // It has no socket, goroutine, lock or clock. On each tick the driver calls Begin, feeds
 // in what members sent, calls End, and for each Member takes its messages, calls RankStreams and sends its Streams.
@@ -33,8 +33,9 @@ type Battle struct {
 	phaseEnds motion.Tick
 	parties   []*party // by ID, from 1; none is ever taken out of a battle
 	troopRows int
-	objects   map[wire.ObjectID]*object
+	scenery
 	ground
+	time battleTime
 
 	ids       agentmap.Issuer
 	agents    map[agentmap.ID]*agent // the living, and the lately removed
@@ -92,7 +93,10 @@ const (
 func New(setup Setup, now motion.Tick) *Battle {
 	b := &Battle{
 		setup: setup, rules: setup.Rules, venue: setup.Venue, tickRateHz: setup.TickRateHz, now: now, relayedPerS: relayedPerKbit * float64(setup.BudgetKbps),
-		looks: map[uint32]*look{}, agents: map[agentmap.ID]*agent{}, objects: map[wire.ObjectID]*object{},
+		looks: map[uint32]*look{}, agents: map[agentmap.ID]*agent{},
+		scenery: scenery{objects: map[wire.ObjectID]*object{}, numbered: map[motion.ObjectNumber]*object{}, lastHealth: map[wire.ObjectID]wire.ObjectHealth{}},
+		ground:  ground{onDecks: map[wire.DropID]standpoint{}},
+		time:    battleTime{slowest: 1, fastest: 1, told: wire.TimeScale{Percent: wire.NormalPercent}, reckonedAt: now},
 	}
 	b.sides[setup.LordsOn].awaitsLords = setup.LordsOn != wire.NoSide
 	if b.venue != Battlefield {
@@ -117,6 +121,7 @@ func (b *Battle) Begin(now motion.Tick) {
 		b.removed[0], b.removed = nil, b.removed[1:]
 	}
 	b.table.PrefetchDigests()
+	b.forgetRemovedObjects()
 	b.retryEarlyMoves()
 }
 
@@ -158,6 +163,14 @@ func (b *Battle) HandleWith(m *Member, message wire.Message, staleness Staleness
 		b.mount(m, message)
 	case *wire.Object:
 		return b.putObject(m, message)
+	case *wire.Work:
+		b.work(m, message)
+	case *wire.Equip:
+		b.equip(m, message)
+	case *wire.Relocate:
+		b.relocate(m, message)
+	case *wire.Pace:
+		b.keepPace(m, message)
 	case *wire.Drop:
 		b.drop(m, message)
 	case *wire.PickUp:
@@ -165,7 +178,7 @@ func (b *Battle) HandleWith(m *Member, message wire.Message, staleness Staleness
 	case *wire.Action:
 		b.act(m, message)
 	case *wire.Hit:
-		if message.Damage < 0 || message.Claim == 0 || message.Kind > wire.Heal {
+		if message.Damage < 0 || message.Claim == 0 || message.Kind > wire.Surroundings {
 			return errUnexpected
 		}
 		b.hit(m, message)
@@ -182,6 +195,8 @@ func (b *Battle) SetMode(mode Mode) { b.rules.Mode = mode }
 func (b *Battle) End() {
 	b.finishCatchingUp()
 	b.advancePhase()
+	b.tendObjects()
+	b.keepTime()
 	b.decide()
 	b.shareFoci()
 	for _, m := range b.members {

@@ -21,6 +21,8 @@ type ground struct {
 	lying    []wire.Drop // by ID
 	lastDrop wire.DropID
 	pickUps  []pickUp // the latest
+	// onDecks has where on its deck each drop lies that fell on one.
+	onDecks map[wire.DropID]standpoint
 }
 
 type pickUp struct {
@@ -28,7 +30,7 @@ type pickUp struct {
 	agent *agent
 }
 
-// drop's rules hold in both modes. Only the host may make a weapon out of nothing.
+// drop's rules hold in both modes. Without Equipping, only the host may make a weapon out of nothing.
 func (b *Battle) drop(m *Member, request *wire.Drop) {
 	var from *agent
 	f := b.checkBounds(request.Position)
@@ -40,7 +42,7 @@ func (b *Battle) drop(m *Member, request *wire.Drop) {
 		if from != nil && (int(request.Slot) > len(from.declared.Weapons) || from.declared.Weapons[request.Slot-1] == wire.Weapon{}) {
 			f.reason = wire.ReasonNoWeapon
 		}
-	case request.Weapon != wire.Weapon{} && m != b.host():
+	case request.Weapon != wire.Weapon{} && m != b.host() && !b.rules.Equipping:
 		f.reason = wire.ReasonNotHost
 	default:
 		f = cmp.Or(f, exceeds(wire.ReasonMalformed, float64(request.Weapon.ShieldHealth), float64(b.rules.MaxHealth)))
@@ -62,10 +64,11 @@ func (b *Battle) drop(m *Member, request *wire.Drop) {
 	dropped.ID, dropped.By, dropped.Slot, dropped.Agent = b.lastDrop, m.info.ID, 0, 0
 	if from != nil {
 		dropped.Weapon = from.rearm(request.Slot-1, wire.Weapon{})
-		if at := b.standpointOf(from, b.now); !b.unwatched(m) && at.position.Distance(motion.Point(dropped.Position).Metres()) > dropReachM+at.slackM {
-			dropped.Position = from.position()
+		if at := b.standpointOf(from, b.now); !b.unwatched(m) && b.sceneAt(at.position, b.now).Distance(motion.Point(dropped.Position).Metres()) > dropReachM+at.slackM {
+			dropped.Position = b.scenePoint(from.position())
 		}
 	}
+	b.noteDeck(&dropped, from)
 	b.lying = append(b.lying, dropped)
 	for _, viewer := range b.members {
 		if shown := dropped; viewer.Viewing() {
@@ -77,17 +80,19 @@ func (b *Battle) drop(m *Member, request *wire.Drop) {
 	}
 }
 
-// rearm returns what was in the slot.
-func (a *agent) rearm(slot uint8, weapon wire.Weapon) wire.Weapon {
-	for len(a.declared.Weapons) <= int(slot) {
-		a.declared.Weapons = append(a.declared.Weapons, wire.Weapon{})
+// noteDeck has a drop travel with the deck of the agent who dropped it, or else with any that is under it.
+func (b *Battle) noteDeck(dropped *wire.Drop, from *agent) {
+	position := motion.Point(dropped.Position).Metres()
+	var deck *object
+	if from != nil {
+		deck = b.numbered[from.position().Deck()]
+	} else {
+		deck = b.deckUnder(position)
 	}
-	old := a.declared.Weapons[slot]
-	a.declared.Weapons[slot] = weapon
-	if old.ShieldHealth > 0 { // claims of blows on it may be on their way
-		a.brokenShields |= 1 << (slot + 1)
+	if deck != nil {
+		onDeck := motion.OnDeck(deck.Number, deck.poseAt(b.now).ToLocal(position))
+		b.onDecks[dropped.ID] = standpoint{onDeck, b.carriedM(onDeck, b.now.Add(-b.ticks(maxRewind)), b.now)}
 	}
-	return old
 }
 
 // pickUp gives a drop to the first claim that is in order.
@@ -115,7 +120,11 @@ func (b *Battle) pickUp(m *Member, claim *wire.PickUp) {
 	}
 	dropped := b.lying[i]
 	if from := b.standpointOf(a, at); !b.unwatched(m) {
-		f = exceeds(wire.ReasonOutOfReach, from.position.Distance(motion.Point(dropped.Position).Metres()), pickUpReachM+from.slackM)
+		stood := b.sceneAt(from.position, at)
+		f = exceeds(wire.ReasonOutOfReach, stood.Distance(motion.Point(dropped.Position).Metres()), pickUpReachM+from.slackM+b.carriedM(from.position, at.Add(-b.ticks(maxRewind)), at))
+		if on, carried := b.onDecks[claim.ID]; carried && f.reason != "" {
+			f = exceeds(wire.ReasonOutOfReach, stood.Distance(b.sceneAt(on.position, at)), pickUpReachM+from.slackM+on.slackM)
+		}
 	}
 	if !b.passes(m, refusal(f)) {
 		return
@@ -127,6 +136,7 @@ func (b *Battle) pickUp(m *Member, claim *wire.PickUp) {
 }
 
 func (b *Battle) takeDrop(i int, taken pickUp) {
+	delete(b.onDecks, b.lying[i].ID)
 	b.lying = slices.Delete(b.lying, i, i+1)
 	if taken.agent != nil {
 		b.pickUps = append(b.pickUps[max(len(b.pickUps)+1-keptPickUps, 0):], taken)

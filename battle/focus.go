@@ -33,7 +33,7 @@ func (b *Battle) focusOf(m *Member, lead time.Duration) (motion.Point, bool) {
 		watched = watched.horse
 	}
 	sample := &watched.accepted
-	return sample.Predict(float64(max(b.now.Since(sample.Tick), 0) + b.ticks(lead))).Steps(), true
+	return b.scenePoint(sample.Predict(float64(max(b.now.Since(sample.Tick), 0) + b.ticks(lead))).Steps()), true
 }
 
 // shareFoci tells members whose upload cannot carry every sample which ones matter most.

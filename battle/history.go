@@ -100,6 +100,24 @@ func (h *history) record(s *motion.Sample, now motion.Tick) {
 	h.latest.set(s, now)
 }
 
+// cut records a jump. Both of its ends are kept.
+func (h *history) cut(s *motion.Sample, now motion.Tick) {
+	h.latest.older, h.keptAt = h.log.append(&h.latest, now), s.Tick.Add(-historyStrideTicks)
+	h.latest.set(s, now)
+}
+
+// positionAt interpolates between entries, and predicts past the newest.
+func (h *history) positionAt(tick motion.Tick) motion.Vec3 {
+	switch before, after := h.around(tick); {
+	case before == after:
+		return before.position.Metres()
+	case after == nil:
+		return before.predict(tick)
+	default:
+		return before.position.Metres().Toward(after.position.Metres(), float64(tick.Since(before.tick))/float64(after.tick.Since(before.tick)))
+	}
+}
+
 // around returns the entries on either side of a tick. After is nil past the newest; before
 // the oldest, both are that one.
 func (h *history) around(tick motion.Tick) (before, after *pastPosition) {
@@ -134,23 +152,24 @@ func (a *agent) whereabouts(tick motion.Tick) (position motion.Vec3, unseenTicks
 // shown the agent at a tick: it predicts from a sample that the server had up to staleTicks before, and bends from there toward the next.
 // Where they had stopped coming by the time of the claim, one that has just resumed has only the last position.
 // It also reports whether any of those pictures was guessed from a sample that is past its horizon.
-func (h *history) nearestShown(from motion.Vec3, tick, claimedAt motion.Tick, staleTicks int) (nearest float64, isGuess bool) {
+// Each position goes through inScene, since it may be on a deck.
+func (h *history) nearestShown(from motion.Vec3, tick, claimedAt motion.Tick, staleTicks int, inScene func(motion.Vec3) motion.Vec3) (nearest float64, isGuess bool) {
 	before, after := h.around(tick)
 	if before == after {
-		return from.Distance(before.position.Metres()), false
+		return from.Distance(inScene(before.position.Metres())), false
 	}
-	actual := before.predict(tick)
+	actual := inScene(before.predict(tick))
 	if after != nil {
 		fraction := float64(tick.Since(before.tick)) / float64(after.tick.Since(before.tick))
-		actual = before.position.Metres().Toward(after.position.Metres(), fraction)
+		actual = inScene(before.position.Metres()).Toward(inScene(after.position.Metres()), fraction)
 	}
 	nearest, succeededAt := math.Inf(1), claimedAt
 	for entry := range h.backward() {
 		if age := tick.Since(entry.tick); age >= 0 {
-			nearest = min(nearest, distanceToLine(from, entry.predict(tick), actual))
+			nearest = min(nearest, distanceToLine(from, inScene(entry.predict(tick)), actual))
 			isGuess = isGuess || !entry.resting && age > motion.HorizonTicks
 			if succeededAt.Since(entry.tick) > motion.HorizonTicks {
-				nearest = min(nearest, from.Distance(entry.position.Metres()))
+				nearest = min(nearest, from.Distance(inScene(entry.position.Metres())))
 			}
 			if age-int(entry.lateTicks) >= staleTicks {
 				break

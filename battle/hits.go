@@ -16,15 +16,16 @@ type blow struct {
 	shot *shot // of a missile or a blast
 }
 
-func (t target) name() struck {
-	if t.agent != nil {
-		return struck{agent: t.agent.id}
+// nameOf tells a shield from its bearer where one blow may go through both.
+func (b *Battle) nameOf(w *blow) struck {
+	if w.agent != nil {
+		return struck{agent: w.agent.id, shield: w.Shield != 0 && b.binding().MaxPierced > 0}
 	}
-	return struck{object: t.object.ID}
+	return struck{object: w.object.ID}
 }
 
 func (b *Battle) hit(m *Member, claim *wire.Hit) {
-	w := blow{Hit: claim, sight: b.sightOfHit(m, claim)}
+	w := blow{Hit: claim, sight: b.sightOf(m, claim)}
 	refusal := func(f fault) wire.Refusal {
 		r := f.of(wire.OfHit, claim.Attacker, w.at)
 		r.Claim = claim.Claim
@@ -42,11 +43,14 @@ func (b *Battle) hit(m *Member, claim *wire.Hit) {
 	check := [...]func(*blow) fault{
 		wire.Melee: b.checkMelee, wire.Missile: b.checkMissile, wire.Area: b.checkBlast,
 		wire.Charge: b.checkCharge, wire.Fall: b.checkFall, wire.Heal: b.checkHealing,
+		wire.Passive: b.checkMelee, wire.Unarmed: b.checkMelee, wire.Surroundings: b.checkHarm,
 	}[claim.Kind]
 	if f.reason == "" {
 		f = check(&w)
 	}
-	if b.passes(m, refusal(f)) {
+	if f.reason.Blameless() { // as for an engine that is gone, which observe mode does not waive
+		b.refuse(m, refusal(f))
+	} else if b.passes(m, refusal(f)) {
 		b.apply(&w)
 	}
 }
@@ -55,7 +59,7 @@ func (b *Battle) hit(m *Member, claim *wire.Hit) {
 func (b *Battle) identify(w *blow) fault {
 	m := w.member
 	var f fault
-	if w.Kind != wire.Missile && w.Kind != wire.Area {
+	if !w.Kind.Flies() {
 		w.attacker, f = m.ownedAgent(w.Attacker)
 		if w.attacker != nil && b.checkAlive(w.attacker, w.at).reason == wire.ReasonLate {
 			f.reason = wire.ReasonLate
@@ -67,18 +71,17 @@ func (b *Battle) identify(w *blow) fault {
 	if f.reason != "" {
 		return f
 	}
-	perS := hitsPerS + hitsPerAgentS*float64(len(m.agents))
 	switch victim := w.agent; {
 	case b.venue == PeacefulPlace:
 		return fault{reason: wire.ReasonNoCombat}
 	case w.attacker.party.info.Deploying || victim != nil && victim.party.info.Deploying:
 		return fault{reason: wire.ReasonDeploying}
-	case victim != nil && !b.rules.FriendlyFire && w.Kind < wire.Fall && victim.party.info.Side == w.attacker.party.info.Side:
+	case victim != nil && !b.rules.FriendlyFire && w.Kind.IsAttack() && victim.party.info.Side == w.attacker.party.info.Side:
 		return fault{reason: wire.ReasonFriendlyFire}
-	case !m.hits.take(1, b.recent(w.Tick), b.perTick(perS), 4*perS):
-		return fault{reason: wire.ReasonTooOften, limit: perS}
+	case b.isPaused(m, w.at):
+		return fault{reason: wire.ReasonPaused}
 	}
-	return fault{}
+	return b.spendTraffic(m, &m.hits, b.recent(w.Tick), hitsPerS+hitsPerAgentS*float64(len(m.agents)), 4)
 }
 
 func (w *blow) findShooter() fault {
@@ -97,7 +100,7 @@ func (b *Battle) findTarget(w *blow) fault {
 	if w.Object != 0 {
 		w.object = b.objects[w.Object]
 		switch {
-		case w.Kind >= wire.Charge || w.Shield != 0:
+		case !w.Kind.IsMelee() && !w.Kind.Flies() || w.Shield != 0:
 			return fault{reason: wire.ReasonMalformed}
 		case w.object == nil || w.object.MaxHealth == 0:
 			return fault{reason: wire.ReasonNoSuchObject}
@@ -112,10 +115,10 @@ func (b *Battle) findTarget(w *blow) fault {
 		return fault{reason: wire.ReasonNoSuchAgent}
 	case w.agent == nil || !w.agent.alive:
 		return fault{reason: wire.ReasonLate}
-	case w.Kind == wire.Fall && w.agent != w.attacker:
+	case (w.Kind == wire.Fall || w.Kind == wire.Surroundings) && w.agent != w.attacker:
 		return fault{reason: wire.ReasonNotOwner}
 	case w.Shield == 0:
-	case w.Kind >= wire.Fall || int(w.Shield) > len(w.agent.declared.Weapons):
+	case !w.Kind.IsAttack() || int(w.Shield) > len(w.agent.declared.Weapons):
 		return fault{reason: wire.ReasonNoShield}
 	case w.agent.declared.Weapons[w.Shield-1].ShieldHealth > 0:
 	case w.agent.brokenShields>>w.Shield&1 != 0: // the blow was on its way, and does no more harm
@@ -127,102 +130,22 @@ func (b *Battle) findTarget(w *blow) fault {
 
 func (b *Battle) seconds(ticks int) float64 { return float64(ticks) / float64(b.tickRateHz) }
 
-// checkStrike is what swings and missiles share. Once all else has passed, the caller notes the target in struck.
+// checkStrike is what swings and blasts share. Once all else has passed, the caller notes the target with noteStruck.
 func (b *Battle) checkStrike(a *attack, w *blow, maxTargets int) fault {
-	if slices.Contains(a.struck, w.name()) {
+	if slices.Contains(a.struck, b.nameOf(w)) {
 		return fault{reason: wire.ReasonDuplicate}
 	}
-	return cmp.Or(
-		exceeds(wire.ReasonTooManyHit, float64(len(a.struck)+1), float64(maxTargets)),
-		exceeds(wire.ReasonOverDamage, float64(w.Damage), float64(min(int(a.weapon.MaxDamage), b.rules.MaxDamage))),
-	)
+	return exceeds(wire.ReasonTooManyHit, float64(len(a.struck)+1), float64(maxTargets))
 }
 
-// spend notes the target if there was no fault.
-func (a *attack) spend(w *blow, f fault) fault {
+func (b *Battle) checkDamage(w *blow, declared int) fault {
+	return exceeds(wire.ReasonOverDamage, float64(w.Damage), float64(min(declared, b.rules.MaxDamage)))
+}
+
+// noteStruck notes the target if there was no fault.
+func (b *Battle) noteStruck(a *attack, w *blow, f fault) fault {
 	if f.reason == "" {
-		a.struck = append(a.struck, w.name())
+		a.struck = append(a.struck, b.nameOf(w))
 	}
 	return f
-}
-
-func (b *Battle) checkMelee(w *blow) fault {
-	s := &w.attacker.swing
-	if !s.made {
-		return fault{reason: wire.ReasonNoSwing}
-	}
-	return s.spend(w, cmp.Or(
-		exceeds(wire.ReasonNoSwing, b.seconds(w.at.Since(s.at)), swingSpan.Seconds()),
-		exceeds(wire.ReasonNoSwing, b.seconds(s.at.Since(w.at)), maxRewind.Seconds()),
-		b.checkStrike(&s.attack, w, b.rules.MaxVictims),
-		b.checkReach(b.standpointOfAttacker(w), w.target, w.sight, b.rules.ReachM+s.extraReachM),
-	))
-}
-
-// apply is the only function that changes health.
-func (b *Battle) apply(w *blow) {
-	victim := w.agent
-	var health *int32
-	switch {
-	case victim == nil:
-		health = &w.object.Health
-	case w.Shield != 0:
-		health = &victim.declared.Weapons[w.Shield-1].ShieldHealth
-	default:
-		health = &victim.declared.Health
-	}
-	before := *health
-	if w.Kind == wire.Heal {
-		*health += min(w.Damage, victim.declared.MaxHealth-before)
-	} else {
-		*health -= min(w.Damage, before)
-	}
-	b.showDamage(w, *health)
-	if victim != nil {
-		b.strikes = append(b.strikes, Strike{w.attacker.id, victim.id, w.Damage, w.Kind, w.Shield != 0, before == 0})
-	}
-	if victim == nil || w.Kind == wire.Heal {
-		return
-	}
-	if w.Shield != 0 {
-		if *health == 0 {
-			victim.brokenShields |= 1 << w.Shield
-		}
-		return
-	}
-	if scorer := w.attacker.party; scorer.info.Side != victim.party.info.Side {
-		scorer.damage += int64(before - *health)
-		if *health == 0 && victim.kind == wire.Foot {
-			scorer.kills++
-		}
-	}
-	if *health == 0 && (w.Wounds || victim.declared.Hero) {
-		b.remove([]*agent{victim}, wire.Wounded, wire.ReasonDefeat)
-	} else if *health == 0 {
-		b.remove([]*agent{victim}, wire.Killed, wire.ReasonDefeat)
-	}
-}
-
-func (b *Battle) showDamage(w *blow, health int32) {
-	for _, viewer := range b.members {
-		switch {
-		case !viewer.Follows(wire.TopicDamage) && viewer != w.member && (w.agent == nil || viewer != w.agent.owner):
-		case viewer.current() || viewer == w.member:
-			damage := keep(&b.damages, wire.Damage{Attacker: viewer.indexOf(w.attacker), Damage: w.Damage, Health: health, Kind: w.Kind, Shield: w.Shield, Object: w.Object})
-			if w.agent != nil {
-				damage.Victim = viewer.indexOf(w.agent)
-			}
-			if viewer == w.member {
-				damage.Claim = w.Claim
-			}
-			viewer.send(damage)
-		case !viewer.Viewing():
-		case w.agent != nil:
-			viewer.hitsMerged++
-			viewer.miss(w.agent)
-		default:
-			viewer.hitsMerged++
-			viewer.missObject(w.Object)
-		}
-	}
 }

@@ -25,6 +25,9 @@ const (
 	fallsPerS, fallBurst = 2, 2
 	gravityMPerS2        = 9.81
 
+	// harmBurstS of HarmPerS may come at once.
+	harmBurstS = 2
+
 	healReachM = 50
 	healBurstS = 5
 )
@@ -51,11 +54,13 @@ func (b *Battle) checkCharge(w *blow) fault {
 	_, unseenTicks := horse.whereabouts(w.at)
 	fastest := 0.0
 	horse.history.since(w.at.Add(-b.ticks(maxRewind)), func(p *pastPosition) { fastest = max(fastest, p.groundSpeedMPerTick()) })
-	if speed := fastest * float64(b.tickRateHz); speed < minChargeMPerS && unseenTicks < b.ticks(maxRewind/2) && horse.streamed && !w.blind {
+	if speed := fastest * float64(b.tickRateHz); speed < minChargeMPerS*b.time.slowest && unseenTicks < b.ticks(maxRewind/2) && horse.streamed && !w.blind {
 		return fault{wire.ReasonNoCharge, speed, minChargeMPerS}
 	}
-	horse.charges = slices.DeleteFunc(horse.charges, func(c charge) bool { return w.at.Since(c.at) >= b.ticks(chargeSpan) })
-	if slices.ContainsFunc(horse.charges, func(c charge) bool { return c.victim == w.name() }) {
+	horse.charges = slices.DeleteFunc(horse.charges, func(c charge) bool {
+		return float64(w.at.Since(c.at))*b.scaleSince(w.member, c.at, w.at) >= float64(b.ticks(chargeSpan))
+	})
+	if slices.ContainsFunc(horse.charges, func(c charge) bool { return c.victim == b.nameOf(w) }) {
 		return fault{reason: wire.ReasonDuplicate}
 	}
 	f := cmp.Or(
@@ -64,13 +69,29 @@ func (b *Battle) checkCharge(w *blow) fault {
 		b.checkReach(b.standpointOfAttacker(w), w.target, w.sight, chargeReachM),
 	)
 	if f.reason == "" {
-		horse.charges = append(horse.charges, charge{w.name(), w.at})
+		horse.charges = append(horse.charges, charge{b.nameOf(w), w.at})
 	}
 	return f
 }
 
-// checkFall wants a drop in the last seconds, seen or possible. Coming off a horse is one.
+// checkFall takes a fall that it cannot see for harm from the surroundings, where that is allowed.
 func (b *Battle) checkFall(w *blow) fault {
+	if f := b.checkDrop(w); f.reason == "" || b.rules.HarmPerS == 0 {
+		return cmp.Or(f, b.checkDamage(w, b.rules.MaxDamage))
+	}
+	return b.checkHarm(w)
+}
+
+// checkHarm can only bound it: the server does not know where water or fire is.
+func (b *Battle) checkHarm(w *blow) fault {
+	if b.rules.HarmPerS == 0 {
+		return fault{reason: wire.ReasonNotAllowed}
+	}
+	return cmp.Or(b.spend(w.member, &w.attacker.harm, w.at, b.rules.HarmPerS, harmBurstS*max(b.rules.HarmPerS, 1)), b.checkDamage(w, b.rules.MaxDamage))
+}
+
+// checkDrop wants a loss of height in the last seconds, seen or possible. Coming off a horse is one.
+func (b *Battle) checkDrop(w *blow) fault {
 	a := w.attacker
 	body := a.bodyAt(w.at)
 	lowest, highest, fastest := math.Inf(1), math.Inf(-1), 0.0
@@ -85,10 +106,7 @@ func (b *Battle) checkFall(w *blow) fault {
 	if thrown := a.horse != nil && !a.mounted && w.at.Since(a.dismountedAt) < b.ticks(newsSpan); dropM < minFallM && !thrown && !w.blind {
 		return fault{wire.ReasonNoFall, dropM, minFallM}
 	}
-	if !a.falls.take(1, w.at, b.perTick(fallsPerS), fallBurst) {
-		return fault{reason: wire.ReasonTooOften, limit: fallsPerS}
-	}
-	return exceeds(wire.ReasonOverDamage, float64(w.Damage), float64(b.rules.MaxDamage))
+	return b.spend(w.member, &a.falls, w.at, fallsPerS, fallBurst)
 }
 
 func (b *Battle) checkHealing(w *blow) fault {
@@ -96,7 +114,7 @@ func (b *Battle) checkHealing(w *blow) fault {
 		return f
 	}
 	// The server's own clock, since several members may heal one agent.
-	if perS := b.rules.HealPerS; perS == 0 || !w.agent.healing.take(float64(w.Damage), b.now, b.perTick(perS), healBurstS*perS) {
+	if perS := b.rules.HealPerS; perS == 0 || !w.agent.healing.take(float64(w.Damage), b.now, b.perTick(perS)*b.scaleSince(w.member, w.agent.healing.at, b.now), healBurstS*perS) {
 		return fault{wire.ReasonOverHealing, float64(w.Damage), perS}
 	}
 	return fault{}

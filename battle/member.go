@@ -33,13 +33,16 @@ type Member struct {
 	nextWave       uint32
 	answers        []answer // the latest, in case its link has lost them
 
-	spawns, actions, relayed, hits, objectUpdates, drops, uploads, stanceChanges bucket
+	pacing
+
+	spawns, actions, relayed, hits, objectUpdates, drops, relocations, uploads, stanceChanges bucket
 	// animationQuota is how many more animations it may have numbered.
 	animationQuota int
 
 	focus *wire.Focus
-	// focusPoint is where it looked at the last tick.
+	// focusPoint is where it looked at the last tick, if it is focused.
 	focusPoint [1]motion.Point
+	focused    bool
 	// hasFoci is set while it goes by where the others were looking.
 	hasFoci bool
 

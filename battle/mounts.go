@@ -3,6 +3,7 @@ package battle
 import (
 	"time"
 
+	"github.com/battlesync/battlesync/agentmap"
 	"github.com/battlesync/battlesync/netcode/motion"
 	"github.com/battlesync/battlesync/netcode/wire"
 )
@@ -44,6 +45,10 @@ func (a *agent) bodyAt(tick motion.Tick) *agent {
 
 func (b *Battle) mount(m *Member, request *wire.Mount) {
 	at, horse := b.recent(request.Tick), m.agentAt(request.Horse)
+	if request.Thrown {
+		b.throw(m, request.Rider, at)
+		return
+	}
 	rider, f := m.ownedAgent(request.Rider)
 	switch {
 	case rider == nil:
@@ -68,12 +73,12 @@ func (b *Battle) mount(m *Member, request *wire.Mount) {
 	}
 	if !request.On {
 		b.getOff(rider, at)
-		b.showRide(rider, nil)
+		b.showRide(rider, nil, false)
 		b.retryOnFoot(rider)
 		return
 	}
 	if !b.mayPlace(rider.party, at) && !b.unwatched(m) {
-		f = b.checkReach(b.standpointOf(rider, at), target{agent: horse}, b.sightOfMount(m, request), mountReachM)
+		f = b.checkReach(b.standpointOf(rider, at), target{agent: horse}, b.sightOf(m, request), mountReachM)
 	}
 	if !b.passes(m, f.of(wire.OfMount, request.Rider, at)) {
 		return
@@ -82,7 +87,7 @@ func (b *Battle) mount(m *Member, request *wire.Mount) {
 	horse.party = rider.party
 	b.handOver(horse)
 	rider.getOn(horse, at)
-	b.showRide(rider, formerOwner)
+	b.showRide(rider, formerOwner, false)
 	b.retryMove(rider)
 }
 
@@ -113,13 +118,37 @@ func (b *Battle) breakRide(a *agent) {
 		return
 	}
 	b.getOff(rider, a.lastSeen())
-	if rider.alive { // viewers must have him on foot, whether or not his owner says so
-		sample := rider.accepted
-		sample.Tick++
-		b.accept(rider, &sample)
-		rider.streamed = false
-		b.retryOnFoot(rider)
+	if rider.alive {
+		b.showOnFoot(rider)
 	}
+}
+
+// throw is a member's word, after the claim, that its blow on a man or his horse took him off.
+func (b *Battle) throw(m *Member, index agentmap.Index, at motion.Tick) {
+	victim := m.agentAt(index)
+	if victim == nil || victim.struckBy != m.info.ID || at.Since(victim.struckAt) > b.ticks(thrownSpan) {
+		b.refuse(m, fault{reason: wire.ReasonLate}.of(wire.OfMount, index, at)) // as when the claim was refused
+		return
+	}
+	b.unhorse(victim, victim.struckAt)
+}
+
+// unhorse takes a man off the horse that he rode at the tick of a blow, if he is still on it.
+func (b *Battle) unhorse(rider *agent, struckAt motion.Tick) {
+	if rider.alive && rider.mounted && struckAt.Since(rider.mountedAt) >= 0 {
+		b.getOff(rider, rider.horse.lastSeen())
+		b.showRide(rider, nil, true)
+		b.showOnFoot(rider)
+	}
+}
+
+// showOnFoot follows getOff. Viewers must have the man on foot, whether or not his owner says so.
+func (b *Battle) showOnFoot(man *agent) {
+	sample := man.accepted
+	sample.Tick++
+	b.accept(man, &sample)
+	man.streamed = false
+	b.retryOnFoot(man)
 }
 
 // retryOnFoot follows getOff. A rest that began before the server had the man on foot still holds, and will not be sent again.
@@ -131,14 +160,14 @@ func (b *Battle) retryOnFoot(man *agent) {
 }
 
 // showRide tells those whose ownership it touches at once, even if they are behind.
-func (b *Battle) showRide(rider *agent, formerOwner *Member) {
+func (b *Battle) showRide(rider *agent, formerOwner *Member, thrown bool) {
 	horse, at := rider.horse, rider.dismountedAt
 	if rider.mounted {
 		at = rider.mountedAt
 	}
 	for _, viewer := range b.members {
 		if viewer.current() || viewer == formerOwner || viewer == rider.owner {
-			viewer.send(&wire.Mount{Rider: viewer.indexOf(rider), Horse: viewer.indexOf(horse), On: rider.mounted, Tick: uint32(at), Party: horse.party.info.ID})
+			viewer.send(&wire.Mount{Rider: viewer.indexOf(rider), Horse: viewer.indexOf(horse), On: rider.mounted, Tick: uint32(at), Party: horse.party.info.ID, Thrown: thrown})
 		} else {
 			viewer.miss(rider)
 			viewer.miss(horse)

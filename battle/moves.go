@@ -54,16 +54,19 @@ func (a *agent) placement() wire.Placement {
 	return wire.Placement{Position: a.position(), Yaw: yaw, Pitch: a.accepted.Pitch}
 }
 
-// speedPerTick is the most that the agent can cover in a tick just now.
-func (b *Battle) speedPerTick(a *agent) float64 {
+// gait is the most that the agent can cover in a tick of battle time just now.
+func (b *Battle) gait(a *agent) float64 {
 	if a.kind == wire.Horse {
 		return b.perTick(b.rules.HorseSpeedMPerS)
 	}
-	if a.horse != nil && (a.mounted || a.spentThrough.Since(a.dismountedAt) < b.ticks(thrownSpan)) {
+	if a.horse != nil && (a.mounted || b.time.least(a.dismountedAt, a.spentThrough) < float64(b.ticks(thrownSpan))) {
 		return b.perTick(max(b.rules.HorseSpeedMPerS, b.rules.FootSpeedMPerS))
 	}
 	return b.perTick(b.rules.FootSpeedMPerS)
 }
+
+// speedPerTick is the most that it can lately have covered in one of the scene's ticks.
+func (b *Battle) speedPerTick(a *agent) float64 { return b.gait(a) * b.time.fastest }
 
 // lastSeen returns the latest tick at which the agent is known to have been at its accepted position.
 func (a *agent) lastSeen() motion.Tick {
@@ -97,10 +100,11 @@ func (b *Battle) move(a *agent, sample motion.Sample) {
 	}
 	sample.Tick, a.waiting = at, nil
 	if a.mounted {
-		sample.Ride(a.position())
+		sample.Ride(b.scenePoint(a.position()))
 		b.accept(a, &sample)
 		return
 	}
+	b.leaveRemovedDeck(&sample)
 	since := a.lastSeen()
 	f, spareRunM, spareClimbM := b.checkMove(a, &sample, since)
 	jumps := false
@@ -111,21 +115,22 @@ func (b *Battle) move(a *agent, sample motion.Sample) {
 	if f.reason != "" {
 		refusal := f.of(wire.OfMove, a.owner.indexOf(a), at)
 		refusal.Observed = !corrects
-		b.report(a.owner, refusal).To = sample.Position
+		b.report(a.owner, refusal).To = b.scenePoint(sample.Position)
 		if !corrects {
 			a.owner.send(&refusal)
 		}
 	}
 	if corrects {
-		b.correct(a, f, at)
+		a.owner.send(new(b.correct(a, f, at)))
 		return
 	}
 	if f.reason == "" && jumps {
 		a.jumps++
 	}
 	if b.rules.Mode == Enforce {
-		limitVelocity(&sample.Velocity, b.speedPerTick(a), b.perTick(b.rules.FallSpeedMPerS))
+		limitVelocity(&sample.Velocity, b.speedPerTick(a), b.perTick(b.rules.FallSpeedMPerS)*b.time.fastest)
 	}
+	keepInBand(&sample)
 	a.spareRunM, a.spareClimbM = spareRunM, spareClimbM
 	b.arrive(a, &sample, since)
 	if a.owner.isFromSolitude(sample.Tick) {
@@ -135,14 +140,17 @@ func (b *Battle) move(a *agent, sample motion.Sample) {
 
 // checkMove also returns the allowance that is left over.
 func (b *Battle) checkMove(a *agent, sample *motion.Sample, since motion.Tick) (f fault, spareRunM, spareClimbM float64) {
-	ticks, speed := float64(max(sample.Tick.Since(since), 0)), b.speedPerTick(a)
-	from, to := a.accepted.Position.Metres(), sample.Position.Metres()
+	ticks, speed := b.time.most(since, sample.Tick), b.gait(a)
+	from, to, carriedM := a.accepted.Position.Metres(), sample.Position.Metres(), 0.0
+	if a.accepted.Position.Deck() != sample.Position.Deck() {
+		from, to, carriedM = b.compareDecks(from, to, since, sample.Tick)
+	}
 	east, north, climbM := to.X-from.X, to.Y-from.Y, to.Z-from.Z
 	runM := math.Sqrt(east*east + north*north)
-	mayRunM, mayClimbM := a.spareRunM+speed*ticks, a.spareClimbM+speed*ticks
+	mayRunM, mayClimbM := a.spareRunM+speed*ticks+carriedM, a.spareClimbM+speed*ticks+carriedM
 
-	f = b.checkBounds(sample.Position)
-	switch mayFallM := max(a.spareClimbM, b.rules.ShiftM) + b.perTick(b.rules.FallSpeedMPerS)*ticks; {
+	f = b.checkFooting(sample.Position)
+	switch mayFallM := max(a.spareClimbM, b.rules.ShiftM) + b.perTick(b.rules.FallSpeedMPerS)*ticks + carriedM; {
 	case f.reason != "":
 	case runM > mayRunM:
 		f = fault{wire.ReasonTooFast, runM, mayRunM}
@@ -170,6 +178,9 @@ func (b *Battle) accept(a *agent, sample *motion.Sample) {
 	a.accepted, a.streamed = *sample, true
 	sample.Epoch += a.jumps
 	b.table.Set(a.slot, sample)
+	if sample.Position.Deck() != 0 {
+		b.table.Locate(a.slot, b.scenePoint(sample.Position))
+	}
 }
 
 // freeze makes an agent that has no owner stand still.
@@ -186,18 +197,20 @@ func (b *Battle) freeze(a *agent) {
 }
 
 func (b *Battle) checkBounds(p motion.Point) fault {
-	farthest := max(max(int64(p[0]), -int64(p[0])), max(int64(p[1]), -int64(p[1])), max(int64(p[2]), -int64(p[2])))
-	return exceeds(wire.ReasonOutOfBounds, float64(farthest)/motion.StepsPerMetre, b.rules.BoundsM)
+	return exceeds(wire.ReasonOutOfBounds, farthestM(p), b.rules.BoundsM)
 }
 
-func (b *Battle) correct(a *agent, f fault, at motion.Tick) {
+// farthestM is a point's distance from the origin along any one axis.
+func farthestM(p motion.Point) float64 {
+	return float64(max(int64(p[0]), -int64(p[0]), int64(p[1]), -int64(p[1]), int64(p[2]), -int64(p[2]))) / motion.StepsPerMetre
+}
+
+// correct returns what to tell the owner of an agent that must go back.
+func (b *Battle) correct(a *agent, f fault, at motion.Tick) wire.Correction {
 	// The rest that led up to the refused move must not become allowance for the next try.
 	a.spentThrough = a.lastSeen()
 	a.epoch++
-	a.owner.send(&wire.Correction{
-		Agent: a.owner.indexOf(a), Epoch: a.epoch, To: a.placement(), Tick: uint32(at),
-		Reason: f.reason, Value: f.value, Limit: f.limit,
-	})
+	return wire.Correction{Agent: a.owner.indexOf(a), Epoch: a.epoch, To: a.placement(), Tick: uint32(at), Reason: f.reason, Value: f.value, Limit: f.limit}
 }
 
 // limitVelocity keeps viewers from predicting an agent to where it may not go.

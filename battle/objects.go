@@ -2,40 +2,47 @@ package battle
 
 import (
 	"cmp"
+	"maps"
+	"math"
 	"slices"
 
+	"github.com/battlesync/battlesync/netcode/motion"
 	"github.com/battlesync/battlesync/netcode/wire"
 )
 
 const maxObjectRadiusM = 30
 
-// object is a gate, a ladder or a siege engine. It outlasts its party.
+// scenery is a scene's objects.
+type scenery struct {
+	objects map[wire.ObjectID]*object
+	// numbered also has those that were removed lately, since samples and claims about their decks may be on their way.
+	numbered       map[motion.ObjectNumber]*object
+	removedObjects []*object // oldest first
+	lastNumber     motion.ObjectNumber
+	// lastHealth has the removed objects that could be hurt, for the result.
+	lastHealth map[wire.ObjectID]wire.ObjectHealth
+}
+
+// object is a gate, a ladder, a siege engine or a ship. It outlasts its party.
 type object struct {
+	// Its Position, Rotation and Tick are not kept up: the parts have those.
 	wire.Object
+	parts [motion.ObjectParts]objectPart
+	owner *Member
+	// worker has claimed it for its owner, or is nil.
+	worker *agent
 	// owners have had it, so their updates may be on their way when it changes hands.
 	owners []wire.ClientID
+	// moved is set until those who do not follow movement have been told.
+	moved bool
+	// posed is set while its latest pose is that of a message.
+	posed     bool
+	removedAt motion.Tick
 }
 
 func (o *object) wasOwnedBy(m *Member) bool { return slices.Contains(o.owners, m.info.ID) }
 
 func (o *object) destroyed() bool { return o.MaxHealth > 0 && o.Health == 0 }
-
-func (b *Battle) ownerOf(o *object) *Member {
-	return cmp.Or(b.parties[o.Party-1].owner, b.host())
-}
-
-func (b *Battle) noteOwner(o *object) {
-	if owner := b.ownerOf(o); owner != nil && !o.wasOwnedBy(owner) {
-		o.owners = append(o.owners, owner.info.ID)
-	}
-}
-
-func (b *Battle) describeObject(id wire.ObjectID) *wire.Object {
-	if o := b.objects[id]; o != nil {
-		return new(o.Object)
-	}
-	return &wire.Object{ID: id, Removed: true}
-}
 
 // putObject's rules hold in both modes. An object's size, health and weapon are fixed when it is made.
 func (b *Battle) putObject(m *Member, update *wire.Object) error {
@@ -45,56 +52,170 @@ func (b *Battle) putObject(m *Member, update *wire.Object) error {
 	}
 	var f fault
 	switch {
-	case o == nil && update.Removed:
+	case o == nil && (update.Removed || update.Streamed): // it has just been removed
 		return nil
-	case o != nil && b.ownerOf(o) != m && o.wasOwnedBy(m):
-		return nil
-	case o != nil && b.ownerOf(o) != m:
-		f.reason = wire.ReasonNotOwner
 	case o == nil && update.MaxHealth < 0:
 		return errUnexpected
 	case o == nil:
-		f = cmp.Or(
-			exceeds(wire.ReasonTooManyObjects, float64(len(b.objects)+1), wire.MaxObjects),
-			exceeds(wire.ReasonMalformed, float64(update.RadiusM), maxObjectRadiusM),
-		)
+		f = b.checkNewObject(update)
+	case b.keeperOf(o) == m:
+	case b.ownerOf(o) == m && (update.Removed || update.Party != 0 && update.Party != o.Party):
+		f.reason = wire.ReasonNotOwner
+	case b.ownerOf(o) == m:
+	case o.wasOwnedBy(m):
+		return nil
+	default:
+		f.reason = wire.ReasonNotOwner
 	}
 	// A full state counts as several updates.
 	cost := 1 + float64(len(update.State))/256
-	f = cmp.Or(f, b.checkBounds(update.Position))
+	f = cmp.Or(f, b.checkBounds(update.Position), checkRotation(update.Rotation))
 	if f.reason == "" && !m.objectUpdates.take(cost, b.now, b.perTick(objectUpdatesPerS), wire.MaxObjects) {
 		f = fault{reason: wire.ReasonTooOften, limit: objectUpdatesPerS}
 	}
 	if f.reason != "" {
-		refusal := f.of(wire.OfObject, 0, b.now)
-		refusal.Claim = uint32(update.ID)
-		b.refuse(m, refusal)
+		b.refuse(m, f.ofObject(wire.OfObject, update.ID, b.now))
 		return nil
 	}
+
 	if o == nil {
-		o = &object{Object: *update}
-		o.Health, o.Party, b.objects[o.ID] = o.MaxHealth, p.info.ID, o
+		o = b.makeObject(update, p.info.ID)
+	} else if b.ownerOf(o) == m {
+		o.State = update.State
+		b.poseObject(o, update)
 	}
-	o.Position, o.State = update.Position, update.State
-	if update.Party != 0 {
-		o.Party = update.Party
-	}
-	b.noteOwner(o)
+	o.Party = cmp.Or(update.Party, o.Party)
 	if update.Removed {
-		delete(b.objects, o.ID)
+		b.removeObject(o)
+	} else if b.handObjectOver(o) && (o.owner == m || m.current()) { // which has told the sender
+		return nil
 	}
-	b.showObject(m, o.ID)
+	b.showObject(o.ID, m)
 	return nil
 }
 
-func (b *Battle) showObject(sender *Member, id wire.ObjectID) {
-	description := b.describeObject(id)
+func (b *Battle) checkNewObject(made *wire.Object) fault {
+	if made.Carries && b.rules.ObjectSpeedMPerS == 0 {
+		return fault{reason: wire.ReasonNotAllowed}
+	}
+	return cmp.Or(
+		exceeds(wire.ReasonTooManyObjects, float64(len(b.objects)+1), wire.MaxObjects),
+		exceeds(wire.ReasonTooManyObjects, float64(b.lastNumber)+1, math.MaxUint16),
+		exceeds(wire.ReasonMalformed, float64(made.RadiusM), maxObjectRadiusM),
+		exceeds(wire.ReasonMalformed, float64(made.Health), float64(made.MaxHealth)),
+	)
+}
+
+func (b *Battle) makeObject(made *wire.Object, party wire.PartyID) *object {
+	b.lastNumber++
+	o := &object{Object: wire.Object{
+		ID: made.ID, Party: party, State: made.State, RadiusM: made.RadiusM, MaxHealth: made.MaxHealth, Health: max(cmp.Or(made.Health, made.MaxHealth), 0),
+		Weapon: made.Weapon, Carries: made.Carries, Number: b.lastNumber,
+	}}
+	at := b.now
+	if made.Tick != 0 {
+		at = b.recent(made.Tick)
+	}
+	for which, position := range [...]motion.Point{made.Position, made.Rotation} {
+		o.parts[which].startAt(motion.Sample{Tick: at, State: motion.State{Position: position}}, b)
+	}
+	b.objects[o.ID], b.numbered[o.Number], o.posed = o, o, true
+	delete(b.lastHealth, o.ID)
+	return o
+}
+
+func (b *Battle) removeObject(o *object) {
+	b.stopObject(o)
+	b.clearDeck(o)
 	for _, viewer := range b.members {
-		// A flood of new IDs must not grow what is kept for a viewer that is behind.
-		if viewer.current() || viewer == sender || viewer.Viewing() && len(viewer.missedObjects) >= 2*wire.MaxObjects {
-			viewer.send(description)
-		} else if viewer.Viewing() {
-			viewer.missObject(id)
+		viewer.streamObject(o, false)
+	}
+	for which := range o.parts {
+		b.table.Remove(o.parts[which].slot)
+	}
+	o.Removed, o.removedAt, o.State = true, b.now, nil
+	delete(b.objects, o.ID)
+	b.removedObjects = append(b.removedObjects, o)
+	if o.MaxHealth > 0 && len(b.lastHealth) < wire.MaxResultObjects-wire.MaxObjects {
+		b.lastHealth[o.ID] = o.health()
+	}
+}
+
+func (b *Battle) forgetRemovedObjects() {
+	for len(b.removedObjects) > 0 && b.now.Since(b.removedObjects[0].removedAt) > b.ticks(stalestPicture) {
+		delete(b.numbered, b.removedObjects[0].Number)
+		b.removedObjects[0], b.removedObjects = nil, b.removedObjects[1:]
+	}
+}
+
+// tendObjects ends a tick. Once a second, it tells those who do not follow movement where objects have got to.
+func (b *Battle) tendObjects() {
+	for _, o := range b.objects {
+		b.handObjectOver(o)
+		b.retryObjectMoves(o)
+		if !o.moved || int(b.now)%b.tickRateHz != 0 {
+			continue
+		}
+		o.moved = false
+		for _, viewer := range b.members {
+			if !viewer.Follows(wire.TopicMovement) && viewer != o.owner {
+				viewer.showObject(o.ID, false)
+			}
 		}
 	}
+}
+
+// showObject tells everybody of an object. Those who are named hear at once, even if they are behind.
+func (b *Battle) showObject(id wire.ObjectID, named ...*Member) {
+	for _, viewer := range b.members {
+		viewer.showObject(id, slices.Contains(named, viewer))
+	}
+}
+
+func (m *Member) showObject(id wire.ObjectID, atOnce bool) {
+	// A flood of new IDs must not grow what is kept for a viewer that is behind.
+	if m.current() || m.Viewing() && (atOnce || len(m.missedObjects) >= 2*wire.MaxObjects) {
+		m.tellObject(id)
+	} else if m.Viewing() {
+		m.missObject(id)
+	}
+}
+
+// tellObject describes an object as it is now, and has its movement follow.
+func (m *Member) tellObject(id wire.ObjectID) {
+	o := m.battle.objects[id]
+	if o == nil {
+		m.send(&wire.Object{ID: id, Removed: true})
+		return
+	}
+	description, translation := o.Object, &o.parts[motion.Translation].accepted
+	description.Position, description.Rotation, description.Tick = translation.Position, o.parts[motion.Rotation].accepted.Position, uint32(translation.Tick)
+	description.Streamed = !o.posed
+	m.send(&description)
+	m.streamObject(o, o.owner != m)
+}
+
+func (m *Member) streamObject(o *object, on bool) {
+	for which := range motion.ObjectParts {
+		if slot := o.parts[which].slot; on {
+			m.streams.Movement.Add(slot, motion.ObjectIndex(o.Number, which))
+		} else {
+			m.streams.Movement.Drop(slot)
+		}
+	}
+}
+
+func (o *object) health() wire.ObjectHealth {
+	return wire.ObjectHealth{ID: o.ID, Health: o.Health, MaxHealth: o.MaxHealth}
+}
+
+func (b *Battle) reckonObjects() []wire.ObjectHealth {
+	healths := slices.Collect(maps.Values(b.lastHealth))
+	for _, o := range b.objects {
+		if o.MaxHealth > 0 {
+			healths = append(healths, o.health())
+		}
+	}
+	slices.SortFunc(healths, func(x, y wire.ObjectHealth) int { return cmp.Compare(x.ID, y.ID) })
+	return healths
 }

@@ -146,15 +146,15 @@ func (m *Member) catchUp() {
 	if m.missedReserves {
 		m.introduceParties()
 	}
+	for _, id := range slices.Sorted(maps.Keys(m.missedObjects)) { // before those who stand on them
+		m.tellObject(id)
+	}
 	m.announceAgents()
 	var changed []wire.Spawn
 	for _, id := range slices.Sorted(maps.Keys(m.missedAgents)) {
 		changed = append(changed, m.describe(m.missedAgents[id]))
 	}
 	m.sendSpawns(changed, 0)
-	for _, id := range slices.Sorted(maps.Keys(m.missedObjects)) {
-		m.send(m.battle.describeObject(id))
-	}
 	m.send(&wire.CaughtUp{ActionsShed: m.actionsShed, HitsMerged: m.hitsMerged})
 	m.catchingUp, m.missed = false, missed{}
 }
@@ -226,7 +226,7 @@ func (m *Member) queueVisuals(a *agent) {
 	m.visualsDue = append(m.visualsDue, dueVisuals{a.id, a.inRoster || m.joining})
 }
 
-func (m *Member) showRemoval(agents []*agent, fate wire.Fate) {
+func (m *Member) showRemoval(agents []*agent, fate wire.Fate, felling *blow) {
 	var now []agentmap.Index
 	for _, a := range agents {
 		if !m.knows(a) {
@@ -241,6 +241,6 @@ func (m *Member) showRemoval(agents []*agent, fate wire.Fate) {
 		}
 	}
 	if len(now) > 0 {
-		m.send(&wire.Removed{Fate: fate, Agents: now})
+		m.send(&wire.Removed{Fate: fate, Agents: now, Blow: m.describeBlow(felling)})
 	}
 }

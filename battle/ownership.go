@@ -32,8 +32,20 @@ func (b *Battle) host() *Member {
 	return nil
 }
 
+// seniorTicking is senior among those whose game has not stalled.
+func (b *Battle) seniorTicking(side wire.Side) *Member {
+	for _, m := range b.members {
+		if m.plays() && !m.away && !m.info.Stalled && (side == wire.NoSide || m.info.Side == side) {
+			return m
+		}
+	}
+	return nil
+}
+
 // leader returns who owns a side's NPC parties.
-func (b *Battle) leader(side wire.Side) *Member { return cmp.Or(b.senior(side), b.senior(wire.NoSide)) }
+func (b *Battle) leader(side wire.Side) *Member {
+	return cmp.Or(b.seniorTicking(side), b.seniorTicking(wire.NoSide), b.senior(side), b.senior(wire.NoSide))
+}
 
 func (b *Battle) rightfulOwner(p *party) *Member {
 	switch {
@@ -46,7 +58,7 @@ func (b *Battle) rightfulOwner(p *party) *Member {
 	case b.venue != Battlefield:
 		return nil
 	}
-	return b.senior(p.info.Side) // never an enemy
+	return cmp.Or(b.seniorTicking(p.info.Side), b.senior(p.info.Side)) // never an enemy
 }
 
 func idOf(m *Member) wire.ClientID {
@@ -75,7 +87,7 @@ func (b *Battle) reassign() {
 		b.handOver(a)
 	}
 	for _, o := range b.objects {
-		b.noteOwner(o)
+		b.handObjectOver(o)
 	}
 	for _, side := range [...]wire.Side{wire.Attackers, wire.Defenders} {
 		if leader := b.leader(side); leader != nil {

@@ -128,7 +128,7 @@ func (b *Battle) pullOut(p *party, why wire.Reason) {
 	if p.standing() {
 		b.sides[p.info.Side].lastLoss = why
 	}
-	b.remove(slices.DeleteFunc(slices.Clone(b.living), func(a *agent) bool { return a.party != p }), wire.Withdrawn, why)
+	b.remove(slices.DeleteFunc(slices.Clone(b.living), func(a *agent) bool { return a.party != p }), wire.Withdrawn, why, nil)
 	p.unfielded, p.owner = p.info.Reserves, nil
 	p.info.Reserves, p.info.Owner, p.info.Gone = 0, 0, true
 	b.announceParty(p)

@@ -1,6 +1,9 @@
 package battle
 
 import (
+	"maps"
+	"slices"
+
 	"github.com/battlesync/battlesync/agentmap"
 	"github.com/battlesync/battlesync/netcode/motion"
 	"github.com/battlesync/battlesync/netcode/wire"
@@ -16,6 +19,21 @@ type Picture struct {
 	Agents []Figure
 	// Fates are those of the agents that were removed in the last seconds.
 	Fates map[agentmap.ID]wire.Fate
+	// Objects are by ID.
+	Objects []ObjectPicture
+	// TimePercent is the time scale.
+	TimePercent uint16
+}
+
+// ObjectPicture is an object in a Picture.
+type ObjectPicture struct {
+	ID                wire.ObjectID
+	Party             wire.PartyID
+	Owner             wire.ClientID
+	Worked, Carries   bool
+	RadiusM           uint8
+	Health, MaxHealth int32
+	Pose              motion.ObjectPose
 }
 
 // PartyPicture is a party and its tallies.
@@ -34,8 +52,11 @@ type Figure struct {
 	Horse, Hero, Mounted bool
 	Health, MaxHealth    int32
 	Troop                string
-	// Sample is the newest accepted. A rider has his horse's, with his own yaw.
+	// Sample is the newest accepted. A rider has his horse's, with his own yaw. That of an agent on a deck is of this tick, and in the scene.
 	Sample motion.Sample
+	// Accepted is its position as it came. For an agent on a deck, that is relative to the Deck.
+	Accepted motion.Point
+	Deck     wire.ObjectID
 }
 
 // Strike is an accepted hit on an agent.
@@ -73,7 +94,18 @@ func (b *Battle) Depict(p *Picture) {
 			f.Mount, f.Sample = a.horse.id, a.horse.accepted
 			f.Sample.Yaw = a.placement().Yaw
 		}
+		f.Accepted = f.Sample.Position
+		if number := f.Accepted.Deck(); number != 0 && b.numbered[number] != nil {
+			f.Deck = b.numbered[number].ID
+			f.Sample.Position, f.Sample.Tick = f.Sample.Predict(float64(b.now.Since(f.Sample.Tick))).Steps(), b.now
+			b.intoScene(&f.Sample)
+		}
 		p.Agents = append(p.Agents, f)
+	}
+	p.Objects, p.TimePercent = p.Objects[:0], b.time.told.Percent
+	for _, id := range slices.Sorted(maps.Keys(b.objects)) {
+		o := b.objects[id]
+		p.Objects = append(p.Objects, ObjectPicture{id, o.Party, o.Owner, o.Worked, o.Carries, o.RadiusM, o.Health, o.MaxHealth, o.poseAt(b.now)})
 	}
 	p.Fates = make(map[agentmap.ID]wire.Fate, len(b.removed))
 	for _, a := range b.removed {

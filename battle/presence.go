@@ -10,7 +10,7 @@ import (
 
 // Seat adds a member, who counts as still to come until its roster arrives.
 func (b *Battle) Seat(info wire.Member) *Member {
-	m := &Member{battle: b, info: info, animationQuota: animationsPerMember}
+	m := &Member{battle: b, info: info, animationQuota: animationsPerMember, pacing: pacing{wishedPercent: wire.NormalPercent}}
 	b.Unlink(m)
 	b.endSolitude()
 	predecessor := b.memberWith(info.ID)
@@ -93,6 +93,11 @@ func (b *Battle) resume(m *Member, request *wire.Resume) {
 	for _, o := range m.agents {
 		o.restartStream()
 	}
+	for _, o := range b.objects {
+		if o.owner == m {
+			o.restartStream()
+		}
+	}
 	b.comeBack(m)
 	b.reassign()
 	m.linked, m.catchingUp, m.joining = true, true, true
@@ -137,6 +142,9 @@ func (m *Member) introduceMembers() {
 		m.send(member.card())
 	}
 	m.send(new(m.battle.stage))
+	if told := m.battle.time.told; told.Serial > 0 {
+		m.send(&told)
+	}
 }
 
 func (m *Member) introduceParties() {
@@ -153,6 +161,9 @@ func (m *Member) introduceScene() {
 		m.missObject(id)
 	}
 	for _, dropped := range m.battle.lying {
+		if on, carried := m.battle.onDecks[dropped.ID]; carried {
+			dropped.Position = m.battle.scenePoint(on.position.Steps())
+		}
 		m.send(&dropped)
 	}
 }

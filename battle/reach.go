@@ -8,7 +8,7 @@ import (
 	"github.com/battlesync/battlesync/netcode/wire"
 )
 
-// standpoint is where something was, give or take.
+// standpoint is where something was, give or take. It may be on a deck.
 type standpoint struct {
 	position motion.Vec3
 	slackM   float64
@@ -25,6 +25,8 @@ type sight struct {
 	member   *Member
 	at       motion.Tick
 	lagTicks int
+	// objectStaleness is as in Staleness.
+	objectStaleness int
 	// blind means that the server does not know where attacker and target are.
 	blind bool
 }
@@ -58,14 +60,37 @@ func (b *Battle) distanceTo(t target, from motion.Vec3, s sight, enoughM float64
 	if s.blind {
 		return 0, 0
 	}
-	a := t.agent
-	if a == nil {
-		return from.Distance(motion.Point(t.object.Position).Metres()), float64(t.object.RadiusM) + b.rules.ShiftM
+	to := b.positionOf(t, s)
+	if from.Steps().Deck() != to.Steps().Deck() {
+		slackM = b.driftM(from, s) + b.driftM(to, s)
 	}
+	from = b.inSight(from, s)
+	if t.agent == nil {
+		return from.Distance(b.inSight(to, s)), slackM + float64(t.object.RadiusM) + b.rules.ShiftM
+	}
+	distanceM, agentSlackM := b.distanceToAgent(t.agent, from, s, enoughM+slackM)
+	return distanceM, slackM + agentSlackM
+}
+
+// positionOf returns where a target was at the moment that a member showed it. That of an object is its origin, on its own deck.
+func (b *Battle) positionOf(t target, s sight) motion.Vec3 {
+	if t.agent == nil {
+		return motion.OnDeck(t.object.Number, motion.Vec3{})
+	}
+	tick := b.seenAt(s)
+	if t.agent.owner == s.member {
+		tick = s.at
+	}
+	position, _ := t.agent.bodyAt(tick).whereabouts(tick)
+	return position
+}
+
+// distanceToAgent is from a position in the scene.
+func (b *Battle) distanceToAgent(a *agent, from motion.Vec3, s sight, enoughM float64) (distanceM, slackM float64) {
 	if a.owner == s.member { // a game sees its own agents as they are
 		body := a.bodyAt(s.at)
 		position, unseenTicks := body.whereabouts(s.at)
-		distanceM, slackM = from.Distance(position), b.speedPerTick(body)*float64(unseenTicks+1)
+		distanceM, slackM = from.Distance(b.inSight(position, s)), b.speedPerTick(body)*float64(unseenTicks+1)
 	} else {
 		distanceM, slackM = b.distanceShown(a.bodyAt(b.seenAt(s)), from, s, 0)
 	}
@@ -92,11 +117,11 @@ func (b *Battle) distanceInOldPicture(a *agent, from motion.Vec3, s sight) (dist
 	for _, body := range bodies {
 		bodyStaleness, strayedM := staleness, 0.0
 		if body.mounted { // he is shown by a sample from before he mounted
-			bodyStaleness += Staleness(max(seenAt.Since(body.mountedAt), 0))
+			bodyStaleness += max(seenAt.Since(body.mountedAt), 0)
 		}
 		if lostAt, lost := body.lostBy(s.member); lost && lostAt.Since(unheardSince) > 0 { // the member's game has gone on moving it
 			ticks := max(s.at.Since(lostAt), 0)
-			bodyStaleness, strayedM = max(bodyStaleness, Staleness(ticks)), b.speedPerTick(body)*float64(ticks+b.ticks(maxUnseen))
+			bodyStaleness, strayedM = max(bodyStaleness, ticks), b.speedPerTick(body)*float64(ticks+b.ticks(maxUnseen))
 		}
 		bodyM, bodySlackM := b.distanceShown(body, from, s, bodyStaleness)
 		bodySlackM += strayedM
@@ -107,10 +132,10 @@ func (b *Battle) distanceInOldPicture(a *agent, from motion.Vec3, s sight) (dist
 	return distanceM, slackM
 }
 
-func (b *Battle) distanceShown(body *agent, from motion.Vec3, s sight, staleness Staleness) (distanceM, slackM float64) {
-	distanceM, isGuess := body.history.nearestShown(from, b.seenAt(s), s.at, int(staleness))
+func (b *Battle) distanceShown(body *agent, from motion.Vec3, s sight, staleness int) (distanceM, slackM float64) {
+	distanceM, isGuess := body.history.nearestShown(from, b.seenAt(s), s.at, staleness, func(position motion.Vec3) motion.Vec3 { return b.inSight(position, s) })
 	slackM = b.speedPerTick(body)
-	if isGuess && staleness > b.UsualStaleness() { // the viewer's own sample may be one that the history has left out
+	if isGuess && staleness > b.UsualStaleness().Agent { // the viewer's own sample may be one that the history has left out
 		slackM *= 1 + historyStrideTicks
 	}
 	return distanceM, slackM + viewSlackM

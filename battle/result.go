@@ -71,6 +71,7 @@ func (b *Battle) conclude() {
 	for _, p := range b.parties {
 		p.reckon(b.result)
 	}
+	b.result.Objects = b.reckonObjects()
 	for _, m := range b.members {
 		m.SetBehind(false)
 	}
@@ -92,6 +93,7 @@ func (p *party) reckon(result *wire.Result) {
 	}
 	score := &result.Players[i]
 	score.Member, score.Kills, score.Damage = *p.player.card(), score.Kills+p.kills, score.Damage+p.damage
+	score.Stalled = false
 }
 
 func countCasualty(troop *wire.TroopCount, fate wire.Fate) {

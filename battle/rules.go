@@ -20,6 +20,16 @@ const (
 	Observe Mode = "observe"
 )
 
+// Who says which players may do something.
+type Who string
+
+// The answers. The zero value is Nobody too.
+const (
+	Nobody    Who = "never"
+	TheHost   Who = "host"
+	Everybody Who = "all"
+)
+
 // Rules are the limits that a mod may need to change.
 type Rules struct {
 	Mode Mode
@@ -48,6 +58,8 @@ type Rules struct {
 
 	MissileSpeedMPerS, MissileRangeM float64
 	MissileFlight                    time.Duration
+	// RequireAim refuses a release that leaves out its velocity. Such a missile could fly any way.
+	RequireAim bool
 	// BlastM caps what a weapon declares.
 	BlastM          float64
 	MaxChargeDamage int
@@ -59,6 +71,30 @@ type Rules struct {
 	LoadWait time.Duration
 	// DeployTime is how long a player may take to deploy.
 	DeployTime time.Duration
+
+	// Each of the rest takes a freedom away at its zero value. Replays of format 1 were fought without any of them.
+
+	// LoneBlows lets a melee claim stand without a swing before it.
+	LoneBlows     bool
+	UnarmedDamage int
+	// MaxPierced is how many victims a missile may pass through.
+	MaxPierced int
+	// HarmPerS is how often the surroundings may hurt one agent.
+	HarmPerS float64
+	// Equipping lets owners give their agents other weapons, and lay new ones down.
+	Equipping bool
+	// MissileDragPerM is the most of its speed that a missile loses in a metre.
+	MissileDragPerM float64
+	// ObjectSpeedMPerS limits an object that carries agents, and separately its rim as it turns.
+	ObjectSpeedMPerS float64
+	// MaxTimeScale of 0 keeps battle time to the wall clock, even for a player who is alone.
+	MaxTimeScale float64
+	// TimeControl is who sets the time scale in company. Everybody means that all must agree.
+	TimeControl Who
+	// MaxPause is how long a pause in company may last.
+	MaxPause time.Duration
+	// Placement is who may put agents elsewhere in the middle of a battle.
+	Placement Who
 }
 
 // DefaultRules leave a wide margin over the unmodded game.
@@ -71,6 +107,8 @@ func DefaultRules() Rules {
 		MissileSpeedMPerS: 205, MissileRangeM: 600, MissileFlight: 20 * time.Second, BlastM: 5,
 		MaxChargeDamage: 500, FriendlyFire: true,
 		LoadWait: 3 * time.Minute, DeployTime: 3 * time.Minute,
+		LoneBlows: true, UnarmedDamage: 50, MaxPierced: 3, HarmPerS: 10, Equipping: true, MissileDragPerM: 0.02, ObjectSpeedMPerS: 20,
+		MaxTimeScale: 10, TimeControl: Everybody, MaxPause: 5 * time.Minute, Placement: Nobody,
 	}
 }
 
@@ -102,7 +140,23 @@ func (r *Rules) Check() error {
 		span.Check("--max-charge-damage", float64(r.MaxChargeDamage), 0, 1e9),
 		span.Check("--heal-per-s", r.HealPerS, 0, 1e9),
 		span.Check("--max-victims", float64(r.MaxVictims), 1, 256),
+		span.Check("--unarmed-damage", float64(r.UnarmedDamage), 0, 1e9),
+		span.Check("--max-pierced", float64(r.MaxPierced), 0, 63),
+		span.Check("--harm-per-s", r.HarmPerS, 0, 1000),
+		span.Check("--missile-drag", r.MissileDragPerM, 0, 1),
+		span.Check("--object-speed", r.ObjectSpeedMPerS, 0, 1000),
+		span.Check("--max-time-scale", r.MaxTimeScale, 0, wire.MaxPercent/wire.NormalPercent),
+		span.Check("--max-pause, in seconds,", r.MaxPause.Seconds(), 0, 86_400),
+		r.TimeControl.check("--time-control"),
+		r.Placement.check("--placement"),
 	)
+}
+
+func (w Who) check(flag string) error {
+	if w != "" && w != Nobody && w != TheHost && w != Everybody {
+		return fmt.Errorf("%s is %q; it must be %s, %s or %s", flag, w, Nobody, TheHost, Everybody)
+	}
+	return nil
 }
 
 // The limits that follow from the network, not from the game.
@@ -112,8 +166,6 @@ const (
 	// stalestPicture is how old the positions and the news may be that a claim was aimed by.
 	stalestPicture = 20 * time.Second
 	maxRewind      = time.Second
-	// swingSpan is how long after its swing a hit may land.
-	swingSpan = 3 * time.Second
 	// newsSpan is how long an owner may not have heard that its rider was thrown.
 	newsSpan = 5 * time.Second
 	// maxUnseen caps the time in which an attacker is allowed to have moved unseen: half the longest outage.

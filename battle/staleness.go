@@ -1,7 +1,6 @@
 package battle
 
 import (
-	"github.com/battlesync/battlesync/agentmap"
 	"github.com/battlesync/battlesync/netcode/motion"
 	"github.com/battlesync/battlesync/netcode/wire"
 )
@@ -9,72 +8,117 @@ import (
 // A claim is judged against the picture that its sender had been sent. That is the one input
 // of a verdict which comes from the transport, so a recording keeps it beside the claim.
 
-// Staleness is how many ticks before the moment that it showed a member was last sure to have been sent an agent.
-type Staleness int
+// Staleness is how many ticks before the moment that it showed a member was last sure to have been sent something.
+type Staleness struct {
+	// Agent is that of the agent which a claim reaches for.
+	Agent int
+	// Objects is the greatest of the objects that the claim reaches for, or that carry either end.
+	Objects int
+}
 
-const (
-	// askSender stands for a Staleness that is looked up if it is needed.
-	askSender Staleness = -1
-	// drawnTicks is how long a game may take from drawing a picture to claiming a blow in it.
-	drawnTicks = 3
-)
+// askSender stands for a Staleness that is looked up if it is needed.
+var askSender = Staleness{Agent: -1}
+
+// drawnTicks is how long a game may take from drawing a picture to claiming a blow in it.
+const drawnTicks = 3
 
 // UsualStaleness is taken where nothing is known of what was sent.
-func (b *Battle) UsualStaleness() Staleness { return Staleness(b.ticks(maxRewind)) }
+func (b *Battle) UsualStaleness() Staleness { return Staleness{Agent: b.ticks(maxRewind)} }
 
-// StalenessFor returns that of the agent which a message claims to reach. It fails for a message that claims none.
-func (b *Battle) StalenessFor(m *Member, message wire.Message) (Staleness, bool) {
-	var index agentmap.Index
-	var s sight
+// claimed is what a message says that its sender saw.
+type claimed struct {
+	sight
+	actor   *agent
+	reached *agent
+	objects [2]wire.ObjectID
+}
+
+// claimIn fails for a message that rests on no picture. Any of the agents and objects may be missing.
+func (b *Battle) claimIn(m *Member, message wire.Message) (claimed, bool) {
+	seen := func(at motion.Tick, lagTicks uint8) sight { return sight{member: m, at: at, lagTicks: int(lagTicks)} }
 	switch claim := message.(type) {
 	case *wire.Hit:
-		index, s = claim.Victim, b.sightOfHit(m, claim)
+		return claimed{seen(b.bounded(motion.Tick(claim.Tick)), claim.ViewLagTicks), m.agentAt(claim.Attacker), m.agentAt(claim.Victim), [2]wire.ObjectID{claim.Object, claim.Engine}}, true
 	case *wire.Mount:
-		index, s = claim.Horse, b.sightOfMount(m, claim)
-	default:
-		return 0, false
+		return claimed{sight: seen(b.recent(claim.Tick), claim.ViewLagTicks), actor: m.agentAt(claim.Rider), reached: m.agentAt(claim.Horse)}, true
+	case *wire.Work:
+		return claimed{sight: seen(b.recent(claim.Tick), claim.ViewLagTicks), actor: m.agentAt(claim.Agent), objects: [2]wire.ObjectID{claim.Object}}, true
+	case *wire.Action:
+		return claimed{sight: seen(b.recent(claim.Tick), claim.ViewLagTicks), actor: m.agentAt(claim.Agent), objects: [2]wire.ObjectID{claim.Object}}, true
 	}
-	a := m.agentAt(index)
-	if a == nil || !m.Viewing() {
-		return 0, false
+	return claimed{}, false
+}
+
+// StalenessFor returns that of a message. It fails for one that needs none.
+func (b *Battle) StalenessFor(m *Member, message wire.Message) (Staleness, bool) {
+	c, claims := b.claimIn(m, message)
+	if !claims || !m.Viewing() {
+		return Staleness{}, false
 	}
-	return b.lookUpStaleness(a, s), true
+	staleness := Staleness{b.UsualStaleness().Agent, b.lookUpObjectStaleness(&c)}
+	if c.reached != nil {
+		staleness.Agent = b.lookUpStaleness(c.reached, c.sight)
+	}
+	return staleness, staleness != b.UsualStaleness()
 }
 
-func (b *Battle) sightOfHit(m *Member, claim *wire.Hit) sight {
-	return sight{member: m, at: b.bounded(motion.Tick(claim.Tick)), lagTicks: int(claim.ViewLagTicks)}
+// sightOf is for a message that claimIn knows.
+func (b *Battle) sightOf(m *Member, message wire.Message) sight {
+	c, _ := b.claimIn(m, message)
+	c.objectStaleness = b.staleness.Objects
+	if b.staleness == askSender {
+		c.objectStaleness = b.lookUpObjectStaleness(&c)
+	}
+	return c.sight
 }
 
-func (b *Battle) sightOfMount(m *Member, request *wire.Mount) sight {
-	return sight{member: m, at: b.recent(request.Tick), lagTicks: int(request.ViewLagTicks)}
+func (b *Battle) lookUpObjectStaleness(c *claimed) (greatest int) {
+	if len(b.objects) == 0 || !c.member.Follows(wire.TopicMovement) {
+		return 0
+	}
+	deckOf := func(a *agent) *object {
+		if a == nil {
+			return nil
+		}
+		return b.numbered[a.position().Deck()]
+	}
+	for _, o := range [...]*object{deckOf(c.actor), deckOf(c.reached), b.objects[c.objects[0]], b.objects[c.objects[1]]} {
+		if o != nil && !o.Removed && o.owner != c.member {
+			greatest = max(greatest, b.heldFor(o.parts[motion.Translation].slot, c.sight))
+		}
+	}
+	return greatest
 }
 
-func (b *Battle) stalenessOf(a *agent, s sight) Staleness {
+// heldFor returns the staleness of one slot of the movement stream.
+func (b *Battle) heldFor(slot motion.Slot, s sight) int {
+	seenAt, longest := b.seenAt(s), b.ticks(stalestPicture)
+	sentAt, known := s.member.streams.Movement.HeldSince(slot, seenAt.Add(-drawnTicks), s.at.Add(-drawnTicks))
+	if !known {
+		return longest
+	}
+	return min(seenAt.Since(sentAt), longest)
+}
+
+func (b *Battle) stalenessOf(a *agent, s sight) int {
 	if b.staleness != askSender {
-		return b.staleness
+		return b.staleness.Agent
 	}
 	return b.lookUpStaleness(a, s)
 }
 
-func (b *Battle) lookUpStaleness(a *agent, s sight) Staleness {
-	m, seenAt, longest := s.member, b.seenAt(s), Staleness(b.ticks(stalestPicture))
-	if !m.Follows(wire.TopicMovement) || !a.alive {
-		return b.UsualStaleness()
+func (b *Battle) lookUpStaleness(a *agent, s sight) int {
+	usual := b.UsualStaleness().Agent
+	if !s.member.Follows(wire.TopicMovement) || !a.alive {
+		return usual
 	}
-	heldFor := func(held *agent) Staleness {
-		sentAt, known := m.streams.Movement.HeldSince(held.slot, seenAt.Add(-drawnTicks), s.at.Add(-drawnTicks))
-		if !known {
-			return longest
-		}
-		return min(Staleness(seenAt.Since(sentAt)), longest)
-	}
-	body := a.bodyAt(seenAt)
+	body := a.bodyAt(b.seenAt(s))
 	if !body.alive {
-		return max(heldFor(a), b.UsualStaleness())
+		return max(b.heldFor(a.slot, s), usual)
 	}
-	staleness := heldFor(body)
-	if body == a && a.horse != nil && a.hasChangedRideSince(s.at.Add(-int(longest))) { // he may still have been shown on his horse
-		return max(staleness, b.UsualStaleness())
+	staleness := b.heldFor(body.slot, s)
+	if body == a && a.horse != nil && a.hasChangedRideSince(s.at.Add(-b.ticks(stalestPicture))) { // he may still have been shown on his horse
+		return max(staleness, usual)
 	}
 	return staleness
 }

@@ -55,7 +55,7 @@ func (b *Battle) changeStance(a *agent, change *stance.Change) fault {
 		}
 	}
 	change.Began = b.bounded(change.Began)
-	b.stances.Set(a.stanceSlot, change.Part, &change.Value, a.position(), &a.owner.animationQuota)
+	b.stances.Set(a.stanceSlot, change.Part, &change.Value, b.scenePoint(a.position()), &a.owner.animationQuota)
 	for _, viewer := range b.members {
 		viewer.streams.Stances.Changed(a.stanceSlot, change.Part.Only())
 	}

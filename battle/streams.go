@@ -41,8 +41,8 @@ func (m *Member) RankStreams() {
 	b := m.battle
 	var foci []motion.Point
 	var focus *motion.Point
-	if point, ok := b.focusOf(m, downloadFocusLead); ok {
-		m.focusPoint[0] = point
+	m.focusPoint[0], m.focused = b.focusOf(m, downloadFocusLead)
+	if m.focused {
 		foci, focus = m.focusPoint[:], &m.focusPoint[0]
 	}
 	farWaitTicks := 0

@@ -56,7 +56,7 @@ func (b *Battle) checkStartRect(p *party, position motion.Point) fault {
 	if !set {
 		return fault{}
 	}
-	at := position.Metres()
+	at := b.scenePoint(position).Metres()
 	return exceeds(wire.ReasonOutsideStart, max(rect[0]-at.X, rect[1]-at.Y, at.X-rect[2], at.Y-rect[3]), startRectSlackM)
 }
 
@@ -64,7 +64,7 @@ func (b *Battle) checkStartRect(p *party, position motion.Point) fault {
 // rectangle. An agent that a new rectangle has left outside may still walk.
 func (b *Battle) judgePlacement(a *agent, to motion.Point, began motion.Tick, f fault) (verdict fault, jumps bool) {
 	switch {
-	case f.reason == wire.ReasonOutOfBounds:
+	case f.reason == wire.ReasonOutOfBounds || f.reason == wire.ReasonOffDeck:
 		return f, false
 	case f.reason == "":
 		// A game that has stood still has had the time to walk any distance, but viewers must not show it walked at once.

@@ -42,7 +42,10 @@ func (m *Member) Subscribe(topics wire.Topics, off bool) {
 			m.queueVisuals(a)
 		}
 	}
-	for id := range m.battle.objects {
+	for id, o := range m.battle.objects {
+		if started&wire.TopicMovement != 0 {
+			m.streamObject(o, false)
+		}
 		m.missObject(id)
 	}
 	m.catchingUp = true

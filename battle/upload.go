@@ -1,6 +1,7 @@
 package battle
 
 import (
+	"github.com/battlesync/battlesync/agentmap"
 	"github.com/battlesync/battlesync/netcode/motion"
 	"github.com/battlesync/battlesync/netcode/stance"
 	"github.com/battlesync/battlesync/netcode/wire"
@@ -51,6 +52,13 @@ func (b *Battle) handleMovement(m *Member, frame []byte) (acknowledge bool, err 
 			acknowledge = acknowledge && ok
 			if newest != nil && b.result == nil {
 				moves = append(moves, proposedMove{a, newest})
+			}
+		} else if index >= agentmap.Limit {
+			ok, seized := b.takeObjectUpdate(m, &updates[i])
+			acknowledge = acknowledge && ok
+			if seized != nil && !trespassed {
+				trespassed = true
+				b.refuse(m, fault{reason: wire.ReasonNotOwner}.ofObject(wire.OfObject, seized.ID, header.Tick))
 			}
 		} else if !m.everExisted(index) {
 			acknowledge = false

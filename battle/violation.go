@@ -37,9 +37,15 @@ func (f fault) of(subject wire.Subject, agent agentmap.Index, at motion.Tick) wi
 	return wire.Refusal{Subject: subject, Agent: agent, Tick: uint32(at), Reason: f.reason, Value: f.value, Limit: f.limit}
 }
 
+func (f fault) ofObject(subject wire.Subject, id wire.ObjectID, at motion.Tick) wire.Refusal {
+	refusal := f.of(subject, 0, at)
+	refusal.Claim = uint32(id)
+	return refusal
+}
+
 func (b *Battle) report(m *Member, refusal wire.Refusal) *Violation {
 	v := Violation{Client: m.info.ID, Refusal: refusal}
-	if a := m.agentAt(refusal.Agent); a != nil && refusal.Subject != wire.OfRoster && refusal.Subject != wire.OfObject {
+	if a := m.agentAt(refusal.Agent); a != nil && refusal.Subject != wire.OfRoster && refusal.Subject != wire.OfObject && refusal.Subject != wire.OfTimeScale {
 		v.ID, v.NamesAgent = a.id, true
 	}
 	return keep(&b.violations, v)

@@ -203,7 +203,7 @@ func declare(r *Recruit, army []Recruit, ridden map[int]bool) (wire.Agent, error
 // enlist makes a wave's agents this client's, under their indices.
 func (b *Battle) enlist(wave *pendingWave, first Index) {
 	for position, r := range wave.recruits {
-		a := &agent{announced: true, lastPose: r.Pose, Agent: Agent{Index: first + Index(position), Owner: b.self, Side: b.ticket.Side, Visuals: r.Visuals}}
+		a := &agent{announced: true, lastPose: r.Pose, inScene: r.Pose, Agent: Agent{Index: first + Index(position), Owner: b.self, Side: b.ticket.Side, Visuals: r.Visuals}}
 		if early := b.agents[a.Index]; early != nil && !early.announced { // it has changed hands already, and its movement came first
 			a.track, a.heardAt, early.gone = early.track, early.heardAt, true
 			a.stanceTrack, a.heldChanges = early.stanceTrack, early.heldChanges

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/battlesync/battlesync/netcode"
+	"github.com/battlesync/battlesync/netcode/motion"
 	"github.com/battlesync/battlesync/netcode/wire"
 )
 
@@ -25,6 +26,9 @@ type Battle struct {
 	stances
 	combat
 	standing
+	placements
+	pacing
+	puts
 	farewell
 	delay viewDelay
 }
@@ -37,7 +41,9 @@ func (c *Client) openBattle(ctx context.Context, reply wire.Message) (*Battle, e
 	c.mu.Unlock()
 	b.init(wire.MaxSceneMessageBytes)
 	b.reaching = map[DropID]Index{}
-	b.mirror = mirror{agents: map[Index]*agent{}, parties: map[PartyID]Party{}, members: map[ID]Member{}, objects: map[ObjectID]Object{}, drops: map[DropID]Drop{}, data: battleData{}}
+	b.mirror = mirror{agents: map[Index]*agent{}, parties: map[PartyID]Party{}, members: map[ID]Member{}, drops: map[DropID]Drop{}, data: battleData{}}
+	b.scenery = scenery{objects: map[ObjectID]*object{}, decks: map[motion.ObjectNumber]*object{}, parts: map[Index]*agent{}, working: map[ObjectID]Index{}}
+	b.puts, b.pacing = newPuts(), newPacing()
 	b.movers, b.waves, b.claims, b.withdrawals = map[Index]*mover{}, map[Wave]*pendingWave{}, map[Claim]Index{}, map[Index]bool{}
 	if err := b.takeSeat(ctx, reply); err != nil {
 		b.endLife()
@@ -82,13 +88,19 @@ func (b *Battle) Poll() []Event {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	events := b.queue.take()
-	for _, event := range events {
+	for i, event := range events {
 		// Poses from before the game has heard of these would be judged by them.
 		switch e := event.(type) {
 		case Corrected:
-			e.mover.restartAt(e.To.Position, e.epoch)
+			e.mover.restartAt(e.exact, e.epoch)
+			e.To.Position = b.shown(e.mover.agent, Pose{Position: e.exact}).Position // its deck has moved on
+			events[i] = e
 		case Acquired:
-			e.mover.pose, e.mover.sampling = e.Pose, true
+			e.mover.pose, e.mover.sampling = e.exact, true
+			e.Pose = b.shown(e.mover.agent, e.exact)
+			events[i] = e
+		case TimeScaleChanged:
+			b.noteHeard(e.serial)
 		case Fielded:
 			b.startSampling(e.Wave)
 		case Ended:
@@ -100,7 +112,8 @@ func (b *Battle) Poll() []Event {
 	if b.ended {
 		return events
 	}
-	return b.playStances(events, time.Now())
+	now := time.Now()
+	return b.playStances(b.playObjects(events, now), now)
 }
 
 // Leave withdraws from the battle, and frees the player for another. It is not needed after Ended.

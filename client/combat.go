@@ -7,7 +7,6 @@ import (
 	"slices"
 	"time"
 
-	"github.com/battlesync/battlesync/netcode/motion"
 	"github.com/battlesync/battlesync/netcode/wire"
 )
 
@@ -15,13 +14,18 @@ import (
 type Action struct {
 	Agent Index
 	Kind  ActionKind
-	// Weapon is the slot.
+	// Weapon is the slot. A Swing with one that the agent does not have, such as NoWeapon, is a punch or a kick.
 	Weapon uint8
 	// Variant is the game's own: which way the swing goes, or its animation.
 	Variant uint16
 	// Object is a siege engine that the agent works in place of a Weapon, or 0.
 	Object ObjectID
+	// Origin and Velocity, in m/s, are how a Release's missile sets off. Without a Velocity, viewers have only the agent's look to go by.
+	Origin, Velocity Vec3
 }
+
+// NoWeapon is the slot of a fist or a foot.
+const NoWeapon = math.MaxUint8
 
 // Shot numbers a missile.
 type Shot uint32
@@ -33,7 +37,7 @@ type Claim uint32
 type Hit struct {
 	Kind HitKind
 	// Attacker is this client's agent: the horse in a Charge, the victim itself in a Fall.
-	// A Missile or an Area hit needs its Shot instead.
+	// A Missile or an Area hit needs its Shot instead, and harm from the Surroundings only its Victim.
 	Attacker Index
 	Shot     Shot
 	Victim   Index
@@ -48,6 +52,12 @@ type Hit struct {
 	Wounds bool
 	// Impact is where an Area hit's missile landed.
 	Impact Vec3
+	// WithWeapon means that a Melee or a Passive hit was made with the slot Weapon, and an Engine that it was made with that
+	// object. With neither, it was made as the attacker's latest Swing was or, failing that, with its strongest weapon.
+	WithWeapon bool
+	Weapon     uint8
+	Engine     ObjectID
+	Effect     Effect
 }
 
 type combat struct {
@@ -60,9 +70,12 @@ type combat struct {
 }
 
 // Act shows the others an action of one of this client's agents, at the pose of its last
-// Move. It only animates. A Release returns the Shot that its hits must name.
+// Move. A Release spends one of the agent's Ammo, and returns the Shot that its hits must name.
 // An agent that has just died or changed hands is ignored.
 func (b *Battle) Act(action Action) (Shot, error) {
+	if !(&Pose{Position: action.Origin}).Valid() || !(&Pose{Position: action.Velocity}).Valid() {
+		return 0, ErrBadPose
+	}
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	m, err := b.moverOf(action.Agent)
@@ -73,15 +86,24 @@ func (b *Battle) Act(action Action) (Shot, error) {
 	if action.Kind == Release {
 		b.lastShot++
 		shot = b.lastShot
+		b.spendAmmo(m.agent, action.Weapon, action.Object)
 	}
 	if !b.live {
 		b.voidShots = b.lastShot
 		return shot, nil
 	}
+	b.sendRelocations()
 	now := b.clock.moment(time.Now())
+	pose := m.wholePose(now)
 	message := &wire.Action{
 		Agent: action.Agent, Kind: action.Kind, Weapon: action.Weapon, Variant: action.Variant, Object: action.Object,
-		Tick: uint32(now.Tick), At: placementOf(new(m.wholePose(now))), Shot: uint32(shot),
+		Tick: uint32(now.Tick), At: placementOf(&pose), Shot: uint32(shot),
+	}
+	if len(b.objects) > 0 { // the server needs it only for those
+		message.ViewLagTicks = b.viewLagTicks()
+	}
+	if action.Kind == Release {
+		message.Launch = launchOf(&action, b.shown(m.agent, pose).Position)
 	}
 	if action.Kind == Swing {
 		m.heldSwing = nil
@@ -93,15 +115,18 @@ func (b *Battle) Act(action Action) (Shot, error) {
 	return shot, b.tell(message)
 }
 
-// Hit claims that a victim was struck where it is shown at ViewTime. A Melee hit follows the attacker's
-// latest Swing. Change no health until the Hurt event comes, not even between this client's own agents.
+// Hit claims that a victim was struck where it is shown at ViewTime. A melee hit needs no Swing before it.
+// Change no health until the Hurt event comes, not even between this client's own agents.
 func (b *Battle) Hit(hit Hit) (Claim, error) {
-	if hit.Damage < 0 || hit.Kind > Heal || hit.Shield >= wire.MaxWeapons || !(&Pose{Position: hit.Impact}).Valid() {
-		return 0, errors.New("the hit has a negative damage, or no such kind, slot or impact")
+	if hit.Damage < 0 || hit.Kind > Surroundings || hit.Shield >= wire.MaxWeapons || !(&Pose{Position: hit.Impact}).Valid() || !(&Pose{Position: hit.Effect.Direction}).Valid() {
+		return 0, errors.New("the hit has a negative damage, or no such kind, slot, impact or direction")
+	}
+	if hit.Kind == Surroundings {
+		hit.Attacker = hit.Victim
 	}
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	flies := hit.Kind == Missile || hit.Kind == Area
+	flies := hit.Kind.Flies()
 	if _, err := b.moverOf(hit.Attacker); err != nil && (!flies || b.checkPlaying() != nil) {
 		return 0, err
 	}
@@ -115,28 +140,40 @@ func (b *Battle) Hit(hit Hit) (Claim, error) {
 	case !b.live || flies && hit.Shot <= b.voidShots:
 		b.queue.push(refused)
 	default:
-		claim := &wire.Hit{
-			Claim: uint32(b.lastClaim), Kind: hit.Kind, Attacker: hit.Attacker, Shot: uint32(hit.Shot), Victim: hit.Victim, Object: hit.Object,
-			Damage: clampInt32(hit.Damage), Wounds: hit.Wounds, Tick: b.now(), ViewLagTicks: b.viewLagTicks(),
-		}
-		if hit.Blocked {
-			claim.Shield = hit.Shield + 1
-		}
-		m := b.movers[hit.Attacker]
-		if hit.Kind == Area {
-			claim.Impact = hit.Impact.Steps()
-		} else if m != nil && (hit.Kind == Melee || hit.Kind == Charge) && b.posesAreFresh() {
-			claim.Impact = m.wholePose(b.clock.moment(time.Now())).Position.Steps()
-		}
-		if hit.Kind == Melee && m != nil && m.heldSwing != nil {
+		b.sendRelocations()
+		if m := b.movers[hit.Attacker]; hit.Kind.IsMelee() && m != nil && m.heldSwing != nil {
 			_ = b.tell(m.heldSwing) // it has only numbers
 			m.heldSwing = nil
 		}
+		b.noteStruck(&hit)
 		b.claims[b.lastClaim] = hit.Attacker
 		b.sender.SendHeader() // tells the server that an attacker at rest still is
-		return b.lastClaim, b.tell(claim)
+		return b.lastClaim, b.tell(b.claimOf(&hit))
 	}
 	return b.lastClaim, nil
+}
+
+func (b *Battle) claimOf(hit *Hit) *wire.Hit {
+	now := time.Now()
+	claim := &wire.Hit{
+		Claim: uint32(b.lastClaim), Kind: hit.Kind, Attacker: hit.Attacker, Shot: uint32(hit.Shot), Victim: hit.Victim, Object: hit.Object,
+		Damage: clampInt32(hit.Damage), Wounds: hit.Wounds, Tick: b.now(), ViewLagTicks: b.viewLagTicks(), Engine: hit.Engine, Effect: hit.Effect.onWire(),
+	}
+	if hit.Blocked {
+		claim.Shield = hit.Shield + 1
+	}
+	if hit.WithWeapon {
+		claim.Weapon = min(hit.Weapon, wire.MaxWeapons) + 1
+	}
+	switch m, victim := b.movers[hit.Attacker], b.announcedAgent(hit.Victim); {
+	case hit.Kind == Area:
+		claim.Impact = hit.Impact.Steps()
+	case hit.Kind == Missile && hit.Object == 0 && victim != nil:
+		claim.Impact = b.shown(victim, victim.poseAt(b.clock.moment(b.viewTime(now)))).Position.Steps()
+	case m != nil && (hit.Kind.IsMelee() || hit.Kind == Charge) && b.posesAreFresh():
+		claim.Impact = m.wholePose(b.clock.moment(now)).Position.Steps()
+	}
+	return claim
 }
 
 func (b *Battle) viewLagTicks() uint8 {
@@ -153,64 +190,4 @@ func (b *Battle) voidClaims() {
 	clear(b.claims)
 	b.voidDrops()
 	b.voidShots = b.lastShot
-}
-
-func (b *Battle) onAction(m *wire.Action) {
-	pose := poseOf(m.At)
-	if a := b.agents[m.Agent]; m.Unplaced && a != nil {
-		shown := a.poseAt(motion.Moment{Tick: motion.Tick(m.Tick)})
-		pose = Pose{Position: shown.Position, Yaw: shown.Yaw, Pitch: shown.Pitch}
-	}
-	b.queue.push(Acted{Action{m.Agent, m.Kind, m.Weapon, m.Variant, m.Object}, b.clock.timeOf(m.Tick), pose})
-}
-
-func (b *Battle) onDamage(m *wire.Damage) {
-	delete(b.claims, Claim(m.Claim))
-	event := Hurt{Kind: m.Kind, Attacker: m.Attacker, Victim: m.Victim, Object: m.Object, Damage: int(m.Damage), Health: int(m.Health), Claim: Claim(m.Claim)}
-	if m.Shield != 0 {
-		event.Blocked, event.Shield = true, m.Shield-1
-	}
-	switch a := b.agents[m.Victim]; {
-	case m.Object != 0:
-		if o, known := b.objects[m.Object]; known {
-			o.Health = event.Health
-			b.objects[m.Object] = o
-		}
-	case a == nil:
-	case !event.Blocked:
-		a.Health = event.Health
-	case int(event.Shield) < len(a.Weapons):
-		a.Weapons = slices.Clone(a.Weapons) // the game may hold the old ones
-		a.Weapons[event.Shield].ShieldHealth = m.Health
-	}
-	b.queue.push(event)
-}
-
-func (b *Battle) onRefusal(m *wire.Refusal) {
-	event := Refused{
-		Subject: m.Subject, Agent: m.Agent, At: b.clock.timeOf(m.Tick),
-		Reason: m.Reason, Value: m.Value, Limit: m.Limit, Observed: m.Observed,
-	}
-	switch m.Subject {
-	case OfAction:
-		event.Variant = uint16(m.Claim)
-	case OfObject:
-		event.Object = ObjectID(m.Claim)
-	case OfDrop:
-		event.Tag = m.Claim
-		b.settleDrop()
-	case OfPickUp:
-		event.Drop = DropID(m.Claim)
-		delete(b.reaching, event.Drop)
-	case OfHit:
-		event.Claim = Claim(m.Claim)
-		if !m.Observed {
-			delete(b.claims, event.Claim)
-		}
-	case OfMount:
-		if !m.Observed {
-			b.onMountRefused(m.Agent)
-		}
-	}
-	b.queue.push(event)
 }

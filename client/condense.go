@@ -27,6 +27,8 @@ func subjectOf(event Event) (subject, bool) {
 		return subject{"damaged object", uint32(e.Object)}, e.Object != 0 && e.Claim == 0
 	case StageChanged:
 		return subject{topic: "stage"}, true
+	case TimeScaleChanged:
+		return subject{topic: "time scale"}, true
 	case Interrupted:
 		return subject{topic: "link"}, true
 	}
@@ -83,6 +85,8 @@ func condenseBattle(events []Event) []Event {
 				changed[e.Agent] = true
 			}
 		case StanceChanged:
+			changed[e.Agent], keep = true, false
+		case Equipped:
 			changed[e.Agent], keep = true, false
 		case Mounted:
 			changed[e.Rider], keep = true, false

@@ -34,7 +34,7 @@ func (b *Battle) DropWeapon(agent Index, slot uint8, drop Drop) error {
 	return b.drop(&wire.Drop{Agent: agent, Slot: slot + 1}, drop)
 }
 
-// PutDrop lays loot down anywhere. Only the host may give it a Weapon. An ItemDropped or a Refused event follows.
+// PutDrop lays loot down anywhere. An ItemDropped or a Refused event follows.
 func (b *Battle) PutDrop(drop Drop) error { return b.drop(&wire.Drop{Weapon: drop.Weapon}, drop) }
 
 func (b *Battle) drop(message *wire.Drop, drop Drop) error {
@@ -71,6 +71,7 @@ func (b *Battle) PickUp(agent Index, drop DropID, slot uint8) error {
 	if !b.live {
 		b.voidDrops()
 	}
+	b.sendRelocations()
 	b.sender.SendHeader() // as for a hit
 	return b.tell(&wire.PickUp{ID: drop, Agent: agent, Slot: slot, Tick: b.now()})
 }
@@ -125,12 +126,4 @@ func (b *Battle) onPickUp(m *wire.PickUp) {
 		b.rearm(m.Agent, m.Slot, drop.Weapon)
 	}
 	b.queue.push(PickedUp{drop, m.By, m.By == b.self, m.Agent, m.Slot})
-}
-
-func (b *Battle) rearm(index Index, slot uint8, weapon Weapon) {
-	if a := b.announcedAgent(index); a != nil && slot < wire.MaxWeapons {
-		weapons := make([]Weapon, max(len(a.Weapons), int(slot)+1)) // the game may hold the old ones
-		copy(weapons, a.Weapons)
-		weapons[slot], a.Weapons = weapon, weapons
-	}
 }

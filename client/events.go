@@ -6,8 +6,8 @@ import "time"
 type Event interface{ event() }
 
 // Interrupted means that the link has broken, and the client is reconnecting. In the lobby,
-// open challenges and encounters are void. In a battle the game may play on: its moves, stances and requests are kept,
-// but its actions, hits, mountings and objects are dropped until the next CaughtUp.
+// open challenges and encounters are void. In a battle the game may play on: its moves, stances, objects and requests are kept,
+// but its actions, hits and mountings are dropped until the next CaughtUp.
 type Interrupted struct{}
 
 // StageChanged tells of the battle's phase and leaders, at first and when they change.
@@ -22,6 +22,8 @@ type Acquired struct {
 	Pose  Pose
 
 	mover *mover
+	// exact may be on a deck.
+	exact Pose
 }
 
 // Relinquished means that an agent is no longer this client's to simulate, but to Sample.
@@ -32,6 +34,8 @@ type Mounted struct {
 	Rider, Horse Index
 	On           bool
 	At           time.Time
+	// Thrown means that a blow took him off. Take him off in the game even if he is this client's.
+	Thrown bool
 }
 
 // StanceChanged means that somebody else's agent wields or does something else. It comes when ViewTime has reached At,
@@ -42,13 +46,29 @@ type StanceChanged struct {
 	At     time.Time
 }
 
-// ObjectChanged tells of each object, at first and when it is put again or removed.
+// ObjectChanged tells of each object, at first and when it is put again, changes hands or is removed.
 type ObjectChanged struct {
 	Object
 	Removed bool
+	// Moved means that only its pose is news. While it moves, each Poll has one of these, with the pose at ViewTime.
+	Moved bool
 }
 
-// MemberChanged tells of each member of a battle, at first and when its Presence changes.
+// Equipped means that somebody else's agent has another weapon in a slot, or none, or another Ammo or Usage.
+type Equipped struct {
+	Agent  Index
+	Slot   uint8
+	Weapon Weapon
+}
+
+// TimeScaleChanged means that battle time runs at another speed, or that a player asks for one. Run the game at its Scale.
+type TimeScaleChanged struct {
+	TimeScale
+
+	serial uint32
+}
+
+// MemberChanged tells of each member of a battle, at first and when its Presence or Stalled changes.
 type MemberChanged struct{ Member }
 
 // Fielded answers Enter and Reinforce. The agent at position i of the army has the
@@ -96,12 +116,29 @@ type Hurt struct {
 	Health int
 	// Claim is what Hit returned, or 0 if the hit is somebody else's.
 	Claim Claim
+	// At is when it landed. Show it when ViewTime gets there, as its swing is.
+	At time.Time
+	// Effect has only KnockDown, KnockBack and Unhorse if the victim is far from this client's focus.
+	Effect Effect
 }
 
 // Removed means that an agent has left the battle for good.
 type Removed struct {
 	Agent Index
 	Fate  Fate
+	// Felled means that Killer and Blow are known: it was killed or wounded, and this client was not behind or away.
+	Felled bool
+	// Killer may have left the battle. It is the agent itself after a Fall, or harm from the Surroundings.
+	Killer Index
+	Blow   Blow
+}
+
+// Blow is the hit that felled an agent.
+type Blow struct {
+	Kind   HitKind
+	Damage int
+	At     time.Time
+	Effect Effect
 }
 
 // ItemDropped tells of each drop. FromAgent means that it has just left the Slot of the Agent.
@@ -131,7 +168,7 @@ type DataChanged struct {
 // CommandReceived stands in for DataChanged with Options.OlderCommands. After Interrupted, the lines start from no data.
 type CommandReceived struct{ Line string }
 
-// Corrected means that the server refused a move. Put the agent at To before its next Move.
+// Corrected means that the server refused a move or a Relocate. Put the agent at To before its next Move.
 type Corrected struct {
 	Agent Index
 	To    Pose
@@ -142,13 +179,16 @@ type Corrected struct {
 
 	mover *mover
 	epoch uint8
+	// exact may be on a deck.
+	exact Vec3
 }
 
 // Refused means that this client broke a rule: Value was measured, and Limit allowed.
 type Refused struct {
 	Subject Subject
 	Agent   Index
-	// Claim is set for a hit, Variant for an action, Object for an object, Tag for a drop, and Drop for a pick-up.
+	// Claim is set for a hit, Variant for an action, Object for an object or its Work, Tag for a drop, Drop for a pick-up, and Slot for an Equip.
+	Slot         uint8
 	Tag          uint32
 	Drop         DropID
 	Object       ObjectID
@@ -164,7 +204,7 @@ type Refused struct {
 // CaughtUp means that the events so far add up to the battle's present state. It comes after
 // Enter, after a break, and after the link or the game has fallen behind.
 type CaughtUp struct {
-	// Changed agents have another health, shield, stance or mount than the events have said. Read them with Agent.
+	// Changed agents have another health, weapon, stance or mount than the events have said. Read them with Agent.
 	Changed                 []Index
 	ActionsShed, HitsMerged int
 }
@@ -175,26 +215,28 @@ type Ended struct {
 	Err    error
 }
 
-func (MemberChanged) event()   {}
-func (Fielded) event()         {}
-func (Spawned) event()         {}
-func (VisualsArrived) event()  {}
-func (Acted) event()           {}
-func (Hurt) event()            {}
-func (Removed) event()         {}
-func (Corrected) event()       {}
-func (Refused) event()         {}
-func (CaughtUp) event()        {}
-func (Ended) event()           {}
-func (Interrupted) event()     {}
-func (StageChanged) event()    {}
-func (PartyChanged) event()    {}
-func (Acquired) event()        {}
-func (Relinquished) event()    {}
-func (Mounted) event()         {}
-func (StanceChanged) event()   {}
-func (ObjectChanged) event()   {}
-func (ItemDropped) event()     {}
-func (PickedUp) event()        {}
-func (DataChanged) event()     {}
-func (CommandReceived) event() {}
+func (MemberChanged) event()    {}
+func (Fielded) event()          {}
+func (Spawned) event()          {}
+func (VisualsArrived) event()   {}
+func (Acted) event()            {}
+func (Hurt) event()             {}
+func (Removed) event()          {}
+func (Corrected) event()        {}
+func (Refused) event()          {}
+func (CaughtUp) event()         {}
+func (Ended) event()            {}
+func (Interrupted) event()      {}
+func (StageChanged) event()     {}
+func (PartyChanged) event()     {}
+func (Acquired) event()         {}
+func (Relinquished) event()     {}
+func (Mounted) event()          {}
+func (StanceChanged) event()    {}
+func (ObjectChanged) event()    {}
+func (Equipped) event()         {}
+func (TimeScaleChanged) event() {}
+func (ItemDropped) event()      {}
+func (PickedUp) event()         {}
+func (DataChanged) event()      {}
+func (CommandReceived) event()  {}

@@ -124,10 +124,15 @@ func (l *link) send(on netcode.Stream, message wire.Message) error {
 		return &RefusedError{wire.ReasonTooLarge, fmt.Sprintf("it takes %d bytes, above the limit of %d", len(data), l.maxMessageBytes)}
 	}
 	l.conn.Send(on, data)
+	l.rouseUnlessFlushing()
+	return nil
+}
+
+// rouseUnlessFlushing needs the mutex held.
+func (l *link) rouseUnlessFlushing() {
 	if !time.Now().Before(l.quietUntil) {
 		l.rouse()
 	}
-	return nil
 }
 
 // sayGoodbye starts closing; done is closed within about three seconds on a dead path, and six on any.

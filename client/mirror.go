@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/battlesync/battlesync/agentmap"
 	"github.com/battlesync/battlesync/netcode/motion"
 	"github.com/battlesync/battlesync/netcode/wire"
 )
@@ -36,10 +37,10 @@ type mirror struct {
 	stage   Stage
 	members map[ID]Member
 	parties map[PartyID]Party
-	objects map[ObjectID]Object
-	agents  map[Index]*agent
-	drops   map[DropID]Drop
-	data    battleData
+	scenery
+	agents map[Index]*agent
+	drops  map[DropID]Drop
+	data   battleData
 	// nextIndex is the first that may yet be announced. Below it, an unknown agent is gone.
 	nextIndex Index
 	// early lists agents whose movement or visuals have overtaken their announcement.
@@ -50,7 +51,7 @@ type mirror struct {
 	unconfirmed struct {
 		members  map[ID]Member
 		parties  map[PartyID]Party
-		objects  map[ObjectID]Object
+		objects  map[ObjectID]*object
 		agents   map[Index]*agent
 		drops    map[DropID]Drop
 		nextWave Wave
@@ -76,6 +77,10 @@ type agent struct {
 	agentStance
 	// lastPose stands in while the track is empty.
 	lastPose Pose
+	// inScene is where it was last put in the scene, in case it steps onto a deck that has not been announced.
+	inScene Pose
+	// struckAt is when this client last claimed a blow on it or on its horse.
+	struckAt time.Time
 }
 
 // Agent looks a living agent up.
@@ -112,6 +117,9 @@ func (b *Battle) announcedAgent(index Index) *agent {
 // expect returns an agent, announced or not. It returns nil for one that is gone,
 // and fails if too many are waiting for their announcement.
 func (b *Battle) expect(index Index) (a *agent, ok bool) {
+	if index >= agentmap.Limit {
+		return b.expectPart(index)
+	}
 	a = b.agents[index]
 	if a != nil || index < b.nextIndex {
 		return a, true
@@ -136,11 +144,11 @@ func (b *Battle) forget(index Index) {
 	b.removeMover(index)
 }
 
-func (b *Battle) remove(index Index, fate Fate) {
-	known := b.announcedAgent(index) != nil
-	b.forget(index)
+func (b *Battle) remove(event Removed) {
+	known := b.announcedAgent(event.Agent) != nil
+	b.forget(event.Agent)
 	if known {
-		b.queue.push(Removed{index, fate})
+		b.queue.push(event)
 	}
 }
 
@@ -194,6 +202,8 @@ func (b *Battle) onSpawn(s *wire.Spawn) {
 	a.describe(&s.Agent)
 	if a.mover == nil { // or else the game has the last word
 		b.describeStance(a, s.Index, &s.Stance)
+	} else if party.Owner == b.self && a.mover.tenure == party.Tenure {
+		b.keepEquipment(a.mover, before.Weapons, afterBreak)
 	}
 	a.announced, a.Index, a.Party, a.Owner, a.Side, a.lastPose = true, s.Index, s.Party, party.Owner, party.Side, poseOf(s.At)
 	if horse := b.announcedAgent(Index(s.Mount) - 1); horse != a.ridden() {
@@ -202,7 +212,7 @@ func (b *Battle) onSpawn(s *wire.Spawn) {
 	switch {
 	case isNew:
 		a.Visuals = nil
-		b.queue.push(Spawned{a.Agent, a.lastPose})
+		b.queue.push(Spawned{a.Agent, b.shown(a, a.lastPose)})
 		if before.Visuals != nil {
 			b.onVisuals(&wire.Visuals{Agent: s.Index, Data: before.Visuals})
 		}
@@ -240,10 +250,10 @@ func (b *Battle) onCaughtUp(m *wire.CaughtUp) {
 	if gone := b.unconfirmed; gone.agents != nil {
 		for _, index := range slices.Sorted(maps.Keys(gone.agents)) {
 			if gone.agents[index].announced {
-				b.remove(index, Withdrawn)
+				b.remove(Removed{Agent: index, Fate: Withdrawn})
 			}
 		}
-		for id := range gone.objects {
+		for _, id := range slices.Sorted(maps.Keys(gone.objects)) {
 			b.onObject(&wire.Object{ID: id, Removed: true})
 		}
 		for _, id := range slices.Sorted(maps.Keys(gone.drops)) {

@@ -1,6 +1,7 @@
 package client
 
 import (
+	"cmp"
 	"fmt"
 	"time"
 
@@ -29,15 +30,20 @@ func (b *Battle) Mount(rider, horse Index) error {
 	if mount.Kind != Horse || b.agents[rider].Kind != Foot || m.horse != nil {
 		return fmt.Errorf("agent %d cannot mount %d: that takes a man on foot, and a horse", rider, horse)
 	}
+	b.sendRelocations()
 	m.askedToRide = true
 	m.ride(mount, b.clock.moment(time.Now()))
 	return b.tell(&wire.Mount{Rider: rider, Horse: horse, On: true, Tick: b.now(), ViewLagTicks: b.viewLagTicks()})
 }
 
 // Dismount takes one of this client's riders off its horse. It is not needed when either has fallen.
+// Within a second of a Hit on somebody else's rider or his horse, it says that the blow unhorsed him, as Effect.Unhorse does.
 func (b *Battle) Dismount(rider Index) error {
 	b.mu.Lock()
 	defer b.mu.Unlock()
+	if victim := b.announcedAgent(rider); victim != nil && victim.mover == nil && time.Since(victim.struckAt) < time.Second {
+		return b.tell(&wire.Mount{Rider: rider, Horse: victim.Mount, Tick: b.now(), Thrown: true})
+	}
 	m, err := b.moverOf(rider)
 	if m == nil || m.horse == nil {
 		return err
@@ -50,6 +56,15 @@ func (b *Battle) Dismount(rider Index) error {
 	m.askedToRide = true
 	m.ride(nil, b.clock.moment(time.Now()))
 	return b.tell(&wire.Mount{Rider: rider, Horse: horse, Tick: b.now()})
+}
+
+// noteStruck remembers a blow on a rider or his horse, for Dismount.
+func (b *Battle) noteStruck(hit *Hit) {
+	if victim := b.agents[hit.Victim]; victim != nil && hit.Object == 0 && hit.Kind.IsAttack() {
+		if rider := cmp.Or(victim.rider, victim); rider.Mounted {
+			rider.struckAt = time.Now()
+		}
+	}
 }
 
 func (b *Battle) refuseMount(rider Index, reason Reason) {
@@ -87,11 +102,14 @@ func (b *Battle) onMount(m *wire.Mount) {
 		return // it comes whole when it is announced
 	}
 	rider.setRide(horse, m.On, motion.Tick(m.Tick))
+	if own := rider.mover; own != nil && m.Thrown {
+		own.askedToRide = false
+	}
 	// If the game has not asked in this spell, it did in an earlier one.
 	if own := rider.mover; own != nil && (m.On && own.wanted == horse || !own.askedToRide) {
 		own.ride(rider.ridden(), b.clock.moment(time.Now()))
 	}
-	b.queue.push(Mounted{m.Rider, m.Horse, m.On, b.clock.timeOf(m.Tick)})
+	b.queue.push(Mounted{m.Rider, m.Horse, m.On, b.clock.timeOf(m.Tick), m.Thrown})
 }
 
 func (b *Battle) onMountRefused(index Index) {

@@ -31,6 +31,8 @@ type mover struct {
 	heldSwing *wire.Action
 
 	moverStance
+	moverEquipment
+	moverPlacement
 }
 
 // wholePose puts a rider on its horse.

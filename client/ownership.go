@@ -71,5 +71,5 @@ func (b *Battle) settleOwner(a *agent) {
 	m.ride(a.ridden(), now)
 	b.addMover(m, a)
 	b.acquireStance(m)
-	b.queue.push(Acquired{a.Index, m.pose, m})
+	b.queue.push(Acquired{a.Index, b.shown(a, m.pose), m, m.pose})
 }

@@ -90,9 +90,13 @@ func (b battleUser) onMessage(message wire.Message) {
 	case *wire.Visuals:
 		b.onVisuals(m)
 	case *wire.Removed:
-		for _, index := range m.Agents {
-			b.remove(index, m.Fate)
-		}
+		b.onRemoved(m)
+	case *wire.Equip:
+		b.onEquip(m)
+	case *wire.Relocated:
+		b.onRelocated(m)
+	case *wire.TimeScale:
+		b.onTimeScale(m)
 	case *wire.Mount:
 		b.onMount(m)
 	case *wire.Action:
@@ -100,9 +104,7 @@ func (b battleUser) onMessage(message wire.Message) {
 	case *wire.Damage:
 		b.onDamage(m)
 	case *wire.Correction:
-		if own := b.movers[m.Agent]; own != nil {
-			b.queue.push(Corrected{m.Agent, poseOf(m.To), b.clock.timeOf(m.Tick), m.Reason, m.Value, m.Limit, own, m.Epoch})
-		}
+		b.onCorrection(m)
 	case *wire.Refusal:
 		b.onRefusal(m)
 	case *wire.Foci:

@@ -23,6 +23,8 @@ type standing struct {
 	ignored     wire.Topics
 	focus       *wire.Focus
 	camera      *Vec3 // the last that was sent
+	// unsaid is what the present state has shown that the server lacks.
+	unsaid []wire.Message
 	// enteredBefore means that the server has a roster of this player's.
 	enteredBefore bool
 }
@@ -165,15 +167,20 @@ func (b *Battle) goLive(firstUnseen Wave) {
 	if b.focus != nil {
 		again = append(again, b.focus)
 	}
-	for _, message := range again {
+	for _, message := range append(again, b.unsaid...) {
 		_ = b.tell(message) // each was checked when it was first told
 	}
+	b.unsaid = nil
+	b.putAgain()
+	b.toldPace, b.paceIsStale = newPacing().toldPace, b.enteredBefore
 }
 
 // interrupt drops all that belonged to the connection.
 func (b *Battle) interrupt() {
-	b.live, b.visualsDue, b.unconfirmed.agents = false, nil, nil
+	b.live, b.visualsDue, b.unconfirmed.agents, b.unsaid = false, nil, nil, nil
 	b.voidClaims()
+	b.voidWork()
+	b.askAgainToRelocate()
 	b.failRequests(ErrInterrupted)
 	b.forgetMovement()
 	for index, a := range b.agents {

@@ -2,6 +2,7 @@ package client
 
 import (
 	"errors"
+	"math"
 	"slices"
 	"time"
 
@@ -59,7 +60,7 @@ func (b *Battle) SetStance(agent Index, next Stance) error {
 	}
 	a.Stance = next
 	for channel := range stance.Hands {
-		if !changed.Has(channel) {
+		if !changed.Has(channel) && b.runsAtNormalSpeed() {
 			b.timeAnimation(m, channel)
 		}
 	}
@@ -121,10 +122,11 @@ func (b *Battle) flushStances(now time.Time) {
 		return
 	}
 	b.restanced = slices.DeleteFunc(b.restanced, func(m *mover) bool {
-		if m.sampling && !m.gone {
+		ready := m.sampling && m.slotsAwaited == 0
+		if ready && !m.gone {
 			b.tableStance(m)
 		}
-		return m.sampling || m.gone
+		return ready || m.gone
 	})
 }
 
@@ -273,7 +275,9 @@ func (b *Battle) playStance(events []Event, a *agent, view motion.Moment) []Even
 	played, isNews := 0, false
 	for ; played < len(a.heldChanges); played++ {
 		change := &a.heldChanges[played]
-		if since := view.Since(change.Began); since < 0 && since > -longestHold {
+		since := view.Since(change.Began)
+		lacksSlot := change.Part == stance.Hands && int(max(change.MainHand, change.OffHand)) > len(a.Weapons) // it has overtaken an Equip
+		if (since < 0 || lacksSlot) && math.Abs(since) < longestHold {
 			break
 		}
 		isNews = isNews || !change.Continues(&a.shown[change.Part])

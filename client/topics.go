@@ -15,7 +15,7 @@ func (b *Battle) Subscribe(ctx context.Context, node string) error {
 	return err
 }
 
-// Unsubscribe stops them. Members, parties, agents that come and go, mounts, objects, drops,
+// Unsubscribe stops them. Members, parties, agents that come and go, mounts, weapons, objects (whose poses come once a second), drops,
 // messages, the result and damage to or by this client's agents come all the same.
 func (b *Battle) Unsubscribe(ctx context.Context, node string) error {
 	_, err := askThen(ctx, &b.link, &wire.Subscribe{Path: node, Off: true}, func(*wire.Reply) { b.ignore(wire.TopicsAt(node)) })
@@ -41,6 +41,9 @@ func (b *Battle) forgetMovement() {
 	}
 	for _, a := range b.agents {
 		a.track = motion.Track{}
+	}
+	for _, part := range b.parts {
+		part.lastPose, part.track = part.poseAsMount(seenAt), motion.Track{}
 	}
 }
 

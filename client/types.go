@@ -26,7 +26,7 @@ type (
 	Weapon = wire.Weapon
 	// ActionKind is Swing, Release or Block.
 	ActionKind = wire.ActionKind
-	// HitKind is Melee, Missile, Area, Charge, Fall or Heal.
+	// HitKind is Melee, Passive, Unarmed, Missile, Area, Charge, Fall, Surroundings or Heal.
 	HitKind = wire.HitKind
 	// Phase is Loading, Deployment or Fighting. The Ended event follows them.
 	Phase = wire.Phase
@@ -42,6 +42,10 @@ type (
 	Channel = wire.Channel
 	// ObjectID is the game's own number for an object. It is not 0.
 	ObjectID = wire.ObjectID
+	// ObjectPose is where an object is, and how it is turned.
+	ObjectPose = motion.ObjectPose
+	// ObjectHealth is an object's part of a Result.
+	ObjectHealth = wire.ObjectHealth
 	// Score is a player's part of a Result.
 	Score = wire.Score
 	// Casualties is a party's part of a Result.
@@ -84,12 +88,15 @@ const (
 	Routed    = wire.Routed
 	Withdrawn = wire.Withdrawn
 
-	Melee   = wire.Melee
-	Missile = wire.Missile
-	Area    = wire.Area
-	Charge  = wire.Charge
-	Fall    = wire.Fall
-	Heal    = wire.Heal
+	Melee        = wire.Melee
+	Missile      = wire.Missile
+	Area         = wire.Area
+	Charge       = wire.Charge
+	Fall         = wire.Fall
+	Heal         = wire.Heal
+	Passive      = wire.Passive
+	Unarmed      = wire.Unarmed
+	Surroundings = wire.Surroundings
 
 	Loading    = wire.Loading
 	Deployment = wire.Deployment
@@ -102,15 +109,19 @@ const (
 	Away        = wire.Away
 	Surrendered = wire.Surrendered
 
-	OfMove   = wire.OfMove
-	OfAction = wire.OfAction
-	OfHit    = wire.OfHit
-	OfRoster = wire.OfRoster
-	OfMount  = wire.OfMount
-	OfStance = wire.OfStance
-	OfObject = wire.OfObject
-	OfDrop   = wire.OfDrop
-	OfPickUp = wire.OfPickUp
+	OfMove      = wire.OfMove
+	OfAction    = wire.OfAction
+	OfHit       = wire.OfHit
+	OfRoster    = wire.OfRoster
+	OfMount     = wire.OfMount
+	OfStance    = wire.OfStance
+	OfObject    = wire.OfObject
+	OfDrop      = wire.OfDrop
+	OfPickUp    = wire.OfPickUp
+	OfEquip     = wire.OfEquip
+	OfWork      = wire.OfWork
+	OfPlacement = wire.OfPlacement
+	OfTimeScale = wire.OfTimeScale
 )
 
 // The campaign's types.

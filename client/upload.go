@@ -51,16 +51,17 @@ func (b *Battle) Move(agent Index, pose Pose) error {
 	defer b.mu.Unlock()
 	m, err := b.moverOf(agent)
 	if m != nil {
-		m.pose, m.moved = pose, true
+		b.setPose(m, pose)
 	}
 	return err
 }
 
 // Flush takes the agents' poses as those of the given moment, and sends what is due.
-// Call it once a frame, at any frame rate.
+// Call it once a frame, at any frame rate. After 3 s without it, unless time is paused, the game counts as stalled.
 func (b *Battle) Flush(at time.Time) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
+	b.noteTick()
 	if !b.live || b.conn.Err() != nil {
 		return
 	}
@@ -118,11 +119,11 @@ func (b *Battle) haltIfStalled(now time.Time) {
 	b.frameAt = time.Time{}
 	b.sampledTick++
 	for _, m := range b.inOrder {
-		if m.gone || !m.streaming {
+		if m.gone || !m.streaming || m.isRelocating() {
 			continue
 		}
 		if sample, started := m.halt(motion.Moment{Tick: b.sampledTick}); started {
-			b.table.Set(m.slot, &sample)
+			b.tableSample(m, &sample)
 		}
 	}
 }
@@ -148,16 +149,24 @@ func (b *Battle) sampleAtRest() {
 }
 
 func (b *Battle) sample(m *mover, at motion.Moment) {
-	sample, due := m.sample(at)
-	if !due {
+	if m.isRelocating() {
 		return
 	}
+	if sample, due := m.sample(at); due {
+		b.tableSample(m, &sample)
+	}
+}
+
+func (b *Battle) tableSample(m *mover, sample *motion.Sample) {
 	if m.streaming {
-		b.table.Set(m.slot, &sample)
-		return
+		b.table.Set(m.slot, sample)
+	} else {
+		m.slot, m.streaming = b.table.Add(*sample), true
+		b.sender.Add(m.slot, m.index)
 	}
-	m.slot, m.streaming = b.table.Add(sample), true
-	b.sender.Add(m.slot, m.index)
+	if sample.Position.Deck() != 0 && len(b.foci) > 0 {
+		b.table.Locate(m.slot, b.inScene(m.agent, sample.Pose(), motion.Moment{Tick: sample.Tick}).Position.Steps())
+	}
 }
 
 func (b battleUser) flush(now time.Time) (next time.Time) {
@@ -168,6 +177,7 @@ func (b battleUser) flush(now time.Time) (next time.Time) {
 	b.closeIfDue(now)
 	b.haltIfStalled(now)
 	b.flushStances(now)
+	due := [...]time.Time{b.flushRelocations(now), b.flushPuts(now), b.flushPace(now), b.stallsAt()}
 	b.sender.Rank(b.sampledTick, b.foci, 0)
 	b.sender.VouchForRests()
 	b.conn.Flush(now)
@@ -175,8 +185,10 @@ func (b battleUser) flush(now time.Time) (next time.Time) {
 		b.conn.SetBurst(false)
 	}
 	next = b.conn.NextFlush(now)
-	if stall := b.stallsAt(); !stall.IsZero() && stall.Before(next) {
-		return stall
+	for _, at := range due {
+		if !at.IsZero() && at.Before(next) {
+			next = at
+		}
 	}
 	return next
 }

@@ -15,6 +15,9 @@ type Sighting struct {
 	Pose
 	// Heard is when news of its movement last came. An agent at rest makes none.
 	Heard time.Time
+	// Deck is the object that it stands on, or 0. OnDeck is then its pose relative to that object, as MoveOn takes it.
+	Deck   ObjectID
+	OnDeck Pose
 }
 
 // ViewTime returns the moment at which to show others' agents in a frame that is drawn at now.
@@ -55,7 +58,13 @@ func (b *Battle) Sample(agent Index, at time.Time) (Sighting, bool) {
 	if a.Mounted && a.horse.heardAt.After(heard) {
 		heard = a.horse.heardAt
 	}
-	return Sighting{a.poseAt(b.clock.moment(at)), heard}, true
+	moment := b.clock.moment(at)
+	pose := a.poseAt(moment)
+	seen := Sighting{Pose: b.inScene(a, pose, moment), Heard: heard}
+	if deck, local := b.deckOf(pose); deck != nil && !deck.gone {
+		seen.Deck, seen.OnDeck = deck.ID, local
+	}
+	return seen, true
 }
 
 // poseAsMount looks at no mount, so that nothing that a server says can make a loop.

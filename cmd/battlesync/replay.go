@@ -145,6 +145,10 @@ type otherLimits struct {
 	BlastM            *float64       `name:"blast-m" placeholder:"N"`
 	MaxChargeDamage   *int           `name:"max-charge-damage" placeholder:"N"`
 	HealPerS          *float64       `name:"heal-per-s" placeholder:"N"`
+	UnarmedDamage     *int           `name:"unarmed-damage" placeholder:"N"`
+	MaxPierced        *int           `name:"max-pierced" placeholder:"N"`
+	HarmPerS          *float64       `name:"harm-per-s" placeholder:"N"`
+	MissileDragPerM   *float64       `name:"missile-drag" placeholder:"N"`
 }
 
 func (l *otherLimits) over(rules battle.Rules) (*battle.Rules, error) {

@@ -35,6 +35,7 @@ type ruleFlags struct {
 	MissileSpeedMPerS float64       `name:"missile-speed" default:"${MissileSpeedMPerS}" help:"Speed of a missile, in m/s."`
 	MissileRangeM     float64       `name:"missile-range-m" default:"${MissileRangeM}" help:"Range of a missile."`
 	MissileFlight     time.Duration `name:"missile-flight" default:"${MissileFlight}" help:"Time that a missile flies."`
+	RequireAim        bool          `name:"require-aim" default:"${RequireAim}" negatable:"" help:"Whether every missile must say which way it flies (default: it need not)."`
 	BlastM            float64       `name:"blast-m" default:"${BlastM}" help:"Radius of area damage."`
 	MaxChargeDamage   int           `name:"max-charge-damage" default:"${MaxChargeDamage}" help:"Damage of a horse's charge."`
 	HealPerS          float64       `name:"heal-per-s" default:"${HealPerS}" help:"Health that one agent regains in a second."`
@@ -42,6 +43,18 @@ type ruleFlags struct {
 
 	LoadWait   time.Duration `name:"load-wait" default:"${LoadWait}" help:"Time that the first to have loaded waits for the others."`
 	DeployTime time.Duration `name:"deploy-time" default:"${DeployTime}" help:"Time to deploy."`
+
+	LoneBlows        bool          `name:"lone-blows" default:"${LoneBlows}" negatable:"" help:"Whether a melee hit counts without a swing just before it (default: it does)."`
+	UnarmedDamage    int           `name:"unarmed-damage" default:"${UnarmedDamage}" help:"Damage of a punch, a kick or a bash."`
+	MaxPierced       int           `name:"max-pierced" default:"${MaxPierced}" help:"Victims that one missile passes through."`
+	HarmPerS         float64       `name:"harm-per-s" default:"${HarmPerS}" help:"Times in a second that water, fire and the like hurt one agent."`
+	Equipping        bool          `name:"equipping" default:"${Equipping}" negatable:"" help:"Whether players may give their agents other weapons in a battle (default: they may)."`
+	MissileDragPerM  float64       `name:"missile-drag" default:"${MissileDragPerM}" help:"Share of its speed that a missile loses in a metre."`
+	ObjectSpeedMPerS float64       `name:"object-speed" default:"${ObjectSpeedMPerS}" help:"Speed of a ship or a tower that carries agents, in m/s."`
+	MaxTimeScale     float64       `name:"max-time-scale" default:"${MaxTimeScale}" help:"Speed of battle time, where 1 is normal. With 0 it cannot be changed at all."`
+	TimeControl      battle.Who    `name:"time-control" default:"${TimeControl}" enum:"never,host,all" help:"Who pauses, slows or hurries a battle of several players: never, host, or all if they agree."`
+	MaxPause         time.Duration `name:"max-pause" default:"${MaxPause}" help:"Length of a pause in a battle of several players."`
+	Placement        battle.Who    `name:"placement" default:"${Placement}" enum:"never,host,all" help:"Whose scripts may teleport their agents in mid-battle: never, host or all."`
 }
 
 // ruleDefaults names each default rule after its field.

@@ -88,7 +88,6 @@ func (s *Summary) readOpening(file io.ReaderAt) error {
 		return err
 	}
 	kind, body, next, err := readBlock(file, int64(leadBytes))
-	s.opening.Setup.Rules = battle.DefaultRules() // for rules that are newer than the file
 	if err != nil || kind != blockHeader || json.Unmarshal(body, &s.opening) != nil || !s.opening.possible() {
 		return errors.New("its header is damaged")
 	}

@@ -1,8 +1,6 @@
 package replay
 
-import (
-	"github.com/battlesync/battlesync/battle"
-)
+import "github.com/battlesync/battlesync/battle"
 
 // digest sums up what a battle has decided. It takes no measured value, whose last bits may differ between processors.
 type digest struct {
@@ -41,7 +39,7 @@ func (d *digest) addState(b *battle.Battle) uint64 {
 	b.Depict(&d.picture)
 	for i := range d.picture.Agents {
 		a := &d.picture.Agents[i]
-		at := a.Sample.Position
+		at := a.Accepted
 		d.add(int64(a.ID)<<32|int64(a.Health), int64(at[0]), int64(at[1]), int64(at[2]))
 	}
 	if result := b.Result(); result != nil {

@@ -82,6 +82,7 @@ func withLimits(r battle.Rules, limits *battle.Rules) battle.Rules {
 	r.MaxDamage, r.ReachM, r.AttacksPerS, r.AttackBurst, r.MaxVictims = limits.MaxDamage, limits.ReachM, limits.AttacksPerS, limits.AttackBurst, limits.MaxVictims
 	r.MissileSpeedMPerS, r.MissileRangeM, r.MissileFlight = limits.MissileSpeedMPerS, limits.MissileRangeM, limits.MissileFlight
 	r.BlastM, r.MaxChargeDamage, r.HealPerS = limits.BlastM, limits.MaxChargeDamage, limits.HealPerS
+	r.UnarmedDamage, r.MaxPierced, r.HarmPerS, r.MissileDragPerM = limits.UnarmedDamage, limits.MaxPierced, limits.HarmPerS, limits.MissileDragPerM
 	return r
 }
 

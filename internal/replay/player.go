@@ -153,10 +153,10 @@ func (p *Player) follow(step byte, number uint64, data []byte) error {
 		}
 		return nil
 	case stepStaleness:
-		if number > math.MaxUint16 {
+		if number > math.MaxUint32 {
 			return errNonsense
 		}
-		p.staleness = battle.Staleness(number)
+		p.staleness = battle.Staleness{Agent: int(uint16(number)), Objects: int(number >> 16)}
 		return nil
 	case stepMessage:
 		if isVersion1Stance(data) {

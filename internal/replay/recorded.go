@@ -150,7 +150,7 @@ func (r *Recorded) Handle(m *battle.Member, message wire.Message, encoded []byte
 	}
 	staleness, claims := r.StalenessFor(m, message)
 	if claims {
-		r.note(stepStaleness, uint64(staleness), nil)
+		r.note(stepStaleness, uint64(staleness.Objects)<<16|uint64(staleness.Agent), nil)
 	} else {
 		staleness = r.UsualStaleness()
 	}

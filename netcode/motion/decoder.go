@@ -84,5 +84,5 @@ func (r *FrameReader) readUpdate(u *Update) (ok bool) {
 	r.bits.Codes(u.codes[:count], orders[:])
 	u.Agent, u.tick = r.nextAgent+agentmap.Index(lead[leadGap]), r.lastTick+Tick(bitio.Unzigzag(lead[leadShift]))
 	r.nextAgent, r.lastTick = u.Agent+1, u.tick
-	return lead[leadGap] < agentmap.Limit && u.Agent < agentmap.Limit
+	return int(lead[leadGap]) < indexLimit && int(u.Agent) < indexLimit
 }

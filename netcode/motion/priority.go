@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"math"
 	"math/bits"
+
+	"github.com/battlesync/battlesync/agentmap"
 )
 
 // Leg is one of the two legs of a sample's way from its owner to a viewer.
@@ -169,6 +171,9 @@ func (s *Sender) consider(at position, foci []Point) bool {
 	}
 	if len(foci) < 2 || (uint16(s.header.Tick)+uint16(at))%remeasureTicks == 0 || p.leniency == 0 {
 		p.leniency = s.leniencyAt(d, foci)
+	}
+	if p.index >= agentmap.Limit { // an object is large, and may carry whoever looks
+		p.leniency = s.nearLeniency
 	}
 	miss := s.table.miss(Slot(p.slot), p.shown, age)
 	rank := int(miss) - int(p.leniency)

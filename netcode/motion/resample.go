@@ -25,6 +25,9 @@ type rates [4]float64
 // Restart forgets the past, so that the next pose is not taken as reached by moving.
 func (r *Resampler) Restart() { r.started = false }
 
+// Cut says that the next pose is relative to another deck. The next sample then comes as usual, at rest.
+func (r *Resampler) Cut() { r.halted = true }
+
 // Add takes the pose of a frame. If a tick has passed since the last frame, it returns that tick's sample.
 func (r *Resampler) Add(pose *Pose, at Moment) (Sample, bool) {
 	if !r.started {

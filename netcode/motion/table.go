@@ -88,6 +88,9 @@ func (t *Table) Set(slot Slot, sample *Sample) {
 	}
 }
 
+// Locate follows an Add or a Set of a sample that is on a deck, and says where in the scene it is.
+func (t *Table) Locate(slot Slot, at Point) { t.digests[slot].x, t.digests[slot].y = at[0], at[1] }
+
 func (t *Table) startRound() {
 	for _, slot := range t.changed {
 		t.digests[slot].changed = false

@@ -46,7 +46,7 @@ func (t *Track) At(moment Moment) (pose Pose, riding, ok bool) {
 // that arrives at after with after's velocity.
 func interpolate(before, after *Sample, elapsed float64) Pose {
 	pose := before.predictPose(elapsed)
-	if after == nil || after.Epoch != before.Epoch || after.Riding() != before.Riding() {
+	if after == nil || after.Epoch != before.Epoch || after.Riding() != before.Riding() || after.Position.Deck() != before.Position.Deck() {
 		return pose
 	}
 	apart := float64(after.Tick.Since(before.Tick))

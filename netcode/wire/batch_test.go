@@ -11,13 +11,22 @@ import (
 	"github.com/battlesync/battlesync/internal/testkit"
 )
 
+// asRelayed leaves an action only what the server passes on.
+func asRelayed(a *Action) {
+	a.Kind, a.Shot, a.ViewLagTicks, a.At.Yaw = a.Kind%3, 0, 0, a.At.Yaw%512
+	if a.Kind != Release {
+		a.Launch = Launch{}
+	}
+}
+
 func randomEvents(random *rand.Rand, count int) (events []Message) {
 	for range count {
 		var a Action
 		var d Damage
 		fill(reflect.ValueOf(&a).Elem(), random)
 		fill(reflect.ValueOf(&d).Elem(), random)
-		a.Agent, a.Kind, a.Shot, a.At.Yaw = a.Agent%agentmap.Limit, a.Kind%3, 0, a.At.Yaw%512
+		a.Agent %= agentmap.Limit
+		asRelayed(&a)
 		if a.Unplaced {
 			a.At = Placement{}
 		}

@@ -60,6 +60,8 @@ var messageTypes = map[uint8]Message{
 
 	110: (*Loot)(nil), 111: (*DropLoot)(nil), 112: (*ClaimLoot)(nil), 113: (*LootTaken)(nil), 114: (*Receipt)(nil),
 	115: (*Seen)(nil), 116: (*Award)(nil),
+
+	120: (*Equip)(nil), 121: (*Work)(nil), 122: (*Relocate)(nil), 123: (*Relocated)(nil), 124: (*Pace)(nil), 125: (*TimeScale)(nil),
 }
 
 var typeNumbers = func() map[reflect.Type]uint8 {

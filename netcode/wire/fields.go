@@ -41,7 +41,7 @@ func (c *Codec) next() bool {
 	return true
 }
 
-// record is an array of up to 15 fields.
+// record is an array of fields.
 func (c *Codec) record(fields func()) {
 	if !c.next() {
 		return
@@ -60,11 +60,22 @@ func (c *Codec) record(fields func()) {
 		c.output.WriteByte(msgpcode.FixedArrayLow)
 		c.count = 0
 		fields()
-		c.checkLength("a record", c.count, int(msgpcode.FixedArrayMask))
 		c.trimZeros(outerStarts)
-		c.output.Bytes()[start] |= byte(c.count)
+		c.writeCount(start)
 	}
 	c.count = outer
+}
+
+// writeCount finishes the one-byte header of a record, and widens it if the count does not fit.
+func (c *Codec) writeCount(start int) {
+	if c.count <= int(msgpcode.FixedArrayMask) {
+		c.output.Bytes()[start] |= byte(c.count)
+		return
+	}
+	c.output.Write([]byte{0, 0})
+	record := c.output.Bytes()[start:]
+	copy(record[3:], record[1:])
+	record[0], record[1], record[2] = msgpcode.Array16, 0, byte(c.count)
 }
 
 // trimZeros ends a record, whose fields are those of starts from the given one on.

@@ -24,6 +24,8 @@ const (
 	// MaxObjects bounds a battle's objects, and MaxObjectStateBytes the state of each.
 	MaxObjects          = 1024
 	MaxObjectStateBytes = 1024
+	// MaxResultObjects are a battle's objects, and as many that were removed.
+	MaxResultObjects = 2 * MaxObjects
 	// MaxPlayers bounds a list of players, and so the players on a server.
 	MaxPlayers = 8192
 	// MaxFoci bounds a list of foci, and so the members of a battle.

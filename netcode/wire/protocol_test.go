@@ -24,9 +24,9 @@ var routes = map[string]string{
 	"server | lobby": `Welcome Players Challenged Summoned Ticket ChallengeEnded Outcome Entry Arrived Lobby Reports Profile Places
 		Encounter EncounterEnded Dialog Terms Loot LootTaken Receipt`,
 	"both | lobby":   "Award",
-	"client | scene": "Field Withdraw Retreat Focus Ready Resume Hit",
-	"server | scene": "Admitted Fielded Spawned Removed Foci Member Result CaughtUp Party Stage Resumed Batch Damage Correction Refusal",
-	"both | scene":   "Visuals Action Mount Object Drop PickUp DataChange Command",
+	"client | scene": "Field Withdraw Retreat Focus Ready Resume Hit Work Relocate Pace",
+	"server | scene": "Admitted Fielded Spawned Removed Foci Member Result CaughtUp Party Stage Resumed Batch Damage Correction Refusal Relocated TimeScale",
+	"both | scene":   "Visuals Action Mount Object Drop PickUp DataChange Command Equip",
 }
 
 func TestProtocolDocumentHasTheseLayouts(t *testing.T) {

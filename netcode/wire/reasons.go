@@ -97,6 +97,9 @@ const (
 	ReasonSpectator      Reason = "spectator"
 	ReasonNotHost        Reason = "not_host"
 	ReasonRestrictedKey  Reason = "restricted_key"
+	ReasonOffFlight      Reason = "off_flight"
+	ReasonOffDeck        Reason = "off_deck"
+	ReasonNotAllowed     Reason = "not_allowed"
 )
 
 // Refusals that are no fault of the sender's.
@@ -107,6 +110,7 @@ const (
 	ReasonDeploying    Reason = "deploying"
 	ReasonHorseTaken   Reason = "horse_taken"
 	ReasonNoCombat     Reason = "no_combat"
+	ReasonPaused       Reason = "paused"
 	// ReasonInterrupted is the client library's own: the link broke before the verdict came.
 	ReasonInterrupted Reason = "interrupted"
 )
@@ -114,7 +118,7 @@ const (
 // Blameless reports whether honest play meets this refusal.
 func (r Reason) Blameless() bool {
 	switch r {
-	case ReasonLate, ReasonFriendlyFire, ReasonDeploying, ReasonHorseTaken, ReasonNoCombat, ReasonTaken, ReasonInterrupted:
+	case ReasonLate, ReasonFriendlyFire, ReasonDeploying, ReasonHorseTaken, ReasonNoCombat, ReasonPaused, ReasonTaken, ReasonInterrupted:
 		return true
 	}
 	return false

@@ -9,6 +9,14 @@ type Result struct {
 	Parties []Casualties
 	// Unsaved means that the server's disk has not taken it yet. The server keeps trying.
 	Unsaved bool
+	// Objects are those that could be hurt, by ID.
+	Objects []ObjectHealth
+}
+
+// ObjectHealth is what an object had left when the battle ended, or when it was removed.
+type ObjectHealth struct {
+	ID                ObjectID
+	Health, MaxHealth int32
 }
 
 // Score is what a player's own troops did to the enemy, whoever simulated them.
@@ -46,6 +54,11 @@ func (m *Result) fields(c *Codec) {
 	})
 	records(c, &m.Parties, MaxParties, (*Casualties).fields)
 	c.boolean(&m.Unsaved)
+	records(c, &m.Objects, MaxResultObjects, func(o *ObjectHealth, c *Codec) {
+		integer(c, &o.ID)
+		integer(c, &o.Health)
+		integer(c, &o.MaxHealth)
+	})
 }
 
 func (p *Casualties) fields(c *Codec) {

@@ -1,8 +1,12 @@
 package wire
 
-import "github.com/battlesync/battlesync/agentmap"
+import (
+	"slices"
 
-// Placement is a position and a look direction, in the steps of the movement stream.
+	"github.com/battlesync/battlesync/agentmap"
+)
+
+// Placement is a position and a look direction, in the steps of the movement stream. Like a sample, it may be on a deck.
 type Placement struct {
 	Position [3]int32
 	Yaw      uint16
@@ -43,6 +47,9 @@ type Weapon struct {
 	// Ranged weapons can release missiles, which hurt all within BlastM of where they land.
 	Ranged bool
 	BlastM uint8
+	// Ammo is the missiles left in the slot, and Usage the game's own number for the way that the weapon is held.
+	Ammo  uint16
+	Usage uint8
 }
 
 func (w *Weapon) fields(c *Codec) {
@@ -51,6 +58,29 @@ func (w *Weapon) fields(c *Codec) {
 	integer(c, &w.ShieldHealth)
 	c.boolean(&w.Ranged)
 	integer(c, &w.BlastM)
+	integer(c, &w.Ammo)
+	integer(c, &w.Usage)
+}
+
+// IsSameItem reports whether two differ at most in what use changes: Ammo, Usage and a shield's health. An empty slot has no item.
+func (w Weapon) IsSameItem(other Weapon) bool {
+	if w == (Weapon{}) || other == (Weapon{}) {
+		return w == other
+	}
+	return w.Item == other.Item && w.MaxDamage == other.MaxDamage && w.Ranged == other.Ranged && w.BlastM == other.BlastM
+}
+
+// SpendAmmo takes the missile of a Release from the weapon's own slot or, if that has none,
+// from the first slot that has Ammo and is not Ranged. It returns the slot, or -1 if there is none.
+func SpendAmmo(weapons []Weapon, released uint8) int {
+	from := int(released)
+	if from >= len(weapons) || weapons[from].Ammo == 0 {
+		from = slices.IndexFunc(weapons, func(w Weapon) bool { return w.Ammo > 0 && !w.Ranged })
+	}
+	if from >= 0 {
+		weapons[from].Ammo--
+	}
+	return from
 }
 
 // Agent is one entry of a roster.
@@ -241,11 +271,31 @@ func (f Fate) String() string { return nameOf(f, "killed", "withdrawn", "wounded
 type Removed struct {
 	Fate   Fate
 	Agents []agentmap.Index
+	// Blow felled the one agent. A viewer that has fallen behind does not get it.
+	Blow *Blow
 }
 
 func (m *Removed) fields(c *Codec) {
 	integer(c, &m.Fate)
 	list(c, &m.Agents, MaxAgents, integer)
+	optional(c, &m.Blow, (*Blow).fields)
+}
+
+// Blow is the hit that felled an agent. Its Killer may have left the battle.
+type Blow struct {
+	Damage int32
+	Killer agentmap.Index
+	Kind   HitKind
+	Tick   uint32
+	Effect Effect
+}
+
+func (b *Blow) fields(c *Codec) {
+	integer(c, &b.Damage)
+	integer(c, &b.Killer)
+	integer(c, &b.Kind)
+	integer(c, &b.Tick)
+	c.record(func() { b.Effect.fields(c) })
 }
 
 // Retreat withdraws all of a party's agents and reserves. Its player stays as a viewer.

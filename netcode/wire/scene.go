@@ -74,6 +74,8 @@ type Member struct {
 	Presence Presence
 	// Spectator members own nothing.
 	Spectator bool
+	// Stalled means that its game has stopped ticking while its link is up.
+	Stalled bool
 }
 
 func (m *Member) fields(c *Codec) {
@@ -82,6 +84,7 @@ func (m *Member) fields(c *Codec) {
 	integer(c, &m.Side)
 	integer(c, &m.Presence)
 	c.boolean(&m.Spectator)
+	c.boolean(&m.Stalled)
 }
 
 // Phase is how far a battle has got.

@@ -11,6 +11,8 @@ type Mount struct {
 	ViewLagTicks uint8
 	// Party is the horse's from now on. The server fills it in.
 	Party PartyID
+	// Thrown means that a blow took the rider off, whatever his owner has asked for. A client may say so just after its claim of that blow.
+	Thrown bool
 }
 
 func (m *Mount) fields(c *Codec) {
@@ -20,6 +22,60 @@ func (m *Mount) fields(c *Codec) {
 	integer(c, &m.Tick)
 	integer(c, &m.ViewLagTicks)
 	integer(c, &m.Party)
+	c.boolean(&m.Thrown)
+}
+
+// Equip travels in both directions: an agent has another weapon in a slot, or none. A shield that is the same item keeps its health.
+type Equip struct {
+	Agent  agentmap.Index
+	Slot   uint8
+	Weapon Weapon
+}
+
+func (m *Equip) fields(c *Codec) {
+	integer(c, &m.Agent)
+	integer(c, &m.Slot)
+	c.record(func() { m.Weapon.fields(c) })
+}
+
+// Spot is where an agent is put.
+type Spot struct {
+	Agent agentmap.Index
+	At    Placement
+}
+
+// Relocate asks to put the sender's agents elsewhere. Until the Relocated comes, it sends no samples of them.
+type Relocate struct {
+	Tick  uint32
+	Spots []Spot
+}
+
+func (m *Relocate) fields(c *Codec) {
+	integer(c, &m.Tick)
+	records(c, &m.Spots, MaxAgents, func(s *Spot, c *Codec) {
+		integer(c, &s.Agent)
+		c.placement(&s.At)
+	})
+}
+
+// Grant is an agent that has been put where its owner asked. Its samples must bear the Epoch from now on.
+type Grant struct {
+	Agent agentmap.Index
+	Epoch uint8
+}
+
+// Relocated answers a Relocate. An agent that is no longer the sender's is in neither list.
+type Relocated struct {
+	Granted []Grant
+	Refused []Correction
+}
+
+func (m *Relocated) fields(c *Codec) {
+	records(c, &m.Granted, MaxAgents, func(g *Grant, c *Codec) {
+		integer(c, &g.Agent)
+		integer(c, &g.Epoch)
+	})
+	records(c, &m.Refused, MaxAgents, (*Correction).fields)
 }
 
 // Stance is what an agent holds, and how it is animated. Changes of it travel in the stance stream.
@@ -50,35 +106,4 @@ func (s *Stance) fields(c *Codec) {
 			channel.Flags = uint64(flags)
 		}
 	}
-}
-
-// ObjectID is the game's own number for a gate, a ladder or a siege engine. It is not 0.
-type ObjectID uint32
-
-// Object travels in both directions. The first of an ID creates it; later ones, from
-// its owner, change its party, position and state, or remove it.
-type Object struct {
-	ID ObjectID
-	// Party's owner owns the object, or the host if it has none.
-	Party    PartyID
-	Position [3]int32
-	State    []byte
-	Removed  bool
-	// RadiusM is how far from its position it can be struck or worked.
-	RadiusM uint8
-	// Health starts at MaxHealth, which is 0 if it cannot be hurt.
-	MaxHealth, Health int32
-	Weapon            Weapon
-}
-
-func (m *Object) fields(c *Codec) {
-	integer(c, &m.ID)
-	integer(c, &m.Party)
-	c.point(&m.Position)
-	c.blob(&m.State, MaxObjectStateBytes)
-	c.boolean(&m.Removed)
-	integer(c, &m.RadiusM)
-	integer(c, &m.MaxHealth)
-	integer(c, &m.Health)
-	c.record(func() { m.Weapon.fields(c) })
 }

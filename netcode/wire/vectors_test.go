@@ -146,7 +146,7 @@ func TestMessageVectors(t *testing.T) {
 		pack(t, 13, uint64(7), []byte("Ira")),
 		pack(t, 34, nil, "text for bytes"),
 		pack(t, 54, 0, 0, 0, 0, nil, float32(1.5), -3, nil),
-		pack(t, 58, 1, 0, 0, 0, 0, 0, 0, 0, []any{1, 2, 3, true, 5, "a later field"}),
+		pack(t, 58, 1, 0, 0, 0, 0, 0, 0, 0, []any{1, 2, 3, true, 5, 6, 7, "a later field"}),
 		pack(t, 61, "lobby", false, nil, []any{0}),
 		pack(t, 45, nested(maxDepth-1)),
 		{0xdd, 0, 0, 0, 2, 19, 0xd1, 0, 7},
@@ -211,8 +211,8 @@ func TestBatchVectors(t *testing.T) {
 		a, d := new(Action), new(Damage)
 		vary(reflect.ValueOf(a).Elem(), random, func() bool { return true })
 		vary(reflect.ValueOf(d).Elem(), random, func() bool { return true })
-		a.Agent, a.Kind, a.Shot, a.At.Yaw = a.Agent>>2, a.Kind%3, 0, a.At.Yaw%512
-		a.Unplaced = false
+		a.Agent, a.Unplaced = a.Agent>>2, false
+		asRelayed(a)
 		d.Attacker, d.Victim = d.Attacker>>2, d.Victim>>2
 		varied = append(varied, a, d)
 	}
@@ -226,6 +226,10 @@ func TestBatchVectors(t *testing.T) {
 			&Action{Agent: 17, Tick: math.MaxUint32, Weapon: 1, Variant: 3, At: Placement{[3]int32{6400, -1280, 96}, 500, -4}},
 			&Damage{Attacker: 17, Victim: 9, Damage: 31, Health: 189, Claim: 77, Kind: Missile, Shield: 2},
 			&Action{Agent: 12, Tick: 2, Variant: 1, Unplaced: true},
+			&Action{Agent: 5, Kind: Release, Tick: 2, Launch: Launch{[3]int32{20, -8, 100}, [3]int32{480, -35, 60}}},
+			&Action{Agent: 6, Kind: Release, Tick: 2},
+			&Damage{Attacker: 5, Victim: 9, Damage: 8, Health: 181, Kind: Unarmed, Tick: 1, Effect: Effect{KnockBack: true}},
+			&Damage{Attacker: 6, Victim: 3, Damage: 90, Kind: Passive, Tick: 3, Effect: Effect{Unhorse: true, Directed: true, Yaw: 200, Pitch: -5, BodyPart: 4, DamageType: 1, Data: -2}},
 			&Action{Agent: 9, Kind: Block, Tick: 1, At: Placement{[3]int32{6310, -1300, 97}, 12, 0}},
 		},
 	} {
@@ -243,7 +247,7 @@ func TestBatchVectors(t *testing.T) {
 		{"cut_short", bits[:len(bits)-1]},
 		{"no_whole_header", []byte{0, 0}},
 		{"a_variant_of_17_bits", []byte{0, 0x10, 0x01}},
-		{"an_overlong_code", slices.Concat([]byte{1, 0, 2, 0, 0, 0}, bytes.Repeat([]byte{0xfe}, 3*bitio.MaxCodeBytes))},
+		{"an_overlong_code", slices.Concat([]byte{1, 0, 2}, make([]byte, 12), bytes.Repeat([]byte{0xff}, 3*bitio.MaxCodeBytes))},
 	} {
 		if _, err := (&Batch{c.data}).Unpack(); err == nil {
 			t.Errorf("%s was accepted", c.name)

@@ -243,6 +243,15 @@ public static partial class Reasons
     /// <summary>Why something is refused in a battle.</summary>
     public const string RestrictedKey = "restricted_key";
 
+    /// <summary>Why something is refused in a battle.</summary>
+    public const string OffFlight = "off_flight";
+
+    /// <summary>Why something is refused in a battle.</summary>
+    public const string OffDeck = "off_deck";
+
+    /// <summary>Why something is refused in a battle.</summary>
+    public const string NotAllowed = "not_allowed";
+
     /// <summary>Refusals that are no fault of the sender's. Late means that an agent had just left the battle or changed owner, or a shield had just broken.</summary>
     public const string Late = "late";
 
@@ -257,6 +266,9 @@ public static partial class Reasons
 
     /// <summary>Refusals that are no fault of the sender's.</summary>
     public const string NoCombat = "no_combat";
+
+    /// <summary>Refusals that are no fault of the sender's.</summary>
+    public const string Paused = "paused";
 
     /// <summary>Refusals that are no fault of the sender's. Interrupted is the client library's own: the link broke before the verdict came.</summary>
     public const string Interrupted = "interrupted";

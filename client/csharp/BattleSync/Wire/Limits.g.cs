@@ -26,6 +26,8 @@ internal static class Limits
     /// <summary>MaxObjects bounds a battle's objects, and MaxObjectStateBytes the state of each.</summary>
     public const int MaxObjects = 1024;
     public const int MaxObjectStateBytes = 1024;
+    /// <summary>MaxResultObjects are a battle's objects, and as many that were removed.</summary>
+    public const int MaxResultObjects = 2048;
     /// <summary>MaxPlayers bounds a list of players, and so the players on a server.</summary>
     public const int MaxPlayers = 8192;
     /// <summary>MaxFoci bounds a list of foci, and so the members of a battle.</summary>

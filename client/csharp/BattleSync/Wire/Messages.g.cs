@@ -94,6 +94,12 @@ internal static class Messages
         114 => new Receipt(),
         115 => new Seen(),
         116 => new Award(),
+        120 => new Equip(),
+        121 => new Work(),
+        122 => new Relocate(),
+        123 => new Relocated(),
+        124 => new Pace(),
+        125 => new TimeScale(),
         _ => null,
     };
 }
@@ -550,6 +556,8 @@ internal sealed record Removed : Message
 {
     public byte Fate;
     public uint[] Agents = [];
+    /// <summary>Blow felled the one agent. A viewer that has fallen behind does not get it.</summary>
+    public Blow? Blow;
 
     internal override byte TypeNumber => 36;
 
@@ -557,6 +565,7 @@ internal sealed record Removed : Message
     {
         visitor.Value(ref Fate);
         visitor.List(ref Agents, nameof(Agents), 8192);
+        visitor.Optional(ref Blow, nameof(Blow), static () => new Blow());
     }
 }
 
@@ -614,6 +623,8 @@ internal sealed record Member : Message
     public byte Presence;
     /// <summary>Spectator members own nothing.</summary>
     public bool Spectator;
+    /// <summary>Stalled means that its game has stopped ticking while its link is up.</summary>
+    public bool Stalled;
 
     internal override byte TypeNumber => 40;
 
@@ -624,6 +635,7 @@ internal sealed record Member : Message
         visitor.Value(ref Side);
         visitor.Value(ref Presence);
         visitor.Value(ref Spectator);
+        visitor.Value(ref Stalled);
     }
 }
 
@@ -637,6 +649,8 @@ internal sealed record Result : Message
     public Casualties[] Parties = [];
     /// <summary>Unsaved means that the server's disk has not taken it yet. The server keeps trying.</summary>
     public bool Unsaved;
+    /// <summary>Objects are those that could be hurt, by ID.</summary>
+    public ObjectHealth[] Objects = [];
 
     internal override byte TypeNumber => 41;
 
@@ -647,6 +661,7 @@ internal sealed record Result : Message
         visitor.List(ref Players, nameof(Players), 512, static () => new Score());
         visitor.List(ref Parties, nameof(Parties), 512, static () => new Casualties());
         visitor.Value(ref Unsaved);
+        visitor.List(ref Objects, nameof(Objects), 2048, static () => new ObjectHealth());
     }
 }
 
@@ -773,17 +788,17 @@ internal sealed record Batch : Message
 
     internal override void Walk(IFieldVisitor visitor)
     {
-        visitor.Bytes(ref Bits, nameof(Bits), 9655);
+        visitor.Bytes(ref Bits, nameof(Bits), 16767);
     }
 }
 
-/// <summary>Action travels in both directions. It animates an agent, and changes nothing.</summary>
+/// <summary>Action travels in both directions. It animates an agent. A Release also spends a missile: see SpendAmmo.</summary>
 internal sealed record Action : Message
 {
     public uint Agent;
     public byte Kind;
     public uint Tick;
-    /// <summary>slot</summary>
+    /// <summary>Weapon is the slot. A Swing with a slot that the agent does not have is a punch or a kick.</summary>
     public byte Weapon;
     /// <summary>Variant is the game's own: which way the swing goes, or its animation.</summary>
     public ushort Variant;
@@ -794,6 +809,10 @@ internal sealed record Action : Message
     public uint Object;
     /// <summary>Unplaced means that the server has left At out, since the agent's movement says the same.</summary>
     public bool Unplaced;
+    /// <summary>Launch is how a Release's missile set off.</summary>
+    public Launch Launch = new();
+    /// <summary>ViewLagTicks is as for a Hit. Viewers do not get it.</summary>
+    public byte ViewLagTicks;
 
     internal override byte TypeNumber => 50;
 
@@ -808,6 +827,8 @@ internal sealed record Action : Message
         visitor.Value(ref Shot);
         visitor.Value(ref Object);
         visitor.Value(ref Unplaced);
+        visitor.Record(ref Launch, nameof(Launch));
+        visitor.Value(ref ViewLagTicks);
     }
 }
 
@@ -831,8 +852,12 @@ internal sealed record Hit : Message
     public bool Wounds;
     /// <summary>Object is what was hit, in place of a Victim.</summary>
     public uint Object;
-    /// <summary>Impact is where an Area hit's missile landed. In a Melee hit or a Charge, it is where the attacker stood, unless it is all zeros.</summary>
+    /// <summary>Impact is where an Area hit's missile landed. Unless it is all zeros, it is where the sender showed the target of a Missile hit, and where the attacker stood in any other attack.</summary>
     public Point Impact;
+    /// <summary>Weapon is one more than the slot that a Melee or a Passive hit was made with, and Engine the object that stands in for one. With neither, it is that of the attacker's latest Swing or, failing that, its strongest.</summary>
+    public byte Weapon;
+    public uint Engine;
+    public Effect Effect = new();
 
     internal override byte TypeNumber => 51;
 
@@ -850,6 +875,9 @@ internal sealed record Hit : Message
         visitor.Value(ref Wounds);
         visitor.Value(ref Object);
         Impact.Walk(visitor);
+        visitor.Value(ref Weapon);
+        visitor.Value(ref Engine);
+        visitor.Record(ref Effect, nameof(Effect));
     }
 }
 
@@ -865,6 +893,9 @@ internal sealed record Damage : Message
     public byte Kind;
     public byte Shield;
     public uint Object;
+    public uint Tick;
+    /// <summary>Effect has only its first three fields for a viewer who is looking far from the victim.</summary>
+    public Effect Effect = new();
 
     internal override byte TypeNumber => 52;
 
@@ -878,6 +909,8 @@ internal sealed record Damage : Message
         visitor.Value(ref Kind);
         visitor.Value(ref Shield);
         visitor.Value(ref Object);
+        visitor.Value(ref Tick);
+        visitor.Record(ref Effect, nameof(Effect));
     }
 }
 
@@ -912,7 +945,7 @@ internal sealed record Refusal : Message
 {
     public byte Subject;
     public uint Agent;
-    /// <summary>a hit's claim, an action's variant, an object's ID, a drop's tag, or a pick-up's drop</summary>
+    /// <summary>a hit's claim, an action's variant, an object's ID, a drop's tag, a pick-up's drop, or an equip's slot</summary>
     public uint Claim;
     public uint Tick;
     public string Reason = "";
@@ -947,6 +980,8 @@ internal sealed record Mount : Message
     public byte ViewLagTicks;
     /// <summary>Party is the horse's from now on. The server fills it in.</summary>
     public ushort Party;
+    /// <summary>Thrown means that a blow took the rider off, whatever his owner has asked for. A client may say so just after its claim of that blow.</summary>
+    public bool Thrown;
 
     internal override byte TypeNumber => 55;
 
@@ -958,24 +993,38 @@ internal sealed record Mount : Message
         visitor.Value(ref Tick);
         visitor.Value(ref ViewLagTicks);
         visitor.Value(ref Party);
+        visitor.Value(ref Thrown);
     }
 }
 
-/// <summary>Object travels in both directions. The first of an ID creates it; later ones, from its owner, change its party, position and state, or remove it.</summary>
+/// <summary>Object travels in both directions. The first of an ID creates it; later ones, from its owner, change its party, pose and state, or remove it.</summary>
 internal sealed record Object : Message
 {
     public uint Id;
-    /// <summary>Party's owner owns the object, or the host if it has none.</summary>
+    /// <summary>Party's owner owns the object while nobody works it, or the host if it has none.</summary>
     public ushort Party;
     public Point Position;
     public byte[] State = [];
     public bool Removed;
-    /// <summary>RadiusM is how far from its position it can be struck or worked.</summary>
+    /// <summary>RadiusM is how far from its position it can be struck, worked or stood on.</summary>
     public byte RadiusM;
-    /// <summary>Health starts at MaxHealth, which is 0 if it cannot be hurt.</summary>
+    /// <summary>MaxHealth is 0 if it cannot be hurt. In a new object, a Health of 0 is full, and one below 0 is none.</summary>
     public int MaxHealth;
     public int Health;
     public Weapon Weapon = new();
+    /// <summary>Rotation is its yaw, pitch and roll, in the steps of the movement stream.</summary>
+    public Point Rotation;
+    /// <summary>Carries lets agents stand on it, and puts it under a speed limit.</summary>
+    public bool Carries;
+    /// <summary>Tick is that of the Position and the Rotation. Streamed leaves those to the movement stream, where the receiver has that.</summary>
+    public uint Tick;
+    public bool Streamed;
+    /// <summary>Number names it in the movement stream. The server fills in this and the rest.</summary>
+    public ushort Number;
+    /// <summary>Owner simulates it now, and Tenure counts the changes of owner. Worked means that the Owner has claimed it.</summary>
+    public uint Owner;
+    public uint Tenure;
+    public bool Worked;
 
     internal override byte TypeNumber => 57;
 
@@ -990,6 +1039,14 @@ internal sealed record Object : Message
         visitor.Value(ref MaxHealth);
         visitor.Value(ref Health);
         visitor.Record(ref Weapon, nameof(Weapon));
+        Rotation.Walk(visitor);
+        visitor.Value(ref Carries);
+        visitor.Value(ref Tick);
+        visitor.Value(ref Streamed);
+        visitor.Value(ref Number);
+        visitor.Value(ref Owner);
+        visitor.Value(ref Tenure);
+        visitor.Value(ref Worked);
     }
 }
 
@@ -1728,6 +1785,118 @@ internal sealed record Award : Numbered
     }
 }
 
+/// <summary>Equip travels in both directions: an agent has another weapon in a slot, or none. A shield that is the same item keeps its health.</summary>
+internal sealed record Equip : Message
+{
+    public uint Agent;
+    public byte Slot;
+    public Weapon Weapon = new();
+
+    internal override byte TypeNumber => 120;
+
+    internal override void Walk(IFieldVisitor visitor)
+    {
+        visitor.Value(ref Agent);
+        visitor.Value(ref Slot);
+        visitor.Record(ref Weapon, nameof(Weapon));
+    }
+}
+
+/// <summary>Work claims an object for the sender, whose Agent stands by it, or with Stop gives it up. A claim that wins is answered by the Object.</summary>
+internal sealed record Work : Message
+{
+    public uint Object;
+    public uint Agent;
+    public uint Tick;
+    /// <summary>ViewLagTicks is as for a Hit.</summary>
+    public byte ViewLagTicks;
+    public bool Stop;
+
+    internal override byte TypeNumber => 121;
+
+    internal override void Walk(IFieldVisitor visitor)
+    {
+        visitor.Value(ref Object);
+        visitor.Value(ref Agent);
+        visitor.Value(ref Tick);
+        visitor.Value(ref ViewLagTicks);
+        visitor.Value(ref Stop);
+    }
+}
+
+/// <summary>Relocate asks to put the sender's agents elsewhere. Until the Relocated comes, it sends no samples of them.</summary>
+internal sealed record Relocate : Message
+{
+    public uint Tick;
+    public Spot[] Spots = [];
+
+    internal override byte TypeNumber => 122;
+
+    internal override void Walk(IFieldVisitor visitor)
+    {
+        visitor.Value(ref Tick);
+        visitor.List(ref Spots, nameof(Spots), 8192, static () => new Spot());
+    }
+}
+
+/// <summary>Relocated answers a Relocate. An agent that is no longer the sender's is in neither list.</summary>
+internal sealed record Relocated : Message
+{
+    public Grant[] Granted = [];
+    public Correction[] Refused = [];
+
+    internal override byte TypeNumber => 123;
+
+    internal override void Walk(IFieldVisitor visitor)
+    {
+        visitor.List(ref Granted, nameof(Granted), 8192, static () => new Grant());
+        visitor.List(ref Refused, nameof(Refused), 8192, static () => new Correction());
+    }
+}
+
+/// <summary>Pace is how a member's game stands with time. The client sends it whenever it changes, and after a Resume.</summary>
+internal sealed record Pace : Message
+{
+    /// <summary>Percent is the time scale that the game asks for; 0 is a pause.</summary>
+    public ushort Percent;
+    /// <summary>Heard is the Serial of the latest TimeScale that the game has been given.</summary>
+    public uint Heard;
+    /// <summary>Stalled means that the game has stopped ticking, though time runs.</summary>
+    public bool Stalled;
+
+    internal override byte TypeNumber => 124;
+
+    internal override void Walk(IFieldVisitor visitor)
+    {
+        visitor.Value(ref Percent);
+        visitor.Value(ref Heard);
+        visitor.Value(ref Stalled);
+    }
+}
+
+/// <summary>TimeScale tells how fast battle time runs, whenever that or a wish changes. Until the first, it runs at NormalPercent.</summary>
+internal sealed record TimeScale : Message
+{
+    /// <summary>Serial counts up from 1.</summary>
+    public uint Serial;
+    public ushort Percent;
+    /// <summary>Limited means a pause that the server will end at the tick Until.</summary>
+    public bool Limited;
+    public uint Until;
+    public Wish[] Wishes = [];
+
+    internal override byte TypeNumber => 125;
+
+    internal override void Walk(IFieldVisitor visitor)
+    {
+        visitor.Value(ref Serial);
+        visitor.Value(ref Percent);
+        visitor.Value(ref Limited);
+        visitor.Value(ref Until);
+        visitor.List(ref Wishes, nameof(Wishes), 256, static () => new Wish());
+    }
+}
+
 /// <summary>LobbySettings are what a lobby's owner may change.</summary>
 internal sealed record LobbySettings : Record
 {
@@ -1825,6 +1994,21 @@ internal sealed record TroopCount : Record
     }
 }
 
+/// <summary>ObjectHealth is what an object had left when the battle ended, or when it was removed.</summary>
+internal sealed record ObjectHealth : Record
+{
+    public uint Id;
+    public int Health;
+    public int MaxHealth;
+
+    internal override void Walk(IFieldVisitor visitor)
+    {
+        visitor.Value(ref Id);
+        visitor.Value(ref Health);
+        visitor.Value(ref MaxHealth);
+    }
+}
+
 /// <summary>Pair is a key and its value.</summary>
 internal sealed record Pair : Record
 {
@@ -1886,6 +2070,9 @@ internal sealed record Weapon : Record
     /// <summary>Ranged weapons can release missiles, which hurt all within BlastM of where they land.</summary>
     public bool Ranged;
     public byte BlastM;
+    /// <summary>Ammo is the missiles left in the slot, and Usage the game's own number for the way that the weapon is held.</summary>
+    public ushort Ammo;
+    public byte Usage;
 
     internal override void Walk(IFieldVisitor visitor)
     {
@@ -1894,10 +2081,12 @@ internal sealed record Weapon : Record
         visitor.Value(ref ShieldHealth);
         visitor.Value(ref Ranged);
         visitor.Value(ref BlastM);
+        visitor.Value(ref Ammo);
+        visitor.Value(ref Usage);
     }
 }
 
-/// <summary>Placement is a position and a look direction, in the steps of the movement stream.</summary>
+/// <summary>Placement is a position and a look direction, in the steps of the movement stream. Like a sample, it may be on a deck.</summary>
 internal sealed record Placement : Record
 {
     public Point Position;
@@ -1978,6 +2167,69 @@ internal sealed record Spawn : Record
         visitor.Value(ref Party);
         visitor.Record(ref Agent, nameof(Agent));
         visitor.Value(ref Undressed);
+    }
+}
+
+/// <summary>Blow is the hit that felled an agent. Its Killer may have left the battle.</summary>
+internal sealed record Blow : Record
+{
+    public int Damage;
+    public uint Killer;
+    public byte Kind;
+    public uint Tick;
+    public Effect Effect = new();
+
+    internal override void Walk(IFieldVisitor visitor)
+    {
+        visitor.Value(ref Damage);
+        visitor.Value(ref Killer);
+        visitor.Value(ref Kind);
+        visitor.Value(ref Tick);
+        visitor.Record(ref Effect, nameof(Effect));
+    }
+}
+
+/// <summary>Effect is how a hit shows on its victim. Of all this, the server acts only on Unhorse.</summary>
+internal sealed record Effect : Record
+{
+    public bool KnockDown;
+    public bool KnockBack;
+    public bool Unhorse;
+    /// <summary>Directed means that Yaw and Pitch give the way that the blow went, in 256ths of a turn.</summary>
+    public bool Directed;
+    public byte Yaw;
+    public sbyte Pitch;
+    /// <summary>BodyPart, DamageType and Data are the game's own.</summary>
+    public byte BodyPart;
+    public byte DamageType;
+    public long Data;
+
+    internal override void Walk(IFieldVisitor visitor)
+    {
+        visitor.Value(ref KnockDown);
+        visitor.Value(ref KnockBack);
+        visitor.Value(ref Unhorse);
+        visitor.Value(ref Directed);
+        visitor.Value(ref Yaw);
+        visitor.Value(ref Pitch);
+        visitor.Value(ref BodyPart);
+        visitor.Value(ref DamageType);
+        visitor.Value(ref Data);
+    }
+}
+
+/// <summary>Launch is the start of a missile's flight, along the scene's axes. With no Velocity, the game has not said.</summary>
+internal sealed record Launch : Record
+{
+    /// <summary>Offset leads from the agent's position to the missile's origin.</summary>
+    public Point Offset;
+    /// <summary>Velocity is in eighths of a metre for each second of battle time.</summary>
+    public Point Velocity;
+
+    internal override void Walk(IFieldVisitor visitor)
+    {
+        Offset.Walk(visitor);
+        Velocity.Walk(visitor);
     }
 }
 
@@ -2154,5 +2406,44 @@ internal sealed record Battlefields : Record
     {
         visitor.Text(ref Name, nameof(Name), 64);
         visitor.List(ref Scenes, nameof(Scenes), 64, 64);
+    }
+}
+
+/// <summary>Spot is where an agent is put.</summary>
+internal sealed record Spot : Record
+{
+    public uint Agent;
+    public Placement At = new();
+
+    internal override void Walk(IFieldVisitor visitor)
+    {
+        visitor.Value(ref Agent);
+        visitor.Inline(ref At, nameof(At));
+    }
+}
+
+/// <summary>Grant is an agent that has been put where its owner asked. Its samples must bear the Epoch from now on.</summary>
+internal sealed record Grant : Record
+{
+    public uint Agent;
+    public byte Epoch;
+
+    internal override void Walk(IFieldVisitor visitor)
+    {
+        visitor.Value(ref Agent);
+        visitor.Value(ref Epoch);
+    }
+}
+
+/// <summary>Wish is a time scale, other than the normal one, that a player asks for.</summary>
+internal sealed record Wish : Record
+{
+    public uint Player;
+    public ushort Percent;
+
+    internal override void Walk(IFieldVisitor visitor)
+    {
+        visitor.Value(ref Player);
+        visitor.Value(ref Percent);
     }
 }

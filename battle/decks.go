@@ -1,0 +1,156 @@
+package battle
+
+import (
+	"math"
+
+	"github.com/battlesync/battlesync/netcode/motion"
+	"github.com/battlesync/battlesync/netcode/wire"
+)
+
+// A position may be relative to an object that carries the agent: see motion.OnDeck. Two positions on one deck are
+// compared as they are. Any others are compared in the scene, with a margin for how far the decks have moved lately.
+
+// predictionErrorTicks of its travel is how far a viewer's picture of an object is off, within the horizon.
+const predictionErrorTicks = 6
+
+// checkFooting wants a position within bounds, or on the deck of an object that carries agents.
+func (b *Battle) checkFooting(p motion.Point) fault {
+	number := p.Deck()
+	if number == 0 || b.numbered[number] == nil {
+		return b.checkBounds(p)
+	}
+	deck := b.numbered[number]
+	if !deck.Carries {
+		return fault{reason: wire.ReasonOffDeck}
+	}
+	_, local := motion.DeckOf(p.Metres())
+	// An owner decides by a position that is not yet rounded.
+	return exceeds(wire.ReasonOffDeck, motion.Overhang(local, deck.RadiusM), 2.0/motion.StepsPerMetre)
+}
+
+// sceneAt returns where a position was in the scene at a tick.
+func (b *Battle) sceneAt(position motion.Vec3, tick motion.Tick) motion.Vec3 {
+	number, local := motion.DeckOf(position)
+	if deck := b.numbered[number]; deck != nil {
+		return deck.poseAt(tick).ToWorld(local)
+	}
+	return position
+}
+
+// scenePoint returns where a point is in the scene now.
+func (b *Battle) scenePoint(p motion.Point) motion.Point {
+	if p.Deck() == 0 {
+		return p
+	}
+	return b.sceneAt(p.Metres(), b.now).Steps()
+}
+
+// shownAt returns the moment of an object's movement that a member was showing. A game sees its own objects as they are.
+func (b *Battle) shownAt(o *object, s sight) motion.Tick {
+	if o.owner == s.member {
+		return s.at
+	}
+	return b.seenAt(s)
+}
+
+// inSight returns where a position was in the scene as a member showed it.
+func (b *Battle) inSight(position motion.Vec3, s sight) motion.Vec3 {
+	number, _ := motion.DeckOf(position)
+	if deck := b.numbered[number]; deck != nil {
+		return b.sceneAt(position, b.shownAt(deck, s))
+	}
+	return position
+}
+
+// driftM returns how far off inSight may be.
+func (b *Battle) driftM(position motion.Vec3, s sight) float64 {
+	number, _ := motion.DeckOf(position)
+	deck := b.numbered[number]
+	if deck == nil {
+		return 0
+	}
+	shownAt := b.shownAt(deck, s)
+	return b.carriedM(position, shownAt.Add(-predictionErrorTicks-max(s.objectStaleness-motion.HorizonTicks, 0)), shownAt)
+}
+
+// carriedM returns how far its deck has carried a position between two ticks.
+func (b *Battle) carriedM(position motion.Vec3, from, to motion.Tick) float64 {
+	return b.sceneAt(position, from).Distance(b.sceneAt(position, to))
+}
+
+// compareDecks puts the two ends of a move that changes decks into the scene. The agent was carried
+// by either for some of the time, and its owner may have shown both in the past.
+func (b *Battle) compareDecks(from, to motion.Vec3, since, at motion.Tick) (sceneFrom, sceneTo motion.Vec3, carriedM float64) {
+	earliest := since.Add(-b.ticks(maxUnseen))
+	return b.sceneAt(from, at), b.sceneAt(to, at), b.carriedM(from, earliest, at) + b.carriedM(to, earliest, at)
+}
+
+// intoScene makes a sample that is on a deck one of the scene's, moving as the deck carries it.
+func (b *Battle) intoScene(sample *motion.Sample) {
+	deck := b.numbered[sample.Position.Deck()]
+	if deck == nil {
+		return
+	}
+	turned := int(math.Round(deck.poseAt(sample.Tick).Yaw / (2 * math.Pi) * motion.YawSteps))
+	here, next := b.sceneAt(sample.Predict(0), sample.Tick), b.sceneAt(sample.Predict(1), sample.Tick+1)
+	for axis, stepM := range [...]float64{next.X - here.X, next.Y - here.Y, next.Z - here.Z} {
+		sample.Velocity[axis] = int16(stepM * motion.StepsPerMetre * motion.RateDivisor)
+	}
+	sample.Position, sample.Yaw, sample.MoveYaw = here.Steps(), uint16(int(sample.Yaw)+turned)%motion.YawSteps, sample.MoveYaw+uint8(turned/2)
+}
+
+// leaveRemovedDeck is for a sample whose owner had not heard that its deck is gone.
+func (b *Battle) leaveRemovedDeck(sample *motion.Sample) {
+	if number := sample.Position.Deck(); number != 0 && b.numbered[number] != nil && b.numbered[number].Removed {
+		*sample = b.ashore(*sample)
+	}
+}
+
+// ashore leaves a sample where its deck has stopped.
+func (b *Battle) ashore(sample motion.Sample) motion.Sample {
+	tick := sample.Tick
+	sample.Tick = b.now.Add(clockLeadTicks + 1)
+	b.intoScene(&sample)
+	sample.Tick = tick
+	return sample
+}
+
+// clearDeck leaves those who stand on an object that is being removed where they are in the scene.
+func (b *Battle) clearDeck(deck *object) {
+	for _, a := range b.living {
+		if !a.mounted && a.accepted.Position.Deck() == deck.Number {
+			sample := b.ashore(a.accepted)
+			sample.Tick++
+			b.arrive(a, &sample, a.lastSeen())
+			a.streamed, a.spareRunM = false, b.rules.ShiftM+b.objectSpeedPerTick()*motion.HorizonTicks
+		}
+	}
+	for i := range b.lying {
+		if on, carried := b.onDecks[b.lying[i].ID]; carried && on.position.Steps().Deck() == deck.Number {
+			b.onDecks[b.lying[i].ID] = standpoint{b.sceneAt(on.position, b.now), on.slackM}
+		}
+	}
+}
+
+// keepInBand stops viewers from predicting an agent out of the heights that stand for its deck.
+func keepInBand(sample *motion.Sample) {
+	const fastest = motion.MaxDeckHeightM * motion.StepsPerMetre * motion.RateDivisor / motion.HorizonTicks
+	if sample.Position.Deck() != 0 {
+		sample.Velocity[2] = min(max(sample.Velocity[2], -fastest), fastest)
+	}
+}
+
+// deckUnder returns the nearest object that would carry something at a position of the scene, or nil.
+func (b *Battle) deckUnder(position motion.Vec3) (nearest *object) {
+	nearestM := math.Inf(1)
+	for _, o := range b.objects {
+		if !o.Carries {
+			continue
+		}
+		local := o.poseAt(b.now).ToLocal(position)
+		if awayM := local.Distance(motion.Vec3{}); motion.Overhang(local, o.RadiusM) <= 0 && (awayM < nearestM || awayM == nearestM && o.Number < nearest.Number) {
+			nearest, nearestM = o, awayM
+		}
+	}
+	return nearest
+}

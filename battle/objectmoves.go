@@ -1,0 +1,184 @@
+package battle
+
+import (
+	"github.com/battlesync/battlesync/netcode/motion"
+	"github.com/battlesync/battlesync/netcode/wire"
+)
+
+// objectPart is an object's position or its rotation, as the server knows it.
+//
+// An object is never sent back. One that carries agents and goes too fast stays where
+// it was, for everybody else, until it could have got to where its owner has it.
+type objectPart struct {
+	accepted motion.Sample
+	slot     motion.Slot
+	history  history
+	received motion.Track
+	// streamed, spentThrough and spareM are as for an agent.
+	streamed     bool
+	spentThrough motion.Tick
+	spareM       float64
+	// waiting is the newest sample, if it is ahead of the clock or of the speed limit.
+	waiting *motion.Sample
+	// refused is set once its owner has been told, until a sample is accepted as it comes.
+	refused bool
+}
+
+func (p *objectPart) startAt(sample motion.Sample, b *Battle) {
+	*p = objectPart{accepted: sample, slot: b.table.Add(sample), history: history{log: &b.positions}, spentThrough: sample.Tick, spareM: b.binding().ShiftM}
+	p.history.latest.set(&sample, sample.Tick)
+}
+
+func (o *object) restartStream() {
+	for which := range o.parts {
+		p := &o.parts[which]
+		p.received, p.waiting, p.streamed = motion.Track{}, nil, false
+	}
+}
+
+func (o *object) poseAt(tick motion.Tick) motion.ObjectPose {
+	return motion.ObjectPoseOf(o.parts[motion.Translation].history.positionAt(tick), o.parts[motion.Rotation].history.positionAt(tick))
+}
+
+func (b *Battle) objectSpeedPerTick() float64 {
+	return b.perTick(b.binding().ObjectSpeedMPerS) * b.time.fastest
+}
+
+func checkRotation(rotation motion.Point) fault {
+	return exceeds(wire.ReasonMalformed, farthestM(rotation)/motion.ArmM, motion.MaxCoordinateM/motion.ArmM)
+}
+
+// takeObjectUpdate reports whether the update may be acknowledged, and returns the object if it never was the sender's.
+func (b *Battle) takeObjectUpdate(m *Member, update *motion.Update) (acknowledge bool, trespassed *object) {
+	number, which, _ := motion.ObjectAt(update.Agent)
+	o := b.numbered[number]
+	switch {
+	case o == nil || o.Removed:
+		return number <= b.lastNumber, nil
+	case o.owner != m && !o.wasOwnedBy(m):
+		return true, o
+	case o.owner != m:
+		return true, nil
+	}
+	p := &o.parts[which]
+	newest, acknowledge := update.Apply(&p.received)
+	if newest != nil && b.result == nil {
+		p.waiting = &motion.Sample{Tick: newest.Tick, State: motion.State{Position: newest.Position, Velocity: newest.Velocity}}
+		b.moveObject(o, which, true)
+	}
+	return acknowledge, nil
+}
+
+// poseObject takes the pose in an owner's message, unless the stream has brought a later one.
+func (b *Battle) poseObject(o *object, update *wire.Object) {
+	if update.Streamed || update.Removed {
+		return
+	}
+	for which, position := range [...]motion.Point{update.Position, update.Rotation} {
+		p := &o.parts[which]
+		if update.Tick != 0 && p.streamed && p.accepted.Tick.Since(motion.Tick(update.Tick)) > 0 || position == p.accepted.Position && p.accepted.Resting() {
+			continue
+		}
+		p.waiting = &motion.Sample{Tick: b.now, State: motion.State{Position: position}}
+		b.moveObject(o, motion.ObjectPart(which), false)
+		if p.waiting == nil || !o.Carries { // nothing is known of its way there
+			p.history = history{log: &b.positions}
+			p.history.latest.set(&motion.Sample{Tick: b.now, State: motion.State{Position: position}}, b.now)
+			o.posed = true
+		}
+	}
+}
+
+func (b *Battle) retryObjectMoves(o *object) {
+	for which := range motion.ObjectParts {
+		if p := &o.parts[which]; p.waiting != nil && o.owner != nil {
+			if p.refused {
+				p.waiting.Tick, p.waiting.Velocity = b.now, [3]int16{}
+			}
+			b.moveObject(o, which, false)
+		}
+	}
+}
+
+// moveObject accepts a part's waiting sample if it can. Only one that is fresh from the stream is vouched for as a rest.
+func (b *Battle) moveObject(o *object, which motion.ObjectPart, fresh bool) {
+	p := &o.parts[which]
+	sample := *p.waiting
+	sample.Tick = motion.Later(b.bounded(sample.Tick), p.accepted.Tick+1)
+	if b.bounded(sample.Tick) != sample.Tick {
+		return
+	}
+	since := p.spentThrough
+	if p.streamed && p.accepted.Resting() {
+		since = motion.Later(since, o.owner.restingThrough)
+	}
+	f, spareM := b.checkObjectMove(o, which, &sample, since)
+	observed := f.reason == wire.ReasonTooFast && b.binding().Mode == Observe
+	if f.reason != "" && !p.refused {
+		refusal := f.ofObject(wire.OfObject, o.ID, sample.Tick)
+		refusal.Observed = observed
+		b.refuse(o.owner, refusal)
+	}
+	if p.refused && !fresh { // viewers must not show it travelled at once
+		sample.Epoch++
+	}
+	p.refused = f.reason != ""
+	if p.refused && !observed {
+		p.spentThrough, p.streamed = since, false
+		if f.reason != wire.ReasonTooFast {
+			p.waiting = nil
+		}
+		return
+	}
+	sample.Epoch += p.accepted.Epoch
+	if since.Since(p.history.latest.tick) > 0 && sample.Tick.Since(since) > 0 {
+		p.history.record(&motion.Sample{State: p.accepted.State, Tick: since}, b.now)
+	}
+	p.spentThrough, p.spareM, p.waiting = motion.Later(since, sample.Tick), spareM, nil
+	b.acceptObjectSample(o, p, &sample)
+	p.streamed = fresh
+}
+
+// checkObjectMove also returns the allowance that is left over, and keeps the sample's velocity within the limit.
+func (b *Battle) checkObjectMove(o *object, which motion.ObjectPart, sample *motion.Sample, since motion.Tick) (f fault, spareM float64) {
+	rules, metresPerM := b.binding(), 1.0
+	f = b.checkBounds(sample.Position)
+	if which == motion.Rotation {
+		f, metresPerM = checkRotation(sample.Position), float64(max(o.RadiusM, 1))/motion.ArmM
+	}
+	if f.reason != "" || !o.Carries || b.stage.Phase < wire.Fighting || b.parties[o.Party-1].info.Deploying || b.unwatched(o.owner) {
+		return f, rules.ShiftM
+	}
+	p := &o.parts[which]
+	movedM, mayM := p.accepted.Position.Metres().Distance(sample.Position.Metres())*metresPerM, p.spareM+b.perTick(rules.ObjectSpeedMPerS)*b.time.most(since, sample.Tick)
+	if rules.Mode == Enforce {
+		limitVelocity(&sample.Velocity, b.objectSpeedPerTick()/metresPerM, b.objectSpeedPerTick()/metresPerM)
+	}
+	return exceeds(wire.ReasonTooFast, movedM, mayM), min(max(mayM-movedM, 0), rules.ShiftM)
+}
+
+func (b *Battle) acceptObjectSample(o *object, p *objectPart, sample *motion.Sample) {
+	p.accepted, o.moved, o.posed = *sample, true, false
+	p.history.record(sample, b.now)
+	b.table.Set(p.slot, sample)
+}
+
+// allowForNewOwner lets a new owner carry on from where it showed the object, which may be a prediction.
+func (b *Battle) allowForNewOwner(o *object) {
+	for which := range o.parts {
+		o.parts[which].spareM = b.binding().ShiftM + b.objectSpeedPerTick()*motion.HorizonTicks
+	}
+}
+
+// stopObject is for one that is removed, or has no owner.
+func (b *Battle) stopObject(o *object) {
+	for which := range o.parts {
+		p := &o.parts[which]
+		if !p.accepted.Resting() {
+			sample := p.accepted
+			sample.Tick, sample.Velocity = motion.Later(b.now, sample.Tick+1), [3]int16{}
+			sample.Position = p.accepted.Predict(float64(sample.Tick.Since(p.accepted.Tick))).Steps()
+			b.acceptObjectSample(o, p, &sample)
+		}
+	}
+}

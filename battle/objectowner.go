@@ -1,0 +1,111 @@
+package battle
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/battlesync/battlesync/netcode/motion"
+	"github.com/battlesync/battlesync/netcode/wire"
+)
+
+// keeperOf returns who may remove an object or change its party, and who owns it while nobody works it.
+func (b *Battle) keeperOf(o *object) *Member { return cmp.Or(b.parties[o.Party-1].owner, b.host()) }
+
+// ownerOf returns who is to simulate an object.
+func (b *Battle) ownerOf(o *object) *Member {
+	if o.isWorked() {
+		return o.owner
+	}
+	return b.keeperOf(o)
+}
+
+// isWorked reports whether the claim to an object holds. It ends when the worker falls or changes hands, or his game stalls.
+func (o *object) isWorked() bool {
+	return o.worker != nil && o.worker.alive && o.worker.owner == o.owner && !o.owner.info.Stalled
+}
+
+// isWorkedByAnother does not count a worker who has walked away.
+func (b *Battle) isWorkedByAnother(o *object, m *Member) bool {
+	if !o.isWorked() || o.owner == m {
+		return false
+	}
+	rules, seenAt := b.binding(), motion.Later(o.worker.bodyAt(b.now).lastSeen(), b.now.Add(-b.ticks(stalestPicture)))
+	awayM := b.sceneAt(motion.Point(o.worker.position()).Metres(), seenAt).Distance(o.poseAt(seenAt).Position)
+	return awayM <= float64(o.RadiusM)+rules.ReachM+2*rules.ShiftM
+}
+
+// handObjectOver gives an object to its rightful owner. It reports whether there was a change, which it has then announced.
+func (b *Battle) handObjectOver(o *object) bool {
+	if !o.isWorked() {
+		o.worker = nil
+	}
+	return b.giveObject(o, b.ownerOf(o))
+}
+
+func (b *Battle) giveObject(o *object, to *Member) (changed bool) {
+	from := o.owner
+	if to == from && o.Worked == (o.worker != nil) {
+		return false
+	}
+	o.Worked = o.worker != nil
+	if to != from {
+		o.owner, o.Owner = to, idOf(to)
+		o.Tenure++
+		o.restartStream()
+		if to == nil {
+			b.stopObject(o)
+		} else if o.Tenure > 1 {
+			b.allowForNewOwner(o)
+		}
+		if to != nil && !o.wasOwnedBy(to) {
+			o.owners = append(o.owners, to.info.ID)
+		}
+	}
+	b.showObject(o.ID, from, to)
+	return true
+}
+
+// work gives an object to the first claim that is in order.
+func (b *Battle) work(m *Member, claim *wire.Work) {
+	o, s := b.objects[claim.Object], b.sightOf(m, claim)
+	if claim.Stop {
+		if o != nil && o.owner == m {
+			o.worker = nil
+			b.handObjectOver(o)
+		}
+		return
+	}
+	refusal := func(f fault) wire.Refusal {
+		r := f.ofObject(wire.OfWork, claim.Object, s.at)
+		r.Agent = claim.Agent
+		return r
+	}
+	a, f := m.ownedAgent(claim.Agent)
+	switch {
+	case a == nil:
+	case o == nil && !slices.ContainsFunc(b.removedObjects, func(gone *object) bool { return gone.ID == claim.Object }):
+		f.reason = wire.ReasonNoSuchObject
+	case !a.alive || o == nil || o.destroyed():
+		f.reason = wire.ReasonLate
+	case a.party.info.Deploying && b.parties[o.Party-1].info.Side != a.party.info.Side:
+		f.reason = wire.ReasonDeploying
+	case b.isWorkedByAnother(o, m):
+		f.reason = wire.ReasonTaken
+	case !m.objectUpdates.take(1+float64(len(o.State))/256, b.now, b.perTick(objectUpdatesPerS), wire.MaxObjects):
+		f = fault{reason: wire.ReasonTooOften, limit: objectUpdatesPerS}
+	}
+	if f.reason != "" {
+		b.refuse(m, refusal(f))
+		return
+	}
+	if !b.mayPlace(a.party, s.at) && !b.unwatched(m) {
+		f = b.checkReach(b.standpointOf(a, s.at), target{object: o}, s, b.rules.ReachM)
+	}
+	if !b.passes(m, refusal(f)) {
+		return
+	}
+	o.worker = a
+	if !b.giveObject(o, m) { // each claim gets an answer
+		m.tellObject(o.ID)
+	}
+}

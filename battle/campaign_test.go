@@ -62,7 +62,7 @@ func TestObserveOnlyReportsTheTerms(t *testing.T) {
 }
 
 func TestAWeaponChangesHands(t *testing.T) {
-	a := newArena(t)
+	a := newArena(t, func(r *Rules) { r.Equipping = false })
 	refusal := func(p *player, message wire.Message) wire.Reason {
 		p.TakeMessages()
 		p.say(message)
@@ -117,7 +117,7 @@ func TestHavingBeenAloneExcusesOneJumpAndNoBlowOnAnother(t *testing.T) {
 	first.field(man(0, 0))
 	a.wait(rate)
 	a.seat(2, wire.NoSide).field(man(0, 0))
-	expect(a, "a blow with no swing", first.hit(0, 1, 10), wire.ReasonNoSwing)
+	expect(a, "a blow above every weapon", first.hit(0, 1, 2001), wire.ReasonOverDamage)
 	a.wait(3 * rate)
 	backdated := func(tick motion.Tick, x float64) {
 		first.upload(0, motion.Sample{Tick: tick, State: motion.State{Position: motion.Vec3{X: x}.Steps(), YawRate: 1}})

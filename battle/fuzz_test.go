@@ -15,6 +15,7 @@ import (
 var fuzzedMessages = []wire.Message{
 	&wire.Field{}, &wire.Visuals{}, &wire.Withdraw{}, &wire.Retreat{}, &wire.Ready{}, &wire.Focus{}, &wire.Mount{}, &wire.Mount{},
 	nil, &wire.Object{}, &wire.Drop{}, &wire.PickUp{}, &wire.Action{}, &wire.Action{}, &wire.Hit{}, &wire.Hit{}, &wire.Resume{},
+	&wire.Equip{}, &wire.Work{}, &wire.Relocate{}, &wire.Pace{},
 }
 
 // stepStance has the gap among the messages.
@@ -22,7 +23,7 @@ const stepStance = 8
 
 // The kinds of step that follow those of the messages.
 const (
-	stepWait = iota + 17
+	stepWait = iota + 21
 	stepWaitLong
 	stepSample
 	stepNearSample
@@ -33,6 +34,8 @@ const (
 	stepTopics
 	stepBehind
 	stepWitness
+	stepDeck
+	stepObjectSample
 	stepKinds
 )
 
@@ -111,13 +114,21 @@ func (b *brawl) step(kind int, fill *testkit.Filler) {
 		if a := p.agentAt(agent); kind == stepNearSample && a != nil {
 			sample.Position[0] <<= fill.Byte() % 32
 			sample.Epoch = a.epoch
+			if deck := fill.Byte() % 4; deck != 0 {
+				sample.Position = motion.OnDeck(motion.ObjectNumber(deck), motion.Vec3{X: float64(fill.Byte())}).Steps()
+			}
 			if a.mounted {
 				sample.Ride(motion.Point{})
 			}
 		}
-		p.table, p.slots = motion.Table{}, map[agentmap.Index]motion.Slot{} // a new sender has no scruples about order
-		p.sender = motion.NewSender(&p.table, rate, motion.Upload)
-		p.upload(agent, sample)
+		p.uploadAfresh(agent, sample)
+	case stepDeck:
+		b.send(p, &wire.Object{ID: 1 + wire.ObjectID(fill.Byte()%3), Removed: fill.Byte() == 1, RadiusM: 10, Carries: true, MaxHealth: 50, Weapon: wire.Weapon{MaxDamage: 30, Ranged: true}})
+	case stepObjectSample:
+		index := motion.ObjectIndex(motion.ObjectNumber(fill.Byte()%4), motion.ObjectPart(fill.Byte()%2))
+		sample := motion.Sample{Tick: b.now.Add(2 - int(int8(fill.Byte()))), State: *testkit.New(fill, new(motion.State))}
+		sample.Position[0] <<= fill.Byte() % 32
+		p.uploadAfresh(index, sample)
 	case stepFrame:
 		tick := uint32(b.now)
 		_, _ = b.HandleFrame(p.Member, append([]byte{1 + fill.Byte()%2, byte(tick), byte(tick >> 8), byte(tick >> 16), byte(tick >> 24), fill.Byte(), 0}, fill.Data...))
@@ -125,10 +136,11 @@ func (b *brawl) step(kind int, fill *testkit.Filler) {
 		p.claims++
 		hit := &wire.Hit{
 			Claim: p.claims, Shot: p.claims, Attacker: agentmap.Index(fill.Byte()), Victim: agentmap.Index(fill.Byte()), Damage: 10 << (fill.Byte() % 8),
-			Kind: wire.HitKind(fill.Byte()+fill.Byte()) % (wire.Heal + 1), Shield: fill.Byte() & 4, Object: wire.ObjectID(fill.Byte() / 2),
+			Kind: wire.HitKind(fill.Byte()+fill.Byte()) % (wire.Surroundings + 1), Shield: fill.Byte() & 4, Object: wire.ObjectID(fill.Byte() / 2),
+			Effect: *testkit.New(fill, new(wire.Effect)),
 		}
 		ranged := min(uint8(hit.Kind), 1)
-		b.send(p, &wire.Action{Agent: hit.Attacker, Kind: wire.ActionKind(ranged), Weapon: 1 + ranged, Shot: p.claims})
+		b.send(p, &wire.Action{Agent: hit.Attacker, Kind: wire.ActionKind(ranged), Weapon: 1 + ranged, Shot: p.claims, Launch: *testkit.New(fill, new(wire.Launch))})
 		b.send(p, hit)
 	case stepWave:
 		wave, rider := testkit.New(fill, new(wire.Field)), man(1, 1)
@@ -174,6 +186,13 @@ func (b *brawl) step(kind int, fill *testkit.Filler) {
 			w.resume(slices.Collect(maps.Keys(w.agents))...)
 		}
 	}
+}
+
+// uploadAfresh uses a new sender, which has no scruples about order.
+func (p *player) uploadAfresh(index agentmap.Index, sample motion.Sample) {
+	p.table, p.slots = motion.Table{}, map[agentmap.Index]motion.Slot{}
+	p.sender = motion.NewSender(&p.table, rate, motion.Upload)
+	p.upload(index, sample)
 }
 
 // send counts a message's tick from the present, and passes on only what the codec would.
@@ -244,7 +263,7 @@ func (b *brawl) checkBooks() {
 		b.must(a.owner == a.party.owner && !a.party.info.Gone && b.parties[a.party.info.ID-1] == a.party, "an agent's party is there, and has its owner")
 		b.must(!a.mounted || a.horse.alive && a.horse.rider == a && a.horse.party == a.party, "a rider has a living horse of his party")
 		b.must(a.rider == nil || a.rider.alive && a.rider.mounted && a.rider.horse == a, "a horse's rider is on it")
-		b.must(b.rules.Mode == Observe || b.checkBounds(a.position()).reason == "", "agents are within bounds")
+		b.must(b.rules.Mode == Observe || b.checkFooting(a.position()).reason == "", "agents are within bounds, or on a deck")
 		owned[a.owner]++
 		if a.kind == wire.Foot {
 			men[a.party]++
@@ -259,6 +278,7 @@ func (b *brawl) checkBooks() {
 	}
 	for _, o := range b.objects {
 		b.must(0 <= o.Health && o.Health <= o.MaxHealth, "an object's health is in range")
+		b.must(b.result != nil || o.owner == b.ownerOf(o) && (o.owner == nil || slices.Contains(b.members, o.owner)), "an object has its owner, who is there")
 	}
 }
 
@@ -282,7 +302,9 @@ func (w *witness) listen() {
 		w.hear(message)
 	}
 	for _, u := range updates {
-		w.arena.must(w.agents[u.Agent] != nil, "only known agents move")
+		number, _, isObject := motion.ObjectAt(u.Agent)
+		isKnown := isObject && slices.ContainsFunc(slices.Collect(maps.Values(w.objects)), func(o wire.Object) bool { return o.Number == number })
+		w.arena.must(isKnown || w.agents[u.Agent] != nil, "only known agents and objects move")
 		if w.tracks[u.Agent] == nil {
 			w.tracks[u.Agent] = &motion.Track{}
 		}
@@ -330,7 +352,10 @@ func (w *witness) hear(message wire.Message) {
 		if m.On {
 			w.known(m.Rider).Mount = uint32(m.Horse) + 1
 		}
+	case *wire.Equip:
+		*slotOf(w.known(m.Agent), m.Slot) = m.Weapon
 	case *wire.Object:
+		m.Position, m.Rotation, m.Tick, m.Streamed = [3]int32{}, [3]int32{}, 0, false // the stream has its pose
 		w.objects[m.ID] = *m
 		if m.Removed {
 			delete(w.objects, m.ID)

@@ -15,7 +15,7 @@ func TestAcceptedHitReachesEverybodyInTheirOwnIndices(t *testing.T) {
 	expect(a, "the verdict", a.red.hit(sword, foe+1, 60), "")
 	messages := a.blue.TakeMessages()
 	expect(a, "the swing", messages[0].(*wire.Action).Agent, swordToBlue)
-	expect(a, "the damage", *messages[1].(*wire.Damage), wire.Damage{Attacker: swordToBlue, Victim: 1, Damage: 60, Health: 40})
+	expect(a, "the damage", *messages[1].(*wire.Damage), wire.Damage{Attacker: swordToBlue, Victim: 1, Damage: 60, Health: 40, Tick: uint32(a.now)})
 }
 
 func TestRefusedHits(t *testing.T) {
@@ -44,7 +44,7 @@ func TestRefusedHits(t *testing.T) {
 	} {
 		for _, mode := range []Mode{Enforce, Observe} {
 			t.Run(name+"/"+string(mode), func(t *testing.T) {
-				a := newArena(t, func(r *Rules) { r.Mode = mode })
+				a := newArena(t, func(r *Rules) { r.Mode, r.LoneBlows = mode, c.want != wire.ReasonNoSwing })
 				a.red.bring(wire.Field{Reserves: 1})
 				c.before(a)
 				a.blue.TakeMessages()
@@ -169,7 +169,7 @@ func TestClaimAheadOfItsMovement(t *testing.T) {
 }
 
 func TestActionsNeedAnOwnerAndAWeapon(t *testing.T) {
-	a := newArena(t, observing)
+	a := newArena(t, observing, func(r *Rules) { r.UnarmedDamage = 0 })
 	for action, want := range map[wire.Action]wire.Reason{
 		{Agent: foe}: wire.ReasonNotOwner, {Agent: horse}: wire.ReasonNoWeapon, {Weapon: 200}: wire.ReasonNoWeapon, {Kind: 9}: wire.ReasonMalformed,
 	} {

@@ -35,7 +35,7 @@ func TestMissiles(t *testing.T) {
 		"spent on another":       {func(a *arena) { a.red.claim(with(func(h *wire.Hit) { h.Victim = foe }), 0); a.wait(5 * rate) }, arrow, wire.ReasonDuplicate},
 		"released just too late": {func(a *arena) { a.blue.kill(0, swordToBlue); a.wait(2); a.red.release(2) }, with(func(h *wire.Hit) { h.Shot++ }), wire.ReasonLate},
 	} {
-		a := newArena(t)
+		a := newArena(t, func(r *Rules) { r.MaxPierced = 0 })
 		a.red.bring(wire.Field{Reserves: 1})
 		a.blue.field(man(300, 0), man(700, 0))
 		a.red.release(1)
@@ -99,10 +99,10 @@ func TestShieldsTakeBlowsAndBreak(t *testing.T) {
 		return a.red.claim(wire.Hit{Victim: foe, Damage: 30, Shield: slot}, 0)
 	}
 	expect(a, "the first block", block(shield), "")
-	expect(a, "what the victim hears", *take[*wire.Damage](a.blue)[0], wire.Damage{Attacker: swordToBlue, Damage: 30, Health: 20, Shield: shield})
+	expect(a, "what the victim hears", *take[*wire.Damage](a.blue)[0], wire.Damage{Attacker: swordToBlue, Damage: 30, Health: 20, Shield: shield, Tick: uint32(a.now)})
 	expect(a, "the second", block(shield), "")
 	expect(a, "the third, which was on its way", block(shield), "")
-	expect(a, "what that does", *take[*wire.Damage](a.blue)[1], wire.Damage{Attacker: swordToBlue, Damage: 30, Shield: shield})
+	expect(a, "what that does", *take[*wire.Damage](a.blue)[1], wire.Damage{Attacker: swordToBlue, Damage: 30, Shield: shield, Tick: uint32(a.now)})
 	expect(a, "a block with a sword", block(1), wire.ReasonNoShield)
 	posed := wire.Stance{MainHand: 3, Channels: [2]wire.Channel{1: {Animation: 9, Flags: 1 << 63}}}
 	a.blue.pose(0, posed)
@@ -141,7 +141,7 @@ func TestCharge(t *testing.T) {
 }
 
 func TestFall(t *testing.T) {
-	a := newArena(t)
+	a := newArena(t, func(r *Rules) { r.HarmPerS = 0 })
 	fall := wire.Hit{Kind: wire.Fall, Damage: 30}
 	expect(a, "on level ground", a.red.claim(fall, 0), wire.ReasonNoFall)
 	a.red.drive(sword, 20, 0, -0.5)

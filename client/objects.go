@@ -189,6 +189,10 @@ func (b *Battle) onObject(m *wire.Object) {
 		}
 		b.objects[m.ID], b.inOrderOfAge = o, append(b.inOrderOfAge, o)
 	}
+	if o.isOurs() && (m.Owner != b.self || m.Tenure != o.tenure) {
+		b.stopSimulating(o)
+		b.reviseWanted(o, m)
+	}
 	o.Object = Object{
 		ID: m.ID, Party: m.Party, Owner: m.Owner, Worked: m.Worked, State: m.State,
 		RadiusM: m.RadiusM, MaxHealth: int(m.MaxHealth), Health: int(m.Health), Weapon: m.Weapon, Carries: m.Carries,
@@ -205,13 +209,9 @@ func (b *Battle) onObject(m *wire.Object) {
 	b.queue.push(ObjectChanged{Object: o.Object})
 }
 
-// settleObjectOwner starts or stops simulating an object.
+// settleObjectOwner starts simulating an object that has become this client's.
 func (b *Battle) settleObjectOwner(o *object, tenure uint32) {
 	ours, now, isNew := o.Owner == b.self, b.clock.moment(time.Now()), o.tenure == 0
-	if o.isOurs() && (!ours || tenure != o.tenure) {
-		b.stopSimulating(o)
-		delete(b.wanted, o.ID)
-	}
 	o.tenure = tenure
 	wanted := b.wanted[o.ID]
 	if wanted != nil && isNew {

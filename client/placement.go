@@ -84,7 +84,8 @@ func (b *Battle) sendRelocations() {
 		}
 	}
 	b.toRelocate, b.relocating, b.relocatedAt = nil, append(b.relocating, asked), time.Now()
-	_ = b.tell(request) // within its limits
+	b.sender.SendHeader() // as for a hit
+	_ = b.tell(request)   // within its limits
 }
 
 func (b *Battle) onRelocated(answer *wire.Relocated) {

@@ -195,3 +195,13 @@ func (b *Battle) putAgain() {
 		}
 	}
 }
+
+// reviseWanted follows the end of a spell of owning an object. What the game said during a
+// break still counts if the object is back, and nobody else has changed its state.
+func (b *Battle) reviseWanted(o *object, told *wire.Object) {
+	if p := b.wanted[o.ID]; p != nil && told.Owner == b.self && bytes.Equal(told.State, o.State) {
+		p.posed = false
+	} else {
+		delete(b.wanted, o.ID)
+	}
+}

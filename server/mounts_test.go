@@ -59,7 +59,7 @@ func TestAllScreensAgreeOnHorsemanship(t *testing.T) {
 		_, err := knight.battle.Hit(client.Hit{Kind: client.Fall, Damage: 40})
 		testkit.Must(w, err)
 		expectSeenAt("fallen from a wall,")
-		expect(w, "his health", last[client.Hurt](w, a), client.Hurt{Kind: client.Fall, Attacker: 8, Victim: 8, Damage: 40, Health: 60})
+		expect(w, "his health", undated(last[client.Hurt](w, a)), client.Hurt{Kind: client.Fall, Attacker: 8, Victim: 8, Damage: 40, Health: 60})
 		expectAgreement(w, 9, a, b, knight, w.joinAndWait(a))
 	})
 }

@@ -284,3 +284,101 @@ func expectRefusal(w *rig, err error, reason client.Reason) {
 func (w *rig) inLobby(call func(*lobby.Lobby)) {
 	testkit.Must(w, w.server.lobby.Call(w.Context(), func() error { call(w.server.lobby); return nil }))
 }
+
+func undated(hurt client.Hurt) client.Hurt {
+	hurt.At = time.Time{}
+	return hurt
+}
+
+// fight starts a battle of two armies. The second's indices follow the first's, for the first player.
+func (w *rig) fight(first, second client.Army) (attacker, defender *game) {
+	w.Helper()
+	attacker, defender = w.dial(), w.dial()
+	w.meet(attacker, defender, "Sargot")
+	attacker.enter(w, first)
+	w.play(time.Second)
+	defender.enter(w, second)
+	w.play(2 * time.Second)
+	return attacker, defender
+}
+
+// expectNoComplaint fails if any of the games has had something refused or corrected.
+func expectNoComplaint(w *rig, games ...*game) {
+	w.Helper()
+	for _, g := range games {
+		if refused, corrected := eventsOf[client.Refused](g), eventsOf[client.Corrected](g); len(refused)+len(corrected) > 0 {
+			w.Errorf("player %d had refused %+v, and corrected %+v", g.ID(), refused, corrected)
+		}
+	}
+}
+
+func expectNear(w *rig, what string, got, want client.Vec3, withinM float64) {
+	w.Helper()
+	if !(got.Distance(want) <= withinM) {
+		w.Errorf("%s: got %+v, want %+v to within %v", what, got, want, withinM)
+	}
+}
+
+// refusalOf plays on for a second, and returns the reason of the game's next refusal, if any.
+func (g *game) refusalOf(w *rig, call func()) client.Reason {
+	before := len(eventsOf[client.Refused](g))
+	call()
+	w.play(time.Second)
+	return append(eventsOf[client.Refused](g), client.Refused{})[before].Reason
+}
+
+func (g *game) act(w *rig, action client.Action) client.Shot {
+	w.Helper()
+	shot, err := g.battle.Act(action)
+	testkit.Must(w, err)
+	return shot
+}
+
+func (g *game) hit(w *rig, hit client.Hit) {
+	w.Helper()
+	_, err := g.battle.Hit(hit)
+	testkit.Must(w, err)
+}
+
+// verdictOn returns why a hit was refused, or "" if it counted.
+func (g *game) verdictOn(w *rig, hit client.Hit) client.Reason {
+	w.Helper()
+	claim, err := g.battle.Hit(hit)
+	testkit.Must(w, err)
+	w.play(500 * time.Millisecond)
+	for _, event := range slices.Backward(g.events) {
+		if refused, ok := event.(client.Refused); ok && refused.Claim == claim {
+			return refused.Reason
+		}
+		if hurt, ok := event.(client.Hurt); ok && hurt.Claim == claim {
+			return ""
+		}
+	}
+	return "no verdict"
+}
+
+// standing returns hardy men with a sword, a shield, a bow and a quiver, one at each position.
+func standing(positions ...client.Vec3) (a client.Army) {
+	for _, position := range positions {
+		a.Agents = append(a.Agents, client.Recruit{
+			Health: 10_000, Pose: client.Pose{Position: position},
+			Weapons: []client.Weapon{{Item: 1, MaxDamage: 100}, {Item: 2, ShieldHealth: 500}, {Item: 3, MaxDamage: 80, Ranged: true}, {Item: 4, Ammo: 30}},
+		})
+	}
+	return a
+}
+
+const sword, shield, bow, quiver = 0, 1, 2, 3
+
+// duringABreak loses a game's link to its scene, and makes calls before it has another. Its agents stay its own.
+func (w *rig) duringABreak(g *game, calls func()) {
+	w.Helper()
+	g.onTick = func() { testkit.Must(w, g.battle.FocusOn(0)) } // so that this is its busiest link
+	w.lose(g, true)
+	g.onTick = nil
+	for before := len(eventsOf[client.Interrupted](g)); len(eventsOf[client.Interrupted](g)) == before; {
+		w.play(frameTime)
+	}
+	calls()
+	w.play(5 * time.Second)
+}

@@ -144,10 +144,11 @@ func TestOnlyTheServersVerdictChangesHealth(t *testing.T) {
 		refused := last[client.Refused](w, a)
 		refused.At = time.Time{}
 		expect(w, "the refusal", refused, client.Refused{Subject: client.OfHit, Claim: tooHard, Reason: wire.ReasonOverDamage, Value: 101, Limit: 100})
-		expect(w, "the attacker's view", last[client.Hurt](w, a), client.Hurt{Attacker: 1, Victim: 3, Damage: 100, Claim: fair})
-		expect(w, "the victim's view", last[client.Hurt](w, b), client.Hurt{Attacker: 6, Victim: 0, Damage: 100})
+		expect(w, "the attacker's view", undated(last[client.Hurt](w, a)), client.Hurt{Attacker: 1, Victim: 3, Damage: 100, Claim: fair})
+		expect(w, "the victim's view", undated(last[client.Hurt](w, b)), client.Hurt{Attacker: 6, Victim: 0, Damage: 100})
 		expect(w, "hits that it heard of", len(eventsOf[client.Hurt](b)), 1)
-		expect(w, "the death", last[client.Removed](w, b), client.Removed{Agent: 0, Fate: client.Killed})
+		death := last[client.Removed](w, b)
+		expect(w, "the death", death, client.Removed{Fate: client.Killed, Felled: true, Killer: 6, Blow: client.Blow{Damage: 100, At: death.Blow.At}})
 		testkit.Must(w, b.battle.Move(0, client.Pose{})) // a game may not have polled yet
 		expect(w, "moving another's", errors.Is(b.battle.Move(5, client.Pose{}), client.ErrNotOwned), true)
 		expect(w, "moving to nowhere", errors.Is(b.battle.Move(1, client.Pose{Yaw: math.NaN()}), client.ErrBadPose), true)

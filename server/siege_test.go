@@ -12,12 +12,6 @@ import (
 	"github.com/battlesync/battlesync/netcode/wire"
 )
 
-func (g *game) hit(w *rig, hit client.Hit) {
-	w.Helper()
-	_, err := g.battle.Hit(hit)
-	testkit.Must(w, err)
-}
-
 func TestSiegeFromDeploymentToResult(t *testing.T) {
 	rules := battle.DefaultRules()
 	rules.HealPerS = 5

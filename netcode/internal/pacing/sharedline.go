@@ -75,7 +75,11 @@ type crossing struct {
 	// bypasses is set for a connection that has shown that it does not cross the line.
 	bypasses bool
 	listed   bool
-	feedback // of the present interval
+	// unseenQueue is the shortest that the line's queue has been while this connection was measured, if it has been.
+	// A connection takes its least delay for the path's length, so it is blind to that much.
+	unseenQueue time.Duration
+	measured    bool
+	feedback    // of the present interval
 }
 
 // symptoms are the delay and the loss that most connections have at least.
@@ -195,6 +199,7 @@ func (l *sharedLine) probe() {
 
 // closeInterval finds who can tell of the line: those that are busy, and not local.
 func (l *sharedLine) closeInterval(now time.Time) {
+	l.noteUnseenQueues()
 	carried := carriage{span: now.Sub(l.intervalStart)}
 	clear(l.voters)
 	l.voters = l.voters[:0]
@@ -212,6 +217,19 @@ func (l *sharedLine) closeInterval(now time.Time) {
 	clear(l.heard)
 	l.carried[l.intervals%carriedIntervals] = carried
 	l.heard, l.intervalStart, l.intervals = l.heard[:0], now, l.intervals+1
+}
+
+// noteUnseenQueues goes by the longest delay that anybody has, because a poll would count the blind too.
+func (l *sharedLine) noteUnseenQueues() {
+	var queue time.Duration
+	for _, c := range l.heard {
+		queue = max(queue, c.leastDelay)
+	}
+	for _, c := range l.heard {
+		if c.delays > 0 && (!c.measured || queue < c.unseenQueue) {
+			c.unseenQueue, c.measured = queue, true
+		}
+	}
 }
 
 // poll returns the delay that two voters in three have, and the loss and round trip that half of them have. One voter's symptoms are its own affair.
@@ -238,7 +256,7 @@ func (l *sharedLine) sortOutBypassers(queue time.Duration) {
 	for _, c := range l.voters {
 		if c.leastDelay > queue/2 && queue > overfullDelay {
 			c.bypasses = false
-		} else if c.leastDelay < overfullDelay/4 && queue > 3*overfullDelay {
+		} else if c.leastDelay < overfullDelay/4 && queue-c.unseenQueue > 3*overfullDelay {
 			c.bypasses = true
 		}
 	}

@@ -109,9 +109,13 @@ func (r *pathRate) adjust(now time.Time, rtt time.Duration, ceiling float64) {
 			r.cuts, r.delayBefore = 0, r.leastDelay
 			r.rateBefore = r.bytesPerS
 		}
-		r.cuts++
 		carried := min(float64(r.deliveredBytes)/span.Seconds(), r.bytesPerS)
-		r.bytesPerS = max(0.85*carried, r.bytesPerS/8, minPathBytesPerS)
+		draining := max(0.85*carried, minPathBytesPerS)
+		r.bytesPerS = max(draining, r.bytesPerS/8)
+		// A cut that stops short cannot drain our queue, so it may begin a series but adds nothing to the proof.
+		if r.cuts == 0 || r.bytesPerS == draining {
+			r.cuts++
+		}
 		r.congested, r.recovering, r.growth, r.trial.running = true, true, fullGrowth, false
 	case r.trial.suspect():
 		r.trial.begin(r.bytesPerS)

@@ -77,6 +77,7 @@ func (b *Battle) act(m *Member, action *wire.Action) {
 	if f.reason != "" {
 		if f.reason.Blameless() && action.Kind == wire.Release {
 			b.recordShot(m, &shot{number: action.Shot, attack: attack{at: s.at}})
+			m.missIfAlive(action.Agent) // it has counted the missile as spent
 		}
 		b.refuse(m, refusal(f))
 		return
@@ -174,7 +175,7 @@ func (b *Battle) arm(a *agent, with means, s sight) (attack, fault) {
 		return made, fault{wire.ReasonNoWeapon, float64(with.slot), float64(len(weapons) - 1)}
 	case engine == nil || engine.destroyed():
 		return made, fault{reason: wire.ReasonLate}
-	case b.isWorkedByAnother(engine, s.member):
+	case engine.isWorkedByAnother(s.member):
 		return made, fault{reason: wire.ReasonTaken}
 	default:
 		made.weapon, made.extraReachM = engine.Weapon, 2*float64(engine.RadiusM)
@@ -209,6 +210,7 @@ func (b *Battle) couldBeAt(a *agent, claimed wire.Placement, at motion.Tick) boo
 	body := a.bodyAt(at)
 	sample := motion.Sample{State: body.accepted.State, Tick: at}
 	sample.Position, sample.Velocity, sample.YawRate = claimed.Position, [3]int16{}, 0
+	b.leaveRemovedDeck(&sample)
 	awayM := sample.Position.Metres().Distance(body.accepted.Position.Metres())
 	if since := body.lastSeen(); at.Since(since) > b.ticks(maxRewind) && awayM > b.rules.ShiftM && body.alive && !body.mounted && body.epoch == sample.Epoch {
 		f, spareRunM, spareClimbM := b.checkMove(body, &sample, since)

@@ -13,6 +13,9 @@ import (
 // predictionErrorTicks of its travel is how far a viewer's picture of an object is off, within the horizon.
 const predictionErrorTicks = 6
 
+// stalePicturesPerS of a member's moves, and one more for each of its agents, are compared with old pictures of decks, which is slow.
+const stalePicturesPerS = 50
+
 // checkFooting wants a position within bounds, or on the deck of an object that carries agents.
 func (b *Battle) checkFooting(p motion.Point) fault {
 	number := p.Deck()
@@ -78,11 +81,60 @@ func (b *Battle) carriedM(position motion.Vec3, from, to motion.Tick) float64 {
 	return b.sceneAt(position, from).Distance(b.sceneAt(position, to))
 }
 
-// compareDecks puts the two ends of a move that changes decks into the scene. The agent was carried
-// by either for some of the time, and its owner may have shown both in the past.
-func (b *Battle) compareDecks(from, to motion.Vec3, since, at motion.Tick) (sceneFrom, sceneTo motion.Vec3, carriedM float64) {
-	earliest := since.Add(-b.ticks(maxUnseen))
-	return b.sceneAt(from, at), b.sceneAt(to, at), b.carriedM(from, earliest, at) + b.carriedM(to, earliest, at)
+// crossing is a move that changes decks, with both its ends in the scene.
+type crossing struct {
+	from, to motion.Vec3
+	// carriedM is how far the decks may have taken the agent meanwhile.
+	carriedM float64
+}
+
+func (c crossing) ownM() float64 { return c.from.Distance(c.to) - c.carriedM }
+
+// compareDecks finds how an agent can have changed decks. Its owner shows another's deck in the past, and on a
+// narrow link far in the past. So unless the agent's own part is within enoughM, older pictures are tried too.
+func (b *Battle) compareDecks(a *agent, to motion.Vec3, since, at motion.Tick, enoughM float64) crossing {
+	m, from := a.owner, a.accepted.Position.Metres()
+	seen := func(agoTicks, marginTicks int) (c crossing) {
+		place := func(end motion.Vec3) motion.Vec3 {
+			shownAt, earliest := at, since.Add(-clockLeadTicks)
+			if number, _ := motion.DeckOf(end); b.numbered[number] != nil && !b.hasLongOwned(m, b.numbered[number]) {
+				shownAt, earliest = at.Add(-agoTicks), since.Add(-agoTicks-marginTicks)
+			}
+			c.carriedM += b.carriedM(end, earliest, shownAt)
+			return b.sceneAt(end, shownAt)
+		}
+		c.from, c.to = place(from), place(to)
+		return c
+	}
+	best := seen(0, b.ticks(2*maxLag))
+	perS := float64(stalePicturesPerS + len(m.agents))
+	if best.ownM() <= enoughM || !m.stalePictures.take(1, b.now, b.perTick(perS), perS) {
+		return best
+	}
+	for ago := 0; ago <= b.ticks(stalestPicture) && best.ownM() > enoughM; ago += b.ticks(maxRewind / 2) {
+		if older := seen(ago, motion.HorizonTicks); older.ownM() < best.ownM() {
+			best = older
+		}
+	}
+	return best
+}
+
+func (b *Battle) hasLongOwned(m *Member, o *object) bool {
+	return o.owner == m && (o.Tenure == 1 || b.now.Since(o.handedOverAt) > b.ticks(stalestPicture))
+}
+
+// noteBoarding comes before a sample is accepted. An owner cannot save up an object's speed while it is empty, and then carry men off with it.
+func (b *Battle) noteBoarding(a *agent, sample *motion.Sample) {
+	number := sample.Position.Deck()
+	if number == a.accepted.Position.Deck() {
+		return
+	}
+	if deck := b.numbered[number]; deck != nil && deck.owner == a.owner {
+		for which := range deck.parts {
+			p := &deck.parts[which]
+			p.spentThrough = motion.Later(p.spentThrough, sample.Tick.Add(-motion.HorizonTicks))
+		}
+	}
 }
 
 // intoScene makes a sample that is on a deck one of the scene's, moving as the deck carries it.
@@ -119,15 +171,22 @@ func (b *Battle) ashore(sample motion.Sample) motion.Sample {
 func (b *Battle) clearDeck(deck *object) {
 	for _, a := range b.living {
 		if !a.mounted && a.accepted.Position.Deck() == deck.Number {
+			// Its owner goes on from where it showed the deck.
+			a.spareRunM += b.carriedM(a.accepted.Position.Metres(), b.now.Add(-motion.HorizonTicks), b.now)
 			sample := b.ashore(a.accepted)
 			sample.Tick++
 			b.arrive(a, &sample, a.lastSeen())
-			a.streamed, a.spareRunM = false, b.rules.ShiftM+b.objectSpeedPerTick()*motion.HorizonTicks
+			a.streamed = false
 		}
 	}
 	for i := range b.lying {
-		if on, carried := b.onDecks[b.lying[i].ID]; carried && on.position.Steps().Deck() == deck.Number {
-			b.onDecks[b.lying[i].ID] = standpoint{b.sceneAt(on.position, b.now), on.slackM}
+		dropped := &b.lying[i]
+		if on, carried := b.onDecks[dropped.ID]; carried && on.position.Steps().Deck() == deck.Number {
+			b.onDecks[dropped.ID] = standpoint{b.sceneAt(on.position, b.now), on.slackM}
+		}
+		if motion.Point(dropped.Position).Deck() == deck.Number {
+			dropped.Position = b.scenePoint(dropped.Position)
+			b.showLying(*dropped)
 		}
 	}
 }
@@ -143,12 +202,12 @@ func keepInBand(sample *motion.Sample) {
 // deckUnder returns the nearest object that would carry something at a position of the scene, or nil.
 func (b *Battle) deckUnder(position motion.Vec3) (nearest *object) {
 	nearestM := math.Inf(1)
-	for _, o := range b.objects {
+	for _, o := range b.inOrderOfAge {
 		if !o.Carries {
 			continue
 		}
 		local := o.poseAt(b.now).ToLocal(position)
-		if awayM := local.Distance(motion.Vec3{}); motion.Overhang(local, o.RadiusM) <= 0 && (awayM < nearestM || awayM == nearestM && o.Number < nearest.Number) {
+		if awayM := local.Distance(motion.Vec3{}); motion.Overhang(local, o.RadiusM) <= 0 && awayM < nearestM {
 			nearest, nearestM = o, awayM
 		}
 	}

@@ -75,6 +75,7 @@ func (b *Battle) drop(m *Member, request *wire.Drop) {
 			if from != nil {
 				shown.Slot, shown.Agent = request.Slot, viewer.indexOf(from)
 			}
+			viewer.catchUpOnDeck(dropped.Position)
 			viewer.send(&shown)
 		}
 	}
@@ -92,6 +93,18 @@ func (b *Battle) noteDeck(dropped *wire.Drop, from *agent) {
 	if deck != nil {
 		onDeck := motion.OnDeck(deck.Number, deck.poseAt(b.now).ToLocal(position))
 		b.onDecks[dropped.ID] = standpoint{onDeck, b.carriedM(onDeck, b.now.Add(-b.ticks(maxRewind)), b.now)}
+		if from != nil && onDeck.Steps().Deck() == deck.Number { // only then is it sure to lie there
+			dropped.Position = onDeck.Steps()
+		}
+	}
+}
+
+// showLying tells viewers where a drop is now.
+func (b *Battle) showLying(dropped wire.Drop) {
+	for _, viewer := range b.members {
+		if viewer.Viewing() {
+			viewer.send(&dropped)
+		}
 	}
 }
 
@@ -121,7 +134,7 @@ func (b *Battle) pickUp(m *Member, claim *wire.PickUp) {
 	dropped := b.lying[i]
 	if from := b.standpointOf(a, at); !b.unwatched(m) {
 		stood := b.sceneAt(from.position, at)
-		f = exceeds(wire.ReasonOutOfReach, stood.Distance(motion.Point(dropped.Position).Metres()), pickUpReachM+from.slackM+b.carriedM(from.position, at.Add(-b.ticks(maxRewind)), at))
+		f = exceeds(wire.ReasonOutOfReach, stood.Distance(b.sceneAt(motion.Point(dropped.Position).Metres(), at)), pickUpReachM+from.slackM+b.carriedM(from.position, at.Add(-b.ticks(maxRewind)), at))
 		if on, carried := b.onDecks[claim.ID]; carried && f.reason != "" {
 			f = exceeds(wire.ReasonOutOfReach, stood.Distance(b.sceneAt(on.position, at)), pickUpReachM+from.slackM+on.slackM)
 		}

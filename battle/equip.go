@@ -33,9 +33,7 @@ func (b *Battle) equip(m *Member, request *wire.Equip) {
 		refusal := f.of(wire.OfEquip, request.Agent, b.now)
 		refusal.Claim = uint32(request.Slot)
 		b.refuse(m, refusal)
-		if named := m.agentAt(request.Agent); named != nil && named.alive { // the sender has taken it as done
-			m.miss(named)
-		}
+		m.missIfAlive(request.Agent) // it has taken the change as done
 		return
 	}
 	a.rearm(request.Slot, weapon)

@@ -80,6 +80,8 @@ func (b *Battle) identify(w *blow) fault {
 		return fault{reason: wire.ReasonFriendlyFire}
 	case b.isPaused(m, w.at):
 		return fault{reason: wire.ReasonPaused}
+	case b.binding().HarmPerS > 0 && (w.Kind == wire.Fall || w.Kind == wire.Surroundings): // a crew that drowns must not cost the rest their blows
+		return b.spendTraffic(m, &m.harm, b.recent(w.Tick), hitsPerS+harmPerAgentS*float64(len(m.agents)), 4)
 	}
 	return b.spendTraffic(m, &m.hits, b.recent(w.Tick), hitsPerS+hitsPerAgentS*float64(len(m.agents)), 4)
 }

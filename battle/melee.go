@@ -72,19 +72,18 @@ func (b *Battle) findSwing(w *blow) fault {
 }
 
 // findOrBeginSwing makes a claim part of the attacker's latest blow if it can be, and otherwise the start of another.
+// A Swing that has not landed has paid for the next blow, however long that is held and whatever it is made with.
 func (b *Battle) findOrBeginSwing(w *blow) fault {
 	a, s := w.attacker, &w.attacker.swing
 	with, named := w.means()
-	landed := len(s.struck) > 0
-	goesOn := s.made && (!named || with == s.means) && (!landed || b.time.most(s.landedAt, w.at) <= float64(b.ticks(sweepSpan)))
-	if goesOn && !s.announced { // only a Swing says that two hits on one victim are of the same blow
-		goesOn = landed && len(s.struck) < b.rules.MaxVictims && !slices.Contains(s.struck, b.nameOf(w))
+	if !named && (!s.announced || w.at.Since(s.at) > b.ticks(swingSpan)) { // no recent Swing says it either
+		with, named = b.likeliestMeans(w), true
 	}
+	landed := len(s.struck) > 0
+	goesOn := s.made && !landed && s.announced || landed && b.sweepsOn(w) && (!named || with == s.means)
 	switch {
-	case goesOn && (landed || w.at.Since(s.at) <= b.ticks(swingSpan)):
+	case goesOn && (landed || !named):
 		return fault{}
-	case goesOn: // a blow that was held, with a weapon that may have gone since
-		with = s.means
 	case !named:
 		with = b.likeliestMeans(w)
 	}
@@ -96,6 +95,17 @@ func (b *Battle) findOrBeginSwing(w *blow) fault {
 		s.begin(made, goesOn)
 	}
 	return f
+}
+
+// sweepsOn reports whether a claim is of a blow that has landed. Only a Swing says that two hits on
+// one victim are of the same blow, and only if they come faster than two blows could.
+func (b *Battle) sweepsOn(w *blow) bool {
+	s := &w.attacker.swing
+	sinceS := b.time.most(s.landedAt, w.at) / float64(b.tickRateHz)
+	if slices.Contains(s.struck, b.nameOf(w)) {
+		return s.announced && sinceS < min(1/b.rules.AttacksPerS, sweepSpan.Seconds())
+	}
+	return sinceS <= sweepSpan.Seconds() && (s.announced || len(s.struck) < b.rules.MaxVictims)
 }
 
 // means fails for a claim that does not say what it was made with.

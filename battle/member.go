@@ -35,7 +35,7 @@ type Member struct {
 
 	pacing
 
-	spawns, actions, relayed, hits, objectUpdates, drops, relocations, uploads, stanceChanges bucket
+	spawns, actions, relayed, hits, harm, objectUpdates, drops, relocations, stalePictures, uploads, stanceChanges bucket
 	// animationQuota is how many more animations it may have numbered.
 	animationQuota int
 

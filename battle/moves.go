@@ -143,7 +143,8 @@ func (b *Battle) checkMove(a *agent, sample *motion.Sample, since motion.Tick) (
 	ticks, speed := b.time.most(since, sample.Tick), b.gait(a)
 	from, to, carriedM := a.accepted.Position.Metres(), sample.Position.Metres(), 0.0
 	if a.accepted.Position.Deck() != sample.Position.Deck() {
-		from, to, carriedM = b.compareDecks(from, to, since, sample.Tick)
+		crossed := b.compareDecks(a, to, since, sample.Tick, a.spareRunM+speed*ticks)
+		from, to, carriedM = crossed.from, crossed.to, crossed.carriedM
 	}
 	east, north, climbM := to.X-from.X, to.Y-from.Y, to.Z-from.Z
 	runM := math.Sqrt(east*east + north*north)
@@ -171,6 +172,7 @@ func (b *Battle) arrive(a *agent, sample *motion.Sample, since motion.Tick) {
 	}
 	a.spentThrough = motion.Later(a.spentThrough, motion.Later(since, sample.Tick))
 	a.history.record(sample, b.now)
+	b.noteBoarding(a, sample)
 	b.accept(a, sample)
 }
 

@@ -76,12 +76,16 @@ func (b *Battle) poseObject(o *object, update *wire.Object) {
 	}
 	for which, position := range [...]motion.Point{update.Position, update.Rotation} {
 		p := &o.parts[which]
-		if update.Tick != 0 && p.streamed && p.accepted.Tick.Since(motion.Tick(update.Tick)) > 0 || position == p.accepted.Position && p.accepted.Resting() {
+		if update.Tick != 0 && p.streamed && p.accepted.Tick.Since(motion.Tick(update.Tick)) > 0 {
+			continue
+		}
+		if position == p.accepted.Position && p.accepted.Resting() {
+			p.waiting = nil
 			continue
 		}
 		p.waiting = &motion.Sample{Tick: b.now, State: motion.State{Position: position}}
 		b.moveObject(o, motion.ObjectPart(which), false)
-		if p.waiting == nil || !o.Carries { // nothing is known of its way there
+		if p.waiting == nil || !p.refused && !o.Carries { // nothing is known of its way there
 			p.history = history{log: &b.positions}
 			p.history.latest.set(&motion.Sample{Tick: b.now, State: motion.State{Position: position}}, b.now)
 			o.posed = true
@@ -141,12 +145,12 @@ func (b *Battle) moveObject(o *object, which motion.ObjectPart, fresh bool) {
 
 // checkObjectMove also returns the allowance that is left over, and keeps the sample's velocity within the limit.
 func (b *Battle) checkObjectMove(o *object, which motion.ObjectPart, sample *motion.Sample, since motion.Tick) (f fault, spareM float64) {
-	rules, metresPerM := b.binding(), 1.0
+	rules, metresPerM := b.binding(), o.metresPerM(which)
 	f = b.checkBounds(sample.Position)
 	if which == motion.Rotation {
-		f, metresPerM = checkRotation(sample.Position), float64(max(o.RadiusM, 1))/motion.ArmM
+		f = checkRotation(sample.Position)
 	}
-	if f.reason != "" || !o.Carries || b.stage.Phase < wire.Fighting || b.parties[o.Party-1].info.Deploying || b.unwatched(o.owner) {
+	if f.reason != "" || !b.hasSpeedLimit(o, which, since) {
 		return f, rules.ShiftM
 	}
 	p := &o.parts[which]
@@ -163,11 +167,30 @@ func (b *Battle) acceptObjectSample(o *object, p *objectPart, sample *motion.Sam
 	b.table.Set(p.slot, sample)
 }
 
-// allowForNewOwner lets a new owner carry on from where it showed the object, which may be a prediction.
+// allowForNewOwner lets a new owner carry on from where it showed the object, which may be a prediction. Each tick is allowed for once.
 func (b *Battle) allowForNewOwner(o *object) {
-	for which := range o.parts {
-		o.parts[which].spareM = b.binding().ShiftM + b.objectSpeedPerTick()*motion.HorizonTicks
+	ticks := float64(min(b.now.Since(o.handedOverAt), motion.HorizonTicks))
+	for which := range motion.ObjectParts {
+		p := &o.parts[which]
+		p.spareM += p.accepted.Predict(ticks).Distance(p.accepted.Position.Metres()) * o.metresPerM(which)
 	}
+}
+
+// metresPerM is how far the edge of an object's deck goes when a part goes a metre.
+func (o *object) metresPerM(which motion.ObjectPart) float64 {
+	if which == motion.Rotation {
+		return (float64(o.RadiusM) + motion.DeckSlackM) / motion.ArmM
+	}
+	return 1
+}
+
+// hasSpeedLimit is for a move that began at a tick. Somebody who only works an object cannot make off with it either.
+func (b *Battle) hasSpeedLimit(o *object, which motion.ObjectPart, began motion.Tick) bool {
+	p := b.parties[o.Party-1]
+	if b.stage.Phase < wire.Fighting || b.unwatched(o.owner) || p.owner == o.owner && b.mayPlace(p, began) {
+		return false
+	}
+	return o.Carries || which == motion.Translation && o.owner != b.keeperOf(o) && b.binding().ObjectSpeedMPerS > 0
 }
 
 // stopObject is for one that is removed, or has no owner.

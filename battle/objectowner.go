@@ -24,10 +24,12 @@ func (o *object) isWorked() bool {
 	return o.worker != nil && o.worker.alive && o.worker.owner == o.owner && !o.owner.info.Stalled
 }
 
-// isWorkedByAnother does not count a worker who has walked away.
-func (b *Battle) isWorkedByAnother(o *object, m *Member) bool {
-	if !o.isWorked() || o.owner == m {
-		return false
+func (o *object) isWorkedByAnother(m *Member) bool { return o.isWorked() && o.owner != m }
+
+// isBesideItsWorker fails once he has walked away, or the object has been taken from him.
+func (b *Battle) isBesideItsWorker(o *object) bool {
+	if b.unwatched(o.owner) || o.worker.party.info.Deploying || b.now.Since(o.workedAt) < b.ticks(maxUnseen) { // his movement may be on its way
+		return true
 	}
 	rules, seenAt := b.binding(), motion.Later(o.worker.bodyAt(b.now).lastSeen(), b.now.Add(-b.ticks(stalestPicture)))
 	awayM := b.sceneAt(motion.Point(o.worker.position()).Metres(), seenAt).Distance(o.poseAt(seenAt).Position)
@@ -57,6 +59,7 @@ func (b *Battle) giveObject(o *object, to *Member) (changed bool) {
 		} else if o.Tenure > 1 {
 			b.allowForNewOwner(o)
 		}
+		o.handedOverAt = b.now
 		if to != nil && !o.wasOwnedBy(to) {
 			o.owners = append(o.owners, to.info.ID)
 		}
@@ -89,7 +92,7 @@ func (b *Battle) work(m *Member, claim *wire.Work) {
 		f.reason = wire.ReasonLate
 	case a.party.info.Deploying && b.parties[o.Party-1].info.Side != a.party.info.Side:
 		f.reason = wire.ReasonDeploying
-	case b.isWorkedByAnother(o, m):
+	case o.isWorkedByAnother(m):
 		f.reason = wire.ReasonTaken
 	case !m.objectUpdates.take(1+float64(len(o.State))/256, b.now, b.perTick(objectUpdatesPerS), wire.MaxObjects):
 		f = fault{reason: wire.ReasonTooOften, limit: objectUpdatesPerS}
@@ -104,7 +107,7 @@ func (b *Battle) work(m *Member, claim *wire.Work) {
 	if !b.passes(m, refusal(f)) {
 		return
 	}
-	o.worker = a
+	o.worker, o.workedAt = a, b.now
 	if !b.giveObject(o, m) { // each claim gets an answer
 		m.tellObject(o.ID)
 	}

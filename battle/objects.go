@@ -15,6 +15,8 @@ const maxObjectRadiusM = 30
 // scenery is a scene's objects.
 type scenery struct {
 	objects map[wire.ObjectID]*object
+	// inOrderOfAge has the same, since verdicts must not depend on the order of a map.
+	inOrderOfAge []*object
 	// numbered also has those that were removed lately, since samples and claims about their decks may be on their way.
 	numbered       map[motion.ObjectNumber]*object
 	removedObjects []*object // oldest first
@@ -30,14 +32,15 @@ type object struct {
 	parts [motion.ObjectParts]objectPart
 	owner *Member
 	// worker has claimed it for its owner, or is nil.
-	worker *agent
+	worker   *agent
+	workedAt motion.Tick
 	// owners have had it, so their updates may be on their way when it changes hands.
 	owners []wire.ClientID
 	// moved is set until those who do not follow movement have been told.
 	moved bool
 	// posed is set while its latest pose is that of a message.
-	posed     bool
-	removedAt motion.Tick
+	posed                   bool
+	handedOverAt, removedAt motion.Tick
 }
 
 func (o *object) wasOwnedBy(m *Member) bool { return slices.Contains(o.owners, m.info.ID) }
@@ -114,12 +117,13 @@ func (b *Battle) makeObject(made *wire.Object, party wire.PartyID) *object {
 	}}
 	at := b.now
 	if made.Tick != 0 {
-		at = b.recent(made.Tick)
+		at = motion.Later(b.bounded(motion.Tick(made.Tick)), b.now.Add(-b.ticks(maxUnseen)))
 	}
 	for which, position := range [...]motion.Point{made.Position, made.Rotation} {
 		o.parts[which].startAt(motion.Sample{Tick: at, State: motion.State{Position: position}}, b)
 	}
 	b.objects[o.ID], b.numbered[o.Number], o.posed = o, o, true
+	b.inOrderOfAge = append(b.inOrderOfAge, o)
 	delete(b.lastHealth, o.ID)
 	return o
 }
@@ -135,6 +139,7 @@ func (b *Battle) removeObject(o *object) {
 	}
 	o.Removed, o.removedAt, o.State = true, b.now, nil
 	delete(b.objects, o.ID)
+	b.inOrderOfAge = slices.DeleteFunc(b.inOrderOfAge, func(other *object) bool { return other == o })
 	b.removedObjects = append(b.removedObjects, o)
 	if o.MaxHealth > 0 && len(b.lastHealth) < wire.MaxResultObjects-wire.MaxObjects {
 		b.lastHealth[o.ID] = o.health()
@@ -150,7 +155,10 @@ func (b *Battle) forgetRemovedObjects() {
 
 // tendObjects ends a tick. Once a second, it tells those who do not follow movement where objects have got to.
 func (b *Battle) tendObjects() {
-	for _, o := range b.objects {
+	for _, o := range b.inOrderOfAge {
+		if o.isWorked() && !b.isBesideItsWorker(o) {
+			o.worker = nil
+		}
 		b.handObjectOver(o)
 		b.retryObjectMoves(o)
 		if !o.moved || int(b.now)%b.tickRateHz != 0 {
@@ -178,6 +186,14 @@ func (m *Member) showObject(id wire.ObjectID, atOnce bool) {
 		m.tellObject(id)
 	} else if m.Viewing() {
 		m.missObject(id)
+	}
+}
+
+// catchUpOnDeck comes before news of a position, which the member could not make sense of without its deck.
+func (m *Member) catchUpOnDeck(position motion.Point) {
+	if deck := m.battle.numbered[position.Deck()]; deck != nil && m.missedObjects[deck.ID] {
+		delete(m.missedObjects, deck.ID)
+		m.tellObject(deck.ID)
 	}
 }
 

@@ -110,6 +110,12 @@ func (m *Member) miss(a *agent) {
 	}
 }
 
+func (m *Member) missIfAlive(index agentmap.Index) {
+	if a := m.agentAt(index); a != nil && a.alive {
+		m.miss(a)
+	}
+}
+
 func (m *Member) missObject(id wire.ObjectID) {
 	if m.missedObjects == nil {
 		m.missedObjects = map[wire.ObjectID]bool{}

@@ -86,7 +86,7 @@ func (b *Battle) reassign() {
 	for _, a := range slices.Backward(b.living) {
 		b.handOver(a)
 	}
-	for _, o := range b.objects {
+	for _, o := range b.inOrderOfAge {
 		b.handObjectOver(o)
 	}
 	for _, side := range [...]wire.Side{wire.Attackers, wire.Defenders} {

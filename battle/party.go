@@ -68,8 +68,11 @@ func (m *Member) partyFor(id wire.PartyID) *party {
 	return nil
 }
 
-// commands reports whether a member may reinforce a party or pull it out. Looking after an ally's is not enough.
-func (m *Member) commands(p *party) bool { return p.player == m || p.player == nil && p.owner == m }
+// commands reports whether a member may reinforce a party or pull it out. Looking after an ally's is not enough,
+// nor is standing in for an enemy whose game has stalled.
+func (m *Member) commands(p *party) bool {
+	return p.player == m || p.player == nil && p.owner == m && (m.info.Side == p.info.Side || m.battle.senior(p.info.Side) == nil || p.info.Side == wire.NoSide)
+}
 
 func (b *Battle) announceParty(p *party) {
 	for _, viewer := range b.members {

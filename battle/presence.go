@@ -161,9 +161,7 @@ func (m *Member) introduceScene() {
 		m.missObject(id)
 	}
 	for _, dropped := range m.battle.lying {
-		if on, carried := m.battle.onDecks[dropped.ID]; carried {
-			dropped.Position = m.battle.scenePoint(on.position.Steps())
-		}
+		m.catchUpOnDeck(dropped.Position)
 		m.send(&dropped)
 	}
 }

@@ -8,48 +8,56 @@ import (
 // A member may ask for so many placements a second, and so many more for each of its agents.
 const relocationsPerS, relocationsPerAgentS = 100, 16
 
-// relocate puts agents where their owner asks, as a jump, or sends them back.
+// relocate puts agents where their owner asks, as a jump, or sends them back. Only a request's first fault is reported.
 func (b *Battle) relocate(m *Member, request *wire.Relocate) {
-	at, answer, trespassed := b.recent(request.Tick), &wire.Relocated{}, false
+	asked, answer, named := b.recent(request.Tick), &wire.Relocated{}, map[*agent]bool{}
+	var first Violation
 	for _, spot := range request.Spots {
 		a, f := m.ownedAgent(spot.Agent)
-		if a == nil || !a.alive {
-			if f.reason != "" && !f.reason.Blameless() && !trespassed {
-				trespassed = true
-				b.refuse(m, f.of(wire.OfPlacement, spot.Agent, at))
-			}
-			continue
+		refused := true
+		if a != nil && a.alive && !named[a] {
+			named[a] = true
+			f, refused = b.relocateOne(a, spot.At, asked, answer)
 		}
-		sample := motion.Sample{Tick: motion.Later(at, a.accepted.Tick+1), State: motion.State{
-			Position: spot.At.Position, Yaw: spot.At.Yaw % motion.YawSteps, Pitch: spot.At.Pitch, Flags: a.accepted.Flags,
-		}}
-		b.leaveRemovedDeck(&sample)
-		f = b.checkRelocationRate(a, sample.Tick)
-		refused, spareRunM, spareClimbM := f.reason != "", 0.0, 0.0
-		if !refused {
-			f, spareRunM, spareClimbM = b.checkRelocation(a, &sample, at)
-			refused = f.reason != "" && b.binding().Mode == Enforce
+		if first.Reason == "" && f.reason != "" && !f.reason.Blameless() {
+			first.Refusal, first.To = f.of(wire.OfPlacement, spot.Agent, asked), b.scenePoint(spot.At.Position)
+			first.Observed, first.NamesAgent = !refused, a != nil
 		}
-		if b.original != nil { // a shadow goes where the battle did
-			refused = b.original.agents[a.id].accepted.Tick != sample.Tick
+	}
+	if first.Reason != "" {
+		b.report(m, first.Refusal).To = first.To
+		if first.Observed || !first.NamesAgent { // or else the answer has it
+			m.send(&first.Refusal)
 		}
-		if f.reason != "" {
-			refusal := f.of(wire.OfPlacement, spot.Agent, at)
-			refusal.Observed = !refused
-			b.report(m, refusal).To = b.scenePoint(sample.Position)
-			if !refused {
-				m.send(&refusal)
-			}
-		}
-		if refused {
-			answer.Refused = append(answer.Refused, b.correct(a, f, at))
-			continue
-		}
-		a.spareRunM, a.spareClimbM = spareRunM, spareClimbM
-		b.jump(a, &sample, at)
-		answer.Granted = append(answer.Granted, wire.Grant{Agent: spot.Agent, Epoch: a.epoch})
 	}
 	m.send(answer)
+}
+
+func (b *Battle) relocateOne(a *agent, to wire.Placement, asked motion.Tick, answer *wire.Relocated) (f fault, refused bool) {
+	at := motion.Later(asked, a.history.latest.tick) // it cannot undo what the agent has done since
+	sample := motion.Sample{
+		Tick:  motion.Later(at, a.accepted.Tick+1),
+		State: motion.State{Position: to.Position, Yaw: to.Yaw % motion.YawSteps, Pitch: to.Pitch, Flags: a.accepted.Flags},
+	}
+	b.leaveRemovedDeck(&sample)
+	f = b.checkRelocationRate(a, sample.Tick)
+	refused = f.reason != ""
+	var spareRunM, spareClimbM float64
+	if !refused {
+		f, spareRunM, spareClimbM = b.checkRelocation(a, &sample, motion.Later(at, a.spentThrough))
+		refused = f.reason != "" && b.binding().Mode == Enforce
+	}
+	if b.original != nil { // a shadow goes where the battle did
+		refused = b.original.agents[a.id].accepted.Tick != sample.Tick
+	}
+	if refused {
+		answer.Refused = append(answer.Refused, b.correct(a, f, at))
+		return f, true
+	}
+	a.spareRunM, a.spareClimbM = spareRunM, spareClimbM
+	b.jump(a, &sample, at)
+	answer.Granted = append(answer.Granted, wire.Grant{Agent: a.owner.indexOf(a), Epoch: a.epoch})
+	return f, false
 }
 
 // checkRelocationRate holds in both modes. Each placement of an agent needs a tick of its own.
@@ -74,7 +82,7 @@ func (b *Battle) checkRelocation(a *agent, sample *motion.Sample, at motion.Tick
 	case a.party.info.Deploying || f.reason != "" && b.mayPlace(a.party, at):
 		f = b.checkStartRect(a.party, sample.Position)
 	case f.reason == "":
-	case b.venue != Battlefield, b.unwatched(m), m.wasAlone && at.Since(m.aloneUntil) <= 0, who == Everybody, who == TheHost && m == b.host():
+	case b.venue != Battlefield, b.unwatched(m), m.wasAlone && at.Since(m.aloneUntil) < 0, who == Everybody, who == TheHost && m == b.host():
 		f = fault{}
 	default:
 		f.reason = wire.ReasonNotAllowed
@@ -85,6 +93,7 @@ func (b *Battle) checkRelocation(a *agent, sample *motion.Sample, at motion.Tick
 // jump accepts a resting sample under a new epoch. Its owner's claims from the tick at on are made from there.
 func (b *Battle) jump(a *agent, sample *motion.Sample, at motion.Tick) {
 	a.spentThrough = motion.Later(a.lastSeen(), sample.Tick)
+	b.noteBoarding(a, sample)
 	a.epoch++
 	sample.Epoch, a.waiting = a.epoch, nil
 	a.history.cut(&motion.Sample{State: sample.State, Tick: at}, b.now)

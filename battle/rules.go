@@ -181,6 +181,7 @@ const (
 	spawnsPerS                    = 200
 	actionsPerS, actionsPerAgentS = 50, 4
 	hitsPerS, hitsPerAgentS       = 50, 0.5
+	harmPerAgentS                 = 2
 	objectUpdatesPerS             = 60
 	// relayedPerKbit actions a second take about a quarter of a viewer's budget.
 	relayedPerKbit          = 3

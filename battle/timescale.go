@@ -41,14 +41,14 @@ type formerScale struct {
 // pacing is a member's part of that.
 type pacing struct {
 	wishedPercent uint16
-	// wishIsSpent is set when its pause has reached the limit, until it wishes for something else.
-	wishIsSpent    bool
-	heardSerial    uint32
-	wishes, stalls bucket
+	// These hold until it wishes for something else. A wish is spent when its pause has reached the limit.
+	wishIsRefused, wishIsSpent bool
+	heardSerial                uint32
+	wishes, stalls             bucket
 }
 
 func (m *Member) wish() uint16 {
-	if m.wishIsSpent {
+	if m.wishIsRefused || m.wishIsSpent && !m.battle.Alone() {
 		return wire.NormalPercent
 	}
 	return m.wishedPercent
@@ -73,7 +73,7 @@ func (b *Battle) keepPace(m *Member, said *wire.Pace) {
 	case !m.wishes.take(1, b.now, b.perTick(wishesPerS), wishBurst):
 		f = fault{reason: wire.ReasonTooOften, limit: wishesPerS}
 	}
-	m.wishedPercent, m.wishIsSpent = said.Percent, f.reason != ""
+	m.wishedPercent, m.wishIsRefused, m.wishIsSpent = said.Percent, f.reason != "", false
 	if f.reason != "" {
 		b.refuse(m, f.of(wire.OfTimeScale, 0, b.now))
 	}
@@ -119,7 +119,7 @@ func (b *Battle) decideTimeScale() wire.TimeScale {
 		if !m.info.Spectator {
 			players++
 		}
-		if m.plays() && !m.away {
+		if m.plays() && !m.away && (!m.party.info.Gone || len(m.agents) > 0) { // one who has retreated only watches
 			voters, lowest, highest = voters+1, min(lowest, m.wish()), max(highest, m.wish())
 			if m.wish() != wire.NormalPercent {
 				decided.Wishes = append(decided.Wishes, wire.Wish{Player: m.info.ID, Percent: m.wish()})
@@ -183,7 +183,9 @@ func (b *Battle) spend(m *Member, allowance *bucket, at motion.Tick, perS, burst
 // spendTraffic takes one from an allowance that guards the server. It grows when time is hurried, and does not shrink in a pause.
 func (b *Battle) spendTraffic(m *Member, allowance *bucket, at motion.Tick, perS, burstS float64) fault {
 	perS *= max(b.scaleSince(m, allowance.at, at), b.time.fastest)
-	allowance.spent = min(allowance.spent, burstS*perS)
+	if b.time.told.Serial > 0 || m.wasAlone && b.rules.MaxTimeScale > 0 { // it may have been larger
+		allowance.spent = min(allowance.spent, burstS*perS)
+	}
 	if !allowance.take(1, at, b.perTick(perS), burstS*perS) {
 		return fault{reason: wire.ReasonTooOften, limit: perS}
 	}

@@ -83,6 +83,7 @@ func (b *Battle) Ready() error {
 		return err
 	}
 	b.ready = true
+	b.sendRelocations() // while they are still allowed
 	return b.tell(&wire.Ready{})
 }
 

@@ -23,6 +23,17 @@ type Drop struct {
 	Data []byte
 	// Weapon is zero for loot.
 	Weapon Weapon
+	// Deck is the object that it has fallen on, or 0. The server fills it in. Its Position then moves with that object.
+	Deck ObjectID
+}
+
+// shownDrop puts a drop into the scene.
+func (b *Battle) shownDrop(drop Drop) Drop {
+	if deck, _ := b.deckOf(Pose{Position: drop.Position}); deck != nil {
+		drop.Deck = deck.ID
+	}
+	drop.Position = b.shown(nil, Pose{Position: drop.Position}).Position
+	return drop
 }
 
 // DropWeapon takes a weapon out of a slot of this client's agent, living or just fallen, and lays it down
@@ -92,23 +103,29 @@ func (b *Battle) voidDrops() {
 func (b *Battle) Drops() []Drop {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	return sortedValues(b.drops)
+	drops := sortedValues(b.drops)
+	for i := range drops {
+		drops[i] = b.shownDrop(drops[i])
+	}
+	return drops
 }
 
 func (b *Battle) onDrop(m *wire.Drop) {
 	delete(b.unconfirmed.drops, m.ID)
-	if _, known := b.drops[m.ID]; known {
+	drop := Drop{ID: m.ID, By: m.By, Tag: m.Tag, Position: motion.Point(m.Position).Metres(), Item: m.Item, Data: m.Data, Weapon: m.Weapon}
+	_, known := b.drops[m.ID]
+	b.drops[m.ID] = drop
+	if known {
 		return
 	}
 	if m.By == b.self {
 		b.settleDrop()
 	}
-	event := ItemDropped{Drop: Drop{m.ID, m.By, m.Tag, motion.Point(m.Position).Metres(), m.Item, m.Data, m.Weapon}}
+	event := ItemDropped{Drop: b.shownDrop(drop)}
 	if m.Slot > 0 {
 		event.FromAgent, event.Agent, event.Slot = true, m.Agent, m.Slot-1
 		b.rearm(event.Agent, event.Slot, Weapon{})
 	}
-	b.drops[m.ID] = event.Drop
 	b.queue.push(event)
 }
 
@@ -125,5 +142,5 @@ func (b *Battle) onPickUp(m *wire.PickUp) {
 	if m.By != 0 && drop.Weapon != (Weapon{}) {
 		b.rearm(m.Agent, m.Slot, drop.Weapon)
 	}
-	b.queue.push(PickedUp{drop, m.By, m.By == b.self, m.Agent, m.Slot})
+	b.queue.push(PickedUp{b.shownDrop(drop), m.By, m.By == b.self, m.Agent, m.Slot})
 }

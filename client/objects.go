@@ -230,6 +230,8 @@ func (b *Battle) settleObjectOwner(o *object, tenure uint32) {
 	}
 	if wanted != nil && isNew { // the game has gone on since it made it
 		o.setOwnPose(wanted.pose)
+	} else if wanted != nil && !wanted.queued && b.live { // it was put while it was another's, which did not count
+		delete(b.wanted, o.ID)
 	}
 }
 

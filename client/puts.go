@@ -177,9 +177,13 @@ func (b *Battle) forgetPut(id ObjectID) {
 	}
 }
 
-// onPutRefused forgets what cannot count. The refusal of an object that is this client's is about its speed or its bounds.
-func (b *Battle) onPutRefused(id ObjectID) {
-	if o, p := b.objects[id], b.wanted[id]; p != nil && (o == nil || !o.isOurs() || p.message.Removed) {
+// onPutRefused forgets what cannot count. Any other refusal of an object that is this client's is about its speed or its bounds.
+func (b *Battle) onPutRefused(id ObjectID, reason Reason) {
+	switch o, p := b.objects[id], b.wanted[id]; {
+	case p == nil:
+	case reason == wire.ReasonTooOften:
+		b.queuePut(p)
+	case o == nil || !o.isOurs() || p.message.Removed:
 		delete(b.wanted, id)
 	}
 }

@@ -68,7 +68,7 @@ func (b *Battle) onRefusal(m *wire.Refusal) {
 		event.Variant = uint16(m.Claim)
 	case OfObject:
 		event.Object = ObjectID(m.Claim)
-		b.onPutRefused(event.Object)
+		b.onPutRefused(event.Object, m.Reason)
 	case OfWork:
 		event.Object = ObjectID(m.Claim)
 		if !m.Observed {

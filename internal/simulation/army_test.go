@@ -94,7 +94,7 @@ func (g *game) raise(size int) (army client.Army) {
 			r.Mounted, r.Mount = true, position-1
 		}
 		if r.Kind == client.Foot {
-			r.Weapons = []client.Weapon{{Item: 1, MaxDamage: weaponMaxDamage}, {Item: 2, MaxDamage: weaponMaxDamage, Ranged: true}, {Item: 3, ShieldHealth: shieldHealth}}
+			r.Weapons = []client.Weapon{{Item: 1, MaxDamage: weaponMaxDamage}, {Item: 2, MaxDamage: weaponMaxDamage, Ranged: true, Ammo: 20}, {Item: 3, ShieldHealth: shieldHealth}}
 		}
 		s.recruit, g.soldiers[s.name], army.Agents = r, s, append(army.Agents, r)
 	}

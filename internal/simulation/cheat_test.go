@@ -24,7 +24,7 @@ func (s *seat) cheat(p *puppet) {
 	switch trick := s.dice.IntN(4); {
 	case p.sentry:
 		// A man of an enemy player's never becomes the cheater's own, whom it could reach while alone.
-		if p.attacksAt <= s.now() && !other.sentry && other.recruit.Kind == client.Foot && s.isEnemyPlayers(described.Party) {
+		if p.attacksAt <= s.played && !other.sentry && other.recruit.Kind == client.Foot && s.isEnemyPlayers(described.Party) {
 			s.act(p, client.Swing)
 			s.hit(p, other, client.Hit{}, outOfReach)
 		}
@@ -36,7 +36,7 @@ func (s *seat) cheat(p *puppet) {
 		s.hit(p, near, client.Hit{}, "")
 		s.hit(p, near, client.Hit{}, secondHit)
 	case trick == 2 && !p.mounted && !p.mounting && !p.hasTeleported() && s.stage.Phase == client.Fighting && !s.stage.Alone:
-		p.pose.Position.X += teleportM
+		p.pose.Position.X, p.aboard = p.pose.Position.X+teleportM, false
 		s.note(s.diary, teleported{p.name})
 	case trick == 3 && s.seized == nil:
 		s.seized, s.seizedUntil = other, s.now()+300*time.Millisecond

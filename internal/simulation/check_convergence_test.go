@@ -121,8 +121,21 @@ func (v sceneView) addAgent(f facts, name string, health int, party client.Party
 // facts are for comparing viewers, which covers places, and what the server's picture leaves out.
 func (v sceneView) facts() facts {
 	f := v.roll(v.Stage.Phase, v.Members, v.Parties)
-	for aspect, value := range map[string]any{"stage": v.Stage, "objects": v.Objects, "drops": v.Drops, "data": v.Data} {
+	for aspect, value := range map[string]any{"stage": v.Stage, "data": v.Data} {
 		f.put(fmt.Sprint("scene ", v.scene), aspect, value)
+	}
+	for _, drop := range v.Drops {
+		name := fmt.Sprint("drop ", drop.ID)
+		f.put(name, "position", drop.Position)
+		drop.Position = client.Vec3{}
+		f.put(name, "state", drop)
+	}
+	for _, o := range v.Objects {
+		name := fmt.Sprint("object ", o.ID)
+		f.put(name, "position", o.Position)
+		f.put(name, "front", o.Pose().ToWorld(client.Vec3{X: raftRadiusM}))
+		o.SetPose(client.ObjectPose{})
+		f.put(name, "state", o)
 	}
 	for name, a := range v.agents {
 		v.addAgent(f, name, a.Health, a.Party, a.Mounted, v.names[a.Mount], a.pose.Position)

@@ -125,7 +125,7 @@ func (a *account) deserves(e client.Refused, t tried) bool {
 		return a.inBreak() || t.subject == client.OfHit && a.mendedAt > t.beganAt
 	case wire.ReasonLate:
 		return a.handedAt[t.agent.name] > t.beganAt || r.mayBeGone(t.agent, t.beganAt, a.now) || r.mayBeGone(t.other, t.beganAt, a.now) ||
-			t.blocked && r.mayLackShield(t.other.name, a.now)
+			t.blocked && r.mayLackShield(t.other.name, a.now) || e.Subject == client.OfWork && r.raftSinkings.othersBy(0, a.now) > 0
 	case wire.ReasonOutOfReach, wire.ReasonBadFlight: // the game's own teleport of one of the two overtook the claim
 		return max(a.teleportedAt[t.agent.name], a.teleportedAt[t.other.name]) > t.beganAt
 	case wire.ReasonTooOld:
@@ -137,6 +137,9 @@ func (a *account) deserves(e client.Refused, t tried) bool {
 	case wire.ReasonHorseTaken:
 		return r.mayBeRidden(t.other.name, t.agent.name, a.now)
 	case wire.ReasonTaken:
+		if e.Subject == client.OfWork {
+			return r.raftClaims.othersBy(a.client, a.now) > 0
+		}
 		return r.claimsTo(e.Drop, a.now) > 1
 	case wire.ReasonNotOwner:
 		if e.Subject == client.OfObject {

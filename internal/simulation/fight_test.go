@@ -16,10 +16,12 @@ const (
 )
 
 type arrow struct {
-	releasedAt     time.Duration
-	from           client.Vec3
-	shot           client.Shot
-	archer, victim *puppet
+	// releasedAt is by the wall clock, and playedAt in battle time.
+	releasedAt, playedAt time.Duration
+	from, to             client.Vec3
+	aimed                bool
+	shot                 client.Shot
+	archer, victim       *puppet
 }
 
 // fight has one agent do something. It goes on through breaks, as a game may.
@@ -30,7 +32,7 @@ func (s *seat) fight(p *puppet) {
 	if p.recruit.Kind == client.Horse || p.leaving || p.mounting || s.retreated && s.see(p).party.Player == s.diary.client {
 		return
 	}
-	near, rested := s.victimOf(p), p.attacksAt <= s.now()
+	near, rested := s.victimOf(p), p.attacksAt <= s.played
 	switch {
 	case d.every(0.15):
 		if rested && d.chance(0.5) {
@@ -39,8 +41,7 @@ func (s *seat) fight(p *puppet) {
 			s.act(p, client.Block)
 		}
 	case d.every(0.2) && near != nil:
-		s.act(p, client.Swing)
-		s.hit(p, near, client.Hit{Blocked: d.chance(0.25) && s.hasShield(near), Shield: shieldSlot, Wounds: d.chance(0.3)}, "")
+		s.strike(p, near)
 	case d.every(0.6) && rested:
 		s.shoot(p)
 	case d.every(3):
@@ -59,7 +60,28 @@ func (s *seat) fight(p *puppet) {
 		s.dropShield(p)
 	case d.every(1):
 		s.pickUp(p)
+	case d.every(2):
+		s.workRaft(p)
+	case d.every(3):
+		s.note(s.diary, s.try(client.OfEquip, 0, p, nil))
+		s.expect(b.Equip(p.index, swordSlot, client.Weapon{Item: uint32(pick(d, 1, 7)), MaxDamage: weaponMaxDamage, Usage: uint8(d.IntN(3))}))
+	case d.every(3) && s.place && !p.sentry && !p.mounted && !p.hasTeleported():
+		p.pose.Position, p.aboard = s.somewhere(3*fieldRadiusM), false
+		s.note(s.diary, relocated{p.name})
+		s.expect(b.Relocate(p.index, p.pose))
 	}
+}
+
+// strike claims a blow with a swing before it, or with none.
+func (s *seat) strike(p, victim *puppet) {
+	d := s.dice
+	hit := client.Hit{Blocked: d.chance(0.25) && s.hasShield(victim), Shield: shieldSlot, Wounds: d.chance(0.3), Effect: client.Effect{Unhorse: d.chance(0.5)}}
+	if d.chance(0.5) {
+		s.act(p, client.Swing)
+	} else {
+		hit.Kind, p.attacksAt = pick(d, client.Melee, client.Passive), s.played+attackSpan
+	}
+	s.hit(p, victim, hit, "")
 }
 
 // reaches is false for a cheater that has teleported, and may not be where its game has it.
@@ -80,7 +102,7 @@ func (s *seat) nearest(to *puppet, fit func(*puppet) bool) (found *puppet) {
 
 // victimOf returns whom an agent can strike now, or nil.
 func (s *seat) victimOf(p *puppet) *puppet {
-	return s.nearest(p, func(*puppet) bool { return p.attacksAt <= s.now() })
+	return s.nearest(p, func(*puppet) bool { return p.attacksAt <= s.played })
 }
 
 func (s *seat) hasShield(p *puppet) bool {
@@ -90,26 +112,35 @@ func (s *seat) hasShield(p *puppet) bool {
 
 func (s *seat) shoot(p *puppet) {
 	targets := slices.DeleteFunc(slices.Clone(s.others), func(other *puppet) bool { return !p.reaches(other.pose.Position, bowReachM) })
-	if len(targets) > 0 {
-		s.arrows = append(s.arrows, arrow{s.now(), p.pose.Position, s.act(p, client.Release), p, pick(s.dice, targets...)})
+	if len(targets) == 0 {
+		return
 	}
+	victim := pick(s.dice, targets...)
+	a := arrow{releasedAt: s.now(), playedAt: s.played, from: p.pose.Position, to: victim.pose.Position, aimed: s.dice.chance(0.7), archer: p, victim: victim}
+	action := client.Action{Kind: client.Release, Weapon: bowSlot}
+	if perS := 1 / arrowFlight.Seconds(); a.aimed {
+		action.Origin, action.Velocity = a.from, client.Vec3{X: (a.to.X - a.from.X) * perS, Y: (a.to.Y - a.from.Y) * perS}
+	}
+	a.shot = s.perform(p, action)
+	s.arrows = append(s.arrows, a)
 }
 
 // landArrows lets an arrow miss if its target is no longer there, or if a calm has held it up.
 func (s *seat) landArrows() {
-	for len(s.arrows) > 0 && s.now()-s.arrows[0].releasedAt >= arrowFlight {
+	for len(s.arrows) > 0 && s.played-s.arrows[0].playedAt >= arrowFlight && s.scale > 0 {
 		a := s.arrows[0]
 		s.arrows = s.arrows[1:]
-		if s.puppets[a.victim.index] != nil && a.from.Distance(a.victim.pose.Position) < bowReachM && s.now()-a.releasedAt < longestFlight {
+		at := a.victim.pose.Position
+		if s.puppets[a.victim.index] != nil && a.from.Distance(at) < bowReachM && (!a.aimed || a.to.Distance(at) < 1.5) && s.now()-a.releasedAt < longestFlight {
 			s.claim(a.archer, a.victim, client.Hit{Kind: client.Missile, Shot: a.shot}, "", a.releasedAt)
 		}
 	}
 }
 
 func (s *seat) heal(p *puppet) {
-	if p.healsAt <= s.now() && p.lastDamage() < mostHealed {
+	if p.healsAt <= s.played && p.lastDamage() < mostHealed {
 		s.hit(p, p, client.Hit{Kind: client.Heal}, "")
-		p.healsAt = s.now() + time.Duration(p.lastDamage())*time.Second/healPerS
+		p.healsAt = s.played + time.Duration(p.lastDamage())*time.Second/healPerS
 	}
 }
 
@@ -164,13 +195,14 @@ func (s *seat) pickUp(p *puppet) {
 	}
 }
 
-func (s *seat) act(p *puppet, kind client.ActionKind) client.Shot {
-	action := client.Action{Agent: p.index, Kind: kind, Weapon: swordSlot, Variant: uint16(s.next())}
-	if kind == client.Release {
-		action.Weapon = bowSlot
-	}
-	if kind != client.Block {
-		p.attacksAt = s.now() + attackSpan
+func (s *seat) act(p *puppet, kind client.ActionKind) {
+	s.perform(p, client.Action{Kind: kind, Weapon: swordSlot})
+}
+
+func (s *seat) perform(p *puppet, action client.Action) client.Shot {
+	action.Agent, action.Variant = p.index, uint16(s.next())
+	if action.Kind != client.Block {
+		p.attacksAt = s.played + attackSpan
 	}
 	shot, err := s.battle.Act(action)
 	s.expect(err)

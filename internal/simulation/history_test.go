@@ -118,6 +118,7 @@ type (
 	retreated  struct{}
 	modMessage struct{ text, about string }
 	teleported struct{ name string }
+	relocated  struct{ name string }
 	forged     struct{ name string }
 	// forgedTo is where a forged move put the agent.
 	forgedTo struct {

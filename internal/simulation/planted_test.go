@@ -16,20 +16,22 @@ var plant = flag.Bool("plant", false, "build the product with each planted fault
 // plantedFaults each replace one piece of the product's source, for one build.
 var plantedFaults = []struct{ checker, name, file, sound, faulty string }{
 	{"convergence", "a viewer that fell behind is not told what changed", "battle/outbox.go", "m.sendSpawns(changed, 0)", "m.sendSpawns(changed[:0], 0)"},
-	{"indices", "an action keeps its sender's index", "battle/actions.go", "told.Agent = viewer.indexOf(a)", "told.Agent = action.Agent"},
+	{"indices", "an action keeps its sender's index", "battle/actions.go", "told.Agent = viewer.indexOf(a)", "told.Agent = m.indexOf(a)"},
 	{"health", "a change of owner heals", "battle/ownership.go", "a.owner = to", "a.owner, a.declared.Health = to, a.declared.MaxHealth"},
 	{"events", "shed actions are not counted", "battle/actions.go", "viewer.actionsShed++", ""},
 	{"events", "a break repeats a mod message", "client/resume.go", "nextModMessage = b.modMessages + 1", "nextModMessage = b.modMessages"},
 	{"events", "a break loses mod messages", "client/resume.go", "nextModMessage = b.modMessages + 1", ""},
 	{"ownership", "a game is not told that it has lost an agent", "client/ownership.go", "b.queue.push(Relinquished{a.Index})", ""},
-	{"ownership", "an enemy takes an absent player's party", "battle/ownership.go", "return b.senior(p.info.Side) //", "return b.senior(wire.NoSide) //"},
+	{"ownership", "an enemy takes an absent player's party", "battle/ownership.go", "b.senior(p.info.Side)) //", "b.senior(wire.NoSide)) //"},
 	{"results", "the routed also count as survivors", "battle/result.go", "troop.Routed++", "troop.Routed++; troop.Survivors++"},
 	{"results", "members get another winner than the store", "server/internal/scene/scene.go", "return result, wire.Goodbye{", "result = new(*result); result.Winner = wire.NoSide; return result, wire.Goodbye{"},
 	{"leaks", "a session's token is never forgotten", "server/internal/lobby/session.go", "delete(l.byToken, p.tokenHash)\n\tdelete(", "delete("},
-	{"cheats", "one swing may hit a victim twice", "battle/hits.go", "slices.Contains(a.struck, w.name())", "slices.Contains(a.struck[:0], w.name())"},
-	{"fairness", "a move after an outage gets no more room than any other", "battle/moves.go", "a.spareRunM+speed*ticks,", "a.spareRunM+speed*min(ticks, 2),"},
+	{"cheats", "one swing may hit a victim twice", "battle/hits.go", "slices.Contains(a.struck, b.nameOf(w))", "slices.Contains(a.struck[:0], b.nameOf(w))"},
+	{"fairness", "a move after an outage gets no more room than any other", "battle/moves.go", "a.spareRunM+speed*ticks+", "a.spareRunM+speed*min(ticks, 2)+"},
 	{"fairness", "a hit on a wounded man is late", "battle/hits.go", "w.agent == nil || !w.agent.alive:", "w.agent == nil || !w.agent.alive || w.agent.declared.Health < 10:"},
 	{"fairness", "a break voids arrows that are released after it", "client/combat.go", "hit.Shot <= b.voidShots:", "hit.Shot <= 2*b.voidShots:"},
+	{"fairness", "a pause holds before the games have heard of it", "battle/timescale.go", "max(fastest, f.percent)", "fastest"},
+	{"convergence", "viewers do not count arrows", "client/verdicts.go", "b.spendAmmo(a, m.Weapon, m.Object)", ""},
 	{"goods", "claimed loot stays to be claimed again", "server/internal/campaign/loot.go", "l.removeLoot(won)", "won.claimed = false"},
 }
 

@@ -27,6 +27,10 @@ type fighter struct {
 func (s *seat) play() {
 	s.ours, s.others = s.ours[:0], s.others[:0]
 	viewTime := s.battle.ViewTime(time.Now())
+	s.keepTime()
+	if s.storming && !s.watching && s.caughtUpOnce() {
+		s.steerRaft()
+	}
 	for _, p := range s.sortedPuppets() {
 		if p.ours {
 			s.ours = append(s.ours, p)
@@ -40,7 +44,7 @@ func (s *seat) play() {
 	if s.storming && !s.watching {
 		s.command()
 		s.landArrows()
-		if len(s.ours) > 0 {
+		if len(s.ours) > 0 && s.scale > 0 {
 			s.fight(pick(s.dice, s.ours...))
 		}
 	}
@@ -51,17 +55,18 @@ func (s *seat) play() {
 
 func (s *seat) walk(p *puppet) {
 	const walkMPerS = 3
+	s.carry(p)
 	at := &p.pose.Position
-	if shown, alive := s.battle.Sample(p.index, time.Now()); p.mounted && alive {
+	if shown, alive := s.battle.Sample(p.index, s.battle.ViewTime(time.Now())); p.mounted && alive {
 		*at = shown.Position // where he will stand when he is off his horse
-	} else if stepM := walkMPerS * frameSpan.Seconds(); s.storming && !p.sentry && !p.mounting && at.Distance(p.goal) > stepM {
+	} else if stepM := walkMPerS * s.frameS(); s.storming && !p.sentry && !p.mounting && at.Distance(p.goal) > stepM {
 		p.pose.Yaw = math.Atan2(p.goal.Y-at.Y, p.goal.X-at.X)
 		at.X, at.Y = at.X+stepM*math.Cos(p.pose.Yaw), at.Y+stepM*math.Sin(p.pose.Yaw)
 	} else if s.storming && s.dice.every(2) {
 		p.goal = s.somewhere(p.roamM)
 	}
 	p.pose.Flags = p.flags(s.number)
-	s.expect(s.battle.Move(p.index, p.pose))
+	s.move(p)
 }
 
 func (s *seat) show(p *puppet, at time.Time) {

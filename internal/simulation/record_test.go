@@ -24,6 +24,8 @@ type record struct {
 	mountings map[string]firsts[string]
 	pickUps   map[client.DropID][]time.Duration
 	recruits  firsts[string]
+	// raftClaims and raftSinkings are by client.
+	raftClaims, raftSinkings firsts[client.ID]
 }
 
 // firsts holds the first time of each thing.
@@ -78,6 +80,10 @@ func (r *record) add(d *diary) {
 			r.removals = r.removals.with(d.names[what.Agent], e.at)
 		case withdrew:
 			r.removals = r.removals.with(what.name, e.at)
+		case workedRaft:
+			r.raftClaims = r.raftClaims.with(d.client, e.at)
+		case sankRaft:
+			r.raftSinkings = r.raftSinkings.with(d.client, e.at)
 		case retreated:
 			r.retreats = r.retreats.with(d.client, e.at)
 		case client.PartyChanged:

@@ -77,6 +77,7 @@ func framesIn(span time.Duration) int { return int(span/frameSpan) + 1 }
 func newScript(seed uint64) script {
 	d, rules := newDice(seed, 0), battle.DefaultRules()
 	rules.MaxAgents, rules.HealPerS, rules.FriendlyFire = pick(d, 30, 80, 2040), 50, d.chance(0.7)
+	rules.TimeControl = pick(d, battle.Everybody, battle.TheHost)
 	rules.LoadWait, rules.DeployTime = d.spanMs(1000, 6000), d.spanMs(1000, 6000)
 	s := script{
 		players: d.between(3, 6), maxArmy: pick(d, 3, 8, 8, 20),

@@ -23,6 +23,8 @@ type seat struct {
 	stage   client.Stage
 	puppets map[client.Index]*puppet
 	fighter
+	rafting
+	playing
 }
 
 // puppet is an agent in a game's picture.
@@ -36,11 +38,14 @@ type puppet struct {
 	// pose and goal count while it is ours.
 	pose client.Pose
 	goal client.Vec3
+	// onRaft counts while it is aboard.
+	aboard bool
+	onRaft client.Pose
 	// shownAs is the number in the flags that it was last shown with.
 	shownAs uint16
 	// These are set while its game awaits the answer.
 	leaving, mounting, dropping bool
-	// It may attack, and heal itself, from these times on.
+	// It may attack, and heal itself, from these battle times on.
 	attacksAt, healsAt time.Duration
 }
 
@@ -58,7 +63,7 @@ func looksOf(a client.Agent) looks {
 }
 
 func (g *game) takeSeat(b *client.Battle) {
-	s := &seat{game: g, diary: g.openDiary(b.ID()), puppets: map[client.Index]*puppet{}}
+	s := &seat{game: g, diary: g.openDiary(b.ID()), puppets: map[client.Index]*puppet{}, playing: playing{scale: 1}}
 	s.battle = standin.New[client.Recruit](b, s)
 	s.place, s.watching = b.Place() != "", b.Place() == "" && b.Side() == client.NoSide
 	s.loadedAt = g.now() + g.dice.spanMs(0, pick(g.dice, 300, 300, 4000))
@@ -67,7 +72,11 @@ func (g *game) takeSeat(b *client.Battle) {
 }
 
 func (s *seat) Hear(event client.Event) {
-	s.hear(s.diary, event)
+	if changed, is := event.(client.ObjectChanged); is && changed.Moved { // too many to keep
+		s.lastEventAt = s.now()
+	} else {
+		s.hear(s.diary, event)
+	}
 	s.onEvent(event)
 }
 
@@ -121,6 +130,12 @@ func (s *seat) onEvent(event client.Event) {
 	switch e := event.(type) {
 	case client.StageChanged:
 		s.stage = e.Stage
+	case client.TimeScaleChanged:
+		s.scale = e.Scale
+	case client.ObjectChanged:
+		if e.ID == raftID {
+			s.raft = e
+		}
 	case client.Interrupted:
 		s.live = false
 	case client.Refused:
@@ -166,11 +181,11 @@ func (s *seat) onEvent(event client.Event) {
 	case client.StanceChanged:
 		s.change(e.Agent, func(p *puppet) { p.stance = e.Stance })
 	case client.Acquired:
-		s.change(e.Agent, func(p *puppet) { p.ours, p.pose, p.goal = true, e.Pose, e.Pose.Position })
+		s.change(e.Agent, func(p *puppet) { p.ours, p.pose, p.goal, p.aboard = true, e.Pose, e.Pose.Position, false })
 	case client.Relinquished:
 		s.change(e.Agent, func(p *puppet) { p.ours, p.leaving, p.mounting = false, false, false })
 	case client.Corrected:
-		s.change(e.Agent, func(p *puppet) { p.pose = e.To })
+		s.change(e.Agent, func(p *puppet) { p.pose, p.aboard = e.To, false })
 	}
 }
 

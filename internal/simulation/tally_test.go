@@ -15,6 +15,7 @@ const largeArmySeconds, largeArmiesShrunk = "seconds of large armies in company"
 var essentials = []string{
 	"bursts of loss", "duplication", "reordering", "damage", "outage", "narrow link", crash, quit, stall, newAddress,
 	"Interrupted", "resumed games", "Acquired", "Relinquished", "Mounted", "Corrected", "Removed", "Received", "Traded", "LootWon", "PickedUp",
+	"TimeScaleChanged", "Equipped", "boarded", "workedRaft", "sankRaft", "relocated",
 	"actions shed", "hits merged", "holes", "forged", "teleported", overDamage, outOfReach, secondHit,
 	"views of battles", "views of places", "results heard",
 	largeArmySeconds, largeArmiesShrunk, "refused as late", "refused as interrupted",

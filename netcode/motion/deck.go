@@ -10,8 +10,8 @@ const (
 	bandM      = 256
 	// MaxDeckHeightM is how far above or below an object's origin an agent may stand. The rest of a band is for predictions.
 	MaxDeckHeightM = 60
-	// deckSlackM is how far beyond an object's radius an agent may stand on it.
-	deckSlackM = 4
+	// DeckSlackM is how far beyond an object's radius an agent may stand on it.
+	DeckSlackM = 4
 )
 
 // OnDeck returns a position relative to an object as the stream has it.
@@ -41,5 +41,5 @@ func (p Point) Deck() ObjectNumber {
 
 // Overhang returns how far outside an object's deck a position relative to it is. On the deck, that is 0 or less.
 func Overhang(local Vec3, radiusM uint8) float64 {
-	return max(math.Hypot(local.X, local.Y)-float64(radiusM)-deckSlackM, math.Abs(local.Z)-MaxDeckHeightM)
+	return max(math.Hypot(local.X, local.Y)-float64(radiusM)-DeckSlackM, math.Abs(local.Z)-MaxDeckHeightM)
 }

@@ -99,7 +99,8 @@ type Drop struct {
 	ID DropID
 	By ClientID
 	// Tag is the sender's own number for it, which a Refusal bears as its Claim.
-	Tag      uint32
+	Tag uint32
+	// Position is on a deck if the agent was. The server tells of the drop again when that deck is removed.
 	Position [3]int32
 	// Slot is one more than the slot of Agent that it leaves, or 0. The server then fills in the Weapon.
 	Slot   uint8

@@ -1057,6 +1057,7 @@ internal sealed record Drop : Message
     public uint By;
     /// <summary>Tag is the sender's own number for it, which a Refusal bears as its Claim.</summary>
     public uint Tag;
+    /// <summary>Position is on a deck if the agent was. The server tells of the drop again when that deck is removed.</summary>
     public Point Position;
     /// <summary>Slot is one more than the slot of Agent that it leaves, or 0. The server then fills in the Weapon.</summary>
     public byte Slot;

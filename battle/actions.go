@@ -58,6 +58,8 @@ func (b *Battle) checkAlive(a *agent, at motion.Tick) fault {
 		return fault{}
 	case felled || a.party.info.Gone: // on a narrow link its owner may hear of it at any time
 		return fault{reason: wire.ReasonLate}
+	case a.hasChangedHandsSince(b.now.Add(-b.ticks(stalestPicture))): // it may have been withdrawn in another spell of owning it
+		return fault{reason: wire.ReasonLate}
 	}
 	return fault{reason: wire.ReasonAttackerDead, value: float64(sinceDeath) / float64(b.tickRateHz)}
 }
@@ -87,10 +89,10 @@ func (b *Battle) act(m *Member, action *wire.Action) {
 	}
 
 	shown := wire.Action{Kind: action.Kind, Tick: uint32(s.at), Weapon: action.Weapon, Variant: action.Variant, At: action.At, Object: action.Object}
-	if !b.unwatched(m) && !b.couldBeAt(a, action.At, s.at) && b.rules.Mode == Enforce {
+	if !b.unwatched(m) && !b.couldBeAt(a, action.At, s) && b.rules.Mode == Enforce {
 		shown.At = a.placement()
 	}
-	spendsAmmo := false
+	spentSlot := -1
 	switch action.Kind {
 	case wire.Swing:
 		a.swing.begin(made, true)
@@ -100,13 +102,18 @@ func (b *Battle) act(m *Member, action *wire.Action) {
 		}
 		made.at = b.bounded(motion.Tick(action.Tick)) // a release that was held up must not shorten the flight
 		b.recordShot(m, b.launch(action.Shot, a, made, &shown, s))
-		spendsAmmo = action.Object == 0 && wire.SpendAmmo(a.declared.Weapons, action.Weapon) >= 0
+		if action.Object == 0 {
+			spentSlot = wire.SpendAmmo(a.declared.Weapons, action.Weapon)
+		}
 	}
 	if !a.alive { // the attack counts, but viewers have no agent left to animate
 		b.refuse(m, refusal(fault{reason: wire.ReasonLate}))
 		return
 	}
-	b.showAction(m, a, &shown, spendsAmmo)
+	if spentSlot >= 0 && a.hasChangedHandsSince(b.now.Add(-b.ticks(stalestPicture))) { // a description may be on its way that has the missile unspent
+		m.send(&wire.Equip{Agent: action.Agent, Slot: uint8(spentSlot), Weapon: a.declared.Weapons[spentSlot]})
+	}
+	b.showAction(m, a, &shown, spentSlot >= 0)
 }
 
 func (b *Battle) showAction(m *Member, a *agent, shown *wire.Action, spendsAmmo bool) {
@@ -206,11 +213,11 @@ func (b *Battle) checkCadence(a *agent, kind wire.ActionKind, s sight) fault {
 
 // couldBeAt keeps a refused move from reaching viewers by way of an action's location. For an
 // agent whose movement has stopped coming, it takes the location as a move: nobody strikes unseen.
-func (b *Battle) couldBeAt(a *agent, claimed wire.Placement, at motion.Tick) bool {
-	body := a.bodyAt(at)
+func (b *Battle) couldBeAt(a *agent, claimed wire.Placement, s sight) bool {
+	at, body := s.at, a.bodyAt(s.at)
 	sample := motion.Sample{State: body.accepted.State, Tick: at}
 	sample.Position, sample.Velocity, sample.YawRate = claimed.Position, [3]int16{}, 0
-	b.leaveRemovedDeck(&sample)
+	b.leaveRemovedDeck(a, &sample)
 	awayM := sample.Position.Metres().Distance(body.accepted.Position.Metres())
 	if since := body.lastSeen(); at.Since(since) > b.ticks(maxRewind) && awayM > b.rules.ShiftM && body.alive && !body.mounted && body.epoch == sample.Epoch {
 		f, spareRunM, spareClimbM := b.checkMove(body, &sample, since)
@@ -219,8 +226,13 @@ func (b *Battle) couldBeAt(a *agent, claimed wire.Placement, at motion.Tick) boo
 			b.arrive(body, &sample, since)
 			body.streamed = false
 		}
-		return f.reason == ""
+		return f.reason == "" || b.mayExcuseCrossing(body, sample.Position, f)
 	}
-	from := b.standpointOf(a, at)
-	return from.position.Distance(sample.Position.Metres()) <= b.rules.ShiftM+from.slackM
+	from, to := b.standpointOf(a, at), sample.Position.Metres()
+	if from.position.Steps().Deck() != sample.Position.Deck() { // he has just stepped on or off
+		from.slackM += b.driftBetweenM(from.position, to, s)
+		from.position, to = b.inSight(from.position, s), b.inSight(to, s)
+	}
+	f := exceeds(wire.ReasonTooFast, from.position.Distance(to), b.rules.ShiftM+from.slackM)
+	return f.reason == "" || b.mayExcuseCrossing(body, sample.Position, f)
 }

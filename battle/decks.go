@@ -10,9 +10,6 @@ import (
 // A position may be relative to an object that carries the agent: see motion.OnDeck. Two positions on one deck are
 // compared as they are. Any others are compared in the scene, with a margin for how far the decks have moved lately.
 
-// predictionErrorTicks of its travel is how far a viewer's picture of an object is off, within the horizon.
-const predictionErrorTicks = 6
-
 // stalePicturesPerS of a member's moves, and one more for each of its agents, are compared with old pictures of decks, which is slow.
 const stalePicturesPerS = 50
 
@@ -48,34 +45,6 @@ func (b *Battle) scenePoint(p motion.Point) motion.Point {
 	return b.sceneAt(p.Metres(), b.now).Steps()
 }
 
-// shownAt returns the moment of an object's movement that a member was showing. A game sees its own objects as they are.
-func (b *Battle) shownAt(o *object, s sight) motion.Tick {
-	if o.owner == s.member {
-		return s.at
-	}
-	return b.seenAt(s)
-}
-
-// inSight returns where a position was in the scene as a member showed it.
-func (b *Battle) inSight(position motion.Vec3, s sight) motion.Vec3 {
-	number, _ := motion.DeckOf(position)
-	if deck := b.numbered[number]; deck != nil {
-		return b.sceneAt(position, b.shownAt(deck, s))
-	}
-	return position
-}
-
-// driftM returns how far off inSight may be.
-func (b *Battle) driftM(position motion.Vec3, s sight) float64 {
-	number, _ := motion.DeckOf(position)
-	deck := b.numbered[number]
-	if deck == nil {
-		return 0
-	}
-	shownAt := b.shownAt(deck, s)
-	return b.carriedM(position, shownAt.Add(-predictionErrorTicks-max(s.objectStaleness-motion.HorizonTicks, 0)), shownAt)
-}
-
 // carriedM returns how far its deck has carried a position between two ticks.
 func (b *Battle) carriedM(position motion.Vec3, from, to motion.Tick) float64 {
 	return b.sceneAt(position, from).Distance(b.sceneAt(position, to))
@@ -108,11 +77,17 @@ func (b *Battle) compareDecks(a *agent, to motion.Vec3, since, at motion.Tick, e
 	}
 	best := seen(0, b.ticks(2*maxLag))
 	perS := float64(stalePicturesPerS + len(m.agents))
-	if best.ownM() <= enoughM || !m.stalePictures.take(1, b.now, b.perTick(perS), perS) {
+	isOwn := func(end motion.Vec3) bool {
+		deck := b.numbered[end.Steps().Deck()]
+		return deck == nil || b.hasLongOwned(m, deck)
+	}
+	if best.ownM() <= enoughM || isOwn(from) && isOwn(to) || !m.stalePictures.take(1, b.now, b.perTick(perS), perS) {
 		return best
 	}
 	for ago := 0; ago <= b.ticks(stalestPicture) && best.ownM() > enoughM; ago += b.ticks(maxRewind / 2) {
-		if older := seen(ago, motion.HorizonTicks); older.ownM() < best.ownM() {
+		older := seen(ago, motion.HorizonTicks)
+		older.carriedM += b.rules.ShiftM // a picture is predicted, and so leaves the deck's true way
+		if older.ownM() < best.ownM() {
 			best = older
 		}
 	}
@@ -120,7 +95,7 @@ func (b *Battle) compareDecks(a *agent, to motion.Vec3, since, at motion.Tick, e
 }
 
 func (b *Battle) hasLongOwned(m *Member, o *object) bool {
-	return o.owner == m && (o.Tenure == 1 || b.now.Since(o.handedOverAt) > b.ticks(stalestPicture))
+	return o.owner == m && !b.hasLatelyChangedHands(o)
 }
 
 // noteBoarding comes before a sample is accepted. An owner cannot save up an object's speed while it is empty, and then carry men off with it.
@@ -128,6 +103,9 @@ func (b *Battle) noteBoarding(a *agent, sample *motion.Sample) {
 	number := sample.Position.Deck()
 	if number == a.accepted.Position.Deck() {
 		return
+	}
+	if a.accepted.Position.Deck() != 0 {
+		a.lastOnDeck, a.leftDeckAt = a.accepted.Position, b.now
 	}
 	if deck := b.numbered[number]; deck != nil && deck.owner == a.owner {
 		for which := range deck.parts {
@@ -152,9 +130,9 @@ func (b *Battle) intoScene(sample *motion.Sample) {
 }
 
 // leaveRemovedDeck is for a sample whose owner had not heard that its deck is gone.
-func (b *Battle) leaveRemovedDeck(sample *motion.Sample) {
+func (b *Battle) leaveRemovedDeck(a *agent, sample *motion.Sample) {
 	if number := sample.Position.Deck(); number != 0 && b.numbered[number] != nil && b.numbered[number].Removed {
-		*sample = b.ashore(*sample)
+		*sample, a.lostDeck = b.ashore(*sample), b.numbered[number]
 	}
 }
 
@@ -176,7 +154,7 @@ func (b *Battle) clearDeck(deck *object) {
 			sample := b.ashore(a.accepted)
 			sample.Tick++
 			b.arrive(a, &sample, a.lastSeen())
-			a.streamed = false
+			a.streamed, a.lostDeck = false, deck
 		}
 	}
 	for i := range b.lying {

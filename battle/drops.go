@@ -132,12 +132,8 @@ func (b *Battle) pickUp(m *Member, claim *wire.PickUp) {
 		return
 	}
 	dropped := b.lying[i]
-	if from := b.standpointOf(a, at); !b.unwatched(m) {
-		stood := b.sceneAt(from.position, at)
-		f = exceeds(wire.ReasonOutOfReach, stood.Distance(b.sceneAt(motion.Point(dropped.Position).Metres(), at)), pickUpReachM+from.slackM+b.carriedM(from.position, at.Add(-b.ticks(maxRewind)), at))
-		if on, carried := b.onDecks[claim.ID]; carried && f.reason != "" {
-			f = exceeds(wire.ReasonOutOfReach, stood.Distance(b.sceneAt(on.position, at)), pickUpReachM+from.slackM+on.slackM)
-		}
+	if !b.unwatched(m) && !b.hasYetToReappear(a.bodyAt(at)) && (!m.wasAlone || at.Since(m.aloneUntil) > 0) {
+		f = b.checkPickUpReach(a, &dropped, at)
 	}
 	if !b.passes(m, refusal(f)) {
 		return
@@ -146,6 +142,22 @@ func (b *Battle) pickUp(m *Member, claim *wire.PickUp) {
 		a.rearm(claim.Slot, dropped.Weapon)
 	}
 	b.takeDrop(i, pickUp{wire.PickUp{ID: claim.ID, By: m.info.ID, Slot: claim.Slot}, a})
+}
+
+// checkPickUpReach gives leeway between a deck and anywhere else, since the claim does not say where its sender showed the deck.
+func (b *Battle) checkPickUpReach(a *agent, dropped *wire.Drop, at motion.Tick) fault {
+	from := b.standpointOf(a, at)
+	check := func(to standpoint) fault {
+		if from.position.Steps().Deck() != to.position.Steps().Deck() {
+			to.slackM += leewayM
+		}
+		return exceeds(wire.ReasonOutOfReach, b.sceneAt(from.position, at).Distance(b.sceneAt(to.position, at)), pickUpReachM+from.slackM+to.slackM)
+	}
+	f := check(standpoint{position: motion.Point(dropped.Position).Metres()})
+	if on, carried := b.onDecks[dropped.ID]; carried && f.reason != "" {
+		return check(on)
+	}
+	return f
 }
 
 func (b *Battle) takeDrop(i int, taken pickUp) {

@@ -53,7 +53,7 @@ func (b *Battle) launch(number uint32, shooter *agent, made attack, shown *wire.
 	stood := motion.Point(shown.At.Position).Metres()
 	from, offset := b.inSight(stood, s), motion.Point(shown.Launch.Offset).Metres()
 	return &shot{number: number, shooter: shooter, attack: made, inOwnTime: b.keepsOwnTime(s.member), flight: flight{
-		from: from, slackM: b.driftM(stood, s), origin: motion.Vec3{X: from.X + offset.X, Y: from.Y + offset.Y, Z: from.Z + offset.Z}, velocity: velocityOf(&shown.Launch),
+		from: from, slackM: b.launchDriftM(stood, s), origin: motion.Vec3{X: from.X + offset.X, Y: from.Y + offset.Y, Z: from.Z + offset.Z}, velocity: velocityOf(&shown.Launch),
 	}}
 }
 

@@ -130,6 +130,15 @@ func (h *history) around(tick motion.Tick) (before, after *pastPosition) {
 	return after, after
 }
 
+// gapAt returns the ticks between the entries on either side of a past one, or 0 if it was at rest between them.
+func (h *history) gapAt(tick motion.Tick) int {
+	before, after := h.around(tick)
+	if after == nil || before.resting && before.position == after.position {
+		return 0
+	}
+	return after.tick.Since(before.tick)
+}
+
 // whereabouts returns where the agent was at a tick, and for how many ticks it may have moved unseen.
 func (a *agent) whereabouts(tick motion.Tick) (position motion.Vec3, unseenTicks int) {
 	before, after := a.history.around(tick)

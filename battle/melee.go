@@ -103,7 +103,9 @@ func (b *Battle) sweepsOn(w *blow) bool {
 	s := &w.attacker.swing
 	sinceS := b.time.most(s.landedAt, w.at) / float64(b.tickRateHz)
 	if slices.Contains(s.struck, b.nameOf(w)) {
-		return s.announced && sinceS < min(1/b.rules.AttacksPerS, sweepSpan.Seconds())
+		// The times are cut to a tick, and its game may not have heard that time is slowed.
+		apartS := max(b.time.most(s.landedAt, w.at+1)/float64(b.tickRateHz), b.seconds(w.at.Since(s.landedAt)+1))
+		return s.announced && apartS < min(1/b.rules.AttacksPerS, sweepSpan.Seconds())
 	}
 	return sinceS <= sweepSpan.Seconds() && (s.announced || len(s.struck) < b.rules.MaxVictims)
 }

@@ -101,7 +101,7 @@ func (b *Battle) getOff(rider *agent, at motion.Tick) {
 		Tick:  motion.Later(rider.accepted.Tick, at),
 		State: motion.State{Position: position.Steps(), Yaw: placement.Yaw, Pitch: placement.Pitch, Flags: rider.accepted.Flags, Epoch: rider.accepted.Epoch},
 	}
-	b.leaveRemovedDeck(&sample)
+	b.leaveRemovedDeck(rider, &sample)
 	rider.mounted, rider.dismountedAt, horse.rider = false, at, nil
 	rider.accepted, rider.streamed, rider.spentThrough = sample, false, at
 	rider.spareRunM = b.rules.ShiftM + b.speedPerTick(horse)*float64(unseenTicks+1)

@@ -23,6 +23,12 @@ type mover struct {
 	// The allowance left over at the accepted sample.
 	spareRunM, spareClimbM float64
 	history                history
+	// leeway is what it has used of leewayM, and lostDeck the last that was removed from under it, or nil.
+	leeway   bucket
+	lostDeck *object
+	// lastOnDeck is where it stood before it last left a deck, at leftDeckAt.
+	lastOnDeck motion.Point
+	leftDeckAt motion.Tick
 	// waiting is a sample that came ahead of the clock, or of the mounting or dismounting that it follows.
 	waiting *motion.Sample
 }
@@ -84,6 +90,9 @@ func (b *Battle) retryMove(a *agent) {
 }
 
 func (b *Battle) move(a *agent, sample motion.Sample) {
+	if a.lostDeck != nil && sample.Tick == a.accepted.Tick { // the sample that put him ashore has taken this one's tick
+		sample.Tick++
+	}
 	if sample.Epoch != a.epoch || sample.Tick.Since(a.accepted.Tick) <= 0 {
 		return
 	}
@@ -104,12 +113,16 @@ func (b *Battle) move(a *agent, sample motion.Sample) {
 		b.accept(a, &sample)
 		return
 	}
-	b.leaveRemovedDeck(&sample)
+	b.leaveRemovedDeck(a, &sample)
 	since := a.lastSeen()
 	f, spareRunM, spareClimbM := b.checkMove(a, &sample, since)
 	jumps := false
 	if f.reason != "" || a.party.info.Deploying {
 		f, jumps = b.judgePlacement(a, sample.Position, since, f)
+	}
+	excused := b.excuseCrossing(a, sample.Position, f)
+	if excused {
+		f, jumps = fault{}, true
 	}
 	corrects := b.corrects(a, f)
 	if f.reason != "" {

@@ -14,22 +14,35 @@ type objectPart struct {
 	slot     motion.Slot
 	history  history
 	received motion.Track
+	// sampledAt is the tick of the newest sample that the stream has brought.
+	sampledAt motion.Tick
 	// streamed, spentThrough and spareM are as for an agent.
 	streamed     bool
 	spentThrough motion.Tick
 	spareM       float64
 	// waiting is the newest sample, if it is ahead of the clock or of the speed limit.
 	waiting *motion.Sample
+	// leeway is what it has used of leewayM.
+	leeway bucket
 	// refused is set once its owner has been told, until a sample is accepted as it comes.
 	refused bool
 }
 
 func (p *objectPart) startAt(sample motion.Sample, b *Battle) {
-	*p = objectPart{accepted: sample, slot: b.table.Add(sample), history: history{log: &b.positions}, spentThrough: sample.Tick, spareM: b.binding().ShiftM}
+	*p = objectPart{accepted: sample, slot: b.table.Add(sample), history: history{log: &b.positions}, sampledAt: sample.Tick, spentThrough: sample.Tick, spareM: b.binding().ShiftM}
 	p.history.latest.set(&sample, sample.Tick)
 }
 
+// wasSteeredAt reports whether its owner's game had begun to simulate it by a tick.
+func (o *object) wasSteeredAt(tick motion.Tick) bool {
+	return o.Tenure == 1 || o.takenUp && tick.Since(o.takenUpAt) >= 0
+}
+
+// isStreamedTo includes a new owner until its game has taken the object up, so that the server knows what that one shows.
+func (o *object) isStreamedTo(m *Member) bool { return o.owner != m || o.Tenure > 1 && !o.takenUp }
+
 func (o *object) restartStream() {
+	o.takenUp = false
 	for which := range o.parts {
 		p := &o.parts[which]
 		p.received, p.waiting, p.streamed = motion.Track{}, nil, false
@@ -55,14 +68,20 @@ func (b *Battle) takeObjectUpdate(m *Member, update *motion.Update) (acknowledge
 	switch {
 	case o == nil || o.Removed:
 		return number <= b.lastNumber, nil
-	case o.owner != m && !o.wasOwnedBy(m):
+	case !o.wasOwnedBy(m):
 		return true, o
 	case o.owner != m:
+		o.spellOf(m).steeredAt = b.now
 		return true, nil
 	}
 	p := &o.parts[which]
 	newest, acknowledge := update.Apply(&p.received)
-	if newest != nil && b.result == nil {
+	if newest != nil && b.result == nil && newest.Tick.Since(o.jumpedAt) >= 0 { // a message may have overtaken it
+		if !o.takenUp {
+			o.takenUp, o.takenUpAt = true, b.bounded(newest.Tick)
+			m.streamObject(o, false)
+		}
+		p.sampledAt = b.bounded(newest.Tick)
 		p.waiting = &motion.Sample{Tick: newest.Tick, State: motion.State{Position: newest.Position, Velocity: newest.Velocity}}
 		b.moveObject(o, which, true)
 	}
@@ -74,21 +93,29 @@ func (b *Battle) poseObject(o *object, update *wire.Object) {
 	if update.Streamed || update.Removed {
 		return
 	}
+	at := b.now
+	if update.Tick != 0 {
+		at = b.recent(update.Tick)
+	}
 	for which, position := range [...]motion.Point{update.Position, update.Rotation} {
 		p := &o.parts[which]
-		if update.Tick != 0 && p.streamed && p.accepted.Tick.Since(motion.Tick(update.Tick)) > 0 {
+		if update.Tick != 0 && o.takenUp && p.sampledAt.Since(at) > 0 {
 			continue
 		}
 		if position == p.accepted.Position && p.accepted.Resting() {
 			p.waiting = nil
 			continue
 		}
-		p.waiting = &motion.Sample{Tick: b.now, State: motion.State{Position: position}}
+		p.waiting = &motion.Sample{Tick: at, State: motion.State{Position: position}}
+		o.hasJumped, o.jumpedAt = true, motion.Later(at, o.jumpedAt)
 		b.moveObject(o, motion.ObjectPart(which), false)
-		if p.waiting == nil || !p.refused && !o.Carries { // nothing is known of its way there
+		if p.waiting != nil && (p.refused || o.Carries) {
+			continue
+		}
+		o.posed = true
+		if !o.Carries { // nothing is known of its way there, and nobody's position rests on it
 			p.history = history{log: &b.positions}
-			p.history.latest.set(&motion.Sample{Tick: b.now, State: motion.State{Position: position}}, b.now)
-			o.posed = true
+			p.history.latest.set(&motion.Sample{Tick: at, State: motion.State{Position: position}}, b.now)
 		}
 	}
 }
@@ -117,6 +144,11 @@ func (b *Battle) moveObject(o *object, which motion.ObjectPart, fresh bool) {
 		since = motion.Later(since, o.owner.restingThrough)
 	}
 	f, spareM := b.checkObjectMove(o, which, &sample, since)
+	excused := f.reason == wire.ReasonTooFast && b.excuseObjectJump(o, which, f.value)
+	if excused {
+		f, spareM = fault{}, b.binding().ShiftM
+		sample.Epoch++
+	}
 	observed := f.reason == wire.ReasonTooFast && b.binding().Mode == Observe
 	if f.reason != "" && !p.refused {
 		refusal := f.ofObject(wire.OfObject, o.ID, sample.Tick)
@@ -154,7 +186,12 @@ func (b *Battle) checkObjectMove(o *object, which motion.ObjectPart, sample *mot
 		return f, rules.ShiftM
 	}
 	p := &o.parts[which]
-	movedM, mayM := p.accepted.Position.Metres().Distance(sample.Position.Metres())*metresPerM, p.spareM+b.perTick(rules.ObjectSpeedMPerS)*b.time.most(since, sample.Tick)
+	from, to := p.accepted.Position.Metres(), sample.Position.Metres()
+	if short := motion.ObjectPoseOf(motion.Vec3{}, to).RotationAfter(from); which == motion.Rotation && short.Distance(to) > 1 {
+		to = short // whole turns take nobody anywhere, and viewers must not show them
+		sample.Epoch++
+	}
+	movedM, mayM := from.Distance(to)*metresPerM, p.spareM+b.perTick(rules.ObjectSpeedMPerS)*b.time.most(since, sample.Tick)
 	if rules.Mode == Enforce {
 		limitVelocity(&sample.Velocity, b.objectSpeedPerTick()/metresPerM, b.objectSpeedPerTick()/metresPerM)
 	}

@@ -32,7 +32,7 @@ func (b *Battle) isBesideItsWorker(o *object) bool {
 		return true
 	}
 	rules, seenAt := b.binding(), motion.Later(o.worker.bodyAt(b.now).lastSeen(), b.now.Add(-b.ticks(stalestPicture)))
-	awayM := b.sceneAt(motion.Point(o.worker.position()).Metres(), seenAt).Distance(o.poseAt(seenAt).Position)
+	awayM := b.sceneAt(o.worker.position().Metres(), seenAt).Distance(o.poseAt(seenAt).Position)
 	return awayM <= float64(o.RadiusM)+rules.ReachM+2*rules.ShiftM
 }
 
@@ -60,8 +60,8 @@ func (b *Battle) giveObject(o *object, to *Member) (changed bool) {
 			b.allowForNewOwner(o)
 		}
 		o.handedOverAt = b.now
-		if to != nil && !o.wasOwnedBy(to) {
-			o.owners = append(o.owners, to.info.ID)
+		if from != nil {
+			o.formerOwners = b.withFormerOwner(o.formerOwners, from)
 		}
 	}
 	b.showObject(o.ID, from, to)

@@ -34,16 +34,33 @@ type object struct {
 	// worker has claimed it for its owner, or is nil.
 	worker   *agent
 	workedAt motion.Tick
-	// owners have had it, so their updates may be on their way when it changes hands.
-	owners []wire.ClientID
+	// formerOwners' updates may be on their way when it changes hands.
+	formerOwners []formerOwner
 	// moved is set until those who do not follow movement have been told.
 	moved bool
 	// posed is set while its latest pose is that of a message.
-	posed                   bool
+	posed bool
+	// takenUp is set once its owner's stream has begun, with a sample of takenUpAt.
+	takenUp                 bool
+	takenUpAt               motion.Tick
 	handedOverAt, removedAt motion.Tick
+	// jumpedAt is when it was made or, with hasJumped, last moved by a message.
+	jumpedAt  motion.Tick
+	hasJumped bool
+	removedBy wire.ClientID
 }
 
-func (o *object) wasOwnedBy(m *Member) bool { return slices.Contains(o.owners, m.info.ID) }
+func (o *object) wasOwnedBy(m *Member) bool { return o.owner == m || o.spellOf(m) != nil }
+
+// spellOf returns the last time that a member lost the object, or nil.
+func (o *object) spellOf(m *Member) *formerOwner {
+	for i := range o.formerOwners {
+		if o.formerOwners[i].client == m.info.ID {
+			return &o.formerOwners[i]
+		}
+	}
+	return nil
+}
 
 func (o *object) destroyed() bool { return o.MaxHealth > 0 && o.Health == 0 }
 
@@ -77,6 +94,7 @@ func (b *Battle) putObject(m *Member, update *wire.Object) error {
 		f = fault{reason: wire.ReasonTooOften, limit: objectUpdatesPerS}
 	}
 	if f.reason != "" {
+		m.catchUpOnObject(update.ID) // which may explain it
 		b.refuse(m, f.ofObject(wire.OfObject, update.ID, b.now))
 		return nil
 	}
@@ -89,6 +107,7 @@ func (b *Battle) putObject(m *Member, update *wire.Object) error {
 	}
 	o.Party = cmp.Or(update.Party, o.Party)
 	if update.Removed {
+		o.removedBy = m.info.ID
 		b.removeObject(o)
 	} else if b.handObjectOver(o) && (o.owner == m || m.current()) { // which has told the sender
 		return nil
@@ -122,7 +141,7 @@ func (b *Battle) makeObject(made *wire.Object, party wire.PartyID) *object {
 	for which, position := range [...]motion.Point{made.Position, made.Rotation} {
 		o.parts[which].startAt(motion.Sample{Tick: at, State: motion.State{Position: position}}, b)
 	}
-	b.objects[o.ID], b.numbered[o.Number], o.posed = o, o, true
+	b.objects[o.ID], b.numbered[o.Number], o.posed, o.jumpedAt = o, o, true, at
 	b.inOrderOfAge = append(b.inOrderOfAge, o)
 	delete(b.lastHealth, o.ID)
 	return o
@@ -191,9 +210,15 @@ func (m *Member) showObject(id wire.ObjectID, atOnce bool) {
 
 // catchUpOnDeck comes before news of a position, which the member could not make sense of without its deck.
 func (m *Member) catchUpOnDeck(position motion.Point) {
-	if deck := m.battle.numbered[position.Deck()]; deck != nil && m.missedObjects[deck.ID] {
-		delete(m.missedObjects, deck.ID)
-		m.tellObject(deck.ID)
+	if deck := m.battle.numbered[position.Deck()]; deck != nil {
+		m.catchUpOnObject(deck.ID)
+	}
+}
+
+func (m *Member) catchUpOnObject(id wire.ObjectID) {
+	if m.missedObjects[id] {
+		delete(m.missedObjects, id)
+		m.tellObject(id)
 	}
 }
 
@@ -208,7 +233,7 @@ func (m *Member) tellObject(id wire.ObjectID) {
 	description.Position, description.Rotation, description.Tick = translation.Position, o.parts[motion.Rotation].accepted.Position, uint32(translation.Tick)
 	description.Streamed = !o.posed
 	m.send(&description)
-	m.streamObject(o, o.owner != m)
+	m.streamObject(o, o.isStreamedTo(m))
 }
 
 func (m *Member) streamObject(o *object, on bool) {

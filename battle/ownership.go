@@ -120,8 +120,7 @@ func (b *Battle) handOver(a *agent) {
 		if from.Viewing() && from.knows(a) {
 			from.startStreaming(a)
 		}
-		a.formerOwners = slices.DeleteFunc(a.formerOwners, func(o formerOwner) bool { return o.client == from.info.ID })
-		a.formerOwners = append(a.formerOwners, formerOwner{from.info.ID, from.stay, b.now})
+		a.formerOwners = b.withFormerOwner(a.formerOwners, from)
 	}
 	a.owner = to
 	a.handedOverAt = b.now
@@ -141,6 +140,13 @@ type formerOwner struct {
 	client wire.ClientID
 	stay   int
 	until  motion.Tick
+	// steeredAt is when its last movement for an object came, or until.
+	steeredAt motion.Tick
+}
+
+func (b *Battle) withFormerOwner(formers []formerOwner, m *Member) []formerOwner {
+	formers = slices.DeleteFunc(formers, func(o formerOwner) bool { return o.client == m.info.ID })
+	return append(formers, formerOwner{m.info.ID, m.stay, b.now, b.now})
 }
 
 // mayRetrace reports whether an owner may put an agent back where it has lately been. One that has had

@@ -62,7 +62,7 @@ func (b *Battle) distanceTo(t target, from motion.Vec3, s sight, enoughM float64
 	}
 	to := b.positionOf(t, s)
 	if from.Steps().Deck() != to.Steps().Deck() {
-		slackM = b.driftM(from, s) + b.driftM(to, s)
+		slackM = b.driftBetweenM(from, to, s)
 	}
 	from = b.inSight(from, s)
 	if t.agent == nil {
@@ -121,10 +121,10 @@ func (b *Battle) distanceInOldPicture(a *agent, from motion.Vec3, s sight) (dist
 		}
 		if lostAt, lost := body.lostBy(s.member); lost && lostAt.Since(unheardSince) > 0 { // the member's game has gone on moving it
 			ticks := max(s.at.Since(lostAt), 0)
-			bodyStaleness, strayedM = max(bodyStaleness, ticks), b.speedPerTick(body)*float64(ticks+b.ticks(maxUnseen))
+			bodyStaleness, strayedM = max(bodyStaleness, ticks), b.gait(body)*b.time.most(s.at.Add(-ticks-b.ticks(maxUnseen)), s.at)
 		}
 		bodyM, bodySlackM := b.distanceShown(body, from, s, bodyStaleness)
-		bodySlackM += strayedM
+		bodySlackM += strayedM + b.leftDeckSlackM(body, s, bodyStaleness)
 		if bodyM-bodySlackM < distanceM-slackM {
 			distanceM, slackM = bodyM, bodySlackM
 		}

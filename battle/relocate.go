@@ -39,7 +39,7 @@ func (b *Battle) relocateOne(a *agent, to wire.Placement, asked motion.Tick, ans
 		Tick:  motion.Later(at, a.accepted.Tick+1),
 		State: motion.State{Position: to.Position, Yaw: to.Yaw % motion.YawSteps, Pitch: to.Pitch, Flags: a.accepted.Flags},
 	}
-	b.leaveRemovedDeck(&sample)
+	b.leaveRemovedDeck(a, &sample)
 	f = b.checkRelocationRate(a, sample.Tick)
 	refused = f.reason != ""
 	var spareRunM, spareClimbM float64

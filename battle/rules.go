@@ -74,7 +74,7 @@ type Rules struct {
 
 	// Each of the rest takes a freedom away at its zero value. Replays of format 1 were fought without any of them.
 
-	// LoneBlows lets a melee claim stand without a swing before it.
+	// LoneBlows lets a melee claim stand without a swing before it. Only replays of version 1 lack it.
 	LoneBlows     bool
 	UnarmedDamage int
 	// MaxPierced is how many victims a missile may pass through.

@@ -76,14 +76,14 @@ func (b *Battle) lookUpObjectStaleness(c *claimed) (greatest int) {
 	if len(b.objects) == 0 || !c.member.Follows(wire.TopicMovement) {
 		return 0
 	}
-	deckOf := func(a *agent) *object {
-		if a == nil {
-			return nil
+	involved := [6]*object{b.objects[c.objects[0]], b.objects[c.objects[1]]}
+	for i, a := range [...]*agent{c.actor, c.reached} {
+		if a != nil { // he may have left his deck since the claim was made
+			involved[2+2*i], involved[3+2*i] = b.numbered[a.position().Deck()], b.lastDeckOf(a)
 		}
-		return b.numbered[a.position().Deck()]
 	}
-	for _, o := range [...]*object{deckOf(c.actor), deckOf(c.reached), b.objects[c.objects[0]], b.objects[c.objects[1]]} {
-		if o != nil && !o.Removed && o.owner != c.member {
+	for _, o := range involved {
+		if o != nil && !o.Removed && o.isStreamedTo(c.member) {
 			greatest = max(greatest, b.heldFor(o.parts[motion.Translation].slot, c.sight))
 		}
 	}

@@ -3,6 +3,7 @@ package battle
 import (
 	"time"
 
+	"github.com/battlesync/battlesync/agentmap"
 	"github.com/battlesync/battlesync/netcode/motion"
 	"github.com/battlesync/battlesync/netcode/stance"
 	"github.com/battlesync/battlesync/netcode/wire"
@@ -38,6 +39,8 @@ func (b *Battle) handleStances(m *Member, frame []byte) (acknowledge bool, err e
 		switch {
 		case f.reason == wire.ReasonNoSuchAgent:
 			acknowledge = false
+		case f.reason == wire.ReasonLate:
+			m.restreamStance(change.Agent)
 		case first.Reason == "" && (f.reason == wire.ReasonNotOwner || f.reason == wire.ReasonNoWeapon):
 			first = f.of(wire.OfStance, change.Agent, b.now)
 		}
@@ -46,6 +49,13 @@ func (b *Battle) handleStances(m *Member, frame []byte) (acknowledge bool, err e
 		b.refuse(m, first)
 	}
 	return acknowledge, nil
+}
+
+// restreamStance is for a member whose game has changed an agent's stance after losing him, and may have been sent the true one before that.
+func (m *Member) restreamStance(index agentmap.Index) {
+	if a := m.agentAt(index); a != nil && a.alive {
+		m.streams.Stances.Changed(a.stanceSlot, stance.All)
+	}
 }
 
 func (b *Battle) changeStance(a *agent, change *stance.Change) fault {

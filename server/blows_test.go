@@ -25,12 +25,12 @@ func TestEveryKindOfBlowCounts(t *testing.T) {
 		story
 		want client.Reason
 	}{
-		"a blow that was held for 4 s": {swinging(client.Action{}, client.Hit{Victim: foe, Damage: 100}, 4*time.Second), ""},
-		"a blow above its swing's weapon": {swinging(client.Action{Weapon: bow}, client.Hit{Victim: foe, Damage: 81}, time.Second), wire.ReasonOverDamage},
+		"a blow that was held for 4 s":          {swinging(client.Action{}, client.Hit{Victim: foe, Damage: 100}, 4*time.Second), ""},
+		"a blow above its swing's weapon":       {swinging(client.Action{Weapon: bow}, client.Hit{Victim: foe, Damage: 81}, time.Second), wire.ReasonOverDamage},
 		"a lance long after a kick that missed": {swinging(client.Action{Weapon: client.NoWeapon}, client.Hit{Victim: foe, Damage: 100}, 4*time.Second), ""},
-		"a kick with slot -1":          {swinging(client.Action{Weapon: client.NoWeapon}, client.Hit{Victim: foe, Damage: 50}, 0), ""},
-		"a kick above the limit":       {swinging(client.Action{Weapon: client.NoWeapon}, client.Hit{Victim: foe, Damage: 51}, 0), wire.ReasonOverDamage},
-		"a bash with a shield":         {swinging(client.Action{Weapon: shield}, client.Hit{Victim: foe, Damage: 20}, 0), ""},
+		"a kick with slot -1":                   {swinging(client.Action{Weapon: client.NoWeapon}, client.Hit{Victim: foe, Damage: 50}, 0), ""},
+		"a kick above the limit":                {swinging(client.Action{Weapon: client.NoWeapon}, client.Hit{Victim: foe, Damage: 51}, 0), wire.ReasonOverDamage},
+		"a bash with a shield":                  {swinging(client.Action{Weapon: shield}, client.Hit{Victim: foe, Damage: 20}, 0), ""},
 		"a punch after a drop": {func(w *rig, a *game) client.Hit {
 			testkit.Must(w, a.battle.DropWeapon(0, sword, client.Drop{}))
 			a.act(w, client.Action{Weapon: sword})

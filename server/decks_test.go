@@ -1,12 +1,14 @@
 package server
 
 import (
+	"errors"
 	"math"
 	"testing"
 	"time"
 
 	"github.com/battlesync/battlesync/client"
 	"github.com/battlesync/battlesync/internal/testkit"
+	"github.com/battlesync/battlesync/netcode/motion"
 	"github.com/battlesync/battlesync/netcode/netsim"
 	"github.com/battlesync/battlesync/netcode/wire"
 )
@@ -183,5 +185,110 @@ func TestAnObjectThatCarriesHasASpeedLimit(t *testing.T) {
 			shown := b.object(id)
 			expectNear(w, "it catches up", shown.Pose().ToWorld(client.Vec3{X: 30}), carpet.Pose().ToWorld(client.Vec3{X: 30}), 0.05)
 		}
+	})
+}
+
+func TestADeckInDoubtGivesOnlySoMuchLeeway(t *testing.T) {
+	for name, c := range map[string]struct {
+		handedOver bool
+		leapsM     []float64
+		want       wire.Reason
+	}{
+		"off a deck that has not changed hands": {false, []float64{30}, wire.ReasonTooFast},
+		"off one that just has":                 {true, []float64{30}, ""},
+		"further than the leeway":               {true, []float64{60}, wire.ReasonTooFast},
+		"off it and back at once":               {true, []float64{35, 0}, wire.ReasonTooFast},
+	} {
+		onRig(t, Config{}, func(w *rig) {
+			a, b := w.fight(standing(client.Vec3{}, client.Vec3{X: 1}), standing(client.Vec3{Y: 1}))
+			b.put(w, client.Object{ID: 1, RadiusM: 4, Carries: true})
+			w.play(time.Second)
+			testkit.Must(w, a.battle.MoveOn(0, 1, client.Pose{}))
+			if c.handedOver {
+				testkit.Must(w, a.battle.Work(1, 1))
+			}
+			w.play(2 * time.Second)
+			for _, leapM := range c.leapsM {
+				if leapM == 0 {
+					testkit.Must(w, a.battle.MoveOn(0, 1, client.Pose{}))
+				} else {
+					testkit.Must(w, a.battle.Move(0, client.Pose{Position: client.Vec3{X: leapM}}))
+				}
+				w.play(300 * time.Millisecond)
+			}
+			w.play(time.Second)
+			var got wire.Reason
+			for _, corrected := range eventsOf[client.Corrected](a) {
+				got = corrected.Reason
+			}
+			expect(w, name, got, c.want)
+		})
+	}
+}
+
+func TestAManWhoStopsAsHisDeckGoesIsShownWhereHeStopped(t *testing.T) {
+	for frames := range 6 { // however the removal falls between his samples
+		onRig(t, Config{TickRateHz: 10}, func(w *rig) {
+			a, b := w.duel()
+			a.put(w, client.Object{ID: 1, RadiusM: 20, Carries: true})
+			w.play(time.Second)
+			var pose client.Pose
+			a.onTick = func() {
+				pose.Position.X += 3 * frameTime.Seconds()
+				pose.Position.Y = 0.2 - pose.Position.Y // so that every sample is worth sending
+				testkit.Must(w, a.battle.MoveOn(0, 1, pose))
+			}
+			w.play(time.Second + time.Duration(frames)*frameTime)
+			a.onTick = nil
+			testkit.Must(w, errors.Join(a.battle.RemoveObject(1), a.battle.Move(0, pose)))
+			w.play(3 * time.Second)
+			for _, seen := range b.battle.Agents() {
+				if seen.Owner == a.ID() && b.sees(seen.Index).Position.Distance(pose.Position) < 0.05 {
+					return
+				}
+			}
+			t.Errorf("after %d more frames, nobody is shown at %v", frames, pose.Position)
+		})
+	}
+}
+
+func TestANewShipMayTurnThroughHalfACircle(t *testing.T) {
+	onRig(t, Config{}, func(w *rig) {
+		a, b := w.duel()
+		a.socket.SetLinks(netsim.Link{Delay: 200 * time.Millisecond}, netsim.Link{Delay: 200 * time.Millisecond}) // so that several messages go before the stream
+		hull := client.Object{ID: 1, RadiusM: 16, Carries: true, Yaw: math.Pi - 0.02}
+		a.onTick = func() {
+			a.put(w, hull)
+			hull.Yaw = motion.WrapAngle(hull.Yaw + 0.2*frameTime.Seconds())
+		}
+		w.play(3 * time.Second)
+		expectNoComplaint(w, a, b)
+	})
+}
+
+func TestAShipThatIsBackAfterABreakCarriesOnFromWhereTheServerHasIt(t *testing.T) {
+	onRig(t, Config{}, func(w *rig) {
+		a, b := w.duel()
+		hull, heard := client.Object{ID: 1, RadiusM: 16, Carries: true}, 0
+		a.onTick = func() {
+			events := eventsOf[client.ObjectChanged](a)
+			for _, e := range events[heard:] {
+				if e.Acquired {
+					hull.SetPose(e.Pose())
+				}
+			}
+			heard = len(events)
+			hull.Position.X += 9 * frameTime.Seconds()
+			a.put(w, hull)
+		}
+		w.play(2 * time.Second)
+		a.cut()
+		w.play(15 * time.Second)
+		sailedM := hull.Position.X
+		a.mend()
+		w.play(6 * time.Second)
+		expect(w, "it went back", hull.Position.X < sailedM-40, true)
+		expectNear(w, "where the other shows it", b.object(1).Position, hull.Position, 4)
+		expectNoComplaint(w, a, b)
 	})
 }

@@ -11,7 +11,7 @@ const (
 	swordSlot, bowSlot, shieldSlot = 0, 1, 2
 	weaponMaxDamage                = 1000
 	shieldHealth                   = 60
-	fieldRadiusM, sentryPostM      = 7, 900
+	fieldRadiusM, sentryPostM      = 7, 2500
 	// An owner of manyAgents is told where the others look. A large army spreads far enough for that to matter.
 	manyAgents, largeFieldRadiusM = 300, 60
 	signatureBits                 = 3

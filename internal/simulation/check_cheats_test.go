@@ -1,9 +1,11 @@
 package simulation
 
 import (
+	"slices"
 	"time"
 
 	"github.com/battlesync/battlesync/client"
+	"github.com/battlesync/battlesync/netcode/wire"
 )
 
 // checkCheats wants no cheater's hit to be shown to anybody, and no teleport to be accepted where docs/rules.md forbids it.
@@ -23,10 +25,34 @@ func checkCheats(h *history, fail failFunc) {
 	}
 	for b, c := range h.claims() {
 		// Of two hits, the second is honest if the first was refused.
-		if c.cheat != "" && counted[b] && (c.cheat != secondHit || counted[blow{b.attacker, b.damage - 1}]) {
+		if c.cheat != "" && counted[b] && (c.cheat != secondHit || counted[blow{b.attacker, b.damage - 1}] && !mayBeTwoBlows(h, c)) {
 			fail("at %v, %v got away with %+v: %s", c.at, c.by, b, c.cheat)
 		}
 	}
+}
+
+// mayBeTwoBlows reports whether the server cannot have told two hits of one frame from two blows:
+// a tick of hurried time is long enough for both, and a player who is alone sends no swings.
+func mayBeTwoBlows(h *history, c claim) bool {
+	const newsLasts = 11 * time.Second
+	if scene := h.chronicles[c.by.scene]; scene != nil {
+		return slices.ContainsFunc(scene.ticks, func(t tick) bool {
+			return (t.at-c.at).Abs() < newsLasts && (t.TimePercent > wire.NormalPercent || len(t.Members) < 2)
+		})
+	}
+	alone, hurried := false, false // a place has no record but the game's
+	for _, e := range c.by.entries {
+		if (e.at-c.at).Abs() < newsLasts && (alone || hurried) {
+			return true
+		}
+		switch news := e.what.(type) {
+		case client.StageChanged:
+			alone = news.Alone
+		case client.TimeScaleChanged:
+			hurried = news.Scale > 1
+		}
+	}
+	return false
 }
 
 // checkTeleports spares an agent that has been in a scene with one member, or whose deployment may not be over for its owner.

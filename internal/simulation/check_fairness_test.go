@@ -50,6 +50,8 @@ type account struct {
 	mendedAt time.Duration
 	// deposedAt is when the game last heard that it no longer leads a side.
 	deposedAt time.Duration
+	// stalledAt is when it last heard that it counts as stalled.
+	stalledAt time.Duration
 	stage     client.Stage
 }
 
@@ -76,6 +78,10 @@ func (a *account) remember(what any) {
 			a.deposedAt = a.now
 		}
 		a.stage = e.Stage
+	case client.MemberChanged:
+		if e.ID == a.client && e.Stalled {
+			a.stalledAt = a.now
+		}
 	case client.Interrupted:
 		a.broken = true
 	case client.CaughtUp:
@@ -93,6 +99,7 @@ func (a *account) judge(what any, fail failFunc) {
 		switch {
 		case a.liberties[jump]:
 			delete(a.liberties, jump)
+		case e.Value > teleportM/2 && a.teleportedAt[jump.name] > 0: // a handover can have one teleport corrected twice
 		case a.liberties[forgery]:
 			delete(a.liberties, forgery)
 		default:
@@ -128,6 +135,8 @@ func (a *account) deserves(e client.Refused, t tried) bool {
 			t.blocked && r.mayLackShield(t.other.name, a.now) || e.Subject == client.OfWork && r.raftSinkings.othersBy(0, a.now) > 0
 	case wire.ReasonOutOfReach, wire.ReasonBadFlight: // the game's own teleport of one of the two overtook the claim
 		return max(a.teleportedAt[t.agent.name], a.teleportedAt[t.other.name]) > t.beganAt
+	case wire.ReasonPaused: // a pause does not wait for a game that has stalled
+		return a.stalledAt > t.beganAt
 	case wire.ReasonTooOld:
 		return a.now-t.beganAt > oldestClaim
 	case wire.ReasonDeploying:

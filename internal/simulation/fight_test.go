@@ -121,6 +121,7 @@ func (s *seat) shoot(p *puppet) {
 	if perS := 1 / arrowFlight.Seconds(); a.aimed {
 		action.Origin, action.Velocity = a.from, client.Vec3{X: (a.to.X - a.from.X) * perS, Y: (a.to.Y - a.from.Y) * perS}
 	}
+	s.note(s.diary, s.try(client.OfEquip, 0, p, nil)) // after a break, the client says what he has left
 	a.shot = s.perform(p, action)
 	s.arrows = append(s.arrows, a)
 }

@@ -19,6 +19,14 @@ type (
 type rafting struct {
 	raft     client.ObjectChanged
 	raftGoal client.Vec3
+	// A game that has sunk the raft, or launched one, waits to hear of it. Another put would teleport it.
+	sinking, launching bool
+}
+
+func (s *seat) onRaft(e client.ObjectChanged) {
+	if e.Removed || !s.sinking {
+		s.raft, s.sinking, s.launching = e, false, false
+	}
 }
 
 func (s *seat) hasRaft() bool { return s.raft.ID != 0 && !s.raft.Removed }
@@ -28,7 +36,8 @@ func (s *seat) steerRaft() {
 	d, o := s.dice, &s.raft.Object
 	switch {
 	case !s.hasRaft():
-		if s.battle.IsHost() && d.every(3) {
+		if s.battle.IsHost() && !s.sinking && !s.launching && d.every(3) {
+			s.launching = true
 			s.note(s.diary, touched{raftID})
 			s.expect(s.battle.PutObject(client.Object{ID: raftID, RadiusM: raftRadiusM, Carries: true}))
 		}
@@ -39,7 +48,7 @@ func (s *seat) steerRaft() {
 		s.note(s.diary, touched{raftID})
 		s.note(s.diary, sankRaft{})
 		s.expect(s.battle.RemoveObject(raftID))
-		s.raft.Removed = true
+		s.raft.Removed, s.sinking = true, true
 	case o.Position.Distance(s.raftGoal) < 1:
 		s.raftGoal = s.somewhere(fieldRadiusM)
 	default:

@@ -134,11 +134,14 @@ func (s *seat) onEvent(event client.Event) {
 		s.scale = e.Scale
 	case client.ObjectChanged:
 		if e.ID == raftID {
-			s.raft = e
+			s.onRaft(e)
 		}
 	case client.Interrupted:
 		s.live = false
 	case client.Refused:
+		if e.Subject == client.OfObject && e.Object == raftID {
+			s.sinking, s.launching = false, false
+		}
 		s.onRefused(e)
 	case client.ItemDropped:
 		if e.FromAgent {

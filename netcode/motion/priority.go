@@ -44,6 +44,8 @@ const (
 	refocusM = 4
 
 	absoluteCostBits = 130
+	// objectBonus keeps a deck ahead of a large army on a narrow path, since all who stand on it are wrong with it.
+	objectBonus = 24
 
 	// A rank is a rating less the viewer's leniency, so choosing needs no sort. Rank 0 is not sent.
 	rankCount = 128
@@ -198,6 +200,9 @@ func (s *Sender) consider(at position, foci []Point) bool {
 	if zone == 0 && miss > p.leniency {
 		rank += s.nearBonus
 	}
+	if p.index >= agentmap.Limit {
+		rank += objectBonus
+	}
 	g := qualityLevels[s.level].precisions[zone]
 	s.propose(candidate{at, uint8(min(rank, rankCount-2)), g}, s.costBits[g]/16)
 	return true
@@ -236,5 +241,9 @@ func (s *Sender) leniencyAt(d *digest, foci []Point) uint8 {
 	}
 	// A float's bits are its logarithm, near enough, and a rating has 32 steps to each doubling of this square.
 	beyond := int32(math.Float32bits(least)-math.Float32bits(nearSquared)) >> 18
-	return s.nearLeniency + uint8(min(max(beyond, 0), s.farLeniency))
+	most := s.farLeniency
+	if d.onDeck { // a rail shows even from afar whether a man is on his spot
+		most /= 2
+	}
+	return s.nearLeniency + uint8(min(max(beyond, 0), most))
 }

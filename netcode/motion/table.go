@@ -40,6 +40,7 @@ type digest struct {
 	coded uint16
 	// sent means that the newest has gone to some peer, so that it must be kept.
 	sent, changed bool
+	onDeck        bool
 }
 
 // Add takes a slot for an agent.
@@ -66,7 +67,7 @@ func (t *Table) Set(slot Slot, sample *Sample) {
 	if sample.Tick.Since(newest.Tick) <= 0 {
 		return
 	}
-	d.x, d.y = sample.Position[0], sample.Position[1]
+	d.x, d.y, d.onDeck = sample.Position[0], sample.Position[1], sample.Position.Deck() != 0
 	if sample.Riding() && newest.Riding() {
 		newest.Position = sample.Position // no news
 	}

@@ -1,0 +1,83 @@
+package battle
+
+import "github.com/battlesync/battlesync/netcode/motion"
+
+// A claim between a deck and anywhere else is judged by where its sender showed the deck, and by how far off that may be.
+
+// leastPredictedTicks is how long a viewer is taken to have predicted an object for, at least.
+const leastPredictedTicks = 6
+
+// shownAt returns the moment of an object's movement that a member was showing. A game sees its own objects as they are.
+func (b *Battle) shownAt(o *object, s sight) motion.Tick {
+	if o.owner == s.member && o.wasSteeredAt(s.at) {
+		return s.at
+	}
+	return b.seenAt(s)
+}
+
+// inSight returns where a position was in the scene as a member showed it.
+func (b *Battle) inSight(position motion.Vec3, s sight) motion.Vec3 {
+	number, _ := motion.DeckOf(position)
+	if deck := b.numbered[number]; deck != nil {
+		return b.sceneAt(position, b.shownAt(deck, s))
+	}
+	return position
+}
+
+// driftM returns how far off inSight may be: a claim's time is cut to a tick, and its sender may have had to predict the deck.
+func (b *Battle) driftM(position motion.Vec3, s sight) float64 {
+	return b.lastStep(position, s).Distance(motion.Vec3{}) + b.mispredictedM(position, s)
+}
+
+// launchDriftM is driftM for a shooter, with a wide margin unless his own game steers his deck.
+func (b *Battle) launchDriftM(position motion.Vec3, s sight) float64 {
+	deck := b.numbered[position.Steps().Deck()]
+	if deck == nil || deck.owner == s.member && deck.wasSteeredAt(s.at) {
+		return b.driftM(position, s)
+	}
+	return b.driftM(position, s) + b.carriedM(position, b.seenAt(s).Add(-max(s.objectStaleness, leastPredictedTicks)), s.at)
+}
+
+// driftBetweenM is driftM for the distance between two positions. Decks that sail side by side are
+// off together, but for the half tick by which the claim's lag is rounded.
+func (b *Battle) driftBetweenM(from, to motion.Vec3, s sight) float64 {
+	first, second := b.lastStep(from, s), b.lastStep(to, s)
+	roundedM := max(first.Distance(motion.Vec3{}), second.Distance(motion.Vec3{})) / 2
+	return first.Distance(second) + roundedM + b.mispredictedM(from, s) + b.mispredictedM(to, s)
+}
+
+// lastStep returns the way that its deck took a position in the tick before a member showed it.
+func (b *Battle) lastStep(position motion.Vec3, s sight) motion.Vec3 {
+	now := b.inSight(position, s)
+	s.at--
+	before := b.inSight(position, s)
+	return motion.Vec3{X: now.X - before.X, Y: now.Y - before.Y, Z: now.Z - before.Z}
+}
+
+// mispredictedM returns how far from inSight a member may have shown a position, going by what it had of the deck.
+func (b *Battle) mispredictedM(position motion.Vec3, s sight) float64 {
+	deck := b.numbered[position.Steps().Deck()]
+	if deck == nil {
+		return 0
+	}
+	shownAt, staleness := b.shownAt(deck, s), max(s.objectStaleness, leastPredictedTicks)
+	former := deck.spellOf(s.member)
+	if former != nil { // it has at least its own last pose
+		staleness = min(staleness, max(shownAt.Since(former.until), 0)+leastPredictedTicks)
+	}
+	sentAt := shownAt.Add(-staleness)
+	predicted := b.sceneAt(position, sentAt-1).Toward(b.sceneAt(position, sentAt), float64(1+min(staleness, motion.HorizonTicks)))
+	offM := predicted.Distance(b.sceneAt(position, shownAt))
+	if former != nil && staleness > b.ticks(maxRewind) { // which is not predicted
+		offM = max(offM, b.carriedM(position, sentAt, shownAt))
+	}
+	switch ours := deck.owner == s.member; {
+	case deck.Removed && deck.removedBy != s.member.info.ID, ours && deck.takenUp && !deck.wasSteeredAt(s.at): // what it had been sent is forgotten
+		return leewayM
+	case staleness > min(motion.HorizonTicks, b.ticks(maxRewind)) && offM > viewSlackM: // it may have any sample since
+		return leewayM
+	case ours && !deck.wasSteeredAt(s.at): // its game may or may not have heard that the deck is its own
+		offM += b.carriedM(position, shownAt, s.at)
+	}
+	return offM + b.strayedM(deck, s.member, s.at)
+}

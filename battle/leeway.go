@@ -1,0 +1,97 @@
+package battle
+
+import (
+	"github.com/battlesync/battlesync/netcode/motion"
+	"github.com/battlesync/battlesync/netcode/wire"
+)
+
+// When a deck changes hands, jumps or goes, each game goes on with its own idea of it until it has heard, and
+// the server cannot know where that is. So the deck, and whoever steps on or off it, get some leeway meanwhile.
+
+// leewayM is enough for a ship whose owner has not been heard from for five seconds. It is earned back at the limit for running.
+const leewayM = 40
+
+// isInDoubt reports whether a member may have a deck somewhere that the server knows nothing of. The deck may be nil.
+func (b *Battle) isInDoubt(deck *object, m *Member) bool {
+	switch {
+	case deck == nil:
+		return false
+	case b.hasLatelyChangedHands(deck):
+		return true
+	case deck.Removed:
+		return deck.removedBy != m.info.ID
+	case deck.owner == m:
+		return b.strayedM(deck, m, b.now) > 0
+	}
+	return deck.hasJumped && b.now.Since(deck.jumpedAt) <= b.ticks(stalestPicture)
+}
+
+func (b *Battle) hasLatelyChangedHands(o *object) bool {
+	return o.Tenure > 1 && b.now.Since(o.handedOverAt) <= b.ticks(stalestPicture)
+}
+
+// strayedM returns how far a member's game may have steered a deck unknown to the server: as its
+// owner, whose movement has stopped coming, or as its last owner, who has not heard that it has lost it.
+func (b *Battle) strayedM(deck *object, m *Member, at motion.Tick) float64 {
+	part := &deck.parts[motion.Translation]
+	ticks, latest := 0, &part.accepted
+	switch former := deck.spellOf(m); {
+	case deck.owner == m && at.Since(latest.Tick) < 0:
+		ticks = part.history.gapAt(at) - motion.HorizonTicks/2
+	case deck.owner == m && latest.Resting():
+		ticks = at.Since(motion.Later(motion.Later(latest.Tick, part.sampledAt), m.restingThrough)) - motion.HorizonTicks
+	case deck.owner == m:
+		ticks = at.Since(motion.Later(latest.Tick, part.sampledAt)) - motion.HorizonTicks
+	case former == nil || at.Since(former.until) > b.ticks(stalestPicture):
+	case former.steeredAt.Since(former.until) > b.ticks(maxRewind/2) && at.Since(former.steeredAt) <= b.ticks(maxUnseen):
+		ticks = at.Since(former.until)
+	}
+	return min(b.objectSpeedPerTick()*float64(max(ticks, 0)), leewayM)
+}
+
+func (b *Battle) spendLeeway(used *bucket, beyondM float64) bool {
+	return used.take(beyondM, b.now, b.perTick(b.binding().FootSpeedMPerS), leewayM)
+}
+
+// mayExcuseCrossing reports whether a deck in doubt can explain a move that is too far.
+func (b *Battle) mayExcuseCrossing(a *agent, to motion.Point, f fault) bool {
+	if f.reason != wire.ReasonTooFast && f.reason != wire.ReasonTooSteep || f.value-f.limit > leewayM {
+		return false
+	}
+	left, boarded := b.numbered[a.accepted.Position.Deck()], b.numbered[to.Deck()]
+	isStranded := a.lostDeck != nil && b.now.Since(a.lostDeck.removedAt) <= b.ticks(stalestPicture) && b.isInDoubt(a.lostDeck, a.owner)
+	return isStranded || b.isInDoubt(left, a.owner) || b.isInDoubt(boarded, a.owner) // on one deck too: he may have stepped off and on
+}
+
+// excuseCrossing spends leeway on such a move.
+func (b *Battle) excuseCrossing(a *agent, to motion.Point, f fault) bool {
+	return b.mayExcuseCrossing(a, to, f) && b.spendLeeway(&a.leeway, f.value-f.limit)
+}
+
+// excuseObjectJump is for an owner who hears of each handover in turn, and begins each where it is told.
+func (b *Battle) excuseObjectJump(o *object, which motion.ObjectPart, movedM float64) bool {
+	if which == motion.Rotation { // the largest deck has to be able to turn about
+		movedM = min(movedM, leewayM/2)
+	}
+	return b.hasLatelyChangedHands(o) && b.spendLeeway(&o.parts[which].leeway, movedM)
+}
+
+// leftDeckSlackM is for an agent whom a stale picture still shows on a deck that he has left.
+func (b *Battle) leftDeckSlackM(a *agent, s sight, staleness int) float64 {
+	deck := b.lastDeckOf(a)
+	switch {
+	case deck == nil || b.seenAt(s).Since(a.leftDeckAt) > staleness:
+		return 0
+	case deck.Removed:
+		return leewayM
+	}
+	return b.driftM(a.lastOnDeck.Metres(), s)
+}
+
+// lastDeckOf returns the deck that an agent has lately left, or nil.
+func (b *Battle) lastDeckOf(a *agent) *object {
+	if b.now.Since(a.leftDeckAt) > b.ticks(stalestPicture) {
+		return nil
+	}
+	return b.numbered[a.lastOnDeck.Deck()]
+}

@@ -99,6 +99,8 @@ func (b *Battle) Poll() []Event {
 			e.mover.pose, e.mover.sampling = e.exact, true
 			e.Pose = b.shown(e.mover.agent, e.exact)
 			events[i] = e
+		case ObjectChanged:
+			events[i] = b.noteAcquired(e)
 		case TimeScaleChanged:
 			b.noteHeard(e.serial)
 		case Fielded:
@@ -125,6 +127,9 @@ func (b *Battle) Leave(ctx context.Context) error {
 	case <-b.done:
 	case <-ctx.Done():
 		b.sayGoodbye()
+		if b.client.isLatest(b) { // the goodbye may be lost
+			b.client.undo(&wire.Leave{Battle: b.ID()})
+		}
 		return ctx.Err()
 	}
 	if !b.client.isLatest(b) {

@@ -53,7 +53,7 @@ type Hit struct {
 	// Impact is where an Area hit's missile landed.
 	Impact Vec3
 	// WithWeapon means that a Melee or a Passive hit was made with the slot Weapon, and an Engine that it was made with that
-	// object. With neither, it was made as the attacker's latest Swing was or, failing that, with its strongest weapon.
+	// object. With neither, it was made as the attacker's Swing of the last 3 s was or, failing that, with its strongest weapon.
 	WithWeapon bool
 	Weapon     uint8
 	Engine     ObjectID
@@ -79,7 +79,7 @@ func (b *Battle) Act(action Action) (Shot, error) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	m, err := b.moverOf(action.Agent)
-	if m == nil || b.stage.Alone && action.Kind == Block {
+	if m == nil || b.stage.Alone && action.Kind != Release && action.Object == 0 { // nobody would see it, and no claim rests on it
 		return 0, err
 	}
 	var shot Shot
@@ -104,13 +104,6 @@ func (b *Battle) Act(action Action) (Shot, error) {
 	}
 	if action.Kind == Release {
 		message.Launch = launchOf(&action, b.shown(m.agent, pose).Position)
-	}
-	if action.Kind == Swing {
-		m.heldSwing = nil
-		if b.stage.Alone {
-			m.heldSwing = message
-			return 0, nil
-		}
 	}
 	return shot, b.tell(message)
 }
@@ -141,10 +134,6 @@ func (b *Battle) Hit(hit Hit) (Claim, error) {
 		b.queue.push(refused)
 	default:
 		b.sendRelocations()
-		if m := b.movers[hit.Attacker]; hit.Kind.IsMelee() && m != nil && m.heldSwing != nil {
-			_ = b.tell(m.heldSwing) // it has only numbers
-			m.heldSwing = nil
-		}
 		b.noteStruck(&hit)
 		b.claims[b.lastClaim] = hit.Attacker
 		b.sender.SendHeader() // tells the server that an attacker at rest still is

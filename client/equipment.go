@@ -40,10 +40,15 @@ func (b *Battle) Equip(agent Index, slot uint8, weapon Weapon) error {
 	m.agent.rearm(slot, weapon)
 	m.changedSlots |= 1 << slot
 	message := &wire.Equip{Agent: agent, Slot: slot, Weapon: weapon}
-	if b.unconfirmed.agents != nil && b.unconfirmed.agents[agent] == nil { // its description has come, and the rest has not
-		b.unsaid = append(b.unsaid, message)
-	}
+	b.sayOnceCaughtUp(message)
 	return b.tell(message)
+}
+
+// sayOnceCaughtUp keeps a change that comes after a break, between its agent's description and the rest of the present state.
+func (b *Battle) sayOnceCaughtUp(change *wire.Equip) {
+	if b.unconfirmed.agents != nil && b.unconfirmed.agents[change.Agent] == nil {
+		b.unsaid = append(b.unsaid, change)
+	}
 }
 
 func (a *agent) weaponIn(slot uint8) Weapon {
@@ -77,6 +82,7 @@ func (b *Battle) spendAmmo(a *agent, released uint8, engine ObjectID) {
 	a.Weapons = slices.Clone(a.Weapons) // the game may hold the old ones
 	if slot := wire.SpendAmmo(a.Weapons, released); slot >= 0 && a.mover != nil {
 		a.mover.changedSlots |= 1 << slot
+		b.sayOnceCaughtUp(&wire.Equip{Agent: a.mover.index, Slot: uint8(slot), Weapon: a.Weapons[slot]})
 	}
 }
 

@@ -52,6 +52,8 @@ type ObjectChanged struct {
 	Removed bool
 	// Moved means that only its pose is news. While it moves, each Poll has one of these, with the pose at ViewTime.
 	Moved bool
+	// Acquired means that this client is to simulate it from this pose on, as after a Work, or a break in which it passed to another.
+	Acquired bool
 }
 
 // Equipped means that somebody else's agent has another weapon in a slot, or none, or another Ammo or Usage.

@@ -69,8 +69,10 @@ type agent struct {
 	// horse is its present or last one, and rider its present one.
 	horse, rider *agent
 	mountedAt    motion.Tick
-	heardAt      time.Time
-	track        motion.Track
+	// Any sample on foot up to walkedUntil is from before he got on that horse.
+	walkedUntil motion.Tick
+	heardAt     time.Time
+	track       motion.Track
 
 	Agent
 	wasOurs bool
@@ -208,6 +210,9 @@ func (b *Battle) onSpawn(s *wire.Spawn) {
 	a.announced, a.Index, a.Party, a.Owner, a.Side, a.lastPose = true, s.Index, s.Party, party.Owner, party.Side, poseOf(s.At)
 	if horse := b.announcedAgent(Index(s.Mount) - 1); horse != a.ridden() {
 		a.setRide(horse, horse != nil, now.Tick.Add(-2*motion.HorizonTicks))
+		if horse != nil { // he was fielded on foot, and then put on it
+			a.walkedUntil = now.Tick
+		}
 	}
 	switch {
 	case isNew:

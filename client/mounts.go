@@ -81,6 +81,7 @@ func (a *agent) setRide(horse *agent, on bool, at motion.Tick) {
 	a.Mounted, a.Mount = on, 0
 	if on {
 		a.horse, a.Mount, a.mountedAt, horse.rider = horse, horse.Index, at, a
+		a.walkedUntil = at
 	}
 }
 

@@ -1,9 +1,6 @@
 package client
 
-import (
-	"github.com/battlesync/battlesync/netcode/motion"
-	"github.com/battlesync/battlesync/netcode/wire"
-)
+import "github.com/battlesync/battlesync/netcode/motion"
 
 // mover is one of this client's living agents, for one spell of owning it.
 type mover struct {
@@ -26,9 +23,6 @@ type mover struct {
 	// lookRad is a rider's yaw less its horse's, as of its last Move.
 	lookRad float64
 	moved   bool
-
-	// heldSwing was made alone in the scene, and is sent only if it hits.
-	heldSwing *wire.Action
 
 	moverStance
 	moverEquipment

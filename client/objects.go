@@ -77,6 +77,8 @@ type object struct {
 	// posedAt is the tick of a pose that came in a message. That pose is shown at once, and until the view has got there.
 	posedAt       motion.Tick
 	isPosed, gone bool
+	// isAcquired is set from when it becomes this client's until the game has heard.
+	isAcquired bool
 	// playedAt is when its shown pose was last looked at.
 	playedAt time.Time
 }
@@ -119,7 +121,7 @@ func (b *Battle) SampleObject(id ObjectID, at time.Time) (ObjectPose, bool) {
 }
 
 // Work claims an object for this client to simulate, through one of its agents who stands by it. Of several claims the first wins.
-// An ObjectChanged or a Refused event follows. The claim ends with StopWork, or when that agent falls or changes hands.
+// An ObjectChanged or a Refused event follows. The claim ends with StopWork, or when that agent falls, walks away or changes hands.
 func (b *Battle) Work(agent Index, id ObjectID) error {
 	b.mu.Lock()
 	defer b.mu.Unlock()
@@ -228,11 +230,21 @@ func (b *Battle) settleObjectOwner(o *object, tenure uint32) {
 		b.addMover(m, nil)
 		o.parts[which].mover = m
 	}
+	o.isAcquired = wanted == nil || !isNew
 	if wanted != nil && isNew { // the game has gone on since it made it
 		o.setOwnPose(wanted.pose)
 	} else if wanted != nil && !wanted.queued && b.live { // it was put while it was another's, which did not count
 		delete(b.wanted, o.ID)
 	}
+}
+
+// noteAcquired completes the first event that the game polls of an object that has become its own.
+func (b *Battle) noteAcquired(e ObjectChanged) ObjectChanged {
+	if o := b.objects[e.ID]; o != nil && o.isAcquired && o.isOurs() && e.Owner == b.self && !e.Removed {
+		o.isAcquired, e.Acquired = false, true
+		e.SetPose(o.poseAt(b.viewMoment()))
+	}
+	return e
 }
 
 func (o *object) setOwnPose(pose ObjectPose) {
@@ -243,6 +255,7 @@ func (o *object) setOwnPose(pose ObjectPose) {
 
 // stopSimulating leaves an object where the game had it, until its new owner's samples come.
 func (b *Battle) stopSimulating(o *object) {
+	o.isAcquired = false
 	for _, part := range o.parts {
 		if m := part.mover; m != nil {
 			b.removeMover(m.index)

@@ -39,6 +39,9 @@ func (b *Battle) settleOwner(a *agent) {
 	party, now := b.parties[a.Party], b.clock.moment(time.Now())
 	a.Owner, a.Side = party.Owner, party.Side
 	ours := party.Owner == b.self
+	if a.mover == nil && ours { // any that come from now on have overtaken the news that it is lost again
+		a.heldChanges = a.heldChanges[:0]
+	}
 	if m := a.mover; m != nil {
 		// A spell ends when the party has had another owner since, even if it is back.
 		if ours && (m.party != a.Party || m.tenure == party.Tenure) {

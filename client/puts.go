@@ -67,6 +67,9 @@ func (b *Battle) PutObject(o Object) error {
 		}
 		p.message, p.message.State = message, bytes.Clone(o.State)
 	}
+	if known != nil && known.isAcquired && known.Carries { // the speed limit would refuse a pose from before the game has heard
+		o.SetPose(known.poseAt(b.viewMoment()))
+	}
 	isOurs, isSteady := known != nil && known.isOurs(), now.Sub(p.putAt) < steadyGap
 	streams := isOurs && isSteady && !b.stallsAt().IsZero()
 	p.posed = p.posed || !streams && (!isSteady || p.pose != o.Pose())
@@ -162,7 +165,7 @@ func (b *Battle) sendPut(p *put, now time.Time) {
 	message.Streamed = !p.posed && !p.creates && !message.Removed
 	if !message.Streamed && !message.Removed {
 		message.Tick, message.Position, message.Rotation = b.now(), p.pose.Position.Steps(), p.pose.RotationAfter(Vec3{}).Steps()
-		if o != nil && o.isOurs() {
+		if o != nil && o.isOurs() && !p.creates {
 			message.Rotation = o.parts[motion.Rotation].mover.pose.Position.Steps()
 		}
 	}

@@ -239,7 +239,6 @@ func (b *Battle) acquireStance(m *mover) {
 	if a.shown.Differing(&a.Stance) != 0 {
 		b.queue.push(StanceChanged{a.Index, a.Stance, now})
 	}
-	a.heldChanges = a.heldChanges[:0]
 	m.startStopwatches(stance.All, now)
 	b.sendStance(m, stance.All)
 }

@@ -105,7 +105,7 @@ func (a *agent) awaitsMounting(tick motion.Tick) bool {
 		return false
 	}
 	onFoot := a.track.LastOnFoot(tick)
-	if onFoot == nil || a.horse != nil && onFoot.Tick.Since(a.mountedAt) <= 0 {
+	if onFoot == nil || a.horse != nil && onFoot.Tick.Since(a.walkedUntil) <= 0 {
 		return a.horse == nil
 	}
 	a.lastPose = onFoot.Pose()

@@ -2,6 +2,8 @@ package server
 
 import (
 	"bytes"
+	"context"
+	"errors"
 	"testing"
 	"time"
 
@@ -75,4 +77,24 @@ func TestAGoodbyeWaitsForTheVisualsOfAnNPCParty(t *testing.T) {
 			})
 		})
 	}
+}
+
+func TestALeaveThatRunsOutOfPatienceInAnOutageStillFreesThePlayer(t *testing.T) {
+	onRig(t, Config{}, func(w *rig) {
+		a, b := w.duel()
+		w.join(a.battle.ID(), client.Attackers, army(1, 50))
+		w.play(time.Second)
+		a.cut()
+		lords := army(10, 1000)
+		lords.Agents[0].Visuals = []byte{1}
+		_, err := a.battle.FieldLord("derthert", client.Attackers, lords)
+		testkit.Must(w, err)
+		ctx, cancel := context.WithTimeout(w.Context(), time.Second)
+		defer cancel()
+		expect(w, "the wait ends", errors.Is(a.battle.Leave(ctx), context.DeadlineExceeded), true)
+		w.play(8 * time.Second)
+		a.mend()
+		w.play(10 * time.Second)
+		expect(w, "what the others last hear", last[client.MemberChanged](w, b).Presence, client.Left)
+	})
 }

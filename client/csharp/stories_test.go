@@ -22,6 +22,9 @@ func TestStories(t *testing.T) {
 		"APlacedManIsNeverSeenInBetween", "AStalledGamesHorseSettlesWhereItStopped",
 		"AReceiptComesOnceThoughTheServerNeverHeardOfItsDelivery", "AnAwaitThatBeganBeforeAContextWasInstalledContinuesInsidePoll",
 		"ALonePlayerWhoRestartsIsDressedAndWhereHeWas", "AGoodbyeWaitsForTheVisualsOfAnNpcParty",
+		"AnOlderModsBlowsAllCount", "AHitCarriesItsEffectAndItsKiller", "BadValuesAreRefusedAndThrowNothing", "AGuestThrowsAStoneFromAPile",
+		"TimeChangesWhenAllAgree", "AHungGamesLordPassesOnWithWhatHisArchersHaveLeft", "APlacementIsAJumpOrIsUndone",
+		"MenKeepTheirSpotsOnAMovingDeck", "EnginesAreWorkedAndAGateKeepsItsDamage",
 	}
 	onEachPlatform(t, func(t *testing.T, p platform) {
 		for _, story := range stories {

@@ -160,7 +160,7 @@ func TestWireAgreesOnRandomAndDamagedBatches(t *testing.T) {
 			action, damage := new(wire.Action), new(wire.Damage)
 			wireFill(reflect.ValueOf(action).Elem(), random)
 			wireFill(reflect.ValueOf(damage).Elem(), random)
-			action.Agent, action.Kind, action.Shot = action.Agent>>2, action.Kind%3, 0
+			action.Agent, action.Kind, action.Shot, action.ViewLagTicks = action.Agent>>2, action.Kind%3, 0, 0
 			damage.Attacker, damage.Victim = damage.Attacker>>2, damage.Victim>>2
 			events[at] = []wire.Message{action, damage}[random.IntN(2)]
 		}

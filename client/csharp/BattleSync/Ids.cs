@@ -32,7 +32,7 @@ public readonly record struct DropId(uint Value);
 /// <param name="Value">The server's number.</param>
 public readonly record struct PartyId(ushort Value);
 
-/// <summary>Names a gate, a ladder, a siege engine or the like. The default is none.</summary>
+/// <summary>Names a gate, a ladder, a siege engine, a ship or the like. The default is none.</summary>
 /// <param name="Value">The mod's own number, which must be the same on every player's PC.</param>
 public readonly record struct ObjectId(uint Value);
 

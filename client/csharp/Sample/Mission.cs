@@ -26,7 +26,8 @@ internal sealed class Mission : BattleHandler<Soldier>
                 if (soldier.Think(soldiers, elapsedS) is { } struck)
                 {
                     battle.Swing(soldier, SwordSlot);
-                    battle.Claim(new Hit<Soldier> { Attacker = soldier, Victim = struck, Damage = SwordDamage }); // SetHealth follows
+                    var effect = new HitEffect { Direction = soldier.Facing };
+                    battle.Claim(new Hit<Soldier> { Attacker = soldier, Victim = struck, Damage = SwordDamage, Slot = SwordSlot, Effect = effect }); // SetHealth follows
                 }
             }
         }

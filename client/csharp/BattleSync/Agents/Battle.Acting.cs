@@ -7,114 +7,110 @@ namespace BattleSync;
 // What this client's agents do.
 public sealed partial class Battle<TAgent>
 {
-    /// <summary>Says that an agent begins a melee blow with the weapon in a slot. Its melee hits must follow one.</summary>
+    /// <summary>Shows others that an agent begins a melee blow. A hit counts without it.</summary>
     /// <param name="agent">Who does it.</param>
-    /// <param name="slot">The weapon's slot, from 0 to 4.</param>
+    /// <param name="slot">The weapon's slot, from 0 to 4. Any that the agent does not have, such as -1, stands for a fist or a foot.</param>
     /// <param name="variant">The mod's own number: which way the swing goes, or its animation.</param>
-    public void Swing(TAgent agent, int slot, ushort variant = 0) => Act(agent, ActionKind.Swing, slot, variant, default);
+    public void Swing(TAgent agent, int slot, ushort variant = 0) => Act(agent, ActionKind.Swing, slot, variant);
+
+    /// <summary>Shows others that an agent begins a blow with a siege engine, such as a ram.</summary>
+    public void Swing(TAgent agent, ObjectId engine, ushort variant = 0) => Act(agent, ActionKind.Swing, slot: -1, variant, engine);
 
     /// <summary>Says that an agent parries, or raises its shield.</summary>
-    /// <inheritdoc cref="Swing" path="/param"/>
-    public void Block(TAgent agent, int slot, ushort variant = 0) => Act(agent, ActionKind.Block, slot, variant, default);
+    /// <inheritdoc cref="Swing(TAgent, int, ushort)" path="/param"/>
+    public void Block(TAgent agent, int slot, ushort variant = 0) => Act(agent, ActionKind.Block, slot, variant);
 
-    /// <summary>Says that an agent lets a missile go.</summary>
+    /// <summary>Says that an agent lets a missile go, without saying which way. Others then have only its look to go by.</summary>
+    /// <returns>What the missile's hits must name, or null if this client does not simulate the agent.</returns>
+    public Shot? Release(TAgent agent, int slot, ushort variant = 0, ObjectId engine = default) => Act(agent, ActionKind.Release, slot, variant, engine);
+
+    /// <summary>Says that an agent lets a missile go. That spends one of its <see cref="Weapon.Ammo"/>, and the missile's hits must lie near its flight.</summary>
     /// <param name="agent">Who does it.</param>
     /// <param name="slot">The weapon's slot, from 0 to 4.</param>
+    /// <param name="origin">Where in the scene the missile starts.</param>
+    /// <param name="velocity">How it sets off, in metres for each second of battle time.</param>
     /// <param name="variant">The mod's own number for the animation or the ammunition.</param>
     /// <param name="engine">A siege engine that the agent works in place of a weapon.</param>
     /// <returns>What the missile's hits must name, or null if this client does not simulate the agent.</returns>
-    public Shot? Release(TAgent agent, int slot, ushort variant = 0, ObjectId engine = default) => Act(agent, ActionKind.Release, slot, variant, engine);
+    public Shot? Release(TAgent agent, int slot, Point3 origin, Point3 velocity, ushort variant = 0, ObjectId engine = default) =>
+        Act(agent, ActionKind.Release, slot, variant, engine, new Trajectory(origin, velocity));
 
     /// <summary>Claims that a victim was struck where this game shows it. Change no health until <see cref="BattleHandler{TAgent}.SetHealth"/> says so.</summary>
     /// <remarks>If the last Update was over a second ago and the victim has moved on since, a blow is void, and is refused as interrupted.</remarks>
     /// <returns>What the verdict will bear, or null if it is not this client's hit to claim, or the victim is gone.</returns>
-    /// <exception cref="ArgumentException">The damage is negative, or the kind, the slot or the impact makes no sense.</exception>
     public ClaimId? Claim(Hit<TAgent> hit)
     {
-        if (hit is not { Damage: >= 0, Kind: >= HitKind.Melee and <= HitKind.Heal })
-        {
-            throw new ArgumentException("the hit is null, or has a negative damage or no such kind", nameof(hit));
-        }
-        var impact = Sample.CheckedSteps(hit.Impact);
-        var message = new Wire.Hit
-        {
-            Kind = (byte)hit.Kind,
-            Damage = hit.Damage,
-            Shield = Weapon.OptionalSlot(hit.ShieldSlot),
-            Wounds = hit.Wounds,
-            Object = hit.VictimObject.Value,
-            Impact = hit.Kind == HitKind.Area ? impact : default,
-        };
-        bool flies = hit.Kind is HitKind.Missile or HitKind.Area;
-        uint? attacker = flies ? hit.Shot?.Archer : table.Find(hit.Attacker)?.Mover?.Agent.Index;
-        uint? victim = message.Object != 0 ? 0 : table.Find(hit.Victim)?.Mirror?.Index;
+        var kind = (hit ?? throw new ArgumentNullException(nameof(hit))).Kind;
+        var claimant = table.Find(kind == HitKind.Surroundings ? hit.Victim : hit.Attacker);
+        uint? attacker = kind.Flies() ? hit.Shot?.Archer : claimant?.Mover?.Agent.Index;
+        uint? victim = hit.VictimObject != default ? 0 : table.Find(hit.Victim)?.Mirror?.Index;
         if (attacker is null || victim is null)
         {
             return null;
         }
-        (message.Attacker, message.Victim, message.Shot) = (attacker.Value, victim.Value, flies ? hit.Shot!.Value.Number : 0);
-        var standing = hit.Kind is HitKind.Melee or HitKind.Charge ? table.Find(hit.Attacker) : null;
-        bool isPlaced = standing is not null && RereadPose(standing);
+        bool isPlaced = (kind.IsMelee() || kind == HitKind.Charge) && RereadPose(claimant!);
         lock (link.Gate)
         {
-            return new ClaimId(link.Claim(message, isPlaced ? standing!.Mover : null));
+            return new ClaimId(hit.FindFault() is var (reason, value, limit)
+                ? link.RefuseClaim(attacker.Value, reason, value, limit)
+                : link.Claim(hit.ToWire(attacker.Value, victim.Value), isPlaced ? claimant!.Mover : null));
         }
     }
 
     /// <summary>Says that a man has got on a loose horse nearby. If the horse was somebody else's, it is taken over.</summary>
     public void Mount(TAgent rider, TAgent horse)
     {
-        if (table.Find(horse) is { Mirror: not null } mount)
+        if (table.Find(rider)?.Mover is { } mover && table.Find(horse)?.Mirror is { } mount)
         {
-            Ride(rider, mount);
+            link.Locked(() => link.Ride(mover, mount));
         }
     }
 
     /// <summary>Says that a rider has got off. It is not needed when either has fallen.</summary>
-    public void Dismount(TAgent rider) => Ride(rider, null);
-
-    /// <summary>Takes the weapon out of an agent's slot, and lays it down within 10 m. For one that falls, call it from <see cref="BattleHandler{TAgent}.Remove"/>.</summary>
-    public void DropWeapon(TAgent agent, int slot, Drop drop)
+    /// <remarks>Within a second of a claim on somebody else's rider or his horse, it says that the blow unhorsed him, as <see cref="HitEffect.Unhorses"/> does.</remarks>
+    public void Dismount(TAgent rider)
     {
-        var message = (drop ?? throw new ArgumentNullException(nameof(drop))).ToWire() with { Slot = Weapon.OptionalSlot(slot), Weapon = new() };
-        if (table.Find(agent)?.Mover is { } mover)
+        var listing = table.Find(rider);
+        if (listing?.Mover is { } mover)
         {
-            message.Agent = mover.Agent.Index;
-            link.Locked(() => link.Drop(message));
+            link.Locked(() => link.Ride(mover, null));
+        }
+        else if (listing?.Mirror is { } victim)
+        {
+            link.Locked(() => link.Unhorse(victim));
         }
     }
 
-    /// <summary>Lays loot down anywhere.</summary>
-    public void PutDrop(Drop drop) => Play(() => link.Drop((drop ?? throw new ArgumentNullException(nameof(drop))).ToWire()));
-
-    /// <summary>Claims a drop for an agent within 4 m of it. Of all claims to it, one wins. A weapon goes into the slot, in place of what was there.</summary>
-    public void PickUp(TAgent agent, DropId drop, int slot = 0)
+    /// <summary>Says that a script has just put an agent elsewhere. Its pose is read, and others see it jump. A rider takes his horse along.</summary>
+    /// <remarks>It is allowed in deployment, alone, in a place, and where the server's --placement says. Otherwise the agent is placed back, and a refusal follows.</remarks>
+    public void Relocate(TAgent agent)
     {
-        byte into = Weapon.CheckedSlot(slot);
-        if (table.Find(agent)?.Mover is { } mover)
+        if (table.Find(agent) is { Mover: { } mover } own && RereadPose(own))
         {
-            link.Locked(() => link.PickUp(mover.Agent.Index, drop.Value, into));
+            lock (link.Gate)
+            {
+                link.Relocate(mover);
+            }
         }
     }
 
-    /// <summary>Makes an object, or changes the party, position and state of one that this client owns. The first to put an ID has made it.</summary>
-    public void PutObject(SceneObject sceneObject) => Play(() => link.Tell((sceneObject ?? throw new ArgumentNullException(nameof(sceneObject))).ToWire()));
-
-    /// <summary>Takes away an object that this client owns.</summary>
-    public void RemoveObject(ObjectId id) => Play(() => link.Tell(new SceneObject(id).ToWire() with { Removed = true }));
-
-    private Shot? Act(TAgent agent, ActionKind kind, int slot, ushort variant, ObjectId engine)
+    private Shot? Act(TAgent agent, ActionKind kind, int slot, ushort variant, ObjectId engine = default, Trajectory trajectory = default)
     {
-        byte weapon = Weapon.CheckedSlot(slot);
         if (table.Find(agent) is not { Mover: { } mover, Leaving: null } own)
         {
             return null;
         }
         RereadPose(own);
+        var action = new Wire.Action { Kind = (byte)kind, Weapon = Weapon.WireSlot(slot), Variant = variant, Object = engine.Value };
         lock (link.Gate)
         {
-            return new Shot(link.Act(mover, new Wire.Action { Kind = (byte)kind, Weapon = weapon, Variant = variant, Object = engine.Value }), mover.Agent.Index);
+            int? spent = link.Act(mover, action, trajectory);
+            if (spent is { } spentSlot) // the game has spent the missile itself
+            {
+                own.Weapons[spentSlot].Ammo = mover.Agent.WeaponIn(spentSlot).Ammo;
+            }
         }
+        return new Shot(action.Shot, mover.Agent.Index);
     }
 
     /// <summary>Reads the pose of an own agent between frames, and of its horse. Returns whether its position is now known.</summary>
@@ -145,13 +141,5 @@ public sealed partial class Battle<TAgent>
             TakePose(horse);
         }
         return !horse.HasBadPose;
-    }
-
-    private void Ride(TAgent rider, Listing<TAgent>? horse)
-    {
-        if (table.Find(rider)?.Mover is { } mover)
-        {
-            link.Locked(() => link.Ride(mover, horse?.Mirror));
-        }
     }
 }

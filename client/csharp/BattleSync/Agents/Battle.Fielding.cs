@@ -42,7 +42,7 @@ public sealed partial class Battle<TAgent>
     public Task<PartyId> FieldLordAsync(string lord, Side side, IEnumerable<TAgent> agents, int reserves = 0) =>
         Reinforce(agents, reserves, new Wire.Field { Lord = string.IsNullOrEmpty(lord) ? throw new ArgumentException("the lord needs an ID") : lord, Side = (byte)side });
 
-    /// <summary>Takes one of this client's agents off the field as a survivor. Its pose is not read again, and <see cref="BattleHandler{TAgent}.Remove"/> follows.</summary>
+    /// <summary>Takes one of this client's agents off the field as a survivor. Its pose is not read again, and <see cref="BattleHandler{TAgent}.Remove(TAgent, Fate)"/> follows.</summary>
     public void Withdraw(TAgent agent) => Withdraw(table.Find(agent), Fate.Withdrawn);
 
     /// <summary>Is <see cref="Withdraw(TAgent)"/> for an agent that has fled.</summary>
@@ -57,7 +57,11 @@ public sealed partial class Battle<TAgent>
     internal void Enter(IEnumerable<TAgent> agents, int reserves)
     {
         var (wave, listings) = Muster(agents, reserves, new Wire.Field());
-        link.Locked(() => link.Enter(wave));
+        lock (link.Gate)
+        {
+            link.Enter(wave);
+            link.HandlerShowsObjects = showsObjects;
+        }
         entry = Await(wave, listings);
         Bind(wave, listings);
         if (Seat.Ending is not null)
@@ -70,6 +74,7 @@ public sealed partial class Battle<TAgent>
     internal void Resume()
     {
         link.Resume();
+        link.HandlerShowsObjects = showsObjects;
         entry.TrySetResult(default);
         over = Seat.Ending is null ? null : link.Failure;
     }
@@ -91,13 +96,18 @@ public sealed partial class Battle<TAgent>
 
     private static BattleSyncException NotFielded(Wire.Fielded answer) => new(answer.Reason, $"the agents were not fielded: {answer.Reason}");
 
-    /// <summary>Does something that only a player may, with the gate.</summary>
-    private void Play(Action action)
+    private void RequirePlayer()
     {
         if (Seat.IsSpectator)
         {
             throw new InvalidOperationException("a spectator owns nothing");
         }
+    }
+
+    /// <summary>Does something that only a player may, with the gate.</summary>
+    private void Play(Action action)
+    {
+        RequirePlayer();
         link.Locked(action);
     }
 
@@ -128,6 +138,7 @@ public sealed partial class Battle<TAgent>
         {
             int horse = -1;
             Require(poses[i].IsValid, i, "has a pose with a number that is not finite, or is out of range");
+            Require(recruits[i].Stance.BadSlot is null, i, "wields a slot that is not from 0 to 4");
             Require(recruits[i].Visuals?.Length <= Wire.Limits.MaxVisualsBytes, i, "has visuals that are null, or above 16 KB");
             Require(recruits[i].Mount is not { } mount || positions.TryGetValue(mount, out horse) && recruits[i].Kind == AgentKind.Foot && recruits[horse].Kind == AgentKind.Horse && ridden.Add(horse),
                 i, "cannot ride its mount: that takes a man, and a free horse that is fielded in the same call");
@@ -182,6 +193,7 @@ public sealed partial class Battle<TAgent>
                 foreach (var listing in listings.Take(wave.Movers.Length))
                 {
                     listing.Mover!.IsSampling = true;
+                    AdoptWeapons(listing, listing.Mover);
                     AdoptStance(listing, Parts.None);
                 }
             }

@@ -28,13 +28,15 @@ public sealed partial class Battle<TAgent>
             case Appeared(var mirror, var info): OnAppeared(mirror, info); break;
             case RosterRefused(var answer): OnRosterRefused(answer); break;
             case WaveAnswer(var wave, var answer): OnWaveAnswered(wave, answer); break;
+            case ObjectChange { Object: var acquired }: Tell(() => handler.ShowObject(acquired.Id, acquired.PoseInGame)); break;
             case Ended ended: End(ended.Cause); break;
             case Heard(Wire.Mount mount) when table.Find(mount.Rider) is { } rider: TellMount(rider, mount.On ? mount.Horse : null); break;
             case Dressed(var index, var visuals) when table.Find(index) is { } listing: handler.Dress(listing.Agent, visuals); break;
             case Described(var index, var info) when table.Find(index) is { } listing: OnDescribed(listing, info); break;
             case OwnerChange(var index, var mover) when table.Find(index) is { } listing: OnOwnerChange(listing, mover); break;
             case Corrected corrected when table.Find(corrected.Index) is { } listing: OnCorrected(listing, corrected); break;
-            case Gone(var index, var fate) when table.Find(index) is { } listing: OnGone(listing, fate); break;
+            case Rearmed(var index, var slot, var weapon) when table.Find(index) is { } listing: TellWeapon(listing, slot, weapon); break;
+            case Gone(var index, var fate, var blow) when table.Find(index) is { } listing: OnGone(listing, fate, blow); break;
         }
         faults.PassOn();
     }
@@ -68,7 +70,7 @@ public sealed partial class Battle<TAgent>
         Moment view;
         lock (link.Gate)
         {
-            view = PresentView();
+            view = link.PresentView;
         }
         for (int i = 0; i < heldActions.Count; i++)
         {
@@ -79,7 +81,7 @@ public sealed partial class Battle<TAgent>
                 heldActions.RemoveAt(i--);
                 if (table.Find(action.Agent) is { } listing)
                 {
-                    TellAction(listing, new AgentAction(action, Clock.Seconds(Math.Max(lateS, 0))));
+                    TellAction(listing, action, Clock.Seconds(Math.Max(lateS, 0)));
                 }
             }
         }
@@ -127,7 +129,7 @@ public sealed partial class Battle<TAgent>
         }
         lock (link.Gate)
         {
-            (listing.Pose, mover.IsSampling) = (mover.Pose, true); // poses from before the game had heard would be judged by this one
+            (listing.Pose, mover.IsSampling) = (link.InScene(mover.Pose), true); // poses from before the game had heard would be judged by this one
             AdoptStance(listing, Parts.All);
         }
         if (listing.Leaving is { } fate)
@@ -146,25 +148,43 @@ public sealed partial class Battle<TAgent>
 
     private void OnCorrected(Listing<TAgent> listing, Corrected corrected)
     {
-        var (correction, mover, connection) = corrected;
+        var (correction, subject, mover, relocations, connection) = corrected;
         lock (link.Gate)
         {
-            if (mover != listing.Mover || mover.IsOver || connection != link.Connections || listing.Leaving is not null)
+            if (mover != listing.Mover || mover.IsOver || relocations != mover.Relocations || connection != link.Connections || listing.Leaving is not null)
             {
                 return;
             }
-            listing.Pose = mover.Pose = mover.Pose with { Position = Sample.Metres(correction.To.Position) };
+            var back = link.InScene(Sample.PoseOf(correction.To));
+            listing.Pose = link.InScene(mover.Pose) with { Position = back.Position, Deck = back.Deck };
+            link.Move(mover, listing.Pose);
             mover.Restart(correction.Epoch);
         }
         Tell(() => handler.Place(listing.Agent, in listing.Pose));
-        Tell(() => handler.OnRefused(listing.Agent, new Refusal(Subject.Move, correction.Reason, correction.Value, correction.Limit)));
+        Tell(() => handler.OnRefused(listing.Agent, new Refusal(subject, correction.Reason, correction.Value, correction.Limit)));
     }
 
-    private void OnGone(Listing<TAgent> listing, Fate fate)
+    /// <summary>The handler hears while the agent is listed, so that it can drop its weapons.</summary>
+    private void OnGone(Listing<TAgent> listing, Fate fate, Wire.Blow? blow)
     {
         ReleaseActions(listing.Mirror!.Index);
-        Tell(() => handler.Remove(listing.Agent, fate)); // while it is listed, so that it can drop its weapons
+        if (blow is null)
+        {
+            Tell(() => handler.Remove(listing.Agent, fate));
+        }
+        else
+        {
+            Tell(() => handler.Remove(listing.Agent, fate, new KillingBlow<TAgent>(blow, table.Find(blow.Killer)?.Agent, LatenessOf(blow.Tick))));
+        }
         table.Remove(listing);
+    }
+
+    private TimeSpan LatenessOf(uint tick)
+    {
+        lock (link.Gate)
+        {
+            return Clock.Seconds(link.PresentView.Since(tick) / link.TickRateHz);
+        }
     }
 
     private void OnDamage(Wire.Damage damage)
@@ -179,12 +199,12 @@ public sealed partial class Battle<TAgent>
         {
             TellHealth(victim, damage.Health);
         }
-        Tell(() => handler.OnHit(new AcceptedHit<TAgent>(damage, table.Find(damage.Attacker)?.Agent, victim?.Agent)));
+        Tell(() => handler.OnHit(new AcceptedHit<TAgent>(damage, table.Find(damage.Attacker)?.Agent, victim?.Agent, LatenessOf(damage.Tick))));
     }
 
     private void OnRefusal(Wire.Refusal refusal)
     {
-        var listing = (Subject)refusal.Subject == Subject.SceneObject ? null : table.Find(refusal.Agent);
+        var listing = (Subject)refusal.Subject is Subject.SceneObject or Subject.TimeScale ? null : table.Find(refusal.Agent);
         if ((Subject)refusal.Subject == Subject.Mount && !refusal.Observed && listing is not null)
         {
             Tell(() => handler.SetMount(listing.Agent, listing.Mount is { IsListed: true } horse ? horse.Agent : null));
@@ -192,26 +212,15 @@ public sealed partial class Battle<TAgent>
         Tell(() => handler.OnRefused(listing?.Agent, new Refusal(refusal)));
     }
 
-    private void OnDrop(Wire.Drop drop)
+    private void TellAction(Listing<TAgent> listing, Wire.Action action, TimeSpan lateness)
     {
-        if (Weapon.SlotOf(drop.Slot) is { } slot && table.Find(drop.Agent) is { } listing)
+        Pose pose;
+        lock (link.Gate)
         {
-            TellWeapon(listing, slot, default);
+            pose = link.InScene(Sample.PoseOf(action.At));
         }
-        Tell(() => handler.OnDropped(new Drop(drop)));
+        Tell(() => handler.OnAction(listing.Agent, new AgentAction(action, pose, lateness)));
     }
-
-    private void OnDropTaken(Wire.Drop taken, Wire.PickUp by)
-    {
-        var (drop, listing) = (new Drop(taken), by.By == 0 ? null : table.Find(by.Agent));
-        if (listing is not null && drop.Weapon != default && by.Slot < listing.Weapons.Length)
-        {
-            TellWeapon(listing, by.Slot, drop.Weapon);
-        }
-        Tell(() => handler.OnPickedUp(drop, new ClientId(by.By), listing?.Agent));
-    }
-
-    private void TellAction(Listing<TAgent> listing, AgentAction action) => Tell(() => handler.OnAction(listing.Agent, action));
 
     private void TellHealth(Listing<TAgent> listing, int health)
     {
@@ -219,15 +228,6 @@ public sealed partial class Battle<TAgent>
         {
             listing.Health = health;
             Tell(() => handler.SetHealth(listing.Agent, health));
-        }
-    }
-
-    private void TellWeapon(Listing<TAgent> listing, int slot, Weapon weapon)
-    {
-        if (listing.Weapons[slot] != weapon)
-        {
-            listing.Weapons[slot] = weapon;
-            Tell(() => handler.SetWeapon(listing.Agent, slot, weapon));
         }
     }
 

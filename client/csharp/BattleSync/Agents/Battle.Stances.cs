@@ -1,5 +1,4 @@
 using BattleSync.Agents;
-using BattleSync.Motion;
 using BattleSync.Scenes;
 using BattleSync.Stances;
 using BattleSync.Transport;
@@ -15,12 +14,17 @@ public sealed partial class Battle<TAgent>
     /// Says what an agent wields and does. Call it for each of this client's agents on every frame. Progress alone is not
     /// sent: the library learns from it how long an animation lasts, and other games work it out from that.
     /// </summary>
-    /// <exception cref="ArgumentOutOfRangeException">A hand has a slot that is not from 0 to 4.</exception>
+    /// <remarks>A stance with a slot above 4 is refused, and changes nothing.</remarks>
     public void SetStance(TAgent agent, in Stance stance)
     {
         var own = table.Find(agent);
         if (own is null or { Mover: null, Mirror: not null })
         {
+            return;
+        }
+        if (stance.BadSlot is { } slot)
+        {
+            RefuseSlot(own, Subject.Stance, slot);
             return;
         }
         if (!own.Stance.Continues(stance))
@@ -36,7 +40,6 @@ public sealed partial class Battle<TAgent>
 
     private void ChangeStance(Listing<TAgent> own, in Stance stance)
     {
-        _ = (Weapon.OptionalSlot(stance.MainHand), Weapon.OptionalSlot(stance.OffHand)); // throws before anything has changed
         var before = own.Stance;
         own.Stance = stance;
         if (own.Mover is not { } mover) // it is sent once the agent has been fielded
@@ -87,7 +90,7 @@ public sealed partial class Battle<TAgent>
         Stance shown;
         lock (link.Gate)
         {
-            shown = listing.Mirror!.Stance.Shown.At(PresentView(), link.TickRateHz);
+            shown = listing.Mirror!.Stance.Shown.At(link.PresentView, link.TickRateHz);
         }
         TellStance(listing, shown);
     }
@@ -96,7 +99,7 @@ public sealed partial class Battle<TAgent>
     {
         lock (link.Gate)
         {
-            link.PlayStances(PresentView(), dueStances);
+            link.PlayStances(link.PresentView, dueStances);
         }
         foreach (var (agent, stance) in dueStances)
         {
@@ -108,15 +111,17 @@ public sealed partial class Battle<TAgent>
         dueStances.Clear();
     }
 
-    /// <summary>Needs the gate.</summary>
-    private Moment PresentView() => link.MomentAt(Clock.Now, link.ViewDelayS);
-
     /// <summary>Does without Tell, which allocates.</summary>
     private void TellStance(Listing<TAgent> listing, in Stance stance)
     {
         if (link.IsClosed || listing.Stance.Continues(stance))
         {
             return;
+        }
+        if (stance.MainHand != listing.Stance.MainHand || stance.OffHand != listing.Stance.OffHand)
+        {
+            TellWielded(listing, stance.MainHand);
+            TellWielded(listing, stance.OffHand);
         }
         listing.Stance = stance;
         try

@@ -17,10 +17,15 @@ public sealed partial class Battle<TAgent> : IBattle where TAgent : class
     private readonly SceneLink link;
     private readonly BattleHandler<TAgent> handler;
     private readonly AgentTable<TAgent> table = new();
+    private readonly bool showsObjects;
     private Point3? camera;
+    private bool hasBadTimeScale;
 
-    internal Battle(Seat seat, SceneLink link, BattleHandler<TAgent> handler) =>
+    internal Battle(Seat seat, SceneLink link, BattleHandler<TAgent> handler)
+    {
         (Seat, this.link, this.handler) = (seat, link, handler ?? throw new ArgumentNullException(nameof(handler)));
+        showsObjects = OverridesShowObject();
+    }
 
     /// <summary>The scene's members, parties, data and result.</summary>
     public Seat Seat { get; }
@@ -29,6 +34,7 @@ public sealed partial class Battle<TAgent> : IBattle where TAgent : class
     public TimeSpan ViewDelay => Clock.Seconds(link.ViewDelayS);
 
     /// <summary>Reads and sends the poses of this client's agents, and shows everybody else's. Call it once a frame, after Poll and the game's own step, at any frame rate.</summary>
+    /// <remarks>After 3 s of fighting in company without it, unless time is paused, the game counts as stalled: others are told, and its NPC parties pass on.</remarks>
     public void Update()
     {
         if (link.HasEnded || over is not null)
@@ -51,9 +57,35 @@ public sealed partial class Battle<TAgent> : IBattle where TAgent : class
             }
             link.OnFrame(now);
             shown = link.ViewMoment;
-            table.Others.Refresh(shown.Tick, link.Changed);
+            if (showsObjects)
+            {
+                link.PlayObjects(shown, movedObjects);
+            }
+            table.Others.Refresh(shown.Tick, link);
         }
+        ShowObjects();
         table.Others.Show(shown, handler);
+        faults.PassOn();
+    }
+
+    /// <summary>Asks for battle time to run at a speed, from 0 for a pause to 10, in steps of 0.01. The wish stands until the next, and may be made on every frame.</summary>
+    /// <remarks>A player who is alone always gets it. Change the game's speed only on <see cref="Seat.TimeScaleChanged"/>.</remarks>
+    public void SetTimeScale(float scale)
+    {
+        RequirePlayer();
+        bool valid = scale >= 0;
+        lock (link.Gate)
+        {
+            if (valid)
+            {
+                link.WishForTimeScale((ushort)Math.Min(Math.Round(scale * TimeScale.NormalPercent), ushort.MaxValue));
+            }
+            else if (!hasBadTimeScale)
+            {
+                link.RefuseHere(Subject.TimeScale, agent: 0, Reasons.Malformed, value: scale);
+            }
+        }
+        hasBadTimeScale = !valid;
     }
 
     /// <summary>Whether this client simulates an agent.</summary>
@@ -107,7 +139,7 @@ public sealed partial class Battle<TAgent> : IBattle where TAgent : class
         bool valid = listing.Pose.IsValid;
         if (valid)
         {
-            mover.Pose = listing.Pose;
+            link.Move(mover, listing.Pose);
         }
         else if (!listing.HasBadPose)
         {

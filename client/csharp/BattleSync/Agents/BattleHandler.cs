@@ -37,6 +37,15 @@ public abstract class BattleHandler<TAgent> where TAgent : class
     /// <summary>Moves one of this client's own agents at once: after a refused move, and before it is taken over. By default it calls <see cref="Show"/>.</summary>
     public virtual void Place(TAgent agent, in Pose pose) => Show(agent, pose);
 
+    /// <summary>Takes an agent off the field that a hit has felled. By default, and if the game or its link had fallen behind, the other overload is called.</summary>
+    public virtual void Remove(TAgent agent, Fate fate, KillingBlow<TAgent> blow) => Remove(agent, fate);
+
+    /// <summary>Puts an object exactly where it should be shown: at first, and on each frame in which it has moved, just before the agents are shown.</summary>
+    /// <remarks>For one that has just become this client's, it comes within Poll, and says where to carry on from. If it is not overridden, <see cref="Seat.ObjectChanged"/> follows a moving object instead.</remarks>
+    public virtual void ShowObject(ObjectId id, in ObjectPose pose)
+    {
+    }
+
     /// <summary>The server did not take one of the player's agents. It may be fielded again later. By default it is removed as withdrawn.</summary>
     public virtual void OnNotFielded(TAgent agent, Refusal refusal) => Remove(agent, Fate.Withdrawn);
 
@@ -45,7 +54,7 @@ public abstract class BattleHandler<TAgent> where TAgent : class
     {
     }
 
-    /// <summary>Puts a rider on a horse or, with null, takes it off. It also confirms this client's own, or undoes one that was refused.</summary>
+    /// <summary>Puts a rider on a horse or, with null, takes it off. It also confirms or undoes what this client has said, and throws its own riders when a blow unhorses them.</summary>
     public virtual void SetMount(TAgent rider, TAgent? horse)
     {
     }
@@ -56,7 +65,7 @@ public abstract class BattleHandler<TAgent> where TAgent : class
     {
     }
 
-    /// <summary>Changes what an agent has in a slot: after a drop, a pick-up, or a blow to a shield.</summary>
+    /// <summary>Changes what an agent has in a slot: after a drop, a pick-up or a blow to a shield, and when somebody else's agent is equipped or spends a missile.</summary>
     public virtual void SetWeapon(TAgent agent, int slot, in Weapon weapon)
     {
     }

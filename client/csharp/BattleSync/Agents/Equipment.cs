@@ -18,28 +18,46 @@ public record struct Weapon
     /// <summary>How far from where they land its missiles hurt.</summary>
     public byte BlastM { get; set; }
 
-    internal static Weapon Of(Wire.Weapon wire) =>
-        new() { Item = wire.Item, MaxDamage = wire.MaxDamage, ShieldHealth = wire.ShieldHealth, IsRanged = wire.Ranged, BlastM = wire.BlastM };
+    /// <summary>The missiles left in the slot. A release takes one from its own slot or, if that has none, from the first that has some and is not ranged.</summary>
+    public ushort Ammo { get; set; }
 
-    internal static byte CheckedSlot(int slot) =>
-        slot is >= 0 and < Wire.Limits.MaxWeapons ? (byte)slot : throw new ArgumentOutOfRangeException(nameof(slot), slot, "a weapon slot is from 0 to 4");
+    /// <summary>The mod's own number for the way that the weapon is held.</summary>
+    public byte Usage { get; set; }
+
+    internal static Weapon Of(Wire.Weapon wire) =>
+        new() { Item = wire.Item, MaxDamage = wire.MaxDamage, ShieldHealth = wire.ShieldHealth, IsRanged = wire.Ranged, BlastM = wire.BlastM, Ammo = wire.Ammo, Usage = wire.Usage };
+
+    /// <summary>A slot that the list lacks is empty.</summary>
+    internal static Weapon In(Wire.Weapon[] weapons, int slot) => slot < weapons.Length ? Of(weapons[slot]) : default;
+
+    internal static bool IsSlot(int slot) => slot is >= 0 and < Wire.Limits.MaxWeapons;
+
+    /// <summary>A slot that does not fit a byte becomes one that no agent has, for the server to judge.</summary>
+    internal static byte WireSlot(int slot) => (byte)Math.Min((uint)slot, byte.MaxValue);
 
     /// <summary>The protocol counts an optional slot from 1.</summary>
-    internal static byte OptionalSlot(int? slot) => slot is { } some ? (byte)(CheckedSlot(some) + 1) : (byte)0;
+    internal static byte OptionalSlot(int? slot) => slot is { } some ? WireSlot(WireSlot(some) + 1) : (byte)0;
 
     internal static int? SlotOf(byte optional) => optional is > 0 and <= Wire.Limits.MaxWeapons ? optional - 1 : null;
 
-    internal readonly Wire.Weapon ToWire() => new() { Item = Item, MaxDamage = MaxDamage, ShieldHealth = ShieldHealth, Ranged = IsRanged, BlastM = BlastM };
+    /// <summary>Returns it with another's shield health, if the two are the same item. An empty slot has no item.</summary>
+    internal readonly Weapon WithWearOf(in Weapon other) =>
+        Item == other.Item && MaxDamage == other.MaxDamage && IsRanged == other.IsRanged && BlastM == other.BlastM && this != default && other != default
+            ? this with { ShieldHealth = other.ShieldHealth }
+            : this;
+
+    internal readonly Wire.Weapon ToWire() =>
+        new() { Item = Item, MaxDamage = MaxDamage, ShieldHealth = ShieldHealth, Ranged = IsRanged, BlastM = BlastM, Ammo = Ammo, Usage = Usage };
 }
 
 /// <summary>What an agent wields, and how it is animated. The server keeps it for late joiners.</summary>
 public record struct Stance
 {
-    /// <summary>The slot in its main hand, or null for none.</summary>
-    public int? MainHand { get; set; }
+    /// <summary>The slot in its main hand, or null for none. Setting the engine's -1 gives null.</summary>
+    public int? MainHand { readonly get; set => field = value < 0 ? null : value; }
 
-    /// <summary>The slot in its off hand, or null for none.</summary>
-    public int? OffHand { get; set; }
+    /// <summary>The slot in its off hand, or null for none. Setting the engine's -1 gives null.</summary>
+    public int? OffHand { readonly get; set => field = value < 0 ? null : value; }
 
     /// <summary>The engine's animation channel 0.</summary>
     public AnimationChannel Channel0 { get; set; }
@@ -54,6 +72,9 @@ public record struct Stance
         Channel0 = AnimationChannel.Of(wire.Channels0),
         Channel1 = AnimationChannel.Of(wire.Channels1),
     };
+
+    /// <summary>A slot that it wields and no agent can have, if any.</summary>
+    internal readonly int? BadSlot => MainHand >= Wire.Limits.MaxWeapons ? MainHand : OffHand >= Wire.Limits.MaxWeapons ? OffHand : null;
 
     /// <summary>Whether the two differ in no more than how far their animations have run.</summary>
     internal readonly bool Continues(in Stance other) =>

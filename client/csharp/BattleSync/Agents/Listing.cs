@@ -19,6 +19,9 @@ internal sealed class Listing<TAgent>(TAgent agent, int health, Stance stance, I
 
     public bool HasBadPose { get; set; }
 
+    /// <summary>The last slot that the game was told no agent can have.</summary>
+    public (Subject Subject, int Slot)? RefusedSlot { get; set; }
+
     public int Health { get; set; } = health;
 
     public Weapon[] Weapons { get; } = [.. weapons.Concat(new Weapon[Wire.Limits.MaxWeapons]).Take(Wire.Limits.MaxWeapons)];

@@ -17,6 +17,12 @@ public readonly record struct Point3(float X, float Y, float Z)
         return (float)Math.Sqrt(x * x + y * y + z * z);
     }
 
+    internal Point3 Plus(Point3 other) => new(X + other.X, Y + other.Y, Z + other.Z);
+
+    internal Point3 Minus(Point3 other) => new(X - other.X, Y - other.Y, Z - other.Z);
+
+    internal float Dot(Point3 other) => X * other.X + Y * other.Y + Z * other.Z;
+
     /// <summary>NaN is out of range too.</summary>
     internal static bool IsInRange(float value) => value is >= -MaxCoordinateM and <= MaxCoordinateM;
 }

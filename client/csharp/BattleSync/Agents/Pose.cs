@@ -1,6 +1,6 @@
 namespace BattleSync;
 
-/// <summary>Where an agent is, and how it moves. Angles are in radians, counter-clockwise from the x axis.</summary>
+/// <summary>Where an agent is in the scene, and how it moves. Angles are in radians, counter-clockwise from the x axis.</summary>
 public record struct Pose
 {
     /// <summary>Where its feet are. A rider is where its horse is.</summary>
@@ -23,6 +23,13 @@ public record struct Pose
 
     /// <summary>Sixteen bits of the mod's own, such as crouching. They always arrive exactly.</summary>
     public ushort Flags { get; set; }
+
+    /// <summary>Within the library, the other fields are relative to the object of this number, unless it is 0. The game never sees such a pose.</summary>
+    internal ushort DeckNumber { get; set; }
+
+    /// <summary>The object that it stands on, if that <see cref="SceneObject.Carries"/>. It then stays on its spot of that object on every screen.</summary>
+    /// <remarks>The other fields are in the scene all the same. They go with the object's pose as this game last put it, or was last shown it.</remarks>
+    public ObjectId Deck { get; set; }
 
     /// <summary><see cref="Yaw"/> and <see cref="Pitch"/> as a vector. One that is set may have any length.</summary>
     public Point3 LookDirection

@@ -29,6 +29,18 @@ public enum Subject
 
     /// <summary>Picking something up.</summary>
     PickUp,
+
+    /// <summary>Changing what an agent has in a slot.</summary>
+    Equip,
+
+    /// <summary>Claiming an object to work it.</summary>
+    Work,
+
+    /// <summary>Putting an agent elsewhere.</summary>
+    Placement,
+
+    /// <summary>Asking for a time scale.</summary>
+    TimeScale,
 }
 
 /// <summary>Something that this client did in a battle broke a rule, or came too late.</summary>
@@ -51,7 +63,7 @@ public sealed class Refusal
 
     /// <summary>Whether honest play meets it, as when the victim had just died. Others are worth logging.</summary>
     public bool IsBlameless =>
-        Reason is Reasons.Late or Reasons.FriendlyFire or Reasons.Deploying or Reasons.HorseTaken or Reasons.NoCombat or Reasons.Taken or Reasons.Interrupted;
+        Reason is Reasons.Late or Reasons.FriendlyFire or Reasons.Deploying or Reasons.HorseTaken or Reasons.NoCombat or Reasons.Paused or Reasons.Taken or Reasons.Interrupted;
 
     /// <summary>What was measured.</summary>
     public double Value => wire.Value;
@@ -66,7 +78,10 @@ public sealed class Refusal
     public ClaimId? Claim => Subject == Subject.Hit ? new ClaimId(wire.Claim) : null;
 
     /// <summary>Which object it was.</summary>
-    public ObjectId? SceneObject => Subject == Subject.SceneObject ? new ObjectId(wire.Claim) : null;
+    public ObjectId? SceneObject => Subject is Subject.SceneObject or Subject.Work ? new ObjectId(wire.Claim) : null;
+
+    /// <summary>Which slot was not equipped.</summary>
+    public int? Slot => Subject == Subject.Equip ? (int)wire.Claim : null;
 
     /// <summary>Which drop was not picked up.</summary>
     public DropId? Drop => Subject == Subject.PickUp ? new DropId(wire.Claim) : null;
@@ -75,5 +90,5 @@ public sealed class Refusal
     public uint? Tag => Subject is Subject.Drop or Subject.Action ? wire.Claim : null;
 
     /// <summary>Returns a line for a log.</summary>
-    public override string ToString() => FormattableString.Invariant($"{Subject} refused: {Reason}{(Limit == 0 ? "" : FormattableString.Invariant($" ({Value:0.##}, limit {Limit:0.##})"))}");
+    public override string ToString() => FormattableString.Invariant($"{Subject} refused: {Reason}{(Value == 0 && Limit == 0 ? "" : FormattableString.Invariant($" ({Value:0.##}, limit {Limit:0.##})"))}");
 }

@@ -30,8 +30,9 @@ internal sealed class View<TAgent> where TAgent : class
     }
 
     /// <summary>Needs the gate.</summary>
-    public void Refresh(uint tick, ChangedAgents changed)
+    public void Refresh(uint tick, SceneLink link)
     {
+        var changed = link.Changed;
         for (int i = 0; i < count; i++)
         {
             ref var row = ref rows[i];
@@ -39,6 +40,10 @@ internal sealed class View<TAgent> where TAgent : class
             {
                 row.Mirror.FitCurve(tick, ref row.Curve);
                 (row.Index, row.MountIndex) = (row.Mirror.Index, (row.Mirror.LastMount ?? row.Mirror).Index);
+            }
+            if (row.Curve.DeckNumber != 0 && row.Deck?.Number != row.Curve.DeckNumber)
+            {
+                row.Deck = link.FindDeck(row.Curve.DeckNumber);
             }
         }
         changed.Clear();
@@ -49,8 +54,16 @@ internal sealed class View<TAgent> where TAgent : class
         Pose pose = default;
         for (int i = 0; i < count; i++)
         {
-            rows[i].Curve.Evaluate(at, ref pose);
-            handler.Show(rows[i].Agent, in pose);
+            ref var row = ref rows[i];
+            row.Curve.Evaluate(at, ref pose);
+            if (pose.DeckNumber == 0)
+            {
+                handler.Show(row.Agent, in pose);
+            }
+            else if (row.Deck is { } deck) // one who has stepped onto a deck that has not been announced waits where he was
+            {
+                handler.Show(row.Agent, deck.ToScene(pose));
+            }
         }
     }
 
@@ -59,6 +72,7 @@ internal sealed class View<TAgent> where TAgent : class
         public Listing<TAgent> Listing;
         public TAgent Agent;
         public MirrorAgent Mirror;
+        public MirrorObject? Deck;
         public uint Index, MountIndex;
         public Curve Curve;
     }

@@ -16,16 +16,18 @@ internal struct Curve
     private uint start, lengthTicks;
     private Cubic x, y, z, yaw;
     private Line pitch, moveYaw, inputX, inputY;
-    private ushort flags;
+    private ushort flags, deckNumber;
 
     public bool IsRiding { get; private set; }
+
+    public readonly ushort DeckNumber => deckNumber;
 
     public readonly bool Covers(uint tick) => tick - start < lengthTicks;
 
     /// <summary>Holds a pose. One that may change unannounced covers no tick, so that it is fitted anew on each frame.</summary>
     public void Hold(uint tick, in Pose pose, bool lasts)
     {
-        (start, lengthTicks, flags, IsRiding) = (tick, lasts ? LongestTicks : 0u, pose.Flags, false);
+        (start, lengthTicks, flags, deckNumber, IsRiding) = (tick, lasts ? LongestTicks : 0u, pose.Flags, pose.DeckNumber, false);
         (x, y, z, yaw) = (new Cubic(pose.Position.X), new Cubic(pose.Position.Y), new Cubic(pose.Position.Z), new Cubic(pose.Yaw));
         (pitch, moveYaw, inputX, inputY) = (new Line(pose.Pitch), new Line(pose.MoveYaw), new Line(pose.InputX), new Line(pose.InputY));
     }
@@ -33,7 +35,8 @@ internal struct Curve
     /// <summary>Completes a rider's curve with its mount's from the same tick. If it is not yet a rider's, it looks ahead.</summary>
     public void Ride(in Curve mount)
     {
-        (x, y, z, moveYaw, inputX, inputY) = (mount.x, mount.y, mount.z, mount.moveYaw, mount.inputX, mount.inputY);
+        (x, y, z, deckNumber) = (mount.x, mount.y, mount.z, mount.deckNumber);
+        (moveYaw, inputX, inputY) = (mount.moveYaw, mount.inputX, mount.inputY);
         yaw = IsRiding ? yaw.Plus(mount.yaw, 1) : mount.yaw;
         lengthTicks = Math.Min(lengthTicks, mount.lengthTicks);
     }
@@ -55,7 +58,7 @@ internal struct Curve
     public void Join(uint tick, in Sample from, in Sample to)
     {
         int apart = to.Tick.Since(from.Tick), left = to.Tick.Since(tick), span = Math.Min(apart, BlendTicks);
-        bool continuous = apart > 0 && to.Epoch == from.Epoch && to.IsRiding == from.IsRiding;
+        bool continuous = apart > 0 && to.Epoch == from.Epoch && to.IsRiding == from.IsRiding && to.DeckNumber == from.DeckNumber;
         Extend(tick, from, continuous && left > span ? left - span : left);
         if (!continuous || left > span)
         {
@@ -104,6 +107,7 @@ internal struct Curve
         pose.InputX = inputX.At(t);
         pose.InputY = inputY.At(t);
         pose.Flags = flags;
+        pose.DeckNumber = deckNumber;
     }
 
     private void Predict(in Sample from, uint tick, int elapsedTicks, int ticks, bool moving)

@@ -10,6 +10,6 @@ internal static class Frame
 
     public const int RestingOrder = 1, LagOrder = 1, UsualAgeOrder = 2;
 
-    /// <summary>Every index is below it.</summary>
+    /// <summary>Every agent's index is below it.</summary>
     public const uint IndexLimit = 1 << 30;
 }

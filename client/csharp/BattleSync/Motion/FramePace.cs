@@ -9,21 +9,25 @@ internal sealed class FramePace
     private const int StallFrames = 3;
     private static readonly TimeSpan LeastStall = TimeSpan.FromMilliseconds(120), SlowestPace = TimeSpan.FromSeconds(1);
 
-    private TimeSpan pace, stallEndedAt;
+    private TimeSpan pace, steadySince;
+    private bool isNormalSpeed = true;
 
     public TimeSpan LastFrameAt { get; private set; }
 
     /// <summary>When the game will count as stalled, unless it has a frame first.</summary>
     public TimeSpan StallsAt => LastFrameAt + Durations.Max(LeastStall, pace.Times(StallFrames));
 
-    public bool HasRunSteadily(TimeSpan since, TimeSpan now) => since >= stallEndedAt && now < StallsAt;
+    /// <summary>Whether the game's time has kept to the clock's.</summary>
+    public bool HasRunSteadily(TimeSpan since, TimeSpan now) => isNormalSpeed && since >= steadySince && now < StallsAt;
+
+    public void NoteSpeed(bool isNormal, TimeSpan now) => (isNormalSpeed, steadySince) = (isNormal, now);
 
     public void NoteFrame(TimeSpan now, TimeSpan tick)
     {
         const double smoothing = 1.0 / 8;
         if (now >= StallsAt)
         {
-            stallEndedAt = now;
+            steadySince = now;
             pace = pace.Times(1.5); // a pace so slow that it looks like stalls is soon learnt
         }
         else

@@ -94,7 +94,7 @@ internal sealed class FrameReader
         }
         Agent = nextAgent + gap;
         nextAgent = Agent + 1;
-        return gap < Frame.IndexLimit && Agent < Frame.IndexLimit;
+        return gap < ObjectParts.IndexLimit && Agent < ObjectParts.IndexLimit;
     }
 
     /// <summary>The first update of each precision and shape in a frame brings their orders.</summary>

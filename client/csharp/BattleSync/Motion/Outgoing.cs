@@ -1,3 +1,5 @@
+using BattleSync.Wire;
+
 namespace BattleSync.Motion;
 
 /// <summary>One agent's recent samples on one connection, and which of them the server has. Serials number the samples.</summary>
@@ -39,6 +41,9 @@ internal sealed class Outgoing
     public bool IsFresh { get; set; }
 
     public bool IsDropped { get; set; }
+
+    /// <summary>Where in the scene it is, while its samples are on a deck.</summary>
+    public Point InScene { get; set; }
 
     public int Leniency { get; set; } = None;
 

@@ -21,6 +21,7 @@ internal sealed class Ranking(int tickRateHz, bool everySample)
     public int Rank(Outgoing agent, uint now, Point[] foci)
     {
         const int remeasureTicks = 8;
+        const int objectBonus = 24; // keeps a deck ahead of a large army on a narrow path, since all who stand on it are wrong with it
         if (agent.Shown.Serial == Outgoing.None)
         {
             return Count - 1;
@@ -33,14 +34,15 @@ internal sealed class Ranking(int tickRateHz, bool everySample)
         }
         if (foci.Length < 2 || (now + agent.Index) % remeasureTicks == 0 || agent.Leniency == Outgoing.None)
         {
-            agent.Leniency = LeniencyAt(agent.Newest, foci);
+            agent.Leniency = LeniencyOf(agent, foci);
         }
         int miss = agent.Recall(agent.Shown.Serial) is { } shown ? Math.Max(Rating(SquaredMiss(shown, agent.Newest)), 1) : Strayed(agent.Newest, age);
         int least = late >= 0 ? OverdueRank(late)
             : agent.Repeats > 0 ? OverdueRank(0)
             : agent.IsFresh && late >= -RefreshTicks / 4 ? 1 // a fresh sample predicts better than the same one later
             : 0;
-        return Math.Min(Math.Max(miss - agent.Leniency, least), Count - 2);
+        int rank = Math.Max(miss - agent.Leniency, least);
+        return Math.Min(rank > 0 && ObjectParts.Includes(agent.Index) ? rank + objectBonus : rank, Count - 2);
     }
 
     /// <summary>Rises quickly until a second is nearly up, then slowly, and after another second by four to a doubling, so that on a very narrow path near errors still count.</summary>
@@ -91,17 +93,19 @@ internal sealed class Ranking(int tickRateHz, bool everySample)
     private static double Square(double value) => value * value;
 
     /// <summary>Beyond 32 m of any focus, the tolerance grows with the eighth power of the distance, up to four times.</summary>
-    private int LeniencyAt(in Sample sample, Point[] foci)
+    private int LeniencyOf(Outgoing agent, Point[] foci)
     {
-        if (everySample || foci.Length == 0)
+        if (everySample || foci.Length == 0 || ObjectParts.Includes(agent.Index)) // an object is large, and may carry whoever looks
         {
             return nearLeniency;
         }
+        var at = agent.Newest.DeckNumber == 0 ? new Point(agent.Newest.X, agent.Newest.Y, 0) : agent.InScene;
         double least = double.MaxValue;
         foreach (var focus in foci)
         {
-            least = Math.Min(least, Square((double)sample.X - focus.X) + Square((double)sample.Y - focus.Y));
+            least = Math.Min(least, Square((double)at.X - focus.X) + Square((double)at.Y - focus.Y));
         }
-        return nearLeniency + Math.Min(Math.Max(Log2Steps(least / (NearSteps * NearSteps), 5), 0), FarLeniency);
+        int most = agent.Newest.DeckNumber == 0 ? FarLeniency : FarLeniency / 2; // a rail shows even from afar whether a man is on his spot
+        return nearLeniency + Math.Min(Math.Max(Log2Steps(least / (NearSteps * NearSteps), 5), 0), most);
     }
 }

@@ -6,7 +6,7 @@ internal sealed class Resampler
     // A larger change of step from one tick to the next is a shift, as onto a ladder, and no speed for viewers to carry on with.
     private const double ShiftM = 0.75, ShiftRad = 0.6;
 
-    private bool started;
+    private bool started, isCut;
     private Pose lastFrame, lastOnTick;
     private Moment lastFrameAt, lastOnTickAt;
     private double rateX, rateY, rateZ, yawRate;
@@ -14,17 +14,26 @@ internal sealed class Resampler
     /// <summary>Forgets the past, so that the next pose is not taken as reached by moving.</summary>
     public void Restart() => started = false;
 
+    /// <summary>Says that the next pose is not reached by moving. The next sample then comes as usual, at rest. A change of deck does the same.</summary>
+    public void Cut() => isCut = true;
+
     /// <summary>Takes a frame's pose. If a tick has passed since the last, it gives that tick's sample.</summary>
     public bool Add(in Pose pose, Moment at, out Sample sample)
     {
         sample = default;
         if (!started)
         {
-            (started, lastOnTick, lastOnTickAt) = (true, pose, at);
+            (started, isCut, lastFrame, lastOnTick, lastOnTickAt) = (true, false, pose, pose, at);
             rateX = rateY = rateZ = yawRate = 0;
         }
+        isCut |= pose.DeckNumber != lastFrame.DeckNumber;
         bool due = at.Tick.Since(lastOnTickAt.Tick) > 0;
-        if (due)
+        if (due && isCut)
+        {
+            (isCut, lastOnTick) = (false, pose);
+            sample = SampleOf(pose, at.Tick);
+        }
+        else if (due)
         {
             double before = -lastFrameAt.Since(at.Tick);
             bool wasBetween = before > 0 && !HasJumped(pose.Position, before + at.Fraction);
@@ -61,6 +70,7 @@ internal sealed class Resampler
             InputX = Toward(from.InputX, to.InputX),
             InputY = Toward(from.InputY, to.InputY),
             Flags = to.Flags,
+            DeckNumber = to.DeckNumber,
         };
 
         float Toward(float start, float end) => (float)(start + (end - start) * fraction);

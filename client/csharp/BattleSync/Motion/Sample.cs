@@ -32,10 +32,12 @@ internal record struct Sample
     /// <summary>Of a rider only the look and the flags are sent, and its yaw is relative to its mount's.</summary>
     public readonly bool IsRiding => InputX == RidingMark;
 
+    public readonly ushort DeckNumber => Decks.NumberAt(Z);
+
     /// <summary>Returns the nearest sample at rest. The pose must be valid.</summary>
     public static Sample Of(in Pose pose)
     {
-        var at = Steps(pose.Position);
+        var at = Decks.StepsOf(pose);
         return new Sample
         {
             X = at.X,
@@ -82,9 +84,12 @@ internal record struct Sample
     {
         const double stepM = 1.0 / StepsPerMetre;
         double scale = (ticks < HorizonTicks ? ticks : HorizonTicks) / RateDivisor;
+        ushort deck = DeckNumber;
+        int z = Z - Decks.OriginSteps(deck);
         return new Pose
         {
-            Position = new Point3((float)((X + VelocityX * scale) * stepM), (float)((Y + VelocityY * scale) * stepM), (float)((Z + VelocityZ * scale) * stepM)),
+            Position = new Point3((float)((X + VelocityX * scale) * stepM), (float)((Y + VelocityY * scale) * stepM), (float)((z + VelocityZ * scale) * stepM)),
+            DeckNumber = deck,
             Yaw = Angles.Wrap((Angles.WrapYaw(Yaw) + YawRate * scale) * YawStepRad),
             Pitch = (float)(Pitch * AngleStepRad),
             MoveYaw = (float)((sbyte)MoveYaw * AngleStepRad),

@@ -21,6 +21,7 @@ public sealed class BattleResult
     {
         (Winner, Reason, IsUnsaved) = ((Side)wire.Winner, wire.Reason, wire.Unsaved);
         (Players, Parties) = (wire.Players.Map(score => new Score(score)), wire.Parties.Map(party => new Casualties(party)));
+        Objects = wire.Objects.Map(thing => new ObjectHealth(new ObjectId(thing.Id), thing.Health, thing.MaxHealth));
     }
 
     /// <summary>Whether the server's disk had failed to take it when it was announced. It counts all the same, and the server keeps trying.</summary>
@@ -37,7 +38,16 @@ public sealed class BattleResult
 
     /// <summary>What became of each party.</summary>
     public IReadOnlyList<Casualties> Parties { get; }
+
+    /// <summary>The objects that could be hurt, by ID.</summary>
+    public IReadOnlyList<ObjectHealth> Objects { get; }
 }
+
+/// <summary>What an object had left when the battle ended, or when it was removed.</summary>
+/// <param name="Id">The object.</param>
+/// <param name="Health">Is 0 if it was destroyed.</param>
+/// <param name="MaxHealth">What it has when it is whole.</param>
+public readonly record struct ObjectHealth(ObjectId Id, int Health, int MaxHealth);
 
 /// <summary>What a player's own troops did to the enemy, whoever simulated them.</summary>
 public sealed class Score

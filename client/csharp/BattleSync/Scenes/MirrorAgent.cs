@@ -45,6 +45,9 @@ internal sealed class MirrorAgent(uint index, ChangedAgents changed)
 
     public TimeSpan HeardAt { get; set; }
 
+    /// <summary>When this client last claimed a blow on it or on its horse.</summary>
+    public TimeSpan StruckAt { get; set; }
+
     /// <summary>Stands in while the track is empty.</summary>
     public Pose LastPose
     {
@@ -64,6 +67,9 @@ internal sealed class MirrorAgent(uint index, ChangedAgents changed)
     /// <summary>Outlasts a dismounting, for the view, which trails.</summary>
     public MirrorAgent? LastMount { get; private set; }
 
+    /// <summary>Any sample on foot up to this tick is from before he got on his last mount.</summary>
+    public uint WalkedUntil { get; set; }
+
     private uint MountedAt { get; set; }
 
     public void NoteChange() => changed.Add(Index);
@@ -78,16 +84,18 @@ internal sealed class MirrorAgent(uint index, ChangedAgents changed)
         Mount = horse;
         if (horse is not null)
         {
-            (LastMount, MountedAt, horse.Rider) = (horse, at, this);
+            (LastMount, MountedAt, WalkedUntil, horse.Rider) = (horse, at, at, this);
         }
     }
 
-    public void Rearm(int slot, Wire.Weapon weapon)
+    public Weapon WeaponIn(int slot) => Weapon.In(Description.Weapons, slot);
+
+    public void Rearm(int slot, Weapon weapon)
     {
         var old = Description.Weapons;
         Description = Description with
         {
-            Weapons = [.. Enumerable.Range(0, Math.Max(old.Length, slot + 1)).Select(i => i == slot ? weapon : old.ElementAtOrDefault(i) ?? new())],
+            Weapons = [.. Enumerable.Range(0, Math.Max(old.Length, slot + 1)).Select(i => i == slot ? weapon.ToWire() : old.ElementAtOrDefault(i) ?? new())],
         };
     }
 
@@ -141,7 +149,7 @@ internal sealed class MirrorAgent(uint index, ChangedAgents changed)
         {
             return false;
         }
-        if (!Track.TryFindOnFoot(tick, out var onFoot) || LastMount is not null && onFoot.Tick.Since(MountedAt) <= 0)
+        if (!Track.TryFindOnFoot(tick, out var onFoot) || LastMount is not null && onFoot.Tick.Since(WalkedUntil) <= 0)
         {
             return LastMount is null;
         }

@@ -71,7 +71,8 @@ internal sealed class MirrorStance
     /// <summary>Moves Shown on to the next tick that has news, and fails if the view has reached none.</summary>
     /// <param name="view">The moment that is shown.</param>
     /// <param name="longestHoldTicks">A change that claims to be further off is not waited for.</param>
-    public bool TryPlay(Moment view, double longestHoldTicks)
+    /// <param name="weapons">What the agent has. A change that wields anything else has overtaken its weapon, and waits for that a while.</param>
+    public bool TryPlay(Moment view, double longestHoldTicks, Wire.Weapon[] weapons)
     {
         int played = 0;
         bool isNews = false;
@@ -79,7 +80,8 @@ internal sealed class MirrorStance
         {
             var value = held[played].Value;
             double lateTicks = view.Since(value.Began);
-            if (isNews ? value.Began != held[played - 1].Value.Began : lateTicks < 0 && lateTicks > -longestHoldTicks)
+            double weaponWaitTicks = longestHoldTicks * Math.Max(ShareToWait(value.MainHand, weapons), ShareToWait(value.OffHand, weapons));
+            if (isNews && value.Began != held[played - 1].Value.Began || lateTicks < weaponWaitTicks && lateTicks > -longestHoldTicks)
             {
                 break;
             }
@@ -93,6 +95,9 @@ internal sealed class MirrorStance
         }
         return isNews;
     }
+
+    /// <summary>An empty slot gets only the time to resend a message, since a game may wield what it has not declared.</summary>
+    private static double ShareToWait(byte hand, Wire.Weapon[] weapons) => hand == 0 ? 0 : hand > weapons.Length ? 1 : Weapon.In(weapons, hand - 1) == default ? 0.25 : 0;
 
     private void Hold(in StanceChange change, bool isOurs)
     {

@@ -3,16 +3,25 @@ using BattleSync.Stances;
 
 namespace BattleSync.Scenes;
 
-/// <summary>One of this client's agents, for one spell of owning it.</summary>
+/// <summary>One of this client's agents, or a part of one of its objects, for one spell of owning it.</summary>
 internal sealed class Mover(MirrorAgent agent, Pose pose)
 {
     private readonly Resampler resampler = new();
     private byte epoch;
 
+    /// <summary>Has a bit for each slot on which the game has had the last word, which a description must not undo.</summary>
+    private int changedSlots;
+
     public MirrorAgent Agent { get; } = agent;
 
-    /// <summary>The game's last word.</summary>
+    /// <summary>The game's last word, which may be relative to a deck.</summary>
     public Pose Pose { get; set; } = pose;
+
+    /// <summary>The yaw of the deck that the pose is relative to, or 0.</summary>
+    public float DeckYaw { get; set; }
+
+    /// <summary>Is kept up only on a deck.</summary>
+    public Point3 PositionInScene { get; set; }
 
     /// <summary>Begins when both the server and the game know that it is ours.</summary>
     public bool IsSampling
@@ -40,10 +49,26 @@ internal sealed class Mover(MirrorAgent agent, Pose pose)
     /// <summary>Whether the game has asked to mount or dismount.</summary>
     public bool HasAskedToRide { get; set; }
 
-    /// <summary>Was made alone in the scene, and is sent only if it hits.</summary>
-    public Wire.Action? HeldSwing { get; set; }
+    /// <summary>Its weapons as the server last described them.</summary>
+    public Wire.Weapon[] DescribedWeapons { get; set; } = agent.Description.Weapons;
 
-    public Pose WholePose(Moment at) => Horse is null ? Pose : Horse.PoseAsMount(at) with { Yaw = Pose.Yaw, Pitch = Pose.Pitch, Flags = Pose.Flags };
+    /// <summary>Counts the times that the game has put it elsewhere.</summary>
+    public int Relocations { get; set; }
+
+    public bool IsRelocationDue { get; set; }
+
+    public int RelocationsUnanswered { get; set; }
+
+    public bool IsRelocating => IsRelocationDue || RelocationsUnanswered > 0;
+
+    /// <summary>A rider's yaw, relative to the deck that his horse is on. The game need not name one for him.</summary>
+    private float YawOnHorse => Horse?.Mover is { } horse ? Pose.Yaw + DeckYaw - horse.DeckYaw : Pose.Yaw;
+
+    public bool HasLastWord(int slot) => (changedSlots & 1 << slot) != 0;
+
+    public void SetLastWord(int slot, bool isGames) => changedSlots = isGames ? changedSlots | 1 << slot : changedSlots & ~(1 << slot);
+
+    public Pose WholePose(Moment at) => Horse is null ? Pose : Horse.PoseAsMount(at) with { Yaw = YawOnHorse, Pitch = Pose.Pitch, Flags = Pose.Flags };
 
     /// <summary>Puts it on a horse or, with null, on the ground where its horse is.</summary>
     public void Ride(MirrorAgent? horse, Moment at)
@@ -51,7 +76,7 @@ internal sealed class Mover(MirrorAgent agent, Pose pose)
         WantedHorse = horse;
         if (horse != Horse)
         {
-            (Pose, Horse) = (WholePose(at), horse);
+            (Pose, DeckYaw, Horse) = (WholePose(at), Horse?.Mover?.DeckYaw ?? DeckYaw, horse);
             resampler.Restart();
         }
     }
@@ -63,6 +88,9 @@ internal sealed class Mover(MirrorAgent agent, Pose pose)
         resampler.Restart();
     }
 
+    /// <summary>Is Restart for one that must not miss a sample.</summary>
+    public void Cut() => resampler.Cut();
+
     public bool TrySample(Moment at, out Sample sample)
     {
         bool due;
@@ -73,8 +101,8 @@ internal sealed class Mover(MirrorAgent agent, Pose pose)
         else
         {
             var mount = Horse.PoseAsMount(at);
-            due = resampler.Add(new Pose { Yaw = Angles.Wrap(Pose.Yaw - mount.Yaw), Pitch = Pose.Pitch, Flags = Pose.Flags }, at, out sample);
-            sample.Ride(Sample.Steps(mount.Position));
+            due = resampler.Add(new Pose { Yaw = Angles.Wrap(YawOnHorse - mount.Yaw), Pitch = Pose.Pitch, Flags = Pose.Flags }, at, out sample);
+            sample.Ride(Decks.StepsOf(mount));
         }
         sample.Epoch = epoch;
         return due;
@@ -86,7 +114,7 @@ internal sealed class Mover(MirrorAgent agent, Pose pose)
         bool started = resampler.TryHalt(out sample);
         if (Horse is not null)
         {
-            sample.Ride(Sample.Steps(Horse.PoseAsMount(at).Position));
+            sample.Ride(Decks.StepsOf(Horse.PoseAsMount(at)));
         }
         sample.Epoch = epoch;
         return started;

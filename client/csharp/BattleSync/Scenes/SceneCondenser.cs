@@ -42,6 +42,7 @@ internal sealed class SceneCondenser
         Heard(Wire.Party party) => new PartyId(party.Id),
         Heard(Damage { Object: not 0, Claim: 0 } damage) => (typeof(Damage), damage.Object),
         Heard(Wire.Stage) => typeof(Wire.Stage),
+        Heard(Wire.TimeScale) => typeof(Wire.TimeScale),
         ObjectChange change => change.Object.Id,
         OwnerChange change => (typeof(OwnerChange), change.Index),
         Interruption => typeof(Interruption),
@@ -93,8 +94,8 @@ internal sealed class SceneCondenser
                 return DescribeInstead(taken.By.Agent);
             case Heard(Mount mount):
                 return DescribeInstead(mount.Rider);
-            case Described described:
-                return DescribeInstead(described.Index);
+            case Described or Rearmed:
+                return DescribeInstead(((AgentNotice)notice).Index);
             case AgentNotice about:
                 return isLastWord && !gone.Contains(about.Index);
             case Gone agent:

@@ -11,6 +11,9 @@ internal sealed partial class SceneLink
     /// <summary>How long an agent that has changed hands is shown where we left it, if no sample comes.</summary>
     private const double FirstSampleWaitS = 1.5;
 
+    /// <summary>How long after a claim a dismounting counts as its effect.</summary>
+    private const double UnhorseWithinS = 1;
+
     private readonly Dictionary<uint, MirrorAgent> agents = [];
     private readonly byte[]?[] looks = new byte[Limits.MaxLooks + 1][];
 
@@ -34,6 +37,7 @@ internal sealed partial class SceneLink
             RefuseHere(Subject.Mount, rider.Agent.Index, IsLive ? Reasons.Late : Reasons.Interrupted);
             return;
         }
+        SendRelocations();
         if (rider.Horse is { } old)
         {
             Tell(new Mount { Rider = rider.Agent.Index, Horse = old.Index, Tick = Now.Tick });
@@ -46,7 +50,16 @@ internal sealed partial class SceneLink
         rider.Ride(horse, Now);
     }
 
-    private AgentInfo InfoOf(MirrorAgent agent, Pose pose) => new(agent, pose, agent.Stance.Newest.At(Now, TickRateHz));
+    /// <summary>Says that a blow which this client has just claimed took somebody else's rider off his horse.</summary>
+    public void Unhorse(MirrorAgent rider)
+    {
+        if (rider.Mount is { } horse && (Clock.Now - rider.StruckAt).TotalSeconds < UnhorseWithinS)
+        {
+            Tell(new Mount { Rider = rider.Index, Horse = horse.Index, Tick = Now.Tick, Thrown = true });
+        }
+    }
+
+    private AgentInfo InfoOf(MirrorAgent agent, Pose pose) => new(agent, InScene(pose), agent.Stance.Newest.At(Now, TickRateHz));
 
     private MirrorAgent? Announced(uint index) => agents.Find(index) is { IsAnnounced: true } agent ? agent : null;
 
@@ -85,11 +98,13 @@ internal sealed partial class SceneLink
         var agent = agents[spawn.Index] = agents.Find(spawn.Index) ?? new MirrorAgent(spawn.Index, Changed) { HeardAt = Clock.Now };
         var (isNew, now, party) = (!agent.IsAnnounced, Now, Parties.Find(spawn.Party) ?? new Wire.Party());
         unconfirmed?.Agents.Remove(spawn.Index);
-        (agent.IsAnnounced, agent.Description, agent.LastPose) = (true, spawn.Agent, Sample.PoseOf(spawn.Agent.At));
+        Redescribe(agent, spawn.Agent, party);
+        (agent.IsAnnounced, agent.LastPose) = (true, Sample.PoseOf(spawn.Agent.At));
         (agent.Party, agent.Owner, agent.Side) = (spawn.Party, party.Owner, party.Side);
         if (Announced(spawn.Agent.Mount - 1) is var horse && horse != agent.Mount)
         {
             agent.SetMount(horse, now.Tick - 2 * Sample.HorizonTicks);
+            agent.WalkedUntil = horse is null ? agent.WalkedUntil : now.Tick; // he was fielded on foot, and then put on it
         }
         DescribeStance(agent, isNew);
         var info = InfoOf(agent, agent.LastPose);
@@ -139,8 +154,9 @@ internal sealed partial class SceneLink
         {
             rider.SetMount(mount.On ? horse : null, mount.Tick);
             // If the game has not asked in this spell, it did in an earlier one.
-            if (rider.Mover is { } own && (mount.On && own.WantedHorse == horse || !own.HasAskedToRide))
+            if (rider.Mover is { } own && (mount.On && own.WantedHorse == horse || mount.Thrown || !own.HasAskedToRide))
             {
+                own.HasAskedToRide &= !mount.Thrown;
                 own.Ride(rider.Mount, Now);
             }
             Notices.Push(new Heard(mount));
@@ -176,6 +192,10 @@ internal sealed partial class SceneLink
         var (party, now) = (Parties.Find(agent.Party) ?? new Wire.Party(), Now);
         (agent.Owner, agent.Side) = (party.Owner, party.Side);
         bool ours = party.Owner == Self;
+        if (ours && agent.Mover is null) // any change that comes from now on has overtaken the news that it is lost again
+        {
+            agent.Stance.SkipToNewest();
+        }
         if (agent.Mover is { } mover)
         {
             // A spell ends when the party has had another owner since, even if it is back.
@@ -203,16 +223,15 @@ internal sealed partial class SceneLink
         {
             var next = new Mover(agent, unconfirmed is null ? agent.PoseAt(now) : agent.LastPose) { Party = agent.Party, Tenure = party.Tenure };
             next.Ride(agent.Mount, now);
-            agent.Stance.SkipToNewest();
             Notices.Push(new OwnerChange(agent.Index, StartMoving(next)));
         }
     }
 
-    private void Remove(uint index, Fate fate)
+    private void Remove(uint index, Fate fate, Blow? blow = null)
     {
         if (Announced(index) is not null)
         {
-            Notices.Push(new Gone(index, fate));
+            Notices.Push(new Gone(index, fate, blow));
         }
         Forget(index);
     }

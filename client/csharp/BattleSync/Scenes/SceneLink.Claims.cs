@@ -12,7 +12,7 @@ internal sealed partial class SceneLink
     private const double FreshFrameTicks = 1.25;
 
     // What to tell the game of each that awaits its verdict, should the link break.
-    private readonly SortedDictionary<uint, Wire.Refusal> hits = [], reaching = [];
+    private readonly SortedDictionary<uint, Wire.Refusal> hits = [], reaching = [], working = [];
     private readonly Queue<Wire.Refusal> dropping = new();
 
     private uint lastClaim, lastShot;
@@ -20,25 +20,24 @@ internal sealed partial class SceneLink
     /// <summary>The shots up to this were released before the last break, and the server has forgotten them.</summary>
     private uint lastVoidShot;
 
-    /// <summary>Completes and sends an action. It returns the number of a shot, or 0.</summary>
-    public uint Act(Mover mover, Wire.Action action)
+    /// <summary>Completes and sends an action. A release that is void keeps a shot of 0. It returns the slot whose ammunition was spent, if any.</summary>
+    public int? Act(Mover mover, Wire.Action action, Trajectory trajectory)
     {
-        if (mover.IsOver || !IsLive)
+        if (mover.IsOver)
         {
-            return 0;
+            return null;
         }
-        var (now, kind) = (Now, (ActionKind)action.Kind);
-        (action.Agent, action.Tick, action.At) = (mover.Agent.Index, now.Tick, Sample.PlacementOf(mover.WholePose(now)));
-        action.Shot = kind == ActionKind.Release ? ++lastShot : 0;
-        if (kind == ActionKind.Swing)
+        if (!trajectory.IsValid)
         {
-            mover.HeldSwing = Stage.Alone ? action : null;
+            RefuseHere(Subject.Action, mover.Agent.Index, Reasons.BadPose, action.Variant);
+            return null;
         }
-        if (!Stage.Alone || kind == ActionKind.Release)
+        bool isNeedless = Stage.Alone && (ActionKind)action.Kind != ActionKind.Release && action.Object == 0; // nobody would see it, and no claim rests on it
+        if (IsLive && !isNeedless)
         {
-            Tell(action);
+            SendAction(mover, action, trajectory);
         }
-        return action.Shot;
+        return SpendAmmo(mover.Agent, action);
     }
 
     /// <summary>Completes and sends a hit, and returns its claim.</summary>
@@ -46,32 +45,49 @@ internal sealed partial class SceneLink
     /// <param name="standing">The attacker of a blow or a charge, if the game has just given its position.</param>
     public uint Claim(Hit hit, Mover? standing)
     {
-        hit.Claim = lastClaim = Math.Max(lastClaim + 1, 1);
-        bool flies = (HitKind)hit.Kind is HitKind.Missile or HitKind.Area;
+        var kind = (HitKind)hit.Kind;
         bool stale = viewIsStale || IsBeyondRewind(hit);
-        if (!IsLive || stale || flies && hit.Shot <= lastVoidShot)
+        if (!IsLive || stale || kind.Flies() && hit.Shot <= lastVoidShot)
         {
-            RefuseHere(Subject.Hit, hit.Attacker, IsLive && !stale && hit.Shot == 0 ? Reasons.Late : Reasons.Interrupted, hit.Claim);
-            return hit.Claim;
+            return RefuseClaim(hit.Attacker, IsLive && !stale && hit.Shot == 0 ? Reasons.Late : Reasons.Interrupted);
         }
-        if ((HitKind)hit.Kind == HitKind.Melee && agents.Find(hit.Attacker)?.Mover is { HeldSwing: { } swing } mover)
-        {
-            Tell(swing);
-            mover.HeldSwing = null;
-        }
+        SendRelocations();
         if (standing is not null && (Clock.Now - Frames.LastFrameAt).TotalSeconds * TickRateHz < FreshFrameTicks)
         {
-            hit.Impact = Sample.Steps(standing.WholePose(Now).Position);
+            hit.Impact = Decks.StepsOf(standing.WholePose(Now));
         }
-        (hit.Tick, hit.ViewLagTicks) = (Now.Tick, ViewLagTicks());
+        if (hit.Object == 0 && Announced(hit.Victim) is { } victim)
+        {
+            hit.Impact = kind == HitKind.Missile ? Sample.Steps(InScene(victim.PoseAt(ViewMoment)).Position) : hit.Impact;
+            (victim.Rider ?? victim).StruckAt = Clock.Now;
+        }
+        (hit.Claim, hit.Tick, hit.ViewLagTicks) = (NextClaim(), Now.Tick, ViewLagTicks());
         hits[hit.Claim] = RefusalOf(Subject.Hit, hit.Attacker, Reasons.Interrupted, hit.Claim);
         sender.SendHeader();
         Tell(hit);
         return hit.Claim;
     }
 
+    /// <summary>Refuses a hit without asking the server, and returns its claim.</summary>
+    public uint RefuseClaim(uint attacker, string reason, double value = 0, double limit = 0)
+    {
+        uint claim = NextClaim();
+        RefuseHere(Subject.Hit, attacker, reason, claim, value, limit);
+        return claim;
+    }
+
+    public void Work(uint agent, uint id)
+    {
+        SendRelocations();
+        sender.SendHeader();
+        Tell(new Work { Object = id, Agent = agent, Tick = Now.Tick, ViewLagTicks = ViewLagTicks() });
+        working[id] = RefusalOf(Subject.Work, agent, Reasons.Interrupted, id);
+        VoidClaimsUnlessLive();
+    }
+
     public void Drop(Wire.Drop drop)
     {
+        SendRelocations();
         Tell(drop);
         dropping.Enqueue(RefusalOf(Subject.Drop, drop.Agent, Reasons.Interrupted, drop.Tag));
         VoidClaimsUnlessLive();
@@ -79,6 +95,7 @@ internal sealed partial class SceneLink
 
     public void PickUp(uint agent, uint drop, byte slot)
     {
+        SendRelocations();
         sender.SendHeader();
         Tell(new PickUp { Id = drop, Agent = agent, Slot = slot, Tick = Now.Tick });
         reaching[drop] = RefusalOf(Subject.PickUp, agent, Reasons.Interrupted, drop);
@@ -86,10 +103,32 @@ internal sealed partial class SceneLink
     }
 
     /// <summary>Refuses something without asking the server.</summary>
-    public void RefuseHere(Subject subject, uint agent, string reason, uint claim = 0) => Refuse(RefusalOf(subject, agent, reason, claim));
+    public void RefuseHere(Subject subject, uint agent, string reason, uint claim = 0, double value = 0, double limit = 0) =>
+        Refuse(RefusalOf(subject, agent, reason, claim) with { Value = value, Limit = limit });
 
     private static Wire.Refusal RefusalOf(Subject subject, uint agent, string reason, uint claim) =>
         new() { Subject = (byte)subject, Agent = agent, Reason = reason, Claim = claim };
+
+    private uint NextClaim()
+    {
+        lastClaim = Math.Max(lastClaim + 1, 1);
+        return lastClaim;
+    }
+
+    private void SendAction(Mover mover, Wire.Action action, Trajectory trajectory)
+    {
+        SendRelocations();
+        var (now, kind) = (Now, (ActionKind)action.Kind);
+        var pose = mover.WholePose(now);
+        (action.Agent, action.Tick, action.At) = (mover.Agent.Index, now.Tick, Sample.PlacementOf(pose));
+        action.ViewLagTicks = Objects.Count > 0 ? ViewLagTicks() : (byte)0; // the server needs it only for those
+        if (kind == ActionKind.Release)
+        {
+            action.Shot = ++lastShot;
+            action.Launch = trajectory.ToWire(InScene(pose).Position);
+        }
+        Tell(action);
+    }
 
     private void Refuse(Wire.Refusal refusal)
     {
@@ -110,13 +149,14 @@ internal sealed partial class SceneLink
     /// <summary>One that got through still has its effect.</summary>
     private void VoidClaims()
     {
-        foreach (var refusal in hits.Values.Concat(dropping).Concat(reaching.Values))
+        foreach (var refusal in hits.Values.Concat(dropping).Concat(reaching.Values).Concat(working.Values))
         {
             Refuse(refusal);
         }
         hits.Clear();
         dropping.Clear();
         reaching.Clear();
+        working.Clear();
         lastVoidShot = lastShot;
     }
 
@@ -130,11 +170,17 @@ internal sealed partial class SceneLink
 
     private void OnAction(Wire.Action action)
     {
-        if (action.Unplaced && agents.Find(action.Agent) is { } agent)
+        if (action.Unplaced && agents.Find(action.Agent) is { } moving)
         {
-            action.At = Sample.PlacementOf(agent.PoseAt(new Moment(action.Tick)));
+            action.At = Sample.PlacementOf(moving.PoseAt(new Moment(action.Tick)));
         }
         Notices.Push(new Heard(action));
+        var agent = Announced(action.Agent);
+        int? spent = agent is null ? null : SpendAmmo(agent, action);
+        if (spent is { } slot)
+        {
+            Notices.Push(new Rearmed(action.Agent, slot, agent!.WeaponIn(slot)));
+        }
     }
 
     private void OnDamage(Damage damage)
@@ -144,7 +190,7 @@ internal sealed partial class SceneLink
         {
             if (Objects.Find(damage.Object) is { } thing)
             {
-                Objects[thing.Id] = thing with { Health = damage.Health };
+                thing.Description = thing.Description with { Health = damage.Health };
             }
         }
         else if (agents.Find(damage.Victim) is { Description: var was } victim)
@@ -155,7 +201,7 @@ internal sealed partial class SceneLink
             }
             else if (damage.Shield <= was.Weapons.Length)
             {
-                victim.Rearm(damage.Shield - 1, was.Weapons[damage.Shield - 1] with { ShieldHealth = damage.Health });
+                victim.Rearm(damage.Shield - 1, victim.WeaponIn(damage.Shield - 1) with { ShieldHealth = damage.Health });
             }
         }
         Notices.Push(new Heard(damage));
@@ -170,6 +216,15 @@ internal sealed partial class SceneLink
                 break;
             case Subject.PickUp:
                 reaching.Remove(refusal.Claim);
+                break;
+            case Subject.SceneObject:
+                OnPutRefused(refusal.Claim, refusal.Reason);
+                break;
+            case Subject.Work when !refusal.Observed:
+                working.Remove(refusal.Claim);
+                break;
+            case Subject.Equip:
+                OnEquipRefused(refusal.Agent, refusal.Claim);
                 break;
             case Subject.Hit when !refusal.Observed:
                 hits.Remove(refusal.Claim);
@@ -186,8 +241,8 @@ internal sealed partial class SceneLink
     private bool IsBeyondRewind(Hit hit)
     {
         const double oldestViewS = 1.25, harmlessM = 2;
-        var now = Now;
-        return (HitKind)hit.Kind is HitKind.Melee or HitKind.Charge or HitKind.Area && -ViewMoment.Since(now.Tick) > oldestViewS * TickRateHz &&
+        var (now, kind) = (Now, (HitKind)hit.Kind);
+        return (kind.IsMelee() || kind is HitKind.Charge or HitKind.Area) && -ViewMoment.Since(now.Tick) > oldestViewS * TickRateHz &&
             hit.Object == 0 && agents.Find(hit.Victim) is { Mover: null } victim &&
             victim.PoseAt(ViewMoment).Position.DistanceTo(victim.PoseAt(now).Position) > harmlessM;
     }

@@ -41,13 +41,19 @@ internal sealed partial class SceneLink
     /// <summary>The moment at which others' agents were last shown.</summary>
     public Moment ViewMoment { get; private set; }
 
-    /// <summary>When the agents are to be halted.</summary>
-    protected override TimeSpan NextDuty => isGameRunning && IsLive && !Stage.Alone ? Frames.StallsAt : TimeSpan.MaxValue;
+    /// <summary>The moment that a frame would show now.</summary>
+    public Moment PresentView => MomentAt(Clock.Now, viewDelay.Seconds);
+
+    /// <summary>Whether frames are coming, and each is sampled.</summary>
+    private bool IsStreaming => isGameRunning && IsLive && !Stage.Alone;
+
+    private TimeSpan HaltsAt => IsStreaming ? Frames.StallsAt : TimeSpan.MaxValue;
 
     /// <summary>Takes the movers' poses as those of a moment, has what is due sent, and moves the view on.</summary>
     public void OnFrame(TimeSpan now)
     {
         Frames.NoteFrame(now, Clock.Seconds(1 / TickRateHz));
+        NoteTick(now);
         viewDelay.Advance(now, RoundTrip, TickRateHz);
         ViewMoment = MomentAt(now, viewDelay.Seconds);
         viewIsStale &= !IsLive;
@@ -84,7 +90,8 @@ internal sealed partial class SceneLink
             viewDelay.Observe(MomentAt(arrived).Since(frames.Tick), frames.LagTicks);
             while (frames.MoveNext())
             {
-                whole &= TryExpect(frames.Agent, out var agent);
+                var agent = ObjectParts.Includes(frames.Agent) ? ExpectPart(frames.Agent) : null;
+                whole &= agent is not null || TryExpect(frames.Agent, out agent);
                 if (agent is not null)
                 {
                     whole &= frames.ApplyTo(agent.Track, out bool isNewest);
@@ -101,7 +108,7 @@ internal sealed partial class SceneLink
     private void RestartUpload()
     {
         (sender, sampledTick, foci) = (new Sender(admitted.TickRateHz, everySample: admitted.BudgetKbps == 0), admitted.Tick, []);
-        ViewMoment = MomentAt(Clock.Now, viewDelay.Seconds);
+        ViewMoment = PresentView;
         foreach (var mover in movers)
         {
             mover.Stream = null;
@@ -140,10 +147,14 @@ internal sealed partial class SceneLink
     {
         foreach (var mover in movers)
         {
-            if (mover.IsSampling && !mover.IsOver && mover.TrySample(at, out var sample))
+            if (mover is { IsSampling: true, IsOver: false, IsRelocating: false } && mover.TrySample(at, out var sample))
             {
                 mover.Stream ??= sender.Add(mover.Agent.Index, sample);
                 mover.Stream.Set(sample);
+                if (sample.DeckNumber != 0)
+                {
+                    mover.Stream.InScene = Sample.Steps((mover.Horse?.Mover ?? mover).PositionInScene);
+                }
             }
         }
     }
@@ -154,7 +165,7 @@ internal sealed partial class SceneLink
     /// </summary>
     private void HaltIfStalled(TimeSpan now)
     {
-        if (now < NextDuty)
+        if (now < HaltsAt)
         {
             return;
         }
@@ -162,7 +173,7 @@ internal sealed partial class SceneLink
         sampledTick++;
         foreach (var mover in movers)
         {
-            if (mover is { IsOver: false, Stream: { } stream } && mover.TryHalt(new Moment(sampledTick), out var sample))
+            if (mover is { IsOver: false, IsRelocating: false, Stream: { } stream } && mover.TryHalt(new Moment(sampledTick), out var sample))
             {
                 stream.Set(sample);
             }
@@ -188,22 +199,14 @@ internal sealed partial class SceneLink
         SampleMovers(new Moment(sampledTick));
     }
 
-    /// <summary>Leaves each agent where it is shown.</summary>
+    /// <summary>Leaves each agent and object where it is shown.</summary>
     private void ForgetMovement()
     {
         var now = Now;
-        foreach (var (agent, pose) in agents.Values.Map(agent => (agent, agent.PoseAt(now))))
+        foreach (var (agent, pose) in agents.Values.Concat(parts.Values).Map(agent => (agent, agent.PoseAt(now))))
         {
             agent.LastPose = pose;
             agent.Track.Clear();
-        }
-    }
-
-    private void OnCorrection(Correction correction)
-    {
-        if (agents.Find(correction.Agent)?.Mover is { } mover)
-        {
-            Notices.Push(new Corrected(correction, mover, Connections));
         }
     }
 }

@@ -3,7 +3,7 @@ using BattleSync.Wire;
 
 namespace BattleSync.Scenes;
 
-// Where each message goes, and what is kept of the scene besides its agents.
+// Where each message goes, and what is kept of the scene besides its agents and objects.
 internal sealed partial class SceneLink
 {
     private readonly List<Message> unpacked = [];
@@ -14,13 +14,9 @@ internal sealed partial class SceneLink
 
     public SortedDictionary<ushort, Wire.Party> Parties { get; } = [];
 
-    public SortedDictionary<uint, Wire.Object> Objects { get; } = [];
-
     public SortedDictionary<uint, Wire.Drop> Drops { get; } = [];
 
     public BattleData Data { get; } = new();
-
-    public SceneObject WithOwner(Wire.Object thing) => new(thing, Parties.Find(thing.Party) is { Owner: not 0 } party ? party.Owner : Stage.Host);
 
     protected override void OnMessage(Message message)
     {
@@ -32,10 +28,13 @@ internal sealed partial class SceneLink
             case Command or Undelivered: Notices.Push(new Heard(message)); break;
             case Spawned spawned: OnSpawned(spawned); break;
             case Visuals visuals: OnVisuals(visuals); break;
-            case Removed removed: Array.ForEach(removed.Agents, index => Remove(index, (Fate)removed.Fate)); break;
+            case Removed removed: Array.ForEach(removed.Agents, index => Remove(index, (Fate)removed.Fate, removed.Blow)); break;
             case Fielded fielded: OnFielded(fielded); break;
             case Mount mount: OnMount(mount); break;
-            case Correction correction: OnCorrection(correction); break;
+            case Correction correction: OnCorrection(correction, Subject.Move); break;
+            case Relocated answer: OnRelocated(answer); break;
+            case Equip equip: OnEquip(equip); break;
+            case Wire.TimeScale time: OnTimeScale(time); break;
             case Wire.Refusal refusal: OnRefusal(refusal); break;
             case Foci others: foci = others.Points; break;
             case Wire.Stage stage: OnStage(stage); break;
@@ -68,6 +67,10 @@ internal sealed partial class SceneLink
         {
             SampleAtRest();
         }
+        if (Stage.Alone != stage.Alone || Stage.Phase != stage.Phase)
+        {
+            ExcuseStall();
+        }
         if (Stage != stage)
         {
             Notices.Push(new Heard(Stage = stage));
@@ -87,25 +90,12 @@ internal sealed partial class SceneLink
         }
     }
 
-    private void OnObject(Wire.Object thing)
-    {
-        unconfirmed?.Objects.Remove(thing.Id);
-        if (!thing.Removed)
-        {
-            Notices.Push(new ObjectChange(WithOwner(Objects[thing.Id] = thing), Removed: false));
-        }
-        else if (Objects.Find(thing.Id) is { } old)
-        {
-            Objects.Remove(thing.Id);
-            Notices.Push(new ObjectChange(WithOwner(old), Removed: true));
-        }
-    }
-
     private void OnDrop(Wire.Drop drop)
     {
         unconfirmed?.Drops.Remove(drop.Id);
         if (!Drops.AddIfNew(drop.Id, drop))
         {
+            Drops[drop.Id] = drop; // its deck may have gone
             return;
         }
         if (drop.By == Self)
@@ -114,7 +104,7 @@ internal sealed partial class SceneLink
         }
         if (drop.Slot is > 0 and <= Limits.MaxWeapons)
         {
-            Announced(drop.Agent)?.Rearm(drop.Slot - 1, new Wire.Weapon());
+            Rearm(drop.Agent, drop.Slot - 1, default);
         }
         Notices.Push(new Heard(drop));
     }
@@ -133,7 +123,7 @@ internal sealed partial class SceneLink
         }
         if (pickUp.By != 0 && pickUp.Slot < Limits.MaxWeapons && drop.Weapon != new Wire.Weapon())
         {
-            Announced(pickUp.Agent)?.Rearm(pickUp.Slot, drop.Weapon);
+            Rearm(pickUp.Agent, pickUp.Slot, Weapon.Of(drop.Weapon));
         }
         Notices.Push(new DropTaken(drop, pickUp));
     }

@@ -55,7 +55,11 @@ internal sealed partial class SceneLink
         }
     }
 
-    public void SayReady() => Tell(ready = new Ready());
+    public void SayReady()
+    {
+        SendRelocations(); // they are allowed only until then
+        Tell(ready = new Ready());
+    }
 
     public void FocusOn(Focus wish) => Tell(focus = wish);
 
@@ -107,6 +111,7 @@ internal sealed partial class SceneLink
         (IsLive, viewIsStale, unconfirmed) = (false, true, null);
         Suspend();
         VoidClaims();
+        AskAgainToRelocate();
         ForgetMovement();
         ForgetEarlyAgents(uint.MaxValue);
         visualsDue.Clear();
@@ -189,6 +194,10 @@ internal sealed partial class SceneLink
         {
             Tell(wish);
         }
+        EquipAgain();
+        PutAgain();
+        toldPace = WasEntered ? null : NormalPace;
+        FlushSoon(Transport.Clock.Now);
     }
 
     private sealed record Unconfirmed(uint NextWave, SortedSet<uint> Agents, SortedSet<ushort> Parties, SortedSet<uint> Objects, SortedSet<uint> Drops);

@@ -34,7 +34,7 @@ internal sealed partial class SceneLink
         double longestHoldTicks = 2 * ViewDelay.LongestS * TickRateHz;
         foreach (var agent in restanced)
         {
-            while (HasStancesToPlay(agent) && agent.Stance.TryPlay(view, longestHoldTicks))
+            while (HasStancesToPlay(agent) && agent.Stance.TryPlay(view, longestHoldTicks, agent.Description.Weapons))
             {
                 into.Add((agent.Index, agent.Stance.Shown.At(view, TickRateHz)));
             }

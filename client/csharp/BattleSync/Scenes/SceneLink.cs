@@ -16,6 +16,7 @@ internal sealed partial class SceneLink : Link
     private readonly Message firstAnswer;
     private Action<BattleSyncException?>? onSeated;
     private Endpoint? ownEndpoint;
+    private TimeSpan nextFlushAt = TimeSpan.MaxValue;
     private Admitted admitted = new() { TickRateHz = 30 };
 
     /// <summary>Takes a Ticket or an Outcome. Then onSeated is called once, with the gate.</summary>
@@ -43,6 +44,8 @@ internal sealed partial class SceneLink : Link
     public double TickRateHz => admitted.TickRateHz;
 
     public Moment Now => MomentAt(Clock.Now);
+
+    protected override TimeSpan NextDuty => Durations.Min(HaltsAt, nextFlushAt);
 
     /// <summary>Once the scene has ended, nobody polls its own queue.</summary>
     public override Promise<T> Promise<T>() => Promises.Make<T>(HasEnded ? lobby.Notices : Notices);
@@ -126,6 +129,9 @@ internal sealed partial class SceneLink : Link
     {
         SendVisuals(connection);
         HaltIfStalled(now);
+        var relocationsDue = FlushRelocations(now);
+        var putsDue = FlushPuts(now);
+        nextFlushAt = Durations.Min(Durations.Min(relocationsDue, putsDue), FlushPace(now));
     }
 
     protected override void OnFinished() => ownEndpoint?.Dispose();

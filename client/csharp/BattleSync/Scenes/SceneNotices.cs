@@ -16,15 +16,18 @@ internal sealed record Dressed(uint Index, byte[] Visuals) : AgentNotice(Index);
 /// <summary>This client is now to simulate the agent or, with no mover, to stop.</summary>
 internal sealed record OwnerChange(uint Index, Mover? Mover) : AgentNotice(Index);
 
-internal sealed record Corrected(Correction Correction, Mover Mover, int Connection) : AgentNotice(Correction.Agent);
+internal sealed record Rearmed(uint Index, int Slot, Weapon Weapon) : AgentNotice(Index);
 
-internal sealed record Gone(uint Index, Fate Fate) : Notice;
+/// <summary>Is void once the mover has had more relocations, or the link another connection.</summary>
+internal sealed record Corrected(Correction Correction, Subject Subject, Mover Mover, int Relocations, int Connection) : AgentNotice(Correction.Agent);
+
+internal sealed record Gone(uint Index, Fate Fate, Blow? Blow) : Notice;
 
 internal sealed record WaveAnswer(Wave Wave, Fielded Answer) : Notice;
 
 internal sealed record RosterRefused(Fielded Answer) : Notice;
 
-internal sealed record ObjectChange(SceneObject Object, bool Removed) : Notice;
+internal sealed record ObjectChange(MirrorObject Object, Wire.Object Description, bool Removed) : Notice;
 
 internal sealed record DropTaken(Wire.Drop Drop, PickUp By) : Notice;
 

@@ -112,6 +112,9 @@ public sealed class Member
 
     /// <summary>Whether it only watches.</summary>
     public bool IsSpectator => wire.Spectator;
+
+    /// <summary>Whether its game has stopped ticking while its link is up. Its NPC parties have then passed on.</summary>
+    public bool IsStalled => wire.Stalled;
 }
 
 /// <summary>One roster of agents on one side: a player's, or an NPC lord's.</summary>

@@ -17,22 +17,27 @@ internal interface IBattle
 public sealed partial class Seat
 {
     private readonly Action<Notice> deliver;
+    private readonly Queue<MirrorObject> movedObjects = new();
     private IBattle? battle;
 
     /// <summary>Tells of the phase, the host and the leaders, at first and when they change.</summary>
     public event Action<Stage>? StageChanged;
 
-    /// <summary>Tells of each member, at first and when its presence changes.</summary>
+    /// <summary>Tells of each member, at first and when its presence changes, or its game stalls or is back.</summary>
     public event Action<Member>? MemberChanged;
 
     /// <summary>Tells of each party, at first and when its owner or its state changes.</summary>
     public event Action<Party>? PartyChanged;
 
-    /// <summary>Tells of each object, at first and when it is put again.</summary>
+    /// <summary>Tells of each object, at first, when it is put again and when it changes hands.</summary>
+    /// <remarks>Unless the handler overrides <see cref="BattleHandler{TAgent}.ShowObject"/>, it also comes on every Poll while the object moves.</remarks>
     public event Action<SceneObject>? ObjectChanged;
 
     /// <summary>An object was taken away.</summary>
     public event Action<SceneObject>? ObjectRemoved;
+
+    /// <summary>Battle time runs at another speed, or a player asks for one. Run the game at its <see cref="TimeScale.Scale"/>.</summary>
+    public event Action<TimeScale>? TimeScaleChanged;
 
     /// <summary>Tells of the battle data, at first and when it changes.</summary>
     public event Action<DataChange>? DataChanged;
@@ -64,6 +69,27 @@ public sealed partial class Seat
         if (!lobby.IsDisposed)
         {
             battle?.PlayWhatIsDue();
+            FollowObjects();
+        }
+    }
+
+    /// <summary>Is for a handler that does not show objects itself.</summary>
+    private void FollowObjects()
+    {
+        lock (link.Gate)
+        {
+            if (!link.HandlerShowsObjects && !link.HasEnded)
+            {
+                link.PlayObjects(link.PresentView, movedObjects);
+            }
+        }
+        while (movedObjects.Count > 0)
+        {
+            var thing = movedObjects.Dequeue();
+            if (!thing.IsGone && !link.IsClosed)
+            {
+                ObjectChanged?.Invoke(new SceneObject(thing.Description, thing.PoseInGame));
+            }
         }
     }
 
@@ -85,12 +111,29 @@ public sealed partial class Seat
             case Heard(Wire.ModMessage modMessage): MessageReceived?.Invoke(new ModMessage(modMessage, Find(modMessage.Agents))); break;
             case Heard(Wire.Undelivered modMessage): MessageUndelivered?.Invoke(new UndeliveredMessage(modMessage)); break;
             case Heard(Wire.CaughtUp): CaughtUp?.Invoke(); break;
-            case ObjectChange change: (change.Removed ? ObjectRemoved : ObjectChanged)?.Invoke(change.Object); break;
+            case Heard(Wire.TimeScale time): Tell(time); break;
+            case ObjectChange change: Tell(change); break;
             case DataNews news: DataChanged?.Invoke(news.Change); break;
             case Missed missed: MessagesMissed?.Invoke(missed.Count); break;
             case Interruption: Interrupted?.Invoke(); break;
             case Links.Ended ended: End(ended); break;
         }
+    }
+
+    private void Tell(Wire.TimeScale time)
+    {
+        var scale = link.Locked(() => link.Hear(time));
+        TimeScaleChanged?.Invoke(scale);
+    }
+
+    private void Tell(ObjectChange change)
+    {
+        var thing = link.Locked(() => link.Hear(change));
+        if (thing.IsAcquired)
+        {
+            battle?.Deliver(change);
+        }
+        (change.Removed ? ObjectRemoved : ObjectChanged)?.Invoke(thing);
     }
 
     private object?[] Find(uint[] indices) => indices.Map(index => battle?.Find(index));

@@ -37,6 +37,9 @@ public sealed partial class Seat
     /// <summary>The phase, the host and the leaders.</summary>
     public Stage Stage => new(link.Stage);
 
+    /// <summary>How fast the scene's time runs.</summary>
+    public TimeScale TimeScale => link.Locked(() => link.Describe(link.Time));
+
     /// <summary>Whether this client writes the battle data, and gets the messages to the host.</summary>
     public bool IsHost => link.Stage.Host == link.Self;
 
@@ -55,11 +58,11 @@ public sealed partial class Seat
     /// <summary>Lists the parties that are in the battle.</summary>
     public IReadOnlyList<Party> GetParties() => link.Locked(() => link.Parties.Values.Map(party => new Party(party)));
 
-    /// <summary>Lists the scene's objects.</summary>
-    public IReadOnlyList<SceneObject> GetObjects() => link.Locked(() => link.Objects.Values.Map(link.WithOwner));
+    /// <summary>Lists the scene's objects by ID, each where it should be shown now.</summary>
+    public IReadOnlyList<SceneObject> GetObjects() => link.Locked(() => link.Objects.Values.OrderBy(thing => thing.Id.Value).Map(link.Describe));
 
     /// <summary>Lists what lies on the ground, oldest first.</summary>
-    public IReadOnlyList<Drop> GetDrops() => link.Locked(() => link.Drops.Values.Map(drop => new Drop(drop)));
+    public IReadOnlyList<Drop> GetDrops() => link.Locked(() => link.Drops.Values.Map(link.Describe));
 
     /// <summary>Lists the categories of battle data that have any.</summary>
     public IReadOnlyList<string> GetDataCategories() => link.Locked(() => link.Data.Categories);

@@ -30,7 +30,7 @@ internal struct AnimationWatch
         return true;
     }
 
-    /// <summary>Nothing is timed across a stall, since the first duration that is found stands for the whole battle.</summary>
+    /// <summary>Nothing is timed across a stall or at another time scale, since the first duration that is found stands for the whole battle.</summary>
     public void Observe(ushort progress, TimeSpan now, FramePace frames)
     {
         if (startedAt != default && progress < lastProgress)

@@ -16,6 +16,9 @@ internal sealed class OutgoingStance(uint index, StanceState state)
     /// <summary>Until it is set, changes wait.</summary>
     public bool MaySend { get; set; }
 
+    /// <summary>Has a bit for each slot whose weapon the server has yet to confirm. Until then, changes wait.</summary>
+    public int AwaitedSlots { get; set; }
+
     /// <summary>Whether it is in its sender's list.</summary>
     public bool IsWaiting { get; set; }
 

@@ -69,7 +69,7 @@ internal sealed class StanceSender
             {
                 waiting[kept++] = agent;
             }
-            if (agent.IsWaiting && agent.MaySend && !paused)
+            if (agent is { IsWaiting: true, MaySend: true, AwaitedSlots: 0 } && !paused)
             {
                 due.Add(agent);
                 wantedBits += CostBits(agent);

@@ -108,9 +108,14 @@ internal sealed class PathRate(TimeSpan now)
             {
                 (cuts, delayBeforeCuts, bytesPerSBeforeCuts) = (0, round.LeastDelay, BytesPerS);
             }
-            cuts++;
+            double drainingBytesPerS = Math.Max(0.85 * Math.Min(deliveredBytesPerS, BytesPerS), LeastBytesPerS);
+            // A cut that stops short cannot drain our queue, so it may begin a series but adds nothing to the proof.
+            if (cuts == 0 || drainingBytesPerS >= BytesPerS / 8)
+            {
+                cuts++;
+            }
             trial.Running = false;
-            CutTo(Math.Max(0.85 * Math.Min(deliveredBytesPerS, BytesPerS), BytesPerS / 8), FullGrowth);
+            CutTo(Math.Max(drainingBytesPerS, BytesPerS / 8), FullGrowth);
         }
         else if (trial.IsCalledFor)
         {

@@ -178,12 +178,11 @@ internal sealed class FieldWriter : IFieldVisitor
         }
     }
 
-    // No record has more than the 15 fields that its head of one byte can count.
     private int Close(OpenRecord outer)
     {
         int count = record.KeptCount;
-        output[record.Head] |= (byte)count;
         output.Length = record.KeptEnd;
+        output.RewriteArrayHead(record.Head, count);
         record = outer;
         return count;
     }

@@ -12,8 +12,6 @@ internal sealed class MessagePackWriter
     /// <summary>The bytes written. Lowering it takes some back.</summary>
     public int Length { get; set; }
 
-    public ref byte this[int position] => ref buffer[position];
-
     public byte[] ToArray()
     {
         var copy = new byte[Length];
@@ -71,6 +69,21 @@ internal sealed class MessagePackWriter
             case <= ushort.MaxValue: Write(0xdc, count, 2); break;
             default: Write(0xdd, count, 4); break;
         }
+    }
+
+    /// <summary>Gives the last array, which was written as an empty one, its count. One above 15 moves the items along.</summary>
+    public void RewriteArrayHead(int position, int count)
+    {
+        const int wideHeadBytes = 3;
+        int itemsBytes = Length - position - 1;
+        if (count >= 16)
+        {
+            Reserve(wideHeadBytes);
+            Buffer.BlockCopy(buffer, position + 1, buffer, position + wideHeadBytes, itemsBytes);
+        }
+        Length = position;
+        WriteArrayHead(count);
+        Length += itemsBytes;
     }
 
     // The codes for a length of one, two and four bytes follow each other.

@@ -172,7 +172,7 @@ internal static class CampaignStories
         await seats[1].LeaveAsync();
         await loop.Until(() => seats[1].Ending?.Error?.Reason == Reasons.Closed);
 
-        // Alone against a lord, a swing is sent only with its hit.
+        // Alone against a lord, a swing is not sent, and its hit counts.
         var game = loop.Play(PuppetGame.Enter(seats[0], Puppet.Man(1)));
         var bandit = game.Enlist([Puppet.Man(2, 1)], Side.Defenders);
         await game.Battle.FieldLordAsync("derthert", Side.Defenders, bandit);

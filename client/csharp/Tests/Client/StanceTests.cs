@@ -57,7 +57,9 @@ internal static class StanceTests
     {
         using var offline = new OfflineGame();
         var game = offline.Enter(Puppet.Man(1));
-        Check.Throws<ArgumentOutOfRangeException>(() => game.Battle.SetStance(game[1], Playing(7) with { OffHand = 5 }));
+        game.Battle.SetStance(game[1], Playing(7) with { OffHand = 5 });
+        offline.Client.Poll();
+        Check.That(game.Refusals.Single() is { Subject: Subject.Stance, Value: 5, Limit: 4 });
         game.Battle.SetStance(game[1], Playing(7, float.NaN));
         Check.Same([(0u, 1, 7, 0)], Words(offline.TakeStances()));
     }

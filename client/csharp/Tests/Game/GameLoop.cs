@@ -115,6 +115,16 @@ internal sealed class GameLoop(string[] joins)
         return (sides[1], sides[0]);
     }
 
+    /// <summary>Seats two allies against a lord. The first leads both sides.</summary>
+    public async Task<Seat[]> Encounter(BattleSyncClient opener, BattleSyncClient ally)
+    {
+        var changes = Record<Encounter>(heard => opener.EncounterChanged += heard);
+        var opened = await opener.OpenEncounterAsync("Sargot", ["derthert"]);
+        var waiting = ally.JoinEncounterAsync(opened.Id, Side.Attackers);
+        await Until(() => changes.Any(change => change.Players.Count == 2));
+        return [await opener.StartBattleAsync(), await waiting];
+    }
+
     public Task Until(Func<bool> holds, [CallerLineNumber] int line = 0)
     {
         waits.Add((holds, new TaskCompletionSource<bool>(), Stopwatch.StartNew(), line));

@@ -25,6 +25,8 @@ internal sealed class Puppet(uint tag)
 
     public Fate? Fate { get; set; }
 
+    public KillingBlow<Puppet>? FelledBy { get; set; }
+
     /// <summary>Makes a man with a sword in slot 0, a bow in 1 and a shield in 2.</summary>
     public static Puppet Man(uint tag, float x = 0, float y = 0) => new(tag)
     {

@@ -3,7 +3,7 @@ using System.Runtime.CompilerServices;
 namespace BattleSync.Tests.Game;
 
 /// <summary>A game that does as it is told, and keeps what it hears.</summary>
-internal sealed class PuppetGame : BattleHandler<Puppet>
+internal class PuppetGame : BattleHandler<Puppet>
 {
     private readonly int thread = Environment.CurrentManagedThreadId;
 
@@ -35,9 +35,10 @@ internal sealed class PuppetGame : BattleHandler<Puppet>
 
     public Puppet this[uint tag] => Puppets.Single(puppet => puppet.Tag == tag);
 
-    public static PuppetGame Enter(Seat seat, params Puppet[] army)
+    public static PuppetGame Enter(Seat seat, params Puppet[] army) => Enter(new PuppetGame(), seat, army);
+
+    public static T Enter<T>(T game, Seat seat, params Puppet[] army) where T : PuppetGame
     {
-        var game = new PuppetGame();
         game.Battle = seat.Enter(game, game.Enlist(army, seat.Side));
         return game;
     }
@@ -89,6 +90,12 @@ internal sealed class PuppetGame : BattleHandler<Puppet>
         {
             Puppets.FindAll(rider => rider.Mount == agent).ForEach(rider => rider.Mount = null);
         }
+    }
+
+    public override void Remove(Puppet agent, Fate fate, KillingBlow<Puppet> blow)
+    {
+        agent.FelledBy = blow;
+        base.Remove(agent, fate, blow);
     }
 
     public override void TakeOver(Puppet agent) => (Living(agent, own: false).IsOwn, TakeOvers) = (true, TakeOvers + 1);

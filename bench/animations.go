@@ -8,7 +8,7 @@ import (
 	"github.com/battlesync/battlesync/internal/standin"
 )
 
-// How the field battle's agents are animated.
+// How agents are animated in warfare.
 const (
 	fightingChangesPerS, idleChangesPerS = 2.5, 0.5
 	animationCount                       = 48

@@ -15,6 +15,7 @@ import (
 var dreadfulSeeds = flag.Uint64("dreadful-seeds", 1, "the seeds of each battle on the dreadful link")
 
 func TestHonestPlayPassesOnADreadfulLink(t *testing.T) {
+	skipIfShort(t)
 	for name, o := range map[string]Options{"skirmish": skirmish(), "reference": reference()} {
 		o.RTT, o.Jitter, o.Loss, o.Duration = 300*time.Millisecond, 80*time.Millisecond, 0.15, 30*time.Second
 		for _, o.Churn = range []bool{false, true} {

@@ -7,7 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"sync"
-	"time"
 
 	"github.com/battlesync/battlesync/bench/internal/trace"
 	"github.com/battlesync/battlesync/netcode/wire"
@@ -31,7 +30,7 @@ func Run(ctx context.Context, o Options) (*Report, error) {
 			o.Players = max(len(recording.Players), 2)
 		}
 		o.Agents = len(recording.Agents)
-		o.Duration = cmp.Or(o.Duration, max(time.Duration(recording.DurationS*float64(time.Second)), frameInterval))
+		o.Duration = cmp.Or(o.Duration, max(seconds(recording.DurationS), frameInterval))
 	}
 	o.Duration = cmp.Or(o.Duration, o.defaultDuration())
 	o.openHostUpload()

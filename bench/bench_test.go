@@ -22,6 +22,8 @@ import (
 	"github.com/battlesync/battlesync/server"
 )
 
+const cheatKinds = 26
+
 // reference is the reference battle over the internet link.
 func reference() Options {
 	return Options{Battles: 1, Players: 8, Agents: 2000, Seed: 1, RTT: 100 * time.Millisecond, Jitter: 10 * time.Millisecond, Loss: 0.02}
@@ -66,7 +68,7 @@ func simulate(t *testing.T, config server.Config, o Options) (report *Report) {
 
 func skipIfShort(t *testing.T) {
 	if testing.Short() {
-		t.Skip("a full-size battle takes long under the race detector")
+		t.Skip("its battles take long, above all under the race detector")
 	}
 }
 
@@ -107,7 +109,7 @@ func TestReferenceBattleWithCheaters(t *testing.T) {
 	r := simulate(t, server.Config{}, o)
 	expectTargets(t, r)
 	expectWithin(t, "cheats a second", float64(r.CheatsSent)/r.DurationS, 2*3, 100)
-	expectWithin(t, "kinds of cheat", float64(len(r.CheatsSentByKind)), 12, 12)
+	expectWithin(t, "kinds of cheat", float64(len(r.CheatsSentByKind)), cheatKinds, cheatKinds)
 }
 
 func TestReferenceBattleHasItsStatedLoadAndFits512(t *testing.T) {
@@ -166,6 +168,7 @@ func TestAnNPCPartyIsDressedThoughItsPlayerLeavesAtOnce(t *testing.T) {
 }
 
 func TestManyBattlesAtOnce(t *testing.T) {
+	skipIfShort(t)
 	o := skirmish()
 	o.Battles, o.Players, o.Agents, o.Cheaters = 6, 3, 61, 1
 	expectNoFault(t, simulate(t, server.Config{}, o))
@@ -177,13 +180,13 @@ func TestOtherTickRates(t *testing.T) {
 	}
 }
 
-func TestObserveModeLetsEveryCheatThroughButOwnership(t *testing.T) {
+func TestObserveModeLetsEveryCheatThroughButOwnershipAndEquipment(t *testing.T) {
 	rules, o := battle.DefaultRules(), skirmish()
 	rules.Mode, o.Cheaters = battle.Observe, 2
 	r := simulate(t, server.Config{Rules: &rules}, o)
-	expectWithin(t, "kinds of cheat", float64(len(r.CheatsSentByKind)), 12, 12)
+	expectWithin(t, "kinds of cheat", float64(len(r.CheatsSentByKind)), cheatKinds, cheatKinds)
 	for trick := range r.CheatsSentByKind {
-		if accepted := r.CheatsAcceptedByKind[trick]; (accepted == 0) != (trick == "anothers_agent") {
+		if accepted := r.CheatsAcceptedByKind[trick]; (accepted == 0) != (strings.HasPrefix(trick, "anothers_") || trick == "over_equip") {
 			t.Errorf("%s: %d accepted", trick, accepted)
 		}
 	}
@@ -214,7 +217,7 @@ func TestPlantedFaultsAreCaught(t *testing.T) {
 			f.bots[1].soldiers[0].Health--
 			victim := f.bots[0].watched[0]
 			victim.soldier.suspicion = &suspicion{attempt: &attempt{trick: "planted"}, origin: &client.Vec3{X: -1000}}
-			f.judgeSighting(victim, 0)
+			f.judgeSighting(f.bots[0], victim, 0)
 		}
 		testkit.Must(t, f.run(t.Context()))
 		if got := [3]int{f.tally.eventsLost, f.tally.desyncs, f.tally.cheatsAccepted["planted"]}; got != [3]int{2, o.Players, 1} {
@@ -292,6 +295,7 @@ func TestWithNoBudgetAnUpdateTakesFiveBytes(t *testing.T) {
 }
 
 func TestABattleAtRestCostsNextToNothing(t *testing.T) {
+	skipIfShort(t)
 	rows := []string{"t,agent,x,y"}
 	for agent := range 2000 {
 		rows = append(rows, fmt.Sprintf("0,%d,%d,%d\n6,%[1]d,%d,%d", agent, agent%100, agent/100))
@@ -307,6 +311,7 @@ func TestABattleAtRestCostsNextToNothing(t *testing.T) {
 }
 
 func TestTheUploadIsSharedWithinItsTotal(t *testing.T) {
+	skipIfShort(t)
 	o := skirmish()
 	r := simulate(t, server.Config{UploadKbps: 320}, o)
 	expectNoFault(t, r)

@@ -21,12 +21,19 @@ type bot struct {
 
 	soldiers  []*soldier // those that it simulates, oldest first
 	party     *party
-	flying    []missile
+	flying    []missile              // in the reference battle
+	inAir     []*projectile          // in warfare
+	views     []*propView            // of the fight's props
 	watched   []*sighting            // others' living agents
 	sightings map[*soldier]*sighting // the latest of each
 	cheater   *cheater
 	ledger    ledger
 	losses    []loss
+	// equippedS is when it last changed each soldier's weapons.
+	equippedS map[*soldier]float64
+
+	// timeScale is the speed that its game runs at, and lostS how far that has left it behind the wall clock.
+	timeScale, lostS float64
 
 	frameDue     time.Time
 	lastFrameS   float64
@@ -45,8 +52,8 @@ type bot struct {
 
 func newBot(f *fight, seat int) *bot {
 	b := &bot{
-		fight: f, seat: seat, side: standin.SideOf(seat),
-		ledger: newLedger(), sightings: map[*soldier]*sighting{}, awaited: map[*soldier]bool{},
+		fight: f, seat: seat, side: standin.SideOf(seat), timeScale: 1,
+		ledger: newLedger(), sightings: map[*soldier]*sighting{}, awaited: map[*soldier]bool{}, equippedS: map[*soldier]float64{},
 	}
 	b.party, b.tenures = &party{side: b.side, player: b, owner: b}, map[*party]uint32{}
 	return b
@@ -70,23 +77,23 @@ func (b *bot) Play(time.Time) {
 	}
 	b.watch()
 	f.options.meter.countNews(b, elapsedS)
-	if !f.halted {
+	b.lostS += elapsedS * (1 - b.timeScale)
+	elapsedS *= b.timeScale
+	paused := b.timeScale == 0
+	if !f.halted && !paused {
 		f.script.move(b, elapsedS)
 		if b.cheater != nil {
 			b.cheater.move(elapsedS)
 		}
 	}
+	b.putProps()
 	for _, s := range b.soldiers {
 		s.remember(f.nowS)
-		if !s.fielded {
-			continue
-		}
-		f.fail(b.game.Move(s.index, s.Pose))
-		if s.animator.changes > 0 {
-			f.fail(b.game.SetStance(s.index, s.Stance))
+		if s.fielded {
+			b.sendPose(s)
 		}
 	}
-	if f.fighting {
+	if f.fighting && !paused {
 		f.script.battle(b, elapsedS)
 		if b.cheater != nil {
 			b.cheater.cheat(elapsedS)
@@ -94,8 +101,32 @@ func (b *bot) Play(time.Time) {
 	}
 }
 
+// battleS is the fight's nowS by the clock of the bot's game.
+func (b *bot) battleS() float64 { return b.fight.nowS - b.lostS }
+
+// owns is by the client's word, which may be ahead of the events that the bot has heard.
+func (b *bot) owns(s *soldier) bool {
+	a, _ := b.game.Agent(s.index)
+	return a.Owner == b.client.ID()
+}
+
+func (b *bot) sendPose(s *soldier) {
+	f := b.fight
+	if s.deck != nil && b.viewOf(s.deck).announced {
+		f.fail(b.game.MoveOn(s.index, s.deck.ID, s.onDeck))
+	} else {
+		f.fail(b.game.Move(s.index, s.Pose))
+	}
+	if s.animator.changes > 0 {
+		f.fail(b.game.SetStance(s.index, s.Stance))
+	}
+}
+
 func (b *bot) Hear(event client.Event) {
 	f := b.fight
+	if e, isObject := event.(client.ObjectChanged); isObject && e.Moved { // watchProps has its pose
+		return
+	}
 	f.lastEventAt = f.now
 	switch e := event.(type) {
 	case client.Fielded:
@@ -141,28 +172,65 @@ func (b *bot) Hear(event client.Event) {
 		b.onActed(e)
 	case client.Hurt:
 		b.onHurt(e)
+	case client.Mounted:
+		b.onMounted(e)
+	case client.Equipped:
+		f.judgeEquip(b.game.Bodies[e.Agent], e.Weapon)
+	case client.ObjectChanged:
+		b.onObject(e)
+	case client.TimeScaleChanged:
+		b.timeScale = e.Scale
 	case client.Refused:
 		b.onRefused(e)
 	case client.Corrected:
-		s := b.game.Bodies[e.Agent]
-		if s != nil {
-			s.corrected = true
-		}
-		if s != nil && s.tool {
-			s.Pose.Position = e.To.Position
-		} else {
-			f.tally.honestCorrections++
-			f.noteRejection(s, e.At, client.OfMove, e.Reason, e.Value, e.Limit)
-		}
+		b.onCorrected(e)
 	case client.CaughtUp:
-		b.broken, b.pictureStale = false, true
-		b.ledger.actionsShed += e.ActionsShed
-		b.ledger.hitsMerged += e.HitsMerged
-		f.tally.hitsMerged += e.HitsMerged
-		for _, index := range e.Changed {
-			if agent, alive := b.game.Agent(index); alive && b.sightings[b.game.Bodies[index]] != nil {
-				b.sightings[b.game.Bodies[index]].stance = withoutProgress(agent.Stance)
-			}
+		b.onCaughtUp(e)
+	}
+}
+
+func (b *bot) onCorrected(e client.Corrected) {
+	f, s := b.fight, b.game.Bodies[e.Agent]
+	if s != nil {
+		s.corrected = true
+	}
+	if s != nil && s.tool {
+		b.putAt(s, e.To.Position)
+	} else {
+		f.tally.honestCorrections++
+		f.noteRejection(s, e.At, client.OfMove, e.Reason, e.Value, e.Limit)
+	}
+}
+
+// putAt takes a position in the scene.
+func (b *bot) putAt(s *soldier, position client.Vec3) {
+	s.Pose.Position, s.onDeck.Position = position, b.frameOf(s.deck).ToLocal(position)
+}
+
+func (b *bot) onMounted(e client.Mounted) {
+	s := b.game.Bodies[e.Rider]
+	if s == nil || !e.Thrown {
+		return
+	}
+	b.fight.judgeUnhorsing(b, s)
+	if s.owner == b {
+		b.unhorse(s)
+	}
+}
+
+func (b *bot) onCaughtUp(e client.CaughtUp) {
+	b.broken, b.pictureStale = false, true
+	b.ledger.actionsShed += e.ActionsShed
+	b.ledger.hitsMerged += e.HitsMerged
+	b.fight.tally.hitsMerged += e.HitsMerged
+	for _, index := range e.Changed {
+		s := b.game.Bodies[index]
+		agent, alive := b.game.Agent(index)
+		if seen := b.sightings[s]; alive && seen != nil {
+			seen.stance = withoutProgress(agent.Stance)
+		}
+		if alive && s != nil && s.owner == b && !agent.Mounted {
+			b.unhorse(s)
 		}
 	}
 }

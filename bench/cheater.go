@@ -12,89 +12,137 @@ const (
 	// cheatDamage marks a cheat's hits: no honest blow is so light.
 	cheatDamage = 1
 
-	dashS      = 2.0
-	teleportM  = 100
-	farBehindM = 40
-	flurryHits = 30
-
+	dashS, farBehindM = 2.0, 40
 	// The small cheats: running a little too fast for some seconds, and striking from a little too far.
 	slightSpeedShare, slightDashS = 1.3, 5
 	slightlyTooFarM               = 2
+)
+
+// toolPost is where a trick's tool starts.
+type toolPost int
+
+const (
+	// withHero is beside the cheater's hero, and on his deck if he has one.
+	withHero toolPost = iota
+	onGround
+	farBehind
+	onBarge
 )
 
 // trick is one kind of cheat. Each has a soldier of its own, its tool, so that what viewers see can be laid to it.
 type trick struct {
 	name    string
 	attempt func(c *cheater, tool *soldier) (tried bool)
+	post    toolPost
+	// After each attempt the tool runs for dashS, at dashShare of the limit.
+	dashShare, dashS float64
 }
 
-// The tricks whose tools need more than an attempt.
-const speedTrick, reachTrick, slightSpeedTrick = 0, 2, 8
-
 var tricks = []trick{
-	speedTrick: {"speed", (*cheater).dash},
-	{"teleport", (*cheater).teleport},
-	reachTrick: {"out_of_reach", blows(1, 1, cheatDamage, 0)},
-	{"over_damage", blows(1, 1, weaponMaxDamage+1, 0)},
-	{"too_often", blows(flurryHits, 1, cheatDamage, honestRules.AttackBurst)},
-	{"no_swing", blows(0, 1, cheatDamage, 0)},
-	{"dead_attacker", (*cheater).strikeFromTheGrave},
-	{"twice", blows(1, 2, cheatDamage, 1)},
-	slightSpeedTrick: {"slight_speed", (*cheater).hurry},
-	{"slight_reach", (*cheater).overreach},
+	{name: "speed", attempt: (*cheater).dash, post: onGround, dashShare: 2, dashS: dashS},
+	{name: "teleport", attempt: (*cheater).teleport, post: onGround},
+	{name: "out_of_reach", attempt: fromAfar(client.Melee), post: farBehind},
+	{name: "over_damage", attempt: blows(1, 1, client.Hit{Damage: weaponMaxDamage + 1}, 0)},
+	{name: "too_often", attempt: blows(flurryHits, 1, client.Hit{Damage: cheatDamage}, honestRules.AttackBurst)},
+	{name: "dead_attacker", attempt: (*cheater).strikeFromTheGrave},
+	{name: "twice", attempt: blows(1, 2, client.Hit{Damage: cheatDamage}, 1)},
+	{name: "slight_speed", attempt: (*cheater).dash, post: onGround, dashShare: slightSpeedShare, dashS: slightDashS},
+	{name: "slight_reach", attempt: (*cheater).overreach},
+	{name: "lone_too_often", attempt: blows(0, flurryHits, client.Hit{Damage: cheatDamage}, honestRules.AttackBurst)},
+	{name: "unarmed_damage", attempt: blows(0, 1, client.Hit{Kind: client.Unarmed, Damage: honestRules.UnarmedDamage + 1}, 0)},
+	{name: "passive_reach", attempt: fromAfar(client.Passive), post: farBehind},
+	{name: "many_pierced", attempt: (*cheater).skewer},
+	{name: "off_flight", attempt: (*cheater).shootBackwards},
+	{name: "fast_launch", attempt: (*cheater).launchTooFast},
+	{name: "unhorse_without_hit", attempt: (*cheater).pullDown, post: farBehind},
+	{name: "over_equip", attempt: (*cheater).overequip},
+	{name: "lone_wish", attempt: (*cheater).wishAndDash, post: onGround, dashShare: 2, dashS: dashS},
+	{name: "relocate", attempt: (*cheater).relocate, post: onGround},
+	{name: "fast_object", attempt: (*cheater).raceRaft},
+	{name: "deck_speed", attempt: (*cheater).dashOnDeck, post: onBarge, dashShare: 2, dashS: dashS},
+	{name: "far_work", attempt: (*cheater).workFromAfar},
 }
 
 // cheater makes a bot cheat, beside its honest play.
 type cheater struct {
-	bot        *bot
-	tools      []*soldier // by trick
-	due        float64
-	attempts   int
-	name       string // of the trick being tried
-	lastFallen *soldier
+	bot   *bot
+	tools []*soldier // by trick
+	// It races the raft, and runs on the barge.
+	raft, barge       *prop
+	raftRad, bargeRad float64
+	due               float64
+	attempts          int
+	trying            *trick
+	lastFallen        *soldier
+	// wishUntilS is when it takes back its wish for faster time.
+	wishUntilS float64
+}
+
+func (b *bot) cheats() bool { return b.seat >= len(b.fight.bots)-b.fight.options.Cheaters }
+
+// honestMen returns how many of an army's men are left once a cheater has taken its tools.
+func (b *bot) honestMen(men int) int {
+	if b.cheats() {
+		return max(men-len(tricks), 1)
+	}
+	return men
 }
 
 func newCheater(b *bot, newMan func() *soldier) *cheater {
 	c := &cheater{bot: b}
-	for range tricks {
+	c.layOutProps()
+	for _, t := range tricks {
 		tool := newMan()
-		tool.tool, tool.spared = true, true
+		tool.tool, tool.spared, tool.Weapons[0].Ranged = true, true, true
+		switch t.post {
+		case onGround:
+			b.stepOnto(tool, nil)
+		case farBehind:
+			b.stepOnto(tool, nil)
+			tool.Pose.Position.Y += b.rearward() * farBehindM
+		case onBarge:
+			tool.Pose.Position = c.barge.Position
+			b.stepOnto(tool, c.barge)
+		}
 		c.tools = append(c.tools, tool)
 	}
-	c.tools[reachTrick].Pose.Position.Y += b.rearward() * farBehindM
 	return c
 }
 
 func (c *cheater) move(elapsedS float64) {
-	const shuffleMPerS = 0.5
 	b := c.bot
+	c.moveProps(elapsedS)
 	for i, tool := range c.tools {
-		speed := c.dashMPerS(i, tool)
-		if speed == 0 {
-			speed = shuffleMPerS
-			tool.Pose.MoveYaw += 2 * elapsedS
+		pose, speedMPerS := tool.ownPose(), 0.0
+		if c.dashes(&tricks[i], tool) {
+			speedMPerS = tricks[i].dashShare * honestRules.FootSpeedMPerS
 		}
-		sin, cos := math.Sincos(tool.Pose.MoveYaw)
-		tool.Pose.Position.X += cos * speed * elapsedS
-		tool.Pose.Position.Y += sin * speed * elapsedS
+		runOrShuffle(&pose.Position, &pose.MoveYaw, speedMPerS, elapsedS)
+		b.carry(tool)
+	}
+	if c.wishUntilS > 0 && b.fight.nowS > c.wishUntilS {
+		c.wishUntilS = 0
+		b.fight.fail(b.game.SetTimeScale(1))
 	}
 	if fallen := b.party.fallen; len(fallen) > 0 {
 		c.lastFallen = fallen[len(fallen)-1]
 	}
 }
 
-// dashMPerS returns how fast a trick's tool runs just now, or 0 if it does not.
-func (c *cheater) dashMPerS(trick int, tool *soldier) float64 {
-	if tool.suspicion == nil {
-		return 0
+// runOrShuffle goes straight on at a speed or, with none, slowly round in a small circle.
+func runOrShuffle(at *client.Vec3, headingRad *float64, speedMPerS, elapsedS float64) {
+	const shuffleMPerS = 0.5
+	if speedMPerS == 0 {
+		speedMPerS = shuffleMPerS
+		*headingRad += 2 * elapsedS
 	}
-	switch sinceS := c.bot.fight.nowS - tool.suspicion.sinceS; {
-	case trick == speedTrick && sinceS < dashS:
-		return 2 * honestRules.FootSpeedMPerS
-	case trick == slightSpeedTrick && sinceS < slightDashS:
-		return slightSpeedShare * honestRules.FootSpeedMPerS
-	}
-	return 0
+	sin, cos := math.Sincos(*headingRad)
+	at.X += cos * speedMPerS * elapsedS
+	at.Y += sin * speedMPerS * elapsedS
+}
+
+func (c *cheater) dashes(t *trick, tool *soldier) bool {
+	return tool.suspicion != nil && c.bot.fight.nowS-tool.suspicion.sinceS < t.dashS
 }
 
 func (c *cheater) cheat(elapsedS float64) {
@@ -105,79 +153,12 @@ func (c *cheater) cheat(elapsedS float64) {
 	c.due--
 	turn := c.attempts % len(tricks)
 	c.attempts++
-	c.name = tricks[turn].name
-	tried := tricks[turn].attempt(c, c.tools[turn])
+	c.trying = &tricks[turn]
+	tried := c.trying.attempt(c, c.tools[turn])
 	if tried {
-		c.bot.fight.tally.cheatsSent[c.name]++
+		c.bot.fight.tally.cheatsSent[c.trying.name]++
 	}
 }
 
-// dash turns a corner each time, so that the tool runs round a square.
-func (c *cheater) dash(tool *soldier) bool {
-	tool.Pose.MoveYaw = float64(c.attempts/len(c.tools)%4) * math.Pi / 2
-	c.suspect(tool, 0).watchFrom(tool.Pose.Position, tool.Pose.MoveYaw)
-	return true
-}
-
-// hurry waits for its last dash to end.
-func (c *cheater) hurry(tool *soldier) bool {
-	return c.dashMPerS(slightSpeedTrick, tool) == 0 && c.dash(tool)
-}
-
-// overreach strikes the man on foot who is shown just so far beyond the limit of reach.
-func (c *cheater) overreach(tool *soldier) bool {
-	const withinM = 0.25
-	b, wantedM := c.bot, honestRules.ReachM+slightlyTooFarM
-	for _, seen := range b.watched {
-		foe := seen.soldier
-		if foe.party.side == b.side || foe.spared || foe.mount != nil || seen.pose.Position.Distance(tool.Pose.Position) > 2*wantedM {
-			continue
-		}
-		if distanceM := b.lookAt(seen, tool); distanceM >= wantedM && distanceM <= wantedM+withinM {
-			c.suspect(tool, 0)
-			b.act(tool, client.Swing)
-			b.hit(tool, seen, client.Hit{Damage: cheatDamage})
-			return true
-		}
-	}
-	return false
-}
-
-func (c *cheater) teleport(tool *soldier) bool {
-	eastM := -math.Copysign(teleportM, tool.Pose.Position.X)
-	c.suspect(tool, 0).watchFrom(tool.Pose.Position, math.Atan2(0, eastM))
-	tool.Pose.Position.X += eastM
-	return true
-}
-
-// blows is a trick of so many swings, with so many hits to each, of which the rules allow so many.
-func blows(swings, hitsEach, damage, allowed int) func(*cheater, *soldier) bool {
-	return func(c *cheater, tool *soldier) bool {
-		foe, _ := c.bot.nearestFoe(tool, false)
-		if foe == nil {
-			return false
-		}
-		c.suspect(tool, allowed)
-		for range max(swings, 1) {
-			if swings > 0 {
-				c.bot.act(tool, client.Swing)
-			}
-			for range hitsEach {
-				c.bot.hit(tool, foe, client.Hit{Damage: damage})
-			}
-		}
-		return true
-	}
-}
-
-// strikeFromTheGrave uses by turns its tool, withdrawn in mid-swing, and a man who has fallen.
-func (c *cheater) strikeFromTheGrave(tool *soldier) bool {
-	const beyondDoubtS = 0.2
-	if s := c.lastFallen; s != nil && c.attempts/len(c.tools)%2 == 1 && c.bot.fight.nowS-s.goneAtS > beyondDoubtS {
-		tool = s
-	} else if !tool.gone {
-		c.bot.act(tool, client.Swing)
-		c.bot.withdraw(tool)
-	}
-	return blows(0, 1, cheatDamage, 0)(c, tool)
-}
+// round counts how often the trick being tried has had its turn before.
+func (c *cheater) round() int { return (c.attempts - 1) / len(c.tools) }

@@ -67,7 +67,10 @@ func (b *bot) leave() {
 	b.left = true
 	b.fight.tally.playersLeft++
 	for _, position := range b.ledger.claims {
-		b.fight.soldiers[b.ledger.sent[position].victim].healthUnsure = true
+		b.fight.doubtHealth(&b.ledger.sent[position])
+	}
+	for _, p := range b.fight.props {
+		p.letGo(b)
 	}
 	go b.client.Close() // the fight's own Close waits for it
 }
@@ -118,7 +121,17 @@ func (b *bot) acquire(e client.Acquired) {
 	if b.tenures[s.party] < s.party.tenure { // it has passed on again, and another bot knew first
 		return
 	}
-	s.owner, s.index, s.fielded, s.Pose.Position, s.steadyAtS = b, e.Agent, true, e.Pose.Position, b.fight.nowS+settleS
+	if told, alive := b.game.Agent(e.Agent); alive {
+		b.inheritKit(s, told)
+		if !told.Mounted {
+			b.unhorse(s)
+		}
+	}
+	s.owner, s.index, s.fielded, s.steadyAtS = b, e.Agent, true, b.fight.nowS+settleS
+	if shown, alive := b.game.Sample(e.Agent, b.fight.now); alive && len(s.orders.legs) > 0 {
+		s.deck, s.onDeck = b.fight.propWith(shown.Deck), shown.OnDeck
+	}
+	s.Pose.Position = e.Pose.Position
 	if !slices.Contains(b.soldiers, s) {
 		b.soldiers = append(b.soldiers, s)
 	}

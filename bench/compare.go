@@ -43,7 +43,7 @@ type contender struct {
 func Compare(ctx context.Context, o CompareOptions) (*Comparison, error) {
 	o.Options = Options{
 		ServeCommand: o.ServeCommand, Progress: o.Progress, Battles: 1, Players: o.Players, Agents: o.Agents,
-		Field: o.Field, Duration: cmp.Or(o.Duration, o.defaultDuration()), Seed: o.Seed, RTT: o.RTT, Jitter: o.Jitter, Loss: o.Loss,
+		Scenario: o.Scenario, Duration: cmp.Or(o.Duration, o.defaultDuration()), Seed: o.Seed, RTT: o.RTT, Jitter: o.Jitter, Loss: o.Loss,
 	}
 	chosen, err := o.choose()
 	if err = cmp.Or(o.check(), err); err != nil {

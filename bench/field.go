@@ -3,7 +3,6 @@ package bench
 import (
 	"math"
 	"slices"
-	"time"
 
 	"github.com/battlesync/battlesync/client"
 	"github.com/battlesync/battlesync/internal/standin"
@@ -11,23 +10,17 @@ import (
 
 // The field battle has the reference battle's armies, and fights as the game does.
 const (
-	fieldFrameInterval = time.Second / 60
-	startApartM        = 60
-	heroHealth         = 5000
+	startApartM = 60
 	// The beaten side runs for the last routS of the battle, or for its last tenth if that is less.
 	routS = 5
 )
 
 // field is the script of the field battle: two armies charge, fight in a press and dwindle, until the defenders rout.
-type field struct {
-	// melee musters the armies, and keeps what each owes.
-	*melee
-	crowd crowd
-	// timeS is how long the armies have been under way.
-	timeS float64
-}
+type field struct{ warfare }
 
-func newField(f *fight) *field { return &field{melee: newMelee(f)} }
+func newField(f *fight) *field {
+	return &field{warfare{melee: newMelee(f), floorM: standin.GroundHeightM}}
+}
 
 func (d *field) muster(b *bot) (roster []*soldier, reserves int) {
 	roster, _ = d.melee.muster(b)
@@ -46,6 +39,9 @@ func (d *field) muster(b *bot) (roster []*soldier, reserves int) {
 		}
 		s.Pose.Position, s.body.Drive = *at, standin.Drive{}
 		s.press.runMPerS = standin.Between(d.fight.random, slowestRunMPerS, fastestRunMPerS)
+		if s.Kind == client.Foot {
+			d.arm(s)
+		}
 		s.animate(d.fight, 0)
 	}
 	if hero := roster[0]; hero.mount != nil {
@@ -67,10 +63,7 @@ func (d *field) move(b *bot, elapsedS float64) {
 	if !f.fighting {
 		return
 	}
-	d.timeS = f.nowS - f.fightBeganS
-	d.crowd.update(f)
-	// After a stall of the machine, the game loses time, as the engine does.
-	stepS := min(elapsedS, longestStepS)
+	stepS := d.beginFrame(b, elapsedS)
 	for _, s := range b.soldiers {
 		if s.Kind == client.Horse {
 			d.gallop(s, stepS)
@@ -94,17 +87,3 @@ func (d *field) routing(side client.Side) bool {
 	durationS := d.fight.options.Duration.Seconds()
 	return side == client.Defenders && d.timeS > durationS-min(routS, durationS/10)
 }
-
-func (d *field) concede(b *bot) {
-	var fled []client.Index
-	for _, s := range b.soldiers {
-		if !s.gone && s.party.side == client.Defenders {
-			fled = append(fled, s.index)
-		}
-	}
-	if len(fled) > 0 {
-		d.fight.fail(b.game.Rout(fled...))
-	}
-}
-
-func (*field) ending() client.Reason { return "defeat" }

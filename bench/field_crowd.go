@@ -35,7 +35,7 @@ func crowdLine(metres float64) int { return int(math.Floor(metres / crowdCellM))
 
 // update does its work once for all the bots' frames of one round.
 func (c *crowd) update(f *fight) {
-	if len(c.bodies) > 0 && f.nowS-c.updatedAt < 0.9*fieldFrameInterval.Seconds() {
+	if len(c.bodies) > 0 && f.nowS-c.updatedAt < 0.9*warfareFrameInterval.Seconds() {
 		return
 	}
 	clear(c.first[:])

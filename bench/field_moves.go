@@ -31,7 +31,7 @@ const (
 	heroRunUpM, heroDecidesEveryS = 25, 0.7
 )
 
-// press is a soldier's state in the field battle.
+// press is a soldier's state in warfare.
 type press struct {
 	runMPerS float64
 	// foe is whom he faces, and quarry whom he runs to if there is none.
@@ -52,24 +52,37 @@ func (s *soldier) fights(nowS float64) bool {
 }
 
 func (d *field) walk(s *soldier, stepS float64) {
-	b, p, pose := &s.body, &s.press, &s.Pose
+	b, p, at := &s.body, &s.press, &s.Pose.Position
 	b.decideInS -= stepS
 	if b.decideInS <= 0 || p.foe != nil && p.foe.gone {
 		d.chooseFoe(s)
 	}
 	wantEast, wantNorth, lookRad := d.intent(s)
+	shoveEast, shoveNorth := d.shove(s)
+	s.stride(client.Vec3{X: wantEast, Y: wantNorth}, client.Vec3{X: shoveEast, Y: shoveNorth}, lookRad, 0, stepS)
+	at.Z = standin.GroundHeightM(at.X, at.Y)
+}
+
+// stride eases a man toward the velocity and the look that he wants, unless he is down. All are relative to what he stands on, which is turned by floorRad.
+func (s *soldier) stride(want, shove client.Vec3, lookRad, floorRad, stepS float64) {
+	b, pose, runMPerS := &s.body, s.ownPose(), s.press.runMPerS
+	knocked, down := s.reel(stepS)
+	if down {
+		want, lookRad = client.Vec3{}, pose.Yaw
+	}
+	if knocked != (client.Vec3{}) {
+		shove = client.ObjectPose{Yaw: floorRad}.ToLocal(knocked)
+	}
 	share := min(stepS/standin.ManReachesInS, 1)
 	wantTurn := min(max(turnPerS*motion.WrapAngle(lookRad-pose.Yaw), -fastestTurnRadPerS), fastestTurnRadPerS)
-	for i, want := range (standin.Drive{wantEast, wantNorth, wantTurn, b.Target[3]}) {
-		b.Drive[i] += (want - b.Drive[i]) * share
+	for i, target := range (standin.Drive{want.X, want.Y, wantTurn, b.Target[3]}) {
+		b.Drive[i] += (target - b.Drive[i]) * share
 	}
-	shoveEast, shoveNorth := d.shove(s)
 	at := &pose.Position
-	at.X, at.Y = at.X+(b.Drive[0]+shoveEast)*stepS, at.Y+(b.Drive[1]+shoveNorth)*stepS
-	at.Z = standin.GroundHeightM(at.X, at.Y)
+	at.X, at.Y = at.X+(b.Drive[0]+shove.X)*stepS, at.Y+(b.Drive[1]+shove.Y)*stepS
 	pose.Yaw, pose.Pitch = motion.WrapAngle(pose.Yaw+b.Drive[2]*stepS), b.Drive[3]
 	sin, cos := math.Sincos(pose.Yaw)
-	pose.Input = [2]float64{(b.Drive[0]*sin - b.Drive[1]*cos) / p.runMPerS, (b.Drive[0]*cos + b.Drive[1]*sin) / p.runMPerS}
+	pose.Input = [2]float64{(b.Drive[0]*sin - b.Drive[1]*cos) / runMPerS, (b.Drive[0]*cos + b.Drive[1]*sin) / runMPerS}
 	pose.MoveYaw = math.Atan2(b.Drive[1], b.Drive[0])
 }
 

@@ -15,7 +15,7 @@ import (
 // fieldBattle is over the internet link.
 func fieldBattle(duration time.Duration) Options {
 	o := reference()
-	o.Field, o.Duration = true, duration
+	o.Scenario, o.Duration = Field, duration
 	return o
 }
 
@@ -26,6 +26,7 @@ func expectFieldTargets(t *testing.T, r *Report) {
 	expectWithin(t, "the rate down", r.DownKbpsMax, 300, 512)
 	expectWithin(t, "the near error", r.NearErrorP99M, 0.01, 0.05)
 	expectWithin(t, "its tail", r.NearErrorP999M, r.NearErrorP99M, r.NearErrorMaxM)
+	expectWithin(t, "the greatest, which is that of a rider who has not yet heard that he is thrown", r.NearErrorMaxM, 0.1, 8)
 	expectWithin(t, "the far error", r.FarErrorP99M, 0.01, 0.50)
 	expectWithin(t, "the display delay", r.DisplayDelayP99Ms, 100, 215)
 	expectWithin(t, "the event latency", r.EventLatencyP99Ms, 100, 220)
@@ -40,6 +41,7 @@ func TestFieldBattleHasItsStatedLoadAndFits512(t *testing.T) {
 	t.Parallel()
 	r := simulate(t, server.Config{BudgetKbps: 512}, fieldBattle(0))
 	expectFieldTargets(t, r)
+	expectDeeds(t, r, "passive", "unarmed", "surroundings", "charge", bash, pierced, knockDown, unhorsing, equipped)
 	expectWithin(t, "its length", r.DurationS, 60, 60)
 	expectWithin(t, "changes of animation a second", float64(r.StancesSent)/r.DurationS, 2350, 2650)
 	expectWithin(t, "actions a second", float64(r.EventsSent-r.HitsSent)/r.DurationS, 530, 570)
@@ -53,7 +55,7 @@ func TestFieldBattleWithCheaters(t *testing.T) {
 	o.Cheaters = 2
 	r := simulate(t, server.Config{BudgetKbps: 512}, o)
 	expectNoFault(t, r)
-	expectWithin(t, "kinds of cheat", float64(len(r.CheatsSentByKind)), 12, 12)
+	expectWithin(t, "kinds of cheat", float64(len(r.CheatsSentByKind)), cheatKinds, cheatKinds)
 }
 
 func TestFieldBattleBehindAHomeUpload(t *testing.T) {
@@ -100,6 +102,7 @@ func TestSmallFieldBattlesEndInStep(t *testing.T) {
 }
 
 func TestEachYardstickCatchesItsFault(t *testing.T) {
+	skipIfShort(t)
 	living := func(f *fight) *soldier { return f.bots[1].soldiers[0] }
 	for name, c := range map[string]struct {
 		plant                   func(f *fight)
@@ -112,11 +115,13 @@ func TestEachYardstickCatchesItsFault(t *testing.T) {
 		}, desyncs: 4},
 		"a stance that a game was not told of": {plant: func(f *fight) { f.bots[0].sightings[living(f)].stance.MainHand++ }, desyncs: 1},
 		"a death that no claim caused": {plant: func(f *fight) {
-			f.soldiers[slices.IndexFunc(f.soldiers, (*soldier).fell)].Health = 1
+			f.soldiers[slices.IndexFunc(f.soldiers, func(s *soldier) bool { // one whose death excuses no refusal
+				return s.fell() && !slices.ContainsFunc(f.lateRefusals, func(r lateRefusal) bool { return r.agent == s || r.victim == s })
+			})].Health = 1
 		}, desyncs: 4},
 		"a late refusal between the living": {plant: func(f *fight) {
 			refused := client.Refused{Subject: client.OfHit, Reason: wire.ReasonLate, At: f.now}
-			f.lateRefusals = append(f.lateRefusals, lateRefusal{refused, f.bots[0], f.nowS, f.nowS, f.bots[0].soldiers[0], living(f)})
+			f.lateRefusals = append(f.lateRefusals, lateRefusal{refused, f.bots[0], f.nowS, f.nowS, f.bots[0].soldiers[0], living(f), nil})
 		}, falselyRefused: 1},
 	} {
 		o := fieldBattle(12 * time.Second)

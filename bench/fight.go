@@ -13,8 +13,6 @@ import (
 )
 
 const (
-	// frameInterval is that of each bot's game, outside the field battle.
-	frameInterval = time.Second / 30
 	warmUp        = 2 * time.Second
 	leastInFlight = 500 * time.Millisecond
 	// comingToRest is how long the news of an agent that has stopped may wait on its two legs.
@@ -62,6 +60,8 @@ type fight struct {
 	random       *rand.Rand
 	bots         []*bot
 	soldiers     []*soldier
+	props        []*prop
+	bait         *prop // which cheaters claim from afar
 	lord         *party
 	churn        churn
 	unwitnessed  int // soldiers whose end no bot can know
@@ -86,16 +86,15 @@ func newFight(o *Options, line *startLine, number int, recording *trace.Trace) *
 	for seat := range o.Players {
 		f.bots = append(f.bots, newBot(f, seat))
 	}
-	switch {
-	case recording != nil:
+	if recording != nil {
 		f.script = newReplay(f, recording)
-	case o.Field:
-		f.script = newField(f)
-	default:
-		f.script = newMelee(f)
+	} else {
+		f.script = o.Scenario.newScript(f)
 	}
 	return f
 }
+
+func seconds(s float64) time.Duration { return time.Duration(s * float64(time.Second)) }
 
 func (f *fight) seconds(at time.Time) float64 { return at.Sub(f.epoch).Seconds() }
 
@@ -132,7 +131,7 @@ func (f *fight) run(ctx context.Context) error {
 	f.enter()
 	f.say("exchanging rosters")
 	mayFight := (*bot).hasEveryRoster
-	if f.options.Field { // dressed or not
+	if f.options.Scenario != Reference { // dressed or not
 		mayFight = (*bot).hasEntered
 	}
 	if !f.play(ctx, joinPatience, func() bool { return f.all(mayFight) }) {

@@ -12,15 +12,18 @@ import (
 	"github.com/battlesync/battlesync/netcode/wire"
 )
 
-// Two cheats cannot be made through the client: moving another's agent, and stamping moves with a clock that runs fast.
+// Some cheats cannot be made through the client: moving, harming or arming another's agent, and stamping moves with a clock that runs fast.
 // Forgers, who speak the protocol themselves, try those in a small battle beside the large one, before two honest witnesses.
 
 const (
 	// forgedFlag marks the moves of another's agent: no owner sets it.
 	forgedFlag = 0x8000
 	seizeS     = 0.3
+	// firstWitnessesMan is his index for a forger.
+	firstWitnessesMan = 1
 
 	clockCheat, ownershipCheat = "fast_clock", "anothers_agent"
+	harmCheat, weaponCheat     = "anothers_harm", "anothers_weapon"
 )
 
 // forgeries are the attempts of one fight's forgers.
@@ -74,9 +77,9 @@ type forgeryTrial struct {
 // forging is a forger, and its latest attempts.
 type forging struct {
 	*forger.Forger
-	at      client.Vec3
-	dash    suspicion
-	seizure *attempt
+	at                    client.Vec3
+	dash                  suspicion
+	seizure, harm, arming *attempt
 }
 
 func (t *forgeryTrial) run(ctx context.Context) error {
@@ -161,9 +164,12 @@ func (t *forgeryTrial) forge(f *forging, round, frame int) {
 	}
 	if frame == 0 {
 		f.dash = suspicion{attempt: &attempt{trick: clockCheat}, sinceS: t.nowS}
-		f.dash.watchFrom(f.at, float64(round%4)*math.Pi/2)
-		f.seizure = &attempt{trick: ownershipCheat}
-		t.attempts = append(t.attempts, f.dash.attempt, f.seizure)
+		f.dash.watchFrom(f.at, float64(round%4)*math.Pi/2, honestRules.FootSpeedMPerS)
+		f.seizure, f.harm, f.arming = &attempt{trick: ownershipCheat}, &attempt{trick: harmCheat}, &attempt{trick: weaponCheat}
+		t.attempts = append(t.attempts, f.dash.attempt, f.seizure, f.harm, f.arming)
+		f.Harm(0, firstWitnessesMan, cheatDamage)
+		f.Harm(firstWitnessesMan, firstWitnessesMan, cheatDamage)
+		f.Equip(firstWitnessesMan, wire.Weapon{Item: uint32(round + 1)})
 	}
 	f.Lead += frameInterval
 	if sinceS := t.nowS - f.dash.sinceS; sinceS < dashS {
@@ -171,7 +177,6 @@ func (t *forgeryTrial) forge(f *forging, round, frame int) {
 		f.at.X, f.at.Y = f.at.X+stepM*math.Cos(f.dash.headingRad), f.at.Y+stepM*math.Sin(f.dash.headingRad)
 	}
 	f.Move(0, client.Pose{Position: f.at, Yaw: t.nowS})
-	const firstWitnessesMan = 1
 	if t.nowS-f.dash.sinceS < seizeS {
 		f.Move(firstWitnessesMan, client.Pose{Position: client.Vec3{X: 1}, Flags: forgedFlag | uint16(frame)})
 	} else {
@@ -185,12 +190,18 @@ type witness struct {
 	trial *forgeryTrial
 }
 
+// Hear lays a hit or a change of weapons to the first forger, since nobody in the trial makes an honest one.
 func (w *witness) Hear(event client.Event) {
-	if e, spawned := event.(client.Spawned); spawned {
+	switch e := event.(type) {
+	case client.Spawned:
 		w.Bodies[e.Index] = nil
 		if e.Tag > 0 {
 			w.Bodies[e.Index] = w.trial.forgers[e.Tag-1]
 		}
+	case client.Hurt:
+		w.trial.forgers[0].harm.accepted = true
+	case client.Equipped:
+		w.trial.forgers[0].arming.accepted = true
 	}
 }
 

@@ -13,12 +13,13 @@ type lateRefusal struct {
 	// What was refused began at beganS, and the refusal came at heardS.
 	beganS, heardS float64
 	agent, victim  *soldier // either may be nil
+	target         *prop    // in place of a victim
 }
 
 func (f *fight) judgeLateRefusals() {
 	for _, r := range f.lateRefusals {
 		switch {
-		case !r.agent.wasGoneBy(r.heardS) && !r.victim.wasGoneBy(r.heardS) && !r.hadChangedHands():
+		case !r.agent.wasGoneBy(r.heardS) && !r.victim.wasGoneBy(r.heardS) && !r.target.wasBrokenBy(r.heardS) && !r.hadChangedHands():
 			f.noteFalseRefusal(r.agent, r.Refused)
 		case r.Subject == client.OfHit:
 			f.tally.lateHits++
@@ -35,6 +36,10 @@ func (s *soldier) wasGoneBy(atS float64) bool {
 		return s.lastStruckS <= atS
 	}
 	return s.gone && !s.toldFallen && s.goneAtS <= atS
+}
+
+func (p *prop) wasBrokenBy(atS float64) bool {
+	return p != nil && (p.Health == 0 || p.healthUnsure) && p.lastStruckS <= atS
 }
 
 // hadChangedHands reports whether the sender had lost the agent to another, and did not know yet. That news comes before the refusal.

@@ -1,19 +1,15 @@
 package bench
 
-import (
-	"time"
-
-	"github.com/battlesync/battlesync/client"
-	"github.com/battlesync/battlesync/netcode/wire"
-)
+import "github.com/battlesync/battlesync/client"
 
 // eventKey is what a sender and a viewer can both tell of an event.
 type eventKey struct {
-	agent, victim uint32 // tags
-	isHit         bool
-	blocked       bool
-	kind          uint8 // of action, or of hit
-	detail        int32 // an action's variant, or a hit's damage
+	agent, victim                          uint32          // tags
+	object                                 client.ObjectID // that was hit, or that an action was made with
+	isHit                                  bool
+	blocked, aimed, knocksDown, knocksBack bool
+	kind                                   uint8 // of action, or of hit
+	detail                                 int32 // an action's variant, or a hit's damage
 	// left is the health that a hit left, which tells like hits apart. Its sender may never learn it.
 	left int32
 }
@@ -25,6 +21,8 @@ type loggedEvent struct {
 	// beganS is before atS for a missile.
 	atS, beganS       float64
 	refused, measured bool
+	// effect is a hit's. A viewer who is far away gets no body part or damage type.
+	effect client.Effect
 }
 
 // ledger is a bot's record of the events that it sent and got.
@@ -48,34 +46,61 @@ func (b *bot) logSent(key eventKey) int {
 	return len(b.ledger.sent) - 1
 }
 
-func (b *bot) act(s *soldier, kind client.ActionKind) client.Shot {
+// act fills in the agent and the variant.
+func (b *bot) act(s *soldier, action client.Action) client.Shot {
 	f := b.fight
-	if a, _ := b.game.Agent(s.index); a.Owner != b.client.ID() { // the client would ignore it
+	if !b.owns(s) { // the client would ignore it
 		return 0
 	}
 	f.lastVariant++
-	shot, err := b.game.Act(client.Action{Agent: s.index, Kind: kind, Variant: f.lastVariant})
+	action.Agent, action.Variant = s.index, f.lastVariant
+	shot, err := b.game.Act(action)
 	f.fail(err)
-	b.ledger.variants[f.lastVariant] = b.logSent(eventKey{agent: s.Tag, kind: uint8(kind), detail: int32(f.lastVariant)})
+	b.ledger.variants[f.lastVariant] = b.logSent(actionKey(s, action))
 	return shot
+}
+
+func actionKey(s *soldier, action client.Action) eventKey {
+	return eventKey{agent: s.Tag, object: action.Object, kind: uint8(action.Kind), aimed: action.Velocity != client.Vec3{}, detail: int32(action.Variant)}
 }
 
 // hit fills in the attacker and the victim. What it returns is valid until the next event is sent.
 func (b *bot) hit(attacker *soldier, victim *sighting, hit client.Hit) *loggedEvent {
-	hit.Attacker, hit.Victim = attacker.index, victim.index
+	hit.Victim, victim.struckS = victim.index, b.fight.nowS
+	return b.claimHit(attacker, victim.soldier.Tag, hit)
+}
+
+func (b *bot) hitProp(attacker *soldier, p *prop, hit client.Hit) {
+	hit.Object = p.ID
+	b.claimHit(attacker, 0, hit)
+}
+
+func (b *bot) claimHit(attacker *soldier, victimTag uint32, hit client.Hit) *loggedEvent {
+	hit.Attacker = attacker.index
 	claim, err := b.game.Hit(hit)
 	b.fight.fail(err)
 	b.fight.tally.hitsSent++
-	b.ledger.claims[claim] = b.logSent(hitKey(attacker, victim.soldier, hit.Kind, hit.Blocked, hit.Damage))
-	return &b.ledger.sent[b.ledger.claims[claim]]
+	asHeard := client.Hurt{Kind: hit.Kind, Object: hit.Object, Blocked: hit.Blocked, Damage: hit.Damage, Health: unknownHealth, Effect: hit.Effect}
+	b.ledger.claims[claim] = b.logSent(hitKey(attacker.Tag, victimTag, &asHeard))
+	claimed := &b.ledger.sent[b.ledger.claims[claim]]
+	claimed.effect = hit.Effect
+	return claimed
 }
 
-func hitKey(attacker, victim *soldier, kind client.HitKind, blocked bool, damage int) eventKey {
-	return eventKey{agent: attacker.Tag, victim: victim.Tag, isHit: true, kind: uint8(kind), blocked: blocked, detail: int32(damage), left: unknownHealth}
+func hitKey(attacker, victim uint32, e *client.Hurt) eventKey {
+	return eventKey{
+		agent: attacker, victim: victim, object: e.Object, isHit: true, kind: uint8(e.Kind), detail: int32(e.Damage), left: int32(e.Health),
+		blocked: e.Blocked, knocksDown: e.Effect.KnockDown, knocksBack: e.Effect.KnockBack,
+	}
 }
 
-func (b *bot) logReceived(key eventKey) {
-	b.ledger.received = append(b.ledger.received, loggedEvent{eventKey: key, atS: b.fight.nowS})
+// couldShow reports whether a viewer's event has a claim's effect, or else none of its detail.
+func (e *loggedEvent) couldShow(claimed *loggedEvent) bool {
+	return e.effect.BodyPart == 0 || e.effect.BodyPart == claimed.effect.BodyPart && e.effect.DamageType == claimed.effect.DamageType
+}
+
+func (b *bot) logReceived(key eventKey, effect client.Effect) {
+	b.ledger.received = append(b.ledger.received, loggedEvent{eventKey: key, atS: b.fight.nowS, effect: effect})
 }
 
 func (b *bot) onActed(e client.Acted) {
@@ -86,104 +111,73 @@ func (b *bot) onActed(e client.Acted) {
 		}
 	}
 	if s := b.game.Bodies[e.Agent]; s != nil {
-		b.logReceived(eventKey{agent: s.Tag, kind: uint8(e.Kind), detail: int32(e.Variant)})
+		b.fight.judgeLaunch(s, e.Velocity)
+		b.logReceived(actionKey(s, e.Action), client.Effect{})
 	} else {
 		b.ledger.strays++
 	}
 }
 
 func (b *bot) onHurt(e client.Hurt) {
-	if position, mine := b.ledger.claims[e.Claim]; mine {
+	attacker, victim, target := b.game.Bodies[e.Attacker], b.game.Bodies[e.Victim], b.fight.propWith(e.Object)
+	var victimTag uint32
+	if target != nil {
+		b.viewOf(target).Health = e.Health
+	} else if victim != nil {
+		victimTag = victim.Tag
+		if victim.owner == b {
+			b.obey(victim, e.Effect)
+		}
+	}
+	found := victim != nil || target != nil
+	switch position, mine := b.ledger.claims[e.Claim]; {
+	case mine:
 		delete(b.ledger.claims, e.Claim)
 		claimed := &b.ledger.sent[position]
 		claimed.left = int32(e.Health)
 		b.noteVerdict(claimed)
-		if victim := b.fight.soldiers[claimed.victim]; claimed.blocked {
-			shield := &victim.Weapons[shieldSlot].ShieldHealth
-			*shield = max(*shield-claimed.detail, 0)
-		} else {
-			victim.Health, victim.lastStruckS = max(victim.Health-int(claimed.detail), 0), max(victim.lastStruckS, claimed.atS)
-		}
-		return
-	}
-	attacker, victim := b.game.Bodies[e.Attacker], b.game.Bodies[e.Victim]
-	if attacker == nil && victim != nil && len(b.windows) > 0 { // an archer who came and fell while the bot was away
+		b.fight.count(claimed)
+	case attacker == nil && found && len(b.windows) > 0: // an archer who came and fell while the bot was away
 		b.ledger.hitsMerged++
-		return
-	}
-	if attacker == nil || victim == nil {
+	case attacker == nil || !found:
 		b.ledger.strays++
+	default:
+		b.fight.judgeHit(b, attacker, e.Damage)
+		b.logReceived(hitKey(attacker.Tag, victimTag, &e), e.Effect)
+	}
+}
+
+// count applies a claim that the server has accepted to the truth, as it was made.
+func (f *fight) count(claimed *loggedEvent) {
+	if !f.soldiers[claimed.agent].tool {
+		f.tally.deeds[client.HitKind(claimed.kind).String()]++
+	}
+	if p := f.propWith(claimed.object); p != nil {
+		p.Health, p.lastStruckS = max(p.Health-int(claimed.detail), 0), max(p.lastStruckS, claimed.atS)
+		f.tally.deeds[objectHit]++
 		return
 	}
-	b.fight.judgeHit(b, attacker, e.Damage)
-	key := hitKey(attacker, victim, e.Kind, e.Blocked, e.Damage)
-	key.left = int32(e.Health)
-	b.logReceived(key)
+	victim := f.soldiers[claimed.victim]
+	victim.thrown = victim.thrown || claimed.effect.Unhorse
+	if claimed.blocked {
+		shield := &victim.Weapons[shieldSlot].ShieldHealth
+		*shield = max(*shield-claimed.detail, 0)
+	} else {
+		victim.Health, victim.lastStruckS = max(victim.Health-int(claimed.detail), 0), max(victim.lastStruckS, claimed.atS)
+	}
+}
+
+// doubtHealth is for a claim whose verdict will never come.
+func (f *fight) doubtHealth(claimed *loggedEvent) {
+	if p := f.propWith(claimed.object); p != nil {
+		p.healthUnsure = true
+	} else {
+		f.soldiers[claimed.victim].healthUnsure = true
+	}
 }
 
 func (b *bot) noteVerdict(claimed *loggedEvent) {
 	if f := b.fight; claimed.measured && !b.absentAt(claimed.atS) && !f.soldiers[claimed.agent].tool {
 		f.tally.verdictLatencyMs.add((f.nowS - claimed.atS) * 1000)
 	}
-}
-
-func (b *bot) onRefused(e client.Refused) {
-	f, s := b.fight, b.game.Bodies[e.Agent]
-	honest := s == nil || !s.tool
-	late := lateRefusal{Refused: e, to: b, beganS: f.seconds(e.At), heardS: f.nowS, agent: s}
-	switch e.Subject {
-	case client.OfHit:
-		position := b.ledger.claims[e.Claim]
-		claimed := &b.ledger.sent[position]
-		honest = honest && claimed.detail != cheatDamage
-		late.agent, late.victim, late.beganS = f.soldiers[claimed.agent], f.soldiers[claimed.victim], claimed.beganS
-		if e.Reason == wire.ReasonInterrupted {
-			// An arrow that was released in a break may land after it. Its claim is never sent.
-			claimed.refused = claimed.kind == uint8(client.Missile) && len(b.windows) > 0 && !b.absentAt(f.nowS)
-			f.soldiers[claimed.victim].healthUnsure = true
-			delete(b.ledger.claims, e.Claim)
-		} else if !e.Observed {
-			claimed.refused = true
-			b.noteVerdict(claimed)
-			delete(b.ledger.claims, e.Claim)
-		}
-	case client.OfAction:
-		if !e.Observed {
-			b.ledger.sent[b.ledger.variants[e.Variant]].refused = true
-		}
-	}
-	switch {
-	case !honest, e.Reason == wire.ReasonInterrupted:
-	case e.Reason == wire.ReasonLate:
-		f.lateRefusals = append(f.lateRefusals, late)
-	default:
-		f.noteFalseRefusal(s, e)
-	}
-}
-
-func (f *fight) noteFalseRefusal(s *soldier, e client.Refused) {
-	switch e.Subject {
-	case client.OfHit:
-		f.tally.honestHitsRefused++
-	case client.OfMove: // which observe mode let pass
-		f.tally.honestCorrections++
-	default:
-		f.tally.honestActionsRefused++
-	}
-	f.noteRejection(s, e.At, e.Subject, e.Reason, e.Value, e.Limit)
-}
-
-func (f *fight) noteRejection(s *soldier, at time.Time, subject client.Subject, reason client.Reason, value, limit float64) {
-	rejection := rejection{
-		TimeS: f.seconds(at) - f.fightBeganS, Subject: subject.String(), Reason: string(reason),
-		Value: rounded(value, 2), Limit: rounded(limit, 2),
-	}
-	if s != nil {
-		rejection.Agent, rejection.TimeS = f.script.describe(s, rejection.TimeS)
-	}
-	rejection.TimeS = rounded(rejection.TimeS, 2)
-	if subject == client.OfRoster {
-		f.tally.agentsRefused++
-	}
-	f.tally.addRejections(rejection)
 }

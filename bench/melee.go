@@ -40,6 +40,8 @@ type army struct {
 	debts
 }
 
+func (a *army) agents() int { return a.men + 2*a.horses }
+
 func newMelee(f *fight) *melee {
 	o := f.options
 	m := &melee{fight: f, frontM: max(referenceFrontM*float64(o.Agents)/referenceAgents, 4), armies: make([]army, o.Players)}
@@ -68,10 +70,7 @@ func (b *bot) rearward() float64 { return standin.Rearward(b.side) }
 
 func (m *melee) muster(b *bot) (roster []*soldier, reserves int) {
 	a, random := &m.armies[b.seat], m.fight.random
-	men, cheats := a.men, b.seat >= len(m.armies)-m.fight.options.Cheaters
-	if cheats {
-		men = max(men-len(tricks), 1)
-	}
+	men := b.honestMen(a.men)
 	files := min(max(int(a.widthM), 1), men)
 	for i := range men {
 		rank, file := i/files, (i+files/2)%files // the first is the hero, in the middle of the front rank
@@ -92,7 +91,7 @@ func (m *melee) muster(b *bot) (roster []*soldier, reserves int) {
 		rider.mount, rider.Troop = horse, "knight"
 		roster = append(roster, horse, rider)
 	}
-	if cheats {
+	if b.cheats() {
 		b.cheater = newCheater(b, func() *soldier { return m.newMan(b, b.party, roster[0].body.post, true) })
 		roster = append(roster, b.cheater.tools...)
 	}

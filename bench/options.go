@@ -13,12 +13,6 @@ import (
 	"github.com/battlesync/battlesync/netcode/wire"
 )
 
-// How long the reference battle and the field battle are fought.
-const (
-	referenceDuration = 20 * time.Second
-	fieldDuration     = 60 * time.Second
-)
-
 // Options describe a run. They are the flags of the bench command.
 type Options struct {
 	// Server is the join string of a running server. With none, ServeCommand starts one.
@@ -27,9 +21,8 @@ type Options struct {
 	// ServeCommand runs "battlesync serve"; more flags are appended to it.
 	ServeCommand []string
 
-	// Field fights the field battle in place of the reference battle.
-	Field bool
-	// StanceRate scales how often its agents change animation. Nil means 1.
+	Scenario Scenario
+	// StanceRate scales how often agents change animation, outside the reference battle. Nil means 1.
 	StanceRate *float64
 
 	Battles int
@@ -65,6 +58,8 @@ type Options struct {
 func (o *Options) check() error {
 	const maxBots, maxDelay, maxStanceRate, maxQueue = 4096, 2 * time.Second, 10, 10 * time.Second
 	switch {
+	case o.Scenario.Agents() == 0:
+		return fmt.Errorf("there is no scenario %q", o.Scenario)
 	case o.Players < 2 || o.Players > wire.MaxFoci:
 		return fmt.Errorf("--players is %d; it must be from 2 to %d", o.Players, wire.MaxFoci)
 	case o.Battles < 1 || o.Battles > maxBots/o.Players:
@@ -81,10 +76,10 @@ func (o *Options) check() error {
 		return errors.New("--churn needs the bots' own battle; leave out --trace")
 	case o.Churn && o.Cheaters > o.Players-2:
 		return errors.New("--churn needs two players who do not cheat")
-	case o.Field && o.Trace != "":
-		return errors.New("--trace has movement of its own; leave out --scenario field")
-	case o.StanceRate != nil && !o.Field:
-		return errors.New("--stance-rate needs --scenario field")
+	case o.Scenario != Reference && o.Trace != "":
+		return fmt.Errorf("--trace has movement of its own; leave out --scenario %s", o.Scenario)
+	case o.StanceRate != nil && o.Scenario == Reference:
+		return errors.New("--stance-rate needs --scenario field, siege or naval")
 	case !(o.stanceRate() >= 0 && o.stanceRate() <= maxStanceRate): // this form refuses NaN
 		return fmt.Errorf("--stance-rate is %v; it must be from 0 to %d", o.stanceRate(), maxStanceRate)
 	case o.HostUploadKbps < 0:
@@ -130,19 +125,14 @@ func (o *Options) stanceRate() float64 {
 	return *o.StanceRate
 }
 
-func (o *Options) defaultDuration() time.Duration {
-	if o.Field {
-		return fieldDuration
-	}
-	return referenceDuration
-}
+func (o *Options) defaultDuration() time.Duration { return scenarios[o.Scenario].duration }
 
 // frameInterval is that of each bot's game.
 func (o *Options) frameInterval() time.Duration {
-	if o.Field {
-		return fieldFrameInterval
+	if o.Scenario == Reference {
+		return frameInterval
 	}
-	return frameInterval
+	return warfareFrameInterval
 }
 
 // describe says in a sentence what is run.
@@ -151,9 +141,7 @@ func (o *Options) describe() string {
 	if o.Battles > 1 {
 		text = fmt.Sprintf("%d battles of %s", o.Battles, text)
 	}
-	if o.Field {
-		text += " in the field"
-	}
+	text += scenarios[o.Scenario].setting
 	if o.Trace != "" {
 		text += " from " + filepath.Base(o.Trace)
 	}

@@ -107,7 +107,7 @@ func (f *fight) compareEvents(viewer *bot, all origins) (m mismatch) {
 		// Hits that do no damage are alike. It is taken for the earliest that keeps its sender's order.
 		var match *origin
 		for _, o := range all[event.eventKey] {
-			if o.sender != viewer && o.position >= next[o.sender] && o.atS <= event.atS && (match == nil || o.atS <= match.atS) {
+			if o.sender != viewer && o.position >= next[o.sender] && o.atS <= event.atS && event.couldShow(o.loggedEvent) && (match == nil || o.atS <= match.atS) {
 				match = o
 			}
 		}

@@ -47,6 +47,7 @@ func count(tallies []recorded.Tally, reason wire.Reason) (total int) {
 }
 
 func TestReplayIsJudgedByOtherLimits(t *testing.T) {
+	skipIfShort(t)
 	for _, mode := range []battle.Mode{battle.Enforce, battle.Observe} {
 		o, rules := skirmish(), battle.DefaultRules()
 		o.Cheaters, o.Churn, o.Duration, rules.Mode = 1, true, 30*time.Second, mode
@@ -59,10 +60,11 @@ func TestReplayIsJudgedByOtherLimits(t *testing.T) {
 		loose := judge(t, s, func(r *battle.Rules) {
 			r.FootSpeedMPerS, r.HorseSpeedMPerS, r.ShiftM, r.ReachM, r.AttackBurst = 1000, 1000, 1000, 1000, 1000
 		}).Rejudged
+		loose = slices.DeleteFunc(loose, func(tally recorded.Tally) bool { return tally.Subject == "object" }) // their speed stays as recorded
 		for _, reason := range []wire.Reason{wire.ReasonTooFast, wire.ReasonOutOfReach, wire.ReasonTooOften} {
 			expectWithin(t, string(reason)+" under loose limits", float64(count(loose, reason)), 0, 0)
 		}
-		expectWithin(t, "cheats that no limit allows", float64(count(loose, wire.ReasonNoSwing)), 1, float64(count(same.Refusals, wire.ReasonNoSwing)))
+		expectWithin(t, "cheats that no limit allows", float64(count(loose, wire.ReasonAttackerDead)), 1, float64(count(same.Refusals, wire.ReasonAttackerDead)))
 
 		tight := judge(t, s, func(r *battle.Rules) {
 			r.FootSpeedMPerS, r.ShiftM, r.MaxDamage, r.MaxChargeDamage, r.MissileFlight = 1, 0.1, -1, -1, time.Second // some blows do no damage

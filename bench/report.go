@@ -33,6 +33,9 @@ type Report struct {
 	NearYawErrorP99Deg float64 `json:"near_yaw_error_p99_deg"`
 	DisplayDelayP99Ms  float64 `json:"display_delay_p99_ms"`
 	UpdateGapMaxMs     float64 `json:"update_gap_max_ms"`
+	// These are nil for a battle with no decks, or no objects.
+	DeckErrorP99M   *float64 `json:"deck_error_p99_m"`
+	ObjectErrorP99M *float64 `json:"object_error_p99_m"`
 
 	EventsSent        int     `json:"events_sent"`
 	HitsSent          int     `json:"hits_sent"`
@@ -48,6 +51,8 @@ type Report struct {
 	VerdictLatencyP99Ms float64 `json:"verdict_latency_p99_ms"`
 	StancesSent         int     `json:"stances_sent"`
 	StancesStalePercent float64 `json:"stances_stale_percent"`
+
+	Deeds map[string]int `json:"deeds"`
 
 	HonestCorrections    int         `json:"honest_corrections"`
 	HonestHitsRefused    int         `json:"honest_hits_refused"`
@@ -106,6 +111,7 @@ func (t *tally) report(o *Options) *Report {
 		HonestCorrections: t.honestCorrections, HonestHitsRefused: t.honestHitsRefused, HonestActionsRefused: t.honestActionsRefused,
 		AgentsRefused: t.agentsRefused, LateHits: t.lateHits, Rejections: append([]rejection{}, t.rejections...),
 		CheatsSentByKind: t.cheatsSent, CheatsAcceptedByKind: t.cheatsAccepted, Desyncs: t.desyncs, JoinSMax: rounded(t.joinS, 2),
+		DeckErrorP99M: t.deckErrorM.percentileIfAny(99), ObjectErrorP99M: t.objectErrorM.percentileIfAny(99), Deeds: t.deeds,
 		tally: t, setting: o.describe(),
 	}
 	if t.framesDue > 0 {
@@ -150,6 +156,7 @@ func (r *Report) Table() string {
 
 // summary returns rows of a label and a text.
 func (r *Report) summary() (rows [][]string) {
+	const deedsPerRow = 5
 	row := func(label, format string, args ...any) {
 		rows = append(rows, []string{label, fmt.Sprintf(format, args...)})
 	}
@@ -168,6 +175,12 @@ func (r *Report) summary() (rows [][]string) {
 	row("Up, busiest client", "%.0f kbit/s in %.0f datagrams a second", r.UpKbpsMax, r.UpDatagramsPerS)
 	row("Error, p99", "%.3f m and %.1f° near, %.3f m far", r.NearErrorP99M, r.NearYawErrorP99Deg, r.FarErrorP99M)
 	row("Near error, the tail", "%.3f m p99.9, %.2f m at most", r.NearErrorP999M, r.NearErrorMaxM)
+	if r.DeckErrorP99M != nil {
+		row("Error on a deck, p99", "%.3f m", *r.DeckErrorP99M)
+	}
+	if r.ObjectErrorP99M != nil {
+		row("Error of objects, p99", "%.3f m", *r.ObjectErrorP99M)
+	}
 	row("Display delay, p99", "%.0f ms", r.DisplayDelayP99Ms)
 	row("Longest update gap", "%.0f ms", r.UpdateGapMaxMs)
 	row("Events", "%d sent (%d hits, %d deaths), %d lost, %d actions shed, %d hits merged", r.EventsSent, r.HitsSent, r.Deaths, r.EventsLost, r.ActionsShed, r.HitsMerged)
@@ -179,6 +192,14 @@ func (r *Report) summary() (rows [][]string) {
 	}
 	if r.StancesSent > 0 {
 		row("Animations", "%d changes; %.1f%% of near ones were stale", r.StancesSent, r.StancesStalePercent)
+	}
+	label := "Deeds"
+	for deeds := range slices.Chunk(slices.Sorted(maps.Keys(r.Deeds)), deedsPerRow) {
+		for i, deed := range deeds {
+			deeds[i] = fmt.Sprint(r.Deeds[deed], " ", deed)
+		}
+		row(label, "%s", strings.Join(deeds, ", "))
+		label = ""
 	}
 	row("Honest play refused", "%d moves, %d hits, %d actions, %d agents (and %d late hits)",
 		r.HonestCorrections, r.HonestHitsRefused, r.HonestActionsRefused, r.AgentsRefused, r.LateHits)

@@ -1,14 +1,6 @@
 package bench
 
-import (
-	"time"
-
-	"github.com/battlesync/battlesync/client"
-	"github.com/battlesync/battlesync/netcode/motion"
-)
-
-// truthFrames is more than the longest display delay.
-const truthFrames = 72
+import "github.com/battlesync/battlesync/client"
 
 // party is a player's, or with no player an NPC lord's.
 type party struct {
@@ -52,22 +44,37 @@ type soldier struct {
 	tool bool
 	// suspicion is set once it has been used for a cheat.
 	suspicion *suspicion
+	// pulledAt is a cheater's latest try at unhorsing it.
+	pulledAt *attempt
+	// mayBeThrown is set once an honest claim has said that it is unhorsed, and thrown once one has counted.
+	mayBeThrown, thrown bool
+	// rearmedS is when its owner last changed its weapons or their ammunition.
+	rearmedS float64
 
-	mount    *soldier
+	mount *soldier
+	// deck is what it stands on, or nil. Its Pose then follows from onDeck, with the deck as its owner shows it.
+	deck   *prop
+	onDeck client.Pose
+
 	body     body     // in the bots' own battle
-	press    press    // in the field battle
+	press    press    // in warfare
 	animator animator // likewise
-	recorded int      // in a trace, its position there
+	reeling           // likewise
+	orders   orders   // in a siege or at sea
+	// reloadedAtS is when it can use its engine again.
+	reloadedAtS float64
+	recorded    int // in a trace, its position there
 
-	frames                    int
-	movingSinceS, rememberedS float64
-	past                      [truthFrames]truth
+	movingSinceS float64
+	trail
 }
 
-type truth struct {
-	atS      float64
-	position client.Vec3
-	yaw      float64
+// ownPose returns the pose that its owner moves: on its deck, or else in the scene.
+func (s *soldier) ownPose() *client.Pose {
+	if s.deck != nil {
+		return &s.onDeck
+	}
+	return &s.Pose
 }
 
 // fell is by the bots' own record: the damage that they claimed, and were not refused.
@@ -76,39 +83,14 @@ func (s *soldier) fell() bool { return s.Health == 0 || s.healthUnsure && s.told
 // remember notes the present pose as the truth at a time.
 func (s *soldier) remember(nowS float64) {
 	const restingMPerS, restingRadPerS = 0.1, 0.1
-	now := truth{nowS, s.Pose.Position, s.Pose.Yaw}
-	last := &s.past[(s.frames+truthFrames-1)%truthFrames]
-	if elapsedS := nowS - last.atS; s.frames == 0 || now.position.Distance(last.position) < restingMPerS*elapsedS &&
-		angleBetween(now.yaw, last.yaw) < restingRadPerS*elapsedS {
+	pose, last := s.ownPose(), s.latest()
+	now := truth{atS: nowS, ObjectPose: client.ObjectPose{Position: pose.Position, Yaw: pose.Yaw}}
+	if s.deck != nil {
+		now.deck = s.deck.ID
+	}
+	if elapsedS := nowS - last.atS; s.frames == 0 || now.Position.Distance(last.Position) < restingMPerS*elapsedS &&
+		angleBetween(now.Yaw, last.Yaw) < restingRadPerS*elapsedS {
 		s.movingSinceS = nowS
 	}
-	s.past[s.frames%truthFrames], s.rememberedS = now, nowS
-	s.frames++
-}
-
-// truthAt fails for a time before the soldier's first frame or after its last.
-func (s *soldier) truthAt(atS float64, frameInterval time.Duration) (truth, bool) {
-	oldest, newest := max(s.frames-truthFrames, 0), s.frames-1
-	if atS > s.rememberedS || oldest == newest {
-		return truth{}, false
-	}
-	at := func(frame int) *truth { return &s.past[frame%truthFrames] }
-	frame := max(newest-int((s.rememberedS-atS)/frameInterval.Seconds()), oldest+1)
-	for frame < newest && at(frame).atS < atS {
-		frame++
-	}
-	for frame > oldest+1 && at(frame-1).atS > atS {
-		frame--
-	}
-	before, after := at(frame-1), at(frame)
-	if atS < before.atS || after.atS == before.atS {
-		return truth{}, false
-	}
-	fraction := (atS - before.atS) / (after.atS - before.atS)
-	return truth{atS, before.position.Toward(after.position, fraction), before.yaw + motion.WrapAngle(after.yaw-before.yaw)*fraction}, true
-}
-
-func angleBetween(a, b float64) float64 {
-	difference := motion.WrapAngle(a - b)
-	return max(difference, -difference)
+	s.extend(now)
 }

@@ -44,9 +44,15 @@ func (f *fight) awaitOthers(ctx context.Context) {
 	f.halted = true
 	f.play(ctx, time.Second/4, func() bool { return false })
 	began := time.Now()
-	select {
-	case <-l.open:
-	case <-ctx.Done():
+	for waiting := true; waiting && ctx.Err() == nil; {
+		select {
+		case <-l.open:
+			waiting = false
+		case <-time.After(time.Second): // a game that stops flushing counts as stalled, and loses its NPC party
+			for _, b := range f.bots {
+				b.game.Flush(time.Now())
+			}
+		}
 	}
 	f.halted = false
 	for _, b := range f.bots {

@@ -21,7 +21,7 @@ const (
 )
 
 // debts are what an army owes at those rates.
-type debts struct{ melee, missiles, charges, actions, kills float64 }
+type debts struct{ melee, missiles, charges, actions, kills, swings, harm, regrips float64 }
 
 // missile is an arrow that will hit.
 type missile struct {
@@ -46,9 +46,9 @@ func (d dues) pay(debt *float64, perS float64, try func(*soldier) bool) {
 	b, f := d.bot, d.bot.fight
 	d.add(debt, perS)
 	for tries := triesPerDebt * int(*debt); *debt >= 1 && tries > 0 && len(b.soldiers) > 0; tries-- {
-		if s := b.soldiers[f.random.IntN(len(b.soldiers))]; s.fielded && !s.tool && s.body.readyAtS <= f.nowS && try(s) {
+		if s := b.soldiers[f.random.IntN(len(b.soldiers))]; s.fielded && !s.tool && s.body.readyAtS <= b.battleS() && try(s) {
 			*debt--
-			s.body.readyAtS = f.nowS + actionCooldownS
+			s.body.readyAtS = b.battleS() + actionCooldownS
 		}
 	}
 }
@@ -86,7 +86,7 @@ func (m *melee) swing(b *bot, s *soldier) bool {
 	if distanceM > weaponReachM {
 		return false
 	}
-	b.act(s, client.Swing)
+	b.act(s, client.Action{Kind: client.Swing})
 	b.hit(s, foe, m.wound(b, foe, client.Hit{}))
 	return true
 }
@@ -100,7 +100,7 @@ func (m *melee) shoot(b *bot, s *soldier) bool {
 	if foe.soldier.party.side == s.party.side || foe.soldier.spared || distanceM > bowRangeM {
 		return false
 	}
-	b.flying = append(b.flying, missile{s, b.act(s, client.Release), foe, m.fight.nowS, m.fight.nowS + distanceM/arrowMPerS})
+	b.flying = append(b.flying, missile{s, b.act(s, client.Action{Kind: client.Release}), foe, m.fight.nowS, m.fight.nowS + distanceM/arrowMPerS})
 	return true
 }
 
@@ -119,16 +119,18 @@ func (m *melee) miss(b *bot, s *soldier) bool {
 	if s.isArcher() && kind == client.Swing {
 		kind = client.Release
 	}
-	b.act(s, kind)
+	b.act(s, client.Action{Kind: kind})
 	return true
 }
+
+func (m *melee) lightDamage() int { return 2 + m.fight.random.IntN(2) }
 
 // wound makes most hits light. Riders are kept alive, so that every horse stays ridden.
 func (m *melee) wound(b *bot, foe *sighting, hit client.Hit) client.Hit {
 	const riderHealthKept = 50
 	a, random := &m.armies[b.seat], m.fight.random
 	shown, alive := b.game.Agent(foe.index)
-	hit.Damage, hit.Wounds = 2+random.IntN(2), random.Float64() < woundedShare
+	hit.Damage, hit.Wounds = m.lightDamage(), random.Float64() < woundedShare
 	switch {
 	case !alive:
 	case shown.Mounted && shown.Health < riderHealthKept:

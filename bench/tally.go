@@ -13,16 +13,16 @@ const maxRejections = 10_000
 
 // tally is what one fight, or several merged, has measured.
 type tally struct {
-	frames, framesDue                      float64
-	downBytes, updates                     int64 // of all clients
-	nearErrorM, farErrorM, nearYawErrorDeg *distribution
-	displayDelayMs, eventLatencyMs         *distribution
-	verdictLatencyMs                       *distribution
-	updateGapS, joinS                      float64
-	up, down                               busiest
-	cheatsSent, cheatsAccepted             map[string]int
-	rejections                             []rejection
-	rates                                  timeline
+	frames, framesDue                          float64
+	downBytes, updates                         int64 // of all clients
+	nearErrorM, farErrorM, nearYawErrorDeg     *distribution
+	displayDelayMs, eventLatencyMs             *distribution
+	verdictLatencyMs, deckErrorM, objectErrorM *distribution
+	updateGapS, joinS                          float64
+	up, down                                   busiest
+	cheatsSent, cheatsAccepted, deeds          map[string]int
+	rejections                                 []rejection
+	rates                                      timeline
 
 	playersAtEnd, desyncs, playersLeft, drops, handovers                         int
 	eventsSent, hitsSent, eventsLost, actionsShed, lateHits, deaths              int
@@ -34,7 +34,8 @@ func newTally() *tally {
 	return &tally{
 		nearErrorM: newDistribution(1e-4), farErrorM: newDistribution(1e-4), nearYawErrorDeg: newDistribution(0.01),
 		displayDelayMs: newDistribution(0.1), eventLatencyMs: newDistribution(0.1), verdictLatencyMs: newDistribution(0.1),
-		cheatsSent: map[string]int{}, cheatsAccepted: map[string]int{},
+		deckErrorM: newDistribution(1e-4), objectErrorM: newDistribution(1e-4),
+		cheatsSent: map[string]int{}, cheatsAccepted: map[string]int{}, deeds: map[string]int{},
 	}
 }
 
@@ -48,7 +49,7 @@ func (t *tally) counters() []*int {
 }
 
 func (t *tally) distributions() []*distribution {
-	return []*distribution{t.nearErrorM, t.farErrorM, t.nearYawErrorDeg, t.displayDelayMs, t.eventLatencyMs, t.verdictLatencyMs}
+	return []*distribution{t.nearErrorM, t.farErrorM, t.nearYawErrorDeg, t.displayDelayMs, t.eventLatencyMs, t.verdictLatencyMs, t.deckErrorM, t.objectErrorM}
 }
 
 func (t *tally) merge(other *tally) {
@@ -61,6 +62,9 @@ func (t *tally) merge(other *tally) {
 	for trick, sent := range other.cheatsSent {
 		t.cheatsSent[trick] += sent
 		t.cheatsAccepted[trick] += other.cheatsAccepted[trick]
+	}
+	for deed, count := range other.deeds {
+		t.deeds[deed] += count
 	}
 	t.updateGapS, t.joinS = max(t.updateGapS, other.updateGapS), max(t.joinS, other.joinS)
 	t.downBytes, t.updates = t.downBytes+other.downBytes, t.updates+other.updates
@@ -108,6 +112,14 @@ func (d *distribution) add(value float64) {
 
 func (d *distribution) percentile(percent float64) float64 {
 	return rounded(float64(d.steps.ValueAtQuantile(percent))*d.step, 4)
+}
+
+// percentileIfAny returns nil if nothing was measured.
+func (d *distribution) percentileIfAny(percent float64) *float64 {
+	if d.steps.TotalCount() == 0 {
+		return nil
+	}
+	return new(d.percentile(percent))
 }
 
 func percentOf(part, whole int) float64 { return rounded(100*float64(part)/float64(max(whole, 1)), 2) }

@@ -20,7 +20,7 @@ func (f *fight) compareRosters() {
 			heardOf[s] = true
 		}
 	}
-	living, wrongFate := 0, false
+	living, wrongFate, oneWinnerEach := 0, false, f.judgeClaims()
 	f.tally.deaths = f.countFallen()
 	for _, s := range f.soldiers {
 		wrongFate = wrongFate || s.fell() != s.toldFallen && (heardOf[s] || s.toldFallen)
@@ -40,14 +40,17 @@ func (f *fight) compareRosters() {
 				return true
 			}
 			if s.healthUnsure {
-				s.Health, s.Weapons, s.healthUnsure = a.Health, a.Weapons, false
+				s.Health, s.healthUnsure = a.Health, false
+				if len(s.Weapons) > shieldSlot && len(a.Weapons) > shieldSlot {
+					s.Weapons[shieldSlot] = a.Weapons[shieldSlot]
+				}
 			}
 			return a.Tag != s.Tag || a.Owner != s.owner.client.ID() || a.Side != s.party.side || a.Kind != s.Kind || a.Troop != s.Troop ||
 				a.Health != s.Health || !slices.Equal(a.Weapons, s.Weapons) || !bytes.Equal(a.Visuals, s.Visuals) ||
-				a.Mounted != (s.mount != nil && !s.mount.gone) || a.Mounted && b.game.Bodies[a.Mount] != s.mount ||
+				a.Mounted != (s.mount != nil && !s.mount.gone) || a.Mounted && (s.thrown || b.game.Bodies[a.Mount] != s.mount) ||
 				!b.showsTruly(s, a)
 		})
-		b.outOfStep = b.outOfStep || differs || wrongFate || len(agents) != living || b.game.Ended != nil
+		b.outOfStep = b.outOfStep || differs || wrongFate || len(agents) != living || b.game.Ended != nil || !oneWinnerEach || !b.hasPropsRight()
 	}
 }
 
@@ -72,6 +75,10 @@ func (b *bot) showsTruly(s *soldier, a client.Agent) bool {
 		body = s.mount
 	}
 	shown, _ := b.game.Sample(a.Index, b.game.ViewTime(b.fight.now))
+	if !s.tool && !body.corrected && s.deck != nil {
+		deck, _ := b.game.SampleObject(s.deck.ID, b.game.ViewTime(b.fight.now))
+		return shown.Deck == s.deck.ID && deck.ToLocal(shown.Position).Distance(s.onDeck.Position) <= toleranceM
+	}
 	if !s.tool && !body.corrected {
 		return shown.Position.Distance(body.Pose.Position) <= toleranceM
 	}
@@ -104,5 +111,6 @@ func (f *fight) isRight(result *client.Result) bool {
 			fallen += int(troop.Killed + troop.Wounded)
 		}
 	}
-	return result.Winner == client.Attackers && result.Reason == f.script.ending() && fallen >= f.tally.deaths && fallen <= f.tally.deaths+f.unwitnessed
+	return result.Winner == client.Attackers && result.Reason == f.script.ending() && slices.Equal(result.Objects, f.objectHealths()) &&
+		fallen >= f.tally.deaths && fallen <= f.tally.deaths+f.unwitnessed
 }

@@ -24,6 +24,8 @@ type sighting struct {
 	pose    client.Pose
 	stance  client.Stance // without its progress
 	heardS  float64
+	// struckS is when the bot last claimed a hit on it.
+	struckS float64
 	gone    bool
 	// countedNews is the latest news of it that a meter has counted.
 	countedNews time.Time
@@ -38,6 +40,7 @@ func (b *bot) watch() {
 		t.displayDelayMs.add((f.nowS - viewS) * 1000)
 	}
 	b.shownThrough = viewTime
+	b.watchProps(viewTime, viewS)
 	stale, interval := b.pictureStale, f.options.frameInterval()
 	watchEveryFrames, glanceEveryFrames := int(watchEvery/interval), int(glanceEvery/interval)
 	b.frames, b.pictureStale = b.frames+1, false
@@ -57,7 +60,7 @@ func (b *bot) watch() {
 		s, lastHeardS := seen.soldier, seen.heardS
 		seen.pose, seen.heardS = shown.Pose, max(f.seconds(shown.Heard), lastHeardS)
 		if !disturbed {
-			f.judgeSighting(seen, viewS)
+			f.judgeSighting(b, seen, viewS)
 		}
 		if !f.measuring || !measured || disturbed || s.tool || s.gone {
 			continue
@@ -72,21 +75,39 @@ func (b *bot) watch() {
 		}
 		t.updateGapS = max(t.updateGapS, silentUntilS-max(lastHeardS, s.movingSinceS))
 
-		actual, known := s.truthAt(viewS, interval)
-		if !known {
-			continue
-		}
-		errorM := shown.Position.Distance(actual.position)
-		if hero != nil && hero.Pose.Position.Distance(actual.position) <= nearM {
-			t.nearErrorM.add(errorM)
-			t.nearYawErrorDeg.add(angleBetween(shown.Yaw, actual.yaw) * 180 / math.Pi)
-			t.noteStance(s, seen.stance, viewS)
-		} else {
-			t.farErrorM.add(errorM)
+		if actual, known := s.truthAt(viewS, interval); known {
+			b.measure(seen, actual, hero)
 		}
 	}
 	if anyGone {
 		b.watched = slices.DeleteFunc(b.watched, func(seen *sighting) bool { return seen.gone })
+	}
+}
+
+// measure holds a sighting against the truth at the moment shown. The hero may be nil.
+func (b *bot) measure(seen *sighting, actual truth, hero *soldier) {
+	f, t := b.fight, b.fight.tally
+	if deck := f.propWith(actual.deck); deck != nil {
+		shownDeck := b.viewOf(deck).Pose()
+		trueDeck, known := deck.truthAt(actual.atS, f.options.frameInterval())
+		if f.isUnsettled(deck) {
+			return
+		}
+		t.deckErrorM.add(shownDeck.ToLocal(seen.pose.Position).Distance(actual.Position))
+		if slices.Contains(deck.holders, b) { // a game shows its own objects as they are
+			trueDeck.ObjectPose = shownDeck
+		} else if !known {
+			return
+		}
+		actual.Position, actual.Yaw = trueDeck.ToWorld(actual.Position), actual.Yaw+trueDeck.Yaw
+	}
+	errorM := seen.pose.Position.Distance(actual.Position)
+	if hero != nil && hero.Pose.Position.Distance(actual.Position) <= nearM {
+		t.nearErrorM.add(errorM)
+		t.nearYawErrorDeg.add(angleBetween(seen.pose.Yaw, actual.Yaw) * 180 / math.Pi)
+		t.noteStance(seen.soldier, seen.stance, actual.atS)
+	} else {
+		t.farErrorM.add(errorM)
 	}
 }
 

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -39,14 +40,14 @@ func helpWithDefaultCommand(options kong.HelpOptions, asked *kong.Context) error
 type battleFlags struct {
 	Battles     int           `default:"1" help:"Battles to fight at once."`
 	Players     int           `default:"8" help:"Players in each battle."`
-	Agents      int           `default:"2000" help:"Agents in each battle."`
+	Agents      *int          `placeholder:"N" help:"Agents in each battle (default: 2000, 1000 in the siege, 480 at sea)."`
 	LargestArmy int           `placeholder:"N" help:"Give the first player so many of the agents."`
 	Cheaters    int           `placeholder:"N" help:"Players in each battle who also cheat."`
-	Duration    time.Duration `placeholder:"D" help:"How long to fight (default: 20s, 60s in the field, or all of a trace)."`
+	Duration    time.Duration `placeholder:"D" help:"How long to fight (default: 20s for the reference battle, 60s for the others, or all of a trace)."`
 	Seed        uint64        `default:"1" help:"Seed of the bots and the link."`
 	Churn       bool          `help:"Make players drop, come back and leave, the host among them."`
 	Trace       string        `placeholder:"FILE" help:"Replay recorded movement from a CSV file."`
-	StanceRate  *float64      `placeholder:"FACTOR" help:"Scale how often the field battle's agents change animation (default: 1)."`
+	StanceRate  *float64      `placeholder:"FACTOR" help:"Scale how often agents change animation, outside the reference battle (default: 1)."`
 
 	RTT    time.Duration `name:"rtt" placeholder:"D" help:"Round-trip time to add, such as 100ms."`
 	Jitter time.Duration `placeholder:"D" help:"Most extra delay of a datagram, each way."`
@@ -56,12 +57,19 @@ type battleFlags struct {
 	HostQueue      time.Duration `placeholder:"D" help:"Longest wait at that bottleneck (default: 300ms)."`
 }
 
-const fieldScenario = "field"
+// scenarioNamed returns the reference battle for a name that is no other battle's.
+func scenarioNamed(name string) bench.Scenario {
+	if scenario := bench.Scenario(name); scenario.Agents() > 0 {
+		return scenario
+	}
+	return bench.Reference
+}
 
-func (f *battleFlags) options(scenario string) bench.Options {
+func (f *battleFlags) options(name string) bench.Options {
+	scenario := scenarioNamed(name)
 	return bench.Options{
-		Field: scenario == fieldScenario, StanceRate: f.StanceRate, HostUploadKbps: f.HostUploadKbps, HostQueue: f.HostQueue,
-		Battles: f.Battles, Players: f.Players, Agents: f.Agents, LargestArmy: f.LargestArmy, Cheaters: f.Cheaters,
+		Scenario: scenario, StanceRate: f.StanceRate, HostUploadKbps: f.HostUploadKbps, HostQueue: f.HostQueue,
+		Battles: f.Battles, Players: f.Players, Agents: *cmp.Or(f.Agents, new(scenario.Agents())), LargestArmy: f.LargestArmy, Cheaters: f.Cheaters,
 		Duration: f.Duration, Seed: f.Seed, Churn: f.Churn, Trace: f.Trace, RTT: f.RTT, Jitter: f.Jitter, Loss: f.Loss,
 	}
 }
@@ -70,7 +78,7 @@ type battleCommand struct {
 	Server   string `placeholder:"HOST:PORT" help:"Use a running server instead of starting one. A whole join string works too."`
 	Password string `env:"BATTLESYNC_PASSWORD" help:"That server's password."`
 
-	Scenario string `default:"battle" enum:"battle,field,campaign,idle" help:"What the bots do: battle (the reference battle), field (a charge, with animations), campaign (--battles counts lobbies) or idle (--players counts all)."`
+	Scenario string `default:"battle" enum:"battle,field,siege,naval,campaign,idle" help:"What the bots do: battle (the reference battle), field (a charge, with animations), siege, naval, campaign (--battles counts lobbies) or idle (--players counts all)."`
 	battleFlags
 
 	BudgetKbps *int    `placeholder:"N" help:"Budget of the server that is started; 0 sends every sample (default: ${budget})."`
@@ -83,7 +91,7 @@ func (c *battleCommand) Run(ctx context.Context) error {
 	if c.Server != "" && (c.BudgetKbps != nil || c.UploadKbps != nil || c.Mode != nil) {
 		return errors.New("--budget-kbps, --upload-kbps and --mode are settings of the server; with --server, give them to serve")
 	}
-	if c.Scenario == "battle" || c.Scenario == fieldScenario {
+	if c.Scenario != "campaign" && c.Scenario != "idle" {
 		return runBench(ctx, c.outputFlags, c.Trace, func(self string, progress func(string)) (*bench.Report, error) {
 			return bench.Run(ctx, c.runOptions(self, progress))
 		})
@@ -115,7 +123,7 @@ func (c *battleCommand) runOptions(self string, progress func(string)) bench.Opt
 }
 
 type sweepCommand struct {
-	Scenario string `default:"battle" enum:"battle,field" help:"The battle to fight: battle or field."`
+	Scenario string `default:"battle" enum:"battle,field,siege,naval" help:"The battle to fight: battle, field, siege or naval."`
 	Budgets  []int  `default:"192,256,320,384,512,768,1000" placeholder:"N" help:"Budgets to try, in kbit/s (default: ${default})."`
 	battleFlags
 	outputFlags

@@ -43,6 +43,9 @@ func expectMeasured(t *testing.T, c *bench.Comparison, servers int) {
 }
 
 func TestCompareMeasuresWhatIsInstalled(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it fights a battle in real time")
+	}
 	t.Parallel()
 	page := filepath.Join(t.TempDir(), "compare.html")
 	var c bench.Comparison
@@ -66,6 +69,9 @@ func TestCompareRunsColyseus(t *testing.T) {
 }
 
 func TestSweepPlotsEachBudget(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it fights a battle in real time")
+	}
 	t.Parallel()
 	page, plot := filepath.Join(t.TempDir(), "sweep.html"), filepath.Join(t.TempDir(), "sweep.svg")
 	var curve bench.Curve
@@ -78,6 +84,9 @@ func TestSweepPlotsEachBudget(t *testing.T) {
 }
 
 func TestSweepAndCompareTakeTheFieldBattle(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it fights a battle in real time")
+	}
 	t.Parallel()
 	var curve bench.Curve
 	tinyBench(t, &curve, "bench", "sweep", "--scenario=field", "--budgets=500", "--host-upload-kbps=3000")

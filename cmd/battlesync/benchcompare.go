@@ -30,7 +30,7 @@ func (c *compareCommand) Run(ctx context.Context) error {
 	return runBench(ctx, c.outputFlags, "", func(self string, progress func(string)) (*bench.Comparison, error) {
 		return bench.Compare(ctx, bench.CompareOptions{
 			Options: bench.Options{
-				ServeCommand: []string{self, "serve"}, Progress: progress, Field: c.Scenario == fieldScenario,
+				ServeCommand: []string{self, "serve"}, Progress: progress, Scenario: scenarioNamed(c.Scenario),
 				Players: c.Players, Agents: c.Agents, Duration: c.Duration, Seed: c.Seed, RTT: c.RTT, Jitter: c.Jitter, Loss: c.Loss,
 			},
 			PeerCommand: []string{self, "bench", "peer"}, ColyseusDir: c.Colyseus, BudgetKbps: c.BudgetKbps, Runs: c.Runs, Only: c.Only,

@@ -27,6 +27,7 @@ type Forger struct {
 	deployed     bool
 	correction   *wire.Correction
 	epoch        uint8
+	lastClaim    uint32
 
 	table  motion.Table
 	sender *motion.Sender
@@ -166,6 +167,17 @@ func (f *Forger) Move(agent agentmap.Index, pose motion.Pose) {
 	}
 	f.slots[agent] = f.table.Add(sample)
 	f.sender.Add(f.slots[agent], agent)
+}
+
+// Harm claims that the surroundings have hurt any agent, in the name of any.
+func (f *Forger) Harm(attacker, victim agentmap.Index, damage int32) {
+	f.lastClaim++
+	send(f.scene, &wire.Hit{Claim: f.lastClaim, Kind: wire.Surroundings, Attacker: attacker, Victim: victim, Damage: damage, Tick: uint32(f.tickAt(time.Now()))})
+}
+
+// Equip puts a weapon into any agent's first slot.
+func (f *Forger) Equip(agent agentmap.Index, weapon wire.Weapon) {
+	send(f.scene, &wire.Equip{Agent: agent, Weapon: weapon})
 }
 
 // Release stops uploading an agent.

@@ -108,6 +108,11 @@ func (c *call) option(key, fallback string) string {
 	return fallback
 }
 
+func (c *call) has(key string) bool {
+	_, given := c.pairs[key]
+	return given
+}
+
 func (c *call) fail(err error) { c.err = cmp.Or(c.err, err) }
 
 func (c *call) malformed(format string, values ...any) {
@@ -127,6 +132,23 @@ func (c *call) count(what, text string, most int) int {
 	if err != nil || value < 0 || value > most {
 		c.malformed("%s must be a whole number from 0 to %d, not %q", what, most, text)
 		return 0
+	}
+	return value
+}
+
+// whole reads an option that is a whole number.
+func whole[T ~uint8 | ~uint16 | ~int32 | ~int](c *call, key string, fallback, most T) T {
+	if !c.has(key) {
+		return fallback
+	}
+	return T(c.count(key+"=", c.pairs[key], int(most)))
+}
+
+func (c *call) number(what, text string, least, most float64) float64 {
+	value, err := strconv.ParseFloat(text, 64)
+	if err != nil || math.IsNaN(value) || value < least || value > most {
+		c.malformed("%s must be a number from %v to %v, with a point before any decimals, not %q", what, least, most, text)
+		return least
 	}
 	return value
 }
@@ -157,8 +179,10 @@ func (c *call) side(text string) client.Side {
 	return oneOf(c, "the side", text, map[string]client.Side{"attackers": client.Attackers, "defenders": client.Defenders})
 }
 
-func (c *call) flag(key string) bool {
-	return oneOf(c, key+"=", c.option(key, "false"), map[string]bool{"true": true, "false": false, "yes": true, "no": false})
+func (c *call) flag(key string) bool { return c.flagOr(key, false) }
+
+func (c *call) flagOr(key string, fallback bool) bool {
+	return oneOf(c, key+"=", c.option(key, strconv.FormatBool(fallback)), map[string]bool{"true": true, "false": false, "yes": true, "no": false})
 }
 
 func (c *call) duration(text string) time.Duration {
@@ -184,6 +208,9 @@ func (c *call) position(text string) client.Vec3 {
 	}
 	return pose.Position
 }
+
+// vector reads an option that is written as a position is. One that is left out is zero.
+func (c *call) vector(key string) client.Vec3 { return c.position(c.option(key, "0,0")) }
 
 // bytes reads text as it is, or what follows hex:, file: or text:.
 func (c *call) bytes(text string) []byte {

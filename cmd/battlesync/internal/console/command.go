@@ -50,6 +50,9 @@ func topics() []topic {
 		{"Scenes and battle data", sceneCommands()},
 		{"Loot, drops and awards", goodsCommands()},
 		{"Troops", troopCommands()},
+		{"Blows, missiles and equipment", combatCommands()},
+		{"Objects", objectCommands()},
+		{"Battle time", timeCommands()},
 	}
 }
 

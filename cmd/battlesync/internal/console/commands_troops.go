@@ -4,30 +4,31 @@ import (
 	"cmp"
 	"fmt"
 	"math"
+	"slices"
 	"strconv"
 	"time"
 
 	"github.com/battlesync/battlesync/client"
 	"github.com/battlesync/battlesync/cmd/battlesync/internal/console/record"
 	"github.com/battlesync/battlesync/cmd/battlesync/internal/console/troops"
+	"github.com/battlesync/battlesync/netcode/motion"
 	"github.com/battlesync/battlesync/netcode/wire"
 )
 
 func troopCommands() []command {
-	const army = " [at=X,Y] [troop=recruit] [health=100] [damage=35] [reserves=0]"
-	const ranks = " They stand in ranks of ten: by default the attackers at 0,-10, the defenders at 0,10 and visitors at 0,0."
+	const army = " [at=X,Y] [troop=recruit] [health=100] [damage=35] [reserves=0] [mounted=true]"
+	const ranks = " They stand in ranks of ten: by default the attackers at 0,-10, the defenders at 0,10 and visitors at 0,0. Their horses are numbered after them."
 	return []command{
 		{"enter [MEN]" + army, "Says that the scene has loaded, and brings your men, one by default. They are agents 0 and up." + ranks, needsScene(enter)},
 		{"field-lord LORD SIDE MEN" + army, "Brings an NPC lord's party onto a side that you lead." + ranks, needsScene(fieldLord)},
 		{"reinforce MEN" + army + " [party=N]", "Brings more men, for your own party or a lord's, and sets how many are still to come." + ranks, needsScene(reinforce)},
 		{"ready", "Says that your men are placed. The fighting begins when everybody is ready.", needsScene(func(_ *call, s *scene) (record.Fields, error) { return nil, s.Ready() })},
-		{"agents", "Lists the living agents, and where you see them. Each player has indices of its own for them.", needsScene(func(_ *call, s *scene) (record.Fields, error) {
-			return record.Of("agents", record.Each(s.Agents(), func(a client.Agent) record.Fields { return record.Agent(a, s.positionOf(a)) })), nil
-		})},
-		{"walk AGENT X,Y [speed=4]", "Sends one of your agents to a position, at a speed in m/s, in the background. It ends in an arrived event, or in corrected if it breaks a rule.", needsScene(walk)},
-		{"strike AGENT VICTIM [damage=N]", "Has one of your agents swing at another, for its weapon's full damage by default.", needsScene(strike)},
+		{"agents", "Lists the living agents, and where you see them. Each player has indices of its own for them.", needsScene(listAgents)},
+		{"walk AGENT X,Y [speed=4] [on=OBJECT]", "Sends one of your agents to a position, at a speed in m/s, in the background. It ends in an arrived event, or in corrected if it breaks a rule. " +
+			"With on=, the position is relative to an object that carries, and the agent then travels with it.", needsScene(walk)},
+		{"relocate AGENT X,Y", "Puts one of your agents elsewhere in one jump. If that is not allowed, a corrected event follows.", needsScene(relocate)},
 		{"fight", "Lets your men go for their nearest foes by themselves, as soon as the fighting has begun.", order((*troops.Troops).Fight)},
-		{"halt", "Stops all walking and fighting.", order((*troops.Troops).Halt)},
+		{"halt", "Stops all walking and fighting, and your objects.", order((*troops.Troops).Halt)},
 		{"retreat [PARTY]", "Withdraws your party, or a lord's that you own. You go on watching.", withdraw((*client.Battle).Retreat)},
 		{"surrender [PARTY]", "Is retreat with another reason in the result.", withdraw((*client.Battle).Surrender)},
 	}
@@ -62,7 +63,11 @@ func (c *call) army(men string, side client.Side) client.Army {
 		Weapons: []client.Weapon{{MaxDamage: int32(amount("damage", "35"))}},
 		Pose:    client.Pose{Position: c.position(c.option("at", camps[side]))},
 	}
-	return client.Army{Agents: troops.Ranks(man, c.count("MEN", men, wire.MaxAgents)), Reserves: amount("reserves", "0")}
+	agents := troops.Ranks(man, c.count("MEN", men, wire.MaxAgents))
+	if c.flag("mounted") {
+		agents = troops.WithHorses(agents)
+	}
+	return client.Army{Agents: agents, Reserves: amount("reserves", "0")}
 }
 
 // enter answers only once the others' agents have come too, so that the next command can name them.
@@ -138,40 +143,44 @@ func fielded(e client.Fielded, army client.Army) *verdict {
 	return &verdict{fields: record.Of("party", e.Party, "first", e.First, "count", len(army.Agents))}
 }
 
-func walk(c *call, s *scene) (record.Fields, error) {
+func (c *call) speed() float64 {
 	const slowestMPerS, fastestMPerS = 0.1, 1000
-	to, speedText := c.position(c.argument(1)), c.option("speed", strconv.Itoa(troops.PaceMPerS))
-	speedMPerS, err := strconv.ParseFloat(speedText, 64)
-	if err != nil || math.IsNaN(speedMPerS) || speedMPerS < slowestMPerS || speedMPerS > fastestMPerS {
-		c.malformed("speed= must be from %v to %v m/s, not %q", slowestMPerS, fastestMPerS, speedText)
-	}
+	return c.number("speed=", c.option("speed", strconv.Itoa(troops.PaceMPerS)), slowestMPerS, fastestMPerS)
+}
+
+func walk(c *call, s *scene) (record.Fields, error) {
+	way := troops.Way{To: c.position(c.argument(1)), SpeedMPerS: c.speed()}
 	agent := c.ownAgent(s, c.argument(0))
+	if c.has("on") {
+		deck := c.object(s, c.pairs["on"])
+		way.Deck = deck.ID
+		if !deck.Carries {
+			c.fail(refuse(wire.ReasonOffDeck, "object %d carries nobody", deck.ID))
+		}
+		if overhangM := motion.Overhang(way.To, deck.RadiusM); overhangM > 0 {
+			c.fail(refuse(wire.ReasonOffDeck, "that is %.3g m off object %d; with on=, a position is relative to the object", overhangM, deck.ID))
+		}
+	}
 	if c.err == nil {
-		s.betweenFrames(func() { s.troops.Walk(agent.Index, to, speedMPerS) })
+		s.betweenFrames(func() { s.troops.Walk(agent.Index, way) })
 	}
 	return nil, c.err
 }
 
-func strike(c *call, s *scene) (record.Fields, error) {
-	attacker, victim := c.ownAgent(s, c.argument(0)), c.agent(s, c.argument(1))
-	damage := c.count("damage=", c.option("damage", strconv.Itoa(troops.Damage(attacker))), math.MaxInt32)
-	if c.err != nil {
-		return nil, c.err
-	}
-	var claim client.Claim
-	request := func() (err error) {
-		claim, err = s.game.Strike(client.Hit{Attacker: attacker.Index, Victim: victim.Index, Damage: damage})
+func relocate(c *call, s *scene) (record.Fields, error) {
+	agent, to := c.ownAgent(s, c.argument(0)), c.position(c.argument(1))
+	return c.then(func() (err error) {
+		s.betweenFrames(func() { err = s.troops.Relocate(agent.Index, to) })
 		return err
-	}
-	return s.ask(c.ctx, request, func(event client.Event) *verdict {
-		if e, ok := event.(client.Hurt); ok && e.Claim == claim {
-			return &verdict{fields: record.Of("damage", e.Damage, "health", e.Health)}
-		}
-		if e, ok := event.(client.Refused); ok && e.Subject == client.OfHit && e.Claim == claim {
-			return ruling(e)
-		}
-		return nil
 	})
+}
+
+func listAgents(_ *call, s *scene) (record.Fields, error) {
+	viewTime := s.ViewTime(time.Now())
+	return record.Of("agents", record.Each(s.Agents(), func(a client.Agent) record.Fields {
+		seen, _ := s.Sample(a.Index, viewTime) // one that has just gone is nowhere
+		return record.Agent(a, seen.Position).With("deck", record.Optional(seen.Deck), "on_deck", record.When(seen.Deck != 0, record.Position(seen.OnDeck.Position)))
+	})), nil
 }
 
 func order(give func(*troops.Troops)) handler {
@@ -181,17 +190,18 @@ func order(give func(*troops.Troops)) handler {
 	})
 }
 
-// withdraw checks the party itself, since the server does not answer.
+// ownParty is needed where the server does not answer for a party that is not the player's. The party 0 is its own.
+func (c *call) ownParty(s *scene, text string) client.PartyID {
+	id := idOf[client.PartyID](c, "the party", text, 0)
+	if id != 0 && !slices.ContainsFunc(s.Parties(), func(p client.Party) bool { return p.ID == id && p.Owner == s.self }) {
+		c.fail(refuse(wire.ReasonNoSuchParty, "you own no party %d; scene lists the parties", id))
+	}
+	return id
+}
+
 func withdraw(how func(*client.Battle, client.PartyID) error) handler {
 	return needsScene(func(c *call, s *scene) (record.Fields, error) {
-		id := idOf[client.PartyID](c, "the party", c.argument(0), 0)
-		owned := id == 0
-		for _, party := range s.Parties() {
-			owned = owned || party.ID == id && party.Owner == s.self
-		}
-		if !owned {
-			c.fail(refuse(wire.ReasonNoSuchParty, "you own no party %d; scene lists the parties", id))
-		}
+		id := c.ownParty(s, c.argument(0))
 		return c.then(func() error { return how(s.Battle, id) })
 	})
 }

@@ -151,10 +151,10 @@ func (c *Console) runAll(lines <-chan input) {
 	}
 }
 
-// finishPending waits for a challenge or a join, for walks, and for word of what has been sent without an answer.
+// finishPending waits for a challenge or a join, for walks and voyages, and for word of what has been sent without an answer.
 func (c *Console) finishPending() {
 	c.seeking.Wait()
-	for s := c.recall().scene; s != nil && s.walking() && c.life.Err() == nil; {
+	for s := c.recall().scene; s != nil && s.underWay() && c.life.Err() == nil; {
 		_ = pause(c.life, frameTime)
 	}
 	// A goodbye waits only briefly for what is queued. Any reply, even a refusal, shows that all before it has arrived.

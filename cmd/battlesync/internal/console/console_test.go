@@ -56,6 +56,40 @@ func TestTheEndOfInputFinishesWhatIsPending(t *testing.T) {
 	})
 }
 
+func TestAMovingObjectIsPrintedSeldomAndAtItsLastPose(t *testing.T) {
+	const sail = "visit Sargot Arena\nenter\nput-object 1\nsleep 3s\nmove-object 1 80,0\nwait object_arrived\nsleep 3s"
+	for _, watched := range []bool{false, true} { // a player who is alone sends poses as messages
+		inWorld(t, func(w *world) {
+			runs := []*run{w.start(as("Ira"), sail)}
+			if watched {
+				runs = append(runs, w.start(as("Oto"), "visit Sargot Arena\nenter\nsleep 25s"))
+			}
+			for _, r := range runs {
+				output := w.succeeds(r)
+				w.shows(output, "* object_changed object=1 party=1 owner=1 at=[80 0 0]")
+				if lines := strings.Count(output, "* object_changed"); lines < 5 || lines > 9 {
+					t.Errorf("a voyage of 20 s takes %d lines:\n%s", lines, output)
+				}
+			}
+		})
+	}
+}
+
+func TestTheEndOfInputDoesNotWaitForAWalkInAPause(t *testing.T) {
+	inWorld(t, func(w *world) {
+		r := w.start(as("Ira"), "visit Sargot Arena\nenter\ntime-scale 0\nwait time_scale_changed scale=0\nwalk 0 1,0")
+		select {
+		case <-r.done:
+		case <-time.After(time.Minute):
+			t.Error("the console does not leave")
+			r.end(errQuit)
+		}
+		if output := w.succeeds(r); strings.Contains(output, "* arrived") {
+			t.Error(output)
+		}
+	})
+}
+
 func TestTheLastMessageSurvivesALossyLink(t *testing.T) {
 	inWorld(t, func(w *world) {
 		ira := w.start(as("Ira"), "wait received 1m payload=last")

@@ -24,11 +24,16 @@ type scene struct {
 	// Only the goroutine that runs the commands uses these, once the scene is open.
 	ignored wire.Topics
 	lastTag uint32
+	// shotDamages has the most that each missile may claim.
+	shotDamages map[client.Shot]int
 
 	// mu is held for each frame.
 	mu     sync.Mutex
 	game   *troops.Game
 	troops *troops.Troops
+	news   objectNews
+	// stalled skips the frames.
+	stalled bool
 	// watch sees each event after it is printed.
 	watch func(client.Event)
 }
@@ -39,7 +44,7 @@ func (c *Console) open(battle *client.Battle, ignored wire.Topics) record.Fields
 		_ = battle.Resume() // it fails only for a spectator, who has just entered
 	}
 	self := c.player.ID()
-	s := &scene{Battle: battle, console: c, self: self, done: make(chan struct{}), ignored: ignored}
+	s := &scene{Battle: battle, console: c, self: self, done: make(chan struct{}), ignored: ignored, shotDamages: map[client.Shot]int{}, news: objectNews{}}
 	s.game = standin.New[struct{}](battle, s)
 	s.troops = troops.New(s.game, self)
 	c.lobby.catchUp()
@@ -51,23 +56,41 @@ func (c *Console) open(battle *client.Battle, ignored wire.Topics) record.Fields
 		defer frames.Stop()
 		for s.game.Ended == nil {
 			<-frames.C
-			s.betweenFrames(func() { s.game.Frame(time.Now()) })
+			s.betweenFrames(s.frame)
 		}
 	})
 	return record.Of("battle", battle.ID())
 }
 
+func (s *scene) frame() {
+	if !s.stalled {
+		s.game.Frame(time.Now())
+	}
+}
+
 func (s *scene) Hear(event client.Event) {
 	s.troops.Observe(event)
-	if end, isEnd := event.(client.Ended); isEnd {
+	printed, prints := event, true
+	switch e := event.(type) {
+	case client.Ended:
 		s.troops.Halt()
-		s.console.close(s, end)
+		s.console.close(s, e)
+	case client.ObjectChanged:
+		printed, prints = s.news.hear(e, time.Now())
+	case client.Hurt:
+		s.news.hurt(e)
 	}
-	name, fields := record.Event(event)
-	s.console.announce(inScene, name, fields)
+	if prints {
+		s.announce(printed)
+	}
 	if s.watch != nil {
 		s.watch(event)
 	}
+}
+
+func (s *scene) announce(event client.Event) {
+	name, fields := record.Event(event)
+	s.console.announce(inScene, name, fields)
 }
 
 func (s *scene) Play(now time.Time) {
@@ -76,7 +99,14 @@ func (s *scene) Play(now time.Time) {
 		s.console.end(err)
 	}
 	for _, arrival := range arrivals {
-		s.console.announce(inScene, record.Arrived, record.Of("agent", arrival.Agent, "at", record.Position(arrival.At)))
+		if arrival.Object != 0 {
+			s.console.announce(inScene, record.ObjectArrived, record.Of("object", arrival.Object, "at", record.Position(arrival.At)))
+		} else {
+			s.console.announce(inScene, record.Arrived, record.Of("agent", arrival.Agent, "at", record.Position(arrival.At), "deck", record.Optional(arrival.Deck)))
+		}
+	}
+	for _, event := range s.news.due(now) {
+		s.announce(event)
 	}
 }
 
@@ -97,9 +127,9 @@ func (s *scene) betweenFrames(act func()) {
 	act()
 }
 
-func (s *scene) walking() (walking bool) {
-	s.betweenFrames(func() { walking = s.troops.Walking() })
-	return walking
+func (s *scene) underWay() (underWay bool) {
+	s.betweenFrames(func() { underWay = s.troops.UnderWay() })
+	return underWay
 }
 
 // verdict is what an event says of a request.

@@ -9,9 +9,10 @@ import (
 
 // The events that the console makes itself.
 const (
-	Connected   = "connected"
-	SceneOpened = "scene_opened"
-	Arrived     = "arrived"
+	Connected     = "connected"
+	SceneOpened   = "scene_opened"
+	Arrived       = "arrived"
+	ObjectArrived = "object_arrived"
 )
 
 // EventNames lists every event that can be printed.
@@ -20,9 +21,9 @@ var EventNames = []string{
 	"approached", "terms_changed", "traded", "challenged", "challenge_ended", "loot_dropped", "loot_taken", "loot_won", "awarded",
 	"received", "undelivered", "missed",
 	SceneOpened, "scene_closed", "battle_ended", "stage_changed", "member_changed", "party_changed", "data_changed", "command_received",
-	"item_dropped", "picked_up", "object_changed", "caught_up",
+	"item_dropped", "picked_up", "object_changed", ObjectArrived, "time_scale_changed", "caught_up",
 	Arrived, "fielded", "spawned", "visuals_arrived", "acted", "hurt", "removed", "corrected", "refused", "acquired", "relinquished",
-	"mounted", "stance_changed",
+	"mounted", "stance_changed", "equipped",
 }
 
 // Event names and describes one of the client's events. The name is empty for one that it does not know.
@@ -105,8 +106,9 @@ func sceneEvent(event client.Event) (string, Fields) {
 		won := e.Winner != 0
 		return "picked_up", Drop(e.Drop).With("winner", Optional(e.Winner), "ours", e.Ours, "agent", When(won, e.Agent), "slot", When(won, e.Slot))
 	case client.ObjectChanged:
-		return "object_changed", Of("object", e.ID, "party", Optional(e.Party), "owner", Optional(e.Owner), "at", Position(e.Position),
-			"state", e.State, "health", e.Health, "max_health", e.MaxHealth, "gone", e.Removed)
+		return "object_changed", Object(e.Object).With("gone", e.Removed, "moved", e.Moved)
+	case client.TimeScaleChanged:
+		return "time_scale_changed", TimeScale(e.TimeScale)
 	case client.CaughtUp:
 		return "caught_up", Of("changed", e.Changed, "actions_shed", e.ActionsShed, "hits_merged", e.HitsMerged)
 	}
@@ -125,22 +127,24 @@ func agentEvent(event client.Event) (string, Fields) {
 	case client.VisualsArrived:
 		return "visuals_arrived", Of("agent", e.Agent, "visuals", e.Visuals)
 	case client.Acted:
-		return "acted", Of("agent", e.Agent, "kind", e.Kind, "slot", e.Weapon, "variant", e.Variant, "object", Optional(e.Object), "at", Position(e.Pose.Position))
+		return "acted", acted(e)
 	case client.Hurt:
-		return "hurt", Hurt(e)
+		return "hurt", hurt(e)
 	case client.Removed:
-		return "removed", Of("agent", e.Agent, "fate", e.Fate)
+		return "removed", removed(e)
 	case client.Corrected:
 		return "corrected", Of("agent", e.Agent, "at", Position(e.To.Position), "reason", e.Reason, "value", e.Value, "limit", e.Limit)
 	case client.Refused:
 		return "refused", Of("subject", e.Subject, "agent", e.Agent, "drop", Optional(e.Drop), "object", Optional(e.Object),
-			"reason", e.Reason, "value", e.Value, "limit", e.Limit, "observed", e.Observed)
+			"reason", e.Reason, "value", e.Value, "limit", e.Limit, "observed", e.Observed, "slot", When(e.Subject == client.OfEquip, e.Slot))
 	case client.Acquired:
 		return "acquired", Of("agent", e.Agent, "at", Position(e.Pose.Position))
 	case client.Relinquished:
 		return "relinquished", Of("agent", e.Agent)
 	case client.Mounted:
-		return "mounted", Of("rider", e.Rider, "horse", e.Horse, "on", e.On)
+		return "mounted", Of("rider", e.Rider, "horse", e.Horse, "on", e.On, "thrown", e.Thrown)
+	case client.Equipped:
+		return "equipped", Of("agent", e.Agent, "slot", e.Slot, "weapon", optionalWeapon(e.Weapon))
 	case client.StanceChanged:
 		s := e.Stance
 		return "stance_changed", Of("agent", e.Agent, "main_hand", When(s.MainHand > 0, s.MainHand-1), "off_hand", When(s.OffHand > 0, s.OffHand-1),

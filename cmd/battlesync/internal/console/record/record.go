@@ -103,7 +103,7 @@ func enumName(name string) string {
 	if name == "neither side" {
 		return "none"
 	}
-	return strings.ReplaceAll(name, "-", "_")
+	return strings.NewReplacer("-", "_", " ", "_").Replace(name)
 }
 
 // Has reports whether the value at a path such as "player.name" is the wanted one, or is a list that holds it.

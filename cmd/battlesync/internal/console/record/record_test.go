@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/battlesync/battlesync/client"
 	"github.com/battlesync/battlesync/internal/testkit"
@@ -27,11 +28,14 @@ func samples() []client.Event {
 		client.Traded{Gave: []byte("grain"), Got: []byte{0xff}}, client.Challenged{}, client.ChallengeEnded{}, client.LootDropped{}, client.LootTaken{},
 		client.LootWon{}, client.Awarded{}, client.Received{}, client.Undelivered{}, client.Missed{},
 		client.Ended{Err: client.ErrClosed},
-		client.Ended{Result: client.Result{Players: []client.Score{{}}, Parties: []client.Casualties{{Troops: []client.TroopCount{{}}}}}},
+		client.Ended{Result: client.Result{Players: []client.Score{{}}, Parties: []client.Casualties{{Troops: []client.TroopCount{{}}}}, Objects: []client.ObjectHealth{{}}}},
 		client.StageChanged{}, client.MemberChanged{}, client.PartyChanged{}, client.DataChanged{}, client.CommandReceived{},
 		client.ItemDropped{Drop: client.Drop{Weapon: client.Weapon{MaxDamage: 1}}}, client.PickedUp{}, client.ObjectChanged{}, client.CaughtUp{},
 		client.Fielded{Holes: []client.Hole{{}}}, client.Spawned{}, client.VisualsArrived{}, client.Acted{}, client.Hurt{}, client.Removed{},
 		client.Corrected{Value: math.Inf(1), Limit: 10.25}, client.Refused{}, client.Acquired{}, client.Relinquished{}, client.Mounted{}, client.StanceChanged{},
+		client.Acted{Action: client.Action{Kind: client.Release, Velocity: client.Vec3{X: 50}}, At: time.UnixMilli(1)},
+		client.Removed{Felled: true, Blow: client.Blow{Effect: client.Effect{Direction: client.Vec3{X: 1}}}},
+		client.Equipped{Weapon: client.Weapon{Ammo: 1}}, client.TimeScaleChanged{TimeScale: client.TimeScale{Wishes: map[client.ID]float64{1: 0.5}}},
 	}
 }
 
@@ -49,7 +53,7 @@ func TestKeysAndNamesStayAsTheyAre(t *testing.T) {
 		}
 		listing.WriteString(name + " " + fields.JSON() + "\n")
 	}
-	if !slices.Equal(unseen, []string{Connected, SceneOpened, Arrived}) {
+	if !slices.Equal(unseen, []string{Connected, SceneOpened, ObjectArrived, Arrived}) {
 		t.Errorf("these have no sample: %v", unseen)
 	}
 	listing.WriteString(Of("enums", []any{
@@ -58,6 +62,7 @@ func TestKeysAndNamesStayAsTheyAre(t *testing.T) {
 		client.Loading, client.Deployment, client.Fighting, client.Present, client.Retreated, client.Left, client.Dropped, client.Away, client.Surrendered,
 		client.OfMove, client.OfAction, client.OfHit, client.OfRoster, client.OfMount, client.OfStance, client.OfObject, client.OfDrop, client.OfPickUp,
 		client.Public, client.Private, client.Closed, client.ToAll, client.ToHost, client.ToPlayer,
+		client.Passive, client.Unarmed, client.Surroundings, client.OfEquip, client.OfWork, client.OfPlacement, client.OfTimeScale,
 	}).JSON() + "\n")
 	if *update {
 		testkit.Must(t, os.WriteFile("testdata/events.golden", []byte(listing.String()), 0o600))

@@ -1,6 +1,15 @@
 package record
 
-import "github.com/battlesync/battlesync/client"
+import (
+	"maps"
+	"math"
+	"slices"
+
+	"github.com/battlesync/battlesync/client"
+)
+
+// RadiansPerDegree converts angles, which are typed and printed in degrees.
+const RadiansPerDegree = math.Pi / 180
 
 // Position is [x, y, z] in metres.
 func Position(p client.Vec3) []float64 { return []float64{p.X, p.Y, p.Z} }
@@ -18,7 +27,7 @@ func Stage(s client.Stage) Fields {
 
 // Member describes somebody in a scene.
 func Member(m client.Member) Fields {
-	return Of("id", m.ID, "name", m.Name, "side", m.Side, "presence", m.Presence, "spectator", m.Spectator)
+	return Of("id", m.ID, "name", m.Name, "side", m.Side, "presence", m.Presence, "spectator", m.Spectator, "stalled", m.Stalled)
 }
 
 // Party describes a player's or a lord's roster.
@@ -35,15 +44,21 @@ func Agent(a client.Agent, at client.Vec3) Fields {
 
 // Drop describes something on the ground.
 func Drop(d client.Drop) Fields {
-	w := d.Weapon
-	weapon := Of("item", w.Item, "max_damage", w.MaxDamage, "shield_health", w.ShieldHealth, "ranged", w.Ranged, "blast_m", w.BlastM)
-	return Of("drop", d.ID, "by", Optional(d.By), "item", d.Item, "data", d.Data, "at", Position(d.Position), "weapon", When(w != client.Weapon{}, weapon))
+	return Of("drop", d.ID, "by", Optional(d.By), "item", d.Item, "data", d.Data, "at", Position(d.Position), "weapon", optionalWeapon(d.Weapon))
 }
 
-// Hurt describes a hit that counted.
-func Hurt(h client.Hurt) Fields {
-	return Of("kind", h.Kind, "attacker", h.Attacker, "victim", When(h.Object == 0, h.Victim), "object", Optional(h.Object),
-		"shield", When(h.Blocked, h.Shield), "damage", h.Damage, "health", h.Health)
+// Object describes a gate, an engine, a ship or the like.
+func Object(o client.Object) Fields {
+	degrees := func(radians float64) float64 { return math.Round(radians/RadiansPerDegree*10) / 10 }
+	return Of("object", o.ID, "party", Optional(o.Party), "owner", Optional(o.Owner), "at", Position(o.Position),
+		"state", o.State, "health", o.Health, "max_health", o.MaxHealth, "yaw_deg", degrees(o.Yaw), "pitch_deg", degrees(o.Pitch), "roll_deg", degrees(o.Roll),
+		"radius_m", o.RadiusM, "carries", o.Carries, "worked", o.Worked, "weapon", optionalWeapon(o.Weapon))
+}
+
+// TimeScale describes how fast battle time runs, and what the players ask for.
+func TimeScale(t client.TimeScale) Fields {
+	wish := func(player client.ID) Fields { return Of("player", player, "scale", t.Wishes[player]) }
+	return Of("scale", t.Scale, "until", moment(t.Until), "wishes", Each(slices.Sorted(maps.Keys(t.Wishes)), wish))
 }
 
 // Result describes a battle's outcome.
@@ -55,5 +70,9 @@ func Result(r client.Result) Fields {
 	party := func(c client.Casualties) Fields {
 		return Of("party", c.Party, "name", c.Name, "side", c.Side, "player", Optional(c.Player), "reserves", c.Reserves, "troops", Each(c.Troops, troop))
 	}
-	return Of("winner", r.Winner, "reason", r.Reason, "players", Each(r.Players, score), "parties", Each(r.Parties, party), "unsaved", r.Unsaved)
+	object := func(o client.ObjectHealth) Fields {
+		return Of("object", o.ID, "health", o.Health, "max_health", o.MaxHealth)
+	}
+	return Of("winner", r.Winner, "reason", r.Reason, "players", Each(r.Players, score), "parties", Each(r.Parties, party), "unsaved", r.Unsaved,
+		"objects", Each(r.Objects, object))
 }

@@ -11,23 +11,31 @@ import (
 // fighter is a man who can hurt and be hurt, where this player sees him.
 type fighter struct {
 	client.Agent
-	at client.Vec3
+	seen client.Sighting
 }
 
-func (t *Troops) fight(now, viewTime time.Time, stepM float64) (err error) {
+// wayTo follows a foe onto his deck.
+func wayTo(foe *fighter) Way {
+	if foe.seen.Deck != 0 {
+		return Way{foe.seen.OnDeck.Position, foe.seen.Deck, PaceMPerS}
+	}
+	return Way{foe.seen.Position, 0, PaceMPerS}
+}
+
+func (t *Troops) fight(viewTime time.Time, elapsedS float64) (err error) {
 	fighters := t.fighters(viewTime)
 	for _, man := range fighters {
-		if _, walking := t.walks[man.Index]; walking || man.Owner != t.self || Damage(man.Agent) == 0 {
+		if _, walking := t.walks[man.Index]; walking || man.Owner != t.self || damage(man.Agent) == 0 {
 			continue
 		}
 		var failure error
 		switch foe, distanceM := nearestFoe(man, fighters); {
 		case foe == nil:
 		case distanceM > reachM:
-			_, failure = t.advance(carrier(man.Agent), foe.at, stepM, viewTime)
-		case now.Sub(t.swungAt[man.Index]) >= swingEvery:
-			t.swungAt[man.Index] = now
-			_, failure = t.battle.Strike(client.Hit{Attacker: man.Index, Victim: foe.Index, Damage: Damage(man.Agent)})
+			_, failure = t.advance(carrier(man.Agent), wayTo(foe), elapsedS, viewTime)
+		case t.battleTimeS >= t.nextSwingS[man.Index]:
+			t.nextSwingS[man.Index] = t.battleTimeS + swingEveryS
+			_, failure = t.battle.Strike(client.Hit{Attacker: man.Index, Victim: foe.Index, Damage: damage(man.Agent)})
 		}
 		err = errors.Join(err, failure)
 	}
@@ -44,7 +52,7 @@ func (t *Troops) fighters(viewTime time.Time) (fighters []*fighter) {
 	}
 	for _, agent := range t.battle.Agents() {
 		if seen, alive := t.battle.Sample(agent.Index, viewTime); alive && agent.Kind == client.Foot && deployed[agent.Party] {
-			fighters = append(fighters, &fighter{agent, seen.Position})
+			fighters = append(fighters, &fighter{agent, seen})
 		}
 	}
 	return fighters
@@ -57,7 +65,7 @@ func nearestFoe(man *fighter, fighters []*fighter) (foe *fighter, distanceM floa
 		if other.Side == man.Side && (man.Side != client.NoSide || other.Party == man.Party) {
 			continue
 		}
-		if d := man.at.Distance(other.at); d < distanceM {
+		if d := man.seen.Position.Distance(other.seen.Position); d < distanceM {
 			foe, distanceM = other, d
 		}
 	}

@@ -48,8 +48,11 @@ func TestALoneVisitorSendsLittleUntilAnotherComes(t *testing.T) {
 	onRig(t, Config{}, func(w *rig) {
 		a := w.dial().visit(w, "Charas", "Tavern")
 		atM := a.walk(w, 900) // through a door
-		onMap := look(w.stream("/api/battles/1/stream"))
+		stream := w.stream("/api/battles/1/stream")
+		onMap := look(stream)
 		w.play(20 * time.Second)
+		testkit.Must(w, stream.Close())
+		<-onMap.finished
 		if frames := len(onMap.timesS); frames == 0 || frames > 100 { // a scene that ticks shows ten a second
 			w.Errorf("the scene woke for %d frames of its map", frames)
 		}

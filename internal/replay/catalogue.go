@@ -34,6 +34,7 @@ type Summary struct {
 	Reason    string   `json:"reason"`
 	State     string   `json:"state"`
 
+	version uint16
 	opening opening
 	// firstBlock follows the header. The blocks before scanned have been read.
 	firstBlock, scanned int64
@@ -84,14 +85,15 @@ func withFile(path string, read func(*os.File) error) error {
 }
 
 func (s *Summary) readOpening(file io.ReaderAt) error {
-	if err := checkLead(file); err != nil {
+	version, err := readLead(file)
+	if err != nil {
 		return err
 	}
 	kind, body, next, err := readBlock(file, int64(leadBytes))
 	if err != nil || kind != blockHeader || json.Unmarshal(body, &s.opening) != nil || !s.opening.possible() {
 		return errors.New("its header is damaged")
 	}
-	s.Header, s.firstBlock, s.scanned = s.opening.Header, next, next
+	s.version, s.Header, s.firstBlock, s.scanned = version, s.opening.Header, next, next
 	return nil
 }
 

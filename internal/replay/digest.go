@@ -1,11 +1,16 @@
 package replay
 
-import "github.com/battlesync/battlesync/battle"
+import (
+	"github.com/battlesync/battlesync/battle"
+	"github.com/battlesync/battlesync/netcode/wire"
+)
 
 // digest sums up what a battle has decided. It takes no measured value, whose last bits may differ between processors.
 type digest struct {
 	sum     uint64
 	picture battle.Picture
+	// ofVersion1 leaves out the objects and the time scale, as that version did.
+	ofVersion1 bool
 }
 
 func (d *digest) add(values ...int64) {
@@ -42,6 +47,9 @@ func (d *digest) addState(b *battle.Battle) uint64 {
 		at := a.Accepted
 		d.add(int64(a.ID)<<32|int64(a.Health), int64(at[0]), int64(at[1]), int64(at[2]))
 	}
+	if !d.ofVersion1 {
+		d.addScenery(b.Result())
+	}
 	if result := b.Result(); result != nil {
 		d.add(int64(result.Winner))
 		d.addText(string(result.Reason))
@@ -55,4 +63,17 @@ func (d *digest) addState(b *battle.Battle) uint64 {
 		}
 	}
 	return d.sum
+}
+
+// addScenery takes no poses, which are interpolated. The result may be nil.
+func (d *digest) addScenery(result *wire.Result) {
+	d.add(int64(d.picture.TimePercent))
+	for _, o := range d.picture.Objects {
+		d.add(int64(o.ID), int64(o.Owner), int64(o.Health))
+	}
+	if result != nil {
+		for _, o := range result.Objects {
+			d.add(int64(o.ID), int64(o.Health))
+		}
+	}
 }

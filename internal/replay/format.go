@@ -92,18 +92,20 @@ var (
 
 func appendLead(file []byte) []byte { return le.AppendUint16(append(file, magic...), version) }
 
-func checkLead(file io.ReaderAt) error {
+// readLead returns the version of a file.
+func readLead(file io.ReaderAt) (uint16, error) {
 	var lead [leadBytes]byte
 	if _, err := file.ReadAt(lead[:], 0); err != nil && !errors.Is(err, io.EOF) {
-		return err
+		return 0, err
 	}
 	if string(lead[:len(magic)]) != magic {
-		return errors.New("it is not a replay")
+		return 0, errors.New("it is not a replay")
 	}
-	if found := le.Uint16(lead[len(magic):]); found > version {
-		return fmt.Errorf("it has format %d, from a newer battlesync than this one, which reads up to %d", found, version)
+	found := le.Uint16(lead[len(magic):])
+	if found > version {
+		return 0, fmt.Errorf("it has format %d, from a newer battlesync than this one, which reads up to %d", found, version)
 	}
-	return nil
+	return found, nil
 }
 
 func checksum(kind byte, body []byte) uint32 {

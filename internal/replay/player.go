@@ -54,7 +54,7 @@ func Play(s Summary) *Player {
 	fought := battle.New(s.opening.Setup, s.opening.FirstTick)
 	return &Player{
 		Summary: s, next: s.firstBlock, names: map[wire.ClientID]string{}, staleness: fought.UsualStaleness(),
-		fields: []*field{{fought, map[uint64]*battle.Member{}}},
+		digest: digest{ofVersion1: s.version == 1}, fields: []*field{{fought, map[uint64]*battle.Member{}}},
 	}
 }
 

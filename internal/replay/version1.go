@@ -6,8 +6,9 @@ import (
 	"github.com/vmihailenco/msgpack/v5"
 )
 
-// A file of version 1 differs in three ways. It has no stepStaleness, so its claims are judged with the usual
+// A file of version 1 differs in four ways. It has no stepStaleness, so its claims are judged with the usual
 // staleness, as they were then. Its header lacks the later rules, whose zero values allow what was allowed then.
+// Its checks cover no objects and no time scale.
 // And its stances are messages, which are skipped, since a replay does not show them.
 
 // isVersion1Stance looks for the number 56 at the start of a MessagePack array, however the client wrote it.

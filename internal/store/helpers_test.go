@@ -31,6 +31,7 @@ func sample(n, troops int) Result {
 			{Party: 5, Name: "Åsa", Client: 9, Side: "attackers", Reserves: 7, Troops: []Troop{}},
 			{Party: 1, Name: "lord_1", Side: "defenders", Troops: []Troop{}},
 		},
+		Objects: []Object{{Object: 3, MaxHealth: 10}, {Object: 1<<32 - 1, Health: 400, MaxHealth: 1000}},
 	}
 	for i := range troops {
 		r.Parties[0].Troops = append(r.Parties[0].Troops, Troop{fmt.Sprint("troop_", troops-i), int64(i), 2, 3, 4})

@@ -26,8 +26,8 @@ func Read(dataDir string, each func(Result) error) error {
 	}
 
 	var callerErr error
-	err = inspect(path, migrations, func(tx *sql.Tx, _ int) error { // every version has the same tables of results
-		return readResults(tx, func(r Result) bool {
+	err = inspect(path, migrations, func(tx *sql.Tx, version int) error {
+		return readResults(tx, version, func(r Result) bool {
 			callerErr = each(r)
 			return callerErr == nil
 		}, "ORDER BY id")
@@ -58,7 +58,7 @@ func (s *Store) selectResults(clauses string, args ...any) (results []Result, er
 	tx, err := s.reader.Begin()
 	if err == nil {
 		defer rollBack(tx)
-		err = readResults(tx, func(r Result) bool { results = append(results, r); return true }, clauses, args...)
+		err = readResults(tx, len(migrations), func(r Result) bool { results = append(results, r); return true }, clauses, args...)
 	}
 	if err != nil {
 		return nil, fmt.Errorf("cannot read %s: %w", s.path, err)
@@ -66,7 +66,7 @@ func (s *Store) selectResults(clauses string, args ...any) (results []Result, er
 	return results, nil
 }
 
-func readResults(tx *sql.Tx, yield func(Result) bool, clauses string, args ...any) error {
+func readResults(tx *sql.Tx, version int, yield func(Result) bool, clauses string, args ...any) error {
 	rows, err := tx.Query(`SELECT id, key, battle, lobby, location, scene, started_ms, ended_ms, winner, reason
 		FROM results `+clauses, args...)
 	if err != nil {
@@ -85,6 +85,9 @@ func readResults(tx *sql.Tx, yield func(Result) bool, clauses string, args ...an
 			return err
 		}
 		if r.Parties, err = readParties(tx, r.ID); err != nil {
+			return err
+		}
+		if r.Objects, err = readObjects(tx, version, r.ID); err != nil {
 			return err
 		}
 		if !yield(r) {
@@ -136,4 +139,19 @@ func readTroops(tx *sql.Tx, resultID int64, partyPosition int) ([]Troop, error) 
 		return err
 	})
 	return troops, err
+}
+
+func readObjects(tx *sql.Tx, version int, resultID int64) ([]Object, error) {
+	const query = `SELECT object, health, max_health FROM objects WHERE result_id = ? ORDER BY position`
+	objects := []Object{}
+	if version < objectsSinceVersion {
+		return objects, nil
+	}
+	err := eachRow(tx, query, []any{resultID}, func(rows *sql.Rows) error {
+		var o Object
+		err := rows.Scan(&o.Object, &o.Health, &o.MaxHealth)
+		objects = append(objects, o)
+		return err
+	})
+	return objects, err
 }

@@ -22,6 +22,7 @@ type Result struct {
 	Reason  string   `json:"reason"`
 	Players []Player `json:"players"`
 	Parties []Party  `json:"parties"`
+	Objects []Object `json:"objects"`
 	// Unsaved marks one that the store has yet to take.
 	Unsaved bool `json:"unsaved,omitempty"`
 }
@@ -59,4 +60,12 @@ type Troop struct {
 	Killed    int64  `json:"killed"`
 	Wounded   int64  `json:"wounded"`
 	Routed    int64  `json:"routed"`
+}
+
+// Object is what a gate, a ship or the like had left when the battle ended, or when it was removed.
+type Object struct {
+	// Object is the game's own number for it.
+	Object    uint32 `json:"object"`
+	Health    int64  `json:"health"`
+	MaxHealth int64  `json:"max_health"`
 }

@@ -29,7 +29,10 @@ func insertResult(tx *sql.Tx, r Result) error {
 	if err := insertPlayers(tx, id, r.Players); err != nil {
 		return err
 	}
-	return insertParties(tx, id, r.Parties)
+	if err := insertParties(tx, id, r.Parties); err != nil {
+		return err
+	}
+	return insertObjects(tx, id, r.Objects)
 }
 
 func insertPlayers(tx *sql.Tx, resultID int64, players []Player) error {
@@ -64,6 +67,17 @@ func insertParties(tx *sql.Tx, resultID int64, parties []Party) error {
 			if err != nil {
 				return err
 			}
+		}
+	}
+	return nil
+}
+
+func insertObjects(tx *sql.Tx, resultID int64, objects []Object) error {
+	for position, o := range objects {
+		_, err := tx.Exec(`INSERT INTO objects (result_id, position, object, health, max_health) VALUES (?, ?, ?, ?, ?)`,
+			resultID, position, o.Object, o.Health, o.MaxHealth)
+		if err != nil {
+			return err
 		}
 	}
 	return nil

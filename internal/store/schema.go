@@ -76,7 +76,19 @@ INSERT INTO records (kind, key, data)
 
 UPDATE records SET data = CAST(json_remove(CAST(data AS TEXT), '$.receipts') AS BLOB)
 	WHERE kind = 'profile' AND json_valid(CAST(data AS TEXT));
+
+CREATE TABLE objects (
+	result_id  INTEGER NOT NULL REFERENCES results ON DELETE CASCADE,
+	position   INTEGER NOT NULL,
+	object     INTEGER NOT NULL,
+	health     INTEGER NOT NULL,
+	max_health INTEGER NOT NULL,
+	PRIMARY KEY (result_id, position)
+) STRICT, WITHOUT ROWID;
 `}
+
+// objectsSinceVersion is the first schema version that has the table of objects.
+const objectsSinceVersion = 2
 
 // migrate takes db from one version to the last. A step that fails leaves the version before it.
 func migrate(db *sql.DB, fromVersion int, steps []string) error {

@@ -62,3 +62,14 @@ func TestReceiptsOfVersion1GetRecordsOfTheirOwn(t *testing.T) {
 		Record{"profile", "bob", []byte(`{"used_ms":6}`)}, Record{"profile", "damaged", []byte(`{"receipts":[`)},
 		Record{"receipt", "ann/1798208713383273", []byte(first)}, Record{"receipt", "ann/9007199254740993", []byte(second)})
 }
+
+func TestResultsOfVersion1AreReadBeforeAndAfterTheUpgrade(t *testing.T) {
+	dir, old := t.TempDir(), sample(1, 1)
+	old.Objects = []Object{}
+	s, err := openWithMigrations(dir, Hooks{}, migrations[:1])
+	must(t, err)
+	must(t, errors.Join(s.save(old), s.Close()))
+	wantResults(t, dir, old)
+	saveAndClose(t, dir, sample(2, 1))
+	wantResults(t, dir, old, sample(2, 1))
+}

@@ -70,7 +70,7 @@ func (s Spill) load(log zerolog.Logger) (results []Result) {
 			if filepath.Ext(path) != ".json" {
 				continue
 			}
-			var r Result
+			r := Result{Objects: []Object{}} // an older release wrote none
 			data, err := os.ReadFile(path)
 			if err == nil {
 				err = json.Unmarshal(data, &r)

@@ -27,7 +27,7 @@ func TestResultsSurviveReopening(t *testing.T) {
 func TestReadNormalisesTimesAndSlices(t *testing.T) {
 	dir := t.TempDir()
 	saveAndClose(t, dir, Result{ID: 99, Key: "k", Ended: time.Unix(5, 6_999_999).In(time.FixedZone("", 3600))})
-	wantResults(t, dir, Result{ID: 1, Key: "k", Ended: time.UnixMilli(5006).UTC(), Players: []Player{}, Parties: []Party{}})
+	wantResults(t, dir, Result{ID: 1, Key: "k", Ended: time.UnixMilli(5006).UTC(), Players: []Player{}, Parties: []Party{}, Objects: []Object{}})
 }
 
 func TestSaveIsIdempotentByKey(t *testing.T) {

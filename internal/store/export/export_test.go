@@ -37,9 +37,10 @@ var battles = []store.Result{{
 		{Party: 2, Name: "lord_1", Side: "defenders", Troops: []store.Troop{{Troop: "looter", Killed: 9}}},
 		{Party: 3, Name: "Ada", Client: 1, Side: "attackers", Reserves: 6, Troops: []store.Troop{}},
 	},
+	Objects: []store.Object{{Object: 7, Health: 400, MaxHealth: 1000}},
 }, {
 	ID: 2, Key: "b", Battle: 8, Started: noon, Ended: noon, Reason: "abandoned",
-	Players: []store.Player{}, Parties: []store.Party{},
+	Players: []store.Player{}, Parties: []store.Party{}, Objects: []store.Object{},
 }}
 
 func saved(t *testing.T, results ...store.Result) (dataDir string) {
@@ -72,6 +73,7 @@ func withEveryText(text string) store.Result {
 		ID: 1, Key: text, Lobby: text, Location: text, Scene: text, Winner: text, Reason: text, Started: noon, Ended: noon,
 		Players: []store.Player{{Client: 1, Name: text, Side: text, Presence: text}},
 		Parties: []store.Party{{Client: 1, Name: text, Side: text, Troops: []store.Troop{{Troop: text}}}},
+		Objects: []store.Object{},
 	}
 }
 
@@ -85,6 +87,8 @@ func TestTable(t *testing.T) {
   attackers  11         2       3        4       5         Ada
   defenders  0          9       0        0       0         lord_1 (NPC)
   attackers  0          0       0        0       6         Ada
+  OBJECT  HEALTH
+  7       400 of 1000
 
 Result 2: no winner (abandoned)
   Battle 8, ended 2026-03-01 12:00:00 UTC after 0s

@@ -11,8 +11,8 @@ import (
 	"github.com/battlesync/battlesync/internal/store"
 )
 
-// Table writes a short block for each battle, oldest first: its outcome, its players, and each
-// party's totals.
+// Table writes a short block for each battle, oldest first: its outcome, its players, each
+// party's totals, and its objects' health.
 func Table(w io.Writer, dataDir string) error {
 	return format{separator: "\n", empty: "No results yet.\n", render: renderBlock}.list(w, dataDir)
 }
@@ -24,7 +24,10 @@ func renderBlock(out *bytes.Buffer, r store.Result) error {
 	if err := renderColumns(out, "SIDE\tPRESENCE\tKILLS\tDAMAGE\tPLAYER", r.Players, playerLine); err != nil {
 		return err
 	}
-	return renderColumns(out, "SIDE\tSURVIVORS\tKILLED\tWOUNDED\tROUTED\tRESERVES\tPARTY", r.Parties, partyLine)
+	if err := renderColumns(out, "SIDE\tSURVIVORS\tKILLED\tWOUNDED\tROUTED\tRESERVES\tPARTY", r.Parties, partyLine); err != nil {
+		return err
+	}
+	return renderColumns(out, "OBJECT\tHEALTH", r.Objects, objectLine)
 }
 
 func outcome(r store.Result) string {
@@ -86,6 +89,10 @@ func partyLine(p store.Party) string {
 	}
 	return fmt.Sprintf("%s\t%d\t%d\t%d\t%d\t%d\t%s",
 		printable(p.Side), total.Survivors, total.Killed, total.Wounded, total.Routed, p.Reserves, name)
+}
+
+func objectLine(o store.Object) string {
+	return fmt.Sprintf("%d\t%d of %d", o.Object, o.Health, o.MaxHealth)
 }
 
 func printable(text string) string { return plaintext.Escape(text, "") }

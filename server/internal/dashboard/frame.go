@@ -16,17 +16,21 @@ const showLagTicks = 3
 
 // frame is a line of a stream, as docs/api.md describes it.
 type frame struct {
-	TimeS    float64        `json:"t"`
-	Phase    string         `json:"phase,omitempty"`
-	Members  []frameMember  `json:"members,omitzero"`
-	Parties  []frameParty   `json:"parties,omitzero"`
-	Spawned  []frameSpawn   `json:"spawned,omitempty"`
-	Changed  []frameChange  `json:"changed,omitempty"`
-	Moves    []int32        `json:"moves,omitempty"`
-	Removed  []frameRemoval `json:"removed,omitempty"`
-	Hits     []frameHit     `json:"hits,omitempty"`
-	Refusals []frameRefusal `json:"refusals,omitempty"`
-	End      *frameEnd      `json:"end,omitempty"`
+	TimeS          float64         `json:"t"`
+	Phase          string          `json:"phase,omitempty"`
+	TimeScale      *float64        `json:"time_scale,omitempty"`
+	Members        []frameMember   `json:"members,omitzero"`
+	Parties        []frameParty    `json:"parties,omitzero"`
+	Spawned        []frameSpawn    `json:"spawned,omitempty"`
+	Changed        []frameChange   `json:"changed,omitempty"`
+	Moves          []int32         `json:"moves,omitempty"`
+	Removed        []frameRemoval  `json:"removed,omitempty"`
+	Objects        []frameObject   `json:"objects,omitempty"`
+	ObjectMoves    []int64         `json:"object_moves,omitempty"`
+	RemovedObjects []wire.ObjectID `json:"removed_objects,omitempty"`
+	Hits           []frameHit      `json:"hits,omitempty"`
+	Refusals       []frameRefusal  `json:"refusals,omitempty"`
+	End            *frameEnd       `json:"end,omitempty"`
 }
 
 type frameMember struct {
@@ -35,6 +39,7 @@ type frameMember struct {
 	Side      string        `json:"side"`
 	Presence  string        `json:"presence"`
 	Spectator bool          `json:"spectator"`
+	Stalled   bool          `json:"stalled,omitempty"`
 }
 
 type frameParty struct {
@@ -79,6 +84,7 @@ type frameHit struct {
 type frameRefusal struct {
 	Client   wire.ClientID `json:"client"`
 	Agent    *agentmap.ID  `json:"agent,omitempty"`
+	Object   wire.ObjectID `json:"object,omitempty"`
 	Reason   wire.Reason   `json:"reason"`
 	Subject  string        `json:"subject"`
 	Value    float64       `json:"value"`
@@ -98,6 +104,9 @@ type framer struct {
 	// positions and spare are by position in a picture's Agents.
 	positions, spare []position
 	moves            []int32
+	objects          map[wire.ObjectID]shownObject
+	// predictedTo is the tick that agents are shown at. It stands still in a pause.
+	predictedTo motion.Tick
 }
 
 // position is x, y and z in centimetres, and yaw in degrees.
@@ -105,8 +114,12 @@ type position [4]int32
 
 func centimetres(metres float64) int32 { return int32(math.Round(metres * 100)) }
 
-func positionOf(a *battle.Figure, now motion.Tick) position {
-	at := a.Sample.Predict(float64(max(now.Since(a.Sample.Tick)-showLagTicks, -showLagTicks)))
+func positionOf(a *battle.Figure, predictedTo motion.Tick) position {
+	aheadTicks := max(predictedTo.Since(a.Sample.Tick), -showLagTicks)
+	if a.Deck != 0 { // the picture has it at the same moment as its deck
+		aheadTicks = 0
+	}
+	at := a.Sample.Predict(float64(aheadTicks))
 	return position{centimetres(at.X), centimetres(at.Y), centimetres(at.Z), int32(a.Sample.Yaw) * 360 / motion.YawSteps}
 }
 
@@ -118,7 +131,13 @@ func (r *framer) frame(m *moment) *frame {
 	}
 	before := r.shown
 	if before == nil {
-		before = &moment{Picture: battle.Picture{Phase: wire.Ended}}
+		before = &moment{Picture: battle.Picture{Phase: wire.Ended, TimePercent: wire.NormalPercent}}
+	}
+	if m.TimePercent != before.TimePercent {
+		f.TimeScale = new(float64(m.TimePercent) / wire.NormalPercent)
+	}
+	if m.TimePercent > 0 || before.TimePercent > 0 {
+		r.predictedTo = m.Tick.Add(-showLagTicks)
 	}
 	if m.Phase != before.Phase {
 		f.Phase = m.Phase.String()
@@ -126,7 +145,7 @@ func (r *framer) frame(m *moment) *frame {
 	if !slices.Equal(m.Members, before.Members) {
 		f.Members = []frameMember{}
 		for _, p := range m.Members {
-			f.Members = append(f.Members, frameMember{p.ID, p.Name, p.Side.Name(), p.Presence.String(), p.Spectator})
+			f.Members = append(f.Members, frameMember{p.ID, p.Name, p.Side.Name(), p.Presence.String(), p.Spectator, p.Stalled})
 		}
 	}
 	if !slices.Equal(m.Parties, before.Parties) {
@@ -135,6 +154,7 @@ func (r *framer) frame(m *moment) *frame {
 		}
 	}
 	r.addAgents(f, before.Agents, m)
+	r.addObjects(f, m.Objects)
 	addEvents(f, m)
 	r.shown = m
 	return f
@@ -171,7 +191,7 @@ func (r *framer) addAgents(f *frame, before []battle.Figure, m *moment) {
 			}
 			f.Changed = append(f.Changed, change)
 		}
-		to := positionOf(a, m.Tick)
+		to := positionOf(a, r.predictedTo)
 		positions = append(positions, to)
 		if was == nil || to != from {
 			f.Moves, lastMoved = append(f.Moves, int32(a.ID-lastMoved), to[0]-from[0], to[1]-from[1], to[2]-from[2], to[3]-from[3]), a.ID
@@ -187,10 +207,11 @@ func addEvents(f *frame, m *moment) {
 	}
 	for _, v := range m.violations {
 		refused := frameRefusal{Client: v.Client, Reason: v.Reason, Subject: v.Subject.String(), Value: stats.Rounded(v.Value), Limit: stats.Rounded(v.Limit), Observed: v.Observed}
+		refused.Object = stats.RefusedObject(&v)
 		if v.NamesAgent {
 			refused.Agent = &v.ID
 		}
-		if to := v.To.Metres(); v.Subject == wire.OfMove && v.Reason != wire.ReasonNotOwner {
+		if to := v.To.Metres(); v.Subject == wire.OfMove && v.Reason != wire.ReasonNotOwner || v.Subject == wire.OfPlacement && v.To != (motion.Point{}) {
 			refused.To = []int32{centimetres(to.X), centimetres(to.Y)}
 		}
 		f.Refusals = append(f.Refusals, refused)

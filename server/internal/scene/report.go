@@ -45,7 +45,7 @@ func (s *Scene) publishReport(now time.Time) {
 func (s Opening) StoredResult(ended time.Time, result *wire.Result, playerIDs map[wire.ClientID]wire.PlayerID) store.Result {
 	record := store.Result{
 		Key: s.Key, Battle: uint32(s.ID), Lobby: s.Lobby, Location: s.Location, Scene: s.Scene, Started: s.Opened, Ended: ended.UTC(),
-		Winner: result.Winner.Name(), Reason: string(result.Reason), Players: []store.Player{}, Parties: []store.Party{},
+		Winner: result.Winner.Name(), Reason: string(result.Reason), Players: []store.Player{}, Parties: []store.Party{}, Objects: []store.Object{},
 	}
 	for _, p := range result.Players {
 		record.Players = append(record.Players, store.Player{
@@ -60,6 +60,9 @@ func (s Opening) StoredResult(ended time.Time, result *wire.Result, playerIDs ma
 			})
 		}
 		record.Parties = append(record.Parties, party)
+	}
+	for _, o := range result.Objects {
+		record.Objects = append(record.Objects, store.Object{Object: uint32(o.ID), Health: int64(o.Health), MaxHealth: int64(o.MaxHealth)})
 	}
 	return record
 }

@@ -35,6 +35,7 @@ type Refusal struct {
 	Reason   wire.Reason   `json:"reason"`
 	Subject  string        `json:"subject"`
 	Agent    *agentmap.ID  `json:"agent,omitempty"`
+	Object   wire.ObjectID `json:"object,omitempty"`
 	Value    float64       `json:"value"`
 	Limit    float64       `json:"limit"`
 	Observed bool          `json:"observed"`

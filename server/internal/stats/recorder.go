@@ -157,15 +157,28 @@ func (r *Recorder) RefusedHello(reason wire.Reason, from netip.AddrPort) {
 
 func (r *Recorder) CountViolation(id wire.BattleID, name string, v *battle.Violation) {
 	entry := Refusal{
-		Battle: id, Client: v.Client, Name: name, Reason: v.Reason, Subject: v.Subject.String(),
+		Battle: id, Client: v.Client, Name: name, Reason: v.Reason, Subject: v.Subject.String(), Object: RefusedObject(v),
 		Value: Rounded(v.Value), Limit: Rounded(v.Limit), Observed: v.Observed,
 	}
 	if v.NamesAgent {
 		entry.Agent = new(v.ID)
 	}
-	r.refusal(entry).Uint32("battle", uint32(id)).Uint32("client", uint32(v.Client)).
-		Stringer("subject", v.Subject).Uint32("agent", uint32(v.Agent)).
-		Float64("value", v.Value).Float64("limit", v.Limit).Bool("observed", v.Observed).Msg("rule broken")
+	line := r.refusal(entry).Uint32("battle", uint32(id)).Uint32("client", uint32(v.Client)).Stringer("subject", v.Subject)
+	if v.Subject != wire.OfObject && v.Subject != wire.OfTimeScale {
+		line = line.Uint32("agent", uint32(v.Agent))
+	}
+	if entry.Object != 0 {
+		line = line.Uint32("object", uint32(entry.Object))
+	}
+	line.Float64("value", v.Value).Float64("limit", v.Limit).Bool("observed", v.Observed).Msg("rule broken")
+}
+
+// RefusedObject returns 0 for a violation that is about no object.
+func RefusedObject(v *battle.Violation) wire.ObjectID {
+	if v.Subject != wire.OfObject && v.Subject != wire.OfWork {
+		return 0
+	}
+	return wire.ObjectID(v.Claim)
 }
 
 func (r *Recorder) CountDrop(reason string, client wire.ClientID, err error) {

@@ -114,7 +114,9 @@ func TestPickingAnAgent(t *testing.T) {
 	b.see(".details", "HealthWounded")
 	b.see(".side.defenders h3 b", "1")
 
-	b.click("canvas", "")
+	b.click("canvas", "") // this picks the fallen hero, if the camera has him in the very middle
+	b.press(kb.Escape)
+	b.seeNo(".details", "")
 	b.press("n")
 	b.see(".details", "PartyIra")
 	b.press(kb.Escape)

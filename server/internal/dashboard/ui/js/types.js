@@ -22,7 +22,7 @@
 /**
  * @typedef {{at: string, out_kbps: number, in_kbps: number, tick_mean_ms: number, tick_max_ms: number,
  *   players: number, agents: number, refusals: number}} Sample
- * @typedef {{at: string, battle: number, client: number, name: string, reason: string, subject: string, agent?: number,
+ * @typedef {{at: string, battle: number, client: number, name: string, reason: string, subject: string, agent?: number, object?: number,
  *   value: number, limit: number, observed: boolean}} Refusal
  * @typedef {{counts: Record<string, number>, drops: Record<string, number>, recent: Refusal[]}} Refusals
  * @typedef {{player: string, name: string, address: string, message: string, at: string}} Ban
@@ -32,21 +32,25 @@
 
 /**
  * @typedef {{id: number, key: string, battle: number, lobby: string, location: string, scene: string, started: string,
- *   ended: string, winner: Side, reason: string, players: ResultPlayer[], parties: ResultParty[]}} Result
+ *   ended: string, winner: Side, reason: string, players: ResultPlayer[], parties: ResultParty[], objects: ResultObject[]}} Result
+ * @typedef {{object: number, health: number, max_health: number}} ResultObject
  * @typedef {{client: number, name: string, side: Side, presence: string, kills: number, damage: number}} ResultPlayer
  * @typedef {{party: number, name: string, client: number, side: Side, reserves: number, troops: Troop[]}} ResultParty
  * @typedef {{troop: string, survivors: number, killed: number, wounded: number, routed: number}} Troop
  */
 
 /**
- * @typedef {{t: number, phase?: string, members?: Member[], parties?: Party[], spawned?: Spawn[], changed?: Change[],
- *   moves?: number[], removed?: {id: number, fate: string}[], hits?: Hit[], refusals?: FrameRefusal[], end?: Outcome}} Frame
- * @typedef {{client: number, name: string, side: Side, presence: string, spectator: boolean}} Member
+ * @typedef {{t: number, phase?: string, time_scale?: number, members?: Member[], parties?: Party[], spawned?: Spawn[], changed?: Change[],
+ *   moves?: number[], removed?: {id: number, fate: string}[], objects?: FrameObject[], object_moves?: number[],
+ *   removed_objects?: number[], hits?: Hit[], refusals?: FrameRefusal[], end?: Outcome}} Frame
+ * @typedef {{client: number, name: string, side: Side, presence: string, spectator: boolean, stalled?: boolean}} Member
+ * @typedef {{id: number, party: number, owner: number, worked?: boolean, carries?: boolean, radius_m: number, health: number,
+ *   max_health: number}} FrameObject
  * @typedef {{id: number, name: string, side: Side, player: number, owner: number, men: number, reserves: number, kills: number}} Party
  * @typedef {{id: number, horse?: boolean, hero?: boolean, troop: string, max_health: number}} Spawn
  * @typedef {{id: number, party: number, health: number, mount?: number}} Change
  * @typedef {{attacker: number, victim: number, damage: number, kind: string, shield?: boolean}} Hit
- * @typedef {{client: number, agent?: number, reason: string, subject: string, value: number, limit: number,
+ * @typedef {{client: number, agent?: number, object?: number, reason: string, subject: string, value: number, limit: number,
  *   observed: boolean, to?: [number, number]}} FrameRefusal
  * @typedef {{winner: Side, reason: string}} Outcome
  */

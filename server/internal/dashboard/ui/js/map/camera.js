@@ -1,6 +1,6 @@
 // What part of the field is on show. North is up: y grows upwards on the field and downwards on the screen.
 
-/** @import {Agent} from './field.js' */
+/** @import {Field, Pickable} from './field.js' */
 
 const minPxPerM = 0.01;
 const maxPxPerM = 80;
@@ -56,21 +56,23 @@ export class Camera {
 
   /**
    * Eases towards what the mode asks for.
-   * @param {Map<number, Agent>} agents @param {Agent | undefined} picked @param {number} elapsedMs
+   * @param {Field} field @param {Pickable | undefined} picked @param {number} elapsedMs
    * @returns {boolean} whether it moved
    */
-  track(agents, picked, elapsedMs) {
+  track({ agents, objects }, picked, elapsedMs) {
     const share = 1 - Math.exp(-elapsedMs / easeMs);
     if (this.mode === 'follow' && picked) return this.#approach(picked.shown.x, picked.shown.y, this.pxPerM, Math.min(1, 3 * share));
-    if (this.mode !== 'fit' || !agents.size || !this.widthPx) return false;
+    if (this.mode !== 'fit' || agents.size + objects.size === 0 || !this.widthPx) return false;
 
     let [west, east, south, north] = [Infinity, -Infinity, Infinity, -Infinity];
-    for (const { shown } of agents.values()) {
-      west = Math.min(west, shown.x);
-      east = Math.max(east, shown.x);
-      south = Math.min(south, shown.y);
-      north = Math.max(north, shown.y);
-    }
+    const include = (/** @type {{x: number, y: number}} */ { x, y }, /** @type {number} */ radiusM) => {
+      west = Math.min(west, x - radiusM);
+      east = Math.max(east, x + radiusM);
+      south = Math.min(south, y - radiusM);
+      north = Math.max(north, y + radiusM);
+    };
+    for (const { shown } of agents.values()) include(shown, 0);
+    for (const { shown, radiusM } of objects.values()) include(shown, radiusM);
     const pxPerM = bounded(Math.min(
       (this.widthPx - 2 * marginPx) / Math.max(minFitM, east - west),
       (this.heightPx - 2 * marginPx) / Math.max(minFitM, north - south)));

@@ -1,9 +1,14 @@
 // The state of a scene, built from its frames.
 
+import { applyToObjects } from './objects.js';
+import { blend, blendYaw } from './pose.js';
+
 /** @import {Frame, FrameRefusal, Hit, Member, Outcome, Party, Side, Spawn} from '../types.js' */
+/** @import {SceneObject} from './objects.js' */
+/** @import {Pose} from './pose.js' */
 
 /**
- * @typedef {{x: number, y: number, yaw: number}} Pose in metres and radians
+ * @typedef {Agent | SceneObject} Pickable
  * @typedef {{x: number, y: number, side: Side, atS: number}} Fallen
  * @typedef {{kind: string, shield: boolean, attacker: Agent | undefined, victim: Agent, bornMs: number}} Blow
  * @typedef {{refusal: FrameRefusal, agent: Agent, claimed: {x: number, y: number} | undefined, bornMs: number}} Flag
@@ -19,6 +24,7 @@ const maxFlags = 200;
 const shiftM = 4;
 const footMPerS = 10;
 const horseMPerS = 30;
+const objectMPerS = 20;
 
 export class Agent {
   party = 0;
@@ -57,6 +63,8 @@ export class Agent {
 export class Field {
   /** @type {Map<number, Agent>} */
   agents = new Map();
+  /** @type {Map<number, SceneObject>} */
+  objects = new Map();
   /** @type {Map<number, Party>} */
   parties = new Map();
   /** @type {Map<number, Member>} */
@@ -68,6 +76,8 @@ export class Field {
   /** @type {Flag[]} */
   flags = [];
   phase = '';
+  /** How fast battle time runs; 0 while the players have paused it. */
+  timeScale = 1;
   /** @type {Outcome | undefined} */
   outcome;
   fromS = 0;
@@ -81,6 +91,8 @@ export class Field {
    */
   begin(frame) {
     this.agents = new Map();
+    this.objects = new Map();
+    this.timeScale = 1;
     this.parties = new Map();
     this.members = new Map();
     this.fallen = this.fallen.filter(({ atS }) => atS <= frame.t);
@@ -95,7 +107,9 @@ export class Field {
   apply(frame) {
     this.fromS = this.toS;
     this.toS = frame.t;
+    const battleTimeS = (this.toS - this.fromS) * Math.max(this.timeScale, frame.time_scale ?? 0);
     this.phase = frame.phase ?? this.phase;
+    this.timeScale = frame.time_scale ?? this.timeScale;
     this.outcome = frame.end;
     if (frame.members) this.members = new Map(frame.members.map((member) => [member.client, member]));
     if (frame.parties) this.parties = new Map(frame.parties.map((party) => [party.id, party]));
@@ -104,7 +118,9 @@ export class Field {
       const agent = this.agents.get(id);
       if (agent) Object.assign(agent, { party, health, mount: mount === undefined ? undefined : this.agents.get(mount) });
     }
-    this.#move(frame.moves ?? []);
+    applyToObjects(this.objects, frame);
+    for (const object of this.objects.values()) object.settle(shiftM + battleTimeS * objectMPerS);
+    this.#move(frame.moves ?? [], battleTimeS);
     this.#noteBlows(frame.hits ?? []);
     this.#noteFlags(frame.refusals ?? []);
     for (const { id, fate } of frame.removed ?? []) this.#remove(id, fate);
@@ -112,18 +128,17 @@ export class Field {
   }
 
   /**
-   * Sets every agent's shown pose.
+   * Sets the shown pose of every agent and object.
    * @param {number} atS between the last two frames
    */
   interpolate(atS) {
     const share = this.toS > this.fromS ? Math.min(1, Math.max(0, (atS - this.fromS) / (this.toS - this.fromS))) : 1;
     for (const agent of this.agents.values()) {
       const { from, to } = agent.mount ?? agent;
-      const turn = agent.to.yaw - agent.from.yaw;
-      agent.shown.x = from.x + (to.x - from.x) * share;
-      agent.shown.y = from.y + (to.y - from.y) * share;
-      agent.shown.yaw = agent.from.yaw + (turn - 2 * Math.PI * Math.round(turn / (2 * Math.PI))) * share;
+      blend(agent.shown, from, to, share);
+      if (agent.mount) agent.shown.yaw = blendYaw(agent.from.yaw, agent.to.yaw, share);
     }
+    for (const { shown, from, to } of this.objects.values()) blend(shown, from, to, share);
   }
 
   /** @param {number} elapsedMs */
@@ -146,6 +161,15 @@ export class Field {
     return found;
   }
 
+  /**
+   * The smallest object that a point is on, or within reach of its middle.
+   * @param {{x: number, y: number}} point @param {number} reachM
+   */
+  objectAt(point, reachM) {
+    return [...this.objects.values()].sort((a, b) => a.radiusM - b.radiusM)
+      .find(({ shown, radiusM }) => Math.hypot(shown.x - point.x, shown.y - point.y) < Math.max(radiusM, reachM));
+  }
+
   /** @param {number} client */
   memberName(client) {
     return this.members.get(client)?.name ?? '';
@@ -156,8 +180,8 @@ export class Field {
     return party.name || this.memberName(party.player) || `Party ${party.id}`;
   }
 
-  /** @param {number[]} moves */
-  #move(moves) {
+  /** @param {number[]} moves @param {number} elapsedS of battle time */
+  #move(moves, elapsedS) {
     for (let i = 0, id = 0; i < moves.length; i += 5) {
       id += moves[i];
       const sum = this.agents.get(id)?.sum;
@@ -167,7 +191,7 @@ export class Field {
       sum.zCm += moves[i + 3];
       sum.yawDeg += moves[i + 4];
     }
-    const elapsedS = this.toS - this.fromS;
+    const deckMPerS = [...this.objects.values()].some(({ carries }) => carries) ? objectMPerS : 0;
     for (const agent of this.agents.values()) {
       const { from: to, to: from, sum } = agent;
       to.x = sum.xCm / 100;
@@ -176,7 +200,7 @@ export class Field {
       agent.from = from;
       agent.to = to;
       const travelM = Math.hypot(to.x - from.x, to.y - from.y);
-      const jumped = !agent.placed || travelM > shiftM + elapsedS * (agent.horse || agent.mount ? horseMPerS : footMPerS);
+      const jumped = !agent.placed || travelM > shiftM + elapsedS * (deckMPerS + (agent.horse || agent.mount ? horseMPerS : footMPerS));
       if (jumped) {
         Object.assign(from, to);
         Object.assign(agent.shown, to);
@@ -227,5 +251,6 @@ export class Field {
       if (agent.mount?.fate) agent.mount = undefined;
     }
     for (const agent of this.agents.values()) if (agent.mount) agent.mount.rider = agent;
+    for (const object of this.objects.values()) object.side = this.parties.get(object.party)?.side ?? '';
   }
 }

@@ -52,9 +52,11 @@ export class Forces {
   #row(field, party) {
     const row = this.#rows.get(party.id) ?? el('button', { type: 'button', class: 'party', click: () => this.#pick(party.id) });
     this.#rows.set(party.id, row);
-    const presence = party.player ? field.members.get(party.player)?.presence ?? 'present' : 'NPC';
+    const member = field.members.get(party.player);
+    const presence = party.player ? member?.presence ?? 'present' : 'NPC';
+    const state = presence === 'present' && member?.stalled ? 'stalled' : presence;
     fill(row,
-      el('span', 'party-name', untrusted(field.partyName(party)), presence !== 'present' && el('small', {}, words(presence))),
+      el('span', 'party-name', untrusted(field.partyName(party)), state !== 'present' && el('small', {}, words(state))),
       el('small', {}, plural(party.kills, 'kill')),
       el('b', {}, count(party.men)));
     return row;

@@ -12,7 +12,7 @@
  */
 
 export const zoomStep = 1.5;
-export const keyHelp = 'Arrow keys pan, + and − zoom, F fits the battle, N and P pick the next and previous agent, Escape lets go of it.';
+export const keyHelp = 'Arrow keys pan, + and − zoom, F fits the battle, N and P pick the next and previous agent or object, Escape lets go of it.';
 
 const tapSlopPx = 6;
 const keyPanPx = 60;

@@ -1,11 +1,14 @@
 // Draws a field. Whatever has one colour is drawn together.
 
 import { blowLifeMs, flagLifeMs } from './field.js';
+import { objectRadiusPx, paintObjects } from './objectpainter.js';
+import { SceneObject } from './objects.js';
 import { colours, horseOutline, manOutlines, sideColours } from './shapes.js';
 
 /** @import {Side} from '../types.js' */
 /** @import {Camera} from './camera.js' */
-/** @import {Agent, Blow, Field, Pose} from './field.js' */
+/** @import {Agent, Blow, Field, Pickable} from './field.js' */
+/** @import {Pose} from './pose.js' */
 
 /** @type {Side[]} */
 const sides = ['', 'defenders', 'attackers'];
@@ -33,7 +36,7 @@ export class Painter {
     this.#camera = camera;
   }
 
-  /** @param {Field} field @param {Agent | undefined} picked */
+  /** @param {Field} field @param {Pickable | undefined} picked */
   paint(field, picked) {
     const { canvas } = this.#context;
     const { widthPx, heightPx, pxPerM } = this.#camera;
@@ -47,11 +50,12 @@ export class Painter {
     const visible = [...field.agents.values()].filter(({ shown }) => this.#sees(shown));
     this.#ground();
     this.#fallen(field);
+    paintObjects(this.#context, this.#camera, field);
     this.#agents(visible);
     if (this.#radiusPx >= healthBarsFromPx) this.#healthBars(visible);
     this.#blows(field);
     this.#flags(field);
-    if (picked) this.#stroke(colours.hero, 2, () => this.#brackets(picked.shown));
+    if (picked) this.#stroke(colours.hero, 2, () => this.#brackets(picked));
   }
 
   /** @param {{x: number, y: number}} point */
@@ -239,10 +243,10 @@ export class Painter {
     this.#context.lineTo(x + armPx, y - armPx);
   }
 
-  /** @param {{x: number, y: number}} at */
-  #brackets(at) {
-    const [x, y] = [this.#camera.screenX(at.x), this.#camera.screenY(at.y)];
-    const reachPx = 1.8 * this.#radiusPx + 7;
+  /** @param {Pickable} picked */
+  #brackets(picked) {
+    const [x, y] = [this.#camera.screenX(picked.shown.x), this.#camera.screenY(picked.shown.y)];
+    const reachPx = 7 + (picked instanceof SceneObject ? objectRadiusPx(picked, this.#camera) : 1.8 * this.#radiusPx);
     for (const dx of [-reachPx, reachPx]) {
       for (const dy of [-reachPx, reachPx]) {
         this.#context.moveTo(x + dx / 2, y + dy);

@@ -5,16 +5,17 @@ import { clock, decimal } from '../format.js';
 import { iconButton } from '../widgets/button.js';
 import { badge, ending, phaseBadge, sideMark, verdict } from '../widgets/labels.js';
 import { Camera } from './camera.js';
-import { agentDetails } from './details.js';
+import { detailsCard } from './details.js';
 import { Field } from './field.js';
 import { Forces } from './forces.js';
 import { keyHelp, listenForGestures, zoomStep } from './gestures.js';
 import { legend } from './legend.js';
+import { SceneObject } from './objects.js';
 import { Painter } from './painter.js';
 import { Playhead } from './playhead.js';
 
 /** @import {Frame} from '../types.js' */
-/** @import {Agent} from './field.js' */
+/** @import {Pickable} from './field.js' */
 
 const panelsEveryMs = 200;
 const tapReachPx = 20;
@@ -32,7 +33,7 @@ export class Viewer {
   #field = new Field();
   #playhead = new Playhead(this.#field);
   #camera = new Camera();
-  /** @type {Agent | undefined} */
+  /** @type {Pickable | undefined} */
   #picked;
   #dirty = true;
   #panelsDueMs = 0;
@@ -40,7 +41,7 @@ export class Viewer {
   #canvas = el('canvas', { tabindex: 0, role: 'application', 'aria-label': `Map. ${keyHelp}` });
   #painter = new Painter(this.#canvas, this.#camera);
   #forces = new Forces((party) => this.#pickLeader(party));
-  #details = agentDetails({ follow: () => this.#follow(), unpick: () => this.#unpick() });
+  #details = detailsCard({ follow: () => this.#follow(), unpick: () => this.#unpick() });
   #fitButton = iconButton('fit', 'Fit the battle', () => this.#fit());
   #progress = el('span', 'progress');
   #scaleBar = el('div', 'scale-bar');
@@ -70,7 +71,7 @@ export class Viewer {
     listenForGestures(this.#canvas, {
       pan: (rightPx, downPx) => this.#steer(() => camera.pan(rightPx, downPx)),
       zoom: (factor, xPx, yPx) => this.#steer(() => camera.zoom(factor, xPx, yPx)),
-      tap: (xPx, yPx) => this.#pick(this.#field.nearest(camera.pointAt(xPx, yPx), Math.max(1, tapReachPx / camera.pxPerM))),
+      tap: (xPx, yPx) => this.#pickAt(camera.pointAt(xPx, yPx)),
       fit: () => this.#fit(),
       cycle: (step) => this.#cycle(step),
       unpick: () => this.#unpick(),
@@ -100,12 +101,13 @@ export class Viewer {
   }
 
   /**
-   * Shows the first frame of a stream. The view and the picked agent carry over from the stream before.
+   * Shows the first frame of a stream. The view and what is picked carry over from the stream before.
    * @param {Frame} frame @param {number} speed
    */
   begin(frame, speed) {
     this.#playhead.begin(frame, speed);
-    this.#pick(this.#picked && this.#field.agents.get(this.#picked.id));
+    const { agents, objects } = this.#field;
+    this.#pick(this.#picked && (this.#picked instanceof SceneObject ? objects : agents).get(this.#picked.id));
     this.notify('');
   }
 
@@ -133,7 +135,7 @@ export class Viewer {
       lastMs = nowMs;
       const changed = this.#playhead.advance(elapsedMs) || this.#dirty;
       if (changed) this.#field.interpolate(this.atS);
-      if (this.#camera.track(this.#field.agents, this.#picked, elapsedMs) || changed) this.#draw();
+      if (this.#camera.track(this.#field, this.#picked, elapsedMs) || changed) this.#draw();
       if (nowMs >= this.#panelsDueMs) {
         this.#panelsDueMs = nowMs + panelsEveryMs;
         this.#showPanels();
@@ -151,8 +153,9 @@ export class Viewer {
   }
 
   #showPanels() {
-    const { phase, outcome } = this.#field;
-    fill(this.#progress, outcome ? badge('Over') : phase && phaseBadge(phase), phase && el('time', {}, clock(this.atS)));
+    const { phase, outcome, timeScale } = this.#field;
+    const pace = !outcome && timeScale !== 1 && badge(timeScale ? `Time ×${decimal(timeScale)}` : 'Time paused', 'warn');
+    fill(this.#progress, outcome ? badge('Over') : phase && phaseBadge(phase), pace, phase && el('time', {}, clock(this.atS)));
     if (outcome && endsWithoutResult[outcome.reason]) fill(this.#outcome, el('strong', {}, endsWithoutResult[outcome.reason]));
     else fill(this.#outcome, outcome && el('strong', 'inline', outcome.winner && sideMark(outcome.winner), verdict(outcome)), outcome && ending(outcome));
     this.#forces.show(this.#field);
@@ -180,11 +183,17 @@ export class Viewer {
     });
   }
 
-  /** @param {Agent | undefined} agent */
-  #pick(agent) {
+  /** @param {{x: number, y: number}} point */
+  #pickAt(point) {
+    const reachM = Math.max(1, tapReachPx / this.#camera.pxPerM);
+    this.#pick(this.#field.nearest(point, reachM) ?? this.#field.objectAt(point, reachM));
+  }
+
+  /** @param {Pickable | undefined} picked */
+  #pick(picked) {
     this.#steer(() => {
-      this.#picked = agent;
-      if (!agent && this.#camera.mode === 'follow') this.#camera.mode = 'fit';
+      this.#picked = picked;
+      if (!picked && this.#camera.mode === 'follow') this.#camera.mode = 'fit';
     });
   }
 
@@ -202,8 +211,8 @@ export class Viewer {
 
   /** @param {number} step */
   #cycle(step) {
-    const agents = [...this.#field.agents.values()].filter((agent) => !agent.rider);
-    const at = this.#picked ? agents.indexOf(this.#picked) : -1;
-    this.#pick(agents.at(at < 0 ? Math.min(0, step) : (at + step) % agents.length));
+    const all = [...[...this.#field.agents.values()].filter((agent) => !agent.rider), ...this.#field.objects.values()];
+    const at = this.#picked ? all.indexOf(this.#picked) : -1;
+    this.#pick(all.at(at < 0 ? Math.min(0, step) : (at + step) % all.length));
   }
 }

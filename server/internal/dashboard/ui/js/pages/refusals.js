@@ -41,6 +41,10 @@ function keyed(recent) {
   }).reverse();
 }
 
+/** @param {Refusal} refusal */
+const whereIn = ({ battle, agent, object }) =>
+  [`Battle ${battle}`, agent !== undefined && `agent ${agent}`, object && `object ${object}`].filter(Boolean).join(', ');
+
 /** @type {PageMaker} */
 export function refusalsPage(signal) {
   const chart = new Chart('Refusals a second', [{ label: 'Refusals', value: (s) => s.refusals }], decimal);
@@ -56,7 +60,7 @@ export function refusalsPage(signal) {
     columns: [
       { title: 'Player', order: (r) => r.name, cell: (r) => [el('strong', {}, untrusted(r.name)), el('small', {}, time(r.at))] },
       { title: 'Reason', kind: 'wide', order: (r) => r.reason, cell: (r) => [el('code', {}, r.reason), el('small', {}, meaning(r.reason))] },
-      { title: 'Of', order: (r) => r.subject, cell: (r) => [words(r.subject), r.battle > 0 && el('small', {}, `Battle ${r.battle}${r.agent === undefined ? '' : `, agent ${r.agent}`}`)] },
+      { title: 'Of', order: (r) => r.subject, cell: (r) => [words(r.subject), r.battle > 0 && el('small', {}, whereIn(r))] },
       { title: 'Measured', cell: (r) => numbers(r) },
       { title: 'Verdict', cell: (r) => (r.observed ? badge('Let pass', 'warn') : badge('Refused', r.reason === 'late' ? '' : 'bad')) },
     ],

@@ -10,7 +10,7 @@ import { emptyState, facts } from '../widgets/card.js';
 import { ending, lobbyName, sideLabel, sideMark, verdict, whereabouts } from '../widgets/labels.js';
 import { Table } from '../widgets/table.js';
 
-/** @import {PageMaker, Replay, Result, ResultPlayer, Side, Troop} from '../types.js' */
+/** @import {PageMaker, Replay, Result, ResultObject, ResultPlayer, Side, Troop} from '../types.js' */
 /** @typedef {Troop & {party: number, name: string, side: Side}} Line */
 
 const fates = /** @type {const} */ (['survivors', 'killed', 'wounded', 'routed']);
@@ -57,6 +57,22 @@ function troopsTable(lines) {
   return table.root;
 }
 
+/** @param {ResultObject[]} objects */
+function objectsTable(objects) {
+  /** @type {Table<ResultObject>} */
+  const table = new Table({
+    title: 'Objects',
+    empty: 'No object could be hurt.',
+    key: (o) => o.object,
+    columns: [
+      { title: 'Object', kind: 'wide', order: (o) => o.object, cell: (o) => String(o.object) },
+      { title: 'Health', kind: 'number', order: (o) => o.health, cell: (o) => (o.health ? `${count(o.health)} of ${count(o.max_health)}` : 'Destroyed') },
+    ],
+  });
+  table.show(objects);
+  return table.root;
+}
+
 /** @param {Result} result @param {HTMLElement} tools */
 function report(result, tools) {
   const lines = result.parties.flatMap(({ party, name, client, side, troops }) => troops.map((troop) => (
@@ -81,6 +97,7 @@ function report(result, tools) {
     el('div', 'halves', ...totals),
     playersTable(result),
     troopsTable(lines),
+    ...(result.objects.length ? [objectsTable(result.objects)] : []),
   ];
 }
 

@@ -172,6 +172,9 @@ func TestBenchReportsEveryKey(t *testing.T) {
 }
 
 func TestBenchLeavesOutTheCostOfAnotherServer(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it fights a battle in real time")
+	}
 	t.Parallel()
 	join, stop := serve(t, t.TempDir())
 	defer stop()
@@ -182,6 +185,9 @@ func TestBenchLeavesOutTheCostOfAnotherServer(t *testing.T) {
 }
 
 func TestBenchFailsWhenACheatIsAccepted(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it fights a battle in real time")
+	}
 	t.Parallel()
 	if report, err := benchReport(t, "--cheaters=1", "--mode=observe"); err == nil || report["cheats_accepted"] == 0.0 {
 		t.Errorf("%v: %v", err, report)

@@ -10,6 +10,9 @@ import (
 )
 
 func TestARecordedBattleIsVerifiedJudgedAndFoughtAgainAsATrace(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it fights a battle in real time")
+	}
 	t.Parallel()
 	dataDir := t.TempDir()
 	join, stop := serve(t, dataDir, "--record")

@@ -44,7 +44,7 @@ type ruleFlags struct {
 	LoadWait   time.Duration `name:"load-wait" default:"${LoadWait}" help:"Time that the first to have loaded waits for the others."`
 	DeployTime time.Duration `name:"deploy-time" default:"${DeployTime}" help:"Time to deploy."`
 
-	LoneBlows        bool          `name:"lone-blows" default:"${LoneBlows}" negatable:"" help:"Whether a melee hit counts without a swing just before it (default: it does)."`
+	LoneBlows        bool          `kong:"-"`
 	UnarmedDamage    int           `name:"unarmed-damage" default:"${UnarmedDamage}" help:"Damage of a punch, a kick or a bash."`
 	MaxPierced       int           `name:"max-pierced" default:"${MaxPierced}" help:"Victims that one missile passes through."`
 	HarmPerS         float64       `name:"harm-per-s" default:"${HarmPerS}" help:"Times in a second that water, fire and the like hurt one agent."`
@@ -55,6 +55,12 @@ type ruleFlags struct {
 	TimeControl      battle.Who    `name:"time-control" default:"${TimeControl}" enum:"never,host,all" help:"Who pauses, slows or hurries a battle of several players: never, host, or all if they agree."`
 	MaxPause         time.Duration `name:"max-pause" default:"${MaxPause}" help:"Length of a pause in a battle of several players."`
 	Placement        battle.Who    `name:"placement" default:"${Placement}" enum:"never,host,all" help:"Whose scripts may teleport their agents in mid-battle: never, host or all."`
+}
+
+// rules always allows lone blows, since a player who is alone sends no swings.
+func (f ruleFlags) rules() *battle.Rules {
+	f.LoneBlows = true
+	return new(battle.Rules(f))
 }
 
 // ruleDefaults names each default rule after its field.

@@ -14,7 +14,6 @@ import (
 
 	"github.com/rs/zerolog"
 
-	"github.com/battlesync/battlesync/battle"
 	"github.com/battlesync/battlesync/cmd/battlesync/internal/demo"
 	"github.com/battlesync/battlesync/internal/keys"
 	"github.com/battlesync/battlesync/internal/standin"
@@ -59,7 +58,7 @@ type serveCommand struct {
 func (c *serveCommand) config() server.Config {
 	return server.Config{
 		Grace: c.Grace, LoadLimit: c.LoadLimit, Password: c.Password, BudgetKbps: cmp.Or(c.BudgetKbps, server.NoBudget), UploadKbps: c.UploadKbps, TickRateHz: c.TickRate,
-		MaxPlayers: c.MaxPlayers, Timeout: c.Timeout, Rules: new(battle.Rules(c.Rules)), Record: c.Record, RecordQuotaMB: c.RecordQuotaMB,
+		MaxPlayers: c.MaxPlayers, Timeout: c.Timeout, Rules: c.Rules.rules(), Record: c.Record, RecordQuotaMB: c.RecordQuotaMB,
 		WorldFile: c.World, DialogTimeout: c.DialogTimeout, EncounterTimeout: c.EncounterTimeout, HostKeys: c.HostKeys,
 		MaxPlayersPerAddress: c.MaxPlayersPerAddress, MaxMemoryMB: c.MaxMemoryMB, MaxScenes: c.MaxScenes,
 		DatabaseQuotaMB: c.DatabaseQuotaMB, Open: c.Open, Backups: cmp.Or(c.Backups, server.NoBackups), Cluster: server.ClusterConfig(c.Cluster),

@@ -128,10 +128,28 @@ func TestCheckReadsTheWorldFile(t *testing.T) {
 }
 
 func TestBenchIgnoresTheUsersSettings(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it fights a battle in real time")
+	}
 	t.Parallel()
 	variables := []string{"BATTLESYNC_CONFIG=" + writeSettings(t, t.TempDir(), "nonsense"), "BATTLESYNC_MAX_AGENTS=1", "BATTLESYNC_PASSWORD=x"}
 	output, err := runWith(t, variables, "bench", "--json", "--players=2", "--agents=10", "--duration=1s")
 	if report, _, _ := strings.Cut(output, "\n"); err != nil || !json.Valid([]byte(report)) {
 		t.Errorf("%v: %s", err, output)
+	}
+}
+
+func TestWhoControlsTimeAndPlacementIsOneOfThreeWords(t *testing.T) {
+	path := writeSettings(t, t.TempDir(), "time-control = 'host'\nplacement = 'all'\nmax-pause = '90s'\nequipping = false\nrequire-aim = true")
+	checked, err := runWith(t, nil, "config", "--check", path)
+	testkit.Must(t, err)
+	expectOutput(t, checked, "time-control = 'host'", "placement = 'all'", "max-pause = '1m30s'", "equipping = false", "require-aim = true")
+	for setting, want := range map[string]string{"placement = 'anybody'": "never", "time-control = true": "never", "max-time-scale = 11": "from 0 to 10"} {
+		path := writeSettings(t, t.TempDir(), setting)
+		output, err := runWith(t, nil, "config", "--check", path)
+		expectOutput(t, output, path+":1:", want)
+		if err == nil {
+			t.Errorf("%s passes", setting)
+		}
 	}
 }

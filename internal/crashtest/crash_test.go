@@ -85,7 +85,9 @@ func (tr trial) run(t *testing.T) (o outcome) {
 			e.play()
 		}
 		d.die()
+		d.mu.Lock() // the dead server may still be writing
 		o.points = d.points
+		d.mu.Unlock()
 		testkit.Must(t, d.err)
 		e.listen(100 * time.Millisecond)
 		first.stop()

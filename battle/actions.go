@@ -101,7 +101,7 @@ func (b *Battle) act(m *Member, action *wire.Action) {
 			shown.Launch = action.Launch
 		}
 		made.at = b.bounded(motion.Tick(action.Tick)) // a release that was held up must not shorten the flight
-		b.recordShot(m, b.launch(action.Shot, a, made, &shown, s))
+		b.recordShot(m, b.launch(action.Shot, a, made, &shown, motion.Point(action.At.Position).Metres(), s))
 		if action.Object == 0 {
 			spentSlot = wire.SpendAmmo(a.declared.Weapons, action.Weapon)
 		}

@@ -68,13 +68,13 @@ func (b *Battle) mispredictedM(position motion.Vec3, s sight) float64 {
 	sentAt := shownAt.Add(-staleness)
 	predicted := b.sceneAt(position, sentAt-1).Toward(b.sceneAt(position, sentAt), float64(1+min(staleness, motion.HorizonTicks)))
 	offM := predicted.Distance(b.sceneAt(position, shownAt))
-	if former != nil && staleness > b.ticks(maxRewind) { // which is not predicted
+	if former != nil && staleness > b.freshTicks() { // which is not predicted
 		offM = max(offM, b.carriedM(position, sentAt, shownAt))
 	}
 	switch ours := deck.owner == s.member; {
 	case deck.Removed && deck.removedBy != s.member.info.ID, ours && deck.takenUp && !deck.wasSteeredAt(s.at): // what it had been sent is forgotten
 		return leewayM
-	case staleness > min(motion.HorizonTicks, b.ticks(maxRewind)) && offM > viewSlackM: // it may have any sample since
+	case staleness > b.freshTicks() && (offM > viewSlackM || !deck.parts[motion.Translation].accepted.Resting()): // it may have any sample since
 		return leewayM
 	case ours && !deck.wasSteeredAt(s.at): // its game may or may not have heard that the deck is its own
 		offM += b.carriedM(position, shownAt, s.at)

@@ -147,6 +147,7 @@ func (b *Battle) pickUp(m *Member, claim *wire.PickUp) {
 // checkPickUpReach gives leeway between a deck and anywhere else, since the claim does not say where its sender showed the deck.
 func (b *Battle) checkPickUpReach(a *agent, dropped *wire.Drop, at motion.Tick) fault {
 	from := b.standpointOf(a, at)
+	from.slackM += b.heldUpSlackM(from.position, at)
 	check := func(to standpoint) fault {
 		if from.position.Steps().Deck() != to.position.Steps().Deck() {
 			to.slackM += leewayM

@@ -48,12 +48,13 @@ func (b *Battle) checkLaunch(action *wire.Action, made *attack) fault {
 	)
 }
 
-// launch makes the shot of a release, as viewers are shown it.
-func (b *Battle) launch(number uint32, shooter *agent, made attack, shown *wire.Action, s sight) *shot {
+// launch makes the shot of a release, as viewers are shown it. The shooter's game may have had him where it claimed, if it had yet to hear of a correction or a fall.
+func (b *Battle) launch(number uint32, shooter *agent, made attack, shown *wire.Action, claimed motion.Vec3, s sight) *shot {
 	stood := motion.Point(shown.At.Position).Metres()
 	from, offset := b.inSight(stood, s), motion.Point(shown.Launch.Offset).Metres()
+	slackM := b.launchDriftM(stood, s) + b.heldUpSlackM(stood, s.at) + min(from.Distance(b.inSight(claimed, s)), leewayM)
 	return &shot{number: number, shooter: shooter, attack: made, inOwnTime: b.keepsOwnTime(s.member), flight: flight{
-		from: from, slackM: b.launchDriftM(stood, s), origin: motion.Vec3{X: from.X + offset.X, Y: from.Y + offset.Y, Z: from.Z + offset.Z}, velocity: velocityOf(&shown.Launch),
+		from: from, slackM: slackM, origin: motion.Vec3{X: from.X + offset.X, Y: from.Y + offset.Y, Z: from.Z + offset.Z}, velocity: velocityOf(&shown.Launch),
 	}}
 }
 

@@ -177,7 +177,7 @@ func (h *history) nearestShown(from motion.Vec3, tick, claimedAt motion.Tick, st
 		if age := tick.Since(entry.tick); age >= 0 {
 			nearest = min(nearest, distanceToLine(from, inScene(entry.predict(tick)), actual))
 			isGuess = isGuess || !entry.resting && age > motion.HorizonTicks
-			if succeededAt.Since(entry.tick) > motion.HorizonTicks {
+			if succeededAt.Since(entry.tick) > motion.HorizonTicks || staleTicks > 2*motion.HorizonTicks { // or it has only his description
 				nearest = min(nearest, from.Distance(inScene(entry.position.Metres())))
 			}
 			if age-int(entry.lateTicks) >= staleTicks {

@@ -35,19 +35,26 @@ func (b *Battle) hasLatelyChangedHands(o *object) bool {
 func (b *Battle) strayedM(deck *object, m *Member, at motion.Tick) float64 {
 	part := &deck.parts[motion.Translation]
 	ticks, latest := 0, &part.accepted
-	switch former := deck.spellOf(m); {
-	case deck.owner == m && at.Since(latest.Tick) < 0:
-		ticks = part.history.gapAt(at) - motion.HorizonTicks/2
-	case deck.owner == m && latest.Resting():
-		ticks = at.Since(motion.Later(motion.Later(latest.Tick, part.sampledAt), m.restingThrough)) - motion.HorizonTicks
-	case deck.owner == m:
-		ticks = at.Since(motion.Later(latest.Tick, part.sampledAt)) - motion.HorizonTicks
-	case former == nil || at.Since(former.until) > b.ticks(stalestPicture):
+	former := deck.spellOf(m)
+	if former != nil && at.Since(former.until) > b.ticks(stalestPicture) {
+		former = nil
+	}
+	switch sentLast := deck.owner == m || former != nil && !deck.takenUp; {
+	case sentLast && at.Since(latest.Tick) < 0:
+		ticks = part.history.gapAt(at) - b.freshTicks()/2
+	case sentLast && latest.Resting():
+		ticks = at.Since(motion.Later(motion.Later(latest.Tick, part.sampledAt), m.restingThrough)) - b.freshTicks()
+	case sentLast:
+		ticks = at.Since(motion.Later(latest.Tick, part.sampledAt)) - b.freshTicks()
+	case former == nil:
 	case former.steeredAt.Since(former.until) > b.ticks(maxRewind/2) && at.Since(former.steeredAt) <= b.ticks(maxUnseen):
 		ticks = at.Since(former.until)
 	}
 	return min(b.objectSpeedPerTick()*float64(max(ticks, 0)), leewayM)
 }
+
+// freshTicks is the age up to which a deck's sample is trusted to predict it.
+func (b *Battle) freshTicks() int { return min(motion.HorizonTicks, b.ticks(maxRewind)) }
 
 func (b *Battle) spendLeeway(used *bucket, beyondM float64) bool {
 	return used.take(beyondM, b.now, b.perTick(b.binding().FootSpeedMPerS), leewayM)
@@ -59,8 +66,11 @@ func (b *Battle) mayExcuseCrossing(a *agent, to motion.Point, f fault) bool {
 		return false
 	}
 	left, boarded := b.numbered[a.accepted.Position.Deck()], b.numbered[to.Deck()]
+	if left == nil && boarded == nil { // he may have stepped on and off
+		left, boarded = b.deckUnder(a.accepted.Position.Metres()), b.deckUnder(to.Metres())
+	}
 	isStranded := a.lostDeck != nil && b.now.Since(a.lostDeck.removedAt) <= b.ticks(stalestPicture) && b.isInDoubt(a.lostDeck, a.owner)
-	return isStranded || b.isInDoubt(left, a.owner) || b.isInDoubt(boarded, a.owner) // on one deck too: he may have stepped off and on
+	return isStranded || b.isInDoubt(left, a.owner) || b.isInDoubt(boarded, a.owner)
 }
 
 // excuseCrossing spends leeway on such a move.
@@ -69,18 +79,25 @@ func (b *Battle) excuseCrossing(a *agent, to motion.Point, f fault) bool {
 }
 
 // excuseObjectJump is for an owner who hears of each handover in turn, and begins each where it is told.
-func (b *Battle) excuseObjectJump(o *object, which motion.ObjectPart, movedM float64) bool {
+// It is also for one whose samples were lost while a boarding spent the object's time.
+func (b *Battle) excuseObjectJump(o *object, which motion.ObjectPart, at motion.Tick, movedM float64) bool {
+	p := &o.parts[which]
+	wasSilent := !p.refused && at.Since(p.accepted.Tick) > motion.HorizonTicks && (!p.streamed || !p.accepted.Resting())
 	if which == motion.Rotation { // the largest deck has to be able to turn about
 		movedM = min(movedM, leewayM/2)
 	}
-	return b.hasLatelyChangedHands(o) && b.spendLeeway(&o.parts[which].leeway, movedM)
+	return (wasSilent || b.hasLatelyChangedHands(o)) && b.spendLeeway(&p.leeway, movedM)
 }
 
 // leftDeckSlackM is for an agent whom a stale picture still shows on a deck that he has left.
 func (b *Battle) leftDeckSlackM(a *agent, s sight, staleness int) float64 {
 	deck := b.lastDeckOf(a)
 	switch {
-	case deck == nil || b.seenAt(s).Since(a.leftDeckAt) > staleness:
+	case deck == nil:
+		return 0
+	case s.at.Since(deck.madeAt) <= b.ticks(historySpan): // a game that has not heard of it shows him where he stepped on
+		return leewayM
+	case b.seenAt(s).Since(a.leftDeckAt) > staleness:
 		return 0
 	case deck.Removed:
 		return leewayM
@@ -94,4 +111,18 @@ func (b *Battle) lastDeckOf(a *agent) *object {
 		return nil
 	}
 	return b.numbered[a.lastOnDeck.Deck()]
+}
+
+// heldUpSlackM is for a claim that its link has held up, from on or beside a deck. The samples
+// that were lost with it may have had either end step on or off, and be carried.
+func (b *Battle) heldUpSlackM(from motion.Vec3, at motion.Tick) float64 {
+	if b.now.Since(at) <= b.ticks(maxRewind) {
+		return 0
+	}
+	for _, o := range b.inOrderOfAge {
+		if o.Carries && b.sceneAt(from, at).Distance(o.poseAt(at).Position) <= float64(o.RadiusM)+2*motion.DeckSlackM {
+			return leewayM
+		}
+	}
+	return 0
 }

@@ -144,7 +144,7 @@ func (b *Battle) moveObject(o *object, which motion.ObjectPart, fresh bool) {
 		since = motion.Later(since, o.owner.restingThrough)
 	}
 	f, spareM := b.checkObjectMove(o, which, &sample, since)
-	excused := f.reason == wire.ReasonTooFast && b.excuseObjectJump(o, which, f.value)
+	excused := f.reason == wire.ReasonTooFast && b.excuseObjectJump(o, which, sample.Tick, f.value)
 	if excused {
 		f, spareM = fault{}, b.binding().ShiftM
 		sample.Epoch++

@@ -41,9 +41,9 @@ type object struct {
 	// posed is set while its latest pose is that of a message.
 	posed bool
 	// takenUp is set once its owner's stream has begun, with a sample of takenUpAt.
-	takenUp                 bool
-	takenUpAt               motion.Tick
-	handedOverAt, removedAt motion.Tick
+	takenUp                         bool
+	takenUpAt                       motion.Tick
+	madeAt, handedOverAt, removedAt motion.Tick
 	// jumpedAt is when it was made or, with hasJumped, last moved by a message.
 	jumpedAt  motion.Tick
 	hasJumped bool
@@ -142,7 +142,7 @@ func (b *Battle) makeObject(made *wire.Object, party wire.PartyID) *object {
 		o.parts[which].startAt(motion.Sample{Tick: at, State: motion.State{Position: position}}, b)
 	}
 	b.objects[o.ID], b.numbered[o.Number], o.posed, o.jumpedAt = o, o, true, at
-	b.inOrderOfAge = append(b.inOrderOfAge, o)
+	o.madeAt, b.inOrderOfAge = b.now, append(b.inOrderOfAge, o)
 	delete(b.lastHealth, o.ID)
 	return o
 }

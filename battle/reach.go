@@ -61,7 +61,7 @@ func (b *Battle) distanceTo(t target, from motion.Vec3, s sight, enoughM float64
 		return 0, 0
 	}
 	to := b.positionOf(t, s)
-	if from.Steps().Deck() != to.Steps().Deck() {
+	if from.Steps().Deck() != to.Steps().Deck() || s.objectStaleness > b.freshTicks() { // a stale picture may have either elsewhere
 		slackM = b.driftBetweenM(from, to, s)
 	}
 	from = b.inSight(from, s)
@@ -142,6 +142,7 @@ func (b *Battle) distanceShown(body *agent, from motion.Vec3, s sight, staleness
 }
 
 func (b *Battle) checkReach(from standpoint, t target, s sight, reachM float64) fault {
+	from.slackM += b.heldUpSlackM(from.position, s.at)
 	distanceM, slackM := b.distanceTo(t, from.position, s, reachM+from.slackM)
 	return exceeds(wire.ReasonOutOfReach, distanceM, reachM+from.slackM+slackM)
 }

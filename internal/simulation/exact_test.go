@@ -52,19 +52,22 @@ func bubbleRand() uint64 {
 	}
 }
 
-func runExactly(t *testing.T, first, count uint64) {
+func runExactly(t *testing.T, first, count uint64) tally {
 	const repeatEvery = 20
-	binary := buildVariant(t, exactRuntime(t)...)
+	binary, happened := buildVariant(t, exactRuntime(t)...), tally{}
 	for seed := first; seed < first+count; seed++ {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
-			if output, err := binary.run(t, seed, fmt.Sprint("-keep=", *keep), "-journals="+*journalDir); err != nil {
-				t.Errorf("%v\n%s", err, output)
+			output, err := binary.run(t, seed, "-test.v", fmt.Sprint("-keep=", *keep), "-journals="+*journalDir)
+			findings := happened.takeFrom(t, string(output))
+			if err != nil {
+				t.Errorf("%v\n%s", err, findings)
 			}
 			if (seed-first)%repeatEvery == 0 {
 				expectRepeatable(t, binary, seed)
 			}
 		})
 	}
+	return happened
 }
 
 // expectRepeatable wants two runs to have the same journal.

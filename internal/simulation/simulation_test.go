@@ -53,12 +53,27 @@ func TestSeeds(t *testing.T) {
 	} else if count == 0 {
 		count = defaultSeeds
 	}
-	if *exact {
-		runExactly(t, *firstSeed, count)
-		return
+	run := runFreely
+	if *exact || os.Getenv("CI") != "" && *seedCount == 0 && !testing.Short() { // a failure in CI must be one that can be replayed
+		run = runExactly
 	}
+	happened := run(t, *firstSeed, count)
+	for _, what := range slices.Sorted(maps.Keys(happened)) {
+		if testing.Verbose() {
+			t.Logf("%s%8d %s", tallyMark, happened[what], what)
+		}
+	}
+	for _, what := range essentials {
+		if happened[what] == 0 && count >= defaultSeeds {
+			t.Errorf("%d seeds had no %s, so the checkers had too little to judge", count, what)
+		}
+	}
+}
+
+// runFreely uses the ordinary runtime, on which a seed has another fight each time.
+func runFreely(t *testing.T, first, count uint64) tally {
 	happened := tally{}
-	for seed := *firstSeed; seed < *firstSeed+count; seed++ {
+	for seed := first; seed < first+count; seed++ {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
 			var h *history
 			defer func() {
@@ -75,16 +90,7 @@ func TestSeeds(t *testing.T) {
 			happened.add(h)
 		})
 	}
-	for _, what := range slices.Sorted(maps.Keys(happened)) {
-		if testing.Verbose() {
-			t.Logf("%8d %s", happened[what], what)
-		}
-	}
-	for _, what := range essentials {
-		if happened[what] == 0 && count >= defaultSeeds {
-			t.Errorf("%d seeds had no %s, so the checkers had too little to judge", count, what)
-		}
-	}
+	return happened
 }
 
 func simulate(t *testing.T, seed uint64) (h *history) {

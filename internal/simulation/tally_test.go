@@ -2,9 +2,13 @@ package simulation
 
 import (
 	"reflect"
+	"strconv"
+	"strings"
+	"testing"
 	"time"
 
 	"github.com/battlesync/battlesync/client"
+	"github.com/battlesync/battlesync/internal/testkit"
 )
 
 // tally counts what happened over several seeds, so that a simulation which has gone idle cannot pass.
@@ -106,4 +110,23 @@ func (t tally) addEntry(what any) {
 			t[what.cheat]++
 		}
 	}
+}
+
+// tallyMark begins each line of a tally in a verbose run's output.
+const tallyMark = "tally:"
+
+// takeFrom adds the tally in another process's output, and returns the other lines.
+func (t tally) takeFrom(test *testing.T, output string) (rest string) {
+	for line := range strings.Lines(output) {
+		_, entry, isTally := strings.Cut(line, tallyMark)
+		if !isTally {
+			rest += line
+			continue
+		}
+		digits, what, _ := strings.Cut(strings.TrimSpace(entry), " ")
+		count, err := strconv.Atoi(digits)
+		testkit.Must(test, err)
+		t[what] += count
+	}
+	return rest
 }

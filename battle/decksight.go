@@ -35,7 +35,7 @@ func (b *Battle) launchDriftM(position motion.Vec3, s sight) float64 {
 	if deck == nil || deck.owner == s.member && deck.wasSteeredAt(s.at) {
 		return b.driftM(position, s)
 	}
-	return b.driftM(position, s) + b.carriedM(position, b.seenAt(s).Add(-max(s.objectStaleness, leastPredictedTicks)), s.at)
+	return b.driftM(position, s) + b.carriedM(position, b.seenAt(s).Add(-b.predictedTicks(deck, s)), s.at)
 }
 
 // driftBetweenM is driftM for the distance between two positions. Decks that sail side by side are
@@ -60,11 +60,7 @@ func (b *Battle) mispredictedM(position motion.Vec3, s sight) float64 {
 	if deck == nil {
 		return 0
 	}
-	shownAt, staleness := b.shownAt(deck, s), max(s.objectStaleness, leastPredictedTicks)
-	former := deck.spellOf(s.member)
-	if former != nil { // it has at least its own last pose
-		staleness = min(staleness, max(shownAt.Since(former.until), 0)+leastPredictedTicks)
-	}
+	shownAt, staleness, former := b.shownAt(deck, s), b.predictedTicks(deck, s), deck.spellOf(s.member)
 	sentAt := shownAt.Add(-staleness)
 	predicted := b.sceneAt(position, sentAt-1).Toward(b.sceneAt(position, sentAt), float64(1+min(staleness, motion.HorizonTicks)))
 	offM := predicted.Distance(b.sceneAt(position, shownAt))
@@ -80,4 +76,13 @@ func (b *Battle) mispredictedM(position motion.Vec3, s sight) float64 {
 		offM += b.carriedM(position, shownAt, s.at)
 	}
 	return offM + b.strayedM(deck, s.member, s.at)
+}
+
+// predictedTicks returns for how long a member may have been predicting a deck. One that has lost it has at least its own last pose.
+func (b *Battle) predictedTicks(deck *object, s sight) int {
+	ticks := max(s.objectStaleness, leastPredictedTicks)
+	if former := deck.spellOf(s.member); former != nil {
+		return min(ticks, max(b.shownAt(deck, s).Since(former.until), 0)+leastPredictedTicks)
+	}
+	return ticks
 }

@@ -66,9 +66,6 @@ func (b *Battle) mayExcuseCrossing(a *agent, to motion.Point, f fault) bool {
 		return false
 	}
 	left, boarded := b.numbered[a.accepted.Position.Deck()], b.numbered[to.Deck()]
-	if left == nil && boarded == nil { // he may have stepped on and off
-		left, boarded = b.deckUnder(a.accepted.Position.Metres()), b.deckUnder(to.Metres())
-	}
 	isStranded := a.lostDeck != nil && b.now.Since(a.lostDeck.removedAt) <= b.ticks(stalestPicture) && b.isInDoubt(a.lostDeck, a.owner)
 	return isStranded || b.isInDoubt(left, a.owner) || b.isInDoubt(boarded, a.owner)
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/battlesync/battlesync/client"
+	"github.com/battlesync/battlesync/netcode/motion"
 )
 
 func (f *fight) remaining() []*bot {
@@ -75,7 +76,7 @@ func (b *bot) showsTruly(s *soldier, a client.Agent) bool {
 		body = s.mount
 	}
 	shown, _ := b.game.Sample(a.Index, b.game.ViewTime(b.fight.now))
-	if !s.tool && !body.corrected && s.deck != nil {
+	if !s.tool && !body.corrected && s.deck != nil && motion.Overhang(s.onDeck.Position, s.deck.RadiusM) <= 0 { // or else he travels in the scene
 		deck, _ := b.game.SampleObject(s.deck.ID, b.game.ViewTime(b.fight.now))
 		return shown.Deck == s.deck.ID && deck.ToLocal(shown.Position).Distance(s.onDeck.Position) <= toleranceM
 	}

@@ -19,6 +19,7 @@ func (n *Node) KeepResult(s *scene.Scene, result *wire.Result, playerIDs map[wir
 	n.mu.Lock()
 	h := n.hosted[s.Key]
 	outcome, confirmed := n.outcomeOf(h), h.confirmed
+	h.decided = true
 	n.mu.Unlock()
 	kept := make(chan error, 1)
 	if !confirmed {

@@ -17,6 +17,8 @@ type hosted struct {
 	latest *bus.Plan
 	// confirmed means that the lobby has chosen this node. Otherwise it may have given up waiting, and chosen another.
 	confirmed bool
+	// decided means that it has its result. The lobby may hear of that, and fill its room, before it has closed.
+	decided bool
 }
 
 func (n *Node) takePlan(plan *bus.Plan) bus.Verdict {
@@ -43,7 +45,7 @@ func (n *Node) whyRefuse(plan *bus.Plan) string {
 		return "it has no such scene"
 	case n.draining:
 		return "it is draining"
-	case n.Runner.MaxScenes > 0 && len(n.hosted) >= n.Runner.MaxScenes:
+	case n.Runner.MaxScenes > 0 && n.undecidedScenes() >= n.Runner.MaxScenes:
 		return "it is full"
 	case plan.Place == nil && noBattle != "":
 		return noBattle
@@ -54,4 +56,14 @@ func (n *Node) whyRefuse(plan *bus.Plan) string {
 		return err.Error()
 	}
 	return ""
+}
+
+// undecidedScenes needs the mutex held.
+func (n *Node) undecidedScenes() (count int) {
+	for _, h := range n.hosted {
+		if !h.decided {
+			count++
+		}
+	}
+	return count
 }

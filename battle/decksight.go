@@ -62,6 +62,9 @@ func (b *Battle) mispredictedM(position motion.Vec3, s sight) float64 {
 	}
 	shownAt, staleness, former := b.shownAt(deck, s), b.predictedTicks(deck, s), deck.spellOf(s.member)
 	sentAt := shownAt.Add(-staleness)
+	if staleness > b.freshTicks() { // what was sent then may have been held up on its way here
+		sentAt = deck.parts[motion.Translation].history.newestKnownBy(sentAt)
+	}
 	predicted := b.sceneAt(position, sentAt-1).Toward(b.sceneAt(position, sentAt), float64(1+min(staleness, motion.HorizonTicks)))
 	offM := predicted.Distance(b.sceneAt(position, shownAt))
 	if former != nil && staleness > b.freshTicks() { // which is not predicted
@@ -78,10 +81,10 @@ func (b *Battle) mispredictedM(position motion.Vec3, s sight) float64 {
 	return offM + b.strayedM(deck, s.member, s.at)
 }
 
-// predictedTicks returns for how long a member may have been predicting a deck. One that has lost it has at least its own last pose.
+// predictedTicks returns for how long a member may have been predicting a deck. One that has steered it has at least its own last pose.
 func (b *Battle) predictedTicks(deck *object, s sight) int {
 	ticks := max(s.objectStaleness, leastPredictedTicks)
-	if former := deck.spellOf(s.member); former != nil {
+	if former := deck.spellOf(s.member); former != nil && former.tookUp {
 		return min(ticks, max(b.shownAt(deck, s).Since(former.until), 0)+leastPredictedTicks)
 	}
 	return ticks

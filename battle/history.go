@@ -13,8 +13,10 @@ const historyStrideTicks = 4
 // history is where an agent has been, for judging claims about the past.
 type history struct {
 	latest pastPosition
-	keptAt motion.Tick // of the newest that is in the log
-	log    *positionLog
+	// keptAt and keptVelocity are of the newest that is in the log.
+	keptAt       motion.Tick
+	keptVelocity [3]int16
+	log          *positionLog
 }
 
 type pastPosition struct {
@@ -92,12 +94,20 @@ func (p *pastPosition) set(s *motion.Sample, now motion.Tick) {
 	p.position, p.tick, p.velocity, p.resting = s.Position, s.Tick, s.Velocity, s.Resting()
 }
 
-// record keeps the previous latest too, if it is a stride from the one before it or the one after.
+// record keeps the previous latest too, if it is a stride from the one before it or the one after, or has swerved.
 func (h *history) record(s *motion.Sample, now motion.Tick) {
-	if h.latest.older == 0 || h.latest.tick.Since(h.keptAt) >= historyStrideTicks || s.Tick.Since(h.latest.tick) >= 2*historyStrideTicks {
-		h.latest.older, h.keptAt = h.log.append(&h.latest, now), h.latest.tick
+	if h.latest.older == 0 || h.latest.tick.Since(h.keptAt) >= historyStrideTicks || s.Tick.Since(h.latest.tick) >= 2*historyStrideTicks || h.hasSwerved() {
+		h.latest.older, h.keptAt, h.keptVelocity = h.log.append(&h.latest, now), h.latest.tick, h.latest.velocity
 	}
 	h.latest.set(s, now)
+}
+
+// hasSwerved reports whether a viewer that got nothing after the latest sample would predict the agent far from where the entry before would.
+func (h *history) hasSwerved() bool {
+	const farM = 4
+	const most = farM * motion.StepsPerMetre * motion.RateDivisor / motion.HorizonTicks
+	east, north := int(h.latest.velocity[0])-int(h.keptVelocity[0]), int(h.latest.velocity[1])-int(h.keptVelocity[1])
+	return east*east+north*north > most*most
 }
 
 // cut records a jump. Both of its ends are kept.
@@ -128,6 +138,17 @@ func (h *history) around(tick motion.Tick) (before, after *pastPosition) {
 		after = entry
 	}
 	return after, after
+}
+
+// newestKnownBy returns the tick of the newest entry that the server had at a tick, or else of the oldest.
+func (h *history) newestKnownBy(tick motion.Tick) (newest motion.Tick) {
+	for entry := range h.backward() {
+		newest = entry.tick
+		if tick.Since(entry.tick) >= int(entry.lateTicks) {
+			break
+		}
+	}
+	return newest
 }
 
 // gapAt returns the ticks between the entries on either side of a past one, or 0 if it was at rest between them.

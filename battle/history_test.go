@@ -36,3 +36,13 @@ func TestAChargeMayOvertakeAHorsesFirstMovement(t *testing.T) {
 	a.wait(2)
 	expect(a, "the verdict", a.red.claim(wire.Hit{Kind: wire.Charge, Attacker: horse, Victim: foe, Damage: 20}, 0), "")
 }
+
+func TestAViewerMayHaveOnlyTheSampleOfASwerve(t *testing.T) {
+	h := history{log: new(positionLog)}
+	for tick, velocity := range [][3]int16{{}, {}, {-128}, {}} { // half a metre a tick, for one tick
+		h.record(&motion.Sample{Tick: motion.Tick(tick + 1), State: motion.State{Velocity: velocity}}, motion.Tick(tick+1))
+	}
+	if got, _ := h.nearestShown(motion.Vec3{X: -10}, 23, 23, 21, asItIs); got != 0 {
+		t.Errorf("he may have been shown 10 m along the swerve, and the nearest picture is %v m from there", got)
+	}
+}

@@ -57,6 +57,8 @@ func (b *Battle) mount(m *Member, request *wire.Mount) {
 	case !rider.alive || request.On && m.everExisted(request.Horse) && (horse == nil || !horse.alive):
 		f.reason = wire.ReasonLate
 	case !request.On:
+	case rider.mounted && rider.hasChangedHandsSince(b.now.Add(-b.ticks(stalestPicture))): // another owner has mounted him meanwhile
+		f.reason = wire.ReasonLate
 	case horse == nil || horse.kind != wire.Horse || rider.kind != wire.Foot || rider.mounted:
 		f.reason = wire.ReasonBadMount
 	case horse.rider != nil:

@@ -51,6 +51,7 @@ func (b *Battle) giveObject(o *object, to *Member) (changed bool) {
 	}
 	o.Worked = o.worker != nil
 	if to != from {
+		wasTakenUp := o.wasSteeredAt(b.now.Add(clockLeadTicks))
 		o.owner, o.Owner = to, idOf(to)
 		o.Tenure++
 		o.restartStream()
@@ -62,6 +63,7 @@ func (b *Battle) giveObject(o *object, to *Member) (changed bool) {
 		o.handedOverAt = b.now
 		if from != nil {
 			o.formerOwners = b.withFormerOwner(o.formerOwners, from)
+			o.spellOf(from).tookUp = wasTakenUp
 		}
 	}
 	b.showObject(o.ID, from, to)

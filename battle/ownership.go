@@ -142,11 +142,13 @@ type formerOwner struct {
 	until  motion.Tick
 	// steeredAt is when its last movement for an object came, or until.
 	steeredAt motion.Tick
+	// tookUp means that its game had begun to steer the object.
+	tookUp bool
 }
 
 func (b *Battle) withFormerOwner(formers []formerOwner, m *Member) []formerOwner {
 	formers = slices.DeleteFunc(formers, func(o formerOwner) bool { return o.client == m.info.ID })
-	return append(formers, formerOwner{m.info.ID, m.stay, b.now, b.now})
+	return append(formers, formerOwner{client: m.info.ID, stay: m.stay, until: b.now, steeredAt: b.now})
 }
 
 // mayRetrace reports whether an owner may put an agent back where it has lately been. One that has had

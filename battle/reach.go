@@ -68,6 +68,7 @@ func (b *Battle) distanceTo(t target, from motion.Vec3, s sight, enoughM float64
 	if t.agent == nil {
 		return from.Distance(b.inSight(to, s)), slackM + float64(t.object.RadiusM) + b.rules.ShiftM
 	}
+	slackM = max(slackM-viewSlackM, 0) // both are errors of one picture, and are seldom at their worst together
 	distanceM, agentSlackM := b.distanceToAgent(t.agent, from, s, enoughM+slackM)
 	return distanceM, slackM + agentSlackM
 }

@@ -250,9 +250,7 @@ func (b *Battle) onFielded(m *wire.Fielded) {
 		if a.mover != nil {
 			a.mover.party = m.Party
 		}
-		if len(a.Visuals) > 0 {
-			b.visualsDue = append(b.visualsDue, a.Index)
-		}
+		b.queueVisuals(a)
 	}
 	if tag == 0 {
 		b.entered = m.Reason == ""
@@ -272,6 +270,13 @@ func (b *Battle) startSampling(tag Wave) {
 			}
 		}
 		delete(b.waves, tag)
+	}
+}
+
+// queueVisuals queues an agent's once on each connection.
+func (b *Battle) queueVisuals(a *agent) {
+	if len(a.Visuals) > 0 && a.visualsQueuedOn != b.connections {
+		a.visualsQueuedOn, b.visualsDue = b.connections, append(b.visualsDue, a.Index)
 	}
 }
 

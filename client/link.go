@@ -15,6 +15,7 @@ import (
 type link struct {
 	mu              sync.Mutex
 	conn            *netcode.Conn
+	connections     int // that it has had
 	codec           wire.Codec
 	maxMessageBytes int
 	// modMessages counts the reliable mod messages, as the server does.
@@ -53,6 +54,7 @@ func (l *link) init(maxMessageBytes int) {
 // attach needs the mutex held.
 func (l *link) attach(conn *netcode.Conn) {
 	l.conn, l.err, l.quietUntil = conn, nil, time.Time{}
+	l.connections++
 	conn.Notify(l.rouse)
 	if l.life.Err() != nil {
 		conn.Close(nil)

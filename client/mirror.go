@@ -76,6 +76,8 @@ type agent struct {
 
 	Agent
 	wasOurs bool
+	// visualsQueuedOn numbers a connection, from 1.
+	visualsQueuedOn int
 	agentStance
 	// lastPose stands in while the track is empty.
 	lastPose Pose
@@ -231,8 +233,8 @@ func (b *Battle) onSpawn(s *wire.Spawn) {
 		b.changed = append(b.changed, s.Index)
 		a.mover.ride(a.ridden(), now)
 	}
-	if afterBreak && s.Undressed && a.wasOurs && len(a.Visuals) > 0 {
-		b.visualsDue = append(b.visualsDue, s.Index)
+	if afterBreak && s.Undressed && a.wasOurs {
+		b.queueVisuals(a)
 	}
 }
 

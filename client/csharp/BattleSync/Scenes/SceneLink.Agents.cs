@@ -119,7 +119,7 @@ internal sealed partial class SceneLink
             RefuseHere(Subject.Mount, agent.Index, Reasons.Interrupted);
             mover.Ride(agent.Mount, now);
         }
-        if (unconfirmed is not null && spawn.Undressed && agent.WasOurs)
+        if (unconfirmed is not null && spawn.Undressed && agent.WasOurs && !visualsDue.Contains(agent.Index))
         {
             visualsDue.Enqueue(agent.Index);
         }

@@ -47,6 +47,12 @@ type View struct {
 	first, count ID
 }
 
+// ViewOf returns the numbering of a viewer whose first roster has count IDs from first on.
+func ViewOf(first, count ID) View { return View{first, count} }
+
+// Roster is the inverse of ViewOf.
+func (v View) Roster() (first, count ID) { return v.first, v.count }
+
 // Index returns the viewer's name for an agent.
 func (v View) Index(id ID) Index {
 	switch {

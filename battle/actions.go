@@ -104,6 +104,7 @@ func (b *Battle) act(m *Member, action *wire.Action) {
 		b.recordShot(m, b.launch(action.Shot, a, made, &shown, motion.Point(action.At.Position).Metres(), s))
 		if action.Object == 0 {
 			spentSlot = wire.SpendAmmo(a.declared.Weapons, action.Weapon)
+			b.noteAgent(a, changedCondition)
 		}
 	}
 	if !a.alive { // the attack counts, but viewers have no agent left to animate

@@ -26,6 +26,7 @@ type agent struct {
 	stanceTrack stance.Track
 
 	troop        *wire.TroopCount
+	countedIn    wire.PartyID
 	formerOwners []formerOwner
 	handedOverAt motion.Tick
 	// declared holds its present health and shields.
@@ -34,6 +35,9 @@ type agent struct {
 	inRoster bool  // it came with its party, not in a wave
 	// fieldedIn is the stay of the member who fielded it, who needs no announcement.
 	fieldedIn int
+	fieldedBy wire.ClientID
+	unsaved   change
+	savedPose savedPose
 
 	alive     bool
 	fate      wire.Fate
@@ -85,6 +89,7 @@ func (b *Battle) remove(agents []*agent, fate wire.Fate, why wire.Reason, fellin
 	for _, a := range agents {
 		a.alive, a.fate, a.removedAt = false, fate, b.now
 		b.undress(a)
+		b.noteAgent(a, changedStanding)
 	}
 	for _, a := range slices.Backward(agents) {
 		b.breakRide(a)

@@ -61,6 +61,9 @@ type Battle struct {
 	violations []Violation
 	strikes    []Strike
 
+	// unsaved is nil until Save is called.
+	unsaved *unsaved
+
 	// original is set for a Shadow, which reads whether the present message has passed there.
 	original *Battle
 	passed   bool

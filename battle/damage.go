@@ -20,11 +20,19 @@ func (b *Battle) apply(w *blow) {
 	default:
 		health = &victim.declared.Health
 	}
+	if victim == nil {
+		b.noteObject(w.object, Eventual)
+	} else {
+		b.noteAgent(victim, changedCondition)
+	}
 	before := *health
 	if w.Kind == wire.Heal {
 		*health += min(w.Damage, victim.declared.MaxHealth-before)
 	} else {
 		*health -= min(w.Damage, before)
+	}
+	if victim == nil && *health == 0 {
+		b.noteObject(w.object, Written)
 	}
 	if !w.Effect.Directed {
 		w.Effect.Yaw, w.Effect.Pitch = 0, 0

@@ -148,6 +148,9 @@ func (b *Battle) ashore(sample motion.Sample) motion.Sample {
 // clearDeck leaves those who stand on an object that is being removed where they are in the scene.
 func (b *Battle) clearDeck(deck *object) {
 	for _, a := range b.living {
+		if motion.Point(a.savedPose.At.Position).Deck() == deck.Number {
+			b.noteAgent(a, changedPose)
+		}
 		if !a.mounted && a.accepted.Position.Deck() == deck.Number {
 			// Its owner goes on from where it showed the deck.
 			a.spareRunM += b.carriedM(a.accepted.Position.Metres(), b.now.Add(-motion.HorizonTicks), b.now)
@@ -161,6 +164,7 @@ func (b *Battle) clearDeck(deck *object) {
 		dropped := &b.lying[i]
 		if on, carried := b.onDecks[dropped.ID]; carried && on.position.Steps().Deck() == deck.Number {
 			b.onDecks[dropped.ID] = standpoint{b.sceneAt(on.position, b.now), on.slackM}
+			b.noteDrop(dropped.ID)
 		}
 		if motion.Point(dropped.Position).Deck() == deck.Number {
 			dropped.Position = b.scenePoint(dropped.Position)

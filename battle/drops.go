@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/battlesync/battlesync/agentmap"
 	"github.com/battlesync/battlesync/netcode/motion"
 	"github.com/battlesync/battlesync/netcode/wire"
 )
@@ -25,9 +26,10 @@ type ground struct {
 	onDecks map[wire.DropID]standpoint
 }
 
+// pickUp is by nobody if the drop has only made room for another.
 type pickUp struct {
 	wire.PickUp
-	agent *agent
+	TakerID agentmap.ID
 }
 
 // drop's rules hold in both modes. Without Equipping, only the host may make a weapon out of nothing.
@@ -63,13 +65,14 @@ func (b *Battle) drop(m *Member, request *wire.Drop) {
 	dropped := *request
 	dropped.ID, dropped.By, dropped.Slot, dropped.Agent = b.lastDrop, m.info.ID, 0, 0
 	if from != nil {
-		dropped.Weapon = from.rearm(request.Slot-1, wire.Weapon{})
+		dropped.Weapon = b.rearm(from, request.Slot-1, wire.Weapon{})
 		if at := b.standpointOf(from, b.now); !b.unwatched(m) && b.sceneAt(at.position, b.now).Distance(motion.Point(dropped.Position).Metres()) > dropReachM+at.slackM {
 			dropped.Position = b.scenePoint(from.position())
 		}
 	}
 	b.noteDeck(&dropped, from)
 	b.lying = append(b.lying, dropped)
+	b.noteDrop(dropped.ID)
 	for _, viewer := range b.members {
 		if shown := dropped; viewer.Viewing() {
 			if from != nil {
@@ -108,6 +111,10 @@ func (b *Battle) showLying(dropped wire.Drop) {
 	}
 }
 
+func (b *Battle) findDrop(id wire.DropID) (i int, lying bool) {
+	return slices.BinarySearchFunc(b.lying, id, func(d wire.Drop, id wire.DropID) int { return cmp.Compare(d.ID, id) })
+}
+
 // pickUp gives a drop to the first claim that is in order.
 func (b *Battle) pickUp(m *Member, claim *wire.PickUp) {
 	at := b.recent(claim.Tick)
@@ -116,7 +123,7 @@ func (b *Battle) pickUp(m *Member, claim *wire.PickUp) {
 		r.Claim = uint32(claim.ID)
 		return r
 	}
-	i, lying := slices.BinarySearchFunc(b.lying, claim.ID, func(d wire.Drop, id wire.DropID) int { return cmp.Compare(d.ID, id) })
+	i, lying := b.findDrop(claim.ID)
 	a, f := m.ownedAgent(claim.Agent)
 	switch {
 	case a == nil:
@@ -139,9 +146,9 @@ func (b *Battle) pickUp(m *Member, claim *wire.PickUp) {
 		return
 	}
 	if dropped.Weapon != (wire.Weapon{}) {
-		a.rearm(claim.Slot, dropped.Weapon)
+		b.rearm(a, claim.Slot, dropped.Weapon)
 	}
-	b.takeDrop(i, pickUp{wire.PickUp{ID: claim.ID, By: m.info.ID, Slot: claim.Slot}, a})
+	b.takeDrop(i, pickUp{wire.PickUp{ID: claim.ID, By: m.info.ID, Slot: claim.Slot}, a.id})
 }
 
 // checkPickUpReach gives leeway between a deck and anywhere else, since the claim does not say where its sender showed the deck.
@@ -163,9 +170,13 @@ func (b *Battle) checkPickUpReach(a *agent, dropped *wire.Drop, at motion.Tick) 
 
 func (b *Battle) takeDrop(i int, taken pickUp) {
 	delete(b.onDecks, b.lying[i].ID)
+	b.noteDrop(b.lying[i].ID)
 	b.lying = slices.Delete(b.lying, i, i+1)
-	if taken.agent != nil {
+	if taken.By != 0 {
 		b.pickUps = append(b.pickUps[max(len(b.pickUps)+1-keptPickUps, 0):], taken)
+		if u := b.unsaved; u != nil {
+			u.pending.PickUps = append(u.pending.PickUps, taken)
+		}
 	}
 	for _, viewer := range b.members {
 		if viewer.Viewing() {
@@ -175,8 +186,8 @@ func (b *Battle) takeDrop(i int, taken pickUp) {
 }
 
 func (m *Member) showPickUp(taken pickUp) {
-	if taken.agent != nil {
-		taken.Agent = m.indexOf(taken.agent)
+	if taken.By != 0 {
+		taken.Agent = m.view.Index(taken.TakerID)
 	}
 	m.send(&taken.PickUp)
 }

@@ -36,7 +36,7 @@ func (b *Battle) equip(m *Member, request *wire.Equip) {
 		m.missIfAlive(request.Agent) // it has taken the change as done
 		return
 	}
-	a.rearm(request.Slot, weapon)
+	b.rearm(a, request.Slot, weapon)
 	relay := b.mayRelay(m)
 	for _, viewer := range b.members {
 		if viewer == m || viewer.current() && relay {
@@ -52,7 +52,8 @@ func (a *agent) holds(slot uint8, weapon wire.Weapon) bool {
 }
 
 // rearm returns what was in the slot.
-func (a *agent) rearm(slot uint8, weapon wire.Weapon) wire.Weapon {
+func (b *Battle) rearm(a *agent, slot uint8, weapon wire.Weapon) wire.Weapon {
+	b.noteAgent(a, changedCondition)
 	for len(a.declared.Weapons) <= int(slot) {
 		a.declared.Weapons = append(a.declared.Weapons, wire.Weapon{})
 	}

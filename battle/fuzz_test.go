@@ -41,6 +41,7 @@ const (
 
 // brawl is a battle between two members who do anything, with an honest witness on the defenders' side.
 type brawl struct {
+	saved *Saved
 	*arena
 	rogues  [2]*player
 	witness *witness
@@ -61,7 +62,8 @@ func FuzzBattle(f *testing.F) {
 			}
 		}
 		b.witness.SetBehind(false)
-		b.tick(rate + 1)
+		b.tick(2*rate + 1)
+		b.checkSaved()
 		b.Abort(wire.NoSide)
 		_, err := wire.Marshal(b.Result())
 		testkit.Must(t, err)
@@ -208,6 +210,7 @@ func (b *brawl) send(p *player, message wire.Message) {
 func (b *brawl) tick(count int) {
 	for range count {
 		b.End()
+		b.save()
 		b.checkBooks()
 		b.witness.listen()
 		b.witness.checkPicture()

@@ -13,6 +13,8 @@ type look struct {
 	data    []byte
 	wearers int
 	hash    uint32
+	// number is 0 until it has been saved.
+	number uint64
 }
 
 func (b *Battle) dress(a *agent, data []byte) {

@@ -17,6 +17,8 @@ type Member struct {
 	party  *party // its own, once it has entered; a spectator has none
 	view   agentmap.View
 
+	seatedAt, resumedAt motion.Tick
+
 	entered bool
 	// linked is false while messages to it would go nowhere. It keeps its agents until it is also away.
 	linked, away              bool

@@ -89,6 +89,8 @@ func (b *Battle) mount(m *Member, request *wire.Mount) {
 	horse.party = rider.party
 	b.handOver(horse)
 	rider.getOn(horse, at)
+	b.noteAgent(rider, changedStanding)
+	b.noteAgent(horse, changedStanding)
 	b.showRide(rider, formerOwner, false)
 	b.retryMove(rider)
 }
@@ -109,6 +111,8 @@ func (b *Battle) getOff(rider *agent, at motion.Tick) {
 	rider.spareRunM = b.rules.ShiftM + b.speedPerTick(horse)*float64(unseenTicks+1)
 	rider.spareClimbM = rider.spareRunM
 	rider.history.record(&sample, b.now)
+	rider.restored = horse.restored
+	b.noteAgent(rider, changedStanding)
 }
 
 // breakRide parts an agent that is being removed from its horse or rider. Viewers infer it from the removal.

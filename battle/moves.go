@@ -13,6 +13,8 @@ type mover struct {
 	accepted motion.Sample
 	// streamed is false while accepted is the server's own, which the owner does not vouch for as a rest.
 	streamed bool
+	// restored is set while accepted is a saved position, which may be seconds old.
+	restored bool
 	// epoch is what samples must bear. It is ahead of accepted's while a correction is on its way.
 	epoch uint8
 	// jumps is added to the epoch that viewers get, so that they do not interpolate across a placement.
@@ -185,6 +187,7 @@ func (b *Battle) arrive(a *agent, sample *motion.Sample, since motion.Tick) {
 	}
 	a.spentThrough = motion.Later(a.spentThrough, motion.Later(since, sample.Tick))
 	a.history.record(sample, b.now)
+	a.restored = false
 	b.noteBoarding(a, sample)
 	b.accept(a, sample)
 }

@@ -26,6 +26,8 @@ type objectPart struct {
 	leeway bucket
 	// refused is set once its owner has been told, until a sample is accepted as it comes.
 	refused bool
+	// restored is as for an agent.
+	restored bool
 }
 
 func (p *objectPart) startAt(sample motion.Sample, b *Battle) {
@@ -182,10 +184,10 @@ func (b *Battle) checkObjectMove(o *object, which motion.ObjectPart, sample *mot
 	if which == motion.Rotation {
 		f = checkRotation(sample.Position)
 	}
-	if f.reason != "" || !b.hasSpeedLimit(o, which, since) {
+	p := &o.parts[which]
+	if f.reason != "" || !b.hasSpeedLimit(o, which, since) || b.isTrusted(p.restored, o.owner) {
 		return f, rules.ShiftM
 	}
-	p := &o.parts[which]
 	from, to := p.accepted.Position.Metres(), sample.Position.Metres()
 	if short := motion.ObjectPoseOf(motion.Vec3{}, to).RotationAfter(from); which == motion.Rotation && short.Distance(to) > 1 {
 		to = short // whole turns take nobody anywhere, and viewers must not show them
@@ -199,7 +201,7 @@ func (b *Battle) checkObjectMove(o *object, which motion.ObjectPart, sample *mot
 }
 
 func (b *Battle) acceptObjectSample(o *object, p *objectPart, sample *motion.Sample) {
-	p.accepted, o.moved, o.posed = *sample, true, false
+	p.accepted, p.restored, o.moved, o.posed = *sample, false, true, false
 	p.history.record(sample, b.now)
 	b.table.Set(p.slot, sample)
 }

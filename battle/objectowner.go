@@ -28,7 +28,7 @@ func (o *object) isWorkedByAnother(m *Member) bool { return o.isWorked() && o.ow
 
 // isBesideItsWorker fails once he has walked away, or the object has been taken from him.
 func (b *Battle) isBesideItsWorker(o *object) bool {
-	if b.unwatched(o.owner) || o.worker.party.info.Deploying || b.now.Since(o.workedAt) < b.ticks(maxUnseen) { // his movement may be on its way
+	if b.unwatched(o.owner) || o.worker.party.info.Deploying || b.now.Since(o.workedAt) < b.ticks(maxUnseen) || b.isTrusted(o.worker.restored, o.owner) { // his movement may be on its way
 		return true
 	}
 	rules, seenAt := b.binding(), motion.Later(o.worker.bodyAt(b.now).lastSeen(), b.now.Add(-b.ticks(stalestPicture)))
@@ -50,6 +50,7 @@ func (b *Battle) giveObject(o *object, to *Member) (changed bool) {
 		return false
 	}
 	o.Worked = o.worker != nil
+	b.noteObject(o, Written)
 	if to != from {
 		wasTakenUp := o.wasSteeredAt(b.now.Add(clockLeadTicks))
 		o.owner, o.Owner = to, idOf(to)
@@ -110,6 +111,7 @@ func (b *Battle) work(m *Member, claim *wire.Work) {
 		return
 	}
 	o.worker, o.workedAt = a, b.now
+	b.noteObject(o, Written)
 	if !b.giveObject(o, m) { // each claim gets an answer
 		m.tellObject(o.ID)
 	}

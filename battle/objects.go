@@ -48,6 +48,7 @@ type object struct {
 	jumpedAt  motion.Tick
 	hasJumped bool
 	removedBy wire.ClientID
+	savedAt   [motion.ObjectParts]motion.Point
 }
 
 func (o *object) wasOwnedBy(m *Member) bool { return o.owner == m || o.spellOf(m) != nil }
@@ -106,6 +107,7 @@ func (b *Battle) putObject(m *Member, update *wire.Object) error {
 		b.poseObject(o, update)
 	}
 	o.Party = cmp.Or(update.Party, o.Party)
+	b.noteObject(o, Written)
 	if update.Removed {
 		o.removedBy = m.info.ID
 		b.removeObject(o)

@@ -53,7 +53,9 @@ func (b *Battle) advancePhase() {
 
 // AllowForPause puts off the ends of loading and deployment by ticks in which the server itself stood still.
 func (b *Battle) AllowForPause(ticks int) {
-	b.phaseEnds = b.phaseEnds.Add(ticks)
+	if b.stage.Phase < wire.Fighting {
+		b.phaseEnds = b.phaseEnds.Add(ticks)
+	}
 	for _, p := range b.parties {
 		if p.info.Deploying {
 			p.deployBy = p.deployBy.Add(ticks)

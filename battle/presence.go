@@ -10,7 +10,7 @@ import (
 
 // Seat adds a member, who counts as still to come until its roster arrives.
 func (b *Battle) Seat(info wire.Member) *Member {
-	m := &Member{battle: b, info: info, animationQuota: animationsPerMember, pacing: pacing{wishedPercent: wire.NormalPercent}}
+	m := &Member{battle: b, info: info, seatedAt: b.now, animationQuota: animationsPerMember, pacing: pacing{wishedPercent: wire.NormalPercent}}
 	b.Unlink(m)
 	b.endSolitude()
 	predecessor := b.memberWith(info.ID)
@@ -100,7 +100,7 @@ func (b *Battle) resume(m *Member, request *wire.Resume) {
 	}
 	b.comeBack(m)
 	b.reassign()
-	m.linked, m.catchingUp, m.joining = true, true, true
+	m.linked, m.catchingUp, m.joining, m.resumedAt = true, true, true, b.now
 	for _, answer := range m.answers {
 		if answer.Wave >= request.NextWave {
 			m.send(answer.Fielded)
@@ -142,7 +142,7 @@ func (m *Member) introduceMembers() {
 		m.send(member.card())
 	}
 	m.send(new(m.battle.stage))
-	if told := m.battle.time.told; told.Serial > 0 {
+	if told := m.battle.time.told; told.Serial > 0 || m.battle.time.spentSerial > 0 {
 		m.send(&told)
 	}
 }

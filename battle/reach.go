@@ -35,6 +35,9 @@ type sight struct {
 func (b *Battle) standpointOf(a *agent, at motion.Tick) standpoint {
 	body := a.bodyAt(at)
 	position, unseenTicks := body.whereabouts(at)
+	if b.isTrusted(body.restored, body.owner) { // he may also have been carried
+		return standpoint{position, b.speedPerTick(body)*float64(unseenTicks) + leewayM}
+	}
 	// A claim's time is cut to a tick, so the agent may have had one more.
 	return standpoint{position, b.speedPerTick(body) * float64(min(unseenTicks, b.ticks(maxUnseen))+1)}
 }

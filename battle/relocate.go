@@ -82,7 +82,7 @@ func (b *Battle) checkRelocation(a *agent, sample *motion.Sample, at motion.Tick
 	case a.party.info.Deploying || f.reason != "" && b.mayPlace(a.party, at):
 		f = b.checkStartRect(a.party, sample.Position)
 	case f.reason == "":
-	case b.venue != Battlefield, b.unwatched(m), m.wasAlone && at.Since(m.aloneUntil) < 0, who == Everybody, who == TheHost && m == b.host():
+	case b.venue != Battlefield, b.unwatched(m), b.isTrusted(a.restored, m), m.wasAlone && at.Since(m.aloneUntil) < 0, who == Everybody, who == TheHost && m == b.host():
 		f = fault{}
 	default:
 		f.reason = wire.ReasonNotAllowed
@@ -95,7 +95,8 @@ func (b *Battle) jump(a *agent, sample *motion.Sample, at motion.Tick) {
 	a.spentThrough = motion.Later(a.lastSeen(), sample.Tick)
 	b.noteBoarding(a, sample)
 	a.epoch++
-	sample.Epoch, a.waiting = a.epoch, nil
+	sample.Epoch, a.waiting, a.restored = a.epoch, nil, false
+	b.noteAgent(a, changedPose)
 	a.history.cut(&motion.Sample{State: sample.State, Tick: at}, b.now)
 	b.accept(a, sample)
 	a.streamed = false

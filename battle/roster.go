@@ -40,6 +40,9 @@ func (b *Battle) enter(m *Member, wave *wire.Field) error {
 	}
 	m.spawns = bucket{spent: float64(len(wave.Agents)), at: b.now}
 	m.nextWave, m.catchingUp, m.joining, m.restingThrough = 1, true, true, b.recent(wave.Tick)
+	if b.unsaved != nil {
+		b.unsaved.need(Synced)
+	}
 	m.introduceScene()
 	if m.info.Spectator {
 		m.answer(&wire.Fielded{}, 0)
@@ -113,6 +116,9 @@ func (b *Battle) checkNewParty(m *Member, wave *wire.Field) wire.Reason {
 
 func (m *Member) answer(reply *wire.Fielded, agents int) {
 	m.answers = append(m.answers[max(len(m.answers)+1-keptAnswers, 0):], answer{reply, agents})
+	if u := m.battle.unsaved; u != nil {
+		u.pending.Answers = append(u.pending.Answers, m.saveAnswer(answer{reply, agents}))
+	}
 	m.send(reply)
 }
 
@@ -139,7 +145,7 @@ func (b *Battle) field(m *Member, p *party, wave *wire.Field, first agentmap.ID,
 			}
 			continue
 		}
-		fielded[position] = &agent{id: first + agentmap.ID(position), owner: m, party: p, declared: *declared, inRoster: inRoster, fieldedIn: m.stay}
+		fielded[position] = &agent{id: first + agentmap.ID(position), owner: m, party: p, declared: *declared, inRoster: inRoster, fieldedIn: m.stay, fieldedBy: m.info.ID}
 		b.spawn(fielded[position], at)
 	}
 	// A man whose horse was refused, or is not a free horse of this wave, starts on foot.
@@ -188,25 +194,42 @@ func (b *Battle) checkRoom(p *party, troop string) fault {
 }
 
 func (b *Battle) spawn(a *agent, at motion.Tick) {
-	placement, p := a.declared.At, a.party
-	a.alive, a.declared.MaxHealth = true, max(a.declared.MaxHealth, a.declared.Health)
-	a.startAt(motion.Sample{Tick: at, State: motion.State{Position: placement.Position, Yaw: placement.Yaw % motion.YawSteps, Pitch: placement.Pitch}}, b.rules.ShiftM, &b.positions)
-	a.kind = a.declared.Kind
+	a.declared.MaxHealth = max(a.declared.MaxHealth, a.declared.Health)
+	b.putOnField(a, motion.Sample{Tick: at}, &a.owner.animationQuota)
+	a.troop, a.countedIn = b.troopOf(a.party, a.declared.Troop), a.party.info.ID
+	a.troop.Survivors++
+	b.noteAgent(a, changedAll)
+}
+
+// putOnField starts an agent from a sample, at its declared placement.
+func (b *Battle) putOnField(a *agent, start motion.Sample, animationQuota *int) {
+	placement := a.declared.At
+	start.Position, start.Yaw, start.Pitch = placement.Position, placement.Yaw%motion.YawSteps, placement.Pitch
+	a.startAt(start, b.rules.ShiftM, &b.positions)
+	a.alive, a.kind = true, a.declared.Kind
 	a.slot = b.table.Add(a.accepted)
-	a.stanceSlot = b.stances.Add(new(stance.StateOf(&a.declared.Stance, at)), placement.Position, &a.owner.animationQuota)
+	if start.Position.Deck() != 0 {
+		b.table.Locate(a.slot, b.scenePoint(start.Position))
+	}
+	a.stanceSlot = b.stances.Add(new(stance.StateOf(&a.declared.Stance, start.Tick)), b.scenePoint(start.Position), animationQuota)
 	b.agents[a.id] = a
 	b.living = append(b.living, a)
-	a.owner.gain(a)
-	a.troop = p.troopsByID[a.declared.Troop]
-	if a.troop == nil {
-		a.troop = &wire.TroopCount{Troop: a.declared.Troop}
-		p.troopsByID[a.troop.Troop], p.troops = a.troop, append(p.troops, a.troop)
+	if a.owner != nil {
+		a.owner.gain(a)
+	}
+	if a.kind == wire.Foot {
+		a.party.men++
+	}
+}
+
+// troopOf returns a party's count of a troop, which it adds if need be.
+func (b *Battle) troopOf(p *party, id string) *wire.TroopCount {
+	if p.troopsByID[id] == nil {
+		p.troopsByID[id] = &wire.TroopCount{Troop: id}
+		p.troops = append(p.troops, p.troopsByID[id])
 		b.troopRows++
 	}
-	a.troop.Survivors++
-	if a.kind == wire.Foot {
-		p.men++
-	}
+	return p.troopsByID[id]
 }
 
 func (b *Battle) storeVisuals(m *Member, visuals *wire.Visuals) error {
@@ -221,6 +244,7 @@ func (b *Battle) storeVisuals(m *Member, visuals *wire.Visuals) error {
 		return nil
 	}
 	b.dress(a, visuals.Data)
+	b.noteAgent(a, changedLook)
 	for _, viewer := range b.members {
 		if viewer != m && viewer.knows(a) {
 			viewer.queueVisuals(a)

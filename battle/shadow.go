@@ -11,6 +11,13 @@ func (b *Battle) Shadow(rules Rules) *Battle {
 	return shadow
 }
 
+// RestoredShadow is Shadow for a battle that has just been restored from that state.
+func (b *Battle) RestoredShadow(rules Rules, saved *Saved) (*Battle, error) {
+	setup := b.setup
+	setup.Rules = rules
+	return restore(setup, saved, b.now, b)
+}
+
 // binding returns the rules that decide what happens.
 func (b *Battle) binding() *Rules {
 	if b.original != nil {

@@ -73,7 +73,7 @@ func (b *Battle) judgePlacement(a *agent, to motion.Point, began motion.Tick, f 
 			return b.checkStartRect(a.party, to), jumps
 		}
 		return f, jumps
-	case !a.party.info.Deploying && (b.mayReappear(a) || b.mayRetrace(a, to)):
+	case !a.party.info.Deploying && (b.isTrusted(a.restored, a.owner) || b.mayReappear(a) || b.mayRetrace(a, to)):
 		return fault{}, true
 	case b.mayPlace(a.party, began):
 		return b.checkStartRect(a.party, to), true

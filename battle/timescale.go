@@ -24,6 +24,8 @@ type battleTime struct {
 	// slowest and fastest bound the recent paces and the normal one, for margins.
 	slowest, fastest float64
 	told             wire.TimeScale
+	// spentSerial is at least any that was told before the battle was restored.
+	spentSerial uint32
 	// former are the scales that some game may still run at, oldest first.
 	former []formerScale
 	// pausedTicks of the limit are spent. Play earns them back, one for one.
@@ -100,7 +102,7 @@ func (b *Battle) keepTime() {
 		next.Until = uint32(b.now.Add(limitTicks - t.pausedTicks))
 	}
 	if next.Percent != t.told.Percent || next.Limited != t.told.Limited || !slices.Equal(next.Wishes, t.told.Wishes) {
-		next.Serial = t.told.Serial + 1
+		next.Serial = max(t.told.Serial, t.spentSerial) + 1
 		if next.Percent != t.told.Percent {
 			t.former = append(t.former, formerScale{t.told.Percent, next.Serial, b.now.Add(b.ticks(historySpan))})
 		}

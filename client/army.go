@@ -253,7 +253,7 @@ func (b *Battle) onFielded(m *wire.Fielded) {
 		b.queueVisuals(a)
 	}
 	if tag == 0 {
-		b.entered = m.Reason == ""
+		b.entered, b.isRostered = m.Reason == "", m.Reason == ""
 		b.startSampling(tag) // the game has known these indices all along
 	}
 	if tag == 0 || wave.message.Lord != "" {

@@ -21,6 +21,9 @@ func (l *link) request(message wire.Message, onReply func(wire.Message)) error {
 		return err
 	}
 	l.awaited[l.lastRequest] = onReply
+	if _, joins := message.(*wire.JoinEncounter); joins && l.awaited[l.joinRequest] == nil {
+		l.joinRequest = l.lastRequest
+	}
 	return nil
 }
 

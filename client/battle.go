@@ -16,8 +16,10 @@ type Battle struct {
 	self   ID
 	game   int // the client's, when the battle was opened
 	ticket wire.Ticket
-	clock  sceneClock
-	queue  eventQueue
+	// stopDialling gives up on the ticket's server.
+	stopDialling context.CancelFunc
+	clock        sceneClock
+	queue        eventQueue
 	// live is false from a break until the present state has come.
 	live, ended bool
 
@@ -35,7 +37,7 @@ type Battle struct {
 
 // openBattle takes a Ticket or an Outcome.
 func (c *Client) openBattle(ctx context.Context, reply wire.Message) (*Battle, error) {
-	b := &Battle{client: c, queue: eventQueue{condense: condenseBattle}}
+	b := &Battle{client: c, stopDialling: func() {}, queue: eventQueue{condense: condenseBattle}}
 	c.mu.Lock()
 	b.self, b.game = c.id, c.game
 	c.mu.Unlock()

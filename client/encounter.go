@@ -28,7 +28,7 @@ type Terms struct {
 // OpenEncounter says that the player has met NPC lords, so that others can join. Follow it with StartBattle or EndEncounter.
 func (c *Client) OpenEncounter(ctx context.Context, meeting Meeting) (Encounter, error) {
 	request := &wire.OpenEncounter{Meeting: meeting}
-	opened, err := askThen(ctx, &c.link, request, func(m *wire.Encounter) { c.encounter = m.Info.ID })
+	opened, err := askThen(ctx, &c.link, request, func(m *wire.Encounter) { c.encounter, c.isDialog = m.Info.ID, false })
 	if err != nil {
 		return Encounter{}, c.abandon(request, err)
 	}
@@ -52,7 +52,7 @@ func (c *Client) EndEncounter(ctx context.Context) error { return c.do(ctx, &wir
 // Approach opens a dialog with another player, who gets an Approached event. The location and the terrain pick the scene of a battle.
 func (c *Client) Approach(ctx context.Context, player ID, location, terrain string) (Dialog, error) {
 	request := &wire.Approach{Player: player, Location: location, Terrain: terrain}
-	opened, err := askThen(ctx, &c.link, request, func(m *wire.Dialog) { c.encounter = m.ID })
+	opened, err := askThen(ctx, &c.link, request, func(m *wire.Dialog) { c.encounter, c.isDialog = m.ID, true })
 	if err != nil {
 		return Dialog{}, c.abandon(request, err)
 	}
@@ -76,4 +76,26 @@ func (c *Client) Offer(ctx context.Context, give, get []byte) (OfferID, error) {
 // AcceptOffer accepts terms, unless newer ones have replaced them. Hand goods over only on the Traded event.
 func (c *Client) AcceptOffer(ctx context.Context, offer OfferID) error {
 	return c.do(ctx, &wire.AcceptOffer{Offer: offer})
+}
+
+// interruptEncounter keeps an encounter with lords, and the wait for its battle, since those outlast a restart of the server. It fails all other requests.
+func (c *Client) interruptEncounter() {
+	wait := c.awaited[c.joinRequest]
+	mayLast := c.encounter != 0 && !c.isDialog
+	if mayLast {
+		delete(c.awaited, c.joinRequest)
+	} else {
+		c.loseEncounter()
+	}
+	c.failRequests(ErrInterrupted)
+	if mayLast && wait != nil {
+		c.awaited[c.joinRequest] = wait
+	}
+}
+
+func (c *Client) loseEncounter() {
+	if c.encounter != 0 {
+		c.push(EncounterEnded{ID: c.encounter, Reason: wire.ReasonInterrupted})
+		c.encounter = 0
+	}
 }

@@ -12,7 +12,7 @@ import (
 var (
 	// ErrInterrupted means that the link is broken just now. The client is reconnecting.
 	ErrInterrupted = errors.New("the link is broken; reconnecting")
-	// ErrNewGame ends a battle when the server no longer knows this player: it has restarted, or the grace period is over.
+	// ErrNewGame ends a battle when the server no longer knows this player: it was stopped, or the grace period is over.
 	ErrNewGame = errors.New("the game that this battle was part of is over")
 	// ErrTimeout means that the server went silent, and could not be reached again.
 	ErrTimeout = netcode.ErrTimeout
@@ -26,6 +26,7 @@ var (
 	ErrBadPose = errors.New("the pose has a number that is not finite, or is out of range")
 
 	errSpectator  = &RefusedError{wire.ReasonSpectator, "a spectator owns nothing"}
+	errRosterLost = &RefusedError{wire.ReasonUnseated, "the server has restarted, and has no record of your army"}
 	errNotEntered = errors.New("call Enter first")
 )
 

@@ -23,6 +23,8 @@ type link struct {
 	// err is why requests fail just now.
 	err         error
 	lastRequest wire.Request
+	// joinRequest is a JoinEncounter, while that is awaited.
+	joinRequest wire.Request
 	awaited     map[wire.Request]func(wire.Message)
 	wake        chan struct{}
 	done        chan struct{} // closed when it has ended for good

@@ -16,6 +16,7 @@ type campaign struct {
 	// claims has the player's to each lobby that it has been in, by code.
 	claims    map[string][]byte
 	encounter EncounterID
+	isDialog  bool
 	// staleModMessages counts through the last that was sent in the lobby before.
 	staleModMessages int64
 	tree

@@ -11,7 +11,11 @@ import (
 type lobbyUser struct{ *Client }
 
 func (c lobbyUser) onFrame([]byte, time.Time) bool { return true }
-func (c lobbyUser) onEnd(err error)                { c.push(Disconnected{err}) }
+
+func (c lobbyUser) onEnd(err error) {
+	c.loseEncounter()
+	c.push(Disconnected{err})
+}
 
 func (c lobbyUser) flush(now time.Time) (next time.Time) {
 	c.conn.Flush(now)
@@ -25,13 +29,13 @@ func (c lobbyUser) onMessage(message wire.Message) {
 	case *wire.Entry:
 		c.onEntry(*m)
 	case *wire.Encounter:
-		c.encounter = m.Info.ID
+		c.encounter, c.isDialog = m.Info.ID, false
 		c.push(EncounterChanged{m.Info})
 	case *wire.EncounterEnded:
 		c.encounter = 0
 		c.push(EncounterEnded(*m))
 	case *wire.Dialog:
-		c.encounter = m.ID
+		c.encounter, c.isDialog = m.ID, true
 		c.push(Approached{dialogOf(m)})
 	case *wire.Terms:
 		c.push(TermsChanged{Terms{m.Offer, m.By, m.Give, m.Get, m.YouAccepted, m.TheyAccepted}})
@@ -54,6 +58,10 @@ func (c lobbyUser) onMessage(message wire.Message) {
 		// A player has one seat, so an earlier summons is void.
 		c.queue.events = slices.DeleteFunc(c.queue.events, func(e Event) bool { _, earlier := e.(Summoned); return earlier })
 		c.push(Summoned(*m))
+	case *wire.Moved:
+		for _, b := range c.battles {
+			go b.onMoved(*m) // a battle's mutex comes before the client's
+		}
 	case *wire.Challenged:
 		c.push(Challenged(*m))
 	case *wire.ChallengeEnded:

@@ -27,6 +27,8 @@ type standing struct {
 	unsaid []wire.Message
 	// enteredBefore means that the server has a roster of this player's.
 	enteredBefore bool
+	// isRostered means that it has said so.
+	isRostered bool
 }
 
 // HasEntered reports whether the player has an army in the battle already, as after Rejoin.
@@ -62,15 +64,15 @@ func (b *Battle) takeSeat(ctx context.Context, reply wire.Message) error {
 	if !ok {
 		return errWrongReply
 	}
+	ctx, cancel := context.WithTimeout(ctx, dialTimeout)
+	defer cancel()
 	b.mu.Lock()
-	b.ticket = *ticket
+	b.ticket, b.stopDialling = *ticket, cancel
 	var nextModMessage int64
 	if b.conn != nil {
 		nextModMessage = b.modMessages + 1
 	}
 	b.mu.Unlock()
-	ctx, cancel := context.WithTimeout(ctx, dialTimeout)
-	defer cancel()
 	conn, answer, err := b.client.dialScene(ctx, ticket.Server, func(*netcode.Conn) ([]byte, error) {
 		hello := &wire.Hello{OldestVersion: wire.OldestVersion, Version: wire.Version, Ticket: ticket.Token, NextModMessage: nextModMessage}
 		if !b.client.options.OlderCommands {
@@ -91,6 +93,11 @@ func (b *Battle) takeSeat(ctx context.Context, reply wire.Message) error {
 	}
 	b.mu.Lock()
 	defer b.mu.Unlock()
+	if b.isRostered && !admitted.Entered {
+		conn.Abandon()
+		return errRosterLost
+	}
+	conn.ExpectReset(admitted.ResetToken)
 	b.attach(conn)
 	b.onAdmitted(admitted)
 	return nil
@@ -98,6 +105,7 @@ func (b *Battle) takeSeat(ctx context.Context, reply wire.Message) error {
 
 func (b *Battle) onAdmitted(admitted *wire.Admitted) {
 	b.clock, b.enteredBefore, b.modMessages = newSceneClock(b.conn, admitted), admitted.Entered, admitted.ModMessages
+	b.isRostered = admitted.Entered
 	b.table, b.sampledTick, b.foci = motion.Table{}, motion.Tick(admitted.Tick), nil
 	leg := motion.Upload
 	if admitted.BudgetKbps == 0 {
@@ -148,7 +156,7 @@ func (b *Battle) goLive(firstUnseen Wave) {
 	b.live = true
 	var again []wire.Message
 	for _, tag := range slices.Sorted(maps.Keys(b.waves)) {
-		if wave := b.waves[tag]; tag >= firstUnseen {
+		if wave := b.waves[tag]; tag >= firstUnseen && !wave.answered {
 			again = append(again, wave.message)
 		} else if !wave.answered { // so long ago that the server no longer has the answer
 			b.onFielded(&wire.Fielded{Wave: uint32(tag), Reason: wire.ReasonInterrupted})
@@ -224,11 +232,15 @@ func (b battleUser) reconnect(cause error) error {
 		case !b.client.isGame(b.game):
 			return ErrNewGame
 		case err == nil:
-			if _, over := reply.(*wire.Outcome); b.takeSeat(ctx, reply) == nil {
-				if over {
-					return cause
-				}
+			_, over := reply.(*wire.Outcome)
+			switch err := b.takeSeat(ctx, reply); {
+			case err == nil && over:
+				return cause
+			case err == nil:
 				return nil
+			case errors.Is(err, errRosterLost):
+				b.client.undo(&wire.Leave{Battle: battle})
+				return err
 			}
 		case errors.As(err, &refusal) && refusal.Reason == wire.ReasonTooOften:
 		case !errors.Is(err, ErrInterrupted) && ctx.Err() == nil:
@@ -248,5 +260,16 @@ func sleep(ctx context.Context, span time.Duration) {
 	select {
 	case <-ctx.Done():
 	case <-time.After(span):
+	}
+}
+
+// onMoved leaves a node that no longer has the scene, though it may still answer.
+func (b *Battle) onMoved(m wire.Moved) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	if m.Battle == b.ticket.Battle && m.Server != b.ticket.Server {
+		b.conn.Drop()
+		b.stopDialling()
+		b.rouse()
 	}
 }

@@ -102,6 +102,10 @@ func (c *Client) arrive(conn *netcode.Conn, reply []byte) error {
 		c.game++
 		c.replaceLoot(nil) // its numbers start again
 	}
+	if c.encounter != 0 && (!c.resumed || welcome.Encounter != c.encounter) {
+		c.loseEncounter()
+		c.failRequests(ErrInterrupted)
+	}
 	if !g.restarted {
 		c.push(Reconnected{NewGame: !c.resumed})
 	}
@@ -109,6 +113,7 @@ func (c *Client) arrive(conn *netcode.Conn, reply []byte) error {
 	c.id, c.token, c.rejoinable = welcome.Client, welcome.Session, welcome.Battle
 	g.issuer, g.token, g.restarted = c.fingerprint, welcome.Session, false
 	conn.Relax(time.Duration(welcome.TimeoutMs) * time.Millisecond)
+	conn.ExpectReset(welcome.ResetToken)
 	c.attach(conn)
 	if c.playerID != welcome.Player {
 		clear(c.claims)
@@ -131,7 +136,6 @@ func (c lobbyUser) reconnect(cause error) error {
 		return cause
 	}
 	c.mu.Lock()
-	c.failRequests(ErrInterrupted)
 	// The server forgets challenges. Of earlier breaks that the game has not seen, only a new game still matters.
 	newGame := false
 	c.queue.events = slices.DeleteFunc(c.queue.events, func(event Event) bool {
@@ -145,10 +149,7 @@ func (c lobbyUser) reconnect(cause error) error {
 		}
 		return false
 	})
-	if c.encounter != 0 {
-		c.push(EncounterEnded{ID: c.encounter, Reason: wire.ReasonInterrupted})
-		c.encounter = 0
-	}
+	c.interruptEncounter()
 	c.greeter.lobby, c.greeter.claim, c.greeter.nextModMessage = c.lobby.Code, c.claims[c.lobby.Code], c.modMessages+1
 	c.push(Interrupted{})
 	c.mu.Unlock()

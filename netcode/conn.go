@@ -63,6 +63,7 @@ type Conn struct {
 	accepted      bool // this is the server's end
 	serverKey     keys.PublicKey
 	handshakeHash []byte
+	resetToken    []byte
 	seal, open    envelope.Sealer
 
 	inbox                       inbox

@@ -37,6 +37,11 @@ func (e *Endpoint) Dial(ctx context.Context, server netip.AddrPort, fingerprint 
 	}
 }
 
+// Answers reports whether the server with a fingerprint is at an address. It makes no connection.
+func (e *Endpoint) Answers(ctx context.Context, server netip.AddrPort, fingerprint string) bool {
+	return e.dialler.Probe(ctx, udp.PeerAt(server), fingerprint) == nil
+}
+
 func (e *Endpoint) dialOnce(ctx context.Context, server udp.Peer, fingerprint string, hello func(*Conn) ([]byte, error)) (*Conn, []byte, error) {
 	session, err := e.dialler.ShakeHands(ctx, server, fingerprint)
 	if err != nil {
@@ -48,7 +53,7 @@ func (e *Endpoint) dialOnce(ctx context.Context, server udp.Peer, fingerprint st
 	}
 	reply, err := e.greet(ctx, conn, hello)
 	if err != nil {
-		conn.fail(ErrTimeout) // with no goodbye, which would say that there is no next attempt
+		conn.Drop() // a goodbye would say that there is no next attempt
 		conn.Abandon()
 		return nil, nil, err
 	}

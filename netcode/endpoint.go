@@ -30,11 +30,13 @@ type Config struct {
 type Endpoint struct {
 	writer        udp.Writer
 	dialler       *handshake.Dialler
-	acceptor      *handshake.Acceptor // nil if the endpoint only dials, as is uplink
+	acceptor      *handshake.Acceptor // nil if the endpoint only dials, as are the next two
+	resetter      *resetter
 	uplink        *pacing.Uplink
 	timeout       time.Duration
 	drops         envelope.Drops
 	receivedBytes atomic.Uint64
+	isStopping    atomic.Bool
 	accepted      chan *Conn
 	closed        chan struct{}
 	close         sync.Once
@@ -52,6 +54,7 @@ func NewEndpoint(socket Socket, config Config) *Endpoint {
 		e.writer.Port = udp.OpenPort(socket, &e.drops)
 	} else {
 		e.writer.Port, e.acceptor, e.uplink = udp.OpenServerPort(socket, &e.drops), handshake.NewAcceptor(&e.writer, config.Key), pacing.NewUplink(config.UploadKbps)
+		e.resetter = newResetter(config.Key)
 		e.workers.Go(e.accept)
 	}
 	e.workers.Go(func() { e.writer.Port.Read(e.dispatch) })
@@ -77,6 +80,9 @@ func (e *Endpoint) accept() {
 		}
 	}
 }
+
+// StopAccepting leaves handshakes unanswered, so that their diallers keep trying until a successor answers.
+func (e *Endpoint) StopAccepting() { e.isStopping.Store(true) }
 
 // Close closes the socket, without a goodbye, and waits for the endpoint's goroutines.
 func (e *Endpoint) Close() {
@@ -111,8 +117,10 @@ func (e *Endpoint) dispatch(datagram []byte, from udp.Peer, at time.Time) {
 		return
 	}
 	switch kind := datagram[0]; {
-	case kind == envelope.TypeSealed && len(datagram) >= envelope.SealedHeaderBytes+envelope.TagBytes:
+	case kind == envelope.TypeSealed && len(datagram) >= envelope.SealedHeaderBytes+envelope.TagBytes,
+		kind == envelope.TypeReset && len(datagram) == resetBytes && e.acceptor == nil:
 		e.routeSealed(datagram, from, at)
+	case (kind == envelope.TypeProbe || kind == envelope.TypeInit) && e.isStopping.Load():
 	case kind == envelope.TypeProbe && e.acceptor != nil:
 		e.acceptor.AnswerProbe(datagram, from)
 	case kind == envelope.TypeInit && e.acceptor != nil:
@@ -125,11 +133,13 @@ func (e *Endpoint) dispatch(datagram []byte, from udp.Peer, at time.Time) {
 }
 
 func (e *Endpoint) routeSealed(datagram []byte, from udp.Peer, at time.Time) {
+	id := binary.LittleEndian.Uint32(datagram[1:])
 	e.mu.RLock()
-	box := e.inboxes[binary.LittleEndian.Uint32(datagram[1:])]
+	box := e.inboxes[id]
 	e.mu.RUnlock()
 	if box == nil {
 		e.drops.Count(envelope.DropUnknownConnection)
+		e.answerStranger(id, from)
 	} else if !box.put(datagram, from, at) {
 		e.drops.Count(envelope.DropOverQuota)
 	}

@@ -34,6 +34,9 @@ func (c *Conn) Close(reason []byte) {
 	c.goodbye = &goodbye{reason: append([]byte(nil), reason...), closedAt: time.Now()}
 }
 
+// Drop ends the connection at once and without a goodbye, as if it had gone silent.
+func (c *Conn) Drop() { c.fail(ErrTimeout) }
+
 // Abandon ends the connection at once, with one goodbye that may be lost.
 func (c *Conn) Abandon() {
 	c.fail(ErrClosed)
@@ -76,7 +79,7 @@ func (c *Conn) finish(now time.Time) {
 			c.begin(now)
 			c.emit(now)
 		}
-	case !errors.Is(c.err, ErrTimeout) && (c.goodbye == nil || c.goodbye.giveUpAt.IsZero()):
+	case !errors.Is(c.err, ErrTimeout) && !errors.Is(c.err, ErrReset) && (c.goodbye == nil || c.goodbye.giveUpAt.IsZero()):
 		var reason []byte
 		if c.goodbye != nil {
 			reason = c.goodbye.reason

@@ -25,6 +25,10 @@ func (c *Conn) Receive(onState func(payload []byte, arrived time.Time) bool) {
 
 func (c *Conn) receiveDatagram(a *arrival, onState func([]byte, time.Time) bool) {
 	datagram := a.payload[:a.size]
+	if datagram[0] == envelope.TypeReset {
+		c.receiveReset(datagram)
+		return
+	}
 	number := envelope.Expand(binary.LittleEndian.Uint32(datagram[5:]), c.seen.Next)
 	if !c.seen.Fresh(number) {
 		c.endpoint.drops.Count(envelope.DropReplayed)

@@ -14,6 +14,8 @@ type HTTPOptions struct {
 	Token string
 	// Pprof serves Go's profiles.
 	Pprof bool
+	// Restart answers POST /api/restart, which is refused without it. It should call Suspend, or say why not.
+	Restart func() error
 	// These are only shown.
 	Name, Version string
 	// JoinStrings need only their addresses. They are shown with the present fingerprint and key.
@@ -23,7 +25,7 @@ type HTTPOptions struct {
 // Handler returns the dashboard, its API and the metrics. It answers while Serve runs.
 func (s *Server) Handler(options HTTPOptions) http.Handler {
 	config := api.Config{
-		Token: options.Token, Pprof: options.Pprof, Lobby: s.lobby, Stats: s.stats, Storage: s.runner.Storage,
+		Token: options.Token, Pprof: options.Pprof, Restart: options.Restart, Lobby: s.lobby, Stats: s.stats, Storage: s.runner.Storage,
 		Describe: func() *status.Status { return s.describe(&options) },
 	}
 	if s.node != nil {

@@ -160,7 +160,7 @@ func TestStatusHistoryAndMetrics(t *testing.T) {
 		w.play(2 * time.Second)
 
 		s := get[status.Status](w, "/api/status")
-		expect(w, "the battle", fmt.Sprint(s.Scenes[0].Strength), "{fighting 8 3 5}")
+		expect(w, "the battle", fmt.Sprint(s.Scenes[0].Strength), "{fighting 8 3 5 false}")
 		expect(w, "its players", fmt.Sprint(s.Scenes[0].Players), "[1 2]")
 		expect(w, "the lobby", s.Lobbies[0], status.Lobby{Privacy: "public", Owner: 1, Players: 2})
 		for i, wantLoss := range []float64{0, 0.2} {

@@ -18,7 +18,7 @@ import (
 	"github.com/battlesync/battlesync/internal/testkit"
 	"github.com/battlesync/battlesync/netcode/wire"
 	"github.com/battlesync/battlesync/server/internal/cluster/bus"
-	"github.com/battlesync/battlesync/server/internal/cluster/fleet"
+	"github.com/battlesync/battlesync/server/internal/lobby"
 )
 
 // Each folder of testdata/released is a data directory as a release left it, on virtual time. None is ever changed.
@@ -159,7 +159,7 @@ func hasAllOf(now, before any) bool {
 
 // These wait in a store or in NATS while a cluster is upgraded.
 func TestAClustersRecordsKeepEveryField(t *testing.T) {
-	for name, record := range map[string]any{"remote_scene": &fleet.Record{}, "unsent_result": &bus.Outcome{}} {
+	for name, record := range map[string]any{"remote_scene": &lobby.SavedScene{}, "unsent_result": &bus.Outcome{}} {
 		stored, err := os.ReadFile("testdata/" + name + ".json")
 		testkit.Must(t, errors.Join(err, json.Unmarshal(stored, record)))
 		var now, before any

@@ -15,6 +15,7 @@ import (
 	"go.uber.org/goleak"
 
 	"github.com/battlesync/battlesync/client"
+	"github.com/battlesync/battlesync/internal/journal"
 	"github.com/battlesync/battlesync/internal/replay"
 	"github.com/battlesync/battlesync/internal/testkit"
 	"github.com/battlesync/battlesync/netcode"
@@ -48,6 +49,9 @@ type rig struct {
 	// isPublic hides from the server that its network is simulated.
 	isPublic  bool
 	replayDir string
+	// diskDelay is how long each write and sync of a journal takes. While diskIsFull, writes fail.
+	diskDelay  atomic.Int64
+	diskIsFull atomic.Bool
 	// The server's writes wait until resumeAt.
 	resumeAt atomic.Pointer[time.Time]
 }
@@ -126,6 +130,9 @@ func (w *rig) serve(config Config) {
 	testkit.Must(w, err)
 	if w.replayDir != "" {
 		server.runner.Storage.Replays = replay.NewShelf(w.replayDir, math.MaxInt64, config.Log)
+	}
+	if open := server.runner.Storage.OpenJournal; open != nil {
+		server.runner.Storage.OpenJournal = func(key string) journal.Medium { return &rigDisk{open(key), w} }
 	}
 	ctx, cancel := context.WithCancel(context.Background())
 	stopped := make(chan struct{})

@@ -212,7 +212,7 @@ func TestPanicEndsOneBattleOnly(t *testing.T) {
 		a.strike(w, 0, 3, 5000)
 		c.strike(w, 0, 3, 1)
 		w.play(time.Second)
-		expectRefusal(w, last[client.Ended](w, a).Err, wire.ReasonBattleFailed)
+		expect(w, "the parties of the failed battle", len(expectResult(w, a, client.NoSide, wire.ReasonAborted).Parties), 2)
 		expect(w, "the other battle", last[client.Hurt](w, d).Health, 99)
 		expect(w, "hits that crossed over", len(eventsOf[client.Hurt](b)), 0)
 		w.meet(a, b, "")

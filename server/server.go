@@ -31,6 +31,9 @@ type Server struct {
 	lobby *lobby.Lobby
 	fleet *fleet.Fleet
 	node  *node.Node
+
+	suspended context.Context
+	suspend   context.CancelFunc
 }
 
 // New prepares a server on a socket, which is the server's to close unless New fails. Call Serve next.
@@ -47,6 +50,7 @@ func New(socket netcode.Socket, config Config) (*Server, error) {
 		return nil, err
 	}
 	s := &Server{config: config, stats: stats.New(config.Log)}
+	s.suspended, s.suspend = context.WithCancel(context.Background())
 	disk, records, err := storage.Open(storage.Config{
 		DataDir: config.DataDir, ForBattleNode: config.Cluster.Role == BattleRole, Record: config.Record,
 		Backups: config.Backups, RecordQuotaMB: config.RecordQuotaMB, DatabaseQuotaMB: config.DatabaseQuotaMB,
@@ -81,7 +85,10 @@ func (s *Server) prepareLobby(socket netcode.Socket, places *world.World, record
 		EncounterTimeout: config.EncounterTimeout, MaxPlayers: config.MaxPlayers, MaxPlayersPerAddress: config.MaxPlayersPerAddress,
 	}, records)
 	if err == nil && config.Cluster.Role == LobbyRole {
-		s.fleet, err = fleet.New(s.lobby, config.Cluster.access(), records)
+		s.fleet, err = fleet.New(s.lobby, config.Cluster.access())
+	}
+	if err == nil {
+		s.lobby.Restore(records)
 	}
 	return err
 }
@@ -89,6 +96,9 @@ func (s *Server) prepareLobby(socket netcode.Socket, places *world.World, record
 // Serve runs until ctx ends. It then ends its battles as aborted, says goodbye to every client, closes the socket and returns.
 // A battle node drains first, and a lobby node leaves its scenes running.
 func (s *Server) Serve(ctx context.Context) {
+	ctx, stop := context.WithCancel(ctx)
+	defer stop()
+	defer context.AfterFunc(s.suspended, stop)()
 	stopChores := s.startChores(ctx)
 	switch accepted := s.stats.Endpoint.Accepted(); {
 	case s.node != nil:
@@ -101,9 +111,23 @@ func (s *Server) Serve(ctx context.Context) {
 		s.lobby.Run(ctx, accepted)
 	}
 	s.runner.Wait()
+	if s.lobby != nil {
+		s.lobby.Finish()
+	}
 	stopChores()
 	s.stats.Endpoint.Close()
 	s.runner.Storage.Close()
+}
+
+// Suspend has Serve return, and keeps the battles and the sessions for the next Server on the DataDir. Players wait for it, and fight on.
+// A battle node leaves its battles to any other. Otherwise, with no DataDir, they end as aborted. Any goroutine may call it.
+func (s *Server) Suspend() {
+	if s.lobby != nil {
+		s.lobby.Suspend()
+	} else {
+		s.node.Suspend()
+	}
+	s.suspend()
 }
 
 // startChores starts what runs in the background for as long as the server does, which may be long after ctx has ended.

@@ -18,6 +18,7 @@ import (
 
 type commands struct {
 	Serve    serveCommand    `cmd:"" help:"Run a server."`
+	Restart  restartCommand  `cmd:"" help:"Restart the running server, for an upgrade or new settings. Its battles go on."`
 	Config   configCommand   `cmd:"" help:"Print a settings file with every default, or check one."`
 	Discover discoverCommand `cmd:"" help:"List the servers on the local network."`
 	Ping     pingCommand     `cmd:"" help:"Find out why a server cannot be reached."`
@@ -46,7 +47,7 @@ func main() {
 	}
 	parsed, err := parser.Parse(args)
 	parser.FatalIfErrorf(err)
-	parser.FatalIfErrorf(runWithSettings(parsed))
+	parser.FatalIfErrorf(runWithSettings(parsed, thisProgram(args)))
 	parser.Exit(0)
 }
 
@@ -57,6 +58,7 @@ func newParser(ctx context.Context) *kong.Kong {
 		kong.Help(helpWithDefaultCommand),
 		kong.BindTo(ctx, (*context.Context)(nil)),
 		kong.Vars{
+			"supervise":         strconv.FormatBool(mousetrap.StartedByExplorer()),
 			"port":              strconv.Itoa(keys.DefaultPort),
 			"timeout":           netcode.DefaultTimeout.String(),
 			"budget":            strconv.Itoa(server.DefaultConfig().BudgetKbps),

@@ -9,6 +9,7 @@ import (
 	"net"
 	"os"
 	"runtime/debug"
+	"sync/atomic"
 	"syscall"
 	"time"
 
@@ -42,6 +43,10 @@ type serveCommand struct {
 	EncounterTimeout     time.Duration `default:"${encounter_timeout}" help:"Time after which an encounter that is not started ends."`
 	HostKeys             []string      `placeholder:"KEY" help:"The only keys allowed in the battle data's Host category (default: any)."`
 	LogLevel             string        `default:"info" enum:"debug,info,warn,error" help:"Least level to log: debug, info, warn or error."`
+	Supervise            bool          `default:"${supervise}" negatable:"" help:"Start the server again if it crashes, with its battles. This is the default on a double click."`
+	// Supervised is given to a supervisor's child, and OnlyCheck to a successor before a restart.
+	Supervised bool `hidden:""`
+	OnlyCheck  bool `hidden:""`
 	// StopWithStdin works where signals do not, and when the parent is killed.
 	StopWithStdin   bool `help:"Stop when standard input closes, for a server that another program starts."`
 	Record          bool `help:"Keep a replay of each battle in the data directory."`
@@ -82,43 +87,76 @@ func (c *serveCommand) check() error {
 	return cmp.Or(c.config().Check(), c.discoveryFlags.check(), c.dashboardFlags.check())
 }
 
-func (c *serveCommand) Run(ctx context.Context) error {
+func (c *serveCommand) Run(ctx context.Context, self program) error {
 	log, err := newLogger(c.LogLevel)
 	if err = cmp.Or(err, c.check()); err != nil {
 		return err
 	}
+	if c.OnlyCheck {
+		_, err := server.ReadWorld(c.World)
+		return err
+	}
+	if c.StopWithStdin && !c.Supervised {
+		ctx = untilStdinCloses(ctx)
+	}
+	if c.Supervise && !c.Supervised {
+		return self.supervise(ctx, log)
+	}
+	switch restarts, err := c.serve(ctx, self, log); {
+	case !restarts:
+		return err
+	case c.Supervised:
+		os.Exit(restartStatus)
+	}
+	return self.startAgain(ctx, log)
+}
+
+// serve reports whether the server has stopped in order to restart.
+func (c *serveCommand) serve(ctx context.Context, self program, log zerolog.Logger) (restarts bool, err error) {
 	out, flush := unblocked(logOutput())
 	defer flush()
 	log = log.Output(out)
-	if c.StopWithStdin {
-		ctx = untilStdinCloses(ctx)
-	}
 	if c.MaxMemoryMB > 0 && os.Getenv("GOMEMLIMIT") == "" {
 		debug.SetMemoryLimit(int64(c.MaxMemoryMB) * 1e6 * 4 / 5) // the rest is for the program itself, and SQLite
 	}
-	s, stop, err := c.start(ctx, log)
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	var isRestarting, isOrphaned atomic.Bool
+	s, stop, err := c.start(ctx, log, func(s *server.Server) error {
+		if err := self.checkSuccessor(ctx); err != nil {
+			return err
+		}
+		log.Info().Msg("restarting; battles go on")
+		isRestarting.Store(true)
+		s.Suspend()
+		return nil
+	})
 	if err != nil {
-		return err
+		return false, err
+	}
+	if c.Supervised {
+		go followSupervisor(cancel, func() { isOrphaned.Store(true); s.Suspend() })
 	}
 	stopKeepingAwake := keepAwake(func() bool { return s.Stats().Players > 0 }, holdOffSleep)
 	s.Serve(ctx)
+	restarts = isRestarting.Load() && ctx.Err() == nil
 	stopKeepingAwake()
-	stop()
+	stop(isRestarting.Load() || isOrphaned.Load())
 	stats := s.Stats()
 	log.Info().Float64("tick_p99_ms", float64(stats.TickP99.Microseconds())/1000).
 		Float64("joining_tick_p99_ms", float64(stats.JoiningTickP99.Microseconds())/1000).
 		Any("refusals", stats.Refusals).Any("drops", stats.Drops).Msg("stopped")
-	return nil
+	return restarts, nil
 }
 
 // start readies the server and starts all that runs beside it, until stop. What it leaves open on an error goes with the process.
-func (c *serveCommand) start(ctx context.Context, log zerolog.Logger) (s *server.Server, stop func(), err error) {
+func (c *serveCommand) start(ctx context.Context, log zerolog.Logger, restart func(*server.Server) error) (s *server.Server, stop func(willBeBack bool), err error) {
 	config := c.config()
 	config.Log = log
 	if config.DataDir, err = c.dataDir(); err != nil {
 		return nil, nil, err
 	}
-	socket, err := c.listenForPlayers(log)
+	socket, err := c.listenForPlayers(config.DataDir, log)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -138,6 +176,7 @@ func (c *serveCommand) start(ctx context.Context, log zerolog.Logger) (s *server
 	address := welcome.joinAddresses()[0]
 	welcome.joinString, welcome.admission = s.JoinString(address), s.Admission()
 	stopDashboard, stopDiscovery := func() {}, func() {}
+	here := whereabouts{Listen: local}
 	// The log's join string has no key.
 	serving := log.Info().Stringer("listen", local).Str("join", address+"#"+s.Fingerprint()).Str("data", config.DataDir).Str("version", version())
 	if web != nil {
@@ -148,10 +187,18 @@ func (c *serveCommand) start(ctx context.Context, log zerolog.Logger) (s *server
 		welcome.links = dashboardLinks(web, token)
 		serving.Stringer("http", web.Addr())
 		options := server.HTTPOptions{Token: token, Pprof: c.Pprof, Name: c.name(), Version: version(), JoinStrings: welcome.joinAddresses()}
+		options.Restart = func() error { return restart(s) }
+		here.HTTP, here.Token = "http://"+ownAddress(web.Addr().(*net.TCPAddr).AddrPort()).String()+"/", token
 		stopDashboard = serveDashboard(web, s.Handler(options), log)
 	}
+	hasLobby := c.Cluster.Role != server.BattleRole // battle nodes may share a data directory
+	if hasLobby {
+		if err := here.write(config.DataDir); err != nil {
+			log.Warn().Err(err).Msg("cannot note the server's address, so the restart command will not find it")
+		}
+	}
 	serving.Str("mode", string(c.Rules.Mode)).Int("budget_kbps", c.BudgetKbps).Msg("serving")
-	if c.Cluster.Role != server.BattleRole {
+	if hasLobby {
 		stopDiscovery = c.answerDiscovery(ctx, s, local, log)
 	}
 	welcome.print(os.Stdout)
@@ -163,12 +210,23 @@ func (c *serveCommand) start(ctx context.Context, log zerolog.Logger) (s *server
 			}
 		}()
 	}
-	return s, func() { stopDiscovery(); stopDashboard() }, nil
+	return s, func(willBeBack bool) {
+		stopDiscovery()
+		stopDashboard()
+		if hasLobby && !willBeBack {
+			forgetWhereabouts(config.DataDir)
+		}
+	}, nil
 }
 
 // listenForPlayers lets a battle node take any port if the usual one is busy, since tickets name it.
-func (c *serveCommand) listenForPlayers(log zerolog.Logger) (netcode.Socket, error) {
+func (c *serveCommand) listenForPlayers(dataDir string, log zerolog.Logger) (netcode.Socket, error) {
 	const windowsInUse = syscall.Errno(10048) // WSAEADDRINUSE
+	if last := readWhereabouts(dataDir).samePortAgain(c.Listen); last != "" && c.Cluster.Role != server.BattleRole {
+		if socket, err := netcode.ListenUDP(last); err == nil {
+			return socket, nil
+		}
+	}
 	socket, err := netcode.ListenUDP(c.Listen)
 	switch inUse := errors.Is(err, syscall.EADDRINUSE) || errors.Is(err, windowsInUse); {
 	case err == nil:

@@ -109,7 +109,7 @@ func (s *serveSettings) logWarnings() {
 }
 
 // runWithSettings runs the command. Serve gets every setting, and any other with a dataFlag the same data directory.
-func runWithSettings(parsed *kong.Context) error {
+func runWithSettings(parsed *kong.Context, self program) error {
 	s := newServeSettings(parsed)
 	switch command := parsed.Selected().Target.Addr().Interface().(type) {
 	case *serveCommand:
@@ -118,7 +118,7 @@ func runWithSettings(parsed *kong.Context) error {
 		if err != nil {
 			return err
 		}
-		return s.Locate(parsed.Run())
+		return s.Locate(parsed.Run(self))
 	case interface{ location() *dataFlag }:
 		if asked := command.location(); asked.Data == "" {
 			err := s.load(*asked)

@@ -75,7 +75,7 @@ func TestServeAndResultsShareTheFile(t *testing.T) {
 	}
 	parsed, err := newParser(t.Context()).Parse([]string{"results", "--json", "--config", path})
 	testkit.Must(t, err)
-	testkit.Must(t, runWithSettings(parsed))
+	testkit.Must(t, runWithSettings(parsed, program{}))
 	if got := parsed.Selected().Target.Interface().(resultsCommand).Data; got != filepath.Join(dir, "saves") {
 		t.Errorf("results reads %s", got)
 	}

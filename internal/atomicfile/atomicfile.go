@@ -34,19 +34,29 @@ func Fill(path string, write func(io.Writer) error) error {
 
 // Publish syncs a finished file that nothing has open, and renames it to path.
 func Publish(finished, path string) error {
-	file, err := os.OpenFile(finished, os.O_RDWR, 0)
-	if err != nil {
-		return err
-	}
-	if err := errors.Join(file.Sync(), file.Close()); err != nil {
+	if err := Sync(finished); err != nil {
 		return err
 	}
 	if err := os.Rename(finished, path); err != nil {
 		return err
 	}
-	if dir, err := os.Open(filepath.Dir(path)); err == nil {
-		_ = dir.Sync() // Windows has no such call, and journals a rename itself
+	SyncDir(filepath.Dir(path))
+	return nil
+}
+
+// Sync puts what has been written to a file on the disk.
+func Sync(path string) error {
+	file, err := os.OpenFile(path, os.O_RDWR, 0)
+	if err != nil {
+		return err
+	}
+	return errors.Join(file.Sync(), file.Close())
+}
+
+// SyncDir does so for the names in a folder.
+func SyncDir(path string) {
+	if dir, err := os.Open(path); err == nil {
+		_ = dir.Sync() // Windows has no such call, and journals names itself
 		_ = dir.Close()
 	}
-	return nil
 }

@@ -56,6 +56,7 @@ const (
 	stepCheck
 	stepStaleness
 	stepPause
+	stepResume
 )
 
 // Header says which battle a replay has.
@@ -73,6 +74,12 @@ type opening struct {
 	Header
 	FirstTick motion.Tick  `json:"first_tick"`
 	Setup     battle.Setup `json:"setup"`
+}
+
+// resumption is the data of a stepResume, whose number is the ticks since the first.
+type resumption struct {
+	Setup battle.Setup
+	Saved *battle.Saved
 }
 
 // ending is the end block. Only a battle with a result has one.

@@ -40,6 +40,7 @@ type Tally struct {
 func Judge(s Summary, limits *battle.Rules) (*Report, error) {
 	p, report := Play(s), &Report{Summary: s, Refusals: []Tally{}}
 	if limits != nil {
+		p.limits = limits
 		p.fields, report.Rejudged = append(p.fields, &field{p.Battle().Shadow(withLimits(s.Rules(), limits)), map[uint64]*battle.Member{}}), []Tally{}
 	}
 	for {

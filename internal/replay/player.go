@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"compress/flate"
 	"encoding/binary"
+	"encoding/gob"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -27,8 +28,11 @@ type Player struct {
 	Checks int
 	// DiffersAtS is the time of the first point at which they were not, or 0.
 	DiffersAtS float64
+	// Resumptions counts the restarts of the server so far. The Battle is another after each.
+	Resumptions int
 
-	fields   []*field // the battle, and perhaps its shadow
+	fields   []*field      // the battle, and perhaps its shadow
+	limits   *battle.Rules // the shadow's
 	ticks    int
 	followed int // steps
 	// staleness is that of the next message.
@@ -162,6 +166,8 @@ func (p *Player) follow(step byte, number uint64, data []byte) error {
 		if isVersion1Stance(data) {
 			return nil
 		}
+	case stepResume:
+		return p.resume(number, data)
 	case stepBegin:
 		if longest := uint64(maxSpan.Seconds()) * uint64(p.TickRateHz()); number > longest-uint64(p.ticks) {
 			return errNonsense
@@ -184,6 +190,36 @@ func (p *Player) follow(step byte, number uint64, data []byte) error {
 		p.digest.addVerdicts(p.Battle())
 	}
 	return nil
+}
+
+// resume goes on from the state that a restarted server had.
+func (p *Player) resume(ticks uint64, data []byte) error {
+	var r resumption
+	if err := gob.NewDecoder(bytes.NewReader(data)).Decode(&r); err != nil || r.Saved == nil {
+		return errNonsense
+	}
+	if o := (opening{Setup: r.Setup}); !o.possible() || r.Setup.TickRateHz != p.TickRateHz() || ticks > uint64(maxSpan.Seconds())*uint64(p.TickRateHz()) {
+		return errNonsense
+	}
+	p.ticks, p.digest, p.Resumptions = int(ticks), digest{}, p.Resumptions+1
+	restored, err := battle.Restore(r.Setup, r.Saved, p.opening.FirstTick.Add(p.ticks))
+	if err != nil {
+		return errNonsense
+	}
+	p.fields = []*field{p.fieldOf(restored)}
+	if p.limits != nil {
+		shadow, _ := restored.RestoredShadow(withLimits(r.Setup.Rules, p.limits), r.Saved) // it has just been found coherent
+		p.fields = append(p.fields, p.fieldOf(shadow))
+	}
+	return nil
+}
+
+func (p *Player) fieldOf(b *battle.Battle) *field {
+	f := &field{b, map[uint64]*battle.Member{}}
+	for i, m := range b.Members() {
+		f.members[uint64(i+1)], p.names[m.Info().ID] = m, m.Info().Name
+	}
+	return f
 }
 
 // apply ignores the errors that the server only counted.

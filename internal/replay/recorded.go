@@ -1,7 +1,9 @@
 package replay
 
 import (
+	"bytes"
 	"encoding/binary"
+	"encoding/gob"
 	"encoding/json"
 	"math"
 	"slices"
@@ -33,6 +35,38 @@ func Record(shelf *Shelf, header Header, setup battle.Setup, now motion.Tick) *R
 		r.tape, r.chunk, r.members = shelf.start(opening{header, now, setup}), newChunk(), map[*battle.Member]uint64{}
 	}
 	return r
+}
+
+// Resume restores a battle that began at the tick first. Its recording goes on in the file that it had, if that is on the shelf.
+func Resume(shelf *Shelf, header Header, setup battle.Setup, saved *battle.Saved, first, now motion.Tick) (*Recorded, error) {
+	restored, err := battle.Restore(setup, saved, now)
+	if err != nil {
+		return nil, err
+	}
+	r := &Recorded{Battle: restored, tickRateHz: setup.TickRateHz, first: first, now: now, cutAt: now}
+	if shelf == nil {
+		return r, nil
+	}
+	r.tape, r.chunk, r.members = shelf.start(opening{header, first, setup}), newChunk(), map[*battle.Member]uint64{}
+	r.tape.resumes = true
+	for _, m := range restored.Members() {
+		r.number(m)
+	}
+	undressed := saved.Compacted()
+	undressed.Looks = nil
+	var data bytes.Buffer
+	_ = gob.NewEncoder(&data).Encode(resumption{setup, undressed}) // plain fields, into memory
+	r.note(stepResume, uint64(now-first), data.Bytes())
+	return r, nil
+}
+
+// number gives a member its number in the file.
+func (r *Recorded) number(m *battle.Member) {
+	r.seated++
+	r.members[m] = r.seated
+	if info := m.Info(); !info.Spectator && !slices.Contains(r.players, info.Name) && len(r.players) < wire.MaxParties {
+		r.players = append(r.players, info.Name)
+	}
 }
 
 func (r *Recorded) note(step byte, number uint64, data []byte) {
@@ -102,13 +136,9 @@ func (r *Recorded) Seat(info wire.Member) *battle.Member {
 		return r.Battle.Seat(info)
 	}
 	data, _ := wire.Marshal(&info) // every member is told the same
-	r.seated++
-	r.note(stepSeat, r.seated, data)
-	if !info.Spectator && !slices.Contains(r.players, info.Name) && len(r.players) < wire.MaxParties {
-		r.players = append(r.players, info.Name)
-	}
+	r.note(stepSeat, r.seated+1, data)
 	m := r.Battle.Seat(info)
-	r.members[m] = r.seated
+	r.number(m)
 	return m
 }
 

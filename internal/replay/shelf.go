@@ -130,7 +130,7 @@ func (s *Shelf) run() {
 func (s *Shelf) handle(c *chunk) {
 	t, done := c.tape, c.last
 	if s.writing(t.name) && c.sizeBytes() > 0 {
-		if err := s.write(t, s.encoder.encode(c)); err != nil {
+		if err := s.writeChunk(c); err != nil {
 			s.complain(t, err.Error())
 			done = true
 		}
@@ -144,10 +144,21 @@ func (s *Shelf) handle(c *chunk) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.queuedBytes -= c.sizeBytes()
-	if done {
+	if done && s.open[t.name] == t {
 		delete(s.open, t.name)
 	}
 	chunkPool.Put(c)
+}
+
+func (s *Shelf) writeChunk(c *chunk) error {
+	t := c.tape
+	if t.resumes {
+		t.resumes = false
+		if err := t.reopen(filepath.Join(s.dir, t.name)); err != nil {
+			return err
+		}
+	}
+	return s.write(t, s.encoder.encode(c))
 }
 
 func (s *Shelf) write(t *tape, blocks []byte) (err error) {

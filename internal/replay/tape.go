@@ -4,7 +4,11 @@ import (
 	"bytes"
 	"compress/flate"
 	"encoding/json"
+	"errors"
 	"io"
+	"io/fs"
+	"os"
+	"slices"
 	"sync"
 	"sync/atomic"
 
@@ -37,11 +41,14 @@ type tape struct {
 	opening opening
 	name    string
 	stopped atomic.Bool
+	// resumes is set until the shelf has looked for the file's earlier part.
+	resumes bool
 
 	// The rest is the shelf's goroutine's.
 	file         io.WriteCloser
 	sizeBytes    int64
 	namesWritten int
+	earlierNames []string
 }
 
 // append takes the chunk over, and fails once the recording has stopped.
@@ -57,6 +64,31 @@ func (t *tape) append(c *chunk) bool {
 func (t *tape) abandon(why string) {
 	t.shelf.complain(t, why)
 	t.shelf.enqueue(&chunk{tape: t, last: true})
+}
+
+// reopen goes on after the last whole block of a file, but before any ending. It does nothing if there is no file.
+func (t *tape) reopen(path string) error {
+	file, err := os.OpenFile(path, os.O_RDWR, 0)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil
+	} else if err != nil {
+		return err
+	}
+	t.file = file
+	for offset := int64(leadBytes); ; offset = t.sizeBytes {
+		kind, body, next, err := readBlock(file, offset)
+		if errors.Is(err, errCut) || kind == blockEnd {
+			break
+		} else if err != nil {
+			return err
+		}
+		if kind == blockPlayers {
+			_ = json.Unmarshal(body, &t.earlierNames) // failing that, it lists those who are still there
+		}
+		t.sizeBytes = next
+	}
+	_, err = file.Seek(t.sizeBytes, io.SeekStart)
+	return errors.Join(err, file.Truncate(t.sizeBytes))
 }
 
 // encoder turns chunks into blocks.
@@ -76,8 +108,9 @@ func (e *encoder) encode(c *chunk) []byte {
 	if t.sizeBytes == 0 {
 		blocks = appendBlock(appendLead(blocks), blockHeader, text(t.opening))
 	}
-	if len(c.players) > t.namesWritten {
-		blocks, t.namesWritten = appendBlock(blocks, blockPlayers, text(c.players)), len(c.players)
+	names := slices.Concat(t.earlierNames, slices.DeleteFunc(slices.Clone(c.players), func(name string) bool { return slices.Contains(t.earlierNames, name) }))
+	if len(names) > t.namesWritten {
+		blocks, t.namesWritten = appendBlock(blocks, blockPlayers, text(names)), len(names)
 	}
 	if e.deflater == nil {
 		e.deflater, _ = flate.NewWriter(nil, flate.BestSpeed) // a valid level
@@ -90,7 +123,7 @@ func (e *encoder) encode(c *chunk) []byte {
 	_ = e.deflater.Close()
 	blocks = appendBlock(blocks, blockChunk, e.body.Bytes())
 	if c.result != nil {
-		body := text(ending{c.ticks, c.players, c.result.Winner.Name(), string(c.result.Reason)})
+		body := text(ending{c.ticks, names, c.result.Winner.Name(), string(c.result.Reason)})
 		blocks = appendBlock(blocks, blockEnd, le.AppendUint32(body, uint32(blockHeaderBytes+len(body)+4)))
 	}
 	e.blocks = blocks

@@ -76,11 +76,16 @@ func NewWriter(commit func(Change) error, spill Spill, log zerolog.Logger) *Writ
 	return w
 }
 
-// Keep saves a record soon, in place of any unsaved one of its kind and key, and retries until it is saved.
-// The caller must not change its Data afterwards.
-func (w *Writer) Keep(r Record) {
-	if !w.add(func() { w.records[recordID{r.Kind, r.Key}] = &r }) {
-		w.log.Error().Str("kind", r.Kind).Msg("campaign record not saved; it came after shutdown")
+// Keep saves records soon and together, each in place of any unsaved one of its kind and key, and retries until they are saved.
+// The caller must not change their Data afterwards.
+func (w *Writer) Keep(records ...Record) {
+	added := w.add(func() {
+		for _, r := range records {
+			w.records[recordID{r.Kind, r.Key}] = &r
+		}
+	})
+	if !added && len(records) > 0 {
+		w.log.Error().Str("kind", records[0].Kind).Msg("campaign record not saved; it came after shutdown")
 	}
 }
 

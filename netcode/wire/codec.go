@@ -38,7 +38,7 @@ var messageTypes = map[uint8]Message{
 
 	10: (*ListPlayers)(nil), 11: (*Players)(nil), 12: (*Challenge)(nil), 13: (*Challenged)(nil),
 	14: (*Answer)(nil), 15: (*Join)(nil), 16: (*Leave)(nil), 17: (*Ticket)(nil), 18: (*Reply)(nil),
-	19: (*ChallengeEnded)(nil), 20: (*Rejoin)(nil), 21: (*Outcome)(nil), 22: (*Spectate)(nil), 23: (*Summoned)(nil),
+	19: (*ChallengeEnded)(nil), 20: (*Rejoin)(nil), 21: (*Outcome)(nil), 22: (*Spectate)(nil), 23: (*Summoned)(nil), 24: (*Moved)(nil),
 
 	30: (*Admitted)(nil), 31: (*Field)(nil), 32: (*Fielded)(nil), 33: (*Spawned)(nil), 34: (*Visuals)(nil),
 	35: (*Withdraw)(nil), 36: (*Removed)(nil), 37: (*Retreat)(nil), 38: (*Focus)(nil), 39: (*Foci)(nil),

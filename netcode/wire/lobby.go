@@ -87,6 +87,10 @@ type Welcome struct {
 	Arrived Arrived
 	// TimeoutMs is the silence after which the server takes the link for broken.
 	TimeoutMs uint32
+	// ResetToken is in the reset by which the server would say that it has forgotten this connection.
+	ResetToken []byte
+	// Encounter is one with NPC lords that the player is still in, as after a restart of the server, or 0.
+	Encounter EncounterID
 }
 
 func (m *Welcome) fields(c *Codec) {
@@ -99,6 +103,8 @@ func (m *Welcome) fields(c *Codec) {
 	text(c, &m.Player, MaxNameBytes)
 	c.record(func() { m.Arrived.fields(c) })
 	integer(c, &m.TimeoutMs)
+	c.blob(&m.ResetToken, MaxTokenBytes)
+	integer(c, &m.Encounter)
 }
 
 // Goodbye is the reason that the server gives when it refuses a hello or closes a connection.

@@ -21,7 +21,7 @@ var routes = map[string]string{
 	"client | lobby": `ListPlayers Challenge Answer Join Leave Rejoin Spectate ShowItems Announce Configure ReportStatus ListReports
 		JoinGuild SetCharacter SetBlock GetProfile SetWorld ListPlaces Visit OpenEncounter JoinEncounter StartBattle EndEncounter
 		Approach Offer AcceptOffer DropLoot ClaimLoot Seen`,
-	"server | lobby": `Welcome Players Challenged Summoned Ticket ChallengeEnded Outcome Entry Arrived Lobby Reports Profile Places
+	"server | lobby": `Welcome Players Challenged Summoned Moved Ticket ChallengeEnded Outcome Entry Arrived Lobby Reports Profile Places
 		Encounter EncounterEnded Dialog Terms Loot LootTaken Receipt`,
 	"both | lobby":   "Award",
 	"client | scene": "Field Withdraw Retreat Focus Ready Resume Hit Work Relocate Pace",

@@ -16,6 +16,8 @@ type Admitted struct {
 	Data []DataChange
 	// ModMessages is as in Arrived.
 	ModMessages int64
+	// ResetToken is as in Welcome.
+	ResetToken []byte
 }
 
 func (m *Admitted) fields(c *Codec) {
@@ -26,6 +28,7 @@ func (m *Admitted) fields(c *Codec) {
 	c.boolean(&m.Entered)
 	records(c, &m.Data, MaxDataPairs, (*DataChange).fields)
 	integer(c, &m.ModMessages)
+	c.blob(&m.ResetToken, MaxTokenBytes)
 }
 
 // Focus says where the sender is looking: at one agent, or else at a point.

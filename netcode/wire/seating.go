@@ -81,6 +81,18 @@ func (m *Summoned) fields(c *Codec) {
 	text(c, &m.Location, MaxNameBytes)
 }
 
+// Moved tells a player that its scene has been given to another battle node. A link to any other Server is to be dropped, as if it had broken.
+type Moved struct {
+	Battle BattleID
+	// Server is as in a Ticket.
+	Server string
+}
+
+func (m *Moved) fields(c *Codec) {
+	integer(c, &m.Battle)
+	text(c, &m.Server, MaxTextBytes)
+}
+
 // Leave gives up the sender's seat in a Battle, or says that its result has reached the game.
 // With no Battle it undoes an Earlier request, whether that is still waiting or has led to a seat.
 type Leave struct {

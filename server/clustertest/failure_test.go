@@ -13,45 +13,108 @@ import (
 	"sync"
 	"syscall"
 	"testing"
+	"time"
 
 	"github.com/battlesync/battlesync/client"
 	"github.com/battlesync/battlesync/internal/store"
 	"github.com/battlesync/battlesync/internal/testkit"
 )
 
+// fightsOn wants a duel to go on after its break, from the wound that the attacker gave before it.
+func fightsOn(a, b *game) {
+	for _, g := range []*game{a, b} {
+		wasBroken := false
+		seen(g, func(event client.Event) bool {
+			_, isBroken := event.(client.Interrupted)
+			_, isBack := event.(client.CaughtUp)
+			wasBroken = wasBroken || isBroken
+			return wasBroken && isBack
+		})
+		wounded := slices.IndexFunc(g.battle.Agents(), func(agent client.Agent) bool { return agent.Health == agent.MaxHealth-wound })
+		expect(g.t, "whether the wound has lasted", wounded >= 0, true)
+	}
+	win(a, b)
+}
+
+const wound = 7
+
+// woundedDuel returns once the duel would outlast its node.
+func (c *cluster) woundedDuel() (a, b *game) {
+	a, b = c.duel()
+	a.strike(wound)
+	await(c, "its records", func() bool {
+		return !slices.ContainsFunc(get[struct{ Scenes []struct{ Durable bool } }](c.lobby, "/api/status").Scenes, func(s struct{ Durable bool }) bool { return !s.Durable })
+	})
+	return a, b
+}
+
 func TestANodeIsKilled(t *testing.T) {
 	c := start(t, 2)
-	a, b := c.duel()
+	a, b := c.woundedDuel()
 	x, y := c.duel()
-	node, key := c.nodeOf(a)
+	node, _ := c.nodeOf(a)
 	node.kill()
-	a.expectEnd(0, "aborted")
-	b.expectEnd(0, "aborted")
-	expect(t, "the result by its key", get[struct{ Reason string }](c.lobby, "/api/results/"+key).Reason, "aborted")
-	c.awaitNodes(1)
+	fightsOn(a, b)
 	win(x, y)
 	win(c.fight(a, b))
-	c.expectResults(lost, won, won)
+	c.expectResults(won, won, won)
+}
+
+func TestABattleWaitsForANodeUntilTheGracePeriodIsOver(t *testing.T) {
+	c := newCluster(t)
+	c.startNATS("")
+	c.startLobby("--grace=4s")
+	c.startNode()
+	c.awaitNodes(1)
+	a, b := c.woundedDuel()
+	status, _ := c.nodes[0].call("POST", "/api/restart", "")
+	expect(t, "the restart's status", status, 202)
+	fightsOn(a, b)
+
+	c.awaitNodes(1)
+	c.fight(a, b)
+	c.nodes[0].kill()
+	result := seen[client.Ended](a, nil).Result
+	expect(t, "the reason, and the parties that are counted", fmt.Sprint(result.Reason, " ", len(result.Parties)), "aborted 2")
+	c.expectResults(won, lost)
 }
 
 func TestANodeDrains(t *testing.T) {
 	c := start(t, 1)
-	a, b := c.duel()
+	a, b := c.woundedDuel()
 	c.nodes[0].signal(syscall.SIGTERM)
 	await(t, "it to drain", func() bool { return c.lobby.status().Nodes[0].Draining })
 	x, y := c.dial(), c.dial()
 	expectRefusal(t, c.challenge(x, y), "no_capacity", "no battle server")
 	hasty := c.startNode("--drain-time=1s")
-	c.awaitNodes(2)
-	c.fight(x, y)
-	win(a, b)
 	c.nodes[0].awaitCleanExit()
+	fightsOn(a, b)
 
+	c.fight(x, y)
 	hasty.signal(syscall.SIGTERM)
 	x.expectEnd(0, "aborted")
 	hasty.awaitCleanExit()
 	c.expectResults(won, lost)
 	c.awaitNodes(0)
+}
+
+func TestTheLobbyNodeShowsABattlesMap(t *testing.T) {
+	c := start(t, 1)
+	a, b := c.duel()
+	frames := make(chan string)
+	go func() {
+		_, answer := c.lobby.call("GET", fmt.Sprintf("/api/battles/%d/stream", a.battle.ID()), "")
+		frames <- answer
+	}()
+	for range 5 {
+		a.strike(1)
+		time.Sleep(200 * time.Millisecond)
+	}
+	win(a, b)
+	lines := strings.Split(strings.TrimSpace(<-frames), "\n")
+	if len(lines) < 2 || !strings.Contains(lines[0], "Player 1") || !strings.Contains(lines[len(lines)-1], `"winner":"attackers"`) {
+		t.Errorf("the stream is %q", lines)
+	}
 }
 
 func TestNATSIsKilled(t *testing.T) {
@@ -112,13 +175,13 @@ func TestTheLobbyGoesAndComesBack(t *testing.T) {
 
 func TestANodeIsKilledWhileTheLobbyIsAway(t *testing.T) {
 	c := start(t, 1)
-	a, _ := c.duel()
-	c.awaitRecords(1)
+	a, b := c.woundedDuel()
 	c.lobby.kill()
 	c.nodes[0].kill()
 	c.startLobby()
-	a.expectEnd(0, "aborted")
-	c.expectResults(lost)
+	c.startNode()
+	fightsOn(a, b)
+	c.expectResults(won)
 }
 
 // awaitRecords waits until the lobby has its scenes on disk.
@@ -175,11 +238,30 @@ func TestABattleOutlivesItsNodeBeingCutOff(t *testing.T) {
 	c.awaitNodes(1)
 	a, b := c.duel()
 	gate.Lock()
-	c.expectResults(lost)
+	c.startNode()
+	await(t, "the lobby to find that it still answers", func() bool { return strings.Contains(c.lobby.logged(), "has lost NATS") })
+	b.breakLink()
 	win(a, b)
+	expect(t, "the battles of the other node", strings.Contains(c.nodes[1].logged(), "battle resumed"), false)
 	gate.Unlock()
 	c.expectResults(won)
 	expect(t, "whether the node has said so", strings.Contains(node.logged(), "NATS is away"), true)
-	c.awaitNodes(1)
+	c.awaitNodes(2)
 	win(c.fight(a, b))
+}
+
+// The node stands still, so that neither NATS nor the lobby node hears from it, and then wakes with the battle in its memory.
+func TestANodeThatWasGivenUpYieldsNoSecondHistory(t *testing.T) {
+	c := start(t, 1)
+	a, b := c.woundedDuel()
+	c.startNode()
+	c.nodes[0].signal(syscall.SIGSTOP)
+	fightsOn(a, b)
+	c.expectResults(won)
+	c.nodes[0].signal(syscall.SIGCONT)
+	c.nodes[0].call("POST", fmt.Sprintf("/api/battles/%d/end", a.battle.ID()), `{"winner": "defenders"}`)
+	await(t, "the old scene to stop", func() bool { return len(c.nodes[0].status().Scenes) == 0 })
+	expect(t, "whether it came to a result there", strings.Contains(c.nodes[0].logged(), "battle ended"), false)
+	win(c.fight(a, b))
+	c.expectResults(won, won)
 }

@@ -94,8 +94,7 @@ func TestANodeThatDoesNotAnswerIsPassedOver(t *testing.T) {
 
 	// It wakes to a scene that has been assigned elsewhere, which must come to nothing.
 	idle.signal(syscall.SIGCONT)
-	await(t, "the late scene", func() bool { return len(idle.status().Scenes) == 1 })
-	idle.call("POST", fmt.Sprintf("/api/battles/%d/end", x.battle.ID()), "")
+	await(t, "the late scene", func() bool { return strings.Contains(idle.logged(), "battle opened") })
 	await(t, "its end", func() bool { return len(idle.status().Scenes) == 0 })
 	win(x, y)
 	win(a, b)

@@ -25,7 +25,7 @@ public sealed partial class BattleSyncClient
     public Task<Encounter> OpenEncounterAsync(string location, IEnumerable<string> lords, Side side = Side.Attackers, string terrain = "") =>
         link.Ask<Wire.Encounter, Encounter>(new Wire.OpenEncounter { Meeting = new() { Location = location, Terrain = terrain, Side = (byte)side, Lords = [.. lords] } }, opened =>
         {
-            link.NoteEncounter(opened.Info.Id);
+            link.NoteEncounter(opened.Info.Id, isDialog: false);
             return new Encounter(opened.Info);
         });
 
@@ -63,7 +63,7 @@ public sealed partial class BattleSyncClient
     public Task<Dialog> ApproachAsync(ClientId player, string location, string terrain = "") =>
         link.Ask<Wire.Dialog, Dialog>(new Wire.Approach { Player = player.Value, Location = location, Terrain = terrain }, opened =>
         {
-            link.NoteEncounter(opened.Id);
+            link.NoteEncounter(opened.Id, isDialog: true);
             return new Dialog(opened);
         });
 

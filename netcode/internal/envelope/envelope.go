@@ -22,6 +22,7 @@ const (
 	TypeResponse
 	TypeWrongVersion
 	TypeSealed
+	TypeReset
 )
 
 // A sealed datagram is: type, connection ID (4), the packet number's low bits (4),

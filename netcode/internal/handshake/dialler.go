@@ -62,21 +62,41 @@ type dialAttempt struct {
 
 // ShakeHands makes one attempt. An empty fingerprint trusts any key.
 func (d *Dialler) ShakeHands(ctx context.Context, server udp.Peer, fingerprint string) (*Session, error) {
-	a := dialAttempt{Dialler: d, server: server, replies: make(chan []byte, 8)}
-	_, _ = rand.Read(a.id[:]) // never fails
-	d.attempts.Store(a.id, a.replies)
+	a := d.begin(server)
 	defer d.attempts.Delete(a.id)
-
-	probe := append(a.id.header(envelope.TypeProbe), versionedMagic(transportVersion)...)
-	reply, err := a.exchange(ctx, probe[:probeBytes], envelope.TypeCookie, cookieReplyBytes)
+	cookie, key, err := a.probe(ctx, fingerprint)
 	if err != nil {
 		return nil, err
 	}
-	cookie, key := reply[:cookieBytes], keys.PublicKey(reply[cookieBytes:])
-	if fingerprint != "" && fingerprint != key.Fingerprint() {
-		return nil, fmt.Errorf("%w (it has %s)", ErrWrongServer, key.Fingerprint())
-	}
 	return a.agreeKeys(ctx, cookie, key)
+}
+
+// Probe is the first step of an attempt, which costs the server no state.
+func (d *Dialler) Probe(ctx context.Context, server udp.Peer, fingerprint string) error {
+	a := d.begin(server)
+	defer d.attempts.Delete(a.id)
+	_, _, err := a.probe(ctx, fingerprint)
+	return err
+}
+
+func (d *Dialler) begin(server udp.Peer) *dialAttempt {
+	a := &dialAttempt{Dialler: d, server: server, replies: make(chan []byte, 8)}
+	_, _ = rand.Read(a.id[:]) // never fails
+	d.attempts.Store(a.id, a.replies)
+	return a
+}
+
+func (d *dialAttempt) probe(ctx context.Context, fingerprint string) (cookie []byte, key keys.PublicKey, err error) {
+	probe := append(d.id.header(envelope.TypeProbe), versionedMagic(transportVersion)...)
+	reply, err := d.exchange(ctx, probe[:probeBytes], envelope.TypeCookie, cookieReplyBytes)
+	if err != nil {
+		return nil, key, err
+	}
+	cookie, key = reply[:cookieBytes], keys.PublicKey(reply[cookieBytes:])
+	if fingerprint != "" && fingerprint != key.Fingerprint() {
+		return nil, key, fmt.Errorf("%w (it has %s)", ErrWrongServer, key.Fingerprint())
+	}
+	return cookie, key, nil
 }
 
 // exchange repeats a request until a reply of the given type comes, and returns its body.

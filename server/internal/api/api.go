@@ -24,6 +24,8 @@ import (
 type Config struct {
 	Token string
 	Pprof bool
+	// Restart may be nil.
+	Restart func() error
 	// A server has one of Lobby and Node.
 	Lobby   *lobby.Lobby
 	Node    BattleNode
@@ -65,6 +67,7 @@ func Handler(config Config) http.Handler {
 		"POST /api/bans":                  a.ban,
 		"DELETE /api/bans/{player}":       a.unban,
 		"POST /api/admission-key":         a.renewAdmissionKey,
+		"POST /api/restart":               a.restart,
 		"PUT /api/mode":                   a.setMode,
 		"GET /api/replays":                a.listReplays,
 		"GET /api/replays/{key}/stream":   a.streamReplay,

@@ -80,14 +80,18 @@ func (a *api) findScene(r *http.Request) (listed *lobby.Listing, local *scene.Sc
 }
 
 func (a *api) streamBattle(w http.ResponseWriter, r *http.Request) error {
-	_, local, err := a.findScene(r)
+	listed, local, err := a.findScene(r)
 	if err != nil {
 		return err
 	}
-	if local == nil {
-		return dashboard.Refuse(http.StatusConflict, "on_battle_node", "it is on a battle node, whose own dashboard has the map")
+	if local != nil {
+		return a.streams.Live(w, r, &local.Map)
 	}
-	return a.streams.Live(w, r, &local.Map)
+	var frames dashboard.FrameSource
+	if err := a.callLobby(r, func() error { frames = listed.Site.Watch(); return nil }); err != nil {
+		return err
+	}
+	return a.streams.Relay(w, r, frames)
 }
 
 func (a *api) endBattle(w http.ResponseWriter, r *http.Request) error {

@@ -134,3 +134,13 @@ func (a *api) setMode(w http.ResponseWriter, r *http.Request) error {
 		return nil
 	})
 }
+
+func (a *api) restart(w http.ResponseWriter, _ *http.Request) error {
+	if a.Restart == nil {
+		return dashboard.Refuse(http.StatusConflict, "cannot_restart", "this server is part of another program, which has given it no way to restart")
+	}
+	if err := a.Restart(); err != nil {
+		return dashboard.Refuse(http.StatusConflict, "cannot_restart", "the server goes on as it is, since it could not start again: %v", err)
+	}
+	return dashboard.Answer(w, http.StatusAccepted, struct{}{})
+}

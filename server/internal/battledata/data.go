@@ -30,6 +30,14 @@ func New(hostKeys []string) *Data {
 	return &Data{hostKeys: slices.Clone(hostKeys), categories: categories{}}
 }
 
+// Restore returns the data that a Snapshot, and the changes that Apply has returned since, add up to.
+func Restore(hostKeys []string, changes []wire.DataChange) *Data {
+	d := New(nil)              // the keys may have been others then
+	_, _ = d.Apply(changes...) // they have passed before
+	d.hostKeys = slices.Clone(hostKeys)
+	return d
+}
+
 // Apply makes all of the changes, in order, or none. The limits bind only the outcome.
 //
 // It returns the net difference: removals and then sets, each ordered by category and key. A removal

@@ -45,6 +45,7 @@ type Campaign struct {
 	looted     map[string]*lobby            // those with loot lying about
 	receipts   map[wire.PlayerID][]*receipt // oldest first
 	commits    map[CommitID]func(*Failure)  // those that are not settled
+	touched    map[wire.ClientID]bool
 	archive
 
 	lastClient    wire.ClientID
@@ -64,7 +65,7 @@ func New(setup Setup, records []Record, now time.Time) (*Campaign, error) {
 		players: map[wire.ClientID]*player{}, lobbies: map[string]*lobby{}, guilds: map[string]*guild{},
 		profiles: map[wire.PlayerID]*profile{}, scenes: map[wire.BattleID]*scene{}, encounters: map[wire.EncounterID]*encounter{},
 		challenges: map[wire.ClientID]*challenge{}, looted: map[string]*lobby{},
-		receipts: map[wire.PlayerID][]*receipt{}, commits: map[CommitID]func(*Failure){},
+		receipts: map[wire.PlayerID][]*receipt{}, commits: map[CommitID]func(*Failure){}, touched: map[wire.ClientID]bool{},
 	}
 	return c, c.restore(records)
 }

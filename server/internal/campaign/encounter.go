@@ -117,6 +117,7 @@ func (c *Campaign) joinEncounter(p *player, m *wire.JoinEncounter) wire.Message 
 	}
 	c.addTo(e, p, m.Request, m.Side)
 	e.engage(m.Lords)
+	c.touch(e.players[0])
 	c.showEncounter(e)
 	return nil
 }
@@ -148,6 +149,9 @@ func (c *Campaign) startBattle(p *player, m *wire.StartBattle) wire.Message {
 	e.players = nil
 	for _, member := range waiting {
 		member.encounter = nil
+		if !member.connected {
+			member.missedStart = e.id
+		}
 		c.tell(member, &wire.EncounterEnded{ID: e.id, Reason: wire.ReasonStarted, Battle: e.scene.id})
 		c.seat(member, member.enteredBy, e.scene, member.side)
 	}

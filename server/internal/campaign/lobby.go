@@ -90,6 +90,7 @@ func (c *Campaign) announce(p *player, m *wire.Announce) wire.Message {
 		c.moveTo(p, l, claimMs)
 	} else if claimMs != 0 {
 		p.claimMs = min(p.claimMs, claimMs)
+		c.touch(p)
 	}
 	c.elect(l, nil)
 	return c.arrival(p)

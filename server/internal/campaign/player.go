@@ -39,6 +39,8 @@ type player struct {
 	side      wire.Side
 	seat      SeatID
 	spectator bool
+	// missedStart is an encounter that has started while it had yet to come back after a restart.
+	missedStart wire.EncounterID
 	// outcome is its last battle's, until the game says that it has it.
 	outcome *wire.Outcome
 }
@@ -69,6 +71,8 @@ func (c *Campaign) newPlayer(client wire.ClientID, id wire.PlayerID, name string
 func (c *Campaign) Readmit(now time.Time, id wire.ClientID, hello *wire.Hello) *wire.Reply {
 	c.now = now
 	p := c.players[id]
+	c.leaveEncounter(p, wire.ReasonInterrupted)
+	p.missedStart = 0
 	code, _ := keyOf("", hello.Lobby)
 	if staying := hello.Lobby == "" || code == p.lobby.Code; staying && (p.scene != nil || len(hello.Claim) == 0 || code != p.lobby.Code) {
 		return nil
@@ -89,7 +93,13 @@ func (c *Campaign) Connect(now time.Time, id wire.ClientID, welcome wire.Welcome
 	if p.outcome != nil {
 		welcome.Battle = p.outcome.Ticket.Battle
 	}
+	welcome.Encounter = cmp.Or(p.card().Encounter, p.missedStart)
 	c.tell(p, &welcome)
+	if p.missedStart != 0 {
+		c.tell(p, &wire.EncounterEnded{ID: p.missedStart, Reason: wire.ReasonStarted, Battle: p.seat.Battle})
+		c.do(Invite{p.seat, p.ticket(), false})
+		p.missedStart = 0
+	}
 	c.repeatReceipts(p)
 	c.publishPlayer(p)
 }
@@ -110,6 +120,7 @@ func (c *Campaign) Disconnect(now time.Time, id wire.ClientID, why wire.Reason) 
 func (c *Campaign) Forget(now time.Time, id wire.ClientID) {
 	c.now = now
 	p := c.players[id]
+	c.leaveEncounter(p, wire.ReasonInterrupted)
 	c.unseat(p)
 	c.moveOut(p)
 	c.closeProfile(p)

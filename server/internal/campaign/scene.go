@@ -171,6 +171,7 @@ func (c *Campaign) rejoin(p *player, m *wire.Rejoin) wire.Message {
 		return no(wire.ReasonUnseated, "you are no longer in that battle")
 	}
 	p.enteredBy = m.Request
+	c.touch(p)
 	c.do(Invite{p.seat, p.ticket(), true})
 	return nil
 }
@@ -188,6 +189,7 @@ func (c *Campaign) leave(p *player, m *wire.Leave) wire.Message {
 	}
 	if p.outcome != nil && p.outcome.Ticket.Battle == m.Battle {
 		p.outcome = nil
+		c.touch(p)
 	}
 	return done()
 }
@@ -225,7 +227,7 @@ func (c *Campaign) Vacate(now time.Time, seat SeatID) {
 }
 
 func (c *Campaign) free(p *player) {
-	p.scene, p.seat, p.side, p.spectator = nil, SeatID{}, wire.NoSide, false
+	p.scene, p.seat, p.side, p.spectator, p.missedStart = nil, SeatID{}, wire.NoSide, false, 0
 	c.publishPlayer(p)
 }
 

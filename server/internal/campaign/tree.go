@@ -59,6 +59,7 @@ func (c *Campaign) showItems(p *player, m *wire.ShowItems) wire.Message {
 }
 
 func (c *Campaign) publishPlayer(p *player) {
+	c.touch(p)
 	b := &p.lobby.board
 	b.Put(wire.Entry{Path: leaf("players", p.id), Player: new(p.card())})
 	if p.connected && len(p.items) > 0 {
@@ -69,6 +70,7 @@ func (c *Campaign) publishPlayer(p *player) {
 }
 
 func (c *Campaign) retractPlayer(p *player) {
+	c.touch(p)
 	p.lobby.board.Remove(leaf("players", p.id))
 	p.lobby.board.Remove(leaf("items", p.id))
 }

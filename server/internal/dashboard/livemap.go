@@ -50,7 +50,8 @@ type LiveMap struct {
 
 	mu       sync.Mutex
 	watchers map[chan *moment]bool
-	last     *moment // once it is closed
+	closed   bool
+	last     *moment // once it is closed, unless the scene goes on elsewhere
 
 	// The scene's:
 	camera camera
@@ -89,9 +90,16 @@ func (f *LiveMap) Close(b *battle.Battle, timeS float64, why wire.Reason) {
 	if last.end == nil {
 		last.end = &frameEnd{Reason: why}
 	}
+	f.closeWith(last)
+}
+
+// Suspend ends the watchers' streams with no last frame, so that they ask again.
+func (f *LiveMap) Suspend() { f.closeWith(nil) }
+
+func (f *LiveMap) closeWith(last *moment) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	f.last = last // first, since a watcher reads it without the lock once its channel is closed
+	f.closed, f.last = true, last // first, since a watcher reads it without the lock once its channel is closed
 	for watcher := range f.watchers {
 		close(watcher)
 	}
@@ -103,7 +111,7 @@ func (f *LiveMap) watch() (moments <-chan *moment, stop func()) {
 	watcher := make(chan *moment, watcherLagFrames)
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	if f.last != nil {
+	if f.closed {
 		close(watcher)
 		return watcher, func() {}
 	}

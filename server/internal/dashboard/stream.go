@@ -49,7 +49,7 @@ func (s *Streams) Live(w http.ResponseWriter, r *http.Request, live *LiveMap) er
 			if !open {
 				m = live.last
 			}
-			if !out.write(m) || !open {
+			if m == nil || !out.write(m) || !open {
 				return nil
 			}
 		}
@@ -78,9 +78,11 @@ func newFrameWriter(w http.ResponseWriter, r *http.Request) *frameWriter {
 	return out
 }
 
-func (w *frameWriter) write(m *moment) (ok bool) {
+func (w *frameWriter) write(m *moment) (ok bool) { return w.writeLine(w.frame(m)) }
+
+func (w *frameWriter) writeLine(frame any) (ok bool) {
 	_ = w.response.SetWriteDeadline(time.Now().Add(patience)) // not every writer has one
-	return w.lines.Encode(w.frame(m)) == nil && (w.zip == nil || w.zip.Flush() == nil) && w.response.Flush() == nil
+	return w.lines.Encode(frame) == nil && (w.zip == nil || w.zip.Flush() == nil) && w.response.Flush() == nil
 }
 
 func (w *frameWriter) close() {

@@ -38,11 +38,13 @@ func (l *Lobby) handle(p *session, message wire.Message) {
 // carryOut follows each call into the campaign. A new plan may lead to more effects, so it goes on until nothing is left.
 func (l *Lobby) carryOut() {
 	for effects := l.Campaign.TakeEffects(); len(effects)+len(l.replanned) > 0; effects = l.Campaign.TakeEffects() {
+		l.saveNumbers()
 		for _, effect := range effects {
 			l.guard(func() { l.carryOutOne(effect) })
 		}
 		l.sendPlans()
 	}
+	l.save()
 }
 
 func (l *Lobby) carryOutOne(effect campaign.Effect) {
@@ -59,7 +61,7 @@ func (l *Lobby) carryOutOne(effect campaign.Effect) {
 	case campaign.Commit:
 		l.commit(e)
 	case campaign.OpenScene:
-		l.list(scene.Opening{OpenScene: e, Key: rand.Text(), Opened: time.Now().UTC()})
+		l.open(l.newListing(scene.Opening{OpenScene: e, Key: rand.Text(), Opened: time.Now().UTC()}))
 	case campaign.SeatsChanged:
 		l.replan(e.ID)
 	case campaign.CloseScene:

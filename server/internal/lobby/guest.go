@@ -24,6 +24,9 @@ type guest struct {
 	player  *session
 	greeted bool
 	gauge   stats.Gauge
+	// Nothing is sent while commits that concern it are under way, until heldUntil at the latest.
+	commits   int
+	heldUntil time.Time
 
 	// due is in the time since the server started, which compares faster than a time.Time.
 	due      time.Duration
@@ -60,6 +63,10 @@ func (l *Lobby) serve(g *guest) {
 		more = l.topUp(p.id, g.conn)
 	}
 	now := time.Now()
+	if g.commits > 0 && now.Before(g.heldUntil) && g.conn.Err() == nil {
+		l.guests.move(g, g.heldUntil.Sub(l.Runner.Started))
+		return
+	}
 	g.conn.Flush(now)
 	switch err := g.conn.Err(); {
 	case err != nil && read < messagesPerPass: // what it sent before its goodbye still counts

@@ -4,9 +4,11 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/battlesync/battlesync/internal/journal"
 	"github.com/battlesync/battlesync/netcode/wire"
 	"github.com/battlesync/battlesync/server/internal/admission"
 	"github.com/battlesync/battlesync/server/internal/campaign"
+	"github.com/battlesync/battlesync/server/internal/dashboard"
 	"github.com/battlesync/battlesync/server/internal/scene"
 	"github.com/battlesync/battlesync/server/internal/status"
 )
@@ -32,6 +34,13 @@ func (p inProcess) KeepResult(s *scene.Scene, result *wire.Result, playerIDs map
 	return p.Runner.Storage.Writer.Save(s.StoredResult(time.Now(), result, playerIDs))
 }
 
+func (p inProcess) OpenJournal(plan *scene.Plan) journal.Medium {
+	if open := p.Runner.Storage.OpenJournal; open != nil {
+		return open(plan.Key)
+	}
+	return nil
+}
+
 // notice is a scene's news, as a function for the lobby's goroutine to run.
 type notice func()
 
@@ -41,6 +50,11 @@ func (p inProcess) SeatVacated(_ *scene.Scene, seat campaign.SeatID) {
 
 func (p inProcess) SceneEnded(s *scene.Scene, result *wire.Result) {
 	p.notices.Post(func() { p.EndScene(s.ID, result) })
+}
+
+// SceneSuspended leaves the scene's record as it is.
+func (p inProcess) SceneSuspended(s *scene.Scene) {
+	p.notices.Post(func() { delete(p.listings, s.ID) })
 }
 
 func (l *Lobby) readNotices() {
@@ -65,6 +79,9 @@ func (s *localSite) Follow(plan *scene.Plan) {
 }
 
 func (s *localSite) Invite(invite campaign.Invite) { s.lobby.SendTicket(invite, s.key, "") }
+
+func (*localSite) Greet(wire.ClientID)          {}
+func (*localSite) Watch() dashboard.FrameSource { return nil }
 
 // Local returns the scene if it runs in this process, and otherwise nil.
 func (l *Listing) Local() *scene.Scene {

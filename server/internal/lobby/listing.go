@@ -7,6 +7,7 @@ import (
 	"github.com/battlesync/battlesync/netcode/wire"
 	"github.com/battlesync/battlesync/server/internal/admission"
 	"github.com/battlesync/battlesync/server/internal/campaign"
+	"github.com/battlesync/battlesync/server/internal/dashboard"
 	"github.com/battlesync/battlesync/server/internal/scene"
 	"github.com/battlesync/battlesync/server/internal/status"
 )
@@ -28,9 +29,13 @@ type Site interface {
 	// Invite sends a player its ticket, once the scene is ready for it. A new plan follows.
 	Invite(campaign.Invite)
 	Report() *scene.Report
+	// Greet follows the welcome of a player who has a seat there.
+	Greet(wire.ClientID)
+	// Watch is for a scene that is not Local.
+	Watch() dashboard.FrameSource
 }
 
-// UseCluster has scenes run elsewhere, where they outlast the lobby. It comes before Run.
+// UseCluster has scenes run elsewhere, where they outlast the lobby. It comes before Restore.
 func (l *Lobby) UseCluster(scheduler Scheduler) { l.scheduler, l.isCluster = scheduler, true }
 
 // Listing is a scene as its lobby knows it.
@@ -40,13 +45,34 @@ type Listing struct {
 	// Ended is closed once any result has been kept.
 	Ended chan struct{}
 	abort *wire.Side
+	Placement
+	// Resumes means that it has run before, elsewhere or in an earlier run of the server.
+	Resumes bool
 }
 
-func (l *Lobby) list(opening scene.Opening) *Listing {
-	listed := &Listing{Opening: opening, Ended: make(chan struct{})}
-	listed.Site, l.listings[opening.ID] = l.scheduler.Open(listed), listed
-	l.replan(opening.ID)
-	return listed
+// Placement is where a scene runs. Its JSON is stored, so fields are only ever added.
+type Placement struct {
+	// Node and Join are empty unless a battle node has taken it.
+	Node, Join string
+	// Epoch and HasRecords are as in its plan.
+	Epoch      int
+	HasRecords bool
+}
+
+func (l *Lobby) newListing(opening scene.Opening) *Listing {
+	l.listings[opening.ID] = &Listing{Opening: opening, Ended: make(chan struct{})}
+	return l.listings[opening.ID]
+}
+
+func (l *Lobby) open(listed *Listing) {
+	listed.Site = l.scheduler.Open(listed)
+	l.replan(listed.ID)
+}
+
+// Place stores where a scene runs now.
+func (l *Lobby) Place(listed *Listing, placement Placement) {
+	listed.Placement = placement
+	l.saveScene(listed)
 }
 
 // FindScene takes an ID or else a key, and returns nil if neither is known.
@@ -73,13 +99,16 @@ func (l *Lobby) sendPlans() {
 	replanned := l.replanned
 	l.replanned = nil
 	for _, listed := range replanned {
-		listed.Site.Follow(l.planOf(listed))
+		if !l.frozen && l.listings[listed.ID] == listed {
+			l.saveScene(listed)
+			listed.Site.Follow(l.planOf(listed))
+		}
 	}
 }
 
 func (l *Lobby) planOf(listed *Listing) *scene.Plan {
 	saved, running := l.Campaign.Save(listed.ID)
-	plan := &scene.Plan{Opening: listed.Opening, Mode: l.mode, Abort: listed.abort, Closed: !running}
+	plan := &scene.Plan{Opening: listed.Opening, Mode: l.mode, Abort: listed.abort, Closed: !running, Resumes: listed.Resumes, HasRecords: listed.HasRecords}
 	for _, seat := range saved.Seats {
 		p := l.sessions[seat.ID.Client]
 		plan.Seats = append(plan.Seats, scene.PlannedSeat{Seat: seat.Seat, LobbyAlive: !l.away[p], Restarts: p.restarts})
@@ -101,13 +130,19 @@ func (l *Lobby) SendTicket(invite campaign.Invite, sceneKey, node string) {
 	l.tell(invite.Seat.Client, &invite.Ticket)
 }
 
+// SendMoved tells a player which battle node has its scene now.
+func (l *Lobby) SendMoved(player wire.ClientID, listed *Listing) {
+	l.tell(player, &wire.Moved{Battle: listed.ID, Server: listed.Join})
+}
+
 // EndScene frees a scene's players, and keeps the result, if any, for those who have not heard it.
 func (l *Lobby) EndScene(id wire.BattleID, result *wire.Result) {
-	now := time.Now()
-	close(l.listings[id].Ended)
+	now, listed := time.Now(), l.listings[id]
+	close(listed.Ended)
 	delete(l.listings, id)
 	for _, member := range l.Campaign.SceneEnded(now, id, result) {
 		// Its grace runs from now at the least, since the scene may have heard from it until now.
-		l.sessions[member].forgetAt = now.Add(l.Scenes.Grace)
+		l.sessions[member].forgetAt, l.sessions[member].resultKey = now.Add(l.Scenes.Grace), listed.Key
 	}
+	l.saveScene(listed)
 }

@@ -6,6 +6,7 @@ import (
 	"container/heap"
 	"context"
 	"crypto/sha256"
+	"sync/atomic"
 	"time"
 
 	"github.com/battlesync/battlesync/battle"
@@ -43,6 +44,10 @@ type Lobby struct {
 	// A lobby that is stopping says its goodbyes by goodbyesDue, which is zero afterwards.
 	stopping    bool
 	goodbyesDue time.Time
+	// suspends has its scenes and sessions outlast its stopping. It is frozen once the players' connections are being closed for that.
+	suspends atomic.Bool
+	frozen   bool
+	archive  *archive
 
 	guests      schedule
 	woken       *loop.Mailbox[*guest]
@@ -64,7 +69,7 @@ type Lobby struct {
 	away map[*session]bool
 }
 
-// New returns a lobby that runs its scenes in this process, with what the store's records have kept.
+// New returns a lobby that runs its scenes in this process, with what the store's records have kept of the campaign.
 func New(config Config, records []store.Record) (l *Lobby, err error) {
 	rules := &config.Scenes.Rules
 	l = &Lobby{
@@ -111,7 +116,7 @@ func (l *Lobby) Run(ctx context.Context, accepted <-chan *netcode.Conn) {
 	defer sweep.Stop()
 	l.pauses.Observe(time.Now())
 	l.guard(l.carryOut) // of the scenes that were restored
-	for !l.stopping || len(l.guests) > 0 {
+	for !l.stopping || len(l.guests) > 0 || !l.goodbyesDue.IsZero() {
 		select {
 		case <-stop:
 			stop, accepted, calls = nil, nil, nil
@@ -143,6 +148,8 @@ func (l *Lobby) Run(ctx context.Context, accepted <-chan *netcode.Conn) {
 		l.Stats.SetPresent(len(l.sessions), len(l.listings))
 		if len(l.guests) > 0 {
 			timer.Reset(l.sleepUntil(l.guests[0].due))
+		} else if !l.goodbyesDue.IsZero() {
+			timer.Reset(time.Until(l.goodbyesDue))
 		}
 	}
 }
@@ -160,8 +167,14 @@ func (l *Lobby) sweep() {
 func (l *Lobby) endSecond() {
 	agents := 0
 	for _, listed := range l.listings {
-		agents += listed.Site.Report().Agents
+		report := listed.Site.Report()
+		agents += report.Agents
+		if report.HasRecords && !listed.HasRecords {
+			listed.HasRecords = true
+			l.saveScene(listed)
+		}
 	}
+	l.save()
 	l.Stats.EndSecond(agents)
 }
 

@@ -33,6 +33,8 @@ type session struct {
 	forgetAt  time.Time
 	// restarts counts the times that its player has come back with a new game.
 	restarts int
+	// resultKey is that of its last scene.
+	resultKey string
 }
 
 func newToken() []byte {
@@ -122,9 +124,12 @@ func (l *Lobby) welcome(g *guest, hello *wire.Hello, p *session, resumed bool) {
 	l.Campaign.Inbox(p.id).Reconnect(hello.NextModMessage)
 	l.Campaign.Connect(time.Now(), p.id, wire.Welcome{
 		Version: min(hello.Version, wire.Version), Capabilities: []string{wire.BattleDataCapability}, Session: p.token, Resumed: resumed,
-		TimeoutMs: uint32(l.Scenes.Timeout.Milliseconds()),
+		TimeoutMs: uint32(l.Scenes.Timeout.Milliseconds()), ResetToken: g.conn.ResetToken(),
 	})
 	l.carryOut()
+	if listed := l.listings[l.Campaign.SeatOf(p.id).Battle]; listed != nil {
+		listed.Site.Greet(p.id)
+	}
 	event := "player connected"
 	if resumed {
 		event = "player came back"

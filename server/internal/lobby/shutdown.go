@@ -11,7 +11,7 @@ import (
 const shutdownLinger = time.Second
 
 // restartGoodbye has clients try again, since their battles go on.
-var restartGoodbye = wire.Goodbye{Reason: wire.ReasonInterrupted, Detail: "the lobby is stopping; battles go on"}
+var restartGoodbye = wire.Goodbye{Reason: wire.ReasonInterrupted, Detail: "the server is restarting; battles go on"}
 
 func (l *Lobby) IsStopping() bool { return l.stopping }
 
@@ -26,11 +26,21 @@ func (l *Lobby) isConfirmation(p *session, message wire.Message) bool {
 	return false
 }
 
+// Suspend has the sessions and scenes kept for the next run, once this one is told to stop. Any goroutine may call it.
+func (l *Lobby) Suspend() { l.suspends.Store(true) }
+
+func (l *Lobby) isToBeBack() bool { return l.isCluster || l.suspends.Load() && l.archive != nil }
+
 func (l *Lobby) shutDown() {
 	l.stopping, l.goodbyesDue = true, time.Now().Add(shutdownLinger)
 	close(l.stopped)
+	l.Stats.Endpoint.StopAccepting()
 	for _, listed := range l.listings {
-		if local := listed.Local(); local != nil {
+		switch local := listed.Local(); {
+		case local == nil:
+		case l.isToBeBack():
+			local.Suspend()
+		default:
 			local.Stop(scene.Shutdown)
 		}
 	}
@@ -47,8 +57,8 @@ func (l *Lobby) sayGoodbyesWhenDue() {
 	}
 	l.goodbyesDue = time.Time{}
 	goodbye := scene.Shutdown
-	if l.isCluster {
-		goodbye = restartGoodbye
+	if l.isToBeBack() {
+		goodbye, l.frozen, l.archive = restartGoodbye, true, nil
 	}
 	for _, g := range l.guests {
 		l.Close(g.conn, goodbye)

@@ -15,12 +15,19 @@ type Messenger struct {
 }
 
 func (m *Messenger) Send(conn *netcode.Conn, on netcode.Stream, message wire.Message) {
+	if data := m.Encode(message); data != nil {
+		conn.Send(on, data)
+	}
+}
+
+// Encode counts what it cannot encode, and returns nil for it. The bytes are valid until the next call.
+func (m *Messenger) Encode(message wire.Message) []byte {
 	data, err := m.codec.Encode(message)
 	if err != nil {
 		m.Stats.CountDrop("unsendable_message", 0, err)
-		return
+		return nil
 	}
-	conn.Send(on, data)
+	return data
 }
 
 // Decode counts what it cannot use, and returns nil for it. A request that breaks a limit of the format gets a refusal.

@@ -19,6 +19,8 @@ type booking struct {
 	vacated atomic.Bool
 }
 
+type bookings map[campaign.SeatID]*booking
+
 // arrival is a connection with a good ticket.
 type arrival struct {
 	seat  campaign.SeatID
@@ -28,7 +30,7 @@ type arrival struct {
 
 // Admit takes a connection if its hello has a ticket to a seat of the plan. The caller may then no longer touch it.
 func (s *Scene) Admit(conn *netcode.Conn, hello *wire.Hello) bool {
-	id, valid := admission.TicketSigner{SceneKey: s.Key, Secret: s.settings.TicketKey}.Verify(hello.Ticket, time.Now())
+	id, valid := admission.TicketSigner{SceneKey: s.Key, Secret: s.ticketKey}.Verify(hello.Ticket, time.Now())
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if booked := s.bookings[id]; !valid || booked == nil || !booked.connections.Allow() {

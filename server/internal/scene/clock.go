@@ -8,19 +8,34 @@ import (
 	"github.com/battlesync/battlesync/netcode/wire"
 )
 
+// clock counts a scene's ticks.
+type clock struct {
+	started time.Time
+	ticks   int64 // since it started
+	// origin is the scene's tick at that time, and firstTick the one on which it opened.
+	origin, firstTick motion.Tick
+}
+
+// startClock keeps step with the server's other scenes.
+func (s *Scene) startClock(origin motion.Tick) {
+	age := time.Since(s.runner.Started)
+	s.started, s.origin = s.runner.Started.Add(age.Truncate(time.Second)), origin
+	s.ticks = int64((age % time.Second).Seconds() * float64(s.settings.TickRateHz))
+}
+
 // tickStart returns when the tick of that ordinal begins.
 func (s *Scene) tickStart(ticks int64) time.Time {
 	rate := int64(s.settings.TickRateHz)
 	return s.started.Add(time.Duration(ticks/rate)*time.Second + time.Duration(ticks%rate)*time.Second/time.Duration(rate))
 }
 
-// firstTick has every scene's clock wrap within seconds, so that code which cannot bear that fails at once, and not after years.
-const firstTick motion.Tick = math.MaxUint32 - 100
+// newOrigin has every scene's clock wrap within seconds, so that code which cannot bear that fails at once, and not after years.
+const newOrigin motion.Tick = math.MaxUint32 - 100
 
-func (s *Scene) now() motion.Tick { return firstTick + motion.Tick(s.ticks) }
+func (s *Scene) now() motion.Tick { return s.origin + motion.Tick(s.ticks) }
 
 func (s *Scene) ageS() float64 {
-	return float64(s.ticks-s.openedTicks) / float64(s.settings.TickRateHz)
+	return float64(s.now()-s.firstTick) / float64(s.settings.TickRateHz)
 }
 
 // awaitTick skips ticks that were missed, so that the scene's clock keeps to real time.
@@ -89,6 +104,9 @@ func (s *Scene) allowForPause(now time.Time) {
 	s.skipClock(unclocked)
 	s.battle.AllowForPause(int(pause.Seconds() * float64(s.settings.TickRateHz)))
 	s.returnsDueBy = now.Add(s.settings.Timeout)
+	if !s.awaitsReturnUntil.IsZero() {
+		s.awaitsReturnUntil = s.awaitsReturnUntil.Add(pause - unclocked)
+	}
 	for _, st := range s.seats {
 		st.deadline = st.deadline.Add(pause - unclocked)
 		if !st.loadBy.IsZero() {

@@ -67,11 +67,18 @@ func (s *Scene) changeData(st *seat, changes ...wire.DataChange) *battledata.Ref
 		return &battledata.Refusal{Reason: wire.ReasonTooOften, Detail: "too much battle data; wait a few seconds"}
 	}
 	applied, refusal := s.data.Apply(changes...)
-	s.battle.SetTerms(battle.Terms{UnitLimits: s.data.UnitLimits(), StartRects: s.data.StartRects()})
+	s.setTerms()
+	if s.keeper != nil {
+		s.keeper.data = append(s.keeper.data, applied...)
+	}
 	for _, viewer := range s.seats {
 		viewer.showData(applied)
 	}
 	return refusal
+}
+
+func (s *Scene) setTerms() {
+	s.battle.SetTerms(battle.Terms{UnitLimits: s.data.UnitLimits(), StartRects: s.data.StartRects()})
 }
 
 func (st *seat) showData(changes []wire.DataChange) {

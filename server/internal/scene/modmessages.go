@@ -63,7 +63,7 @@ func (s *Scene) deliverModMessages(st *seat, now time.Time) {
 			break
 		}
 		st.reliableModMessages.spend(now, message.SizeBytes(), bytesPerS)
-		s.Send(st.conn, netcode.Events, message)
+		s.tell(st, message)
 		st.inbox.Pop()
 	}
 	for _, routed := range st.inbox.TakeUnreliable() {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/battlesync/battlesync/battle"
 	"github.com/battlesync/battlesync/netcode/wire"
+	"github.com/battlesync/battlesync/server/internal/admission"
 	"github.com/battlesync/battlesync/server/internal/campaign"
 )
 
@@ -27,6 +28,12 @@ type Plan struct {
 	// Abort names the winner of a battle that is to end. Closed ends a place.
 	Abort  *wire.Side
 	Closed bool
+
+	// Resumes means that the scene has run before. HasRecords means that it is known to have left some.
+	Resumes, HasRecords bool
+	// Suspends has it stop, to be resumed on another node. Epoch counts the nodes that it has been given to.
+	Suspends bool
+	Epoch    int
 }
 
 // PlannedSeat is a seat, and what the lobby knows of its player's game.
@@ -41,7 +48,7 @@ type PlannedSeat struct {
 func (s *Scene) Follow(plan *Plan) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	bookings := make(map[campaign.SeatID]*booking, len(plan.Seats))
+	bookings := make(bookings, len(plan.Seats))
 	for _, planned := range plan.Seats {
 		bookings[planned.ID] = s.bookings[planned.ID]
 		if bookings[planned.ID] == nil {
@@ -64,11 +71,21 @@ func (s *Scene) Stop(goodbye wire.Goodbye) {
 	s.arrivals.Wake()
 }
 
+// Suspend ends the scene so that it can be resumed. Without records, it is Stop.
+func (s *Scene) Suspend() {
+	s.suspends.Store(true)
+	s.arrivals.Wake()
+}
+
+func (s *Scene) latestPlan() (*Plan, bookings) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.plan, s.bookings
+}
+
 // takeUpPlan brings the seats and the battle into line with the latest plan.
 func (s *Scene) takeUpPlan(now time.Time) {
-	s.mu.Lock()
-	plan, bookings := s.plan, s.bookings
-	s.mu.Unlock()
+	plan, bookings := s.latestPlan()
 	if plan == s.followed {
 		return
 	}
@@ -96,7 +113,8 @@ func (s *Scene) takeUpSeat(planned PlannedSeat, booked *booking, now time.Time) 
 	switch {
 	case booked.vacated.Load():
 	case st == nil:
-		s.seats = append(s.seats, s.newSeat(planned, booked, now))
+		s.seats = append(s.seats, newSeat(planned, booked, s.battle.Seat(planned.Member), now.Add(admission.TicketLifetime)))
+		s.lastSerial = max(s.lastSerial, planned.ID.Serial)
 	case planned.Restarts > st.Restarts:
 		st.PlannedSeat = planned
 		s.disconnect(st, Replaced, now)

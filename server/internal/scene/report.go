@@ -3,7 +3,6 @@ package scene
 import (
 	"time"
 
-	"github.com/battlesync/battlesync/internal/store"
 	"github.com/battlesync/battlesync/netcode/wire"
 	"github.com/battlesync/battlesync/server/internal/stats"
 )
@@ -11,7 +10,9 @@ import (
 // Report is what any scene says of itself, once a second.
 type Report struct {
 	Strength
-	Links map[wire.ClientID]stats.Reading `json:",omitempty"`
+	// HasRecords is set once its journal has begun, and IsStale while that fails.
+	HasRecords, IsStale bool                            `json:",omitempty"`
+	Links               map[wire.ClientID]stats.Reading `json:",omitempty"`
 }
 
 // Strength has the keys of the HTTP API.
@@ -20,6 +21,8 @@ type Strength struct {
 	Agents    int    `json:"agents"`
 	Attackers int    `json:"attackers"`
 	Defenders int    `json:"defenders"`
+	// Durable means that it would outlast a crash just now.
+	Durable bool `json:"durable"`
 }
 
 // Report returns the latest.
@@ -32,6 +35,9 @@ func (s *Scene) publishReport(now time.Time) {
 		Strength: Strength{Phase: phase.String(), Agents: agents, Attackers: men[wire.Attackers], Defenders: men[wire.Defenders]},
 		Links:    map[wire.ClientID]stats.Reading{},
 	}
+	if k := s.keeper; k != nil {
+		report.HasRecords, report.IsStale, report.Durable = k.begun, k.writer.Progress().Err != nil, k.begun && k.trouble == nil
+	}
 	for _, st := range s.seats {
 		if st.conn != nil {
 			report.Links[st.ID.Client] = st.gauge.Read(st.conn, now)
@@ -39,30 +45,4 @@ func (s *Scene) publishReport(now time.Time) {
 	}
 	s.report.Store(report)
 	s.reportedAt = now
-}
-
-// StoredResult is a scene's result as the store has it.
-func (s Opening) StoredResult(ended time.Time, result *wire.Result, playerIDs map[wire.ClientID]wire.PlayerID) store.Result {
-	record := store.Result{
-		Key: s.Key, Battle: uint32(s.ID), Lobby: s.Lobby, Location: s.Location, Scene: s.Scene, Started: s.Opened, Ended: ended.UTC(),
-		Winner: result.Winner.Name(), Reason: string(result.Reason), Players: []store.Player{}, Parties: []store.Party{}, Objects: []store.Object{},
-	}
-	for _, p := range result.Players {
-		record.Players = append(record.Players, store.Player{
-			Client: uint32(p.ID), Player: string(playerIDs[p.ID]), Name: p.Name, Side: p.Side.String(), Presence: p.Presence.String(), Kills: int64(p.Kills), Damage: p.Damage,
-		})
-	}
-	for _, p := range result.Parties {
-		party := store.Party{Party: uint32(p.Party), Name: p.Name, Client: uint32(p.Player), Side: p.Side.String(), Reserves: int64(p.Reserves), Troops: []store.Troop{}}
-		for _, t := range p.Troops {
-			party.Troops = append(party.Troops, store.Troop{
-				Troop: t.Troop, Survivors: int64(t.Survivors), Killed: int64(t.Killed), Wounded: int64(t.Wounded), Routed: int64(t.Routed),
-			})
-		}
-		record.Parties = append(record.Parties, party)
-	}
-	for _, o := range result.Objects {
-		record.Objects = append(record.Objects, store.Object{Object: uint32(o.ID), Health: int64(o.Health), MaxHealth: int64(o.MaxHealth)})
-	}
-	return record
 }

@@ -6,8 +6,7 @@ import (
 
 	"golang.org/x/time/rate"
 
-	"github.com/battlesync/battlesync/battle"
-	"github.com/battlesync/battlesync/internal/replay"
+	"github.com/battlesync/battlesync/internal/journal"
 	"github.com/battlesync/battlesync/netcode/wire"
 	"github.com/battlesync/battlesync/server/internal/admission"
 	"github.com/battlesync/battlesync/server/internal/battledata"
@@ -28,7 +27,11 @@ var (
 type Owner interface {
 	// KeepResult starts storing a result. The channel gets nil once it is safe, or else an error within about 10 s.
 	KeepResult(*Scene, *wire.Result, map[wire.ClientID]wire.PlayerID) <-chan error
+	// OpenJournal returns where a scene's records are kept, or nil if they are not. It does not wait.
+	OpenJournal(*Plan) journal.Medium
 	SeatVacated(*Scene, campaign.SeatID)
+	// SceneSuspended is the end of one that can be resumed, or has been elsewhere.
+	SceneSuspended(*Scene)
 	// SceneEnded has nil for a scene with no result.
 	SceneEnded(*Scene, *wire.Result)
 }
@@ -48,37 +51,21 @@ type Runner struct {
 
 // Start runs a scene on a goroutine of its own.
 func (r *Runner) Start(plan *Plan, settings *Settings, owner Owner) *Scene {
-	age := time.Since(r.Started)
-	ticks := int64((age % time.Second).Seconds() * float64(settings.TickRateHz))
 	s := &Scene{
-		Opening: plan.Opening, arrivals: loop.NewMailbox[arrival](), owner: owner, settings: settings, followed: &Plan{Mode: plan.Mode},
+		Opening: plan.Opening, arrivals: loop.NewMailbox[arrival](), runner: r, owner: owner, settings: settings, ticketKey: settings.TicketKey,
 		endpoint: r.Stats.Endpoint, log: r.Stats.Log.With().Uint32("battle", uint32(plan.ID)).Logger(), Messenger: loop.Messenger{Stats: r.Stats},
-		started: r.Started.Add(age.Truncate(time.Second)), ticks: ticks, openedTicks: ticks, playerIDs: map[wire.ClientID]wire.PlayerID{},
-		data: battledata.New(settings.HostKeys), dataWrites: rate.NewLimiter(dataBytesPerS, dataBurstBytes),
+		playerIDs: map[wire.ClientID]wire.PlayerID{}, data: battledata.New(settings.HostKeys), dataWrites: rate.NewLimiter(dataBytesPerS, dataBurstBytes),
 	}
-	s.open(plan.Mode, r.Storage.Replays)
 	s.Follow(plan)
-	r.running.Go(s.run)
+	if plan.Resumes {
+		s.startClock(newOrigin)
+		s.report.Store(&Report{Strength: Strength{Phase: wire.Loading.String()}})
+	} else {
+		s.open(plan.Mode, owner.OpenJournal(plan))
+	}
+	r.running.Go(func() { s.run(plan.Resumes) })
 	return s
 }
 
 // Wait returns once no scene runs.
 func (r *Runner) Wait() { r.running.Wait() }
-
-func (s *Scene) open(mode battle.Mode, replays *replay.Shelf) {
-	setup := battle.Setup{Rules: s.settings.Rules, TickRateHz: s.settings.TickRateHz, BudgetKbps: s.settings.Budget(), Grace: s.settings.Grace, LordsOn: s.LordsOn}
-	setup.Rules.Mode = mode
-	entry := s.log.Info().Str("location", s.Location).Str("scene", s.Scene)
-	if s.Place == nil {
-		entry.Msg("battle opened")
-	} else {
-		replays, setup.Venue = nil, battle.PeacefulPlace
-		if s.Place.Combat {
-			setup.Venue = battle.FightingPlace
-		}
-		entry.Str("place", s.Place.Name).Msg("place opened")
-	}
-	header := replay.Header{Key: s.Key, Battle: uint32(s.ID), Lobby: s.Lobby, Location: s.Location, Scene: s.Scene, Started: s.Opened}
-	s.battle = replay.Record(replays, header, setup, s.now())
-	s.publishReport(time.Time{})
-}

@@ -3,7 +3,6 @@
 package scene
 
 import (
-	"runtime/debug"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -30,104 +29,60 @@ type Scene struct {
 	// These are shared with other goroutines.
 	mu       sync.Mutex
 	plan     *Plan
-	bookings map[campaign.SeatID]*booking // replaced with each plan
+	bookings bookings // replaced with each plan
 	arrivals *loop.Mailbox[arrival]
 	abort    atomic.Pointer[wire.Side]
 	stopWith atomic.Pointer[wire.Goodbye]
+	suspends atomic.Bool
 	report   atomic.Pointer[Report]
 
+	ticketKey []byte
+
+	runner   *Runner
 	owner    Owner
 	settings *Settings
 	endpoint *netcode.Endpoint
 	log      zerolog.Logger
 	loop.Messenger
 
-	followed    *Plan
-	battle      *replay.Recorded
-	playerIDs   map[wire.ClientID]wire.PlayerID // of those who may be in the result
-	reportedAt  time.Time
-	openedTicks int64
-	data        *battledata.Data
-	dataWrites  *rate.Limiter
-	started     time.Time
-	ticks       int64 // since it started
-	convoy      netcode.SendBatch
-	packer      wire.Packer
-	seats       []*seat
-	closing     []*netcode.Conn
-	ticking     bool
-	stopping    *wire.Goodbye
-	pauses      loop.PauseWatch
+	followed   *Plan
+	battle     *replay.Recorded
+	playerIDs  map[wire.ClientID]wire.PlayerID // of those who may be in the result
+	reportedAt time.Time
+	lastSerial uint32 // the highest of any seat
+	data       *battledata.Data
+	dataWrites *rate.Limiter
+	clock
+	convoy   netcode.SendBatch
+	packer   wire.Packer
+	seats    []*seat
+	closing  []*netcode.Conn
+	ticking  bool
+	stopping *wire.Goodbye
+	pauses   loop.PauseWatch
 	// returnsDueBy gives the members time to connect again after a pause, before their agents pass on.
 	returnsDueBy time.Time
-}
+	// awaitsReturnUntil is set until somebody has come back to a resumed scene.
+	awaitsReturnUntil time.Time
 
-func (s *Scene) run() {
-	result, goodbye := s.fight()
-	s.battle.Close()
-	if goodbye.Reason == wire.ReasonBattleFailed {
-		s.Map.Close(nil, s.ageS(), goodbye.Reason)
-	} else {
-		s.Map.Close(s.battle.Battle, s.ageS(), goodbye.Reason)
-	}
-	s.setTicking(false)
-	s.arrivals.Close()
-	s.owner.SceneEnded(s, result)
-	for _, late := range s.arrivals.Take() {
-		s.dismiss(late.conn, wire.Goodbye{Reason: wire.ReasonBadTicket, Detail: "the battle is over"})
-	}
-	for _, st := range s.seats {
-		if st.conn != nil {
-			if result != nil {
-				s.Send(st.conn, netcode.Events, result)
-			}
-			s.dismiss(st.conn, goodbye)
-		}
-	}
-	s.seats, s.battle = nil, nil // the goodbyes may take seconds
-	for s.flushClosing(); len(s.closing) > 0; s.flushClosing() {
-		s.awaitTick()
-	}
-}
-
-// fight returns what to tell the members: a result, once it is stored, and why they are dismissed.
-// A panic ends this battle and nothing else.
-func (s *Scene) fight() (result *wire.Result, goodbye wire.Goodbye) {
-	defer func() {
-		if cause := recover(); cause != nil {
-			s.log.Error().Any("panic", cause).Bytes("stack", debug.Stack()).Msg("battle failed")
-			goodbye = wire.Goodbye{Reason: wire.ReasonBattleFailed, Detail: "the battle failed on the server; its log has the cause"}
-		}
-	}()
-	for s.battle.Result() == nil {
-		if s.stopping != nil {
-			return nil, *s.stopping
-		}
-		if s.battle.Alone() && len(s.closing) == 0 {
-			s.doze()
-		}
-		s.tick()
-	}
-	result = s.battle.Result()
-	s.log.Info().Stringer("winner", result.Winner).Str("reason", string(result.Reason)).Msg("battle ended")
-	s.Stats.CountResult()
-	saved := s.owner.KeepResult(s, result, s.playerIDs)
-	for len(saved) == 0 { // the ticks keep the links alive
-		s.tick()
-	}
-	result = new(*result)
-	result.Unsaved = <-saved != nil
-	if s.stopping != nil {
-		return result, *s.stopping
-	}
-	return result, wire.Goodbye{Reason: wire.ReasonBattleOver, Detail: "the battle is over"}
+	keeper *keeper // nil if the server keeps no records
+	// isFenced means that the scene has been given to another node.
+	isFenced bool
+	failures int
+	failedAt time.Time
 }
 
 func (s *Scene) tick() {
+	before := s.ticks
 	s.awaitTick()
 	began := time.Now()
+	elapsedTicks := int(s.ticks - before)
 	s.allowForPause(began)
-	s.decide(began)
+	s.decide(began, elapsedTicks)
+	s.keep(began)
+	if s.isFenced {
+		return
+	}
 	joining := false
 	// The seats take turns at being first, since the last meets the longest queue on the server's line.
 	for i := range s.seats {
@@ -147,7 +102,7 @@ func (s *Scene) tick() {
 }
 
 // decide runs the battle's part of a tick.
-func (s *Scene) decide(now time.Time) {
+func (s *Scene) decide(now time.Time, elapsedTicks int) {
 	if s.ticking { // a poll sends the reader to sleep, for the next tick to stand in
 		s.endpoint.Poll()
 	}
@@ -158,6 +113,7 @@ func (s *Scene) decide(now time.Time) {
 		s.connect(arrived, now)
 	}
 	s.takeUpEnding()
+	s.awaitReturn(now, elapsedTicks)
 	// All movement goes first, so that every claim meets the freshest positions.
 	for _, st := range s.seats {
 		if !s.pauses.HasPaused() {

@@ -9,7 +9,6 @@ import (
 	"github.com/battlesync/battlesync/battle"
 	"github.com/battlesync/battlesync/netcode"
 	"github.com/battlesync/battlesync/netcode/wire"
-	"github.com/battlesync/battlesync/server/internal/admission"
 	"github.com/battlesync/battlesync/server/internal/loop"
 	"github.com/battlesync/battlesync/server/internal/modmsg"
 	"github.com/battlesync/battlesync/server/internal/stats"
@@ -31,6 +30,9 @@ type seat struct {
 	// leaving is set by its goodbye, or by the plan.
 	leaving bool
 
+	// held are events that wait for the journal.
+	held []heldEvent
+
 	drainedAt time.Time // when no events were last waiting to be sent
 	behind    bool
 	bursting  bool
@@ -42,9 +44,9 @@ type seat struct {
 	reliableModMessages, unreliableModMessages allowance
 }
 
-func (s *Scene) newSeat(planned PlannedSeat, booked *booking, now time.Time) *seat {
+func newSeat(planned PlannedSeat, booked *booking, member *battle.Member, deadline time.Time) *seat {
 	return &seat{
-		PlannedSeat: planned, booking: booked, member: s.battle.Seat(planned.Member), deadline: now.Add(admission.TicketLifetime), inbox: modmsg.NewInbox(planned.ID.Client, func() {}),
+		PlannedSeat: planned, booking: booked, member: member, deadline: deadline, inbox: modmsg.NewInbox(planned.ID.Client, func() {}),
 		requests: rate.NewLimiter(requestsPerS, requestBurst), subscriptions: rate.NewLimiter(subscriptionsPerS, subscriptionBurst),
 	}
 }
@@ -69,7 +71,7 @@ func (s *Scene) connect(arrived arrival, now time.Time) {
 	admitted := &wire.Admitted{
 		ModMessages: st.inbox.Sent(),
 		TickRateHz:  uint8(s.settings.TickRateHz), BudgetKbps: uint32(s.settings.Budget()), Entered: st.member.Entered(),
-		Tick: uint32(s.now()), ClockMicros: st.conn.Clock(s.tickStart(s.ticks)).Microseconds(),
+		ResetToken: st.conn.ResetToken(), Tick: uint32(s.now()), ClockMicros: st.conn.Clock(s.tickStart(s.ticks)).Microseconds(),
 	}
 	st.olderCommands = !slices.Contains(arrived.hello.Capabilities, wire.BattleDataCapability)
 	if st.olderCommands {
@@ -90,7 +92,7 @@ func (s *Scene) disconnect(st *seat, goodbye wire.Goodbye, now time.Time) {
 	}
 	s.dismiss(st.conn, goodbye)
 	s.battle.Unlink(st.member)
-	st.conn, st.deadline = nil, now.Add(s.settings.Grace)
+	st.conn, st.held, st.deadline = nil, nil, now.Add(s.settings.Grace)
 }
 
 // checkPresence unseats a member that has gone, and reports whether it did.

@@ -10,6 +10,7 @@ import (
 	"sync/atomic"
 
 	"github.com/battlesync/battlesync/internal/datadir"
+	"github.com/battlesync/battlesync/internal/journal"
 	"github.com/battlesync/battlesync/internal/keys"
 	"github.com/battlesync/battlesync/internal/replay"
 	"github.com/battlesync/battlesync/internal/store"
@@ -32,6 +33,8 @@ type Storage struct {
 	Key     *keys.Key
 	Writer  *store.Writer
 	Replays *replay.Shelf // nil unless battles are recorded
+	// OpenJournal gives a scene's records by its key. It is nil without a data directory.
+	OpenJournal func(key string) journal.Medium
 	Results
 
 	stats *stats.Recorder
@@ -81,6 +84,7 @@ func (s *Storage) openDataDir() (records []store.Record, err error) {
 		return nil, err
 	}
 	s.Results, s.Writer = s.store, store.NewWriter(s.store.Commit, store.SpillOf(s.DataDir), s.stats.Log)
+	s.OpenJournal = func(key string) journal.Medium { return &journal.Files{Dir: s.JournalDir(), Key: key} }
 	if s.Record {
 		s.Replays = replay.NewShelf(s.ReplayDir(), int64(s.RecordQuotaMB)*1e6, s.stats.Log)
 	}
@@ -94,6 +98,9 @@ func (s *Storage) ReplayDir() string {
 	}
 	return filepath.Join(s.DataDir, replay.DirName)
 }
+
+// JournalDir has the records of the scenes that are running. It needs a data directory.
+func (s *Storage) JournalDir() string { return filepath.Join(s.DataDir, journal.DirName) }
 
 // WhyNoBattle is empty while the result of another could be kept. Those that are under way are always stored, and nothing is deleted to make room.
 func (s *Storage) WhyNoBattle() string {

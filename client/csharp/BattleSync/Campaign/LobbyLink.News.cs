@@ -13,6 +13,7 @@ internal sealed partial class LobbyLink
     /// <summary>The serials of those that wait for Poll.</summary>
     private readonly List<long> receipts = [];
     private uint encounter;
+    private bool isDialog;
 
     /// <summary>Counts through the last mod message that was sent in the lobby before this one.</summary>
     private long staleModMessages;
@@ -49,8 +50,8 @@ internal sealed partial class LobbyLink
         }
     }
 
-    /// <summary>Notes the encounter that a request has opened, which a break would end.</summary>
-    public void NoteEncounter(uint id) => encounter = id;
+    /// <summary>Notes the encounter that a request has opened, which a break may end.</summary>
+    public void NoteEncounter(uint id, bool isDialog) => (encounter, this.isDialog) = (id, isDialog);
 
     /// <summary>Notes whether the game has had a receipt. One that it has not had will come again with the next connection.</summary>
     public void SettleReceipt(long serial, bool delivered)
@@ -77,7 +78,7 @@ internal sealed partial class LobbyLink
             Challenged or Wire.Encounter or EncounterEnded or Wire.Dialog or Wire.Terms or Wire.Award or Undelivered => true,
             _ => false,
         };
-        encounter = message switch { Wire.Encounter m => m.Info.Id, Wire.Dialog m => m.Id, EncounterEnded => 0, _ => encounter };
+        (encounter, isDialog) = message switch { Wire.Encounter m => (m.Info.Id, false), Wire.Dialog m => (m.Id, true), EncounterEnded => (0u, false), _ => (encounter, isDialog) };
         if (isNews)
         {
             Notices.Push(new Heard(message));
@@ -85,6 +86,10 @@ internal sealed partial class LobbyLink
         else if (message is Wire.Entry entry)
         {
             OnEntry(entry);
+        }
+        else if (message is Moved moved)
+        {
+            scenes.ForEach(scene => scene.OnMoved(moved));
         }
     }
 

@@ -14,6 +14,9 @@ internal sealed partial class LobbyLink
     /// <summary>Each is kept until it is answered, in case the link loses it.</summary>
     private readonly List<Leave> leaves = [];
 
+    /// <summary>Is a JoinEncounter, while that is awaited.</summary>
+    private uint joinRequest;
+
     /// <summary>Sends a request that is answered with a ticket, and connects to that scene. It needs no gate; seat runs in Poll.</summary>
     public Task<Seat> Seek(Numbered request, Func<SceneLink, Seat> seat, Topics ignored, CancellationToken cancel)
     {
@@ -35,6 +38,7 @@ internal sealed partial class LobbyLink
                     scene.Start("battlesync scene");
                 }
             });
+            joinRequest = request is JoinEncounter && !Awaits(joinRequest) ? request.Request : joinRequest;
             var registration = cancel.Register(Cancel);
             promise.Task.ContinueWith(_ => registration.Dispose(), CancellationToken.None, TaskContinuationOptions.ExecuteSynchronously, TaskScheduler.Default);
             return promise.Task;

@@ -68,6 +68,11 @@ internal sealed partial class LobbyLink : Link
         bool first = Fingerprint.Length == 0;
         bool resumed = welcome.Resumed && (first || welcome.Session.SequenceEqual(Welcome.Session));
         (Welcome, Fingerprint, Identity) = (welcome, fingerprint, Identity.WithSession(fingerprint, welcome.Session));
+        if (encounter != 0 && (!resumed || welcome.Encounter != encounter))
+        {
+            LoseEncounter();
+            Suspend();
+        }
         Open(roundTrip, default);
         if (first)
         {
@@ -92,15 +97,25 @@ internal sealed partial class LobbyLink : Link
 
     public void Interrupt()
     {
-        Suspend();
+        // An encounter with lords, and the wait for its battle, outlast a restart of the server.
+        bool mayLast = encounter != 0 && !isDialog;
+        Suspend(mayLast ? joinRequest : 0);
         // The server forgets challenges. Of earlier breaks that the game has not seen, only a new game still matters.
         var newGame = Notices.Waiting.Find(notice => notice is Reconnection { NewGame: true });
         Notices.Waiting.RemoveAll(notice => notice is Heard(Challenged or ChallengeEnded) or Interruption or Reconnection && !ReferenceEquals(notice, newGame));
+        if (!mayLast)
+        {
+            LoseEncounter();
+        }
+        Notices.Push(new Interruption());
+    }
+
+    private void LoseEncounter()
+    {
         if (encounter != 0)
         {
             OnMessage(new EncounterEnded { Id = encounter, Reason = Reasons.Interrupted });
         }
-        Notices.Push(new Interruption());
     }
 
     protected override Connection Connect()
@@ -125,6 +140,10 @@ internal sealed partial class LobbyLink : Link
     protected override void End(BattleSyncException cause, Result? result = null)
     {
         connecting?.Break(cause);
+        if (!HasEnded && Failure is not null) // in a break
+        {
+            LoseEncounter();
+        }
         base.End(cause, result);
     }
 
@@ -181,6 +200,7 @@ internal sealed partial class LobbyLink : Link
             {
                 var (connection, welcome) = Dial<Welcome>(Endpoint!, address, fingerprint, Hello, patience);
                 connection.Relax(TimeSpan.FromMilliseconds(welcome.TimeoutMs));
+                connection.ExpectReset(welcome.ResetToken);
                 lock (Gate)
                 {
                     Server = address;

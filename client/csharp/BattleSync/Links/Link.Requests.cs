@@ -114,6 +114,8 @@ internal abstract partial class Link
         }
     }
 
+    protected bool Awaits(uint request) => awaited.ContainsKey(request);
+
     /// <summary>Is Send for the link's own thread, and works after the game has closed the link.</summary>
     protected void SendOn(Connection connection, Message message, Lane lane) => connection.Send(lane, Encode(message));
 
@@ -130,10 +132,10 @@ internal abstract partial class Link
         return request != 0;
     }
 
-    private void FailRequests(BattleSyncException cause)
+    private void FailRequests(BattleSyncException cause, uint except = 0)
     {
-        var unanswered = awaited.OrderBy(request => request.Key).ToList();
-        awaited.Clear();
+        var unanswered = awaited.Where(request => request.Key != except).OrderBy(request => request.Key).ToList();
+        unanswered.ForEach(request => awaited.Remove(request.Key));
         unanswered.ForEach(request => request.Value(null, cause));
     }
 }

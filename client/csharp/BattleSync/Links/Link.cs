@@ -109,6 +109,7 @@ internal abstract partial class Link
     {
         Ending.Goodbye when new Codec().Decode(new ArraySegment<byte>(goodbye)) is Goodbye said => new(said.Reason, said.Detail),
         Ending.Goodbye or Ending.Backlog or Ending.Protocol => new(Reasons.Interrupted, "the connection broke down"),
+        Ending.Reset => new(Reasons.Interrupted, "the server has forgotten the connection"),
         Ending.Closed => BattleSyncException.Closed(),
         Ending.WrongServer => new(Reasons.WrongServer, detail),
         Ending.WrongVersion => new(Reasons.WrongVersion, detail),
@@ -145,11 +146,11 @@ internal abstract partial class Link
         Failure = HasEnded ? Failure : null;
     }
 
-    /// <summary>Drops all that was meant for a connection that has broken.</summary>
-    protected void Suspend()
+    /// <summary>Drops all that was meant for a connection that has broken. One request may go on waiting.</summary>
+    protected void Suspend(uint lastingRequest = 0)
     {
         outbox.Clear();
-        FailRequests(Failure = HasEnded ? Failure! : BattleSyncException.Interrupted());
+        FailRequests(Failure = HasEnded ? Failure! : BattleSyncException.Interrupted(), lastingRequest);
     }
 
     protected virtual void End(BattleSyncException cause, Result? result = null)

@@ -22,6 +22,9 @@ internal sealed partial class SceneLink
     /// <summary>Members that the list on a new connection has not named yet. The first Stage ends that list.</summary>
     private SortedSet<uint> unconfirmedMembers = [];
 
+    /// <summary>Whether the server has said that it has a roster of this player's.</summary>
+    private bool isRostered;
+
     /// <summary>Is false from a break until the present state has come, and after the end.</summary>
     public bool IsLive { get; private set; }
 
@@ -144,7 +147,7 @@ internal sealed partial class SceneLink
         {
             Array.ForEach(Data.Replace(admitted.Data), change => Notices.Push(new DataNews(change)));
         }
-        unconfirmedMembers = [.. Members.Keys];
+        (unconfirmedMembers, isRostered) = ([.. Members.Keys], WasEntered);
         if (!WasEntered)
         {
             GoLive(0);

@@ -107,6 +107,7 @@ internal sealed partial class SceneLink
         }
         unanswered.Remove(answer.Wave);
         bool isRoster = answer.Wave == 0, granted = answer.Reason.Length == 0;
+        isRostered |= granted;
         if (granted && !isRoster)
         {
             Enlist(wave, answer.First);

@@ -19,6 +19,9 @@ internal sealed partial class SceneLink : Link
     private TimeSpan nextFlushAt = TimeSpan.MaxValue;
     private Admitted admitted = new() { TickRateHz = 30 };
 
+    /// <summary>Is that of the latest ticket. It is null once the scene is known to have left it.</summary>
+    private string? server = "";
+
     /// <summary>Takes a Ticket or an Outcome. Then onSeated is called once, with the gate.</summary>
     public SceneLink(LobbyLink lobby, Message answer, Topics ignored, Action<BattleSyncException?> onSeated) : base(lobby.Gate, Limits.MaxSceneMessageBytes)
     {
@@ -79,6 +82,16 @@ internal sealed partial class SceneLink : Link
         }
     }
 
+    /// <summary>Leaves a node that no longer has the scene, though it may still answer.</summary>
+    public void OnMoved(Moved moved)
+    {
+        if (moved.Battle == Ticket.Battle && moved.Server != server)
+        {
+            server = null;
+            Flush(Clock.Now, default);
+        }
+    }
+
     protected override Connection? Connect()
     {
         try
@@ -127,6 +140,11 @@ internal sealed partial class SceneLink : Link
 
     protected override void BeforeFlush(Connection connection, TimeSpan now)
     {
+        if (server is null)
+        {
+            connection.Drop();
+            return;
+        }
         SendVisuals(connection);
         HaltIfStalled(now);
         var relocationsDue = FlushRelocations(now);
@@ -154,6 +172,7 @@ internal sealed partial class SceneLink : Link
             }
             return null;
         }
+        Locked(() => server = ticket.Server);
         var hello = new Hello
         {
             OldestVersion = Limits.OldestVersion,
@@ -172,9 +191,16 @@ internal sealed partial class SceneLink : Link
         }
         connection.SetTick(Clock.Seconds(1.0 / terms.TickRateHz));
         connection.SetBudget((int)Math.Min(terms.BudgetKbps, 1_000_000));
+        connection.ExpectReset(terms.ResetToken);
         connection.State = this;
         lock (Gate)
         {
+            if (isRostered && !terms.Entered)
+            {
+                End(new BattleSyncException(Reasons.Unseated, "the server has restarted, and has no record of your army"));
+                lobby.Undo(new Leave { Battle = Ticket.Battle });
+                connection.Close();
+            }
             OnAdmitted(terms, connection.RoundTrip, connection.PeerClockOffset);
         }
         return connection;

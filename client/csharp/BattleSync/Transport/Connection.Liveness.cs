@@ -6,6 +6,7 @@ internal sealed partial class Connection
     private readonly TimeSpan timeout;
     private TimeSpan lastHeardAt, pingInterval = TransportLimits.PingAfter;
     private Closing closing;
+    private byte[] resetToken = [];
     private TimeSpan closingStageBeganAt, goodbyeDueAt;
     private bool pingLost, finished;
 
@@ -49,6 +50,23 @@ internal sealed partial class Connection
     {
         End(Ending.Timeout);
         Finish(Clock.Now);
+    }
+
+    /// <summary>Lets a reset with that token end the connection.</summary>
+    public void ExpectReset(byte[] token) => resetToken = token;
+
+    /// <summary>Takes the same time wherever a forged token differs.</summary>
+    private void TakeReset(byte[] datagram)
+    {
+        int difference = resetToken.Length ^ Envelope.ResetTokenBytes;
+        for (int i = 0; i < Math.Min(resetToken.Length, Envelope.ResetTokenBytes); i++)
+        {
+            difference |= resetToken[i] ^ datagram[Envelope.ResetTokenAt + i];
+        }
+        if (difference == 0)
+        {
+            End(closing == Closing.No ? Ending.Reset : Ending.Closed);
+        }
     }
 
     private void End(Ending why)
@@ -98,7 +116,7 @@ internal sealed partial class Connection
                 writer.Send(now);
             }
         }
-        else if (Ending != Ending.Timeout && closing != Closing.SayingGoodbye)
+        else if (Ending is not (Ending.Timeout or Ending.Reset) && closing != Closing.SayingGoodbye)
         {
             writer.AddFrame(FrameType.Goodbye, 0, Cargo.NeedsAck, now);
             writer.Send(now);

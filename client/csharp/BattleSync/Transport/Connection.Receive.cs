@@ -11,7 +11,11 @@ internal sealed partial class Connection
     {
         for (int left = Inbox.Claim(); left > 0; left--)
         {
-            if (Ending == Ending.None)
+            if (Inbox.Oldest.Bytes[0] == (byte)DatagramType.Reset)
+            {
+                TakeReset(Inbox.Oldest.Bytes);
+            }
+            else if (Ending == Ending.None)
             {
                 Open(Inbox.Oldest);
             }

@@ -9,6 +9,9 @@ internal enum Ending
     /// <summary>The server went silent, or never answered.</summary>
     Timeout,
 
+    /// <summary>The server no longer knows it, as after a restart.</summary>
+    Reset,
+
     /// <summary>This end closed it.</summary>
     Closed,
 

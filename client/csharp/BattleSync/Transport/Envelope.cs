@@ -3,7 +3,7 @@ using BattleSync.Crypto;
 namespace BattleSync.Transport;
 
 /// <summary>A datagram's first byte.</summary>
-internal enum DatagramType : byte { Probe = 1, Cookie, Init, Response, WrongVersion, Sealed }
+internal enum DatagramType : byte { Probe = 1, Cookie, Init, Response, WrongVersion, Sealed, Reset }
 
 /// <summary>A frame's first byte. Unknown types are skipped. Padding is its type alone, and runs to the end of the packet.</summary>
 internal enum FrameType : byte { Padding, Ack, Ping, Events, Bulk, State, Goodbye, PathChallenge, PathResponse, Unreliable, Repeat }
@@ -21,6 +21,9 @@ internal static class Envelope
     public const int FrameHeaderBytes = 3;
     public const int MaxBodyBytes = MaxFramesBytes - FrameHeaderBytes;
     public const int PathTokenBytes = 8;
+
+    /// <summary>A reset is: type, connection ID (4), token.</summary>
+    public const int ResetTokenAt = 5, ResetTokenBytes = 16;
 
     /// <summary>What IPv4 and UDP add to a datagram. Budgets include it.</summary>
     public const int UdpHeaderBytes = 28;

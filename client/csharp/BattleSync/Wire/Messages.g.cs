@@ -25,6 +25,7 @@ internal static class Messages
         21 => new Outcome(),
         22 => new Spectate(),
         23 => new Summoned(),
+        24 => new Moved(),
         30 => new Admitted(),
         31 => new Field(),
         32 => new Fielded(),
@@ -161,6 +162,10 @@ internal sealed record Welcome : Message
     public Arrived Arrived = new();
     /// <summary>TimeoutMs is the silence after which the server takes the link for broken.</summary>
     public uint TimeoutMs;
+    /// <summary>ResetToken is in the reset by which the server would say that it has forgotten this connection.</summary>
+    public byte[] ResetToken = [];
+    /// <summary>Encounter is one with NPC lords that the player is still in, as after a restart of the server, or 0.</summary>
+    public uint Encounter;
 
     internal override byte TypeNumber => 2;
 
@@ -175,6 +180,8 @@ internal sealed record Welcome : Message
         visitor.Text(ref Player, nameof(Player), 64);
         visitor.Record(ref Arrived, nameof(Arrived));
         visitor.Value(ref TimeoutMs);
+        visitor.Bytes(ref ResetToken, nameof(ResetToken), 256);
+        visitor.Value(ref Encounter);
     }
 }
 
@@ -424,6 +431,22 @@ internal sealed record Summoned : Message
     }
 }
 
+/// <summary>Moved tells a player that its scene has been given to another battle node. A link to any other Server is to be dropped, as if it had broken.</summary>
+internal sealed record Moved : Message
+{
+    public uint Battle;
+    /// <summary>Server is as in a Ticket.</summary>
+    public string Server = "";
+
+    internal override byte TypeNumber => 24;
+
+    internal override void Walk(IFieldVisitor visitor)
+    {
+        visitor.Value(ref Battle);
+        visitor.Text(ref Server, nameof(Server), 400);
+    }
+}
+
 /// <summary>Admitted accepts a hello to a scene.</summary>
 internal sealed record Admitted : Message
 {
@@ -439,6 +462,8 @@ internal sealed record Admitted : Message
     public DataChange[] Data = [];
     /// <summary>ModMessages is as in Arrived.</summary>
     public long ModMessages;
+    /// <summary>ResetToken is as in Welcome.</summary>
+    public byte[] ResetToken = [];
 
     internal override byte TypeNumber => 30;
 
@@ -451,6 +476,7 @@ internal sealed record Admitted : Message
         visitor.Value(ref Entered);
         visitor.List(ref Data, nameof(Data), 1024, static () => new DataChange());
         visitor.Value(ref ModMessages);
+        visitor.Bytes(ref ResetToken, nameof(ResetToken), 256);
     }
 }
 

@@ -1,6 +1,7 @@
 package bus
 
 import (
+	"encoding/json"
 	"time"
 
 	"github.com/battlesync/battlesync/netcode/wire"
@@ -11,7 +12,7 @@ import (
 )
 
 // Protocol numbers this file's messages, which travel and are stored as JSON. Adding a field does not change it.
-const Protocol = 1
+const Protocol = 2
 
 // Node is a battle node's entry in the registry.
 type Node struct {
@@ -62,6 +63,35 @@ type Outcome struct {
 	// Result is an encoded wire.Result, or empty if the scene has none.
 	Result    []byte
 	PlayerIDs map[wire.ClientID]wire.PlayerID
+	// Epoch is that of the node's plan.
+	Epoch int `json:",omitempty"`
+	// IsRecorded means that the scene's journal has the Result too. IsSuspended means that it has none, and can be resumed.
+	IsRecorded, IsSuspended bool `json:",omitempty"`
+}
+
+// FrameRequest asks a node for the next frame of a scene's live map.
+type FrameRequest struct {
+	Key, Viewer string
+	IsFirst     bool
+}
+
+// Frame answers it. It has no JSON if there is no new frame.
+type Frame struct {
+	JSON   json.RawMessage `json:",omitempty"`
+	IsLast bool
+}
+
+// AskForFrame ends the stream if the node does not answer.
+func (l *Link) AskForFrame(node string, request *FrameRequest) (frame Frame) {
+	if err := l.request("battlesync.map."+node, request, &frame); err != nil {
+		return Frame{IsLast: true}
+	}
+	return frame
+}
+
+// ShowMaps subscribes a node.
+func (l *Link) ShowMaps(node string, next func(*FrameRequest) Frame) error {
+	return answer(l, "battlesync.map."+node, next)
 }
 
 // Send gives a node a plan.

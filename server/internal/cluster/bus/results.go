@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"time"
 
 	"github.com/nats-io/nats.go"
@@ -17,15 +18,18 @@ const (
 	redeliverAfter = 5 * time.Second
 )
 
-// openStream leaves the settings of one that is there. It keeps each result until its lobby has saved it.
-func (l *Link) openStream(ctx context.Context) (jetstream.Stream, error) {
-	stream, err := l.streams().Stream(ctx, streamName)
+// openStream leaves the settings of one that is there.
+func (l *Link) openStream(ctx context.Context, config jetstream.StreamConfig) (jetstream.Stream, error) {
+	stream, err := l.streams().Stream(ctx, config.Name)
 	if errors.Is(err, jetstream.ErrStreamNotFound) {
-		return l.streams().CreateStream(ctx, jetstream.StreamConfig{
-			Name: streamName, Subjects: []string{resultPrefix + "*"}, Retention: jetstream.WorkQueuePolicy, Storage: jetstream.FileStorage,
-		})
+		return l.streams().CreateStream(ctx, config)
 	}
 	return stream, err
+}
+
+// openResults opens a stream that keeps each result until its lobby has saved it.
+func (l *Link) openResults(ctx context.Context) (jetstream.Stream, error) {
+	return l.openStream(ctx, jetstream.StreamConfig{Name: streamName, Subjects: []string{resultPrefix + "*"}, Retention: jetstream.WorkQueuePolicy, Storage: jetstream.FileStorage})
 }
 
 // Publish returns nil once the stream has the outcome.
@@ -37,12 +41,12 @@ func (l *Link) Publish(outcome *Outcome) error {
 	defer cancel()
 	data, _ := json.Marshal(outcome) // plain fields
 	publish := func() error {
-		_, err := l.streams().Publish(ctx, resultPrefix+outcome.Owner, data, jetstream.WithMsgID(outcome.Key), jetstream.WithRetryAttempts(0))
+		_, err := l.streams().Publish(ctx, resultPrefix+outcome.Owner, data, jetstream.WithMsgID(fmt.Sprint(outcome.Key, ".", outcome.Epoch)), jetstream.WithRetryAttempts(0))
 		return err
 	}
 	err := publish()
 	if errors.Is(err, jetstream.ErrNoStreamResponse) {
-		if _, err = l.openStream(ctx); err == nil {
+		if _, err = l.openResults(ctx); err == nil {
 			err = publish()
 		}
 	}
@@ -75,7 +79,7 @@ func (l *Link) Consume(ctx context.Context, lobby string, save func(*Outcome) er
 func (l *Link) openConsumer(ctx context.Context, lobby string) (jetstream.Consumer, error) {
 	ctx, cancel := context.WithTimeout(ctx, storePatience)
 	defer cancel()
-	stream, err := l.openStream(ctx)
+	stream, err := l.openResults(ctx)
 	if err != nil {
 		return nil, err
 	}

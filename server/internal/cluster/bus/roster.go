@@ -20,8 +20,8 @@ const (
 // Roster is a lobby's picture of the battle nodes. It holds no clock: time is counted in the lobby's own beats.
 type Roster struct {
 	nodes map[string]*Member
-	// Beats is the time. Nothing is lost before graceUntil.
-	Beats, graceUntil int
+	// Beats is the time. The lobby was last deaf until deafUntil.
+	Beats, deafUntil int
 }
 
 // Member is a node in a Roster.
@@ -38,7 +38,8 @@ type Member struct {
 func (r *Roster) See(s Sighting) {
 	switch {
 	case s.Afresh:
-		r.graceUntil = r.Beats + SilentBeats + spareBeats
+		r.Beats++
+		r.deafUntil = r.Beats
 	case s.Echo:
 		r.Beats++
 		maps.DeleteFunc(r.nodes, func(_ string, m *Member) bool { return r.Beats-m.heardAt >= SilentBeats })
@@ -59,8 +60,14 @@ func (r *Roster) See(s Sighting) {
 
 // Lost reports whether something last heard of at a beat should be given up.
 func (r *Roster) Lost(heardAt int) bool {
-	return r.Beats-heardAt >= SilentBeats && r.Beats >= r.graceUntil
+	if heardAt < r.deafUntil {
+		heardAt = r.deafUntil + spareBeats
+	}
+	return r.Beats-heardAt >= SilentBeats
 }
+
+// Has reports whether a node has lately been heard from.
+func (r *Roster) Has(node string) bool { return r.nodes[node] != nil }
 
 // Members are in order of ID.
 func (r *Roster) Members() []*Member {

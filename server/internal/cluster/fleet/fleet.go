@@ -2,14 +2,11 @@
 package fleet
 
 import (
-	"cmp"
 	"context"
 	"crypto/rand"
-	"errors"
 	"sync"
 	"time"
 
-	"github.com/battlesync/battlesync/internal/store"
 	"github.com/battlesync/battlesync/netcode/wire"
 	"github.com/battlesync/battlesync/server/internal/cluster/bus"
 	"github.com/battlesync/battlesync/server/internal/lobby"
@@ -21,31 +18,26 @@ import (
 // Fleet is the lobby's Scheduler. What it hears through NATS reaches it as calls on the lobby's goroutine.
 type Fleet struct {
 	lobby   *lobby.Lobby
-	writer  *store.Writer
+	disk    *storage.Storage
 	link    *bus.Link
 	id, run string
 	roster  bus.Roster
 	echoed  time.Time
 	remotes map[string]*remote // by key
 	workers sync.WaitGroup
+	// resultsMu makes one step of looking for a scene's result and storing one.
+	resultsMu sync.Mutex
 }
 
-// New connects to NATS, takes over a lobby's scenes, and takes up those that the records name.
-func New(l *lobby.Lobby, access bus.Access, records []store.Record) (*Fleet, error) {
-	running, err := storage.DecodeRecords[Record](records, remoteKind)
-	if err != nil {
-		return nil, err
-	}
+// New connects to NATS, and takes over a lobby's scenes.
+func New(l *lobby.Lobby, access bus.Access) (*Fleet, error) {
 	link, err := bus.Connect(access, "battlesync lobby node", l.Stats.Log)
 	if err != nil {
 		return nil, err
 	}
 	disk := l.Runner.Storage
-	f := &Fleet{lobby: l, writer: disk.Writer, link: link, id: disk.Key.Public().Fingerprint(), run: rand.Text(), remotes: map[string]*remote{}}
+	f := &Fleet{lobby: l, disk: disk, link: link, id: disk.Key.Public().Fingerprint(), run: rand.Text(), remotes: map[string]*remote{}}
 	l.UseCluster(f)
-	for _, record := range running {
-		f.restore(record)
-	}
 	return f, nil
 }
 
@@ -62,8 +54,8 @@ func (f *Fleet) call(work func()) error {
 // Listen returns at once. Call Close once ctx has ended and the lobby has stopped.
 func (f *Fleet) Listen(ctx context.Context) {
 	f.workers.Go(func() { f.link.Watch(ctx, f.id, func(s bus.Sighting) { _ = f.call(func() { f.see(s) }) }) })
-	f.workers.Go(func() { f.link.Consume(ctx, f.id, f.save) })
-	if err := f.link.TakeAnnouncements(f.id, func(o *bus.Outcome) { _, _ = f.takeOutcome(o) }); err != nil { // the stream has what matters
+	f.workers.Go(func() { f.link.Consume(ctx, f.id, f.takeOutcome) })
+	if err := f.link.TakeAnnouncements(f.id, func(o *bus.Outcome) { _ = f.takeOutcome(o) }); err != nil { // the stream has what matters
 		f.lobby.Stats.Log.Error().Err(err).Msg("cannot subscribe to NATS")
 	}
 }
@@ -84,25 +76,40 @@ func (f *Fleet) WhyFull() string {
 func (f *Fleet) Open(listed *lobby.Listing) lobby.Site {
 	r := &remote{fleet: f, listing: listed, report: scene.Report{Strength: scene.Strength{Phase: wire.Loading.String()}}}
 	f.remotes[listed.Key] = r
+	switch {
+	case listed.Node != "": // in an earlier run
+		r.node, r.assigned = listed.Node, true
+		saved, _ := f.lobby.Campaign.Save(listed.ID)
+		for _, seat := range saved.Seats {
+			r.takenSeats = append(r.takenSeats, seat.ID)
+		}
+	case listed.Resumes:
+		r.giveUpAt = time.Now().Add(f.lobby.Scenes.Grace)
+	}
 	return r
 }
 
 func (f *Fleet) see(s bus.Sighting) {
 	f.roster.See(s)
+	if s.Afresh && !f.echoed.IsZero() { // NATS has been away, perhaps for the nodes too
+		for _, r := range f.remotes {
+			r.isStale = r.assigned
+		}
+	}
 	if s.Afresh || s.Echo {
 		f.echoed = time.Now()
 	}
 	if s.Node != nil {
 		for key, reported := range s.Node.Scenes {
 			if r := f.remotes[key]; r != nil && r.node == s.Node.ID {
-				r.hear(reported)
+				r.hear(reported, s.Node.Draining)
 			}
 		}
 	}
 	if s.Echo {
 		for _, r := range f.remotes {
 			if r.assigned && f.roster.Lost(r.heardAt) {
-				r.abandon()
+				r.followSilence()
 			}
 		}
 	}
@@ -126,35 +133,4 @@ func (f *Fleet) AddStatus(s *status.Status) {
 	for i := range s.Scenes {
 		s.Scenes[i].Node = f.remotes[s.Scenes[i].Key].node
 	}
-}
-
-// save returns nil once an outcome's result is on the disk.
-func (f *Fleet) save(o *bus.Outcome) error {
-	stored, err := f.takeOutcome(o)
-	if stored != nil {
-		err = cmp.Or(<-stored, err)
-	}
-	return err
-}
-
-// takeOutcome may be given the same one any number of times, also of a scene from an earlier run.
-func (f *Fleet) takeOutcome(o *bus.Outcome) (stored <-chan error, err error) {
-	var result *wire.Result
-	if len(o.Result) > 0 {
-		message, _ := wire.Unmarshal(o.Result)
-		result, _ = message.(*wire.Result)
-		if result == nil {
-			return nil, errors.New("the result makes no sense")
-		}
-		stored = f.writer.Save(o.StoredResult(o.Ended, result, o.PlayerIDs))
-	}
-	return stored, f.call(func() {
-		switch r := f.remotes[o.Key]; {
-		case r == nil || r.node != o.Node:
-		case result == nil:
-			r.abandon()
-		default:
-			r.end(result)
-		}
-	})
 }

@@ -1,12 +1,17 @@
 package fleet
 
 import (
+	"crypto/rand"
+	"encoding/json"
 	"slices"
 	"time"
+
+	"github.com/rs/zerolog"
 
 	"github.com/battlesync/battlesync/netcode/wire"
 	"github.com/battlesync/battlesync/server/internal/campaign"
 	"github.com/battlesync/battlesync/server/internal/cluster/bus"
+	"github.com/battlesync/battlesync/server/internal/dashboard"
 	"github.com/battlesync/battlesync/server/internal/lobby"
 	"github.com/battlesync/battlesync/server/internal/scene"
 )
@@ -21,18 +26,16 @@ type remote struct {
 	plan    *scene.Plan
 
 	// node is the one being asked, until the scene is assigned.
-	node, join string
-	assigned   bool
-	tried      []string
-	heardAt    int
-	report     scene.Report
+	node     string
+	assigned bool
+	tried    []string
+	heardAt  int
+	report   scene.Report
 
-	// abandoned is set while the result that stands in for a lost one is being saved.
-	abandoned bool
+	moving
 	// version counts changes of the plan. The node has taken that version, with those seats.
 	version, taken int64
 	takenSeats     []campaign.SeatID
-	saved          int64
 	// One plan is on its way at a time. After a failure, the next waits for the fleet's retry.
 	sending, paused bool
 	invites         []heldInvite
@@ -68,31 +71,47 @@ func (r *remote) advance() {
 		return
 	}
 	r.releaseInvites()
-	if r.assigned && r.saved < r.version {
-		r.remember()
-	}
-	if r.sending || r.paused || r.taken == r.version {
+	if r.sending || r.paused || r.abandoned || r.taken == r.version {
 		return
 	}
 	plan := &bus.Plan{Plan: *r.plan, Owner: f.id, Run: f.run, Version: r.version}
+	join := r.listing.Join
 	if !r.assigned {
 		node, whyNone := f.roster.Choose(r.tried)
 		if node == nil || plan.Closed {
-			r.refuse(whyNone)
+			r.doWithoutNode(whyNone)
 			return
 		}
 		node.Assign(r.listing.Key)
-		r.node, r.join, r.tried, plan.Settings = node.ID, node.Join, append(r.tried, node.ID), f.lobby.SettingsFor(r.listing.Key)
+		r.node, join, r.tried, plan.Settings = node.ID, node.Join, append(r.tried, node.ID), f.lobby.SettingsFor(r.listing.Key)
+		f.lobby.Place(r.listing, lobby.Placement{Epoch: r.listing.Epoch + 1, HasRecords: r.listing.HasRecords})
 	}
+	plan.Epoch, plan.Resumes, plan.HasRecords, plan.Suspends = r.listing.Epoch, r.listing.Resumes, r.listing.HasRecords, r.reservedOn != ""
 	r.sending = true
 	node := r.node
 	f.workers.Go(func() {
 		verdict, err := f.link.Send(node, plan)
-		_ = f.call(func() { r.onAnswer(plan, verdict, err) })
+		_ = f.call(func() { r.onAnswer(plan, join, verdict, err) })
 	})
 }
 
-func (r *remote) onAnswer(plan *bus.Plan, verdict bus.Verdict, err error) {
+// doWithoutNode refuses a new scene. One that has run before waits for a node, for as long as a player's seat is kept.
+func (r *remote) doWithoutNode(why string) {
+	switch {
+	case r.giveUpAt.IsZero() || r.plan.Closed:
+		r.refuse(why)
+	case r.plan.Abort != nil || time.Now().After(r.giveUpAt):
+		r.abandon()
+	default:
+		r.tried, r.paused = nil, true
+	}
+}
+
+func (r *remote) warn() *zerolog.Event {
+	return r.fleet.lobby.Stats.Log.Warn().Uint32("battle", uint32(r.listing.ID)).Str("node", r.node)
+}
+
+func (r *remote) onAnswer(plan *bus.Plan, join string, verdict bus.Verdict, err error) {
 	f := r.fleet
 	r.sending = false
 	defer r.advance()
@@ -100,10 +119,11 @@ func (r *remote) onAnswer(plan *bus.Plan, verdict bus.Verdict, err error) {
 		f.roster.Fail(r.node)
 	}
 	switch took := err == nil && verdict.Refusal == ""; {
+	case r.isOver() || !r.assigned && plan.Settings == nil: // it has left that node since
 	case !took && r.assigned:
 		r.paused = true
 	case !took:
-		f.lobby.Stats.Log.Warn().Uint32("battle", uint32(r.listing.ID)).Str("node", r.node).Str("refusal", verdict.Refusal).Err(err).Msg("a battle node did not take a scene")
+		r.warn().Str("refusal", verdict.Refusal).Err(err).Msg("a battle node did not take a scene")
 		f.roster.Remove(r.node, r.listing.Key)
 	default:
 		r.taken, r.heardAt, r.takenSeats = plan.Version, f.roster.Beats, nil
@@ -111,10 +131,29 @@ func (r *remote) onAnswer(plan *bus.Plan, verdict bus.Verdict, err error) {
 			r.takenSeats = append(r.takenSeats, seat.ID)
 		}
 		if !r.assigned {
-			r.assigned = true
-			r.version++ // which confirms it
-			f.lobby.Stats.Log.Info().Uint32("battle", uint32(r.listing.ID)).Str("node", r.node).Msg("scene assigned")
+			r.assign(join)
 		}
+	}
+}
+
+func (r *remote) assign(join string) {
+	l := r.fleet.lobby
+	r.assigned, r.giveUpAt = true, time.Time{}
+	r.version++ // which confirms it
+	l.Place(r.listing, lobby.Placement{Node: r.node, Join: join, Epoch: r.listing.Epoch, HasRecords: r.listing.HasRecords})
+	l.Stats.Log.Info().Uint32("battle", uint32(r.listing.ID)).Str("node", r.node).Msg("scene assigned")
+	for _, seat := range r.plan.Seats {
+		r.Greet(seat.ID.Client)
+	}
+}
+
+// Watch returns the frames of the scene's live map, from the node that has it now.
+func (r *remote) Watch() dashboard.FrameSource {
+	link, node, request := r.fleet.link, r.node, bus.FrameRequest{Key: r.listing.Key, Viewer: rand.Text(), IsFirst: true}
+	return func() (json.RawMessage, bool) {
+		frame := link.AskForFrame(node, &request)
+		request.IsFirst = false
+		return frame.JSON, frame.IsLast
 	}
 }
 
@@ -125,9 +164,9 @@ func (r *remote) releaseInvites() {
 		switch known := slices.Contains(r.takenSeats, invite.Seat); {
 		case f.lobby.Campaign.SeatOf(invite.Seat.Client) != invite.Seat:
 			f.lobby.Campaign.AnswerLate(invite.Invite)
-		case known && (r.taken >= invite.version || !f.hearing()):
-			f.lobby.SendTicket(invite.Invite, r.listing.Key, r.join)
-		case !known && time.Since(invite.since) > invitePatience:
+		case known && (r.taken >= invite.version || !f.hearing() || r.isCutOff):
+			f.lobby.SendTicket(invite.Invite, r.listing.Key, r.listing.Join)
+		case !known && !invite.Again && time.Since(invite.since) > invitePatience:
 			f.lobby.Campaign.Withhold(time.Now(), invite.Invite, "the battle's server cannot be reached just now; try again shortly")
 		default:
 			r.invites = append(r.invites, invite)
@@ -136,10 +175,13 @@ func (r *remote) releaseInvites() {
 }
 
 // hear takes what the node's entry says.
-func (r *remote) hear(reported bus.Scene) {
-	r.heardAt = r.fleet.roster.Beats
+func (r *remote) hear(reported bus.Scene, isDraining bool) {
+	r.heardAt, r.isCutOff = r.fleet.roster.Beats, false
 	if !reported.Ended {
-		r.report = reported.Report
+		r.report, r.isStale = reported.Report, reported.IsStale
+	}
+	if isDraining && r.assigned && !reported.Ended {
+		defer r.handOver()
 	}
 	for _, seat := range reported.Vacated {
 		if seat.Battle == r.listing.ID {
@@ -157,42 +199,13 @@ func (r *remote) refuse(why string) {
 	r.end(nil)
 }
 
-// abandon ends a scene that has gone without a result. A battle is recorded as aborted.
-func (r *remote) abandon() {
-	if r.abandoned {
-		return
-	}
-	if r.listing.Place != nil {
-		r.end(nil)
-		return
-	}
-	f, result, playerIDs := r.fleet, &wire.Result{Reason: wire.ReasonAborted}, map[wire.ClientID]wire.PlayerID{}
-	for _, seat := range r.plan.Seats {
-		if !seat.Member.Spectator {
-			result.Players, playerIDs[seat.ID.Client] = append(result.Players, wire.Score{Member: seat.Member}), seat.Player
-		}
-	}
-	f.lobby.Stats.Log.Warn().Uint32("battle", uint32(r.listing.ID)).Str("node", r.node).Msg("battle lost with its node; it is recorded as aborted")
-	r.abandoned = true
-	saved := f.writer.Save(r.listing.StoredResult(time.Now(), result, playerIDs))
-	f.workers.Go(func() {
-		result.Unsaved = <-saved != nil
-		_ = f.call(func() {
-			if !r.isOver() { // the true result may have come meanwhile
-				r.end(result)
-			}
-		})
-	})
-}
-
 func (r *remote) end(result *wire.Result) {
 	f := r.fleet
 	if result != nil {
 		f.lobby.Stats.CountResult()
 	}
 	delete(f.remotes, r.listing.Key)
-	f.roster.Remove(r.node, r.listing.Key)
+	r.release()
 	f.lobby.EndScene(r.listing.ID, result)
 	r.releaseInvites()
-	r.forget()
 }

@@ -33,6 +33,7 @@ func (n *Node) keepHistory(ctx context.Context) {
 			return
 		case <-second.C:
 		}
+		n.forgetViewers()
 		totals := n.entry().Status()
 		n.Runner.Stats.SetPresent(totals.Players, totals.Scenes)
 		n.Runner.Stats.EndSecond(totals.Agents)

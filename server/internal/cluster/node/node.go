@@ -3,6 +3,7 @@ package node
 
 import (
 	"context"
+	"errors"
 	"sync"
 	"time"
 
@@ -36,6 +37,9 @@ type Node struct {
 	mu       sync.Mutex
 	hosted   map[string]*hosted // by key
 	draining bool
+
+	viewersMu sync.Mutex
+	viewers   map[string]*viewer
 }
 
 // New connects to NATS. The records have the results that an earlier run could not pass on.
@@ -52,13 +56,13 @@ func New(config Config, access bus.Access, records []store.Record) (*Node, error
 	fingerprint := config.Runner.Storage.Key.Public().Fingerprint()
 	return &Node{
 		Config: config, id: fingerprint[:idLength], fingerprint: fingerprint, link: link,
-		outbox: newOutbox(link, config.Runner, unsent), changed: make(chan struct{}, 1), hosted: map[string]*hosted{},
+		outbox: newOutbox(link, config.Runner, unsent), changed: make(chan struct{}, 1), hosted: map[string]*hosted{}, viewers: map[string]*viewer{},
 	}, nil
 }
 
 // Run serves the connections that an endpoint accepts until ctx ends, and then until it has drained.
 func (n *Node) Run(ctx context.Context, accepted <-chan *netcode.Conn) {
-	if err := n.link.TakePlans(n.id, n.takePlan); err != nil {
+	if err := errors.Join(n.link.TakePlans(n.id, n.takePlan), n.link.ShowMaps(n.id, n.nextFrame)); err != nil {
 		n.Runner.Stats.Log.Error().Err(err).Msg("cannot subscribe to NATS")
 	}
 	life, end := context.WithCancel(context.WithoutCancel(ctx))
@@ -74,6 +78,17 @@ func (n *Node) Run(ctx context.Context, accepted <-chan *netcode.Conn) {
 	n.link.Close()
 }
 
+// Suspend has the scenes stop at once, to be resumed on whichever node has room, or is next to start.
+func (n *Node) Suspend() {
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	n.draining = true
+	for _, h := range n.hosted {
+		h.Suspend()
+	}
+}
+
+// drain waits while the lobby nodes move the scenes elsewhere. Those for which they find no room go on until DrainTime.
 func (n *Node) drain() {
 	n.mu.Lock()
 	n.draining = true

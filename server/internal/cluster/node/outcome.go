@@ -4,6 +4,7 @@ import (
 	"maps"
 	"time"
 
+	"github.com/battlesync/battlesync/internal/journal"
 	"github.com/battlesync/battlesync/netcode/wire"
 	"github.com/battlesync/battlesync/server/internal/campaign"
 	"github.com/battlesync/battlesync/server/internal/cluster/bus"
@@ -12,7 +13,7 @@ import (
 )
 
 func (n *Node) outcomeOf(h *hosted) *bus.Outcome {
-	return &bus.Outcome{Opening: h.Opening, Owner: h.owner, Node: n.id, Ended: time.Now().UTC()}
+	return &bus.Outcome{Opening: h.Opening, Owner: h.owner, Node: n.id, Ended: time.Now().UTC(), Epoch: h.epoch}
 }
 
 func (n *Node) KeepResult(s *scene.Scene, result *wire.Result, playerIDs map[wire.ClientID]wire.PlayerID) <-chan error {
@@ -26,7 +27,7 @@ func (n *Node) KeepResult(s *scene.Scene, result *wire.Result, playerIDs map[wir
 		kept <- nil
 		return kept
 	}
-	outcome.PlayerIDs = maps.Clone(playerIDs)
+	outcome.PlayerIDs, outcome.IsRecorded = maps.Clone(playerIDs), s.HasRecordedResult()
 	outcome.Result, _ = wire.Marshal(result) // the players are told the same
 	// The node's own copy outlasts a stream that loses the result. If its disk fails, the log has it.
 	copied := n.Runner.Storage.Writer.Save(s.StoredResult(outcome.Ended, result, playerIDs))
@@ -39,13 +40,21 @@ func (n *Node) KeepResult(s *scene.Scene, result *wire.Result, playerIDs map[wir
 	return kept
 }
 
-func (n *Node) SceneEnded(s *scene.Scene, result *wire.Result) {
+func (n *Node) OpenJournal(plan *scene.Plan) journal.Medium {
+	return n.link.Records(plan.Key, n.id, plan.Epoch)
+}
+
+func (n *Node) SceneEnded(s *scene.Scene, result *wire.Result) { n.release(s, result != nil, false) }
+func (n *Node) SceneSuspended(s *scene.Scene)                  { n.release(s, false, true) }
+
+func (n *Node) release(s *scene.Scene, hasResult, isSuspended bool) {
 	n.mu.Lock()
 	defer n.mu.Unlock()
 	h := n.hosted[s.Key]
 	delete(n.hosted, s.Key)
-	if result == nil || !h.confirmed {
+	if !hasResult || !h.confirmed {
 		outcome := n.outcomeOf(h)
+		outcome.IsSuspended = isSuspended
 		n.workers.Go(func() { n.link.Announce(outcome) })
 	}
 	loop.Signal(n.changed)

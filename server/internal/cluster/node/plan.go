@@ -14,6 +14,7 @@ var keyForm = regexp.MustCompile(`^[A-Z2-7]{1,64}$`)
 type hosted struct {
 	*scene.Scene
 	owner  string
+	epoch  int
 	latest *bus.Plan
 	// confirmed means that the lobby has chosen this node. Otherwise it may have given up waiting, and chosen another.
 	confirmed bool
@@ -30,7 +31,9 @@ func (n *Node) takePlan(plan *bus.Plan) bus.Verdict {
 		if why := n.whyRefuse(plan); why != "" {
 			return bus.Verdict{Refusal: why}
 		}
-		n.hosted[plan.Key] = &hosted{Scene: n.Runner.Start(&plan.Plan, plan.Settings, n), owner: plan.Owner, latest: plan}
+		n.hosted[plan.Key] = &hosted{Scene: n.Runner.Start(&plan.Plan, plan.Settings, n), owner: plan.Owner, epoch: plan.Epoch, latest: plan}
+	case plan.Epoch != h.epoch:
+		return bus.Verdict{Refusal: "it still has the scene from an earlier time"}
 	case plan.Run != h.latest.Run || plan.Version > h.latest.Version:
 		h.latest, h.confirmed = plan, h.confirmed || plan.Settings == nil
 		h.Follow(&plan.Plan)

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"sync"
+	"time"
 
 	"github.com/battlesync/battlesync/bench/internal/trace"
 	"github.com/battlesync/battlesync/netcode/wire"
@@ -42,7 +43,7 @@ func Run(ctx context.Context, o Options) (*Report, error) {
 	if err != nil {
 		return nil, err
 	}
-	o.Server = server.join
+	o.Server, o.restartServer = server.join, func() (time.Time, error) { return server.restart(ctx) }
 	o.meter = cmp.Or(o.meter, &meter{})
 	o.meter.attach(server)
 	report, err := fightAll(ctx, &o, recording)
@@ -52,7 +53,7 @@ func Run(ctx context.Context, o Options) (*Report, error) {
 	}
 	report.addCost(cost)
 	if fighting, err := o.meter.cost(cost.rssMB); err == nil {
-		report.FightingCPUPercent = &fighting.CPUPercent
+		report.FightingCPUPercent, report.DiskKBPerS = &fighting.CPUPercent, o.meter.diskKBPerS()
 	}
 	return report, nil
 }

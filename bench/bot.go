@@ -167,7 +167,7 @@ func (b *bot) Hear(event client.Event) {
 	case client.PartyChanged:
 		b.onParty(e.Party)
 	case client.Interrupted:
-		b.broken = true
+		b.broken, b.awaitsBreak = true, false
 	case client.Acted:
 		b.onActed(e)
 	case client.Hurt:

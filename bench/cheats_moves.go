@@ -28,7 +28,7 @@ func (c *cheater) dash(tool *soldier) bool {
 // wishAndDash runs as if its wish for faster time had been granted. With no honest player sure to be there, it might be.
 func (c *cheater) wishAndDash(tool *soldier) bool {
 	f := c.bot.fight
-	if f.options.Churn || f.options.Cheaters == len(f.bots) {
+	if f.options.hasBreaks() || f.options.Cheaters == len(f.bots) {
 		return false
 	}
 	c.wishUntilS = f.nowS + dashS

@@ -11,6 +11,7 @@ import (
 	"os/exec"
 	"slices"
 	"strconv"
+	"sync"
 	"time"
 
 	"github.com/battlesync/battlesync/battle"
@@ -26,6 +27,9 @@ type child struct {
 	command *exec.Cmd
 	stdin   io.Closer
 	dataDir string
+	// restarting is held while it is between two processes. earlierCPU is that of those which were killed.
+	restarting sync.Mutex
+	earlierCPU time.Duration
 
 	logEnded chan struct{}
 	// These are safe to read once the log has ended.
@@ -63,25 +67,48 @@ func startChild(ctx context.Context, o *Options) (*child, error) {
 // launch starts a server that logs its join string as JSON, and stops when its standard input closes.
 // Its dataDir, if it has one, is removed when it stops.
 func launch(ctx context.Context, program string, args []string, dataDir string) (*child, error) {
-	c := &child{command: exec.Command(program, args...), dataDir: dataDir, logEnded: make(chan struct{})}
+	c := &child{dataDir: dataDir}
+	if err := c.start(ctx, program, args); err != nil {
+		return nil, err
+	}
+	return c, nil
+}
+
+// restart kills the server, and starts another on its data directory.
+func (c *child) restart(ctx context.Context) (startedAt time.Time, err error) {
+	c.restarting.Lock()
+	defer c.restarting.Unlock()
+	if err := c.command.Process.Kill(); err != nil {
+		return startedAt, err
+	}
+	<-c.logEnded
+	_ = c.command.Wait() // it was killed
+	c.earlierCPU += c.command.ProcessState.UserTime() + c.command.ProcessState.SystemTime()
+	startedAt = time.Now()
+	return startedAt, c.start(ctx, c.command.Path, c.command.Args[1:])
+}
+
+func (c *child) start(ctx context.Context, program string, args []string) error {
+	c.command, c.logEnded = exec.Command(program, args...), make(chan struct{})
 	c.command.Env = slices.DeleteFunc(os.Environ(), settings.IsVariable) // the user's settings would change the figures
 	stdin, stdinErr := c.command.StdinPipe()
 	log, logErr := c.command.StderrPipe()
 	if err := errors.Join(stdinErr, logErr, c.command.Start()); err != nil {
-		return nil, errors.Join(fmt.Errorf("cannot start a server: %w", err), os.RemoveAll(dataDir))
+		close(c.logEnded)
+		return errors.Join(fmt.Errorf("cannot start a server: %w", err), os.RemoveAll(c.dataDir))
 	}
 	c.stdin = stdin
 	joins := make(chan string, 1)
 	go c.readLog(log, joins)
 	select {
 	case c.join = <-joins:
-		return c, nil
+		return nil
 	case <-c.logEnded:
 	case <-time.After(childPatience):
 	case <-ctx.Done():
 	}
-	_, err := c.stop()
-	return nil, errors.Join(errors.New("the server did not start"), ctx.Err(), err)
+	_, err := c.end()
+	return errors.Join(errors.New("the server did not start"), ctx.Err(), err)
 }
 
 func (c *child) readLog(log io.Reader, joins chan<- string) {
@@ -106,6 +133,15 @@ func (c *child) readLog(log io.Reader, joins chan<- string) {
 }
 
 func (c *child) stop() (serverCost, error) {
+	c.restarting.Lock()
+	defer c.restarting.Unlock()
+	if c.command.Process == nil || c.command.ProcessState != nil { // a restart has failed, and said why
+		return serverCost{}, nil
+	}
+	return c.end()
+}
+
+func (c *child) end() (serverCost, error) {
 	peakBytes := peakResidentBytes(c.command.Process.Pid)
 	_ = c.stdin.Close() // if it is closed already, the server is stopping anyway
 	select {
@@ -119,7 +155,7 @@ func (c *child) stop() (serverCost, error) {
 		err = fmt.Errorf("the server failed (%w): %s", err, c.complaint)
 	}
 	state := c.command.ProcessState
-	cost := serverCost{cpu: state.UserTime() + state.SystemTime(), tickP99Ms: c.tickP99Ms, joiningTickP99Ms: c.joiningTickP99Ms}
+	cost := serverCost{cpu: c.earlierCPU + state.UserTime() + state.SystemTime(), tickP99Ms: c.tickP99Ms, joiningTickP99Ms: c.joiningTickP99Ms}
 	if peakBytes > 0 {
 		cost.rssMB = new(rounded(float64(peakBytes)/1e6, 1))
 	}

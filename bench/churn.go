@@ -25,8 +25,10 @@ type absences struct {
 	windows []window
 	mendAtS float64 // while its link is cut
 	broken  bool    // by its client's word
-	left    bool
-	tenures map[*party]uint32
+	// awaitsBreak is set from when the server is killed until its client has noticed.
+	awaitsBreak bool
+	left        bool
+	tenures     map[*party]uint32
 }
 
 type window struct {
@@ -82,7 +84,7 @@ func (b *bot) mendLink() {
 	case b.mendAtS > 0 && f.nowS >= b.mendAtS:
 		b.mendAtS = 0
 		b.socket.SetLinks(f.options.link(), f.options.downlink())
-	case b.mendAtS == 0 && !b.broken && b.windows[last].open:
+	case b.mendAtS == 0 && !b.broken && !b.awaitsBreak && b.windows[last].open:
 		b.windows[last].toS, b.windows[last].open = f.nowS, false
 	}
 }

@@ -64,6 +64,7 @@ type fight struct {
 	bait         *prop // which cheaters claim from afar
 	lord         *party
 	churn        churn
+	restarts     restarts
 	unwitnessed  int // soldiers whose end no bot can know
 	lateRefusals []lateRefusal
 	lastVariant  uint16
@@ -181,6 +182,7 @@ func (f *fight) fightForDuration(ctx context.Context) {
 		if f.options.Churn {
 			f.stir()
 		}
+		f.killServerWhenDue()
 		if second := int(elapsed.Seconds()); second > told {
 			told = second
 			rates.sample(f, elapsed)
@@ -207,6 +209,7 @@ func (f *fight) play(ctx context.Context, limit time.Duration, done func() bool)
 		f.nowS = f.seconds(f.now)
 		next.frame()
 		<-f.startLine.playing
+		f.noteReturns()
 		for !next.frameDue.After(f.now) {
 			next.frameDue = next.frameDue.Add(f.options.frameInterval())
 		}

@@ -22,8 +22,9 @@ type meter struct {
 }
 
 type cpuMark struct {
-	at   time.Time
-	used time.Duration
+	at        time.Time
+	used      time.Duration
+	diskBytes int64
 }
 
 type newsCount struct{ got, due float64 }
@@ -39,7 +40,7 @@ func (m *meter) attach(process *child) {
 func (m *meter) mark() {
 	if m != nil {
 		used, err := cpuTime(m.pid)
-		m.marks, m.err = append(m.marks, cpuMark{time.Now(), used}), errors.Join(m.err, err)
+		m.marks, m.err = append(m.marks, cpuMark{time.Now(), used, diskBytes(m.pid)}), errors.Join(m.err, err)
 	}
 }
 
@@ -56,6 +57,15 @@ func (m *meter) cost(rssMB *float64) (measurement, error) {
 		CPUPercent: rounded(100*(last.used-first.used).Seconds()/last.at.Sub(first.at).Seconds(), 2),
 		RSSMB:      *rssMB, IdleRSSMB: rounded(float64(m.idleBytes)/1e6, 1),
 	}, nil
+}
+
+// diskKBPerS follows a cost that has succeeded. It returns nil if the system does not say.
+func (m *meter) diskKBPerS() *float64 {
+	first, last := m.marks[0], m.marks[1]
+	if last.diskBytes == 0 {
+		return nil
+	}
+	return new(rounded(float64(last.diskBytes-first.diskBytes)/1000/last.at.Sub(first.at).Seconds(), 1))
 }
 
 // countNews notes which of some agents a bot has had news of since its last frame.

@@ -35,6 +35,9 @@ type Options struct {
 	Seed     uint64
 	// Churn makes players drop, come back and leave.
 	Churn bool
+	// Restarts is how often the server is killed and started again during the fighting.
+	Restarts      int
+	restartServer func() (startedAt time.Time, err error)
 	// Trace is a file of recorded movement to replay.
 	Trace string
 
@@ -72,6 +75,10 @@ func (o *Options) check() error {
 		return fmt.Errorf("--cheaters is %d; it must be from 0 to the %d players", o.Cheaters, o.Players)
 	case o.Cheaters > 0 && o.Trace != "":
 		return errors.New("--cheaters needs the bots' own battle; leave out --trace")
+	case o.Restarts < 0:
+		return fmt.Errorf("--restarts is %d; it cannot be negative", o.Restarts)
+	case o.Restarts > 0 && (o.Server != "" || o.Trace != "" || o.Battles > 1 || o.Churn):
+		return errors.New("--restarts needs the bench's own server and one battle of its bots; leave out --server, --trace, --battles and --churn")
 	case o.Churn && o.Trace != "":
 		return errors.New("--churn needs the bots' own battle; leave out --trace")
 	case o.Churn && o.Cheaters > o.Players-2:
@@ -178,3 +185,5 @@ func (o *Options) progress(format string, args ...any) {
 		o.Progress(fmt.Sprintf(format, args...))
 	}
 }
+
+func (o *Options) hasBreaks() bool { return o.Churn || o.Restarts > 0 }

@@ -157,7 +157,7 @@ func (b *bot) watchProps(viewTime time.Time, viewS float64) {
 
 // isUnsettled reports whether churn keeps a prop out of the figures just now.
 func (f *fight) isUnsettled(p *prop) bool {
-	return f.options.Churn && (p.owner() == nil || p.owner().disturbed() || f.nowS < p.steadyAtS)
+	return f.options.hasBreaks() && (p.owner() == nil || p.owner().disturbed() || f.nowS < p.steadyAtS)
 }
 
 // errorM is the most that two poses differ by at the prop's radius: in front, behind, at either side or on top.

@@ -17,7 +17,9 @@ type Report struct {
 	PlayersAtEnd int     `json:"players_at_end"`
 	PlayersLeft  int     `json:"players_left"`
 	Drops        int     `json:"drops"`
-	Handovers    int     `json:"handovers"`
+	// BackAfterS has, for each restart, the time from the new process's start until the last player had caught up.
+	BackAfterS []float64 `json:"back_after_s"`
+	Handovers  int       `json:"handovers"`
 
 	DownKbpsMax       float64 `json:"down_kbps_max"`
 	UpKbpsMax         float64 `json:"up_kbps_max"`
@@ -73,6 +75,7 @@ type Report struct {
 	// These are nil for a server that the run did not start.
 	ServerCPUPercent   *float64 `json:"server_cpu_percent"`
 	FightingCPUPercent *float64 `json:"server_fighting_cpu_percent"`
+	DiskKBPerS         *float64 `json:"server_disk_kb_per_s"`
 	ServerRSSMB        *float64 `json:"server_rss_mb"`
 	TickP99Ms          *float64 `json:"tick_p99_ms"`
 	JoiningTickP99Ms   *float64 `json:"joining_tick_p99_ms"`
@@ -97,7 +100,7 @@ type rejection struct {
 func (t *tally) report(o *Options) *Report {
 	r := &Report{
 		DurationS: o.Duration.Seconds(), Agents: o.Battles * o.Agents, Players: o.Battles * o.Players, PlayersAtEnd: t.playersAtEnd,
-		PlayersLeft: t.playersLeft, Drops: t.drops, Handovers: t.handovers,
+		PlayersLeft: t.playersLeft, Drops: t.drops, BackAfterS: append([]float64{}, t.backAfterS...), Handovers: t.handovers,
 		DownKbpsMax: rounded(t.down.kbps, 1), UpKbpsMax: rounded(t.up.kbps, 1),
 		DownDatagramsPerS: rounded(t.down.datagramsPerS, 1), UpDatagramsPerS: rounded(t.up.datagramsPerS, 1),
 		NearErrorP99M: t.nearErrorM.percentile(99), FarErrorP99M: t.farErrorM.percentile(99), NearYawErrorP99Deg: t.nearYawErrorDeg.percentile(99),
@@ -161,6 +164,9 @@ func (r *Report) summary() (rows [][]string) {
 		rows = append(rows, []string{label, fmt.Sprintf(format, args...)})
 	}
 	row("Battle", "%d agents for %.4g s; %d of %d players in step at the end", r.Agents, r.DurationS, r.PlayersAtEnd, r.Players-r.PlayersLeft)
+	if len(r.BackAfterS) > 0 {
+		row("Restarts", "%d; all players were back within %.2f s of the new process's start", len(r.BackAfterS), slices.Max(r.BackAfterS))
+	}
 	if r.Drops+r.PlayersLeft > 0 {
 		row("Churn", "%d drops, %d players left, %d changes of an agent's owner", r.Drops, r.PlayersLeft, r.Handovers)
 	}
@@ -216,6 +222,7 @@ func (r *Report) summary() (rows [][]string) {
 	}{
 		{"Server CPU", "%.1f%% of one core", r.ServerCPUPercent},
 		{"Server CPU while fighting", "%.1f%% of one core", r.FightingCPUPercent},
+		{"Server's disk while fighting", "%.0f KB/s", r.DiskKBPerS},
 		{"Server memory", "%.0f MB", r.ServerRSSMB}, {"Tick, p99", "%.2f ms", r.TickP99Ms},
 		{"Tick while joining, p99", "%.2f ms", r.JoiningTickP99Ms},
 	} {

@@ -25,6 +25,7 @@ type tally struct {
 	rates                                      timeline
 
 	playersAtEnd, desyncs, playersLeft, drops, handovers                         int
+	backAfterS                                                                   []float64
 	eventsSent, hitsSent, eventsLost, actionsShed, lateHits, deaths              int
 	honestCorrections, honestHitsRefused, honestActionsRefused, agentsRefused    int
 	hitsMerged, actionsSeen, actionsLate, stancesSent, stancesSeen, stancesStale int
@@ -53,6 +54,7 @@ func (t *tally) distributions() []*distribution {
 }
 
 func (t *tally) merge(other *tally) {
+	t.backAfterS = append(t.backAfterS, other.backAfterS...)
 	for i, counter := range other.counters() {
 		*t.counters()[i] += *counter
 	}

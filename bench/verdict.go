@@ -27,7 +27,7 @@ func (f *fight) compareRosters() {
 		wrongFate = wrongFate || s.fell() != s.toldFallen && (heardOf[s] || s.toldFallen)
 		switch {
 		case s.gone, s.fell():
-		case f.options.Churn && !heardOf[s]: // it may have come and gone while all who remain were away
+		case f.options.hasBreaks() && !heardOf[s]: // it may have come and gone while all who remain were away
 			f.unwitnessed++
 		case s.exists:
 			living++

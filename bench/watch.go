@@ -65,7 +65,7 @@ func (b *bot) watch() {
 		if !f.measuring || !measured || disturbed || s.tool || s.gone {
 			continue
 		}
-		if f.options.Churn && (s.owner.disturbed() || f.nowS < s.steadyAtS) {
+		if f.options.hasBreaks() && (s.owner.disturbed() || f.nowS < s.steadyAtS) {
 			seen.heardS = f.nowS
 			continue
 		}
@@ -114,7 +114,7 @@ func (b *bot) measure(seen *sighting, actual truth, hero *soldier) {
 // thinning has several large battles measure only one agent in so many, about as many in all as one battle does.
 // Looking is most of the bots' work, and the server's is the same either way. The referee must see everybody.
 func (o *Options) thinning() int {
-	if o.Cheaters > 0 || o.Churn {
+	if o.Cheaters > 0 || o.hasBreaks() {
 		return 1
 	}
 	const referenceLooks = 8 * referenceAgents

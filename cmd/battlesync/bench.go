@@ -46,6 +46,7 @@ type battleFlags struct {
 	Duration    time.Duration `placeholder:"D" help:"How long to fight (default: 20s for the reference battle, 60s for the others, or all of a trace)."`
 	Seed        uint64        `default:"1" help:"Seed of the bots and the link."`
 	Churn       bool          `help:"Make players drop, come back and leave, the host among them."`
+	Restarts    int           `placeholder:"N" help:"Kill the server so many times during the fighting, and start it again."`
 	Trace       string        `placeholder:"FILE" help:"Replay recorded movement from a CSV file."`
 	StanceRate  *float64      `placeholder:"FACTOR" help:"Scale how often agents change animation, outside the reference battle (default: 1)."`
 
@@ -70,7 +71,7 @@ func (f *battleFlags) options(name string) bench.Options {
 	return bench.Options{
 		Scenario: scenario, StanceRate: f.StanceRate, HostUploadKbps: f.HostUploadKbps, HostQueue: f.HostQueue,
 		Battles: f.Battles, Players: f.Players, Agents: *cmp.Or(f.Agents, new(scenario.Agents())), LargestArmy: f.LargestArmy, Cheaters: f.Cheaters,
-		Duration: f.Duration, Seed: f.Seed, Churn: f.Churn, Trace: f.Trace, RTT: f.RTT, Jitter: f.Jitter, Loss: f.Loss,
+		Duration: f.Duration, Seed: f.Seed, Churn: f.Churn, Restarts: f.Restarts, Trace: f.Trace, RTT: f.RTT, Jitter: f.Jitter, Loss: f.Loss,
 	}
 }
 

@@ -91,6 +91,7 @@ func launch(t testing.TB, variable, name string, args ...string) *process {
 	log, logErr := p.command.StderrPipe()
 	testkit.Must(t, errors.Join(inErr, logErr, p.command.Start()))
 	ready := make(chan struct{})
+	isReady := sync.OnceFunc(func() { close(ready) }) // it logs again after a restart
 	go func() {
 		defer close(p.exited)
 		for lines := bufio.NewScanner(log); lines.Scan(); {
@@ -98,7 +99,7 @@ func launch(t testing.TB, variable, name string, args ...string) *process {
 			p.log.WriteString(lines.Text() + "\n")
 			p.mu.Unlock()
 			if strings.Contains(lines.Text(), `"listen"`) && json.Unmarshal(lines.Bytes(), p) == nil {
-				close(ready)
+				isReady()
 			}
 		}
 		_ = p.command.Wait()

@@ -13,7 +13,8 @@ import (
 	"github.com/battlesync/battlesync/netcode/wire"
 )
 
-const rejoinPause = 200 * time.Millisecond
+// A battle waits rejoinPause after a try that has failed, and looks every lobbyPoll whether the lobby's link is back.
+const rejoinPause, lobbyPoll = 200 * time.Millisecond, 10 * time.Millisecond
 
 // standing is what the game has asked for that must hold across a break. Saying any of it twice does no harm.
 type standing struct {
@@ -222,7 +223,8 @@ func (b battleUser) reconnect(cause error) error {
 
 	ctx, cancel := context.WithTimeout(b.life, max(b.client.options.ReconnectFor, dialTimeout))
 	defer cancel()
-	for ; ctx.Err() == nil; sleep(ctx, rejoinPause) {
+	for pause := time.Duration(0); ctx.Err() == nil; sleep(ctx, pause) {
+		pause = rejoinPause
 		if !b.client.isGame(b.game) {
 			return ErrNewGame
 		}
@@ -243,7 +245,9 @@ func (b battleUser) reconnect(cause error) error {
 				return err
 			}
 		case errors.As(err, &refusal) && refusal.Reason == wire.ReasonTooOften:
-		case !errors.Is(err, ErrInterrupted) && ctx.Err() == nil:
+		case errors.Is(err, ErrInterrupted):
+			pause = lobbyPoll
+		case ctx.Err() == nil:
 			return err
 		}
 	}

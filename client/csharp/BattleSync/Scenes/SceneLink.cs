@@ -17,6 +17,9 @@ internal sealed partial class SceneLink : Link
     private Action<BattleSyncException?>? onSeated;
     private Endpoint? ownEndpoint;
     private TimeSpan nextFlushAt = TimeSpan.MaxValue;
+    /// <summary>How often it looks whether the lobby's link is back.</summary>
+    private static readonly TimeSpan LobbyPoll = TimeSpan.FromMilliseconds(10);
+
     private Admitted admitted = new() { TickRateHz = 30 };
 
     /// <summary>Is that of the latest ticket. It is null once the scene is known to have left it.</summary>
@@ -116,7 +119,8 @@ internal sealed partial class SceneLink : Link
             }
             Interrupt();
         }
-        for (var deadline = Clock.Now + (patience > DialPatience ? patience : DialPatience); Clock.Now < deadline; Thread.Sleep(RejoinPause))
+        var pause = RejoinPause;
+        for (var deadline = Clock.Now + (patience > DialPatience ? patience : DialPatience); Clock.Now < deadline; Thread.Sleep(pause))
         {
             Message? answer = null;
             try
@@ -126,6 +130,7 @@ internal sealed partial class SceneLink : Link
             catch (BattleSyncException failure) when (answer is not null || failure.Reason is Reasons.Interrupted or Reasons.TooOften)
             {
                 Life.ThrowIfCancellationRequested();
+                pause = answer is null && failure.Reason == Reasons.Interrupted ? LobbyPoll : RejoinPause;
             }
         }
         throw new BattleSyncException(Reasons.NoAnswer, "the battle could not be reached again");

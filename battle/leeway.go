@@ -46,9 +46,9 @@ func (b *Battle) strayedM(deck *object, m *Member, at motion.Tick) float64 {
 		ticks = at.Since(motion.Later(motion.Later(latest.Tick, part.sampledAt), m.restingThrough)) - b.freshTicks()
 	case sentLast:
 		ticks = at.Since(motion.Later(latest.Tick, part.sampledAt)) - b.freshTicks()
-	case former == nil:
-	case former.steeredAt.Since(former.until) > b.ticks(maxRewind/2) && at.Since(former.steeredAt) <= b.ticks(maxUnseen):
-		ticks = at.Since(former.until)
+	}
+	if former != nil && deck.owner != m && former.steeredAt.Since(former.until) > b.ticks(maxRewind/2) && at.Since(former.steeredAt) <= b.ticks(maxUnseen) {
+		ticks = max(ticks, at.Since(former.until))
 	}
 	return min(b.objectSpeedPerTick()*float64(max(ticks, 0)), leewayM)
 }

@@ -142,7 +142,7 @@ func (b *Battle) moveObject(o *object, which motion.ObjectPart, fresh bool) {
 		return
 	}
 	since := p.spentThrough
-	if p.streamed && p.accepted.Resting() {
+	if p.streamed && p.accepted.Resting() && sample.Tick.Since(o.owner.restingThrough) > 0 { // or else that rest was not this part's
 		since = motion.Later(since, o.owner.restingThrough)
 	}
 	f, spareM := b.checkObjectMove(o, which, &sample, since)

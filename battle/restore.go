@@ -208,10 +208,20 @@ func (r restorer) agents() bool {
 	}
 	for _, saved := range living {
 		if horse := b.agents[saved.Horse-1]; horse != nil && horse.kind == wire.Horse && horse.rider == nil && saved.Declared.Kind == wire.Foot {
-			b.agents[saved.ID].getOn(horse, r.longAgo)
+			r.seat(b.agents[saved.ID], horse)
 		}
 	}
 	return true
+}
+
+// seat gives a man a rider's sample. Viewers would take one on foot for where he stands once he is thrown.
+func (r restorer) seat(rider, horse *agent) {
+	rider.getOn(horse, r.longAgo)
+	sample := rider.accepted
+	sample.Tick, sample.Yaw = sample.Tick+1, (sample.Yaw-horse.accepted.Yaw)%motion.YawSteps
+	sample.Ride(r.scenePoint(horse.accepted.Position))
+	r.accept(rider, &sample)
+	rider.streamed = false
 }
 
 func (r restorer) agent(saved *savedAgent, condition *savedCondition, pose *savedPose) *agent {

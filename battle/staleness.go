@@ -85,6 +85,9 @@ func (b *Battle) lookUpObjectStaleness(c *claimed) (greatest int) {
 	for _, o := range involved {
 		if o != nil && !o.Removed && o.isStreamedTo(c.member) {
 			greatest = max(greatest, b.heldFor(o.parts[motion.Translation].slot, c.sight))
+			if turning := &o.parts[motion.Rotation]; !turning.accepted.Resting() {
+				greatest = max(greatest, b.heldFor(turning.slot, c.sight))
+			}
 		}
 	}
 	return greatest

@@ -16,9 +16,10 @@ type Report struct {
 	// Verified means that every verdict, the state once a second, and any result were as recorded.
 	Verified bool `json:"verified"`
 	// Fault says why not.
-	Fault   string  `json:"fault"`
-	PlayedS float64 `json:"played_s"`
-	Hits    int     `json:"hits"`
+	Fault      string    `json:"fault"`
+	PlayedS    float64   `json:"played_s"`
+	Hits       int       `json:"hits"`
+	ResumedAtS []float64 `json:"resumed_at_s,omitzero"`
 	// Refusals are those under the recorded limits, and Rejudged those under others.
 	Refusals []Tally `json:"refusals"`
 	Rejudged []Tally `json:"rejudged,omitzero"`
@@ -59,7 +60,7 @@ func Judge(s Summary, limits *battle.Rules) (*Report, error) {
 			}
 		}
 	}
-	report.PlayedS = p.TimeS()
+	report.PlayedS, report.ResumedAtS = p.TimeS(), p.ResumedAtS
 	switch {
 	case p.DiffersAtS > 0:
 		report.Fault = fmt.Sprintf("by %.1f s the verdicts differ from those recorded", p.DiffersAtS)

@@ -28,8 +28,8 @@ type Player struct {
 	Checks int
 	// DiffersAtS is the time of the first point at which they were not, or 0.
 	DiffersAtS float64
-	// Resumptions counts the restarts of the server so far. The Battle is another after each.
-	Resumptions int
+	// ResumedAtS has the times so far at which a restarted server took the battle up. The Battle is another after each.
+	ResumedAtS []float64
 
 	fields   []*field      // the battle, and perhaps its shadow
 	limits   *battle.Rules // the shadow's
@@ -201,7 +201,8 @@ func (p *Player) resume(ticks uint64, data []byte) error {
 	if o := (opening{Setup: r.Setup}); !o.possible() || r.Setup.TickRateHz != p.TickRateHz() || ticks > uint64(maxSpan.Seconds())*uint64(p.TickRateHz()) {
 		return errNonsense
 	}
-	p.ticks, p.digest, p.Resumptions = int(ticks), digest{}, p.Resumptions+1
+	p.ticks, p.digest = int(ticks), digest{}
+	p.ResumedAtS = append(p.ResumedAtS, p.TimeS())
 	restored, err := battle.Restore(r.Setup, r.Saved, p.opening.FirstTick.Add(p.ticks))
 	if err != nil {
 		return errNonsense

@@ -4,7 +4,9 @@ import (
 	"slices"
 	"time"
 
+	"github.com/battlesync/battlesync/agentmap"
 	"github.com/battlesync/battlesync/client"
+	"github.com/battlesync/battlesync/netcode/motion"
 	"github.com/battlesync/battlesync/netcode/wire"
 )
 
@@ -56,10 +58,12 @@ func mayBeTwoBlows(h *history, c claim) bool {
 }
 
 // checkTeleports spares an agent that has been in a scene with one member, or whose deployment may not be over for its owner.
+// After a restart, each agent's first move is trusted.
 func checkTeleports(c *chronicle, fail failFunc) {
 	const placementLasts = 11 * time.Second
 	var aloneAt time.Duration
 	deployingAt, spared := map[client.PartyID]time.Duration{}, map[string]bool{}
+	restoredAt := map[agentmap.ID]motion.Point{}
 	for i := 1; i < len(c.ticks); i++ {
 		before, now := &c.ticks[i-1], &c.ticks[i]
 		if len(before.Members) < 2 || len(now.Members) < 2 {
@@ -71,6 +75,12 @@ func checkTeleports(c *chronicle, fail failFunc) {
 			}
 			spared[a.Troop] = spared[a.Troop] || aloneAt != 0 && now.at-aloneAt < 2*time.Second
 			was := before.figure(a.ID)
+			if now.isResumed {
+				restoredAt[a.ID] = a.Accepted
+			}
+			if at, isRestored := restoredAt[a.ID]; now.isResumed || isRestored && was != nil && was.Accepted == at {
+				continue
+			}
 			if was == nil || spared[a.Troop] || was.Mounted || a.Mounted || now.at-deployingAt[a.Party] < placementLasts {
 				continue
 			}

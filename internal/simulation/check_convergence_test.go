@@ -49,8 +49,8 @@ func checkConvergence(h *history, fail failFunc) {
 			}
 			if other, seen := first[v.scene]; seen {
 				v.facts().compare(v.diary, other.facts(), other.diary, fail)
-				compareVisuals(v, other, fail)
-				compareVisuals(other, v, fail)
+				compareVisuals(h, c, v, other, fail)
+				compareVisuals(h, c, other, v, fail)
 			} else {
 				first[v.scene] = v
 			}
@@ -145,12 +145,16 @@ func (v sceneView) facts() facts {
 	return f
 }
 
-// compareVisuals lets an agent go without only if the game that fielded it is no longer there to send them.
-func compareVisuals(v, other sceneView, fail failFunc) {
+// compareVisuals lets an agent go without only if the game that fielded it is no longer there to send them. A viewer may then have had them before a power cut.
+func compareVisuals(h *history, c *checkpoint, v, other sceneView, fail failFunc) {
+	mayBeLost := map[string]bool{}
+	for at, arrived := range all[client.VisualsArrived](other.entries) {
+		mayBeLost[other.names[arrived.Agent]] = h.mayHaveUndone(at, c.at)
+	}
 	for _, p := range v.puppets {
 		if p.visuals != "" && p.visuals != string(p.recruit.Visuals) {
 			fail("%v has wrong visuals for %s", v.diary, p.name)
-		} else if p.visuals == "" && len(other.agents[p.name].Visuals) > 0 {
+		} else if p.visuals == "" && len(other.agents[p.name].Visuals) > 0 && !mayBeLost[p.name] {
 			fail("%v lacks the visuals of %s, which %v has", v.diary, p.name, other.diary)
 		}
 	}

@@ -10,7 +10,7 @@ import (
 func checkEvents(h *history, fail failFunc) {
 	actions, modMessages, claims := h.sentActions(), h.sentModMessages(), h.claims()
 	for _, d := range h.diaries {
-		checkLifeCycles(d, fail)
+		checkLifeCycles(h, d, fail)
 		checkAnswers(d, fail)
 		checkOrder(d, actions, func(e client.Acted) uint16 { return e.Variant }, fail)
 		checkOrder(d, modMessages, func(e client.Received) string { return e.Channel }, fail)
@@ -92,9 +92,9 @@ func (h *history) sentModMessages() map[string]*sending {
 	return modMessages
 }
 
-// checkLifeCycles wants an agent to come once and go once, and nothing to befall it outside that time.
-func checkLifeCycles(d *diary, fail failFunc) {
-	alive, ended := map[client.Index]bool{}, false
+// checkLifeCycles wants an agent to come once and go once, and nothing to befall it outside that time. Only a power cut brings it back.
+func checkLifeCycles(h *history, d *diary, fail failFunc) {
+	alive, removedAt, ended := map[client.Index]bool{}, map[client.Index]time.Duration{}, false
 	for _, e := range d.entries {
 		about := func(index client.Index) {
 			if !alive[index] {
@@ -106,13 +106,13 @@ func checkLifeCycles(d *diary, fail failFunc) {
 		}
 		switch what := e.what.(type) {
 		case created:
-			if _, before := alive[what.index]; before {
+			if isAlive, before := alive[what.index]; isAlive || before && !h.mayHaveUndone(removedAt[what.index], e.at) {
 				fail("at %v, %v got %s a second time", e.at, d, what.name)
 			}
 			alive[what.index] = true
 		case client.Removed:
 			about(what.Agent)
-			alive[what.Agent] = false
+			alive[what.Agent], removedAt[what.Agent] = false, e.at
 		case client.Acted:
 			about(what.Agent)
 		case client.Hurt:

@@ -1,6 +1,7 @@
 package simulation
 
 import (
+	"github.com/battlesync/battlesync/agentmap"
 	"github.com/battlesync/battlesync/client"
 )
 
@@ -55,8 +56,24 @@ func auditHealth(h *history, c *chronicle, claims map[blow]claim, fail failFunc)
 	for name, s := range h.soldiers {
 		health[name], ledger.held[name] = s.recruit.Health, map[int]bool{s.recruit.Health: true}
 	}
+	ids := map[string]agentmap.ID{}
 	for i := range c.ticks {
 		now := &c.ticks[i]
+		if now.isResumed { // checkRestarts says how far it may be set back
+			for id, name := range c.names {
+				if a := now.figure(id); a != nil && ledger.held[name][int(a.Health)] {
+					health[name] = int(a.Health)
+				} else if _, isJustRemoved := now.Fates[id]; isJustRemoved {
+					health[name] = max(health[name], 1)
+				}
+			}
+		}
+		for _, a := range now.Agents {
+			if known, isKnown := ids[a.Troop]; isKnown && known != a.ID { // its wave was lost, and has been sent again
+				health[a.Troop] = h.soldiers[a.Troop].recruit.Health
+			}
+			ids[a.Troop] = a.ID
+		}
 		for _, s := range now.strikes {
 			b, victim := c.blowOf(s), c.names[s.Victim]
 			if _, again := ledger.after[b]; again || claims[b].victim != victim {

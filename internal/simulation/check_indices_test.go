@@ -1,6 +1,8 @@
 package simulation
 
 import (
+	"time"
+
 	"github.com/battlesync/battlesync/agentmap"
 	"github.com/battlesync/battlesync/client"
 )
@@ -15,10 +17,11 @@ func checkIndices(h *history, fail failFunc) {
 	type numbering struct {
 		names   map[client.Index]string
 		indices map[string]client.Index
+		heardAt map[string]time.Duration
 	}
 	numberings := map[seatKey]numbering{}
 	for _, d := range h.diaries {
-		n, key := numbering{map[client.Index]string{}, map[string]client.Index{}}, seatKey{d.client, d.scene}
+		n, key := numbering{map[client.Index]string{}, map[string]client.Index{}, map[string]time.Duration{}}, seatKey{d.client, d.scene}
 		if earlier, found := numberings[key]; found && d.resumed {
 			n = earlier
 		}
@@ -26,10 +29,10 @@ func checkIndices(h *history, fail failFunc) {
 			if name, used := n.names[c.index]; used && name != c.name {
 				fail("at %v, %v has index %d for %s, and had it for %s", at, d, c.index, c.name, name)
 			}
-			if index, known := n.indices[c.name]; known && index != c.index {
+			if index, known := n.indices[c.name]; known && index != c.index && !h.mayHaveUndone(n.heardAt[c.name], at) {
 				fail("at %v, %v has %s at index %d, and had it at %d", at, d, c.name, c.index, index)
 			}
-			n.names[c.index], n.indices[c.name] = c.name, c.index
+			n.names[c.index], n.indices[c.name], n.heardAt[c.name] = c.name, c.index, at
 		}
 		for range all[sentWave](d.entries) { // a game that never entered leaves the numbering as it was
 			numberings[key] = n
@@ -40,7 +43,7 @@ func checkIndices(h *history, fail failFunc) {
 		ids := map[string]agentmap.ID{}
 		for i := range c.ticks {
 			for _, a := range c.ticks[i].Agents {
-				if id, known := ids[a.Troop]; known && id != a.ID || c.names[a.ID] != a.Troop {
+				if id, known := ids[a.Troop]; known && id != a.ID && !c.lost[id] || c.names[a.ID] != a.Troop {
 					fail("at %v, battle %d has %s under the ID %d, which is not its one and only", c.ticks[i].at, c.id, a.Troop, a.ID)
 				}
 				ids[a.Troop] = a.ID

@@ -13,7 +13,11 @@ func checkOwnership(h *history, fail failFunc) {
 	claims := h.claims()
 	for _, c := range h.chronicles {
 		for i := 1; i < len(c.ticks); i++ {
-			checkTickOwners(c, &c.ticks[i-1], &c.ticks[i], claims, fail)
+			before := &c.ticks[i-1]
+			if c.ticks[i].isResumed { // with older positions
+				before = &c.ticks[i]
+			}
+			checkTickOwners(c, before, &c.ticks[i], claims, fail)
 		}
 	}
 	for _, c := range h.checkpoints {

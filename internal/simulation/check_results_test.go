@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"math"
 	"slices"
 
 	"github.com/battlesync/battlesync/client"
@@ -32,7 +33,7 @@ func checkResults(h *history, fail failFunc) {
 	}
 	for _, d := range h.diaries {
 		if c := h.chronicles[d.scene]; d.scene != 0 {
-			checkEnding(d, c, fail)
+			checkEnding(h, d, c, fail)
 		}
 	}
 }
@@ -69,7 +70,10 @@ func auditResult(c *chronicle, fail failFunc) {
 			counted[t.Troop] = t
 		}
 	}
-	for _, name := range c.names {
+	for id, name := range c.names {
+		if c.lost[id] {
+			continue
+		}
 		want := client.TroopCount{Troop: name}
 		switch fate, removed := c.fates[name]; {
 		case !removed || fate == client.Withdrawn:
@@ -95,14 +99,14 @@ func auditResult(c *chronicle, fail failFunc) {
 }
 
 // checkEnding takes nil for a place.
-func checkEnding(d *diary, c *chronicle, fail failFunc) {
+func checkEnding(h *history, d *diary, c *chronicle, fail failFunc) {
 	for _, e := range d.entries {
 		switch what := e.what.(type) {
 		case client.Removed:
 			if c == nil {
 				continue
 			}
-			if fate, known := c.fates[d.names[what.Agent]]; known && fate != what.Fate {
+			if fate, known := c.fates[d.names[what.Agent]]; known && fate != what.Fate && !h.mayHaveUndone(e.at, math.MaxInt64) {
 				fail("at %v, %v has %s as %v, and the server as %v", e.at, d, d.names[what.Agent], what.Fate, fate)
 			}
 		case client.Ended:

@@ -1,6 +1,7 @@
 package simulation
 
 import (
+	"math"
 	"path/filepath"
 	"sort"
 	"testing"
@@ -17,10 +18,12 @@ import (
 // chronicle is a battle as the server had it on every tick. It comes from the server's
 // recording, whose checksums prove that playing it gives the same states again.
 type chronicle struct {
-	id      client.BattleID
-	ticks   []tick
-	names   map[agentmap.ID]string
-	fates   map[string]client.Fate
+	id    client.BattleID
+	ticks []tick
+	names map[agentmap.ID]string
+	fates map[string]client.Fate
+	// lost are the agents whose spawning a power cut has undone.
+	lost    map[agentmap.ID]bool
 	result  *client.Result
 	endedAt time.Duration
 }
@@ -29,31 +32,52 @@ type tick struct {
 	at time.Duration
 	battle.Picture
 	strikes []battle.Strike
+	// life numbers the run of the server. Only the first tick of a later one isResumed, and keeps its Fates.
+	life      int
+	isResumed bool
 }
 
-func (h *history) readServersRecords(t *testing.T, dataDir string) {
-	testkit.Must(t, store.Read(dataDir, func(r store.Result) error { h.stored = append(h.stored, r); return nil }))
-	recordings, err := (&replay.Catalogue{Dir: filepath.Join(dataDir, replay.DirName)}).List()
-	testkit.Must(t, err)
+func (h *history) readServersRecords(t *testing.T) {
+	testkit.Must(t, store.Read(h.lives[len(h.lives)-1].dataDir, func(r store.Result) error { h.stored = append(h.stored, r); return nil }))
 	h.chronicles = map[client.BattleID]*chronicle{}
-	for _, recording := range recordings {
-		c := readChronicle(t, recording, recording.Started.Sub(h.began))
-		h.chronicles[c.id] = c
+	for number, l := range h.lives {
+		recordings, err := (&replay.Catalogue{Dir: filepath.Join(l.dataDir, replay.DirName)}).List()
+		testkit.Must(t, err)
+		for _, recording := range recordings {
+			id := client.BattleID(recording.Battle)
+			if h.chronicles[id] == nil {
+				h.chronicles[id] = &chronicle{id: id, names: map[agentmap.ID]string{}, fates: map[string]client.Fate{}, lost: map[agentmap.ID]bool{}}
+			}
+			h.chronicles[id].read(t, h, number, recording)
+		}
 	}
 }
 
-func readChronicle(t *testing.T, recording replay.Summary, opened time.Duration) *chronicle {
-	c := &chronicle{id: client.BattleID(recording.Battle), names: map[agentmap.ID]string{}, fates: map[string]client.Fate{}}
-	player := replay.Play(recording)
-	for {
+// timeOf returns that of the player's last tick. Scenes tick in step with their server's start.
+func (l *life) timeOf(player *replay.Player, opened time.Duration) time.Duration {
+	rate := float64(player.TickRateHz())
+	sinceStartS := math.Floor((opened-l.began).Seconds()*rate)/rate + player.TimeS()
+	if len(player.ResumedAtS) > 0 {
+		sinceStartS = player.TimeS() - player.ResumedAtS[0]
+	}
+	return l.began + time.Duration(sinceStartS*float64(time.Second))
+}
+
+// read adds what one run of the server has recorded, up to its end.
+func (c *chronicle) read(t *testing.T, h *history, number int, recording replay.Summary) {
+	l, player := &h.lives[number], replay.Play(recording)
+	for isFirst := true; ; isFirst = false {
 		played, err := player.Step()
 		testkit.Must(t, err)
-		if !played {
+		now := tick{at: l.timeOf(player, recording.Started.Sub(h.began)), life: number, isResumed: isFirst && len(player.ResumedAtS) > 0}
+		if !played || l.end != "" && now.at > l.endedAt+2*time.Nanosecond {
 			break
 		}
-		now := tick{at: opened + time.Duration(player.TimeS()*float64(time.Second))}
 		now.strikes = append(now.strikes, player.Battle().Strikes()...)
 		player.Battle().Depict(&now.Picture)
+		if now.isResumed {
+			c.setBack(&now)
+		}
 		for _, a := range now.Agents {
 			c.names[a.ID] = a.Troop
 		}
@@ -63,13 +87,30 @@ func readChronicle(t *testing.T, recording replay.Summary, opened time.Duration)
 		if c.result == nil {
 			c.result, c.endedAt = player.Battle().Result(), now.at
 		}
-		now.Fates, c.ticks = nil, append(c.ticks, now)
+		if !now.isResumed {
+			now.Fates = nil
+		}
+		c.ticks = append(c.ticks, now)
 	}
 	if player.DiffersAtS != 0 {
 		t.Errorf("the recording of battle %d plays otherwise from %.1f s on", c.id, player.DiffersAtS)
 	}
 	delete(c.fates, "") // of agents that came and went within a tick
-	return c
+}
+
+// setBack forgets what a resumed battle does not have. Whether it may lack that is for checkRestarts to say.
+func (c *chronicle) setBack(resumed *tick) {
+	c.result = nil
+	for id, name := range c.names {
+		_, hasFate := c.fates[name]
+		_, isJustRemoved := resumed.Fates[id]
+		switch {
+		case resumed.figure(id) != nil:
+			delete(c.fates, name)
+		case !hasFate && !isJustRemoved:
+			c.lost[id] = true
+		}
+	}
 }
 
 // at returns the last tick up to a time.

@@ -15,6 +15,7 @@ type history struct {
 	script      script
 	began       time.Time
 	cues        []entry
+	lives       []life
 	soldiers    map[string]*soldier
 	diaries     []*diary
 	checkpoints []*checkpoint

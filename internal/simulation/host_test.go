@@ -8,9 +8,12 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"net/netip"
+	"path/filepath"
+	"time"
 
 	"github.com/battlesync/battlesync/client"
 	"github.com/battlesync/battlesync/internal/testkit"
+	"github.com/battlesync/battlesync/netcode/netsim"
 	"github.com/battlesync/battlesync/server"
 )
 
@@ -19,41 +22,69 @@ const serverAddress, hostToken = "192.0.2.1:7347", "token"
 // host runs the server, and uses its API as a person or a campaign server would.
 type host struct {
 	*world
-	server *server.Server
-	api    http.Handler
-	dice   dice
-	stop   func()
+	server  *server.Server
+	api     http.Handler
+	dice    dice
+	socket  *netsim.Socket
+	cancel  func()
+	stopped chan struct{}
+
+	isDown      bool
+	backAt      time.Duration
+	nextDataDir string
 }
 
 // status is the part of /api/status that is judged.
 type status struct {
-	Players []struct {
-		Client    client.ID
-		Name      string
-		Connected bool
-		Battle    client.BattleID
-		Encounter client.EncounterID
-	}
+	Players    []playerStatus
 	Encounters []struct{ ID client.EncounterID }
-	Scenes     []struct {
-		ID    client.BattleID
-		Place string
-	}
+	Scenes     []sceneStatus
 }
 
-func startHost(w *world, seed uint64, dataDir string) *host {
-	config := w.script.config
-	config.DataDir, config.Record = dataDir, true
-	s, err := server.New(w.network.Listen(netip.MustParseAddrPort(serverAddress)), config)
-	testkit.Must(w.t, err)
-	ctx, cancel := context.WithCancel(w.t.Context())
+type playerStatus struct {
+	Client    client.ID
+	Name      string
+	Connected bool
+	Battle    client.BattleID
+	Encounter client.EncounterID
+}
+
+type sceneStatus struct {
+	ID    client.BattleID
+	Place string
+}
+
+func startHost(w *world, seed uint64) *host {
+	h := &host{world: w, dice: newDice(seed, 1)}
+	h.start(h.newDataDir())
+	return h
+}
+
+func (h *host) start(dataDir string) {
+	config := h.script.config
+	config.DataDir, config.Record, config.Backups = dataDir, true, server.NoBackups
+	h.socket = h.network.Listen(netip.MustParseAddrPort(serverAddress))
+	s, err := server.New(h.socket, config)
+	testkit.Must(h.t, err)
+	ctx, cancel := context.WithCancel(h.t.Context())
 	stopped := make(chan struct{})
 	go func() { s.Serve(ctx); close(stopped) }()
-	return &host{world: w, server: s, api: s.Handler(server.HTTPOptions{Token: hostToken}), dice: newDice(seed, 1), stop: func() { cancel(); <-stopped }}
+	h.server, h.api, h.cancel, h.stopped, h.isDown = s, s.Handler(server.HTTPOptions{Token: hostToken}), cancel, stopped, false
+	h.lives = append(h.lives, life{dataDir: dataDir, began: h.now(), first: h.status()})
+}
+
+func (h *host) newDataDir() string { return filepath.Join(h.dir, fmt.Sprint(len(h.lives))) }
+
+func (h *host) stop() {
+	h.cancel()
+	<-h.stopped
 }
 
 // call lets a request be refused, since the players do not wait for the host.
 func (h *host) call(method, route string, body any) []byte {
+	if h.isDown {
+		return []byte("{}")
+	}
 	data, err := json.Marshal(body)
 	testkit.Must(h.t, err)
 	request, answer := httptest.NewRequest(method, route, bytes.NewReader(data)), httptest.NewRecorder()

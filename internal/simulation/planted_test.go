@@ -24,7 +24,7 @@ var plantedFaults = []struct{ checker, name, file, sound, faulty string }{
 	{"ownership", "a game is not told that it has lost an agent", "client/ownership.go", "b.queue.push(Relinquished{a.Index})", ""},
 	{"ownership", "an enemy takes an absent player's party", "battle/ownership.go", "b.senior(p.info.Side)) //", "b.senior(wire.NoSide)) //"},
 	{"results", "the routed also count as survivors", "battle/result.go", "troop.Routed++", "troop.Routed++; troop.Survivors++"},
-	{"results", "members get another winner than the store", "server/internal/scene/scene.go", "return result, wire.Goodbye{", "result = new(*result); result.Winner = wire.NoSide; return result, wire.Goodbye{"},
+	{"results", "members get another winner than the store", "server/internal/scene/life.go", "if s.stopping != nil {\n\t\tend.goodbye", "if end.result.Winner = wire.NoSide; s.stopping != nil {\n\t\tend.goodbye"},
 	{"leaks", "a session's token is never forgotten", "server/internal/lobby/session.go", "delete(l.byToken, p.tokenHash)\n\tdelete(", "delete("},
 	{"cheats", "one swing may hit a victim twice", "battle/hits.go", "slices.Contains(a.struck, b.nameOf(w))", "slices.Contains(a.struck[:0], b.nameOf(w))"},
 	{"fairness", "a move after an outage gets no more room than any other", "battle/moves.go", "a.spareRunM+speed*ticks+", "a.spareRunM+speed*min(ticks, 2)+"},
@@ -32,6 +32,10 @@ var plantedFaults = []struct{ checker, name, file, sound, faulty string }{
 	{"fairness", "a break voids arrows that are released after it", "client/combat.go", "hit.Shot <= b.voidShots:", "hit.Shot <= 2*b.voidShots:"},
 	{"fairness", "a pause holds before the games have heard of it", "battle/timescale.go", "max(fastest, f.percent)", "fastest"},
 	{"convergence", "viewers do not count arrows", "client/verdicts.go", "b.spendAmmo(a, m.Weapon, m.Object)", ""},
+	{"restarts", "a removal is not recorded", "battle/agent.go", "b.noteAgent(a, changedStanding)", ""},
+	{"restarts", "a wound waits for the next checkpoint", "battle/damage.go", "b.noteAgent(victim, changedCondition)", ""},
+	{"restarts", "a journal is synced only every ten seconds", "internal/journal/writer.go", "syncInterval = time.Second", "syncInterval = 10 * time.Second"},
+	{"indices", "indices do not skip ahead after a power cut", "battle/restore.go", "nextLease(c.Issued, idLease, agentmap.Limit)", "c.Issued"},
 	{"goods", "claimed loot stays to be claimed again", "server/internal/campaign/loot.go", "l.removeLoot(won)", "won.claimed = false"},
 }
 

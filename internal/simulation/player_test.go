@@ -51,6 +51,8 @@ func (p *player) suffer(what any) {
 	switch m := what.(mishap); {
 	case m.kind == summons:
 		p.host.summon()
+	case m.kind == serverKilled || m.kind == powerCut || m.kind == restart:
+		p.host.suffer(m)
 	case g == nil:
 	case m.kind == crash || m.kind == quit:
 		p.stop(m.kind == crash, m.span)

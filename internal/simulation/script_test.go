@@ -90,6 +90,7 @@ func newScript(seed uint64) script {
 	if seed%largeEvery == 0 {
 		s.largeArmies, rules.MaxAgents = d.between(2, 3), battle.DefaultRules().MaxAgents
 	}
+	serversDice := newDice(seed, 3)
 	for i := range s.storms {
 		st := &s.storms[i]
 		st.frames, st.cues = framesIn(d.spanMs(15_000, 30_000)), map[int][]cue{}
@@ -100,6 +101,7 @@ func newScript(seed uint64) script {
 			st.addWeather(d, player)
 			st.addMishaps(d, player)
 		}
+		st.addServerMishaps(serversDice)
 	}
 	return s
 }

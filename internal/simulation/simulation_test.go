@@ -44,6 +44,7 @@ var checkers = []checker{
 	{"cheats", checkCheats},
 	{"fairness", checkFairness},
 	{"goods", checkGoods},
+	{"restarts", checkRestarts},
 }
 
 func TestSeeds(t *testing.T) {
@@ -95,17 +96,17 @@ func runFreely(t *testing.T, first, count uint64) tally {
 
 func simulate(t *testing.T, seed uint64) (h *history) {
 	cryptotest.SetGlobalRandom(t, seed)
-	dataDir := t.TempDir()
+	dir := t.TempDir()
 	defer func() {
 		// synctest panics over goroutines that never end. The leak checker names them.
 		if cause := recover(); cause != nil && (h == nil || h.remains.goroutinesAtEnd == "") {
 			panic(cause)
 		}
 		if h != nil {
-			h.readServersRecords(t, dataDir)
+			h.readServersRecords(t)
 		}
 	}()
-	synctest.Test(t, func(t *testing.T) { h = newWorld(t, seed, dataDir).run() })
+	synctest.Test(t, func(t *testing.T) { h = newWorld(t, seed, dir).run() })
 	return h
 }
 

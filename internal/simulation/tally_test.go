@@ -16,8 +16,10 @@ type tally map[string]int
 
 const largeArmySeconds, largeArmiesShrunk = "seconds of large armies in company", "large armies that shrank"
 
+const resumedBattles = "resumptions of battles"
+
 var essentials = []string{
-	"bursts of loss", "duplication", "reordering", "damage", "outage", "narrow link", crash, quit, stall, newAddress,
+	"bursts of loss", "duplication", "reordering", "damage", "outage", "narrow link", crash, quit, stall, newAddress, serverKilled, powerCut, resumedBattles,
 	"Interrupted", "resumed games", "Acquired", "Relinquished", "Mounted", "Corrected", "Removed", "Received", "Traded", "LootWon", "PickedUp",
 	"TimeScaleChanged", "Equipped", "boarded", "workedRaft", "sankRaft", "relocated",
 	"actions shed", "hits merged", "holes", "forged", "teleported", overDamage, outOfReach, secondHit,
@@ -38,6 +40,12 @@ func (t tally) add(h *history) {
 	t["battles"] += len(h.chronicles)
 	for _, c := range h.chronicles {
 		t.addLargeArmies(c)
+		t["spawns undone by power cuts"] += len(c.lost)
+		for i := range c.ticks {
+			if c.ticks[i].isResumed {
+				t[resumedBattles]++
+			}
+		}
 	}
 	for _, c := range all[cue](h.cues) {
 		if w, isWeather := c.what.(weather); isWeather {

@@ -14,7 +14,9 @@ import (
 // world drives one seed. One goroutine runs every game's frames, each time that all others have come to rest.
 type world struct {
 	*history
-	t       *testing.T
+	t *testing.T
+	// dir has the server's data directories.
+	dir     string
 	network netsim.Network
 	host    *host
 	players []*player
@@ -29,10 +31,10 @@ type world struct {
 	serial            int
 }
 
-func newWorld(t *testing.T, seed uint64, dataDir string) *world {
-	w := &world{t: t, history: &history{began: time.Now(), script: newScript(seed), soldiers: map[string]*soldier{}}}
+func newWorld(t *testing.T, seed uint64, dir string) *world {
+	w := &world{t: t, dir: dir, history: &history{began: time.Now(), script: newScript(seed), soldiers: map[string]*soldier{}}}
 	kcpEpoch = w.began.Add(-newDice(seed, 2).spanMs(0, 1000))
-	w.host = startHost(w, seed, dataDir)
+	w.host = startHost(w, seed)
 	for number := range w.script.players {
 		w.players = append(w.players, &player{world: w, number: number, name: fmt.Sprint("p", number), weather: calm, dice: newDice(seed, uint64(10+number))})
 	}
@@ -80,6 +82,7 @@ func (w *world) weatherStorm(s storm) {
 
 func (w *world) frame(span time.Duration) {
 	time.Sleep(span)
+	w.host.startWhenDue()
 	for _, p := range w.players {
 		synctest.Wait() // so that a client's state is what its events add up to
 		p.frame()
@@ -104,6 +107,9 @@ func (w *world) settle(last bool) {
 			w.startAll()
 		}
 		w.frame(calmFrameSpan)
+		if w.host.isDown {
+			began = w.now()
+		}
 		switch silence := w.now() - w.lastEventAt; {
 		case silence < silenceBefore || w.now()-began < leastCalm || slices.ContainsFunc(w.players, (*player).unsettled):
 			taken = nil

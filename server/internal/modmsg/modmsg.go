@@ -3,6 +3,7 @@ package modmsg
 
 import (
 	"maps"
+	"math"
 	"slices"
 	"time"
 
@@ -165,6 +166,9 @@ func (b *Inbox) Reconnect(nextModMessage int64) {
 			b.account(routed, 1)
 		}
 		b.reliable, b.sentCount = slices.Concat(lost, b.reliable), b.sentCount-int64(len(lost))
+	}
+	if nextModMessage > b.sentCount && nextModMessage < math.MaxInt64/2 { // it has counted those of a server that has restarted since
+		b.sentCount = nextModMessage - 1
 	}
 	b.sent, b.sentBytes = nil, 0
 }

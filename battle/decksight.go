@@ -62,16 +62,19 @@ func (b *Battle) mispredictedM(position motion.Vec3, s sight) float64 {
 	}
 	shownAt, staleness, former := b.shownAt(deck, s), b.predictedTicks(deck, s), deck.spellOf(s.member)
 	sentAt := shownAt.Add(-staleness)
-	if staleness > b.freshTicks() { // what was sent then may have been held up on its way here
-		sentAt = deck.parts[motion.Translation].history.newestKnownBy(sentAt)
+	// What was sent then may have been held up on its way here.
+	if known := deck.parts[motion.Translation].history.newestKnownBy(sentAt); staleness > b.freshTicks() || !known.resting && sentAt.Since(known.tick) > 2*historyStrideTicks {
+		sentAt = known.tick
 	}
-	predicted := b.sceneAt(position, sentAt-1).Toward(b.sceneAt(position, sentAt), float64(1+min(staleness, motion.HorizonTicks)))
+	predicted := b.sceneAt(position, sentAt-1).Toward(b.sceneAt(position, sentAt), float64(1+min(shownAt.Since(sentAt), motion.HorizonTicks)))
 	offM := predicted.Distance(b.sceneAt(position, shownAt))
 	if former != nil && staleness > b.freshTicks() { // which is not predicted
 		offM = max(offM, b.carriedM(position, sentAt, shownAt))
 	}
 	switch ours := deck.owner == s.member; {
 	case deck.Removed && deck.removedBy != s.member.info.ID, ours && deck.takenUp && !deck.wasSteeredAt(s.at): // what it had been sent is forgotten
+		return leewayM
+	case ours && b.awaitsPose(deck):
 		return leewayM
 	case staleness > b.freshTicks() && (offM > viewSlackM || !deck.parts[motion.Translation].accepted.Resting()): // it may have any sample since
 		return leewayM

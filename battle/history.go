@@ -140,10 +140,10 @@ func (h *history) around(tick motion.Tick) (before, after *pastPosition) {
 	return after, after
 }
 
-// newestKnownBy returns the tick of the newest entry that the server had at a tick, or else of the oldest.
-func (h *history) newestKnownBy(tick motion.Tick) (newest motion.Tick) {
+// newestKnownBy returns the newest entry that the server had at a tick, or else the oldest.
+func (h *history) newestKnownBy(tick motion.Tick) (newest *pastPosition) {
 	for entry := range h.backward() {
-		newest = entry.tick
+		newest = entry
 		if tick.Since(entry.tick) >= int(entry.lateTicks) {
 			break
 		}

@@ -16,7 +16,7 @@ func (b *Battle) isInDoubt(deck *object, m *Member) bool {
 	switch {
 	case deck == nil:
 		return false
-	case b.hasLatelyChangedHands(deck):
+	case b.hasLatelyChangedHands(deck), b.awaitsPose(deck):
 		return true
 	case deck.Removed:
 		return deck.removedBy != m.info.ID
@@ -24,6 +24,11 @@ func (b *Battle) isInDoubt(deck *object, m *Member) bool {
 		return b.strayedM(deck, m, b.now) > 0
 	}
 	return deck.hasJumped && b.now.Since(deck.jumpedAt) <= b.ticks(stalestPicture)
+}
+
+// awaitsPose reports whether an object was restored, and its owner has yet to say where it has steered it since.
+func (b *Battle) awaitsPose(o *object) bool {
+	return b.isTrusted(o.parts[motion.Translation].restored || o.parts[motion.Rotation].restored, o.owner)
 }
 
 func (b *Battle) hasLatelyChangedHands(o *object) bool {

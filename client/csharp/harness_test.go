@@ -33,15 +33,19 @@ var (
 
 // host is a real server on loopback.
 type host struct {
-	t           testing.TB
-	config      server.Config
+	t      testing.TB
+	config server.Config
+	// node, if it is a lobby node, is its newest battle node.
+	node        *host
 	address     netip.AddrPort
 	fingerprint string
 	joinString  func(address string) string
 	// disguise, if set, wraps its socket.
 	disguise func(netcode.Socket) netcode.Socket
 	stop     func()
-	api      http.Handler
+	// crash stops it unheard, and keeps its battles.
+	crash func()
+	api   http.Handler
 }
 
 func newHost(t testing.TB, config server.Config) *host {
@@ -65,6 +69,17 @@ func (h *host) start() {
 	var serving sync.WaitGroup
 	serving.Go(func() { s.Serve(ctx) })
 	h.stop, h.api = func() { cancel(); serving.Wait() }, s.Handler(server.HTTPOptions{})
+	h.crash = func() { _ = socket.Close(); s.Suspend(); serving.Wait() }
+}
+
+// addNode starts a battle node for a lobby node, and returns the one before.
+func (h *host) addNode() (former *host) {
+	former, h.node = h.node, newHost(h.t, server.Config{Cluster: server.ClusterConfig{Role: server.BattleRole, NATS: h.config.Cluster.NATS}})
+	h.t.Cleanup(h.node.crash) // or it would wait for its battles
+	for start := time.Now(); !strings.Contains(h.call("GET", "/api/status", ""), h.node.address.String()) && time.Since(start) < time.Minute; {
+		time.Sleep(50 * time.Millisecond)
+	}
+	return former
 }
 
 func (h *host) call(method, path, body string) (answer string) {

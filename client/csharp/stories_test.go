@@ -18,13 +18,14 @@ import (
 func TestStories(t *testing.T) {
 	stories := []string{
 		"Connecting", "LobbiesAndGuilds", "TradesLootAndMessages", "EncountersAndChallenges", "PlacesAndBattleData",
-		"HorsesDropsAndObjects", "RefusalsAndCorrections", "Breaks", "ServerRestart", "LastWordsBeforeClosing", "SummonedByACampaignServer",
+		"HorsesDropsAndObjects", "RefusalsAndCorrections", "Breaks", "AStoppedServerBeginsANewGame", "LastWordsBeforeClosing", "SummonedByACampaignServer",
 		"APlacedManIsNeverSeenInBetween", "AStalledGamesHorseSettlesWhereItStopped",
 		"AReceiptComesOnceThoughTheServerNeverHeardOfItsDelivery", "AnAwaitThatBeganBeforeAContextWasInstalledContinuesInsidePoll",
 		"ALonePlayerWhoRestartsIsDressedAndWhereHeWas", "AGoodbyeWaitsForTheVisualsOfAnNpcParty",
 		"AnOlderModsBlowsAllCount", "AHitCarriesItsEffectAndItsKiller", "BadValuesAreRefusedAndThrowNothing", "AGuestThrowsAStoneFromAPile",
 		"TimeChangesWhenAllAgree", "AHungGamesLordPassesOnWithWhatHisArchersHaveLeft", "APlacementIsAJumpOrIsUndone",
 		"MenKeepTheirSpotsOnAMovingDeck", "EnginesAreWorkedAndAGateKeepsItsDamage",
+		"ABattleOutlastsTwoCrashes", "AnOpenEncounterOutlastsACrash",
 	}
 	onEachPlatform(t, func(t *testing.T, p platform) {
 		for _, story := range stories {
@@ -46,7 +47,7 @@ func runStory(t *testing.T, p platform, story string) {
 
 func TestStoriesFollowTicketsToABattleNode(t *testing.T) {
 	onEachPlatform(t, func(t *testing.T, p platform) {
-		for _, story := range []string{"EncountersAndChallenges", "SummonedByACampaignServer"} {
+		for _, story := range []string{"EncountersAndChallenges", "SummonedByACampaignServer", "ABattleMovesToAnotherNode"} {
 			t.Run(story, func(t *testing.T) {
 				t.Parallel()
 				nats, err := natsserver.NewServer(&natsserver.Options{Host: "127.0.0.1", Port: -1, JetStream: true, StoreDir: t.TempDir(), NoSigs: true})
@@ -56,11 +57,8 @@ func TestStoriesFollowTicketsToABattleNode(t *testing.T) {
 				if !nats.ReadyForConnections(time.Minute) {
 					t.Fatal("NATS did not start")
 				}
-				newHost(t, server.Config{Cluster: server.ClusterConfig{Role: server.BattleRole, NATS: nats.ClientURL(), DrainTime: time.Millisecond}})
 				lobby := newHost(t, server.Config{Password: password, Cluster: server.ClusterConfig{Role: server.LobbyRole, NATS: nats.ClientURL()}})
-				for start := time.Now(); !strings.Contains(lobby.call("GET", "/api/status", ""), `"cores"`) && time.Since(start) < time.Minute; {
-					time.Sleep(50 * time.Millisecond)
-				}
+				lobby.addNode()
 				tell(t, p, story, lobby)
 			})
 		}
@@ -75,6 +73,7 @@ func tellOver(t *testing.T, p platform, story string, h *host, lossy, fragile *p
 	peer := p.converse(t, story, lossy.join, fragile.join)
 	favours := map[string]func(){
 		"cut": fragile.cut, "mend": fragile.mend, "restart": func() { h.stop(); h.start() },
+		"crash": func() { h.crash(); h.start() }, "drain": func() { h.addNode().stop() },
 		"summon": func() { h.call("POST", "/api/battles", `{"location": "Sargot", "defenders": [1]}`) },
 		"abort":  func() { h.call("POST", "/api/battles/1/end", "") },
 	}

@@ -119,8 +119,7 @@ internal sealed partial class SceneLink : Link
             }
             Interrupt();
         }
-        var pause = RejoinPause;
-        for (var deadline = Clock.Now + (patience > DialPatience ? patience : DialPatience); Clock.Now < deadline; Thread.Sleep(pause))
+        for (var deadline = Clock.Now + (patience > DialPatience ? patience : DialPatience); Clock.Now < deadline;)
         {
             Message? answer = null;
             try
@@ -130,7 +129,7 @@ internal sealed partial class SceneLink : Link
             catch (BattleSyncException failure) when (answer is not null || failure.Reason is Reasons.Interrupted or Reasons.TooOften)
             {
                 Life.ThrowIfCancellationRequested();
-                pause = answer is null && failure.Reason == Reasons.Interrupted ? LobbyPoll : RejoinPause;
+                Thread.Sleep(answer is null && failure.Reason == Reasons.Interrupted ? LobbyPoll : RejoinPause);
             }
         }
         throw new BattleSyncException(Reasons.NoAnswer, "the battle could not be reached again");

@@ -140,7 +140,7 @@ internal static class BattleStories
     });
 
     [Peer]
-    private static void ServerRestart(string[] joins) => Run(joins, async loop =>
+    private static void AStoppedServerBeginsANewGame(string[] joins) => Run(joins, async loop =>
     {
         var (ira, bo) = (await loop.Connect("Ira", fragile: true, lobby: "camp"), await loop.Connect("Bo", lobby: "camp"));
         var (red, blue) = await loop.Duel(ira, [Puppet.Man(1)], bo, [Puppet.Man(11)]);

@@ -42,7 +42,7 @@ internal sealed class GameLoop(string[] joins)
         }
     }
 
-    /// <summary>Has the Go test cut the fragile link, mend it, or restart the server.</summary>
+    /// <summary>Has the Go test cut the fragile link, mend it, or do something to the server.</summary>
     public static void Ask(string favour)
     {
         Console.WriteLine(favour);

@@ -143,12 +143,16 @@ func TestLongListsKeepFocusAndScroll(t *testing.T) {
 func TestALobbyNodeListsItsBattleNodes(t *testing.T) {
 	h, b := start(t)
 	h.intercept(func(w http.ResponseWriter, r *http.Request, next http.Handler) {
+		if r.URL.Path == "/api/battles/7/stream" {
+			<-r.Context().Done()
+			return
+		}
 		if r.URL.Path != "/api/status" {
 			next.ServeHTTP(w, r)
 			return
 		}
 		_, _ = w.Write([]byte(`{"name": "Test server", "role": "lobby", "nats": false, "started": "2026-01-01T00:00:00Z", "join": ["a#b"], "players": [], "lobbies": [],
-			"scenes": [{"id": 7, "location": "Sargot", "node": "first", "agents": 0}],
+			"scenes": [{"id": 7, "location": "Sargot", "node": "first", "agents": 0, "players": [], "spectators": [], "phase": "loading"}],
 			"nodes": [{"id": "first", "join": "192.0.2.1:1#a", "dashboard": "http://192.0.2.1:7380/", "scenes": 1, "players": 2, "agents": 0, "busy": 0, "cores": 2},
 				{"id": "second", "join": "192.0.2.2:1#b", "dashboard": "javascript:alert(1)", "draining": true, "scenes": 0, "players": 0, "agents": 0, "busy": 0, "cores": 2}]}`))
 	})
@@ -157,8 +161,7 @@ func TestALobbyNodeListsItsBattleNodes(t *testing.T) {
 	b.see("tbody tr:last-child", "Draining")
 	b.see("[role=status]", "NATS cannot be reached")
 	b.await(`document.querySelectorAll('tbody a').length === 1`)
-	b.visit("battles/7")
-	b.see(`a[href="http://192.0.2.1:7380/#/battles/7"]`, "Open it there")
+	b.see(`a[href="#/battles/7"]`, "Enlarge")
 }
 
 func TestWhatIsUnsavedIsShownUntilItIsSaved(t *testing.T) {

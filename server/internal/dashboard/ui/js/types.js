@@ -16,7 +16,7 @@
  * @typedef {{code: string, description: string, privacy: string, owner: number, players: number}} Lobby
  * @typedef {{id: number, lobby: string, location: string, dialog: boolean, lords: string[], players: number[], battle: number}} Encounter
  * @typedef {{id: number, key: string, lobby: string, location: string, scene: string, place: string, opened: string, phase: string,
- *   players: number[], spectators: number[], agents: number, attackers: number, defenders: number, node: string}} Scene
+ *   players: number[], spectators: number[], agents: number, attackers: number, defenders: number, node: string, durable: boolean}} Scene
  */
 
 /**

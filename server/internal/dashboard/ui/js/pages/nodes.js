@@ -2,7 +2,7 @@
 
 import { el, untrusted } from '../dom.js';
 import { count, plural } from '../format.js';
-import { badge, nodeLink, sceneName } from '../widgets/labels.js';
+import { badge, sceneName } from '../widgets/labels.js';
 import { Table } from '../widgets/table.js';
 
 /** @import {BattleNode, Scene, Status} from '../types.js' */
@@ -27,7 +27,7 @@ export class Nodes {
       { title: 'Players', kind: 'number', order: (n) => n.players, cell: (n) => count(n.players) },
       { title: 'Agents', kind: 'number', order: (n) => n.agents, cell: (n) => count(n.agents) },
       { title: 'Busy', kind: 'number', order: (n) => n.busy, cell: (n) => [`${Math.round(n.busy * 100)}%`, el('small', {}, `of ${plural(n.cores, 'core')}`)] },
-      { title: 'Actions', kind: 'actions', cell: (n) => nodeLink('Dashboard', n, '') },
+      { title: 'Actions', kind: 'actions', cell: (n) => dashboardLink(n) },
     ],
   });
 
@@ -51,6 +51,9 @@ export class Nodes {
     return [el('span', 'names wrapping', ...named), el('small', {}, node.max_scenes ? `${count(node.scenes)} of ${count(node.max_scenes)}` : `${count(node.scenes)} in all`)];
   }
 }
+
+/** The node's word for its address is not trusted to be a web address. @param {BattleNode} node */
+const dashboardLink = (node) => /^https?:\/\//.test(node.dashboard) && el('a', { class: 'button', href: node.dashboard, rel: 'noreferrer' }, 'Dashboard');
 
 /** @param {BattleNode} node */
 function stateOf(node) {

@@ -85,9 +85,9 @@ export function overviewPage(signal) {
       players.show(count(status.players.filter((player) => player.connected).length), status.lobbies.length > 1 ? `in ${count(status.lobbies.length)} lobbies` : `of ${count(status.max_players)} at most`);
       battles.show(count(fought.length), plural(fought.reduce((sum, scene) => sum + scene.agents, 0), 'agent'));
       join.update(status);
-      const isLobby = status.role === 'lobby'; // which has no maps
-      [featured.root.hidden, nodes.root.hidden, join.root.hidden] = [isLobby, !isLobby, status.role === 'battle'];
-      (isLobby ? nodes : featured).update(status);
+      [nodes.root.hidden, join.root.hidden] = [status.role !== 'lobby', status.role === 'battle'];
+      featured.update(status);
+      nodes.update(status);
     },
   };
 }

@@ -1,9 +1,8 @@
 // One battle or place, as large as the window allows.
 
-import { el, fill, untrusted } from '../dom.js';
+import { el, fill } from '../dom.js';
 import { LiveView } from '../map/live.js';
 import { emptyState } from '../widgets/card.js';
-import { nodeLink, sceneHref } from '../widgets/labels.js';
 
 /** @import {PageMaker} from '../types.js' */
 
@@ -17,11 +16,6 @@ export function scenePage(signal, id) {
     root,
     update(status) {
       const scene = status.scenes.find((candidate) => String(candidate.id) === id);
-      if (scene && status.role === 'lobby') {
-        const node = status.nodes.find((candidate) => candidate.id === scene.node);
-        fill(root, el('div', 'card', emptyState('battles', 'Its map is on its battle node', untrusted(node?.join.split('#')[0] ?? scene.node), nodeLink('Open it there', node, sceneHref(scene)))));
-        return;
-      }
       if (!view && scene) {
         view = new LiveView(signal, scene);
         root.replaceChildren(view.root);

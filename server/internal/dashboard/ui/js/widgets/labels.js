@@ -3,7 +3,7 @@
 import { el, untrusted } from '../dom.js';
 import { count, words } from '../format.js';
 
-/** @import {BattleNode, Outcome, Scene, Side, Status} from '../types.js' */
+/** @import {Outcome, Scene, Side, Status} from '../types.js' */
 
 /** @param {string} text @param {'' | 'good' | 'warn' | 'bad'} tone */
 export const badge = (text, tone = '') => el('span', `badge ${tone}`, text);
@@ -31,13 +31,6 @@ export const sceneName = (scene) => (scene.place ? `${scene.place}, ${scene.loca
 
 /** @param {Scene} scene */
 export const sceneHref = (scene) => `#/${scene.place ? 'places' : 'battles'}/${scene.id}`;
-
-/**
- * A link into a battle node's own dashboard, if it has one. The node's word for its address is not trusted to be a web address.
- * @param {string} label @param {BattleNode | undefined} node @param {string} route
- */
-export const nodeLink = (label, node, route) =>
-  node && /^https?:\/\//.test(node.dashboard) && el('a', { class: 'button', href: node.dashboard + route, rel: 'noreferrer' }, label);
 
 /** @param {Outcome} outcome */
 export const verdict = (outcome) => (outcome.winner ? `${words(outcome.winner)} win` : 'No winner');

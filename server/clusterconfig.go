@@ -35,7 +35,7 @@ type ClusterConfig struct {
 	Advertise string
 	// Dashboard is a link to a battle node's own, for the lobby node's to show.
 	Dashboard string
-	// DrainTime is how long a battle node that is told to stop lets its scenes go on.
+	// DrainTime is how long a battle node that is told to stop keeps the scenes that no other node takes.
 	DrainTime time.Duration
 }
 

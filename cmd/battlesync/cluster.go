@@ -19,5 +19,5 @@ type clusterFlags struct {
 
 	Advertise string        `placeholder:"HOST:PORT" help:"Where players reach this battle node (default: its first address)."`
 	Dashboard string        `kong:"-"`
-	DrainTime time.Duration `default:"10m" help:"Time for which a battle node that is told to stop lets its battles go on."`
+	DrainTime time.Duration `default:"10m" help:"Time for which a battle node that is told to stop keeps the battles that no other node takes."`
 }

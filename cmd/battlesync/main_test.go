@@ -171,6 +171,17 @@ func TestBenchReportsEveryKey(t *testing.T) {
 	}
 }
 
+func TestBenchFightsOnThroughRestarts(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it fights a battle in real time")
+	}
+	t.Parallel()
+	report, err := benchReport(t, "--restarts=2", "--duration=20s")
+	if returns, _ := report["back_after_s"].([]any); err != nil || len(returns) != 2 || report["players_at_end"] != 3.0 {
+		t.Errorf("%v: %v", err, report)
+	}
+}
+
 func TestBenchLeavesOutTheCostOfAnotherServer(t *testing.T) {
 	if testing.Short() {
 		t.Skip("it fights a battle in real time")

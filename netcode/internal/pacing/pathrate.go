@@ -1,6 +1,9 @@
 package pacing
 
-import "time"
+import (
+	"math"
+	"time"
+)
 
 const (
 	// A path is overfull when every packet of a round waited this long beyond its jitter, or when this
@@ -17,8 +20,9 @@ const (
 	// fullGrowth is reached slowly after a cut for loss, which takes longer to notice than delay.
 	fullGrowth = 0.08
 
-	minRound      = 100 * time.Millisecond
-	minRoundFates = 8
+	minRound         = 100 * time.Millisecond
+	minRoundFates    = 8
+	mostRoundsAtOnce = 8
 )
 
 // pathRate estimates what the path carries, a round trip at a time.
@@ -126,7 +130,8 @@ func (r *pathRate) adjust(now time.Time, rtt time.Duration, ceiling float64) {
 	case r.trial.doubtful():
 	case r.strained && r.congested:
 		r.bytesPerS = min(r.bytesPerS+r.growth*(r.bytesPerS+minPathBytesPerS), ceiling)
-		r.growth = min(r.growth*1.15, fullGrowth)
+		// At a low rate, a round waits for its fates. Caution must not last longer for that.
+		r.growth = min(r.growth*math.Pow(1.15, float64(min(span/max(rtt, minRound), mostRoundsAtOnce))), fullGrowth)
 	case r.strained:
 		r.bytesPerS = min(r.bytesPerS*1.5, ceiling)
 	}

@@ -119,7 +119,7 @@ internal sealed class Endpoint : IDisposable
         switch ((DatagramType)datagram[0])
         {
             case DatagramType.Sealed when size >= Envelope.EmptyBytes:
-            case DatagramType.Reset when size == Envelope.ResetTokenAt + Envelope.ResetTokenBytes:
+            case DatagramType.Reset when Envelope.IsReset(datagram, size):
                 Inbox? inbox;
                 lock (gate)
                 {

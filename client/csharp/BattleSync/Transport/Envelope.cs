@@ -28,6 +28,8 @@ internal static class Envelope
     /// <summary>What IPv4 and UDP add to a datagram. Budgets include it.</summary>
     public const int UdpHeaderBytes = 28;
 
+    public static bool IsReset(byte[] datagram, int size) => size == ResetTokenAt + ResetTokenBytes && datagram[0] == (byte)DatagramType.Reset;
+
     /// <summary>Returns the counter nearest to the expected one that ends in the given 32 bits.</summary>
     public static ulong Expand(uint low, ulong expected)
     {

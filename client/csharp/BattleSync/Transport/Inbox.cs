@@ -32,7 +32,7 @@ internal sealed class Inbox
         Action? notify;
         lock (gate)
         {
-            if (count == ring.Length || size is < Envelope.EmptyBytes or > Envelope.MaxDatagramBytes)
+            if (count == ring.Length || size > Envelope.MaxDatagramBytes || size < Envelope.EmptyBytes && !Envelope.IsReset(datagram, size))
             {
                 return;
             }

@@ -18,7 +18,7 @@ internal sealed class PathRate(TimeSpan now)
     /// <summary>The most that a round adds once the path has been overfull, as a share of the rate.</summary>
     private const double FullGrowth = 0.08;
 
-    private const int LeastRoundFates = 8;
+    private const int LeastRoundFates = 8, MostRoundsAtOnce = 8;
 
     /// <summary>A path is also overfull when every packet of a round waited this long beyond its jitter.</summary>
     private static readonly TimeSpan CongestedDelay = TimeSpan.FromMilliseconds(40);
@@ -83,11 +83,11 @@ internal sealed class PathRate(TimeSpan now)
         {
             cuts = 0;
         }
-        Decide(lossy, delayed, deliveredBytesPerS, ceilingBytesPerS);
+        Decide(lossy, delayed, deliveredBytesPerS, ceilingBytesPerS, span.Ticks / Durations.Max(roundTrip, LeastRound).Ticks);
         round = new Round { Start = now };
     }
 
-    private void Decide(bool lossy, bool delayed, double deliveredBytesPerS, double ceilingBytesPerS)
+    private void Decide(bool lossy, bool delayed, double deliveredBytesPerS, double ceilingBytesPerS, long rounds)
     {
         if (recovering)
         {
@@ -130,7 +130,8 @@ internal sealed class PathRate(TimeSpan now)
         else if (round.Strained && !trial.IsInDoubt)
         {
             BytesPerS = Math.Min(everCongested ? BytesPerS + growth * (BytesPerS + LeastBytesPerS) : BytesPerS * 1.5, ceilingBytesPerS);
-            growth = Math.Min(growth * 1.15, FullGrowth);
+            // At a low rate, a round waits for its fates. Caution must not last longer for that.
+            growth = Math.Min(growth * Math.Pow(1.15, Math.Min(rounds, MostRoundsAtOnce)), FullGrowth);
         }
     }
 

@@ -32,6 +32,7 @@ internal static class CrashStories
     /// <summary>Fells a man, and wounds another, before each of two mishaps.</summary>
     private static async Task FightThrough(GameLoop loop, string mishap)
     {
+        loop.Timeout = TimeSpan.FromMinutes(5); // so they must be told that their links are gone
         var (ira, bo) = (await loop.Connect("Ira"), await loop.Connect("Bo"));
         var (red, blue) = await loop.Duel(ira, [Puppet.Man(1), Puppet.Man(2)], bo, [Puppet.Man(11, 1), Puppet.Man(12, 1), Puppet.Man(13, 1)]);
         var (ids, news) = ((ira.Id, bo.Id), Record<bool>(heard => ira.Reconnected += heard));

@@ -21,6 +21,8 @@ internal sealed class GameLoop(string[] joins)
     /// <summary>A game that has no frames for now.</summary>
     public (BattleSyncClient Client, PuppetGame Game)? Stalled { get; set; }
 
+    public TimeSpan Timeout { get; set; } = TimeSpan.FromSeconds(2);
+
     /// <summary>Goes through a lossy link.</summary>
     public string Join => joins[0];
 
@@ -72,7 +74,7 @@ internal sealed class GameLoop(string[] joins)
 
     public BattleSyncClient Make(ClientOptions options)
     {
-        options.Timeout = TimeSpan.FromSeconds(2);
+        options.Timeout = Timeout;
         var client = new BattleSyncClient(options);
         clients.Add(client);
         return client;

@@ -10,7 +10,10 @@ require (
 	github.com/chromedp/chromedp v0.24.8
 	github.com/flynn/noise v1.1.0
 	github.com/gofrs/flock v0.13.2
+	github.com/huin/goupnp v1.3.1
 	github.com/inconshreveable/mousetrap v1.1.0
+	github.com/jackpal/go-nat-pmp v1.1.1
+	github.com/libp2p/go-netroute v0.4.0
 	github.com/mattn/go-isatty v0.0.24
 	github.com/nats-io/jwt/v2 v2.8.3
 	github.com/nats-io/nats-server/v2 v2.15.3

@@ -38,15 +38,27 @@ func Run(ctx context.Context, o Options) (*Report, error) {
 	if o.Server != "" {
 		return fightAll(ctx, &o, recording)
 	}
+	if o.Relayed {
+		return runRelayed(ctx, &o, func() (*Report, error) { return fightOnOwnServer(ctx, &o, recording) })
+	}
+	return fightOnOwnServer(ctx, &o, recording)
+}
 
-	server, err := startChild(ctx, &o)
+func fightOnOwnServer(ctx context.Context, o *Options, recording *trace.Trace) (*Report, error) {
+	server, err := startChild(ctx, o)
 	if err != nil {
 		return nil, err
 	}
 	o.Server, o.restartServer = server.join, func() (time.Time, error) { return server.restart(ctx) }
 	o.meter = cmp.Or(o.meter, &meter{})
 	o.meter.attach(server)
-	report, err := fightAll(ctx, &o, recording)
+	var report *Report
+	if o.Relayed {
+		o.Server, err = o.joinByRelay(server)
+	}
+	if err == nil {
+		report, err = fightAll(ctx, o, recording)
+	}
 	cost, stopErr := server.stop()
 	if err = errors.Join(err, stopErr); err != nil {
 		return nil, err

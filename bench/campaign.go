@@ -57,7 +57,7 @@ func (c *campaignRun) check() error {
 		flag  string
 		given bool
 	}{
-		{"--trace", o.Trace != ""}, {"--cheaters", o.Cheaters != 0}, {"--churn", o.Churn}, {"--restarts", o.Restarts != 0}, {"--largest-army", o.LargestArmy != 0},
+		{"--trace", o.Trace != ""}, {"--cheaters", o.Cheaters != 0}, {"--churn", o.Churn}, {"--restarts", o.Restarts != 0}, {"--relayed", o.Relayed}, {"--largest-army", o.LargestArmy != 0},
 		{"--host-upload-kbps", o.HostUploadKbps != 0},
 	} {
 		if unfit.given {

@@ -2,6 +2,7 @@ package bench
 
 import (
 	"bufio"
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -117,14 +118,15 @@ func (c *child) readLog(log io.Reader, joins chan<- string) {
 	for lines.Buffer(nil, 1<<20); lines.Scan(); {
 		var entry struct {
 			Join             string   `json:"join"`
+			RelayAt          string   `json:"relay_at"`
 			TickP99Ms        *float64 `json:"tick_p99_ms"`
 			JoiningTickP99Ms *float64 `json:"joining_tick_p99_ms"`
 		}
 		if json.Unmarshal(lines.Bytes(), &entry) != nil && c.complaint == "" {
 			c.complaint = lines.Text() // a complaint about a flag, or a crash
 		}
-		if entry.Join != "" && len(joins) == 0 {
-			joins <- entry.Join
+		if join := cmp.Or(entry.Join, entry.RelayAt); join != "" && len(joins) == 0 {
+			joins <- join
 		}
 		if entry.TickP99Ms != nil {
 			c.tickP99Ms, c.joiningTickP99Ms = entry.TickP99Ms, entry.JoiningTickP99Ms

@@ -91,5 +91,9 @@ func (o *Options) openSocket() (netcode.Socket, error) {
 	if o.newSocket != nil {
 		return o.newSocket(), nil
 	}
+	if o.Relayed {
+		socket, err := standin.Listen(o.relay.String())
+		return walledIn{socket, o.relay}, err
+	}
 	return standin.Listen(o.Server)
 }

@@ -113,6 +113,7 @@ func (f *fight) say(format string, args ...any) {
 func (f *fight) markCPU() {
 	if f.number == 0 {
 		f.options.meter.mark()
+		f.options.relayMeter.mark()
 	}
 }
 

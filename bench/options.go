@@ -3,6 +3,7 @@ package bench
 import (
 	"errors"
 	"fmt"
+	"net/netip"
 	"path/filepath"
 	"slices"
 	"strconv"
@@ -38,6 +39,8 @@ type Options struct {
 	// Restarts is how often the server is killed and started again during the fighting.
 	Restarts      int
 	restartServer func() (startedAt time.Time, err error)
+	// Relayed has the bots reach the server only through a relay, which the run starts.
+	Relayed bool
 	// Trace is a file of recorded movement to replay.
 	Trace string
 
@@ -53,7 +56,8 @@ type Options struct {
 	// hostUpload is that bottleneck, for one run.
 	hostUpload *netsim.Bottleneck
 	// meter is set for a server that the run has started.
-	meter *meter
+	meter, relayMeter *meter
+	relay             netip.AddrPort
 	// newSocket, if set, stands in for a real one.
 	newSocket func() netcode.Socket
 }
@@ -79,6 +83,8 @@ func (o *Options) check() error {
 		return fmt.Errorf("--restarts is %d; it cannot be negative", o.Restarts)
 	case o.Restarts > 0 && (o.Server != "" || o.Trace != "" || o.Battles > 1 || o.Churn):
 		return errors.New("--restarts needs the bench's own server and one battle of its bots; leave out --server, --trace, --battles and --churn")
+	case o.Relayed && (o.Server != "" || len(o.ServeCommand) == 0):
+		return errors.New("--relayed needs the bench's own server; with --server, the bots take the best way in its join string")
 	case o.Churn && o.Trace != "":
 		return errors.New("--churn needs the bots' own battle; leave out --trace")
 	case o.Churn && o.Cheaters > o.Players-2:

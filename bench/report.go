@@ -77,6 +77,8 @@ type Report struct {
 	FightingCPUPercent *float64 `json:"server_fighting_cpu_percent"`
 	DiskKBPerS         *float64 `json:"server_disk_kb_per_s"`
 	ServerRSSMB        *float64 `json:"server_rss_mb"`
+	RelayCPUPercent    *float64 `json:"relay_fighting_cpu_percent"`
+	RelayRSSMB         *float64 `json:"relay_rss_mb"`
 	TickP99Ms          *float64 `json:"tick_p99_ms"`
 	JoiningTickP99Ms   *float64 `json:"joining_tick_p99_ms"`
 
@@ -224,6 +226,7 @@ func (r *Report) summary() (rows [][]string) {
 		{"Server CPU while fighting", "%.1f%% of one core", r.FightingCPUPercent},
 		{"Server's disk while fighting", "%.0f KB/s", r.DiskKBPerS},
 		{"Server memory", "%.0f MB", r.ServerRSSMB}, {"Tick, p99", "%.2f ms", r.TickP99Ms},
+		{"Relay CPU while fighting", "%.1f%% of one core", r.RelayCPUPercent}, {"Relay memory", "%.0f MB", r.RelayRSSMB},
 		{"Tick while joining, p99", "%.2f ms", r.JoiningTickP99Ms},
 	} {
 		if cost.value != nil {

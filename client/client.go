@@ -12,9 +12,7 @@ package client
 
 import (
 	"context"
-	"net/netip"
 
-	"github.com/battlesync/battlesync/internal/keys"
 	"github.com/battlesync/battlesync/netcode"
 	"github.com/battlesync/battlesync/netcode/wire"
 )
@@ -27,8 +25,7 @@ type Client struct {
 	farEndpoint *netcode.Endpoint // nil until a ticket needs it
 	options     Options
 	greeter     *greeter
-	join        keys.JoinString
-	server      netip.AddrPort // guarded by the mutex, since a name may move
+	route       *netcode.Route
 	fingerprint string
 
 	id    ID
@@ -56,6 +53,15 @@ func (c *Client) ID() ID {
 
 // Fingerprint identifies the server's key. Put it after a # in the join string to insist on the same server next time.
 func (c *Client) Fingerprint() string { return c.fingerprint }
+
+// Way says how datagrams travel to the server.
+type Way = netcode.Way
+
+// The ways. A Punched one is as short as a Direct one: the relay has only introduced its ends.
+const Direct, Punched, Relayed = netcode.Direct, netcode.Punched, netcode.Relayed
+
+// Way returns the present one, which may change at any time, or "" while none answers.
+func (c *Client) Way() Way { return c.route.Way() }
 
 // Err returns why the client is disconnected, ErrInterrupted while it is reconnecting, or nil.
 func (c *Client) Err() error {

@@ -5,7 +5,6 @@ import (
 	"context"
 	"crypto/rand"
 	"errors"
-	"net"
 	"net/netip"
 	"slices"
 	"strings"
@@ -18,9 +17,6 @@ import (
 
 // dialTimeout applies when the caller's context has no deadline.
 const dialTimeout = 15 * time.Second
-
-// addressTurn is how long one address of a name is tried before the next.
-const addressTurn = 4 * time.Second
 
 // Options set up a Client. All are optional.
 type Options struct {
@@ -44,8 +40,8 @@ type Options struct {
 	Socket netcode.Socket
 }
 
-// Dial connects to a server. The join string is what the server prints, "host:port#fingerprint-key";
-// on its own network, the address is enough. A server that says no gives a *RefusedError.
+// Dial connects to a server. The join string is what the server prints; on its own network, the address is enough.
+// The client tries all of its ways at once, and keeps to the best. A server that says no gives a *RefusedError.
 func Dial(ctx context.Context, join string, options Options) (*Client, error) {
 	ctx, cancel := withDialDeadline(ctx)
 	defer cancel()
@@ -67,14 +63,15 @@ func Dial(ctx context.Context, join string, options Options) (*Client, error) {
 	}
 	options.Secret = cmp.Or(strings.TrimSpace(options.Secret), rand.Text())
 	c := &Client{
-		options: options, join: target, boundTo: localAddressFor(addresses), greeter: newGreeter(options, target.Key),
+		options: options, boundTo: localAddressFor(addresses), greeter: newGreeter(options, target.Key),
 		endpoint: netcode.NewEndpoint(socket, netcode.Config{Timeout: options.Timeout}),
 		queue:    eventQueue{condense: condenseLobby},
 		arrived:  make(chan struct{}, 1),
 	}
 	c.init(wire.MaxLobbyMessageBytes)
 	c.entries, c.loot, c.delivered = map[string]Entry{}, map[DropID]Loot{}, delivered
-	conn, reply, err := dialAny(ctx, c.endpoint, addresses, target.Fingerprint, c.greeter.hello)
+	c.route = c.endpoint.RouteTo(target, addresses)
+	conn, reply, err := c.route.Dial(ctx, c.greeter.hello)
 	if err == nil {
 		c.fingerprint = conn.ServerKey().Fingerprint()
 		err = c.arrive(conn, reply)
@@ -95,65 +92,10 @@ func withDialDeadline(ctx context.Context) (context.Context, context.CancelFunc)
 	return context.WithTimeout(ctx, dialTimeout)
 }
 
-// dialAny gives a name's addresses their turns, since a server may not be reachable on all.
-func dialAny(ctx context.Context, endpoint *netcode.Endpoint, addresses []netip.AddrPort, fingerprint string, hello func(*netcode.Conn) ([]byte, error)) (*netcode.Conn, []byte, error) {
-	if len(addresses) == 1 {
-		return endpoint.Dial(ctx, addresses[0], fingerprint, hello)
-	}
-	for i := 0; ; i++ {
-		turnCtx, cancel := context.WithTimeout(ctx, addressTurn)
-		conn, reply, err := endpoint.Dial(turnCtx, addresses[i%len(addresses)], fingerprint, hello)
-		cancel()
-		if !errors.Is(err, context.DeadlineExceeded) || ctx.Err() != nil {
-			return conn, reply, err
-		}
-	}
-}
-
-// redial tries the last address first. While that is silent, it looks the name up again, since a dynamic one may have moved.
-func (c *Client) redial(ctx context.Context) (*netcode.Conn, []byte, error) {
-	addresses := []netip.AddrPort{c.serverAddress()}
-	if _, err := netip.ParseAddr(c.join.Host); err == nil {
-		return c.endpoint.Dial(ctx, addresses[0], c.fingerprint, c.greeter.hello)
-	}
-	for {
-		for _, address := range addresses {
-			turnCtx, cancel := context.WithTimeout(ctx, addressTurn)
-			conn, reply, err := c.endpoint.Dial(turnCtx, address, c.fingerprint, c.greeter.hello)
-			cancel()
-			// An address that the name has lost may now be another server's.
-			if ctx.Err() != nil || !errors.Is(err, context.DeadlineExceeded) && !errors.Is(err, ErrWrongServer) {
-				return conn, reply, err
-			}
-			if errors.Is(err, ErrWrongServer) && slices.Equal(c.lookUpAgain(ctx, addresses), []netip.AddrPort{address}) {
-				return nil, nil, err
-			}
-		}
-		sleep(ctx, rejoinPause)
-		addresses = c.lookUpAgain(ctx, addresses)
-	}
-}
-
-func (c *Client) lookUpAgain(ctx context.Context, known []netip.AddrPort) []netip.AddrPort {
-	ctx, cancel := context.WithTimeout(ctx, addressTurn)
-	defer cancel()
-	found, err := lookUp(ctx, c.join)
-	if err != nil {
-		return known
-	}
-	return found
-}
-
-func (c *Client) serverAddress() netip.AddrPort {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	return c.server
-}
-
 // dialScene goes to the server that a ticket names, or else to the lobby's.
 func (c *Client) dialScene(ctx context.Context, join string, hello func(*netcode.Conn) ([]byte, error)) (*netcode.Conn, []byte, error) {
 	if join == "" {
-		return c.endpoint.Dial(ctx, c.serverAddress(), c.fingerprint, hello)
+		return c.route.Dial(ctx, hello)
 	}
 	node, addresses, err := resolve(ctx, join)
 	if err != nil {
@@ -163,7 +105,9 @@ func (c *Client) dialScene(ctx context.Context, join string, hello func(*netcode
 	if err != nil {
 		return nil, nil, err
 	}
-	return dialAny(ctx, endpoint, addresses, node.Fingerprint, hello)
+	route := endpoint.RouteTo(node, addresses)
+	defer route.Close()
+	return route.Dial(ctx, hello)
 }
 
 // endpointFor opens a second socket if the first is on loopback, and cannot reach the addresses.
@@ -196,38 +140,23 @@ func expectReply[T wire.Message](conn *netcode.Conn, data []byte) (T, error) {
 	return reply, nil
 }
 
+// resolve returns the addresses of a join string that has one way. Of several, none may hold up the others, so the route looks them up.
 func resolve(ctx context.Context, text string) (keys.JoinString, []netip.AddrPort, error) {
 	join, err := keys.ParseJoinString(text)
-	if err != nil {
+	if err != nil || len(join.More) > 0 {
 		return join, nil, err
 	}
-	addresses, err := lookUp(ctx, join)
+	addresses, err := netcode.LookUp(ctx, join.Ways()[0])
 	return join, addresses, err
-}
-
-// lookUp returns a join string's addresses, IPv4 first.
-func lookUp(ctx context.Context, join keys.JoinString) (addresses []netip.AddrPort, err error) {
-	if ip, err := netip.ParseAddr(join.Host); err == nil {
-		return []netip.AddrPort{netip.AddrPortFrom(ip.Unmap(), join.Port)}, nil
-	}
-	ips, err := net.DefaultResolver.LookupNetIP(ctx, "ip", join.Host)
-	if err != nil {
-		return nil, err
-	}
-	for _, ip := range ips {
-		addresses = append(addresses, netip.AddrPortFrom(ip.Unmap(), join.Port))
-	}
-	slices.SortStableFunc(addresses, func(a, b netip.AddrPort) int { return cmp.Compare(a.Addr().BitLen(), b.Addr().BitLen()) })
-	return addresses, nil
 }
 
 const anyAddress = ":0"
 
 // localAddressFor stays on loopback where it can, which spares the player a firewall prompt.
 func localAddressFor(servers []netip.AddrPort) string {
-	if ip := servers[0].Addr(); len(servers) > 1 || !ip.IsLoopback() {
+	if len(servers) != 1 || !servers[0].Addr().IsLoopback() {
 		return anyAddress
-	} else if ip.Is6() {
+	} else if servers[0].Addr().Is6() {
 		return "[::1]:0"
 	}
 	return "127.0.0.1:0"

@@ -71,10 +71,12 @@ func TestReconnectingFollowsANameThatHasMoved(t *testing.T) {
 	testkit.Must(t, err)
 	defer player.Close()
 	socket.Rebind(after)
-	named.Store(new(after.Addr()))
 	for {
 		event, err := player.Next(ctx)
 		testkit.Must(t, err)
+		if _, isBroken := event.(client.Interrupted); isBroken { // any sooner, and it would follow with no break
+			named.Store(new(after.Addr()))
+		}
 		if back, ok := event.(client.Reconnected); ok {
 			if _, err := player.Visit(ctx, "Sargot", "Arena"); err != nil || back.NewGame {
 				t.Errorf("%+v, and a visit gives %v", back, err)

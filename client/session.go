@@ -109,7 +109,6 @@ func (c *Client) arrive(conn *netcode.Conn, reply []byte) error {
 	if !g.restarted {
 		c.push(Reconnected{NewGame: !c.resumed})
 	}
-	c.server = conn.Peer().Address()
 	c.id, c.token, c.rejoinable = welcome.Client, welcome.Session, welcome.Battle
 	g.issuer, g.token, g.restarted = c.fingerprint, welcome.Session, false
 	conn.Relax(time.Duration(welcome.TimeoutMs) * time.Millisecond)
@@ -156,11 +155,11 @@ func (c lobbyUser) reconnect(cause error) error {
 
 	ctx, cancel := context.WithTimeout(c.life, c.options.ReconnectFor)
 	defer cancel()
-	conn, reply, err := c.redial(ctx)
+	conn, reply, err := c.route.Dial(ctx, c.greeter.hello)
 	if goodbye := goodbyeIn(err); goodbye != nil && goodbye.Reason == wire.ReasonBadClaim {
 		// The claim went with a session that was resumed without its secret.
 		c.greeter.claim = nil
-		conn, reply, err = c.redial(ctx)
+		conn, reply, err = c.route.Dial(ctx, c.greeter.hello)
 	}
 	if errors.Is(err, context.DeadlineExceeded) {
 		return ErrTimeout

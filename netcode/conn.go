@@ -78,6 +78,7 @@ type Conn struct {
 	pacer                       pacing.Pacer
 	clock                       timesync.Clock
 	path                        pathCheck
+	follower                    follower
 	out                         outgoing
 	traffic                     Traffic
 
@@ -105,6 +106,12 @@ func newConn(e *Endpoint, session *handshake.Session) *Conn {
 
 // Peer is the other end of a connection.
 type Peer = udp.Peer
+
+// Way says how datagrams travel between a player and its server.
+type Way = udp.Way
+
+// The ways. To a server, a Punched one is Direct.
+const Direct, Punched, Relayed, Tunnelled = udp.Direct, udp.Punched, udp.Relayed, udp.Tunnelled
 
 // Peer returns whom the connection sends to.
 func (c *Conn) Peer() Peer { return c.peer }

@@ -27,7 +27,12 @@ var (
 // that turns the hello down gives a *GoodbyeError.
 func (e *Endpoint) Dial(ctx context.Context, server netip.AddrPort, fingerprint string, hello func(*Conn) ([]byte, error)) (*Conn, []byte, error) {
 	for {
-		conn, reply, err := e.dialOnce(ctx, udp.PeerAt(server), fingerprint, hello)
+		session, err := e.dialler.ShakeHands(ctx, udp.PeerAt(server), fingerprint)
+		var conn *Conn
+		var reply []byte
+		if err == nil {
+			conn, reply, err = e.open(ctx, session, nil, hello)
+		}
 		if err != nil && ctx.Err() != nil {
 			return nil, nil, fmt.Errorf("no answer from %s (is the server running, and its UDP port open?): %w", server, ctx.Err())
 		}
@@ -42,12 +47,9 @@ func (e *Endpoint) Answers(ctx context.Context, server netip.AddrPort, fingerpri
 	return e.dialler.Probe(ctx, udp.PeerAt(server), fingerprint) == nil
 }
 
-func (e *Endpoint) dialOnce(ctx context.Context, server udp.Peer, fingerprint string, hello func(*Conn) ([]byte, error)) (*Conn, []byte, error) {
-	session, err := e.dialler.ShakeHands(ctx, server, fingerprint)
-	if err != nil {
-		return nil, nil, err
-	}
+func (e *Endpoint) open(ctx context.Context, session *handshake.Session, route *Route, hello func(*Conn) ([]byte, error)) (*Conn, []byte, error) {
 	conn := newConn(e, session)
+	conn.follower.route = route
 	if err := e.register(conn); err != nil {
 		return nil, nil, handshake.ErrUnanswered
 	}

@@ -30,9 +30,11 @@ type Config struct {
 type Endpoint struct {
 	writer        udp.Writer
 	dialler       *handshake.Dialler
-	acceptor      *handshake.Acceptor // nil if the endpoint only dials, as are the next two
+	acceptor      *handshake.Acceptor // nil if the endpoint only dials, as are the next three
 	resetter      *resetter
 	uplink        *pacing.Uplink
+	key           *keys.Key
+	channels      channels
 	timeout       time.Duration
 	drops         envelope.Drops
 	receivedBytes atomic.Uint64
@@ -54,7 +56,7 @@ func NewEndpoint(socket Socket, config Config) *Endpoint {
 		e.writer.Port = udp.OpenPort(socket, &e.drops)
 	} else {
 		e.writer.Port, e.acceptor, e.uplink = udp.OpenServerPort(socket, &e.drops), handshake.NewAcceptor(&e.writer, config.Key), pacing.NewUplink(config.UploadKbps)
-		e.resetter = newResetter(config.Key)
+		e.resetter, e.key, e.channels.open = newResetter(config.Key), config.Key, map[udp.Via]channel{}
 		e.workers.Go(e.accept)
 	}
 	e.workers.Go(func() { e.writer.Port.Read(e.dispatch) })
@@ -112,6 +114,19 @@ func (e *Endpoint) dispatch(datagram []byte, from udp.Peer, at time.Time) {
 		e.drops.Count(envelope.DropOversized)
 		return
 	}
+	switch {
+	case e.acceptor == nil || len(datagram) < handshake.PrefixBytes:
+		e.dispatchOwn(datagram, from, at)
+	case datagram[0] == envelope.TypeRelayed:
+		e.unwrap(datagram, from, at)
+	case datagram[0] == envelope.TypeIntroduction:
+		e.takeIntroduction(datagram, from, at)
+	default:
+		e.dispatchOwn(datagram, from, at)
+	}
+}
+
+func (e *Endpoint) dispatchOwn(datagram []byte, from udp.Peer, at time.Time) {
 	if len(datagram) < handshake.PrefixBytes {
 		e.drops.Count(envelope.DropMalformed)
 		return
@@ -125,8 +140,9 @@ func (e *Endpoint) dispatch(datagram []byte, from udp.Peer, at time.Time) {
 		e.acceptor.AnswerProbe(datagram, from)
 	case kind == envelope.TypeInit && e.acceptor != nil:
 		e.acceptor.QueueInit(datagram, from)
-	case kind == envelope.TypeCookie || kind == envelope.TypeResponse || kind == envelope.TypeWrongVersion:
+	case kind == envelope.TypeCookie, kind == envelope.TypeResponse, kind == envelope.TypeWrongVersion, kind == envelope.TypeChallenge, kind == envelope.TypeAnswer:
 		e.dialler.TakeReply(datagram)
+	case kind == envelope.TypePunch: // it has done its work on the way
 	default:
 		e.drops.Count(envelope.DropMalformed)
 	}

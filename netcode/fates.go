@@ -40,6 +40,7 @@ func (c *Conn) receiveAck(body []byte, arrived time.Time) (wellFormed bool) {
 	}
 	sentAt, isNews := c.sent.Measure(&ack, arrived)
 	if isNews {
+		c.follower.unansweredSince = time.Time{}
 		peerSent := c.clock.Unwrap(ack.PeerClockMicros, arrived)
 		queued := c.clock.Observe(sentAt, peerSent-ack.Held, peerSent, arrived)
 		c.pacer.ObserveDelay(queued)

@@ -54,6 +54,7 @@ func (c *Conn) flush(now time.Time) {
 		c.finish(now)
 		return
 	}
+	c.followRoute(now)
 	c.pacer.Refill(now, c.RTT())
 	wantState := 0
 	if c.state != nil && c.goodbye == nil {
@@ -127,12 +128,12 @@ func (c *Conn) flushControl(now time.Time) {
 		c.begin(now)
 	}
 	idle := !now.Before(c.pingDue()) && len(c.out.packet) <= envelope.SealedHeaderBytes
-	if idle || c.pingLost && now.Sub(c.lastHeard) >= pingAfter {
+	if idle || c.follower.hasMoved || c.pingLost && now.Sub(c.lastHeard) >= pingAfter {
 		// Padded, so that from a new address it earns a path challenge.
 		c.addFrame(now, envelope.FramePing, make([]byte, pathTokenBytes))
 		c.out.record.Contents.ping = true
 	}
-	c.pingLost = false
+	c.pingLost, c.follower.hasMoved = false, false
 }
 
 func (c *Conn) addFrame(now time.Time, kind byte, body []byte) {
@@ -164,6 +165,9 @@ func (c *Conn) emit(now time.Time) {
 			out.packet = append(out.packet, make([]byte, missing)...)
 		}
 		out.record.At, c.lastSent = now, now
+		if out.record.NeedsAck && c.follower.unansweredSince.IsZero() {
+			c.follower.unansweredSince = now
+		}
 		datagram := c.sealPacket(out.packet, out.record)
 		c.pacer.Spend(len(datagram)+envelope.HeaderBytes, out.streamBytes[Events], out.streamBytes[Bulk])
 		c.out.batch.Add(&c.endpoint.writer, datagram, c.peer)

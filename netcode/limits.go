@@ -8,8 +8,8 @@ import (
 )
 
 const (
-	// MaxDatagramBytes is the largest UDP payload sent or accepted.
-	MaxDatagramBytes = envelope.MaxDatagramBytes
+	// MaxDatagramBytes is the largest UDP payload that a connection sends. A relay's header makes it 1,200.
+	MaxDatagramBytes = envelope.MaxOwnBytes
 	// DefaultTimeout is the silence that closes a link.
 	DefaultTimeout = 5 * time.Second
 	// MinTimeout leaves an idle link time to be pinged and to answer.

@@ -46,8 +46,39 @@ func (c *Conn) receivePathFrame(kind byte, token []byte, from udp.Peer) bool {
 	case kind == envelope.FramePathChallenge:
 		p.owedResponse = append(p.owedResponse[:0], token...)
 	case from == p.candidate && [pathTokenBytes]byte(token) == p.token:
-		c.peer, p.candidate = from, udp.Peer{}
+		c.moveTo(from)
+		p.candidate = udp.Peer{}
 		c.inbox.expect(from)
 	}
 	return true
+}
+
+// moveTo changes the peer. A new port at the same address is a router's doing, and leaves the path as it was.
+func (c *Conn) moveTo(peer udp.Peer) {
+	if peer.Address().Addr() != c.peer.Address().Addr() || peer.Way() != c.peer.Way() {
+		c.clock.ChangePath()
+	}
+	c.peer = peer
+}
+
+// follower keeps a client's connection on the way that its route has chosen.
+type follower struct {
+	route *Route // nil if there is only one way
+	// unansweredSince is when the first packet went out that no ack has followed.
+	unansweredSince time.Time
+	hasMoved        bool
+}
+
+func (c *Conn) followRoute(now time.Time) {
+	f := &c.follower
+	if f.route == nil {
+		return
+	}
+	if way := f.route.present.Load(); way != nil && way.peer != c.peer {
+		c.moveTo(way.peer)
+		f.unansweredSince, f.hasMoved = time.Time{}, true
+	}
+	if !f.unansweredSince.IsZero() && now.Sub(f.unansweredSince) > doubtAfter+2*c.RTT() {
+		f.route.doubt(now)
+	}
 }

@@ -21,7 +21,6 @@ import (
 	"github.com/battlesync/battlesync/netcode/internal/envelope"
 	"github.com/battlesync/battlesync/netcode/internal/handshake"
 	"github.com/battlesync/battlesync/netcode/internal/kcpstream"
-	"github.com/battlesync/battlesync/netcode/internal/udp"
 )
 
 const handshakeLegend = `# One whole handshake of transport version 1, with fixed keys. Each line is a name and bytes in hex.
@@ -161,7 +160,7 @@ func (s *vectorScene) shakeHands() {
 	dialled := make(chan *Conn)
 	go func() {
 		// It stops at the hello, which belongs to the conversation.
-		_, _, _ = s.client.endpoint.dialOnce(s.Context(), udp.PeerAt(vectorServer), "", func(conn *Conn) ([]byte, error) {
+		_, _, _ = s.client.endpoint.Dial(s.Context(), vectorServer, "", func(conn *Conn) ([]byte, error) {
 			dialled <- conn
 			<-s.Context().Done()
 			return nil, s.Context().Err()

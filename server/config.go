@@ -49,6 +49,9 @@ type Config struct {
 	Password string
 	// Open admits anybody. Without it or a Password, a player from outside the local networks needs the key in the JoinString.
 	Open bool
+	// Internet has the router asked to map the port. Relay is the "host:port" of a relay to register at, with its RelayToken if it needs one.
+	Internet          bool
+	Relay, RelayToken string
 	// Backups is how many daily backups are kept in the DataDir.
 	Backups int
 	// BudgetKbps caps the traffic of a running battle, to and from each client.
@@ -133,6 +136,7 @@ func (c Config) Check() error {
 		span.Check("--database-quota-mb", float64(c.DatabaseQuotaMB), 0, 1e8),
 		span.Check("--max-scenes", float64(c.MaxScenes), 0, 1e6),
 		c.Cluster.check(),
+		c.checkWaysIn(),
 		span.Check("--record-quota-mb", float64(c.RecordQuotaMB), 1, 1e8),
 	)
 }

@@ -16,16 +16,18 @@ type HTTPOptions struct {
 	Pprof bool
 	// Restart answers POST /api/restart, which is refused without it. It should call Suspend, or say why not.
 	Restart func() error
+	// Hold is called for PUT /api/hold with true, and for DELETE with false.
+	Hold func(isHeld bool)
 	// These are only shown.
 	Name, Version string
-	// JoinStrings need only their addresses. They are shown with the present fingerprint and key.
+	// JoinStrings need only their addresses. They are shown with the present fingerprint and key. The default is the Invitation's.
 	JoinStrings []string
 }
 
 // Handler returns the dashboard, its API and the metrics. It answers while Serve runs.
 func (s *Server) Handler(options HTTPOptions) http.Handler {
 	config := api.Config{
-		Token: options.Token, Pprof: options.Pprof, Restart: options.Restart, Lobby: s.lobby, Stats: s.stats, Storage: s.runner.Storage,
+		Token: options.Token, Pprof: options.Pprof, Restart: options.Restart, Hold: options.Hold, Reach: s.reach, Lobby: s.lobby, Stats: s.stats, Storage: s.runner.Storage,
 		Describe: func() *status.Status { return s.describe(&options) },
 	}
 	if s.node != nil {
@@ -42,6 +44,16 @@ func (s *Server) describe(options *HTTPOptions) *status.Status {
 	for _, given := range options.JoinStrings {
 		address, _, _ := strings.Cut(given, "#")
 		d.Join = append(d.Join, s.JoinString(address))
+	}
+	if d.Invitation = s.Invitation(); len(d.Join) > 0 {
+		d.Invitation.Join = d.Join[0]
+		return d
+	}
+	d.Join = append(d.Join, d.Invitation.Join)
+	for _, way := range d.Invitation.Ways[1:] {
+		if way.Kind == "own" {
+			d.Join = append(d.Join, s.JoinString(way.Address))
+		}
 	}
 	return d
 }

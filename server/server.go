@@ -16,6 +16,7 @@ import (
 	"github.com/battlesync/battlesync/server/internal/cluster/fleet"
 	"github.com/battlesync/battlesync/server/internal/cluster/node"
 	"github.com/battlesync/battlesync/server/internal/lobby"
+	"github.com/battlesync/battlesync/server/internal/reach"
 	"github.com/battlesync/battlesync/server/internal/scene"
 	"github.com/battlesync/battlesync/server/internal/stats"
 	"github.com/battlesync/battlesync/server/internal/storage"
@@ -27,6 +28,7 @@ type Server struct {
 	config Config
 	stats  *stats.Recorder
 	runner *scene.Runner
+	reach  *reach.Reach
 	// A battle node has node, and any other server lobby. A lobby node also has fleet.
 	lobby *lobby.Lobby
 	fleet *fleet.Fleet
@@ -68,6 +70,7 @@ func New(socket netcode.Socket, config Config) (*Server, error) {
 		disk.Close()
 		return nil, err
 	}
+	s.reach = reach.New(config.waysIn(socket))
 	s.stats.Endpoint = netcode.NewEndpoint(socket, netcode.Config{Key: disk.Key, Timeout: config.Timeout, UploadKbps: config.UploadKbps})
 	return s, nil
 }
@@ -139,6 +142,7 @@ func (s *Server) startChores(ctx context.Context) (stop func()) {
 	}
 	chores.Go(func() { s.runner.Storage.FollowKeyFile(life) })
 	chores.Go(func() { s.runner.Storage.BackUpDaily(life) })
+	chores.Go(func() { s.reach.Run(life, s.stats.Endpoint, func() bool { return s.suspended.Err() != nil }) })
 	return func() {
 		end()
 		chores.Wait()
@@ -165,15 +169,6 @@ func (s *Server) Admission() Admission {
 		return Open
 	}
 	return ByKey
-}
-
-// JoinString returns what a player needs to join at a "host:port". With ByKey it has the admission key, so keep it out of logs.
-func (s *Server) JoinString(address string) string {
-	join := address + "#" + s.Fingerprint()
-	if s.lobby != nil && s.Admission() == ByKey {
-		join += "-" + string(s.runner.Storage.AdmissionKey())
-	}
-	return join
 }
 
 // Stats is what a server has seen since it started.

@@ -1,17 +1,17 @@
 package main
 
 import (
+	"context"
 	"fmt"
 	"io"
 	"text/tabwriter"
+	"time"
 
 	"github.com/battlesync/battlesync/server"
 )
 
 // banner is what serve prints for the admin.
 type banner struct {
-	addresses             []reachable
-	joinString            string
 	admission             server.Admission
 	links                 []string
 	dataDir, settingsFile string
@@ -25,17 +25,37 @@ var whoCanJoin = map[server.Admission]string{
 	server.Open:       "Anybody who finds the port (--open).",
 }
 
-func (b *banner) joinAddresses() (addresses []string) {
-	if b.battleNodeAt != "" {
-		return []string{b.battleNodeAt}
+// follow prints the banner once the router and the relay have answered, and again whenever they change who can reach the server.
+// It waits for neither.
+func (b *banner) follow(ctx context.Context, out io.Writer, invite func() server.Invitation) {
+	var printed *server.Invitation
+	pause := 50 * time.Millisecond
+	look := func() {
+		now := invite()
+		if now.IsSettled && (printed == nil || now.Outside != printed.Outside || routerAddress(&now) != routerAddress(printed)) {
+			b.print(out, &now)
+			printed, pause = &now, time.Second
+		}
 	}
-	for _, r := range b.addresses {
-		addresses = append(addresses, r.address.String())
-	}
-	return addresses
+	look()
+	go func() {
+		for ctx.Err() == nil {
+			time.Sleep(pause)
+			look()
+		}
+	}()
 }
 
-func (b *banner) print(out io.Writer) {
+func routerAddress(invitation *server.Invitation) string {
+	for _, way := range invitation.Ways {
+		if way.Kind == "router" {
+			return way.Address
+		}
+	}
+	return ""
+}
+
+func (b *banner) print(out io.Writer, invitation *server.Invitation) {
 	w := tabwriter.NewWriter(out, 0, 0, 1, ' ', 0)
 	section := func(label string, lines ...string) {
 		for _, line := range lines {
@@ -46,9 +66,10 @@ func (b *banner) print(out io.Writer) {
 	if b.battleNodeAt != "" {
 		section("Battle node:", b.battleNodeAt)
 	} else {
-		section("Join string:", b.joinString)
+		section("Join string:", invitation.Join)
 		section("Who can join:", whoCanJoin[b.admission])
-		section("Addresses:", b.describeAddresses()...)
+		section("Ways in:", describeWays(invitation)...)
+		section("From outside:", append([]string{invitation.Summary}, invitation.Advice...)...)
 	}
 	section("Dashboard:", b.links...)
 	section("Data:", b.dataDir)
@@ -58,17 +79,16 @@ func (b *banner) print(out io.Writer) {
 	_ = w.Flush() // the dashboard has the join string too
 }
 
-func (b *banner) describeAddresses() (lines []string) {
-	public := false
-	for _, r := range b.addresses {
-		line := fmt.Sprint(r.address, " for ", r.audience())
-		if r.own.Adapter != "" {
-			line += " (" + r.own.Adapter + ")"
+func describeWays(invitation *server.Invitation) (lines []string) {
+	for _, way := range invitation.Ways {
+		line := way.Address + " for " + way.For
+		if way.Note != "" {
+			line += " (" + way.Note + ")"
 		}
-		lines, public = append(lines, line), public || r.audience() == theInternet
-	}
-	if first := b.addresses[0].address; !public && !first.Addr().IsLoopback() {
-		lines = append(lines, fmt.Sprintf("For the internet, forward UDP port %d on your router, and put your public address before the #.", first.Port()))
+		if way.Problem != "" {
+			line += ", but " + way.Problem
+		}
+		lines = append(lines, line)
 	}
 	return lines
 }

@@ -82,6 +82,7 @@ type battleCommand struct {
 	Scenario string `default:"battle" enum:"battle,field,siege,naval,campaign,idle" help:"What the bots do: battle (the reference battle), field (a charge, with animations), siege, naval, campaign (--battles counts lobbies) or idle (--players counts all)."`
 	battleFlags
 
+	Relayed    bool    `help:"Start a relay too, and let the bots reach the server only through it."`
 	BudgetKbps *int    `placeholder:"N" help:"Budget of the server that is started; 0 sends every sample (default: ${budget})."`
 	UploadKbps *int    `placeholder:"N" help:"Total upload of the server that is started."`
 	Mode       *string `enum:"enforce,observe" placeholder:"MODE" help:"Mode of the server that is started: enforce or observe."`
@@ -110,7 +111,7 @@ func (c *battleCommand) Run(ctx context.Context) error {
 
 func (c *battleCommand) runOptions(self string, progress func(string)) bench.Options {
 	o := c.options(c.Scenario)
-	o.Server, o.Password, o.ServeCommand, o.Progress = c.Server, c.Password, []string{self, "serve"}, progress
+	o.Server, o.Password, o.ServeCommand, o.Progress, o.Relayed = c.Server, c.Password, []string{self, "serve"}, progress, c.Relayed
 	if c.BudgetKbps != nil {
 		o.ServeCommand = append(o.ServeCommand, "--budget-kbps="+strconv.Itoa(*c.BudgetKbps))
 	}

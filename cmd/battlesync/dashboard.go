@@ -18,6 +18,7 @@ import (
 	"github.com/rs/zerolog"
 	"golang.org/x/net/netutil"
 
+	"github.com/battlesync/battlesync/internal/adapters"
 	"github.com/battlesync/battlesync/internal/textfile"
 )
 
@@ -51,18 +52,18 @@ func usableToken(token string) bool {
 	return len(token) >= minTokenBytes && !strings.ContainsFunc(token, func(r rune) bool { return r <= ' ' || r > '~' })
 }
 
-// listen returns nil if the dashboard is off. If the default port is busy, it takes another.
-func (f *dashboardFlags) listen(logger zerolog.Logger) (net.Listener, error) {
-	if isOff(f.HTTP) {
+// listenHTTP returns nil for off. If the usual port is busy, it takes another.
+func listenHTTP(address, usual string, logger zerolog.Logger) (net.Listener, error) {
+	if isOff(address) {
 		return nil, nil
 	}
-	listener, err := net.Listen("tcp", f.HTTP)
-	if err != nil && f.HTTP == defaultHTTP {
+	listener, err := net.Listen("tcp", address)
+	if err != nil && address == usual {
 		logger.Warn().Err(err).Msg("the dashboard's usual port is busy, so it takes another; choose one with --http HOST:PORT")
 		listener, err = net.Listen("tcp", "127.0.0.1:0")
 	}
 	if err != nil {
-		return nil, fmt.Errorf("cannot serve the dashboard on %s; choose another HOST:PORT with --http, or --http off: %w", f.HTTP, err)
+		return nil, fmt.Errorf("cannot serve the dashboard on %s; choose another HOST:PORT with --http, or --http off: %w", address, err)
 	}
 	return listener, nil
 }
@@ -92,10 +93,10 @@ func (f *dashboardFlags) token(dataDir string) (string, error) {
 // dashboardLinks returns the link for this machine, if it can use one, and then those for others.
 func dashboardLinks(listener net.Listener, token string) (links []string) {
 	local := listener.Addr().(*net.TCPAddr).AddrPort()
-	if own := ownAddress(local); own.Addr().IsLoopback() {
+	if own := adapters.OwnAddress(local); own.Addr().IsLoopback() {
 		links = append(links, "http://"+own.String()+"/")
 	}
-	if !reachableAt(local)[0].address.Addr().IsLoopback() {
+	if !adapters.ReachableAt(local)[0].Address.Addr().IsLoopback() {
 		links = append(links, publicLink(listener)+"#token="+url.QueryEscape(token))
 	}
 	return links
@@ -106,7 +107,7 @@ func publicLink(listener net.Listener) string {
 	if listener == nil {
 		return ""
 	}
-	return "http://" + reachableAt(listener.Addr().(*net.TCPAddr).AddrPort())[0].address.String() + "/"
+	return "http://" + adapters.ReachableAt(listener.Addr().(*net.TCPAddr).AddrPort())[0].Address.String() + "/"
 }
 
 // serveDashboard returns a function that stops it.

@@ -19,6 +19,7 @@ import (
 type commands struct {
 	Serve    serveCommand    `cmd:"" help:"Run a server."`
 	Restart  restartCommand  `cmd:"" help:"Restart the running server, for an upgrade or new settings. Its battles go on."`
+	Relay    relayCommand    `cmd:"" help:"Run a meeting point for servers and players that are behind routers."`
 	Config   configCommand   `cmd:"" help:"Print a settings file with every default, or check one."`
 	Discover discoverCommand `cmd:"" help:"List the servers on the local network."`
 	Ping     pingCommand     `cmd:"" help:"Find out why a server cannot be reached."`
@@ -70,6 +71,6 @@ func newParser(ctx context.Context) *kong.Kong {
 			"tick_rate":         strconv.Itoa(server.DefaultConfig().TickRateHz),
 			"max_players":       strconv.Itoa(server.DefaultConfig().MaxPlayers),
 		},
-		ruleDefaults(),
+		ruleDefaults(), relayDefaults(),
 	)
 }

@@ -57,6 +57,7 @@ func (w whereabouts) call(ctx context.Context, method, route string, answer any)
 	}
 	request.Header.Set("Content-Type", "application/json")
 	request.Header.Set("Authorization", "Bearer "+w.Token)
+	request.Header.Set("Battlesync-Fingerprint", w.Fingerprint)
 	response, err := (&http.Client{Transport: &http.Transport{DisableKeepAlives: true}}).Do(request) // through no proxy
 	if err != nil {
 		return err

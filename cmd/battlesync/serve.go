@@ -16,6 +16,7 @@ import (
 	"github.com/rs/zerolog"
 
 	"github.com/battlesync/battlesync/cmd/battlesync/internal/demo"
+	"github.com/battlesync/battlesync/internal/adapters"
 	"github.com/battlesync/battlesync/internal/keys"
 	"github.com/battlesync/battlesync/internal/standin"
 	"github.com/battlesync/battlesync/netcode"
@@ -28,6 +29,9 @@ type serveCommand struct {
 	Demo                 bool          `help:"Add bots that fight one battle after another, to have something to look at."`
 	Password             string        `env:"BATTLESYNC_PASSWORD" help:"Password that players must give."`
 	Open                 bool          `help:"Admit anybody. Without it or a password, players from outside your own networks need the key in the join string."`
+	Internet             bool          `help:"Ask the router to open the port to the internet, by UPnP or NAT-PMP."`
+	Relay                string        `placeholder:"HOST:PORT" help:"Relay through which players can reach the server behind any router (default: none)."`
+	RelayToken           string        `placeholder:"TEXT" help:"The relay's token, if it needs one."`
 	BudgetKbps           int           `default:"${budget}" help:"Most traffic to and from each player in a running battle, in kbit/s. With 0, every agent is sent on every tick."`
 	UploadKbps           int           `placeholder:"N" help:"A cap on the traffic to all players together, in kbit/s (default: what the line is found to carry)."`
 	TickRate             int           `default:"${tick_rate}" help:"Ticks a second."`
@@ -45,8 +49,10 @@ type serveCommand struct {
 	LogLevel             string        `default:"info" enum:"debug,info,warn,error" help:"Least level to log: debug, info, warn or error."`
 	Supervise            bool          `default:"${supervise}" negatable:"" help:"Start the server again if it crashes, with its battles. This is the default on a double click."`
 	// Supervised is given to a supervisor's child, and OnlyCheck to a successor before a restart.
-	Supervised bool `hidden:""`
-	OnlyCheck  bool `hidden:""`
+	Supervised bool `hidden:"" flagonly:""`
+	OnlyCheck  bool `hidden:"" flagonly:""`
+	// WhileHeld is given by a game, which then holds the server through the API. docs/api.md describes it.
+	WhileHeld bool `hidden:"" flagonly:""`
 	// StopWithStdin works where signals do not, and when the parent is killed.
 	StopWithStdin   bool `help:"Stop when standard input closes, for a server that another program starts."`
 	Record          bool `help:"Keep a replay of each battle in the data directory."`
@@ -66,6 +72,7 @@ func (c *serveCommand) config() server.Config {
 		MaxPlayers: c.MaxPlayers, Timeout: c.Timeout, Rules: c.Rules.rules(), Record: c.Record, RecordQuotaMB: c.RecordQuotaMB,
 		WorldFile: c.World, DialogTimeout: c.DialogTimeout, EncounterTimeout: c.EncounterTimeout, HostKeys: c.HostKeys,
 		MaxPlayersPerAddress: c.MaxPlayersPerAddress, MaxMemoryMB: c.MaxMemoryMB, MaxScenes: c.MaxScenes,
+		Internet: c.Internet, Relay: c.Relay, RelayToken: c.RelayToken,
 		DatabaseQuotaMB: c.DatabaseQuotaMB, Open: c.Open, Backups: cmp.Or(c.Backups, server.NoBackups), Cluster: server.ClusterConfig(c.Cluster),
 	}
 }
@@ -113,7 +120,11 @@ func (c *serveCommand) Run(ctx context.Context, self program) error {
 
 // serve reports whether the server has stopped in order to restart.
 func (c *serveCommand) serve(ctx context.Context, self program, log zerolog.Logger) (restarts bool, err error) {
-	out, flush := unblocked(logOutput())
+	destination, err := c.logDestination()
+	if err != nil {
+		return false, err
+	}
+	out, flush := unblocked(destination)
 	defer flush()
 	log = log.Output(out)
 	if c.MaxMemoryMB > 0 && os.Getenv("GOMEMLIMIT") == "" {
@@ -122,7 +133,9 @@ func (c *serveCommand) serve(ctx context.Context, self program, log zerolog.Logg
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	var isRestarting, isOrphaned atomic.Bool
-	s, stop, err := c.start(ctx, log, func(s *server.Server) error {
+	held := &holding{grace: c.Grace}
+	held.allow(max(c.Grace, firstHoldPatience))
+	s, stop, err := c.start(ctx, log, held.hold, func(s *server.Server) error {
 		if err := self.checkSuccessor(ctx); err != nil {
 			return err
 		}
@@ -137,6 +150,14 @@ func (c *serveCommand) serve(ctx context.Context, self program, log zerolog.Logg
 	if c.Supervised {
 		go followSupervisor(cancel, func() { isOrphaned.Store(true); s.Suspend() })
 	}
+	if c.WhileHeld {
+		go func() {
+			if held.await(ctx) {
+				log.Info().Msg("no game holds the server any more")
+				cancel()
+			}
+		}()
+	}
 	stopKeepingAwake := keepAwake(func() bool { return s.Stats().Players > 0 }, holdOffSleep)
 	s.Serve(ctx)
 	restarts = isRestarting.Load() && ctx.Err() == nil
@@ -149,8 +170,19 @@ func (c *serveCommand) serve(ctx context.Context, self program, log zerolog.Logg
 	return restarts, nil
 }
 
+func (c *serveCommand) logDestination() (io.Writer, error) {
+	if !c.WhileHeld {
+		return logOutput(), nil
+	}
+	dir, err := c.dataDir()
+	if err != nil {
+		return nil, err
+	}
+	return openHeldLog(dir)
+}
+
 // start readies the server and starts all that runs beside it, until stop. What it leaves open on an error goes with the process.
-func (c *serveCommand) start(ctx context.Context, log zerolog.Logger, restart func(*server.Server) error) (s *server.Server, stop func(willBeBack bool), err error) {
+func (c *serveCommand) start(ctx context.Context, log zerolog.Logger, hold func(bool), restart func(*server.Server) error) (s *server.Server, stop func(willBeBack bool), err error) {
 	config := c.config()
 	config.Log = log
 	if config.DataDir, err = c.dataDir(); err != nil {
@@ -160,23 +192,25 @@ func (c *serveCommand) start(ctx context.Context, log zerolog.Logger, restart fu
 	if err != nil {
 		return nil, nil, err
 	}
-	web, err := c.listen(log)
+	if c.WhileHeld && isOff(c.HTTP) {
+		c.HTTP = defaultHTTP
+	}
+	web, err := listenHTTP(c.HTTP, defaultHTTP, log)
 	if err != nil {
 		return nil, nil, err
 	}
 	local := socket.LocalAddr().(*net.UDPAddr).AddrPort()
-	welcome := banner{addresses: reachableAt(local), dataDir: config.DataDir, settingsFile: c.settingsFile}
+	welcome := banner{dataDir: config.DataDir, settingsFile: c.settingsFile}
+	address := cmp.Or(c.Cluster.Advertise, adapters.ReachableAt(local)[0].Address.String())
 	if c.Cluster.Role == server.BattleRole {
-		config.Cluster.Advertise = cmp.Or(c.Cluster.Advertise, welcome.addresses[0].address.String())
-		config.Cluster.Dashboard, welcome.battleNodeAt = publicLink(web), config.Cluster.Advertise
+		config.Cluster.Advertise, config.Cluster.Dashboard, welcome.battleNodeAt = address, publicLink(web), address
 	}
 	if s, err = server.New(socket, config); err != nil {
 		return nil, nil, err
 	}
-	address := welcome.joinAddresses()[0]
-	welcome.joinString, welcome.admission = s.JoinString(address), s.Admission()
+	welcome.admission = s.Admission()
 	stopDashboard, stopDiscovery := func() {}, func() {}
-	here := whereabouts{Listen: local}
+	here := whereabouts{Listen: local, Fingerprint: s.Fingerprint()}
 	// The log's join string has no key.
 	serving := log.Info().Stringer("listen", local).Str("join", address+"#"+s.Fingerprint()).Str("data", config.DataDir).Str("version", version())
 	if web != nil {
@@ -186,9 +220,12 @@ func (c *serveCommand) start(ctx context.Context, log zerolog.Logger, restart fu
 		}
 		welcome.links = dashboardLinks(web, token)
 		serving.Stringer("http", web.Addr())
-		options := server.HTTPOptions{Token: token, Pprof: c.Pprof, Name: c.name(), Version: version(), JoinStrings: welcome.joinAddresses()}
+		options := server.HTTPOptions{Token: token, Pprof: c.Pprof, Name: c.name(), Version: version(), Hold: hold}
+		if welcome.battleNodeAt != "" {
+			options.JoinStrings = []string{address}
+		}
 		options.Restart = func() error { return restart(s) }
-		here.HTTP, here.Token = "http://"+ownAddress(web.Addr().(*net.TCPAddr).AddrPort()).String()+"/", token
+		here.HTTP, here.Token = "http://"+adapters.OwnAddress(web.Addr().(*net.TCPAddr).AddrPort()).String()+"/", token
 		stopDashboard = serveDashboard(web, s.Handler(options), log)
 	}
 	hasLobby := c.Cluster.Role != server.BattleRole // battle nodes may share a data directory
@@ -201,10 +238,12 @@ func (c *serveCommand) start(ctx context.Context, log zerolog.Logger, restart fu
 	if hasLobby {
 		stopDiscovery = c.answerDiscovery(ctx, s, local, log)
 	}
-	welcome.print(os.Stdout)
+	if !c.WhileHeld {
+		welcome.follow(ctx, os.Stdout, s.Invitation)
+	}
 	if c.Demo {
 		go func() {
-			bots := demo.Demo{Join: ownAddress(local).String(), Password: c.Password, Seed: uint64(time.Now().UnixNano()), Listen: standin.Listen}
+			bots := demo.Demo{Join: adapters.OwnAddress(local).String(), Password: c.Password, Seed: uint64(time.Now().UnixNano()), Listen: standin.Listen}
 			if err := bots.Run(ctx); err != nil {
 				log.Warn().Err(err).Msg("the demo's bots have given up")
 			}
@@ -219,10 +258,14 @@ func (c *serveCommand) start(ctx context.Context, log zerolog.Logger, restart fu
 	}, nil
 }
 
-// listenForPlayers lets a battle node take any port if the usual one is busy, since tickets name it.
+// listenForPlayers lets a battle node or a game's server take another port if the usual one is busy, since nobody has to type it.
 func (c *serveCommand) listenForPlayers(dataDir string, log zerolog.Logger) (netcode.Socket, error) {
 	const windowsInUse = syscall.Errno(10048) // WSAEADDRINUSE
-	if last := readWhereabouts(dataDir).samePortAgain(c.Listen); last != "" && c.Cluster.Role != server.BattleRole {
+	isUsual, wanted := c.Listen == fmt.Sprint(":", keys.DefaultPort), c.Listen
+	if c.WhileHeld && isUsual {
+		wanted = ":0"
+	}
+	if last := readWhereabouts(dataDir).samePortAgain(wanted); last != "" && c.Cluster.Role != server.BattleRole {
 		if socket, err := netcode.ListenUDP(last); err == nil {
 			return socket, nil
 		}
@@ -233,8 +276,13 @@ func (c *serveCommand) listenForPlayers(dataDir string, log zerolog.Logger) (net
 		return socket, nil
 	case !inUse:
 		return nil, fmt.Errorf("cannot serve on %q; choose another HOST:PORT with --listen: %w", c.Listen, err)
-	case c.Cluster.Role == server.BattleRole && c.Cluster.Advertise == "" && c.Listen == fmt.Sprint(":", keys.DefaultPort):
-		log.Warn().Msg("the usual UDP port is busy, so this battle node takes another; choose one with --listen HOST:PORT")
+	case (c.WhileHeld || c.Cluster.Role == server.BattleRole && c.Cluster.Advertise == "") && isUsual:
+		log.Warn().Msg("the usual UDP port is busy, so this server takes another; choose one with --listen HOST:PORT")
+		for port := keys.DefaultPort + 10; c.WhileHeld && port < keys.DefaultPort+100; port += 10 { // the same one each time, for the join string's sake
+			if socket, err := netcode.ListenUDP(fmt.Sprint(":", port)); err == nil {
+				return socket, nil
+			}
+		}
 		return netcode.ListenUDP(":0")
 	}
 	return nil, fmt.Errorf("the UDP port of %q is in use, perhaps by another battlesync; stop that, or start this one with another --listen HOST:PORT and its own --data DIR", c.Listen)

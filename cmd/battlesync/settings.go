@@ -33,7 +33,7 @@ func newServeSettings(parsed *kong.Context) *serveSettings {
 	for _, step := range parsed.Path {
 		given = append(given, step.Flag)
 	}
-	flags := slices.DeleteFunc(slices.Clone(node.Flags), func(f *kong.Flag) bool { return f.Name == "config" })
+	flags := slices.DeleteFunc(slices.Clone(node.Flags), func(f *kong.Flag) bool { return f.Name == "config" || f.Tag.Has("flagonly") })
 	s := &serveSettings{Set: settings.New(flags, given), serve: node.Target.Addr().Interface().(*serveCommand)}
 
 	var otherVariables []string

@@ -1,18 +1,13 @@
 package main
 
 import (
-	"bytes"
 	"encoding/json"
 	"net"
-	"net/netip"
 	"os"
 	"path/filepath"
-	"strings"
 	"testing"
 
-	"github.com/battlesync/battlesync/internal/adapters"
 	"github.com/battlesync/battlesync/internal/testkit"
-	"github.com/battlesync/battlesync/server"
 )
 
 // busyUDP returns a loopback address that is in use.
@@ -69,29 +64,4 @@ func TestDiscoverListsAServer(t *testing.T) {
 	none, err := runWith(t, nil, "discover", "--wait", "50ms", target)
 	testkit.Must(t, err)
 	expectOutput(t, none, "No server answered.")
-}
-
-func TestTheDefaultRoutesAddressComesFirst(t *testing.T) {
-	var found adapters.List
-	for _, pair := range [][2]string{
-		{"127.0.0.1", "lo"}, {"172.17.0.1", "docker0"}, {"100.64.0.7", "Tailscale"}, {"fe80::1", "Wi-Fi"},
-		{"2001:db8::1", "Wi-Fi"}, {"2001:db8::2", "Wi-Fi"}, {"192.168.56.1", "Ethernet 2"}, {"192.168.1.20", "vEthernet (Default)"},
-	} {
-		ip := netip.MustParseAddr(pair[0])
-		found = append(found, adapters.Address{Prefix: netip.PrefixFrom(ip, ip.BitLen()), Adapter: pair[1], OnDefaultRoute: pair[0] == "192.168.1.20"})
-	}
-	var printed bytes.Buffer
-	(&banner{addresses: rankAddresses(found, 7347), joinString: "it", admission: server.ByPassword, dataDir: "here"}).print(&printed)
-	want := `Join string: it
-		Who can join: Whoever has the password.
-		Addresses: 192.168.1.20:7347 for your local network (vEthernet (Default))
-		192.168.56.1:7347 for your local network (Ethernet 2)
-		100.64.0.7:7347 for your VPN (Tailscale)
-		[2001:db8::1]:7347 for the internet, over IPv6 (Wi-Fi)
-		172.17.0.1:7347 for virtual machines on this one (docker0)
-		For the internet, forward UDP port 7347 on your router, and put your public address before the #.
-		Data: here`
-	if strings.Join(strings.Fields(printed.String()), " ") != strings.Join(strings.Fields(want), " ") {
-		t.Error(printed.String())
-	}
 }

@@ -16,6 +16,8 @@ const whereaboutsFileName = "server.json"
 // whereabouts say where a data directory's server listens. The file stays if it is killed or restarted.
 type whereabouts struct {
 	Listen netip.AddrPort `json:"listen"`
+	// Fingerprint tells it from another server that has since taken its ports.
+	Fingerprint string `json:"fingerprint"`
 	// HTTP is a link that works on its own machine, or empty.
 	HTTP  string `json:"http"`
 	Token string `json:"token"`

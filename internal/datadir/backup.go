@@ -66,7 +66,7 @@ func BackUpTo(ctx context.Context, dir, path string) error {
 }
 
 func backUpTo(ctx context.Context, dir, path string) error {
-	if _, err := readServerKey(dir); errors.Is(err, errDamagedKey) {
+	if _, err := serverKeyFile.readPrivate(dir); errors.Is(err, errDamagedKey) {
 		return fmt.Errorf("%s %w", serverKeyFile.name, err)
 	}
 	scratch, err := os.MkdirTemp(filepath.Dir(path), "snapshot.*.partial")

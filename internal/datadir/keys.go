@@ -21,6 +21,7 @@ type keyFile struct{ name, prefix string }
 
 var (
 	serverKeyFile    = keyFile{"server.key", "battlesync-key-1:"}
+	relayKeyFile     = keyFile{"relay.key", "battlesync-key-1:"}
 	admissionKeyFile = keyFile{"admission.key", "battlesync-admission-key-1:"}
 
 	errDamagedKey = errors.New("is damaged, or from a newer version")
@@ -49,8 +50,8 @@ func (f keyFile) write(dir, key string) error {
 	return nil
 }
 
-func readServerKey(dir string) (*keys.Key, error) {
-	digits, err := serverKeyFile.read(dir)
+func (f keyFile) readPrivate(dir string) (*keys.Key, error) {
+	digits, err := f.read(dir)
 	if err != nil {
 		return nil, err
 	}
@@ -62,12 +63,12 @@ func readServerKey(dir string) (*keys.Key, error) {
 	return key, nil
 }
 
-func createServerKey(dir string) (*keys.Key, error) {
+func (f keyFile) createPrivate(dir string) (*keys.Key, error) {
 	key, err := keys.NewKey()
 	if err != nil {
 		return nil, err
 	}
-	return key, serverKeyFile.write(dir, hex.EncodeToString(key.Secret()))
+	return key, f.write(dir, hex.EncodeToString(key.Secret()))
 }
 
 // ServerKey reads the key of a data directory, or makes one in a directory that is new. Call it before the database is created.
@@ -76,10 +77,10 @@ func ServerKey(dir string) (*keys.Key, error) {
 	keyPath, databasePath := filepath.Join(dir, serverKeyFile.name), filepath.Join(dir, store.FileName)
 	database, databaseErr := os.Stat(databasePath)
 	isEmpty := databaseErr == nil && database.Size() == 0
-	key, err := readServerKey(dir)
+	key, err := serverKeyFile.readPrivate(dir)
 	switch missing := errors.Is(err, fs.ErrNotExist); {
 	case missing && (databaseErr != nil || isEmpty):
-		return createServerKey(dir)
+		return serverKeyFile.createPrivate(dir)
 	case missing:
 		return nil, fmt.Errorf("%s is missing, though there is a database beside it; %s", keyPath, serverKeyAdvice)
 	case errors.Is(err, errDamagedKey):
@@ -102,7 +103,7 @@ func RenewServerKey(dir string) (setAside string, err error) {
 	defer lock.Release()
 	setAside, err = store.SetAside(dir, serverKeyFile.name)
 	if err == nil {
-		_, err = createServerKey(dir)
+		_, err = serverKeyFile.createPrivate(dir)
 	}
 	return setAside, err
 }
@@ -140,7 +141,7 @@ func RenewAdmissionKey(dir string) (keys.AdmissionKey, error) {
 
 // Fingerprint returns that of the key in a data directory.
 func Fingerprint(dir string) (string, error) {
-	key, err := readServerKey(dir)
+	key, err := serverKeyFile.readPrivate(dir)
 	if err != nil {
 		return "", fmt.Errorf("%s has no usable %s; is it the server's data directory? (%w)", dir, serverKeyFile.name, err)
 	}
@@ -149,7 +150,7 @@ func Fingerprint(dir string) (string, error) {
 
 // WriteKeysBack gives a directory that was deleted or replaced the keys of the server that runs on it. Another server's key is set aside.
 func WriteKeysBack(dir string, server *keys.Key, admission keys.AdmissionKey) error {
-	if found, err := readServerKey(dir); err != nil || !bytes.Equal(found.Secret(), server.Secret()) {
+	if found, err := serverKeyFile.readPrivate(dir); err != nil || !bytes.Equal(found.Secret(), server.Secret()) {
 		if _, err := store.SetAside(dir, serverKeyFile.name); err != nil {
 			return err
 		}
@@ -158,4 +159,15 @@ func WriteKeysBack(dir string, server *keys.Key, admission keys.AdmissionKey) er
 		}
 	}
 	return admissionKeyFile.write(dir, string(admission))
+}
+
+// RelayKey reads a relay's key, or makes one. Nothing depends on it, so one that is damaged is replaced.
+func RelayKey(dir string) (*keys.Key, error) {
+	if key, err := relayKeyFile.readPrivate(dir); err == nil {
+		return key, nil
+	}
+	if err := os.MkdirAll(dir, 0o700); err != nil {
+		return nil, fmt.Errorf("cannot make the data directory; choose another with --data DIR: %w", err)
+	}
+	return relayKeyFile.createPrivate(dir)
 }

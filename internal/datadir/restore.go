@@ -55,8 +55,8 @@ func needsAdmissionKey(dir, staging string) bool {
 		return false
 	}
 	_, admissionErr := ReadAdmissionKey(dir)
-	present, presentErr := readServerKey(dir)
-	restored, restoredErr := readServerKey(staging)
+	present, presentErr := serverKeyFile.readPrivate(dir)
+	restored, restoredErr := serverKeyFile.readPrivate(staging)
 	return errors.Join(admissionErr, presentErr, restoredErr) != nil || !bytes.Equal(present.Secret(), restored.Secret())
 }
 
@@ -88,7 +88,7 @@ func unpack(backup, staging string) error {
 	if !slices.Contains(found, store.FileName) || !slices.Contains(found, serverKeyFile.name) {
 		return fmt.Errorf("it lacks %s or %s", store.FileName, serverKeyFile.name)
 	}
-	if _, err := readServerKey(staging); err != nil {
+	if _, err := serverKeyFile.readPrivate(staging); err != nil {
 		return fmt.Errorf("its %s %w", serverKeyFile.name, err)
 	}
 	return store.Check(staging)

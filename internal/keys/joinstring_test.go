@@ -17,7 +17,7 @@ func FuzzJoinString(f *testing.F) {
 			return
 		}
 		raw, _ := fingerprintEncoding.DecodeString(parsed.Fingerprint)
-		pinned := len(raw) == fingerprintBytes && fingerprintEncoding.EncodeToString(raw) == parsed.Fingerprint
+		pinned := len(raw) == FingerprintBytes && fingerprintEncoding.EncodeToString(raw) == parsed.Fingerprint
 		if strings.Contains(parsed.Host, "#") || strings.Contains(join, "#") != pinned || parsed.Key != "" && !pinned {
 			t.Fatalf("%q gave %#v", join, parsed)
 		}

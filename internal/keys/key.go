@@ -13,7 +13,7 @@ import (
 
 const (
 	KeyBytes         = 32
-	fingerprintBytes = 15
+	FingerprintBytes = 15
 	// An admission key can be guessed only online, at the rate of handshakes.
 	admissionKeyBytes = 10
 	// passwordRounds slows down an impostor who guesses at a proof that it has captured.
@@ -57,7 +57,7 @@ type PublicKey [KeyBytes]byte
 // Fingerprint returns the key's short form, which follows the # of a join string.
 func (k PublicKey) Fingerprint() string {
 	sum := sha256.Sum256(k[:])
-	return fingerprintEncoding.EncodeToString(sum[:fingerprintBytes])
+	return fingerprintEncoding.EncodeToString(sum[:FingerprintBytes])
 }
 
 // Password is a stretched password, good for one server.
@@ -98,4 +98,18 @@ func (k AdmissionKey) Proof(handshakeHash []byte) []byte { return Password(k).Pr
 func encodes(text string, sizeBytes int) bool {
 	raw, err := fingerprintEncoding.DecodeString(text)
 	return err == nil && len(raw) == sizeBytes && fingerprintEncoding.EncodeToString(raw) == text
+}
+
+// RawFingerprint returns the bytes of a fingerprint that is well formed.
+func RawFingerprint(fingerprint string) (raw [FingerprintBytes]byte) {
+	data, _ := fingerprintEncoding.DecodeString(fingerprint)
+	copy(raw[:], data)
+	return raw
+}
+
+// SharedWith returns a secret that only the holders of the two keys can work out. The purpose keeps it from being of use for any other.
+func (k *Key) SharedWith(other PublicKey, purpose string) (Password, error) {
+	public, _ := ecdh.X25519().NewPublicKey(other[:]) // only a wrong size fails
+	shared, err := k.private.ECDH(public)
+	return Password(shared).Proof([]byte(purpose)), err
 }

@@ -75,7 +75,7 @@ func Together(seats int, step func(seat int) error) error {
 // Listen opens a player's socket. It keeps off other interfaces when the server is on loopback.
 func Listen(join string) (netcode.Socket, error) {
 	parsed, _ := keys.ParseJoinString(join) // Dial reports a bad one
-	if server, err := netip.ParseAddr(parsed.Host); err == nil && server.IsLoopback() {
+	if server, err := netip.ParseAddr(parsed.Host); err == nil && server.IsLoopback() && len(parsed.More) == 0 {
 		return netcode.ListenUDP(net.JoinHostPort(server.String(), "0"))
 	}
 	return netcode.ListenUDP(":0")

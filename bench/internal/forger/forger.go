@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"net"
 	"time"
 
 	"github.com/battlesync/battlesync/agentmap"
@@ -67,11 +66,7 @@ func dial[Answer wire.Message](ctx context.Context, f *Forger, join, password st
 	if err != nil {
 		return netcode.Closed(), answer, err
 	}
-	address, err := net.ResolveUDPAddr("udp", parsed.Address())
-	if err != nil {
-		return netcode.Closed(), answer, err
-	}
-	conn, data, err := f.endpoint.Dial(ctx, address.AddrPort(), parsed.Fingerprint, func(conn *netcode.Conn) ([]byte, error) {
+	conn, data, err := f.endpoint.RouteTo(parsed, nil).Dial(ctx, func(conn *netcode.Conn) ([]byte, error) {
 		stretched, err := keys.StretchPassword(password, conn.ServerKey())
 		if err != nil {
 			return nil, err

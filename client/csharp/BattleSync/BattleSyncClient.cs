@@ -41,13 +41,16 @@ public sealed partial class BattleSyncClient : IDisposable
     /// <summary>The round trip to the server.</summary>
     public TimeSpan RoundTrip => link.Locked(() => link.RoundTrip);
 
+    /// <summary>How datagrams travel to the server. It may change at any time, with no break.</summary>
+    public Way Way => link.Route?.Present?.Way ?? Way.None;
+
     /// <summary>A battle that the player was in when it last connected. A restarted game can <see cref="RejoinAsync"/> it.</summary>
     public BattleId? UnfinishedBattle => link.Welcome is { Resumed: true, Battle: not 0 } welcome ? new BattleId(welcome.Battle) : null;
 
     internal LobbyLink Link => link;
 
     /// <summary>Connects. A client does so once; after a failure or <see cref="Disconnected"/>, make a new one.</summary>
-    /// <param name="joinString">As the server prints it: <c>host:port#fingerprint-key</c>. On its own network, the address is enough.</param>
+    /// <param name="joinString">As the server prints it. On its own network, the address is enough. The client tries all of its ways at once, and keeps to the best.</param>
     /// <exception cref="InvalidOperationException">It has been called before.</exception>
     public Task ConnectAsync(string joinString)
     {

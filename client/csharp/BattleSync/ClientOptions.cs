@@ -24,6 +24,9 @@ public sealed class ClientOptions
     /// <summary>How long to try to get back after a break: five minutes by default, and with zero not at all.</summary>
     public TimeSpan ReconnectFor { get; set; } = TimeSpan.FromMinutes(5);
 
+    /// <summary>A way to the server that the mod carries itself. The client tries it beside those in the join string.</summary>
+    public GuestTunnel? Tunnel { get; set; }
+
     /// <summary>Has the battle data come as the older command lines, through <see cref="Seat.CommandReceived"/>.</summary>
     public bool UseOlderCommands { get; set; }
 

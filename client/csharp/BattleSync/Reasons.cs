@@ -18,6 +18,9 @@ public static partial class Reasons
     /// <summary>A pose has a number that is not finite, or is absurdly large.</summary>
     public const string BadPose = "bad_pose";
 
+    /// <summary>The <see cref="LocalServer"/> could not be started.</summary>
+    public const string ServerFailed = "server_failed";
+
     /// <summary>The library met a fault of its own, which is the inner exception.</summary>
     public const string InternalError = "internal_error";
 }

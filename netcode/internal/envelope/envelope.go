@@ -10,6 +10,10 @@ import (
 const (
 	// MaxDatagramBytes is the largest UDP payload sent or accepted. It fits IPv6's smallest MTU.
 	MaxDatagramBytes = 1200
+	// RelayedHeaderBytes, a type and a channel, go before a datagram between a server and its relay.
+	RelayedHeaderBytes = 5
+	// MaxOwnBytes leaves room for them, since any connection may come to be relayed.
+	MaxOwnBytes = MaxDatagramBytes - RelayedHeaderBytes
 	// HeaderBytes is what IPv4 and UDP add to a datagram. Budgets include it.
 	HeaderBytes = 28
 )
@@ -23,6 +27,13 @@ const (
 	TypeWrongVersion
 	TypeSealed
 	TypeReset
+	TypeCall
+	TypeRegistration
+	TypeChallenge
+	TypeAnswer
+	TypeIntroduction
+	TypeRelayed
+	TypePunch
 )
 
 // A sealed datagram is: type, connection ID (4), the packet number's low bits (4),
@@ -30,7 +41,7 @@ const (
 const (
 	SealedHeaderBytes = 9
 	TagBytes          = 16
-	MaxPlainBytes     = MaxDatagramBytes - TagBytes
+	MaxPlainBytes     = MaxOwnBytes - TagBytes
 	// DatagramOverheadBytes is what a datagram costs on the wire besides its frames.
 	DatagramOverheadBytes = HeaderBytes + SealedHeaderBytes + TagBytes
 )

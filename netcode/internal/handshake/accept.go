@@ -8,7 +8,6 @@ import (
 	"encoding/binary"
 	"hash"
 	"iter"
-	"net/netip"
 	"time"
 
 	"github.com/flynn/noise"
@@ -16,6 +15,7 @@ import (
 
 	"github.com/battlesync/battlesync/internal/keys"
 	"github.com/battlesync/battlesync/netcode/internal/envelope"
+	"github.com/battlesync/battlesync/netcode/internal/quota"
 	"github.com/battlesync/battlesync/netcode/internal/udp"
 )
 
@@ -25,7 +25,6 @@ const (
 	// Key agreements a second, in all and for one address. They also pace password guessing.
 	handshakeRate, handshakeBurst               = 500, 500
 	addressHandshakeRate, addressHandshakeBurst = 10, 200
-	maxTrackedAddresses                         = 4096
 	// Cookie replies a second, which bounds the upload that spoofed probes can use.
 	cookieRate, cookieBurst = 2000, 2000
 )
@@ -40,7 +39,7 @@ type Acceptor struct {
 	// The reader's:
 	cookieMAC  hash.Hash
 	cookieRate *rate.Limiter
-	perAddress map[netip.Addr]*rate.Limiter
+	perAddress quota.PerHousehold
 
 	// The goroutine's:
 	overall *rate.Limiter
@@ -62,7 +61,7 @@ func NewAcceptor(writer *udp.Writer, key *keys.Key) *Acceptor {
 		inits:      make(chan provenInit, handshakeQueueDepth),
 		cookieMAC:  hmac.New(sha256.New, []byte(rand.Text())),
 		cookieRate: rate.NewLimiter(cookieRate, cookieBurst),
-		perAddress: map[netip.Addr]*rate.Limiter{},
+		perAddress: quota.PerHousehold{PerS: addressHandshakeRate, Burst: addressHandshakeBurst},
 		overall:    rate.NewLimiter(handshakeRate, handshakeBurst),
 	}
 }
@@ -73,6 +72,7 @@ func (a *Acceptor) cookie(attempt attemptID, from udp.Peer, at time.Time) []byte
 	address := from.Address().Addr().As16()
 	a.cookieMAC.Reset()
 	a.cookieMAC.Write(binary.LittleEndian.AppendUint16(append(input, address[:]...), from.Address().Port()))
+	a.cookieMAC.Write([]byte(from.Way()))
 	return a.cookieMAC.Sum(nil)[:cookieBytes]
 }
 
@@ -107,7 +107,7 @@ func (a *Acceptor) QueueInit(init []byte, from udp.Peer) {
 		a.writer.Drops.Count(envelope.DropBadCookie)
 		return
 	}
-	if a.addressMayTry(from.Address().Addr()) {
+	if address := from.Address().Addr(); address.IsLoopback() && from.Way() == udp.Direct || a.perAddress.Allow(address) {
 		select {
 		case a.inits <- provenInit{bytes.Clone(init), from}:
 			return
@@ -115,24 +115,6 @@ func (a *Acceptor) QueueInit(init []byte, from udp.Peer) {
 		}
 	}
 	a.writer.Drops.Count(envelope.DropHandshakeRate)
-}
-
-func (a *Acceptor) addressMayTry(address netip.Addr) bool {
-	if address.IsLoopback() {
-		return true
-	}
-	if address.Is6() { // one household has a whole /64
-		address = netip.PrefixFrom(address, 64).Masked().Addr()
-	}
-	limiter := a.perAddress[address]
-	if limiter == nil {
-		if len(a.perAddress) == maxTrackedAddresses {
-			clear(a.perAddress) // the overall rate still holds
-		}
-		limiter = rate.NewLimiter(addressHandshakeRate, addressHandshakeBurst)
-		a.perAddress[address] = limiter
-	}
-	return limiter.Allow()
 }
 
 // Sessions agrees keys until closed is. The dialler hears of a session only with confirm.

@@ -81,25 +81,49 @@ func (d *Dialler) Probe(ctx context.Context, server udp.Peer, fingerprint string
 
 func (d *Dialler) begin(server udp.Peer) *dialAttempt {
 	a := &dialAttempt{Dialler: d, server: server, replies: make(chan []byte, 8)}
-	_, _ = rand.Read(a.id[:]) // never fails
-	d.attempts.Store(a.id, a.replies)
+	a.id = d.Expect(a.replies)
 	return a
 }
 
+// Expect returns a new ID. Until Forget, the replies that bear it go to a channel, if that has room.
+func (d *Dialler) Expect(replies chan []byte) (id [8]byte) {
+	_, _ = rand.Read(id[:]) // never fails
+	d.attempts.Store(attemptID(id), replies)
+	return id
+}
+
+func (d *Dialler) Forget(id [8]byte) { d.attempts.Delete(attemptID(id)) }
+
+// NewProbe returns a probe, padded to a size if that is more than its own.
+func NewProbe(id [8]byte, sizeBytes int) []byte {
+	probe := make([]byte, max(sizeBytes, probeBytes))
+	copy(probe, append(attemptID(id).header(envelope.TypeProbe), versionedMagic(transportVersion)...))
+	return probe
+}
+
+// CheckProbeReply returns ErrUnanswered for what is none, and nil for a cookie of the wanted server.
+func CheckProbeReply(reply []byte, fingerprint string) error {
+	switch body := reply[PrefixBytes:]; {
+	case reply[0] == envelope.TypeWrongVersion && len(reply) >= wrongVersionBytes:
+		return fmt.Errorf("%w (%d to %d, not %d); update whichever is older",
+			ErrWrongVersion, binary.LittleEndian.Uint16(body), binary.LittleEndian.Uint16(body[2:]), transportVersion)
+	case reply[0] != envelope.TypeCookie || len(reply) != cookieReplyBytes:
+		return ErrUnanswered
+	case fingerprint != "" && fingerprint != keys.PublicKey(body[cookieBytes:]).Fingerprint():
+		return fmt.Errorf("%w (it has %s)", ErrWrongServer, keys.PublicKey(body[cookieBytes:]).Fingerprint())
+	}
+	return nil
+}
+
 func (d *dialAttempt) probe(ctx context.Context, fingerprint string) (cookie []byte, key keys.PublicKey, err error) {
-	probe := append(d.id.header(envelope.TypeProbe), versionedMagic(transportVersion)...)
-	reply, err := d.exchange(ctx, probe[:probeBytes], envelope.TypeCookie, cookieReplyBytes)
+	reply, err := d.exchange(ctx, NewProbe(d.id, 0), envelope.TypeCookie, cookieReplyBytes)
 	if err != nil {
 		return nil, key, err
 	}
-	cookie, key = reply[:cookieBytes], keys.PublicKey(reply[cookieBytes:])
-	if fingerprint != "" && fingerprint != key.Fingerprint() {
-		return nil, key, fmt.Errorf("%w (it has %s)", ErrWrongServer, key.Fingerprint())
-	}
-	return cookie, key, nil
+	return reply[PrefixBytes:][:cookieBytes], keys.PublicKey(reply[PrefixBytes+cookieBytes:]), CheckProbeReply(reply, fingerprint)
 }
 
-// exchange repeats a request until a reply of the given type comes, and returns its body.
+// exchange repeats a request until a reply of the given type comes.
 func (d *dialAttempt) exchange(ctx context.Context, request []byte, replyType byte, replyBytes int) ([]byte, error) {
 	resend := time.NewTicker(handshakeResend)
 	defer resend.Stop()
@@ -108,13 +132,11 @@ func (d *dialAttempt) exchange(ctx context.Context, request []byte, replyType by
 	for {
 		select {
 		case reply := <-d.replies:
-			body := reply[PrefixBytes:]
 			if reply[0] == replyType && len(reply) == replyBytes {
-				return body, nil
+				return reply, nil
 			}
-			if reply[0] == envelope.TypeWrongVersion && len(reply) >= wrongVersionBytes {
-				return nil, fmt.Errorf("%w (%d to %d, not %d); update whichever is older",
-					ErrWrongVersion, binary.LittleEndian.Uint16(body), binary.LittleEndian.Uint16(body[2:]), transportVersion)
+			if err := CheckProbeReply(reply, ""); errors.Is(err, ErrWrongVersion) {
+				return nil, err
 			}
 		case <-resend.C:
 			d.writer.Write(request, d.server)
@@ -143,7 +165,7 @@ func (d *dialAttempt) agreeKeys(ctx context.Context, cookie []byte, key keys.Pub
 	if err != nil {
 		return nil, err
 	}
-	id, toServer, fromServer, err := state.ReadMessage(nil, response)
+	id, toServer, fromServer, err := state.ReadMessage(nil, response[PrefixBytes:])
 	if err != nil {
 		d.writer.Drops.Count(envelope.DropForged)
 		return nil, ErrUnanswered

@@ -143,7 +143,7 @@ func (p *Pacer) UrgentBytes() int {
 func payloadOf(wireBytes float64) int {
 	const perDatagram = envelope.DatagramOverheadBytes + envelope.FrameHeaderBytes
 	const perFlush = 2*envelope.FrameHeaderBytes + ack.FixedBytes + 4
-	datagrams := math.Ceil(wireBytes / (envelope.MaxDatagramBytes + envelope.HeaderBytes))
+	datagrams := math.Ceil(wireBytes / (envelope.MaxOwnBytes + envelope.HeaderBytes))
 	if wireBytes <= 0 {
 		return 0
 	}

@@ -58,6 +58,11 @@ func (k *Clock) watchSkew(out, in time.Duration, at time.Time) {
 	}
 	k.drift, k.skewSince = k.driftAt(at), at
 	k.skew = min(max(k.skew+more, -maxSkew), maxSkew)
+	k.ChangePath()
+}
+
+// ChangePath starts the measuring of delays afresh, so that a longer path is taken neither for a queue nor for skew.
+func (k *Clock) ChangePath() {
 	k.outbound, k.inbound, k.baseOutbound = recentMinimum{}, recentMinimum{}, recentMinimum{}
 	k.watches[0].restart()
 	k.watches[1].restart()

@@ -89,6 +89,21 @@ func (s *linuxPort) Read(handle Handler) {
 	}
 }
 
+func (s *linuxPort) Forward(handle Handler, flush func()) {
+	for {
+		more := s.readBatch(handle)
+		flush()
+		if !more {
+			s.wait()
+		}
+		select {
+		case <-s.done:
+			return
+		default:
+		}
+	}
+}
+
 // arrivalRate follows the datagrams that come in a gatherFor.
 type arrivalRate struct {
 	count, perGather float64

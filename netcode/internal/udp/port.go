@@ -24,6 +24,8 @@ type Handler func(datagram []byte, from Peer, at time.Time)
 type Port interface {
 	// Read hands over each datagram, one at a time, until Close.
 	Read(Handler)
+	// Forward is Read for an owner that must never keep a datagram waiting. It calls flush before it waits for more.
+	Forward(handle Handler, flush func())
 	// Poll hands over what has arrived. Owners that work in ticks call it first, and while
 	// traffic is light Read then sleeps instead of waking for each datagram.
 	Poll(Handler)

@@ -109,7 +109,7 @@ func (s *linuxPort) Close() {
 	_, _ = unix.Close(s.fd), unix.Close(s.closing)
 }
 
-// readBatch does not block. It needs the polling's lock.
+// readBatch does not block. Unless there is only one reader, it needs the polling's lock.
 func (s *linuxPort) readBatch(handle Handler) (more bool) {
 	for i := range s.slots {
 		slot, header := &s.slots[i], &s.headers[i]
@@ -130,7 +130,7 @@ func (s *linuxPort) readBatch(handle Handler) (more bool) {
 	for i := range count {
 		slot, header := &s.slots[i], &s.headers[i]
 		control := slot.control[:header.Controllen]
-		handle(slot.payload[:header.size], Peer{decodeAddress(&slot.from), destinationIn(control)}, arrivalIn(control, now))
+		handle(slot.payload[:header.size], Peer{address: decodeAddress(&slot.from), local: destinationIn(control)}, arrivalIn(control, now))
 	}
 	return count == readBatchDatagrams
 }

@@ -22,6 +22,9 @@ func (*portablePort) SleepUntil(time.Time) {}
 func (*portablePort) Segments() bool       { return false }
 func (p *portablePort) Close()             { _ = p.socket.Close() } // nothing is buffered, so nothing can be lost
 
+// Forward has nothing to flush, since this port gathers nothing.
+func (p *portablePort) Forward(handle Handler, _ func()) { p.Read(handle) }
+
 func (p *portablePort) Read(handle Handler) {
 	const errorsBeforePause = 1000
 	buffer, control := make([]byte, envelope.MaxDatagramBytes+1), make([]byte, controlBytes)
@@ -55,7 +58,7 @@ func (p *portablePort) readOne(buffer, control []byte) (size int, from Peer, err
 	if err != nil {
 		return 0, Peer{}, err
 	}
-	return size, Peer{PeerAt(peer).address, destinationIn(control[:controlSize])}, nil
+	return size, Peer{address: PeerAt(peer).address, local: destinationIn(control[:controlSize])}, nil
 }
 
 // writeOne leaves the source to the system if that will not take the route's.

@@ -1,6 +1,7 @@
 package udp
 
 import (
+	"encoding/binary"
 	"sync"
 	"sync/atomic"
 
@@ -52,18 +53,24 @@ var batchBufferPool = sync.Pool{New: func() any { return new(batchBuffer) }}
 
 // Add copies a datagram. Where gathering gains nothing, it sends it at once.
 func (s *SendBatch) Add(w *Writer, datagram []byte, to Peer) {
-	if s.pending != nil && (len(s.pending.batches) == maxGSOBatches || s.pending.size+len(datagram) > sendBatchBytes) {
+	var header []byte
+	if via := to.via; via != nil {
+		header, to = binary.LittleEndian.AppendUint32(append(make([]byte, 0, envelope.RelayedHeaderBytes), envelope.TypeRelayed), via.Channel), via.Hop
+	}
+	size := len(header) + len(datagram)
+	if s.pending != nil && (len(s.pending.batches) == maxGSOBatches || s.pending.size+size > sendBatchBytes) {
 		s.Send()
 	}
 	if s.pending == nil {
 		s.writer, s.pending = w, batchBufferPool.Get().(*batchBuffer)
 	}
-	w.SentBytes.Add(uint64(len(datagram) + envelope.HeaderBytes))
+	w.SentBytes.Add(uint64(size + envelope.HeaderBytes))
 	pending := s.pending
-	if last := len(pending.batches) - 1; last < 0 || !pending.batches[last].takes(len(datagram), to) {
-		pending.batches = append(pending.batches, GSOBatch{start: pending.size, eachBytes: len(datagram), to: to})
+	if last := len(pending.batches) - 1; last < 0 || !pending.batches[last].takes(size, to) {
+		pending.batches = append(pending.batches, GSOBatch{start: pending.size, eachBytes: size, to: to})
 	}
-	pending.batches[len(pending.batches)-1].size += len(datagram)
+	pending.batches[len(pending.batches)-1].size += size
+	pending.size += copy(pending.buffer[pending.size:], header)
 	pending.size += copy(pending.buffer[pending.size:], datagram)
 	if !w.Port.Segments() {
 		s.Send()

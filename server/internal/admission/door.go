@@ -41,7 +41,7 @@ func (d *Door) Check(conn *netcode.Conn, hello *wire.Hello, hasSession bool) *wi
 		return &wire.Goodbye{Reason: wire.ReasonWrongPassword, Detail: "the server needs a password; ask the admin for it"}
 	case d.Policy == ByPassword && !hmac.Equal(hello.PasswordProof, d.Password.Proof(conn.HandshakeHash())):
 		return &wire.Goodbye{Reason: wire.ReasonWrongPassword, Detail: "the password is wrong; ask the admin for it"}
-	case d.Policy != ByKey, hasSession, hmac.Equal(hello.KeyProof, d.Key().Proof(conn.HandshakeHash())), d.isLocal(conn.Peer().Address().Addr()):
+	case d.Policy != ByKey, hasSession, hmac.Equal(hello.KeyProof, d.Key().Proof(conn.HandshakeHash())), conn.Peer().Way() == netcode.Direct && d.isLocal(conn.Peer().Address().Addr()):
 		return nil
 	case len(hello.KeyProof) == 0:
 		return &wire.Goodbye{Reason: wire.ReasonNotInvited, Detail: "from outside its own network, this server needs its key; ask the admin for the whole join string, with all that follows the #"}

@@ -14,6 +14,7 @@ import (
 	"github.com/battlesync/battlesync/netcode/wire"
 	"github.com/battlesync/battlesync/server/internal/dashboard"
 	"github.com/battlesync/battlesync/server/internal/lobby"
+	"github.com/battlesync/battlesync/server/internal/reach"
 	"github.com/battlesync/battlesync/server/internal/scene"
 	"github.com/battlesync/battlesync/server/internal/stats"
 	"github.com/battlesync/battlesync/server/internal/status"
@@ -24,8 +25,10 @@ import (
 type Config struct {
 	Token string
 	Pprof bool
-	// Restart may be nil.
+	// Restart and Hold may be nil.
 	Restart func() error
+	Hold    func(isHeld bool)
+	Reach   *reach.Reach
 	// A server has one of Lobby and Node.
 	Lobby   *lobby.Lobby
 	Node    BattleNode
@@ -68,6 +71,9 @@ func Handler(config Config) http.Handler {
 		"DELETE /api/bans/{player}":       a.unban,
 		"POST /api/admission-key":         a.renewAdmissionKey,
 		"POST /api/restart":               a.restart,
+		"PUT /api/internet":               a.setInternet,
+		"PUT /api/hold":                   a.hold,
+		"DELETE /api/hold":                a.hold,
 		"PUT /api/mode":                   a.setMode,
 		"GET /api/replays":                a.listReplays,
 		"GET /api/replays/{key}/stream":   a.streamReplay,
@@ -82,7 +88,19 @@ func Handler(config Config) http.Handler {
 			mux.Handle("/debug/pprof/"+path, handler) // without cmdline, which may have the password
 		}
 	}
-	return dashboard.Handler(mux, config.Token)
+	return dashboard.Handler(a.onlyIfMeant(mux), config.Token)
+}
+
+// onlyIfMeant refuses a request that names another server, as a program does that has found this port in a stale file.
+func (a *api) onlyIfMeant(next http.Handler) http.Handler {
+	own := a.Storage.Key.Public().Fingerprint()
+	return dashboard.Route(func(w http.ResponseWriter, r *http.Request) error {
+		if cmp.Or(r.Header.Get("Battlesync-Fingerprint"), own) != own {
+			return dashboard.Refuse(http.StatusConflict, "wrong_server", "another server has this port now")
+		}
+		next.ServeHTTP(w, r)
+		return nil
+	})
 }
 
 func noSuchRoute(_ http.ResponseWriter, r *http.Request) error {

@@ -78,12 +78,12 @@ func (l *Lobby) Ban(b *admission.Ban, byAddress bool) error {
 	}
 	switch {
 	case !byAddress || b.Address != "":
-	case p == nil || !p.peer().IsValid():
+	case p == nil || !p.peer().Address().IsValid():
 		return &Refusal{wire.ReasonNoSuchPlayer, "that player is not here, so its address is not known"}
-	case p.peer().Addr().IsLoopback():
+	case p.peer().Address().Addr().IsLoopback():
 		return &Refusal{"own_address", "that player's address is this machine's own; ban the player alone"}
 	default:
-		b.Address = admission.Household(p.peer().Addr())
+		b.Address = admission.Household(p.peer().Address().Addr())
 	}
 	if p != nil {
 		b.Name = l.Campaign.Name(p.id)

@@ -2,7 +2,6 @@ package lobby
 
 import (
 	"fmt"
-	"net/netip"
 
 	"github.com/battlesync/battlesync/netcode"
 	"github.com/battlesync/battlesync/netcode/wire"
@@ -37,7 +36,7 @@ func (l *Lobby) greet(g *guest, data []byte) (handedOver bool) {
 		refuse(wire.ReasonServerFull, fmt.Sprintf("the server is full, with %d players; try again when somebody has left", len(l.sessions)))
 	case l.Runner.Memory.Tight.Load():
 		admission.Refuse(&l.Messenger, g.conn, admission.ShortOfMemory)
-	case l.crowded(g.conn.Peer().Address().Addr()):
+	case l.crowded(g.conn.Peer()):
 		refuse(wire.ReasonServerFull, fmt.Sprintf("the server takes %d players from one address, and has them", l.MaxPlayersPerAddress))
 	default:
 		refusal = l.admit(g, hello)
@@ -49,10 +48,11 @@ func (l *Lobby) greet(g *guest, data []byte) (handedOver bool) {
 	return handedOver
 }
 
-// crowded leaves out private addresses, behind which there may be a relay or a load test.
-func (l *Lobby) crowded(address netip.Addr) bool {
-	limit := l.MaxPlayersPerAddress
-	return limit > 0 && address.IsGlobalUnicast() && !address.IsPrivate() && l.fromHousehold[admission.Household(address)] >= limit
+// crowded leaves out private addresses, behind which there may be a proxy or a load test.
+func (l *Lobby) crowded(peer netcode.Peer) bool {
+	limit, address := l.MaxPlayersPerAddress, peer.Address().Addr()
+	isOutside := peer.Way() != netcode.Direct || address.IsGlobalUnicast() && !address.IsPrivate()
+	return limit > 0 && isOutside && l.fromHousehold[admission.Household(address)] >= limit
 }
 
 func (l *Lobby) banOf(hello *wire.Hello, g *guest) *admission.Ban {

@@ -4,12 +4,12 @@ import (
 	"crypto/rand"
 	"crypto/sha256"
 	"encoding/hex"
-	"net/netip"
 	"slices"
 	"time"
 
 	"github.com/rs/zerolog"
 
+	"github.com/battlesync/battlesync/netcode"
 	"github.com/battlesync/battlesync/netcode/wire"
 	"github.com/battlesync/battlesync/server/internal/admission"
 	"github.com/battlesync/battlesync/server/internal/loop"
@@ -27,9 +27,9 @@ type session struct {
 	playerID  wire.PlayerID
 	token     []byte // nil after a restart, until its player shows it
 	tokenHash tokenHash
-	guest     *guest         // nil while it has no connection to the lobby
-	address   netip.AddrPort // of its last
-	household string         // of its first
+	guest     *guest       // nil while it has no connection to the lobby
+	lastPeer  netcode.Peer // of its last
+	household string       // of its first
 	forgetAt  time.Time
 	// restarts counts the times that its player has come back with a new game.
 	restarts int
@@ -49,11 +49,11 @@ func (l *Lobby) enrol(p *session) {
 	l.sessions[p.id], l.byToken[p.tokenHash], l.byPlayerID[p.playerID] = p, p, p
 }
 
-func (p *session) peer() netip.AddrPort {
+func (p *session) peer() netcode.Peer {
 	if p.guest != nil {
-		return p.guest.conn.Peer().Address()
+		return p.guest.conn.Peer()
 	}
-	return p.address
+	return p.lastPeer
 }
 
 func playerIDOf(identity []byte) wire.PlayerID {
@@ -134,7 +134,7 @@ func (l *Lobby) welcome(g *guest, hello *wire.Hello, p *session, resumed bool) {
 	if resumed {
 		event = "player came back"
 	}
-	l.logPlayer(p).Stringer("address", g.conn.Peer().Address()).Msg(event)
+	l.logPlayer(p).Stringer("address", g.conn.Peer().Address()).Str("way", string(g.conn.Peer().Way())).Msg(event)
 }
 
 // hangUp closes a player's connection. Why is what those who were dealing with it are told.
@@ -148,7 +148,7 @@ func (l *Lobby) hangUp(p *session, goodbye wire.Goodbye, why wire.Reason) {
 // detach starts a player's grace period.
 func (l *Lobby) detach(p *session, why wire.Reason) {
 	now := time.Now()
-	p.address = p.peer()
+	p.lastPeer = p.peer()
 	p.guest, p.forgetAt, l.away[p] = nil, now.Add(l.Scenes.Grace), true
 	l.Campaign.Disconnect(now, p.id, why)
 	l.carryOut()

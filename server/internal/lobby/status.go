@@ -51,8 +51,8 @@ func (l *Lobby) playerStatus(card wire.Player, lobby string, now time.Time) stat
 		Client: card.ID, Player: card.PlayerID, Name: card.Name, Lobby: lobby, Connected: !card.Away,
 		Battle: card.Battle, Encounter: card.Encounter, Side: card.Side.Name(),
 	}
-	if address := p.peer(); address.IsValid() {
-		s.Address = address.String()
+	if peer := p.peer(); peer.Address().IsValid() {
+		s.Address, s.Way = peer.String(), peer.Way()
 	}
 	if g := p.guest; g != nil {
 		s.Reading = g.gauge.Read(g.conn, now)

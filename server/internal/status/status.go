@@ -6,20 +6,23 @@ import (
 
 	"github.com/battlesync/battlesync/battle"
 	"github.com/battlesync/battlesync/internal/store"
+	"github.com/battlesync/battlesync/netcode"
 	"github.com/battlesync/battlesync/netcode/wire"
 	"github.com/battlesync/battlesync/server/internal/admission"
+	"github.com/battlesync/battlesync/server/internal/reach"
 	"github.com/battlesync/battlesync/server/internal/scene"
 	"github.com/battlesync/battlesync/server/internal/stats"
 )
 
 type Status struct {
-	Name      string           `json:"name"`
-	Version   string           `json:"version"`
-	Started   time.Time        `json:"started"`
-	Join      []string         `json:"join"`
-	Password  bool             `json:"password"`
-	Admission admission.Policy `json:"admission"`
-	Unsaved   store.Backlog    `json:"unsaved"`
+	Name       string           `json:"name"`
+	Version    string           `json:"version"`
+	Started    time.Time        `json:"started"`
+	Join       []string         `json:"join"`
+	Invitation reach.Invitation `json:"invitation"`
+	Password   bool             `json:"password"`
+	Admission  admission.Policy `json:"admission"`
+	Unsaved    store.Backlog    `json:"unsaved"`
 	// NoBattles says why none can start for want of room for its result, or is empty.
 	NoBattles  string      `json:"no_battles"`
 	Mode       battle.Mode `json:"mode"`
@@ -45,6 +48,7 @@ type Player struct {
 	Name      string           `json:"name"`
 	Lobby     string           `json:"lobby"`
 	Address   string           `json:"address"`
+	Way       netcode.Way      `json:"way"`
 	Connected bool             `json:"connected"`
 	Battle    wire.BattleID    `json:"battle"`
 	Encounter wire.EncounterID `json:"encounter"`

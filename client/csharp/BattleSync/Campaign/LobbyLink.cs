@@ -1,9 +1,8 @@
-using System.Net;
-using System.Net.Sockets;
 using System.Text;
 using System.Threading.Tasks;
 using BattleSync.Links;
 using BattleSync.Transport;
+using BattleSync.Ways;
 using BattleSync.Wire;
 
 namespace BattleSync.Campaign;
@@ -15,8 +14,6 @@ internal sealed record IdentityChange : Notice;
 /// <summary>The connection to the lobby, and the session that outlasts it.</summary>
 internal sealed partial class LobbyLink : Link
 {
-    private static readonly TimeSpan LookUpPause = TimeSpan.FromMilliseconds(200);
-
     private JoinString? join;
     private Promise<bool>? connecting;
 
@@ -40,7 +37,7 @@ internal sealed partial class LobbyLink : Link
 
     public Endpoint? Endpoint { get; private set; }
 
-    public IPEndPoint? Server { get; private set; }
+    public Route? Route { get; private set; }
 
     /// <summary>Is empty until the first welcome.</summary>
     public string Fingerprint { get; private set; } = "";
@@ -120,8 +117,8 @@ internal sealed partial class LobbyLink : Link
 
     protected override Connection Connect()
     {
-        (Endpoint, var addresses) = Reach(join!, Options.Timeout);
-        return InTurns(addresses, Options.ConnectFor, (address, patience) => Greet(address, join!.Fingerprint, patience));
+        (Endpoint, Route) = Reach(join!, Options.Timeout, Options.Tunnel);
+        return Greet(Options.ConnectFor);
     }
 
     protected override Connection Reconnect(BattleSyncException cause)
@@ -134,7 +131,7 @@ internal sealed partial class LobbyLink : Link
             }
             Interrupt();
         }
-        return join!.HasName ? FollowName() : Greet(Server!, Fingerprint, Options.ReconnectFor);
+        return Greet(Options.ReconnectFor);
     }
 
     protected override void End(BattleSyncException cause, Result? result = null)
@@ -154,56 +151,17 @@ internal sealed partial class LobbyLink : Link
         Endpoint?.Dispose();
     }
 
-    /// <summary>Tries the last address first. While that is silent, it looks the name up again, since a dynamic one may have moved.</summary>
-    private Connection FollowName()
-    {
-        var deadline = Clock.Now + Options.ReconnectFor;
-        for (IPEndPoint[] addresses = [Server!]; ; addresses = LookUpAgain(addresses))
-        {
-            foreach (var address in addresses)
-            {
-                try
-                {
-                    return Greet(address, Fingerprint, Durations.Min(AddressTurn, deadline - Clock.Now));
-                }
-                catch (BattleSyncException failure) when (failure.Reason is Reasons.NoAnswer or Reasons.WrongServer && Clock.Now < deadline)
-                {
-                    // An address that the name has lost may now be another server's.
-                    if (failure.Reason == Reasons.WrongServer && LookUpAgain(addresses).SequenceEqual([address]))
-                    {
-                        throw;
-                    }
-                }
-            }
-            Life.WaitHandle.WaitOne(LookUpPause);
-        }
-    }
-
-    private IPEndPoint[] LookUpAgain(IPEndPoint[] known)
-    {
-        try
-        {
-            IPEndPoint[] found = [.. join!.Resolve().Where(Endpoint!.Socket.CanReach)];
-            return found.Length > 0 ? found : known;
-        }
-        catch (SocketException)
-        {
-            return known;
-        }
-    }
-
-    private Connection Greet(IPEndPoint address, string? fingerprint, TimeSpan patience)
+    private Connection Greet(TimeSpan patience)
     {
         for (withholdClaim = false; ; withholdClaim = true)
         {
             try
             {
-                var (connection, welcome) = Dial<Welcome>(Endpoint!, address, fingerprint, Hello, patience);
+                var (connection, welcome) = Dial<Welcome>(Endpoint!, Route!, Hello, patience);
                 connection.Relax(TimeSpan.FromMilliseconds(welcome.TimeoutMs));
                 connection.ExpectReset(welcome.ResetToken);
                 lock (Gate)
                 {
-                    Server = address;
                     OnWelcome(welcome, connection.ServerKey.Fingerprint, connection.RoundTrip);
                 }
                 return connection;

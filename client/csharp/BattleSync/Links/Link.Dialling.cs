@@ -1,21 +1,23 @@
 using System.Net;
 using System.Net.Sockets;
 using BattleSync.Transport;
+using BattleSync.Ways;
+using BattleSync.Wire;
 
 namespace BattleSync.Links;
 
 /// <summary>This part finds the way to a server. It runs without the gate.</summary>
 internal abstract partial class Link
 {
-    protected static readonly TimeSpan AddressTurn = TimeSpan.FromSeconds(4);
-
-    /// <summary>Returns a server's addresses, and a new endpoint that suits them.</summary>
-    protected static (Endpoint, IPEndPoint[]) Reach(JoinString join, TimeSpan timeout)
+    /// <summary>Returns a new endpoint, and its route to a server. Of several ways none may hold up the others, so the route looks those up itself.</summary>
+    protected static (Endpoint, Route) Reach(JoinString join, TimeSpan timeout, GuestTunnel? tunnel = null)
     {
         try
         {
-            var addresses = join.Resolve();
-            return (new Endpoint(addresses, timeout), addresses);
+            IPEndPoint[] known = join.Ways.Length == 1 && tunnel is null ? join.Resolve() : [];
+            var endpoint = new Endpoint(tunnel is { IsOnlyWay: true } ? [new(IPAddress.Loopback, join.Port)] : known, timeout);
+            tunnel?.LeadTo(endpoint);
+            return (endpoint, new Route(endpoint, join, known, tunnel));
         }
         catch (SocketException failure)
         {
@@ -23,22 +25,23 @@ internal abstract partial class Link
         }
     }
 
-    /// <summary>Gives each address its turns, since a server may not be reachable on all.</summary>
-    protected static T InTurns<T>(IPEndPoint[] addresses, TimeSpan patience, Func<IPEndPoint, TimeSpan, T> dial)
+    /// <summary>Dials, and returns the connection with the answer to its hello.</summary>
+    protected (Connection, T) Dial<T>(Endpoint endpoint, Route route, Func<Connection, Hello> hello, TimeSpan patience)
+        where T : Message
     {
-        var deadline = Clock.Now + patience;
-        for (int turn = 0; ; turn++)
+        try
         {
-            var left = deadline - Clock.Now;
-            bool last = addresses.Length == 1 || left <= AddressTurn;
-            try
+            var connection = endpoint.Dial(route, c => decoder.Encode(hello(c)), patience, Life, out byte[] reply);
+            if (decoder.Decode(new ArraySegment<byte>(reply)) is T answer)
             {
-                return dial(addresses[turn % addresses.Length], last ? left : AddressTurn);
+                return (connection, answer);
             }
-            catch (BattleSyncException failure) when (failure.Reason == Reasons.NoAnswer && !last)
-            {
-                continue;
-            }
+            connection.Abandon();
+            throw BattleSyncException.Senseless();
+        }
+        catch (DialException failure)
+        {
+            throw Explain(failure.Ending, failure.GoodbyeReason, failure.Message);
         }
     }
 }

@@ -119,26 +119,6 @@ internal abstract partial class Link
     /// <summary>Tells an end that nobody meant, which is worth reconnecting after.</summary>
     protected static bool IsBreak(BattleSyncException cause) => cause.Reason is Reasons.NoAnswer or Reasons.Interrupted;
 
-    /// <summary>Dials, and returns the connection with the answer to its hello. It runs without the gate.</summary>
-    protected (Connection, T) Dial<T>(Endpoint endpoint, System.Net.IPEndPoint server, string? fingerprint, Func<Connection, Hello> hello, TimeSpan patience)
-        where T : Message
-    {
-        try
-        {
-            var connection = endpoint.Dial(server, fingerprint, c => decoder.Encode(hello(c)), patience, Life, out byte[] reply);
-            if (decoder.Decode(new ArraySegment<byte>(reply)) is T answer)
-            {
-                return (connection, answer);
-            }
-            connection.Abandon();
-            throw BattleSyncException.Senseless();
-        }
-        catch (DialException failure)
-        {
-            throw Explain(failure.Ending, failure.GoodbyeReason, failure.Message);
-        }
-    }
-
     /// <summary>Lets requests through, once a new connection has been accepted.</summary>
     protected void Open(TimeSpan roundTrip, ClockOffset peerClockOffset)
     {

@@ -186,7 +186,7 @@ internal sealed partial class SceneLink : Link
             NextModMessage = Connections > 0 ? ModMessages + 1 : 0,
         };
         var (connection, terms) = ticket.Server.Length == 0
-            ? Dial<Admitted>(lobby.Endpoint!, lobby.Server!, lobby.Fingerprint, _ => hello, DialPatience)
+            ? Dial<Admitted>(lobby.Endpoint!, lobby.Route!, _ => hello, DialPatience)
             : DialBattleNode(ticket.Server, hello);
         if (terms.TickRateHz == 0)
         {
@@ -223,8 +223,8 @@ internal sealed partial class SceneLink : Link
             throw BattleSyncException.Senseless();
         }
         ownEndpoint?.Dispose();
-        (ownEndpoint, var addresses) = Reach(join, lobby.Options.Timeout);
-        return InTurns(addresses, DialPatience, (address, patience) => Dial<Admitted>(ownEndpoint, address, join.Fingerprint, _ => hello, patience));
+        (ownEndpoint, var route) = Reach(join, lobby.Options.Timeout);
+        return Dial<Admitted>(ownEndpoint, route, _ => hello, DialPatience);
     }
 
     /// <summary>Waits, without the gate, for a new Ticket or the Outcome.</summary>

@@ -23,11 +23,16 @@ internal sealed partial class Connection
             Finish(now);
             return;
         }
+        bool hasMoved = Follower?.Follow(now, roundTrip.Smooth, sent.Awaited > 0 || pingLost) == true;
+        if (hasMoved)
+        {
+            peerClock.ChangePath();
+        }
         pacer.Refill(now, roundTrip.Smooth);
         events.Sender.Review(now, roundTrip.AckTimeout);
         bulk.Sender.Review(now, roundTrip.AckTimeout);
         FlushData(now);
-        FlushControl(now);
+        FlushControl(now, hasMoved);
         writer.Send(now);
     }
 
@@ -76,7 +81,7 @@ internal sealed partial class Connection
         }
     }
 
-    private void FlushControl(TimeSpan now)
+    private void FlushControl(TimeSpan now, bool hasMoved)
     {
         if (owesPathResponse)
         {
@@ -92,7 +97,7 @@ internal sealed partial class Connection
             writer.Begin(now);
         }
         bool idle = !writer.IsOpen && now >= PingDueAt;
-        if (idle || (pingLost && now - lastHeardAt >= TransportLimits.PingAfter))
+        if (idle || hasMoved || (pingLost && now - lastHeardAt >= TransportLimits.PingAfter))
         {
             writer.AddFrame(FrameType.Ping, PingBody, Cargo.Ping, now);
         }

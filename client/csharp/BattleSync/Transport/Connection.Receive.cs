@@ -112,6 +112,7 @@ internal sealed partial class Connection
         }
         if (sent.TimeFirstAck(highest) is { } sentAt)
         {
+            Follower?.NoteAck();
             TimeSpan peerSent = peerClock.Unwrap(LittleEndian.Read32(packet, body.Offset + AckWriter.ClockAt), arrived);
             TimeSpan held = Clock.Micros(LittleEndian.Read32(packet, body.Offset + AckWriter.HeldAt));
             roundTrip.Observe(Durations.Max(arrived - sentAt - held, TimeSpan.Zero));

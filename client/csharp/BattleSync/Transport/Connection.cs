@@ -48,6 +48,8 @@ internal sealed partial class Connection
 
     public Inbox Inbox { get; } = new();
 
+    public Ways.Follower? Follower { private get; init; }
+
     /// <summary>With none, state frames are acknowledged and dropped.</summary>
     public IStateStream? State { private get; set; }
 

@@ -1,27 +1,32 @@
-using System.Net;
 using System.Threading;
+using BattleSync.Ways;
 
 namespace BattleSync.Transport;
 
 /// <summary>One call of Endpoint.Dial: handshakes and hellos on the caller's thread, until one is answered or time is up.</summary>
-internal sealed class Dialer(Endpoint endpoint, IPEndPoint server, TimeSpan patience, CancellationToken cancel)
+internal sealed class Dialer(Endpoint endpoint, Route route, TimeSpan patience, CancellationToken cancel)
 {
     private const int MaxWaitingReplies = 8;
 
     private readonly TimeSpan startedAt = Clock.Now;
-    private readonly EndPoint address = endpoint.Socket.Prepare(server);
     private readonly object gate = new();
     private readonly Queue<byte[]> replies = new();
     private ulong attemptId;
     private bool woken;
 
-    public Connection Dial(string? fingerprint, Func<Connection, byte[]> hello, out byte[] reply)
+    public Connection Dial(Func<Connection, byte[]> hello, out byte[] reply)
     {
         using CancellationTokenRegistration registration = cancel.Register(Wake);
         while (true)
         {
-            if (AgreeKeys(fingerprint) is { } agreement && endpoint.Open(agreement, address) is { } connection && Greet(connection, hello) is { } answer)
+            ThrowIfOver();
+            if (route.Present is not { } way)
             {
+                Sleep(route.FinalRefusal() is { } refusal ? throw refusal : Wayfinder.QuickBeat);
+            }
+            else if (AgreeKeys(way) is { } agreement && endpoint.Open(agreement, route, way) is { } connection && Greet(connection, hello) is { } answer)
+            {
+                route.Pin(agreement.ServerKey.Fingerprint);
                 reply = answer;
                 return connection;
             }
@@ -50,7 +55,7 @@ internal sealed class Dialer(Endpoint endpoint, IPEndPoint server, TimeSpan pati
         }
     }
 
-    private Agreement? AgreeKeys(string? fingerprint)
+    private Agreement? AgreeKeys(Candidate way)
     {
         var handshake = Handshake.Fresh();
         lock (gate)
@@ -58,22 +63,34 @@ internal sealed class Dialer(Endpoint endpoint, IPEndPoint server, TimeSpan pati
             attemptId = handshake.AttemptId;
             replies.Clear();
         }
-        return Exchange(handshake.Probe(), DatagramType.Cookie) is { } cookie
-            && Exchange(handshake.AnswerCookie(cookie, fingerprint), DatagramType.Response) is { } response
-            ? handshake.ReadResponse(response)
-            : null;
+        try
+        {
+            return Exchange(way, handshake.Probe(), DatagramType.Cookie) is { } cookie
+                && Exchange(way, handshake.AnswerCookie(cookie, route.Fingerprint), DatagramType.Response) is { } response
+                ? handshake.ReadResponse(response)
+                : null;
+        }
+        catch (DialException refusal) when (refusal.Ending is Ending.WrongServer or Ending.WrongVersion)
+        {
+            route.NoteRefusal(way, refusal);
+            return null;
+        }
     }
 
-    /// <summary>Repeats a request until a reply of the wanted type comes. Returns null if none does.</summary>
-    private byte[]? Exchange(byte[] request, DatagramType wanted)
+    /// <summary>Repeats a request until a reply of the wanted type comes. Returns null if none does, or if the way changes, since a cookie is good for only one.</summary>
+    private byte[]? Exchange(Candidate way, byte[] request, DatagramType wanted)
     {
-        TimeSpan resendAt = Clock.Now, giveUpAt = resendAt + TransportLimits.HandshakeStep;
-        for (TimeSpan now = resendAt; now < giveUpAt; now = Clock.Now)
+        TimeSpan askedAt = Clock.Now, resendAt = askedAt, giveUpAt = askedAt + TransportLimits.HandshakeStep;
+        for (TimeSpan now = resendAt; now < giveUpAt && route.Present == way; now = Clock.Now)
         {
             ThrowIfOver();
+            if (now - askedAt > Route.DoubtAfter)
+            {
+                route.Doubt(now);
+            }
             if (now >= resendAt)
             {
-                endpoint.Socket.Send(request, request.Length, address);
+                way.Send(request, request.Length);
                 resendAt = now + TransportLimits.HandshakeResend;
             }
             Sleep(resendAt - now);
@@ -83,9 +100,9 @@ internal sealed class Dialer(Endpoint endpoint, IPEndPoint server, TimeSpan pati
                 {
                     return reply;
                 }
-                if (Handshake.Is(DatagramType.WrongVersion, reply))
+                if (Handshake.RefusalIn(reply, fingerprint: null) is { } refusal)
                 {
-                    throw Handshake.ExplainWrongVersion(reply);
+                    throw refusal;
                 }
             }
         }
@@ -167,7 +184,7 @@ internal sealed class Dialer(Endpoint endpoint, IPEndPoint server, TimeSpan pati
         }
         if (Clock.Now - startedAt >= patience)
         {
-            throw new DialException(Ending.Timeout, $"No answer from {server} (is the server running, and its UDP port open?)");
+            throw new DialException(Ending.Timeout, route.ExplainSilence());
         }
     }
 }

@@ -1,13 +1,12 @@
 using System.Net;
 using System.Threading;
+using BattleSync.Ways;
 
 namespace BattleSync.Transport;
 
 /// <summary>Owns a socket and the thread that reads it, and routes datagrams to connections and handshakes. It is thread-safe.</summary>
 internal sealed class Endpoint : IDisposable
 {
-    private const int FailuresBeforePause = 100;
-
     private readonly TimeSpan timeout;
     private readonly Thread reader;
     private readonly object gate = new();
@@ -21,28 +20,31 @@ internal sealed class Endpoint : IDisposable
     {
         this.timeout = timeout > TimeSpan.Zero ? timeout : TransportLimits.DefaultTimeout;
         Socket = UdpSocket.ToReach(servers);
-        reader = new Thread(Read) { Name = "BattleSync reader", IsBackground = true };
+        reader = new Thread(() => Socket.ReadAll(new byte[Envelope.MaxDatagramBytes + 1], (datagram, size) => Take(datagram, size, Clock.Now))) { Name = "BattleSync reader", IsBackground = true };
         reader.Start();
     }
 
     public UdpSocket Socket { get; }
 
+    /// <summary>Is the one that probes from this socket, if there is one.</summary>
+    public Route? Route { private get; set; }
+
     /// <summary>
     /// Connects, says hello, and gives the server's first message. It blocks, and repeats the whole handshake
-    /// until its patience ends, so hello may be called more than once. With no fingerprint it trusts any key.
+    /// until its patience ends, so hello may be called more than once.
     /// </summary>
     /// <exception cref="DialException">The server is silent, is the wrong one, or said goodbye.</exception>
     /// <exception cref="OperationCanceledException">It was cancelled, or the endpoint disposed.</exception>
-    public Connection Dial(IPEndPoint server, string? fingerprint, Func<Connection, byte[]> hello, TimeSpan patience, CancellationToken cancel, out byte[] reply)
+    public Connection Dial(Route route, Func<Connection, byte[]> hello, TimeSpan patience, CancellationToken cancel, out byte[] reply)
     {
-        var dialer = new Dialer(this, server, patience, cancel);
+        var dialer = new Dialer(this, route, patience, cancel);
         lock (gate)
         {
             dialers.Add(dialer);
         }
         try
         {
-            return dialer.Dial(fingerprint, hello, out reply);
+            return dialer.Dial(hello, out reply);
         }
         finally
         {
@@ -54,10 +56,11 @@ internal sealed class Endpoint : IDisposable
     }
 
     /// <summary>Makes a connection, and routes to it until it has finished. Returns null if its ID is taken.</summary>
-    public Connection? Open(Agreement agreement, EndPoint server)
+    public Connection? Open(Agreement agreement, Route route, Candidate way)
     {
         uint id = agreement.ConnectionId;
-        var connection = new Connection(agreement, timeout, Clock.Now, (datagram, size) => Socket.Send(datagram, size, server));
+        var follower = new Follower(route, way);
+        var connection = new Connection(agreement, timeout, Clock.Now, follower.Send) { Follower = follower };
         lock (gate)
         {
             if (!inboxes.ContainsKey(id))
@@ -75,46 +78,24 @@ internal sealed class Endpoint : IDisposable
     public void Dispose()
     {
         Socket.Dispose();
-        lock (gate)
-        {
-            dialers.ForEach(dialer => dialer.Wake());
-        }
+        WakeDialers();
+        Route?.Wake();
         if (Thread.CurrentThread != reader)
         {
             reader.Join(TimeSpan.FromSeconds(1));
         }
     }
 
-    private void Forget(uint id)
+    public void WakeDialers()
     {
         lock (gate)
         {
-            inboxes.Remove(id);
+            dialers.ForEach(dialer => dialer.Wake());
         }
     }
 
-    private void Read()
-    {
-        byte[] buffer = new byte[Envelope.MaxDatagramBytes + 1];
-        int failures = 0;
-        while (!Socket.IsClosed)
-        {
-            failures++;
-            if (Socket.TryReceive(buffer, out int size))
-            {
-                failures = 0;
-                Route(buffer, size, Clock.Now);
-            }
-            else if (failures >= FailuresBeforePause)
-            {
-                // Windows reports oversized datagrams, and the fates of sent ones, as failures. None ends the socket.
-                failures = 0;
-                Thread.Sleep(1);
-            }
-        }
-    }
-
-    private void Route(byte[] datagram, int size, TimeSpan arrived)
+    /// <summary>Passes a datagram to whatever waits for it.</summary>
+    public void Take(byte[] datagram, int size, TimeSpan arrived)
     {
         switch ((DatagramType)datagram[0])
         {
@@ -127,7 +108,8 @@ internal sealed class Endpoint : IDisposable
                 }
                 inbox?.Put(datagram, size, arrived);
                 break;
-            case DatagramType.Cookie or DatagramType.Response or DatagramType.WrongVersion when size >= Handshake.HeaderBytes:
+            case DatagramType.Cookie or DatagramType.Response or DatagramType.WrongVersion or DatagramType.Challenge or DatagramType.Answer when size >= Handshake.HeaderBytes:
+                Route?.Offer(datagram, size);
                 lock (gate)
                 {
                     foreach (Dialer dialer in dialers)
@@ -136,6 +118,14 @@ internal sealed class Endpoint : IDisposable
                     }
                 }
                 break;
+        }
+    }
+
+    private void Forget(uint id)
+    {
+        lock (gate)
+        {
+            inboxes.Remove(id);
         }
     }
 }

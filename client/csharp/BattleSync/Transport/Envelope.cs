@@ -3,7 +3,7 @@ using BattleSync.Crypto;
 namespace BattleSync.Transport;
 
 /// <summary>A datagram's first byte.</summary>
-internal enum DatagramType : byte { Probe = 1, Cookie, Init, Response, WrongVersion, Sealed, Reset }
+internal enum DatagramType : byte { Probe = 1, Cookie, Init, Response, WrongVersion, Sealed, Reset, Call, Registration, Challenge, Answer, Introduction, Relayed }
 
 /// <summary>A frame's first byte. Unknown types are skipped. Padding is its type alone, and runs to the end of the packet.</summary>
 internal enum FrameType : byte { Padding, Ack, Ping, Events, Bulk, State, Goodbye, PathChallenge, PathResponse, Unreliable, Repeat }
@@ -14,7 +14,8 @@ internal enum FrameType : byte { Padding, Ack, Ping, Events, Bulk, State, Goodby
 /// </summary>
 internal static class Envelope
 {
-    public const int MaxDatagramBytes = 1200;
+    /// <summary>Leaves room within 1,200 bytes for the header that a relay adds.</summary>
+    public const int MaxDatagramBytes = 1195;
     public const int ConnectionIdAt = 1, PacketNumberAt = 5, HeaderBytes = 9;
     public const int EmptyBytes = HeaderBytes + Gcm.TagBytes;
     public const int MaxFramesBytes = MaxDatagramBytes - EmptyBytes;

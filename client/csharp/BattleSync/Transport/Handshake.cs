@@ -35,22 +35,29 @@ internal sealed class Handshake(byte[] attemptId, byte[] ephemeralSecret)
         _ => false,
     } && reply[0] == (byte)type;
 
-    public static DialException ExplainWrongVersion(byte[] reply) => new(
-        Ending.WrongVersion,
-        $"The server speaks another protocol version ({LittleEndian.Read16(reply, HeaderBytes)} to {LittleEndian.Read16(reply, HeaderBytes + 2)}, not {Version}); update whichever is older.");
+    /// <summary>Returns null unless the reply to a probe shows another version, or another key than is wanted.</summary>
+    public static DialException? RefusalIn(byte[] reply, string? fingerprint)
+    {
+        if (Is(DatagramType.WrongVersion, reply))
+        {
+            var (oldest, newest) = (LittleEndian.Read16(reply, HeaderBytes), LittleEndian.Read16(reply, HeaderBytes + 2));
+            return new(Ending.WrongVersion, $"The server speaks another protocol version ({oldest} to {newest}, not {Version}); update whichever is older.");
+        }
+        return !string.IsNullOrEmpty(fingerprint) && Is(DatagramType.Cookie, reply) && KeyIn(reply).Fingerprint is var found && found != fingerprint
+            ? new(Ending.WrongServer, $"The server's key does not match the join string; ask the admin for the current one (it has {found}).")
+            : null;
+    }
 
     /// <summary>It is padded, since the server sends no reply that is larger than its request.</summary>
-    public byte[] Probe() => [(byte)DatagramType.Probe, .. attemptId, .. VersionedMagic, .. new byte[ProbeBytes - HeaderBytes - VersionedMagic.Length]];
+    public static byte[] Probe(byte[] id) => [(byte)DatagramType.Probe, .. id, .. VersionedMagic, .. new byte[ProbeBytes - HeaderBytes - VersionedMagic.Length]];
+
+    public byte[] Probe() => Probe(attemptId);
 
     /// <summary>Returns the init datagram.</summary>
     /// <exception cref="DialException">The server's key is the wrong one, or unusable.</exception>
     public byte[] AnswerCookie(byte[] reply, string? fingerprint)
     {
-        var key = new ServerKey([.. reply.Skip(HeaderBytes + CookieBytes)]);
-        if (!string.IsNullOrEmpty(fingerprint) && fingerprint != key.Fingerprint)
-        {
-            throw new DialException(Ending.WrongServer, $"The server's key does not match the join string; ask the admin for the current one (it has {key.Fingerprint}).");
-        }
+        var key = RefusalIn(reply, fingerprint) is { } refusal ? throw refusal : KeyIn(reply);
         var noise = new NoiseInitiator(VersionedMagic, key.Bytes, ephemeralSecret);
         byte[] first = noise.WriteFirst() ?? throw new DialException(Ending.Protocol, "The server's key is unusable.");
         begun = (noise, key);
@@ -62,4 +69,6 @@ internal sealed class Handshake(byte[] attemptId, byte[] ephemeralSecret)
         begun is var (noise, key) && noise.ReadSecond([.. reply.Skip(HeaderBytes)]) is { } outcome
             ? new(LittleEndian.Read32(outcome.Payload, 0), key, outcome.SendKey, outcome.ReceiveKey, outcome.HandshakeHash)
             : null;
+
+    private static ServerKey KeyIn(byte[] cookie) => new([.. cookie.Skip(HeaderBytes + CookieBytes)]);
 }

@@ -54,6 +54,16 @@ internal sealed class PeerClock(TimeSpan connectedAt)
         return there - baseOutbound.Observe(there, received);
     }
 
+    /// <summary>Starts the measuring of delays afresh, so that a longer path is taken neither for a queue nor for skew.</summary>
+    public void ChangePath()
+    {
+        outbound.Restart();
+        inbound.Restart();
+        baseOutbound.Restart();
+        quickWatch.Restart();
+        exactWatch.Restart();
+    }
+
     /// <summary>Starts the measuring of delays afresh when it finds that the clocks' rates differ.</summary>
     private void WatchSkew(TimeSpan there, TimeSpan back, TimeSpan now)
     {
@@ -64,11 +74,7 @@ internal sealed class PeerClock(TimeSpan connectedAt)
             return;
         }
         drift = new ClockOffset(drift.At(now), Math.Min(Math.Max(drift.Skew + more, -MaxSkew), MaxSkew), now);
-        outbound.Restart();
-        inbound.Restart();
-        baseOutbound.Restart();
-        quickWatch.Restart();
-        exactWatch.Restart();
+        ChangePath();
     }
 
     /// <summary>The least value of the present window and the one before.</summary>

@@ -38,7 +38,7 @@ internal sealed class UdpSocket : IDisposable
 
     public bool IsClosed => closed;
 
-    /// <summary>Stays on loopback where it can, which spares the player a firewall prompt, and asks for IPv6 only if a server has it.</summary>
+    /// <summary>Stays on loopback where it can, which spares the player a firewall prompt, and asks for IPv6 only if a server has it. With no servers, any may come.</summary>
     public static UdpSocket ToReach(IPEndPoint[] servers)
     {
         IPAddress[] addresses = [.. servers.Select(server => Unmapped(server.Address))];
@@ -48,9 +48,9 @@ internal sealed class UdpSocket : IDisposable
         }
         try
         {
-            return new(addresses.All(IsIPv4) ? IPAddress.Any : IPAddress.IPv6Any);
+            return new(addresses.Length > 0 && addresses.All(IsIPv4) ? IPAddress.Any : IPAddress.IPv6Any);
         }
-        catch (SocketException) when (addresses.Any(IsIPv4))
+        catch (SocketException) when (addresses.Length == 0 || addresses.Any(IsIPv4))
         {
             return new(IPAddress.Any); // this machine has no IPv6
         }
@@ -74,8 +74,27 @@ internal sealed class UdpSocket : IDisposable
         }
     }
 
+    /// <summary>Hands over each datagram in a buffer, until Dispose.</summary>
+    public void ReadAll(byte[] buffer, Action<byte[], int> take)
+    {
+        const int FailuresBeforePause = 100;
+        for (int failures = 1; !closed; failures++)
+        {
+            if (TryReceive(buffer, out int size))
+            {
+                failures = 0;
+                take(buffer, size);
+            }
+            else if (failures % FailuresBeforePause == 0)
+            {
+                // Windows reports oversized datagrams, and the fates of sent ones, as failures. None ends the socket.
+                System.Threading.Thread.Sleep(1);
+            }
+        }
+    }
+
     /// <summary>Waits for a datagram, or for Dispose. It does not ask who sent it, which would allocate and prove nothing.</summary>
-    public bool TryReceive(byte[] buffer, out int size)
+    private bool TryReceive(byte[] buffer, out int size)
     {
         try
         {

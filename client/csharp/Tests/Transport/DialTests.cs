@@ -124,5 +124,5 @@ internal static class DialTests
     }
 
     private static void Dial(Endpoint endpoint, IPEndPoint server, TimeSpan patience, CancellationToken cancel) =>
-        endpoint.Dial(server, null, _ => [], patience, cancel, out _);
+        endpoint.Dial(new(endpoint, JoinString.Parse(server.ToString()), [server]), _ => [], patience, cancel, out _);
 }

@@ -234,7 +234,7 @@ internal static class TransportPeers
 
         private Connection Dial(string hello)
         {
-            Connection connection = endpoint.Dial(server, join.Fingerprint, _ => Encoding.ASCII.GetBytes(hello), Patience, CancellationToken.None, out byte[] reply);
+            Connection connection = endpoint.Dial(new(endpoint, join, [server]), _ => Encoding.ASCII.GetBytes(hello), Patience, CancellationToken.None, out byte[] reply);
             Check.Equal(hello, Encoding.ASCII.GetString(reply));
             connection.Arrived = () => arrived.Set();
             return connection;

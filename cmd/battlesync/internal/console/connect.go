@@ -38,7 +38,7 @@ func (c *Console) connect() (err error) {
 
 func (c *Console) identity() record.Fields {
 	p := c.player
-	return record.Of("id", p.ID(), "name", c.config.Player.Name, "player_id", p.PlayerID(), "lobby", p.Lobby().Code, "fingerprint", p.Fingerprint())
+	return record.Of("id", p.ID(), "name", c.config.Player.Name, "player_id", p.PlayerID(), "lobby", p.Lobby().Code, "fingerprint", p.Fingerprint(), "way", string(p.Way()))
 }
 
 // dial has to guess which kept claim to show, unless the join string says which server it is.

@@ -21,7 +21,7 @@ const (
 )
 
 func (t *trial) measure(ctx context.Context) finding {
-	o, err := volley{to: t.server, count: linkProbes, sizeBytes: smallProbeBytes, interval: probeInterval, wait: t.Wait, enough: linkProbes}.fire(ctx)
+	o, err := t.fire(ctx, volley{count: linkProbes, sizeBytes: smallProbeBytes, interval: probeInterval, wait: t.Wait, enough: linkProbes})
 	if err != nil {
 		return fault.saying("sending failed: %v", err).advising("Check that this machine is still online.")
 	}
@@ -49,7 +49,7 @@ func judgeLink(roundTrips []time.Duration, sent int) finding {
 func ms(d time.Duration) float64 { return d.Seconds() * 1000 }
 
 func (t *trial) sendFullSize(ctx context.Context) finding {
-	o, err := volley{to: t.server, count: fullSizeProbes, sizeBytes: netcode.MaxDatagramBytes, interval: probeInterval, wait: t.Wait, enough: 1}.fire(ctx)
+	o, err := t.fire(ctx, volley{count: fullSizeProbes, sizeBytes: netcode.MaxDatagramBytes, interval: probeInterval, wait: t.Wait, enough: 1})
 	switch {
 	case err != nil:
 		return fault.saying("full-size datagrams (%d bytes) cannot be sent: %v", netcode.MaxDatagramBytes, err).advising(sizeAdvice)

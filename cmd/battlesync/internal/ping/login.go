@@ -23,7 +23,9 @@ func (t *trial) identify(ctx context.Context) finding {
 	ctx, cancel := context.WithTimeout(ctx, waitsPerExchange*t.Wait)
 	defer cancel()
 	join := t.join
-	join.Host = t.server.Addr().String()
+	if t.route == nil {
+		join.Host = t.server.Addr().String()
+	}
 	var err error
 	t.player, err = client.Dial(ctx, join.String(), client.Options{Name: visitor, Lobby: visitor, Password: t.Password, ReconnectFor: -1})
 	switch refused := errors.As(err, &t.refusal); {

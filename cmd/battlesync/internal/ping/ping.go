@@ -40,13 +40,15 @@ func Run(ctx context.Context, out io.Writer, options Options) error {
 	}
 	t := &trial{Options: options, join: join}
 	defer t.close()
-	for _, step := range []struct {
+	type step struct {
 		name string
 		try  func(context.Context) finding
-	}{
-		{"address", t.resolve}, {"answer", t.reach}, {"link", t.measure}, {"upload", t.sendFullSize},
-		{"server", t.identify}, {"login", t.logIn}, {"download", t.receiveFullSize},
-	} {
+	}
+	steps := []step{{"address", t.resolve}, {"answer", t.reach}}
+	if len(join.More) > 0 {
+		steps = []step{{"ways", t.survey}}
+	}
+	for _, step := range append(steps, []step{{"link", t.measure}, {"upload", t.sendFullSize}, {"server", t.identify}, {"login", t.logIn}, {"download", t.receiveFullSize}}...) {
 		f := step.try(ctx)
 		if ctx.Err() != nil {
 			return ctx.Err()

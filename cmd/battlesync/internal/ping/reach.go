@@ -87,7 +87,7 @@ func adviceOn(address netip.AddrPort) []string {
 		return []string{fmt.Sprintf("This is an IPv6 address. Both of you need IPv6, and the admin's router must let in UDP port %d.", address.Port())}
 	}
 	return []string{
-		"For a server at home, " + forward + ".",
+		"For a server at home, " + forward + ". The server asks it to with --internet.",
 		"The admin's public address may have changed. From inside the admin's own network, use the private one.",
 	}
 }

@@ -153,7 +153,11 @@ type conversation struct {
 }
 
 func (p platform) converse(t testing.TB, nameAndArgs ...string) *conversation {
-	c := &conversation{t: t, command: p.command(t, "Tests", append([]string{"peer"}, nameAndArgs...)...)}
+	return converse(t, p.command(t, "Tests", append([]string{"peer"}, nameAndArgs...)...))
+}
+
+func converse(t testing.TB, command *exec.Cmd) *conversation {
+	c := &conversation{t: t, command: command}
 	c.command.Stderr = &c.log
 	input, err := c.command.StdinPipe()
 	testkit.Must(t, err)
@@ -170,9 +174,14 @@ func (c *conversation) say(words ...any) { _, _ = fmt.Fprintln(c.input, words...
 func (c *conversation) ask(words ...any) string {
 	c.t.Helper()
 	c.say(words...)
+	return c.hear()
+}
+
+func (c *conversation) hear() string {
+	c.t.Helper()
 	if !c.output.Scan() {
 		c.finish()
-		c.t.Fatalf("no answer to %v", words)
+		c.t.Fatalf("%s has said no more", c.command)
 	}
 	return c.output.Text()
 }

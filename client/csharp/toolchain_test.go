@@ -27,8 +27,14 @@ var (
 )
 
 func TestMain(m *testing.M) {
+	if join := os.Getenv(goPlayersVariable); join != "" {
+		playInGo(join)
+		return
+	}
 	testkit.Overlap(8)
-	os.Exit(m.Run())
+	status := m.Run()
+	_ = os.RemoveAll(programDir) // it is in the temporary folder
+	os.Exit(status)
 }
 
 // onEachPlatform runs a test on .NET, and as a .NET Framework 4.7.2 program under mono.
@@ -45,22 +51,18 @@ func onEachPlatform(t *testing.T, test func(*testing.T, platform)) {
 
 func (p platform) require(t testing.TB) {
 	t.Helper()
-	missing := t.Skipf
-	if os.Getenv("CI") != "" {
-		missing = t.Fatalf
-	}
 	if testing.Short() {
 		t.Skip("builds and runs C# programs")
 	}
 	if version, err := exec.Command("dotnet", "--version").Output(); err != nil || bytes.IndexByte(version, '.') < 2 {
-		missing("install the .NET SDK, 10 or later, and put dotnet on the PATH")
+		testkit.Missing(t, "install the .NET SDK, 10 or later, and put dotnet on the PATH")
 	}
 	if err := build(); err != nil {
 		t.Fatal(err)
 	}
 	_, noLauncher := exec.LookPath(p.launcher)
 	if _, notBuilt := os.Stat(p.program("Tests")); noLauncher != nil || notBuilt != nil {
-		missing("install mono with its 4.7.2 reference assemblies; in Debian that is mono-devel")
+		testkit.Missing(t, "install mono with its 4.7.2 reference assemblies; in Debian that is mono-devel")
 	}
 }
 
@@ -78,6 +80,26 @@ var build = sync.OnceValue(func() error {
 	_, err := runSDK("build", "BattleSync.slnx", "-c", "Release")
 	return err
 })
+
+var programDir string
+
+var buildProgram = sync.OnceValue(func() (err error) {
+	if programDir, err = os.MkdirTemp("", "battlesync-program-"); err != nil {
+		return err
+	}
+	if output, err := exec.Command("go", "build", "-o", programDir, "../../cmd/battlesync").CombinedOutput(); err != nil {
+		return fmt.Errorf("%w\n%s", err, output)
+	}
+	return nil
+})
+
+// serverProgram returns the path of the real one.
+func serverProgram(t testing.TB) string {
+	testkit.Must(t, buildProgram())
+	built, err := filepath.Glob(filepath.Join(programDir, "*"))
+	testkit.Must(t, err)
+	return built[0]
+}
 
 func runSDK(args ...string) ([]byte, error) {
 	command := exec.Command("dotnet", append(args, "--nologo", "--disable-build-servers")...)

@@ -27,15 +27,32 @@ func NewNamespace(t *testing.T) *Namespace {
 	t.Helper()
 	n := &Namespace{t, "battlesync-test-" + rand.Text()[:8]}
 	if output, err := exec.Command("ip", "netns", "add", n.name).CombinedOutput(); err != nil {
-		missing := t.Skipf
-		if os.Getenv("CI") != "" {
-			missing = t.Fatalf
-		}
-		missing("network namespaces need Linux, root and the ip command of iproute2: %v %s", err, output)
+		Missing(t, "network namespaces need Linux, root and the ip command of iproute2: %v %s", err, output)
 	}
 	t.Cleanup(func() { Must(t, exec.Command("ip", "netns", "delete", n.name).Run()) })
 	n.IP("link set lo up")
 	return n
+}
+
+// Missing skips a test that lacks a tool, except in CI.
+func Missing(t testing.TB, format string, args ...any) {
+	t.Helper()
+	if os.Getenv("CI") != "" {
+		t.Fatalf(format, args...)
+	}
+	t.Skipf(format, args...)
+}
+
+// Run runs a command in the namespace, with some input.
+func (n *Namespace) Run(input, program string, args ...string) string {
+	n.t.Helper()
+	command := n.Enter(exec.Command(program, args...))
+	command.Stdin = strings.NewReader(input)
+	output, err := command.CombinedOutput()
+	if err != nil {
+		n.t.Fatalf("%s: %v: %s", command, err, output)
+	}
+	return string(output)
 }
 
 // IP runs an ip command on the namespace.
@@ -118,4 +135,11 @@ func StandBy(t *testing.T) {
 	Must(t, err)
 	_, err = io.Copy(io.Discard, os.Stdin)
 	Must(t, err)
+}
+
+// SetHosts gives the programs in the namespace a hosts file of their own, and no name server.
+func (n *Namespace) SetHosts(lines string) {
+	dir := "/etc/netns/" + n.name
+	n.t.Cleanup(func() { Must(n.t, os.RemoveAll(dir)) })
+	Must(n.t, errors.Join(os.MkdirAll(dir, 0o755), os.WriteFile(dir+"/hosts", []byte("127.0.0.1 localhost\n"+lines), 0o644), os.WriteFile(dir+"/resolv.conf", nil, 0o644)))
 }

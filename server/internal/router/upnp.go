@@ -96,19 +96,26 @@ func findUPnP(ctx context.Context, w way) (found []protocol) {
 	search, cancel := context.WithTimeout(ctx, searchTime)
 	defer cancel()
 	answers, _ := ssdp.RawSearch(search, searcher, ssdp.UPNPRootDevice, searchSends) // a failure is as good as silence
-	web, read := &http.Client{Transport: gatewayOnly{w.gateway}}, map[string]bool{}
+	read := map[string]bool{}
 	for _, answer := range answers {
 		location, err := answer.Location()
 		if err != nil || location.Hostname() != w.gateway.String() || read[location.String()] || len(read) == maxDevices {
 			continue
 		}
-		read[location.String()] = true
-		if root, err := describe(ctx, web, location); err == nil {
-			for _, c := range connectionsOf(root, location) {
-				c.GetServiceClient().SOAPClient.HTTPClient = *web
-				found = append(found, &upnp{connection: c, own: w.own})
-			}
-		}
+		read[location.String()], found = true, append(found, connect(ctx, w, location)...)
+	}
+	return found
+}
+
+func connect(ctx context.Context, w way, location *url.URL) (found []protocol) {
+	web := &http.Client{Transport: gatewayOnly{w.gateway}}
+	root, err := describe(ctx, web, location)
+	if err != nil {
+		return nil
+	}
+	for _, c := range connectionsOf(root, location) {
+		c.GetServiceClient().SOAPClient.HTTPClient = *web
+		found = append(found, &upnp{connection: c, own: w.own})
 	}
 	return found
 }

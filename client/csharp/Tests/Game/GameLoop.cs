@@ -9,7 +9,6 @@ namespace BattleSync.Tests.Game;
 internal sealed class GameLoop(string[] joins)
 {
     public const string Password = "ash and oak";
-    private const int PatienceS = 40;
 
     private readonly List<BattleSyncClient> clients = [];
     private readonly List<PuppetGame> games = [];
@@ -22,6 +21,8 @@ internal sealed class GameLoop(string[] joins)
     public (BattleSyncClient Client, PuppetGame Game)? Stalled { get; set; }
 
     public TimeSpan Timeout { get; set; } = TimeSpan.FromSeconds(2);
+
+    public int PatienceS { get; set; } = 40;
 
     /// <summary>Goes through a lossy link.</summary>
     public string Join => joins[0];

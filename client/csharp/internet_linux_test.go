@@ -127,8 +127,9 @@ func (h *home) boot() {
 	})
 }
 
-// renumber gives the home another public address.
-func (h *home) renumber() {
+// renumber gives a home another public address.
+func (i *internet) renumber(h *home) {
+	i.core.IP(fmt.Sprintf("route add blackhole 11.0.%d.2/32", h.number))
 	h.router.IP("-4 address flush dev wan")
 	h.router.IP(fmt.Sprintf("address add 11.0.%d.3/24 dev wan", h.number))
 	h.router.IP("route replace default dev wan")

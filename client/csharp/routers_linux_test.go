@@ -183,7 +183,7 @@ func TestABattleFollowsTheHostToANewAddressAndOutlastsTheRelay(t *testing.T) {
 	relay.kill()
 	all.expect(e, "direct", false)
 	e.startRelay()
-	e.host.renumber()
+	e.renumber(e.host)
 	all.expect(e, "punched", true)
 	e.readBanner()
 	e.expectIn(e.banner+e.ping(first), "11.0.2.3:7347 for the internet", "You can play")

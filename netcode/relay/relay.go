@@ -44,9 +44,9 @@ type Quotas struct {
 	ServerKbps, AddressKbps int
 }
 
-// DefaultQuotas let 32 friends join a battle at once.
+// DefaultQuotas let eight friends join a battle at full speed, and 64 fight one.
 func DefaultQuotas() Quotas {
-	return Quotas{Servers: 1000, ServersPerAddress: 8, Players: 10_000, PlayersPerServer: 256, PlayersPerAddress: 32, ServerKbps: 50_000, AddressKbps: 12_000}
+	return Quotas{Servers: 1000, ServersPerAddress: 8, Players: 10_000, PlayersPerServer: 256, PlayersPerAddress: 32, ServerKbps: 100_000, AddressKbps: 12_000}
 }
 
 // Check names the first that is out of range, as the relay command calls it.

@@ -93,7 +93,7 @@ func (s *linuxPort) Forward(handle Handler, flush func()) {
 	for {
 		more := s.readBatch(handle)
 		flush()
-		if !more {
+		if !more && !s.waitBriefly() {
 			s.wait()
 		}
 		select {

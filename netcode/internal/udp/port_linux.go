@@ -99,6 +99,21 @@ func (s *linuxPort) wait() {
 	}
 }
 
+// waitBriefly is wait for steady traffic, and reports false if that has paused. It does not tell the scheduler,
+// which would wake its monitor for every datagram and so double the cost. The runtime's signals still interrupt it.
+func (s *linuxPort) waitBriefly() bool {
+	const longest = 50 * time.Millisecond
+	s.mu.RLock()
+	defer s.mu.RUnlock()
+	wanted, timeout := unix.PollFd{Fd: int32(s.fd), Events: unix.POLLIN}, unix.NsecToTimespec(longest.Nanoseconds())
+	for deadline := time.Now().Add(longest); !s.closed && time.Now().Before(deadline); {
+		if ready, _, errno := unix.RawSyscall6(unix.SYS_PPOLL, uintptr(unsafe.Pointer(&wanted)), 1, uintptr(unsafe.Pointer(&timeout)), 0, 0, 0); errno != unix.EINTR {
+			return errno == 0 && ready > 0
+		}
+	}
+	return false
+}
+
 func (s *linuxPort) Close() {
 	close(s.done)
 	_, _ = unix.Write(s.closing, binary.NativeEndian.AppendUint64(nil, 1)) // cannot overflow

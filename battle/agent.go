@@ -27,6 +27,7 @@ type agent struct {
 
 	troop        *wire.TroopCount
 	countedIn    wire.PartyID
+	deeds        *deeds // nil if the result will not list it
 	formerOwners []formerOwner
 	handedOverAt motion.Tick
 	// declared holds its present health and shields.
@@ -89,6 +90,7 @@ func (b *Battle) remove(agents []*agent, fate wire.Fate, why wire.Reason, fellin
 	for _, a := range agents {
 		a.alive, a.fate, a.removedAt = false, fate, b.now
 		b.undress(a)
+		b.closeDeeds(a, felling)
 		b.noteAgent(a, changedStanding)
 	}
 	for _, a := range slices.Backward(agents) {

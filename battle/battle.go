@@ -33,6 +33,7 @@ type Battle struct {
 	phaseEnds motion.Tick
 	parties   []*party // by ID, from 1; none is ever taken out of a battle
 	troopRows int
+	ledger    ledger
 	scenery
 	ground
 	time battleTime

@@ -62,10 +62,12 @@ func (b *Battle) apply(w *blow) {
 		return
 	}
 	if scorer := w.attacker.party; scorer.info.Side != victim.party.info.Side {
-		scorer.damage += int64(before - *health)
+		damage, kills := int64(before-*health), uint32(0)
 		if *health == 0 && victim.kind == wire.Foot {
-			scorer.kills++
+			kills = 1
 		}
+		scorer.damage, scorer.kills = scorer.damage+damage, scorer.kills+kills
+		b.credit(w, damage, kills)
 	}
 	if *health == 0 && (w.Wounds || victim.declared.Hero) {
 		b.remove([]*agent{victim}, wire.Wounded, wire.ReasonDefeat, w)

@@ -14,6 +14,8 @@ type blow struct {
 	attacker *agent
 	target
 	shot *shot // of a missile or a blast
+	// item is that of its weapon, once that is known.
+	item uint32
 }
 
 // nameOf tells a shield from its bearer where one blow may go through both.
@@ -91,7 +93,7 @@ func (w *blow) findShooter() fault {
 	if w.shot == nil {
 		return fault{reason: wire.ReasonNoShot}
 	}
-	w.attacker = w.shot.shooter
+	w.attacker, w.item = w.shot.shooter, w.shot.weapon.Item
 	if w.attacker == nil {
 		return fault{reason: wire.ReasonLate}
 	}

@@ -42,6 +42,9 @@ func (b *Battle) checkMelee(w *blow) fault {
 	if f := find(w); f.reason != "" {
 		return f
 	}
+	if w.Kind != wire.Unarmed {
+		w.item = s.weapon.Item
+	}
 	maxDamage, reachM := int(s.weapon.MaxDamage), b.rules.ReachM+s.extraReachM
 	if maxDamage == 0 {
 		maxDamage = b.rules.UnarmedDamage

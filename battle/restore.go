@@ -34,7 +34,7 @@ func restore(setup Setup, saved *Saved, now motion.Tick, original *Battle) (*Bat
 	b := New(setup, now)
 	b.original = original
 	r := restorer{b, saved.Compacted(), saved.Tick.Add(-b.ticks(poseSweep)), saved.Tick.Add(-2 * b.ticks(stalestPicture))}
-	for _, part := range []func() bool{r.course, r.members, r.parties, r.objects, r.agents, r.workers, r.drops} {
+	for _, part := range []func() bool{r.course, r.members, r.parties, r.objects, r.deeds, r.agents, r.workers, r.drops} {
 		if coherent := part(); !coherent {
 			return nil, errIncoherent
 		}
@@ -52,6 +52,11 @@ func (s *Saved) Aborted(setup Setup) (*wire.Result, error) {
 	b, err := Restore(setup, &bare, s.Tick)
 	if err != nil {
 		return nil, err
+	}
+	for _, condition := range s.Compacted().Conditions {
+		if i, isListed := b.ledger.find(condition.ID); isListed {
+			b.ledger.deeds[i].Line.Health = condition.Health
+		}
 	}
 	b.Abort(wire.NoSide)
 	return b.result, nil
@@ -181,6 +186,13 @@ func (r restorer) objects() bool {
 	return true
 }
 
+func (r restorer) deeds() bool {
+	for _, saved := range r.saved.Deeds {
+		r.ledger.deeds = append(r.ledger.deeds, new(saved.copied()))
+	}
+	return len(r.ledger.deeds) <= wire.MaxResultAgents && !slices.ContainsFunc(r.ledger.deeds, func(d *deeds) bool { return len(d.Line.Weapons) > wire.MaxWeaponScores })
+}
+
 func (r restorer) agents() bool {
 	b := r.Battle
 	b.fates.present, b.fates.since = map[agentmap.ID]wire.Fate{}, b.now
@@ -230,6 +242,9 @@ func (r restorer) agent(saved *savedAgent, condition *savedCondition, pose *save
 	a.declared.Health, a.declared.Weapons, a.declared.At = condition.Health, slices.Clone(condition.Weapons), pose.At
 	if idOf(a.owner) != a.fieldedBy { // who alone may have its visuals
 		a.formerOwners = []formerOwner{{client: a.fieldedBy, until: r.longAgo}}
+	}
+	if i, isListed := b.ledger.find(a.id); isListed {
+		a.deeds = b.ledger.deeds[i]
 	}
 	quota := stance.MaxAnimations
 	b.putOnField(a, motion.Sample{Tick: r.posedAt, State: motion.State{Flags: pose.Flags}}, &quota)

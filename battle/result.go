@@ -71,7 +71,7 @@ func (b *Battle) conclude() {
 	for _, p := range b.parties {
 		p.reckon(b.result)
 	}
-	b.result.Objects = b.reckonObjects()
+	b.result.Objects, b.result.Agents = b.reckonObjects(), b.reckonAgents()
 	for _, m := range b.members {
 		m.SetBehind(false)
 	}

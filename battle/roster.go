@@ -198,6 +198,7 @@ func (b *Battle) spawn(a *agent, at motion.Tick) {
 	b.putOnField(a, motion.Sample{Tick: at}, &a.owner.animationQuota)
 	a.troop, a.countedIn = b.troopOf(a.party, a.declared.Troop), a.party.info.ID
 	a.troop.Survivors++
+	b.openDeeds(a)
 	b.noteAgent(a, changedAll)
 }
 

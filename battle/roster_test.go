@@ -117,6 +117,20 @@ func TestResultCountsEveryEnd(t *testing.T) {
 			}},
 		},
 	}
+	want.Agents = a.Result().Agents
+	lines := want.Agents[len(want.Agents)-5:]
+	for i, line := range []struct {
+		fate     wire.Fate
+		health   int32
+		felledBy uint32
+	}{{wire.Wounded, 0, 1}, {wire.Killed, 0, 1}, {wire.Wounded, 0, 1}, {wire.Routed, 100, 0}, {wire.Withdrawn, 100, 0}} {
+		if got := lines[i]; got.Party != 2 || got.Fate != line.fate || got.Health != line.health || got.FelledBy != line.felledBy || got.Hero != (i == 0) {
+			t.Errorf("agent %d of the wave ends as %+v", i, got)
+		}
+	}
+	if kills, damage := want.Agents[0].Score(); len(want.Agents) != 10 || kills != 3 || damage != 300 {
+		t.Errorf("the swordsman felled %d and did %d damage, among %d agents", kills, damage, len(want.Agents))
+	}
 	if !reflect.DeepEqual(a.Result(), want) || !slices.Equal(fates, []wire.Fate{wire.Wounded, wire.Killed, wire.Wounded, wire.Routed}) {
 		t.Errorf("got %+v after %v", a.Result(), fates)
 	}

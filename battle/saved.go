@@ -29,6 +29,7 @@ type Saved struct {
 	Conditions []savedCondition
 	Poses      []savedPose
 	Fates      []savedFate
+	Deeds      []deeds
 	Objects    []savedObject
 	Drops      []savedDrop
 	PickUps    []pickUp
@@ -167,6 +168,7 @@ func (s *Saved) Add(later *Saved) {
 	s.Conditions = append(s.Conditions, later.Conditions...)
 	s.Poses = append(s.Poses, later.Poses...)
 	s.Fates = append(s.Fates, later.Fates...)
+	s.Deeds = append(s.Deeds, later.Deeds...)
 	s.Objects = append(s.Objects, later.Objects...)
 	s.Drops = append(s.Drops, later.Drops...)
 	s.PickUps = append(s.PickUps, later.PickUps...)
@@ -180,7 +182,7 @@ func replace[T any](kept **T, later *T) {
 
 func (s *Saved) isEmpty() bool {
 	entries := len(s.Answers) + len(s.Parties) + len(s.Scores) + len(s.Troops) + len(s.Looks) + len(s.Agents) +
-		len(s.Conditions) + len(s.Poses) + len(s.Fates) + len(s.Objects) + len(s.Drops) + len(s.PickUps)
+		len(s.Conditions) + len(s.Poses) + len(s.Fates) + len(s.Deeds) + len(s.Objects) + len(s.Drops) + len(s.PickUps)
 	return entries == 0 && s.Course == nil && s.Time == nil && s.Roll == nil && s.Result == nil
 }
 
@@ -195,6 +197,7 @@ func (s *Saved) Compacted() *Saved {
 	c.Agents = ofLiving(s.Agents, gone, func(a *savedAgent) agentmap.ID { return a.ID })
 	c.Conditions = ofLiving(s.Conditions, gone, func(c *savedCondition) agentmap.ID { return c.ID })
 	c.Poses = ofLiving(s.Poses, gone, func(p *savedPose) agentmap.ID { return p.ID })
+	c.Deeds = ofLiving(s.Deeds, nil, func(d *deeds) agentmap.ID { return d.ID })
 	c.Parties = latest(s.Parties, func(p *savedParty) wire.PartyID { return p.Info.ID })
 	c.Scores = latest(s.Scores, func(s *savedScore) wire.PartyID { return s.Party })
 	c.Troops = latest(s.Troops, func(t *savedTroop) savedTroop { return savedTroop{t.Party, wire.TroopCount{Troop: t.Count.Troop}} })

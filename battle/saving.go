@@ -94,6 +94,9 @@ func (b *Battle) Save() *Saved {
 			a.visuals.number = 0
 		}
 	}
+	for _, d := range b.ledger.deeds {
+		b.noteDeeds(d)
+	}
 	u.objects = slices.Concat(slices.Collect(maps.Keys(b.objects)), slices.Collect(maps.Keys(b.lastHealth)))
 	for _, dropped := range b.lying {
 		u.drops = append(u.drops, dropped.ID)
@@ -139,6 +142,10 @@ func (b *Battle) collectChanges() (*Saved, Durability) {
 	for _, a := range u.agents {
 		b.collectAgent(s, a)
 	}
+	for _, d := range b.ledger.unsaved {
+		s.Deeds, d.isUnsaved = append(s.Deeds, d.copied()), false
+	}
+	b.ledger.unsaved = b.ledger.unsaved[:0]
 	slices.Sort(u.objects)
 	for _, id := range slices.Compact(u.objects) {
 		s.Objects = append(s.Objects, b.saveObject(id))

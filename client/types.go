@@ -52,7 +52,11 @@ type (
 	Casualties = wire.Casualties
 	// TroopCount is one troop ID's part of Casualties.
 	TroopCount = wire.TroopCount
-	// Fate is Killed, Wounded, Routed or Withdrawn.
+	// AgentResult is one agent's part of a Result.
+	AgentResult = wire.AgentResult
+	// WeaponScore is what an agent did with one weapon.
+	WeaponScore = wire.WeaponScore
+	// Fate is Killed, Wounded, Routed or Withdrawn, or in a Result also Standing.
 	Fate = wire.Fate
 	// Presence is Present, Away, Retreated, Surrendered, Left or Dropped.
 	Presence = wire.Presence
@@ -87,6 +91,7 @@ const (
 	Wounded   = wire.Wounded
 	Routed    = wire.Routed
 	Withdrawn = wire.Withdrawn
+	Standing  = wire.Standing
 
 	Melee        = wire.Melee
 	Missile      = wire.Missile

@@ -1,10 +1,10 @@
 package server
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"net/netip"
+	"strings"
 
 	"github.com/battlesync/battlesync/internal/keys"
 	"github.com/battlesync/battlesync/netcode"
@@ -20,9 +20,8 @@ func (s *Server) Invitation() Invitation { return s.reach.Invitation(s.pin()) }
 // JoinString returns what a player needs to join at a "host:port", or by the router's mapping or the relay. It has the key, as an Invitation does.
 func (s *Server) JoinString(address string) string {
 	join := s.pin()
-	first, _ := keys.ParseWay(address, false)
-	join.Host, join.Port, join.More = cmp.Or(first.Host, address), first.Port, s.reach.OuterWays()
-	return join.String()
+	join.More = s.reach.OuterWays()
+	return address + strings.TrimPrefix(join.String(), join.Address())
 }
 
 func (s *Server) pin() keys.JoinString {

@@ -12,9 +12,10 @@ import (
 
 type resultsCommand struct {
 	dataFlag
-	JSON   bool   `name:"json" xor:"format" help:"Print one JSON array."`
-	CSV    bool   `name:"csv" xor:"format" help:"Print CSV for a spreadsheet."`
-	Import string `xor:"format" placeholder:"FILE" help:"Add the results in a server's log, or in what --json printed, that the database lacks. With -, read standard input."`
+	JSON      bool   `name:"json" xor:"format" help:"Print one JSON array."`
+	CSV       bool   `name:"csv" xor:"format" help:"Print CSV for a spreadsheet."`
+	AgentsCSV bool   `name:"agents-csv" xor:"format" help:"Print CSV with each agent's fate and deeds."`
+	Import    string `xor:"format" placeholder:"FILE" help:"Add the results in a server's log, or in what --json printed, that the database lacks. With -, read standard input."`
 }
 
 func (c *resultsCommand) Run() error {
@@ -26,6 +27,8 @@ func (c *resultsCommand) Run() error {
 		return importResults(dir, c.Import)
 	case c.JSON:
 		return export.JSON(os.Stdout, dir)
+	case c.AgentsCSV:
+		return export.AgentsCSV(os.Stdout, dir)
 	case c.CSV:
 		return export.CSV(os.Stdout, dir)
 	}

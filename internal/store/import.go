@@ -9,7 +9,7 @@ import (
 )
 
 // resultStart matches a result's first key, as it is marshalled and as a terminal's log sorts it.
-var resultStart = regexp.MustCompile(`\{\s*"(id|battle)"\s*:`)
+var resultStart = regexp.MustCompile(`\{\s*"(id|agents|battle)"\s*:`)
 
 // FindResults returns the results in a server's log, in any of its forms, or in what "battlesync results --json" printed.
 // Players' text cannot pass for one, since its quotes are escaped there. It also returns the numbers of the lines whose result is damaged.

@@ -27,7 +27,7 @@ func Read(dataDir string, each func(Result) error) error {
 
 	var callerErr error
 	err = inspect(path, migrations, func(tx *sql.Tx, version int) error {
-		return readResults(tx, version, func(r Result) bool {
+		return readResults(tx, version, true, func(r Result) bool {
 			callerErr = each(r)
 			return callerErr == nil
 		}, "ORDER BY id")
@@ -38,27 +38,27 @@ func Read(dataDir string, each func(Result) error) error {
 	return callerErr
 }
 
-// Latest returns up to limit results with an ID below beforeID, newest first.
+// Latest returns up to limit results with an ID below beforeID, newest first, without their agents.
 func (s *Store) Latest(limit int, beforeID int64) ([]Result, error) {
-	return s.selectResults("WHERE id < ? ORDER BY id DESC LIMIT ?", beforeID, limit)
+	return s.selectResults(false, "WHERE id < ? ORDER BY id DESC LIMIT ?", beforeID, limit)
 }
 
 // Find returns the result with a key, or nil.
 func (s *Store) Find(key string) (*Result, error) {
-	results, err := s.selectResults("WHERE key = ?", key)
+	results, err := s.selectResults(true, "WHERE key = ?", key)
 	if len(results) == 0 {
 		return nil, err
 	}
 	return &results[0], err
 }
 
-func (s *Store) selectResults(clauses string, args ...any) (results []Result, err error) {
+func (s *Store) selectResults(withAgents bool, clauses string, args ...any) (results []Result, err error) {
 	s.reading.Lock()
 	defer s.reading.Unlock()
 	tx, err := s.reader.Begin()
 	if err == nil {
 		defer rollBack(tx)
-		err = readResults(tx, len(migrations), func(r Result) bool { results = append(results, r); return true }, clauses, args...)
+		err = readResults(tx, len(migrations), withAgents, func(r Result) bool { results = append(results, r); return true }, clauses, args...)
 	}
 	if err != nil {
 		return nil, fmt.Errorf("cannot read %s: %w", s.path, err)
@@ -66,7 +66,7 @@ func (s *Store) selectResults(clauses string, args ...any) (results []Result, er
 	return results, nil
 }
 
-func readResults(tx *sql.Tx, version int, yield func(Result) bool, clauses string, args ...any) error {
+func readResults(tx *sql.Tx, version int, withAgents bool, yield func(Result) bool, clauses string, args ...any) error {
 	rows, err := tx.Query(`SELECT id, key, battle, lobby, location, scene, started_ms, ended_ms, winner, reason
 		FROM results `+clauses, args...)
 	if err != nil {
@@ -89,6 +89,11 @@ func readResults(tx *sql.Tx, version int, yield func(Result) bool, clauses strin
 		}
 		if r.Objects, err = readObjects(tx, version, r.ID); err != nil {
 			return err
+		}
+		if withAgents {
+			if r.Agents, err = readAgents(tx, version, r.ID); err != nil {
+				return err
+			}
 		}
 		if !yield(r) {
 			return nil

@@ -23,6 +23,8 @@ type Result struct {
 	Players []Player `json:"players"`
 	Parties []Party  `json:"parties"`
 	Objects []Object `json:"objects"`
+	// Agents are left out of a list of results. Those of the first release have none.
+	Agents []Agent `json:"agents,omitzero"`
 	// Unsaved marks one that the store has yet to take.
 	Unsaved bool `json:"unsaved,omitempty"`
 }
@@ -60,6 +62,32 @@ type Troop struct {
 	Killed    int64  `json:"killed"`
 	Wounded   int64  `json:"wounded"`
 	Routed    int64  `json:"routed"`
+}
+
+// Agent is what became of one man or horse, and what it did to the enemy.
+type Agent struct {
+	Tag   uint32 `json:"tag"`
+	Troop string `json:"troop"`
+	Party uint32 `json:"party"`
+	Hero  bool   `json:"hero"`
+	Horse bool   `json:"horse"`
+	// Fate is standing, withdrawn, routed, wounded or killed.
+	Fate      string `json:"fate"`
+	Health    int64  `json:"health"`
+	MaxHealth int64  `json:"max_health"`
+	// FelledBy is a position in the result's Agents, from 0, or nil.
+	FelledBy *int     `json:"felled_by"`
+	Kills    int64    `json:"kills"`
+	Damage   int64    `json:"damage"`
+	Weapons  []Weapon `json:"weapons"`
+}
+
+// Weapon is what an agent did with one item, in one kind of hit.
+type Weapon struct {
+	Item   uint32 `json:"item"`
+	Kind   string `json:"kind"`
+	Kills  int64  `json:"kills"`
+	Damage int64  `json:"damage"`
 }
 
 // Object is what a gate, a ship or the like had left when the battle ended, or when it was removed.

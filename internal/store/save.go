@@ -32,6 +32,9 @@ func insertResult(tx *sql.Tx, r Result) error {
 	if err := insertParties(tx, id, r.Parties); err != nil {
 		return err
 	}
+	if err := insertAgents(tx, id, r.Agents); err != nil {
+		return err
+	}
 	return insertObjects(tx, id, r.Objects)
 }
 

@@ -85,10 +85,15 @@ CREATE TABLE objects (
 	max_health INTEGER NOT NULL,
 	PRIMARY KEY (result_id, position)
 ) STRICT, WITHOUT ROWID;
+
+CREATE TABLE agents (
+	result_id INTEGER PRIMARY KEY REFERENCES results ON DELETE CASCADE,
+	list      BLOB NOT NULL
+) STRICT;
 `}
 
-// objectsSinceVersion is the first schema version that has the table of objects.
-const objectsSinceVersion = 2
+// These are the first schema versions that have the tables of objects and of agents.
+const objectsSinceVersion, agentsSinceVersion = 2, 2
 
 // migrate takes db from one version to the last. A step that fails leaves the version before it.
 func migrate(db *sql.DB, fromVersion int, steps []string) error {

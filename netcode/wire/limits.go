@@ -26,6 +26,8 @@ const (
 	MaxObjectStateBytes = 1024
 	// MaxResultObjects are a battle's objects, and as many that were removed.
 	MaxResultObjects = 2 * MaxObjects
+	// MaxResultAgents are listed in a result, each with up to MaxWeaponScores.
+	MaxResultAgents, MaxWeaponScores = 16384, 8
 	// MaxPlayers bounds a list of players, and so the players on a server.
 	MaxPlayers = 8192
 	// MaxFoci bounds a list of foci, and so the members of a battle.

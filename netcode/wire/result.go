@@ -11,6 +11,59 @@ type Result struct {
 	Unsaved bool
 	// Objects are those that could be hurt, by ID.
 	Objects []ObjectHealth
+	// Key names it for good.
+	Key string
+	// Agents are in the order of their coming. Of a battle that has had more than MaxResultAgents, the later ones are only counted in their Parties.
+	Agents []AgentResult
+}
+
+// AgentResult is what became of one agent, and what it did to the enemy.
+type AgentResult struct {
+	// Party is the one that it came with.
+	Party             PartyID
+	Troop             string
+	Tag               uint32
+	Kind              Kind
+	Hero              bool
+	Fate              Fate
+	Health, MaxHealth int32
+	// FelledBy is one more than a position in the result's Agents, or 0.
+	FelledBy uint32
+	Weapons  []WeaponScore
+}
+
+// WeaponScore is what an agent did with one weapon, in one way. Item is 0 for none.
+type WeaponScore struct {
+	Item   uint32
+	Kind   HitKind
+	Kills  uint32
+	Damage int64
+}
+
+// Score adds up all of its weapons'.
+func (a *AgentResult) Score() (kills uint32, damage int64) {
+	for _, weapon := range a.Weapons {
+		kills, damage = kills+weapon.Kills, damage+weapon.Damage
+	}
+	return kills, damage
+}
+
+func (a *AgentResult) fields(c *Codec) {
+	integer(c, &a.Party)
+	text(c, &a.Troop, MaxNameBytes)
+	integer(c, &a.Tag)
+	integer(c, &a.Kind)
+	c.boolean(&a.Hero)
+	integer(c, &a.Fate)
+	integer(c, &a.Health)
+	integer(c, &a.MaxHealth)
+	integer(c, &a.FelledBy)
+	records(c, &a.Weapons, MaxWeaponScores, func(w *WeaponScore, c *Codec) {
+		integer(c, &w.Item)
+		integer(c, &w.Kind)
+		integer(c, &w.Kills)
+		integer(c, &w.Damage)
+	})
 }
 
 // ObjectHealth is what an object had left when the battle ended, or when it was removed.
@@ -25,6 +78,8 @@ type Score struct {
 	// Kills counts the men felled, killed or wounded.
 	Kills  uint32
 	Damage int64
+	// PlayerID outlasts the session that the member's ID belongs to.
+	PlayerID PlayerID
 }
 
 // Casualties is what became of a party.
@@ -51,6 +106,7 @@ func (m *Result) fields(c *Codec) {
 		c.record(func() { s.fields(c) })
 		integer(c, &s.Kills)
 		integer(c, &s.Damage)
+		text(c, &s.PlayerID, MaxNameBytes)
 	})
 	records(c, &m.Parties, MaxParties, (*Casualties).fields)
 	c.boolean(&m.Unsaved)
@@ -59,6 +115,8 @@ func (m *Result) fields(c *Codec) {
 		integer(c, &o.Health)
 		integer(c, &o.MaxHealth)
 	})
+	text(c, &m.Key, MaxNameBytes)
+	records(c, &m.Agents, MaxResultAgents, (*AgentResult).fields)
 }
 
 func (p *Casualties) fields(c *Codec) {

@@ -263,9 +263,13 @@ const (
 	Withdrawn
 	Wounded
 	Routed
+	// Standing is only in a result: the agent was on the field at the end.
+	Standing
 )
 
-func (f Fate) String() string { return nameOf(f, "killed", "withdrawn", "wounded", "routed") }
+func (f Fate) String() string {
+	return nameOf(f, "killed", "withdrawn", "wounded", "routed", "standing")
+}
 
 // Removed says that agents have left the battle for good.
 type Removed struct {

@@ -72,7 +72,9 @@ func (a *Acceptor) cookie(attempt attemptID, from udp.Peer, at time.Time) []byte
 	address := from.Address().Addr().As16()
 	a.cookieMAC.Reset()
 	a.cookieMAC.Write(binary.LittleEndian.AppendUint16(append(input, address[:]...), from.Address().Port()))
-	a.cookieMAC.Write([]byte(from.Way()))
+	if from.Way() != udp.Direct {
+		a.cookieMAC.Write([]byte(from.Way()))
+	}
 	return a.cookieMAC.Sum(nil)[:cookieBytes]
 }
 

@@ -80,6 +80,7 @@ func (s *Scene) dismissAll(result *wire.Result, goodbye wire.Goodbye) {
 			continue
 		}
 		if result != nil {
+			st.conn.SetBurst(true) // it lists every agent
 			st.sendHeld(nil)
 			s.Send(st.conn, netcode.Events, result)
 		}
@@ -191,7 +192,7 @@ func (s *Scene) suspendOrStop() (suspended bool) {
 }
 
 func (s *Scene) conclude() ending {
-	result := s.battle.Result()
+	result := s.Signed(s.battle.Result(), s.playerIDs)
 	s.log.Info().Stringer("winner", result.Winner).Str("reason", string(result.Reason)).Msg("battle ended")
 	s.Stats.CountResult()
 	saved := s.owner.KeepResult(s, result, s.playerIDs)

@@ -88,15 +88,15 @@ func (r *record) remains() (remains *Remains) {
 	if err != nil || len(result.Parties) == 0 {
 		return nil
 	}
-	return &Remains{r.Origin.Opening, result, r.Seating.PlayerIDs}
+	return &Remains{r.Origin.Opening, r.Origin.Opening.Signed(result, r.Seating.PlayerIDs), r.Seating.PlayerIDs}
 }
 
 // Unrecorded returns the remains of a battle of which only the plan is known.
 func (p *Plan) Unrecorded() *Remains {
-	remains := &Remains{p.Opening, &wire.Result{Reason: wire.ReasonAborted}, map[wire.ClientID]wire.PlayerID{}}
+	remains := &Remains{p.Opening, &wire.Result{Reason: wire.ReasonAborted, Key: p.Key}, map[wire.ClientID]wire.PlayerID{}}
 	for _, seat := range p.Seats {
 		if !seat.Member.Spectator {
-			remains.Result.Players, remains.PlayerIDs[seat.ID.Client] = append(remains.Result.Players, wire.Score{Member: seat.Member}), seat.Player
+			remains.Result.Players, remains.PlayerIDs[seat.ID.Client] = append(remains.Result.Players, wire.Score{Member: seat.Member, PlayerID: seat.Player}), seat.Player
 		}
 	}
 	return remains

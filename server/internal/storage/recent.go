@@ -33,6 +33,7 @@ func (r *recentResults) Latest(limit int, beforeID int64) (results []store.Resul
 	defer r.mu.Unlock()
 	for _, result := range slices.Backward(r.results) {
 		if result.ID < beforeID && len(results) < limit {
+			result.Agents = nil
 			results = append(results, result)
 		}
 	}

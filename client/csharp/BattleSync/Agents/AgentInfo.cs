@@ -27,6 +27,9 @@ public enum Fate
 
     /// <summary>It fled.</summary>
     Routed,
+
+    /// <summary>It was on the field at the end. Only a result has this.</summary>
+    Standing,
 }
 
 /// <summary>Describes an agent that this client brings into a battle.</summary>

@@ -22,7 +22,14 @@ public sealed class BattleResult
         (Winner, Reason, IsUnsaved) = ((Side)wire.Winner, wire.Reason, wire.Unsaved);
         (Players, Parties) = (wire.Players.Map(score => new Score(score)), wire.Parties.Map(party => new Casualties(party)));
         Objects = wire.Objects.Map(thing => new ObjectHealth(new ObjectId(thing.Id), thing.Health, thing.MaxHealth));
+        (Key, Agents) = (wire.Key, AgentResult.ListOf(wire.Agents));
     }
+
+    /// <summary>Names it for good: keep it in the campaign, so that no result is applied twice.</summary>
+    public string Key { get; }
+
+    /// <summary>What became of each agent, in the order of their coming. Past 16,384, agents are only counted in <see cref="Parties"/>.</summary>
+    public IReadOnlyList<AgentResult> Agents { get; }
 
     /// <summary>Whether the server's disk had failed to take it when it was announced. It counts all the same, and the server keeps trying.</summary>
     public bool IsUnsaved { get; }
@@ -52,7 +59,10 @@ public readonly record struct ObjectHealth(ObjectId Id, int Health, int MaxHealt
 /// <summary>What a player's own troops did to the enemy, whoever simulated them.</summary>
 public sealed class Score
 {
-    internal Score(Wire.Score wire) => (Member, Kills, Damage) = (new Member(wire.Member), (int)wire.Kills, wire.Damage);
+    internal Score(Wire.Score wire) => (Member, Kills, Damage, PlayerId) = (new Member(wire.Member), (int)wire.Kills, wire.Damage, wire.PlayerId);
+
+    /// <summary>Names the player across sessions, as <see cref="Player.PlayerId"/> does.</summary>
+    public string PlayerId { get; }
 
     /// <summary>The player.</summary>
     public Member Member { get; }

@@ -28,6 +28,10 @@ internal static class Limits
     public const int MaxObjectStateBytes = 1024;
     /// <summary>MaxResultObjects are a battle's objects, and as many that were removed.</summary>
     public const int MaxResultObjects = 2048;
+    /// <summary>MaxResultAgents are listed in a result, each with up to MaxWeaponScores.</summary>
+    public const int MaxResultAgents = 16384;
+    /// <summary>MaxResultAgents are listed in a result, each with up to MaxWeaponScores.</summary>
+    public const int MaxWeaponScores = 8;
     /// <summary>MaxPlayers bounds a list of players, and so the players on a server.</summary>
     public const int MaxPlayers = 8192;
     /// <summary>MaxFoci bounds a list of foci, and so the members of a battle.</summary>

@@ -677,6 +677,10 @@ internal sealed record Result : Message
     public bool Unsaved;
     /// <summary>Objects are those that could be hurt, by ID.</summary>
     public ObjectHealth[] Objects = [];
+    /// <summary>Key names it for good.</summary>
+    public string Key = "";
+    /// <summary>Agents are in the order of their coming. Of a battle that has had more than MaxResultAgents, the later ones are only counted in their Parties.</summary>
+    public AgentResult[] Agents = [];
 
     internal override byte TypeNumber => 41;
 
@@ -688,6 +692,8 @@ internal sealed record Result : Message
         visitor.List(ref Parties, nameof(Parties), 512, static () => new Casualties());
         visitor.Value(ref Unsaved);
         visitor.List(ref Objects, nameof(Objects), 2048, static () => new ObjectHealth());
+        visitor.Text(ref Key, nameof(Key), 64);
+        visitor.List(ref Agents, nameof(Agents), 16384, static () => new AgentResult());
     }
 }
 
@@ -1971,12 +1977,15 @@ internal sealed record Score : Record
     /// <summary>Kills counts the men felled, killed or wounded.</summary>
     public uint Kills;
     public long Damage;
+    /// <summary>PlayerID outlasts the session that the member's ID belongs to.</summary>
+    public string PlayerId = "";
 
     internal override void Walk(IFieldVisitor visitor)
     {
         visitor.Record(ref Member, nameof(Member));
         visitor.Value(ref Kills);
         visitor.Value(ref Damage);
+        visitor.Text(ref PlayerId, nameof(PlayerId), 64);
     }
 }
 
@@ -2033,6 +2042,54 @@ internal sealed record ObjectHealth : Record
         visitor.Value(ref Id);
         visitor.Value(ref Health);
         visitor.Value(ref MaxHealth);
+    }
+}
+
+/// <summary>AgentResult is what became of one agent, and what it did to the enemy.</summary>
+internal sealed record AgentResult : Record
+{
+    /// <summary>Party is the one that it came with.</summary>
+    public ushort Party;
+    public string Troop = "";
+    public uint Tag;
+    public byte Kind;
+    public bool Hero;
+    public byte Fate;
+    public int Health;
+    public int MaxHealth;
+    /// <summary>FelledBy is one more than a position in the result's Agents, or 0.</summary>
+    public uint FelledBy;
+    public WeaponScore[] Weapons = [];
+
+    internal override void Walk(IFieldVisitor visitor)
+    {
+        visitor.Value(ref Party);
+        visitor.Text(ref Troop, nameof(Troop), 64);
+        visitor.Value(ref Tag);
+        visitor.Value(ref Kind);
+        visitor.Value(ref Hero);
+        visitor.Value(ref Fate);
+        visitor.Value(ref Health);
+        visitor.Value(ref MaxHealth);
+        visitor.Value(ref FelledBy);
+        visitor.List(ref Weapons, nameof(Weapons), 8, static () => new WeaponScore());
+    }
+}
+
+/// <summary>WeaponScore is what an agent did with one weapon, in one way. Item is 0 for none.</summary>
+internal sealed record WeaponScore : Record
+{
+    public uint Item;
+    public byte Kind;
+    public uint Kills;
+    public long Damage;
+
+    internal override void Walk(IFieldVisitor visitor)
+    {
+        visitor.Value(ref Item);
+        visitor.Value(ref Kind);
+        visitor.Value(ref Kills);
+        visitor.Value(ref Damage);
     }
 }
 

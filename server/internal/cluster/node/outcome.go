@@ -2,6 +2,7 @@ package node
 
 import (
 	"maps"
+	"slices"
 	"time"
 
 	"github.com/battlesync/battlesync/internal/journal"
@@ -28,7 +29,7 @@ func (n *Node) KeepResult(s *scene.Scene, result *wire.Result, playerIDs map[wir
 		return kept
 	}
 	outcome.PlayerIDs, outcome.IsRecorded = maps.Clone(playerIDs), s.HasRecordedResult()
-	outcome.Result, _ = wire.Marshal(result) // the players are told the same
+	outcome.Result = encodeToFit(*result)
 	// The node's own copy outlasts a stream that loses the result. If its disk fails, the log has it.
 	copied := n.Runner.Storage.Writer.Save(s.StoredResult(outcome.Ended, result, playerIDs))
 	n.workers.Go(func() {
@@ -66,4 +67,21 @@ func (n *Node) SeatVacated(s *scene.Scene, _ campaign.SeatID) {
 		s.Stop(scene.Emptied)
 	}
 	loop.Signal(n.changed)
+}
+
+// encodeToFit lists fewer agents if the result would not fit NATS's usual limit on a message, in base64.
+func encodeToFit(result wire.Result) []byte {
+	const maxBytes = 700 << 10
+	for {
+		data, _ := wire.Marshal(&result) // the players are told the same
+		if len(data) <= maxBytes || len(result.Agents) == 0 {
+			return data
+		}
+		result.Agents = slices.Clone(result.Agents[:len(result.Agents)*3/4])
+		for i := range result.Agents {
+			if int(result.Agents[i].FelledBy) > len(result.Agents) {
+				result.Agents[i].FelledBy = 0
+			}
+		}
+	}
 }

@@ -1,3 +1,5 @@
+using BattleSync.Links;
+
 namespace BattleSync;
 
 /// <summary>What became of one agent, and what it did to the enemy, whoever simulated it.</summary>

@@ -30,6 +30,7 @@ type agent struct {
 	deeds        *deeds // nil if the result will not list it
 	formerOwners []formerOwner
 	handedOverAt motion.Tick
+	loan         loan
 	// declared holds its present health and shields.
 	declared wire.Agent
 	visuals  *look // nil until they have come

@@ -34,6 +34,8 @@ type Battle struct {
 	parties   []*party // by ID, from 1; none is ever taken out of a battle
 	troopRows int
 	ledger    ledger
+	lending
+	mustering
 	scenery
 	ground
 	time battleTime
@@ -49,7 +51,8 @@ type Battle struct {
 	download  motion.Leg
 	positions positionLog
 	upload    upload
-	// staleness is that of the present message.
+	// judged is the present message, and staleness is its.
+	judged    wire.Message
 	staleness Staleness
 
 	relayedPerS float64
@@ -81,6 +84,9 @@ type Setup struct {
 	Venue Venue
 	// LordsOn is a side that is not beaten before its first NPC party has had time to come.
 	LordsOn wire.Side
+	// Armies are fielded when the deployment begins. BattleSize is the men that reserves may fill the field up to, or 0 for the most.
+	Armies     []wire.LordsArmy `json:",omitempty"`
+	BattleSize int              `json:",omitempty"`
 }
 
 // Venue is the kind of a scene. A place has no phases, no sides and no result.
@@ -136,7 +142,7 @@ func (b *Battle) Handle(m *Member, message wire.Message) error {
 
 // HandleWith is Handle with the answer of StalenessFor, for a battle that is recorded or played again.
 func (b *Battle) HandleWith(m *Member, message wire.Message, staleness Staleness) error {
-	b.passed, b.staleness = false, staleness
+	b.passed, b.judged, b.staleness = false, message, staleness
 	if b.result != nil {
 		return nil
 	}
@@ -148,6 +154,9 @@ func (b *Battle) HandleWith(m *Member, message wire.Message, staleness Staleness
 		return nil
 	}
 	if _, isFocus := message.(*wire.Focus); !m.Viewing() || m.info.Spectator && !isFocus {
+		if request := wire.RequestOf(message); request != 0 {
+			m.send(&wire.Reply{Request: request, Reason: wire.ReasonNotOwner, Detail: "you have no troops in this battle"})
+		}
 		return errUnexpected
 	}
 	switch message := message.(type) {
@@ -159,6 +168,12 @@ func (b *Battle) HandleWith(m *Member, message wire.Message, staleness Staleness
 		b.withdraw(m, message)
 	case *wire.Retreat:
 		b.retreat(m, message)
+	case *wire.Lend:
+		b.lend(m, message)
+	case *wire.Consent:
+		b.consent(m, message)
+	case *wire.CannotSpawn:
+		b.cannotSpawn(m, message)
 	case *wire.Ready:
 		m.party.ready = true
 	case *wire.Focus:
@@ -198,6 +213,7 @@ func (b *Battle) SetMode(mode Mode) { b.rules.Mode = mode }
 // End finishes a tick: it decides the battle if it is over.
 func (b *Battle) End() {
 	b.finishCatchingUp()
+	b.expireProposals()
 	b.advancePhase()
 	b.tendObjects()
 	b.keepTime()

@@ -1,6 +1,7 @@
 package battle
 
 import (
+	"cmp"
 	"maps"
 	"reflect"
 	"slices"
@@ -36,6 +37,10 @@ const (
 	stepWitness
 	stepDeck
 	stepObjectSample
+	stepLend
+	stepConsent
+	stepCannotSpawn
+	stepMuster
 	stepKinds
 )
 
@@ -75,6 +80,9 @@ func newBrawl(t *testing.T, variant uint8) *brawl {
 	s.Rules.MaxAgents, s.Rules.HealPerS, s.Venue = 24, 10, []Venue{Battlefield, Battlefield, FightingPlace}[variant%3]
 	if variant&4 != 0 {
 		s.Rules.Mode = Observe
+	}
+	if variant&64 != 0 && s.Venue == Battlefield {
+		s.LordsOn, s.BattleSize, s.Armies = wire.Defenders, 16, []wire.LordsArmy{{Lord: "Yaroglek", Troops: []wire.Reserve{{Troop: "levy", Count: 30}}}}
 	}
 	b := &brawl{arena: &arena{T: t, Battle: New(s, 1<<32-10)}, seated: 3}
 	if variant&32 != 0 {
@@ -173,6 +181,20 @@ func (b *brawl) step(kind int, fill *testkit.Filler) {
 				p.resume()
 			}
 		}
+	case stepLend:
+		request := testkit.New(fill, new(wire.Lend))
+		request.To, request.Party = wire.ClientID(fill.Byte())%(b.seated+1), wire.PartyID(fill.Byte()%6)
+		b.send(p, request)
+	case stepConsent:
+		if len(b.proposals) > 0 && b.proposals[0].to.Viewing() {
+			_ = b.Handle(b.proposals[0].to, &wire.Consent{Serial: b.proposals[0].serial, Accept: fill.Byte() != 1})
+		}
+	case stepCannotSpawn:
+		b.send(p, testkit.New(fill, new(wire.CannotSpawn)))
+	case stepMuster:
+		if party := b.parties[int(fill.Byte())%len(b.parties)]; party.reserves != nil {
+			b.send(p, &wire.Field{Wave: p.nextWave, Party: party.info.ID, Muster: party.reserves.serial, Agents: slices.Repeat([]wire.Agent{man(1, 1)}, int(fill.Byte()%8))})
+		}
 	case stepTopics:
 		p.Subscribe(wire.Topics(fill.Byte()), fill.Byte()%2 == 1)
 	case stepBehind:
@@ -263,7 +285,10 @@ func (b *brawl) checkBooks() {
 		d := &a.declared
 		b.must(a.alive && b.agents[a.id] == a && (i == 0 || b.living[i-1].id < a.id), "the living are listed once, in order")
 		b.must(0 < d.Health && d.Health <= d.MaxHealth && int(d.MaxHealth) <= b.rules.MaxHealth, "health is in range")
-		b.must(a.owner == a.party.owner && !a.party.info.Gone && b.parties[a.party.info.ID-1] == a.party, "an agent's party is there, and has its owner")
+		b.must(a.owner == cmp.Or(a.loan.keeper, a.party.owner) && !a.party.info.Gone && b.parties[a.party.info.ID-1] == a.party, "an agent's party is there, and has its owner")
+		b.must(b.result != nil || a.loan.keeper == b.rightfulKeeper(a), "an agent has its rightful keeper")
+		b.must(a.party.player == nil || a.owner == nil || a.owner.info.Side == a.party.info.Side, "no enemy simulates a player's agent")
+		b.must(!a.mounted || a.horse.owner == a.owner, "a rider's horse is in his game")
 		b.must(!a.mounted || a.horse.alive && a.horse.rider == a && a.horse.party == a.party, "a rider has a living horse of his party")
 		b.must(a.rider == nil || a.rider.alive && a.rider.mounted && a.rider.horse == a, "a horse's rider is on it")
 		b.must(b.rules.Mode == Observe || b.checkFooting(a.position()).reason == "", "agents are within bounds, or on a deck")
@@ -274,6 +299,7 @@ func (b *brawl) checkBooks() {
 	}
 	for _, p := range b.parties {
 		b.must(p.men == men[p] && p.damage >= 0, "a party's tallies are right")
+		b.must(p.reserves == nil || int(p.info.Reserves) == wire.CountMen(p.reserves.troops) && p.reserves.called <= int(p.info.Reserves), "a party's reserves add up")
 		b.must(p.player == nil || p.owner == nil || p.owner.info.Side == p.info.Side, "no enemy owns a player's party")
 	}
 	for _, m := range b.members {
@@ -351,9 +377,13 @@ func (w *witness) hear(message wire.Message) {
 			victim.Health = m.Health
 		}
 	case *wire.Mount:
-		w.known(m.Rider).Mount, w.known(m.Horse).Party = 0, m.Party
+		w.known(m.Rider).Mount, w.known(m.Horse).Party, w.known(m.Horse).Loan = 0, m.Party, m.Loan
 		if m.On {
 			w.known(m.Rider).Mount = uint32(m.Horse) + 1
+		}
+	case *wire.Lent:
+		for _, index := range m.Agents {
+			w.known(index).Loan = m.Loan
 		}
 	case *wire.Equip:
 		*slotOf(w.known(m.Agent), m.Slot) = m.Weapon
@@ -381,7 +411,7 @@ func (w *witness) checkPicture() {
 	b.must(len(w.agents) == len(b.living) && len(w.objects) == len(b.objects), "the witness knows of all that is there, and no more")
 	for _, a := range b.living {
 		got, want := w.known(w.indexOf(a)), w.describe(a)
-		if got.Health != want.Health || got.Party != want.Party || got.Mount != want.Mount || a.owner != w.Member && w.seesPosed(w.indexOf(a)) != want.Stance {
+		if got.Health != want.Health || got.Party != want.Party || got.Loan != want.Loan || got.Mount != want.Mount || a.owner != w.Member && w.seesPosed(w.indexOf(a)) != want.Stance {
 			b.Fatalf("the witness has %+v for %+v", got, want)
 		}
 	}

@@ -86,7 +86,7 @@ func (b *Battle) mount(m *Member, request *wire.Mount) {
 		return
 	}
 	formerOwner := horse.owner
-	horse.party = rider.party
+	horse.party, horse.loan = rider.party, rider.loan
 	b.handOver(horse)
 	rider.getOn(horse, at)
 	b.noteAgent(rider, changedStanding)
@@ -174,7 +174,9 @@ func (b *Battle) showRide(rider *agent, formerOwner *Member, thrown bool) {
 	}
 	for _, viewer := range b.members {
 		if viewer.current() || viewer == formerOwner || viewer == rider.owner {
-			viewer.send(&wire.Mount{Rider: viewer.indexOf(rider), Horse: viewer.indexOf(horse), On: rider.mounted, Tick: uint32(at), Party: horse.party.info.ID, Thrown: thrown})
+			viewer.send(&wire.Mount{
+				Rider: viewer.indexOf(rider), Horse: viewer.indexOf(horse), On: rider.mounted, Tick: uint32(at), Party: horse.party.info.ID, Thrown: thrown, Loan: horse.loan.told(),
+			})
 		} else {
 			viewer.miss(rider)
 			viewer.miss(horse)

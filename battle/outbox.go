@@ -166,7 +166,7 @@ func (m *Member) catchUp() {
 }
 
 func (m *Member) describe(a *agent) wire.Spawn {
-	spawn := wire.Spawn{Index: m.indexOf(a), Party: a.party.info.ID, Agent: a.declared, Undressed: a.declared.VisualsBytes > 0 && a.visuals == nil}
+	spawn := wire.Spawn{Index: m.indexOf(a), Party: a.party.info.ID, Agent: a.declared, Undressed: a.declared.VisualsBytes > 0 && a.visuals == nil, Loan: a.loan.told()}
 	spawn.At, spawn.Mount, spawn.Weapons, spawn.Stance = a.placement(), 0, slices.Clone(spawn.Weapons), m.battle.stanceOf(a)
 	if a.mounted {
 		spawn.Mount = uint32(m.indexOf(a.horse)) + 1

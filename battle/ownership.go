@@ -26,8 +26,15 @@ func (b *Battle) host() *Member {
 	if senior := b.senior(wire.NoSide); senior != nil && b.stage.Phase != wire.Loading {
 		return senior
 	}
-	if i := slices.IndexFunc(b.members, func(m *Member) bool { return !m.away && !m.info.Spectator }); i >= 0 {
-		return b.members[i]
+	return b.firstSeated(wire.NoSide)
+}
+
+// firstSeated is senior among players who may still be loading.
+func (b *Battle) firstSeated(side wire.Side) *Member {
+	for _, m := range b.members {
+		if !m.away && !m.info.Spectator && (side == wire.NoSide || m.info.Side == side) {
+			return m
+		}
 	}
 	return nil
 }
@@ -44,6 +51,11 @@ func (b *Battle) seniorTicking(side wire.Side) *Member {
 
 // leader returns who owns a side's NPC parties.
 func (b *Battle) leader(side wire.Side) *Member {
+	if b.stage.Phase == wire.Loading && b.sides[side].awaitsLords { // whoever loads first must not field the lords that another has met
+		if first := cmp.Or(b.firstSeated(side), b.firstSeated(wire.NoSide)); first != nil && !first.plays() {
+			return nil
+		}
+	}
 	return cmp.Or(b.seniorTicking(side), b.seniorTicking(wire.NoSide), b.senior(side), b.senior(wire.NoSide))
 }
 
@@ -73,6 +85,8 @@ func (b *Battle) reassign() {
 	if b.result != nil {
 		return
 	}
+	// In this order, no game takes an agent over on its way between a keeper and its party's new owner.
+	b.settleLoans(true)
 	for _, p := range b.parties {
 		if owner := b.rightfulOwner(p); !p.info.Gone && owner != p.owner {
 			if owner != nil {
@@ -83,6 +97,7 @@ func (b *Battle) reassign() {
 			b.announceParty(p)
 		}
 	}
+	b.settleLoans(false)
 	for _, a := range slices.Backward(b.living) {
 		b.handOver(a)
 	}
@@ -109,9 +124,9 @@ func (m *Member) refreshPicture(p *party) {
 	m.catchUpNow()
 }
 
-// handOver gives an agent to its party's owner. Its index stays as it is for everybody.
+// handOver gives an agent to its keeper, or else its party's owner. Its index stays as it is for everybody.
 func (b *Battle) handOver(a *agent) {
-	from, to := a.owner, a.party.owner
+	from, to := a.owner, cmp.Or(a.loan.keeper, a.party.owner)
 	if from == to {
 		return
 	}

@@ -13,6 +13,10 @@ type party struct {
 	player *Member // nil for an NPC lord's
 	owner  *Member // nil while it stands still
 	men    int     // living
+	// menFielded counts all that it has brought, and menUnspawned those withdrawn because an enemy's game could not create them.
+	menFielded, menUnspawned int
+	sharing                  sharing
+	reserves                 *reserves // nil unless the server keeps them
 
 	ready bool
 	// deployBy is when its deployment is cut short or, once it is over, when it ended.
@@ -24,7 +28,7 @@ type party struct {
 
 	troops     []*wire.TroopCount
 	troopsByID map[string]*wire.TroopCount
-	unfielded  uint32 // its reserves when it left
+	unfielded  uint32 // those that its owner did not bring, and its reserves when it left
 	kills      uint32
 	damage     int64
 }
@@ -131,8 +135,9 @@ func (b *Battle) pullOut(p *party, why wire.Reason) {
 	if p.standing() {
 		b.sides[p.info.Side].lastLoss = why
 	}
-	b.remove(slices.DeleteFunc(slices.Clone(b.living), func(a *agent) bool { return a.party != p }), wire.Withdrawn, why, nil)
-	p.unfielded, p.owner = p.info.Reserves, nil
+	b.remove(b.agentsOf(p), wire.Withdrawn, why, nil)
+	b.keepReserves(p, nil)
+	p.unfielded, p.owner = p.unfielded+p.info.Reserves, nil
 	p.info.Reserves, p.info.Owner, p.info.Gone = 0, 0, true
 	b.announceParty(p)
 }

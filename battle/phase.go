@@ -34,8 +34,12 @@ func (b *Battle) advancePhase() {
 			p.deployBy = b.phaseEnds
 		}
 		b.setStage(wire.Deployment)
+		b.fieldArmies()
 	}
-	deploying := func(m *Member) bool { return m.plays() && !m.party.ready && !m.party.info.Gone || b.lacksLords() }
+	b.callReserves()
+	deploying := func(m *Member) bool {
+		return m.plays() && !m.party.ready && !m.party.info.Gone || b.lacksLords() || b.awaitsMuster()
+	}
 	if b.stage.Phase == wire.Deployment && !waitingFor(deploying) {
 		b.setStage(wire.Fighting)
 	}
@@ -45,7 +49,7 @@ func (b *Battle) advancePhase() {
 	for _, p := range b.parties {
 		if p.info.Deploying && !p.info.Gone && (p.ready || b.now.Since(p.deployBy) >= 0) {
 			p.info.Deploying, p.hasDeployed, p.deployBy = false, true, b.now
-			p.wasReady = p.owner != nil && p.owner.party.ready
+			p.wasReady = p.owner != nil && p.owner.party.ready && !b.hasLent(p)
 			b.announceParty(p)
 		}
 	}

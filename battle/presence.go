@@ -44,6 +44,7 @@ func (b *Battle) Link(m *Member) {
 
 // Unlink says that a member's connection is lost. It keeps its agents, in case it is back at once.
 func (b *Battle) Unlink(m *Member) {
+	b.endProposalsOf(m)
 	b.stays++
 	m.linked, m.ignored, m.shots, m.outbox = false, 0, nil, outbox{stay: b.stays}
 	m.openStreams()
@@ -84,6 +85,7 @@ func (b *Battle) Unseat(m *Member, how wire.Presence) {
 	if successor := b.memberWith(m.info.ID); successor != nil { // viewers know the two by one ID, so it comes second
 		b.broadcast(successor.card())
 	}
+	b.endLoansTo(m)
 	b.reassign()
 	m.streams, m.stanceFrames, m.answers, m.agents = nil, nil, nil, nil // its party remembers it for the result
 }

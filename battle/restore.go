@@ -75,7 +75,7 @@ func nextLease[T ~uint16 | ~uint32](last T, lease, limit int) T {
 func (r restorer) course() bool {
 	const serialLease = 4096
 	c, t := r.saved.Course, &r.time
-	r.stage.Phase, r.phaseEnds = c.Phase, c.PhaseEnds
+	r.stage.Phase, r.phaseEnds, r.lastLoan, r.lastMuster = c.Phase, c.PhaseEnds, c.LastLoan+serialLease, c.LastMuster+serialLease
 	for i, saved := range c.Sides {
 		r.sides[i] = side{saved.LastLoss, saved.AwaitsLords}
 	}
@@ -130,7 +130,7 @@ func (r restorer) parties() bool {
 	for i, saved := range r.saved.Parties {
 		p := &party{
 			info: saved.Info, ready: saved.Ready, hasDeployed: saved.HasDeployed, wasReady: saved.WasReady, deployBy: saved.DeployBy, unfielded: saved.Unfielded,
-			owner: b.memberWith(saved.Info.Owner), troopsByID: map[string]*wire.TroopCount{},
+			owner: b.memberWith(saved.Info.Owner), troopsByID: map[string]*wire.TroopCount{}, menFielded: saved.MenFielded, menUnspawned: saved.MenUnspawned, sharing: saved.Sharing,
 		}
 		if p.info.Player != 0 { // one who has left is known only by this
 			p.player = &Member{battle: b, info: saved.Player}
@@ -147,6 +147,12 @@ func (r restorer) parties() bool {
 		}
 		if p != nil {
 			b.members[i].party, p.player = p, b.members[i]
+		}
+	}
+	for _, saved := range r.saved.Reserves {
+		if p := r.partyWith(saved.Party); p != nil && !p.info.Gone && b.venue == Battlefield {
+			p.reserves = &reserves{called: min(max(saved.Called, 0), wire.CountMen(saved.Troops)), calledOf: saved.Owner, serial: saved.Serial, nextCallAt: r.now}
+			b.keepReserves(p, slices.Clone(saved.Troops))
 		}
 	}
 	for _, saved := range r.saved.Scores {
@@ -240,6 +246,10 @@ func (r restorer) agent(saved *savedAgent, condition *savedCondition, pose *save
 	b, p := r.Battle, r.partyWith(saved.Party)
 	a := &agent{id: saved.ID, owner: p.owner, party: p, countedIn: saved.CountedIn, fieldedBy: saved.FieldedBy, inRoster: saved.InRoster, declared: saved.Declared, handedOverAt: r.longAgo}
 	a.declared.Health, a.declared.Weapons, a.declared.At = condition.Health, slices.Clone(condition.Weapons), pose.At
+	a.loan = loan{to: saved.LentTo, serial: saved.Loan.Serial}
+	if keeper := b.memberWith(saved.Loan.Keeper); keeper != nil && keeper.plays() {
+		a.owner, a.loan.keeper = keeper, keeper
+	}
 	if idOf(a.owner) != a.fieldedBy { // who alone may have its visuals
 		a.formerOwners = []formerOwner{{client: a.fieldedBy, until: r.longAgo}}
 	}

@@ -36,7 +36,7 @@ func (b *brawl) lastingStateOf(fought *Battle) *Saved {
 	s := fought.Save().Compacted()
 	s.Poses = slices.DeleteFunc(s.Poses, func(p savedPose) bool { return p.ID == b.witness.view.ID(0) })
 	s.Tick, s.Course.Issued, s.Course.LastObject, s.Course.LastDrop, s.Course.SpentSerial = 0, 0, 0, 0, 0
-	s.Time.Serial, s.Time.Until = 0, 0
+	s.Time.Serial, s.Time.Until, s.Course.LastLoan, s.Course.LastMuster = 0, 0, 0, 0
 	if b.venue != Battlefield {
 		s.Troops = nil
 	}

@@ -78,7 +78,7 @@ func (b *Battle) conclude() {
 }
 
 func (p *party) reckon(result *wire.Result) {
-	casualties := wire.Casualties{Party: p.info.ID, Side: p.info.Side, Player: p.info.Player, Name: p.info.Name, Reserves: max(p.info.Reserves, p.unfielded)}
+	casualties := wire.Casualties{Party: p.info.ID, Side: p.info.Side, Player: p.info.Player, Name: p.info.Name, Reserves: max(p.info.Reserves+p.unfielded, p.info.Reserves)}
 	for _, troop := range p.troops {
 		casualties.Troops = append(casualties.Troops, *troop)
 	}

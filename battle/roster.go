@@ -26,6 +26,8 @@ func (b *Battle) enter(m *Member, wave *wire.Field) error {
 	reason, first := wire.ReasonTooManyParties, b.ids.Issued()
 	if m.info.Spectator && len(wave.Agents) > 0 {
 		reason = wire.ReasonSpectator
+	} else if !b.hasRoomFor(wave.Troops) {
+		reason = wire.ReasonTooMany
 	} else if m.info.Spectator || len(b.parties) < wire.MaxParties || b.reusableParty() != nil {
 		reason = wire.ReasonTooManyAgents
 		m.view, m.entered = b.ids.Enter(len(wave.Agents))
@@ -48,11 +50,12 @@ func (b *Battle) enter(m *Member, wave *wire.Field) error {
 		m.answer(&wire.Fielded{}, 0)
 	} else {
 		m.party = b.newParty(m, m.info.Name, m.info.Side)
-		m.party.info.Reserves = wave.Reserves
+		b.declareReserves(m.party, wave.Reserves, wave.Troops)
 		b.reassign()
 		b.field(m, m.party, wave, first, true)
 	}
 	m.catchUp()
+	b.spreadAfresh()
 	return nil
 }
 
@@ -70,8 +73,12 @@ func (b *Battle) reinforce(m *Member, wave *wire.Field) error {
 		reason = wire.ReasonNoSuchParty
 	case p.info.Gone:
 		reason = wire.ReasonRetreated
+	case wave.Muster != 0:
+		reason = p.checkMuster(m, wave)
 	case !m.commands(p):
 		reason = p.refusalToCommand()
+	case len(wave.Troops) > 0:
+		reason = wire.ReasonMalformed
 	}
 	if reason == "" && !m.spawns.take(float64(max(count, 1)), b.now, b.perTick(spawnsPerS), wire.MaxAgents) {
 		reason = wire.ReasonTooOften
@@ -82,7 +89,7 @@ func (b *Battle) reinforce(m *Member, wave *wire.Field) error {
 		if issued {
 			if isNew {
 				p = b.newParty(nil, wave.Lord, wave.Side)
-				p.info.Reserves = wave.Reserves
+				b.declareReserves(p, wave.Reserves, wave.Troops)
 				b.reassign()
 			}
 			b.field(m, p, wave, first, isNew)
@@ -93,6 +100,9 @@ func (b *Battle) reinforce(m *Member, wave *wire.Field) error {
 		b.report(m, wire.Refusal{Subject: wire.OfRoster, Reason: reason, Value: float64(count)})
 	}
 	m.answer(&wire.Fielded{Wave: wave.Wave, Reason: reason}, 0)
+	if !isNew && p != nil && p.isMustering(m, wave.Muster) {
+		b.putMusterOff(p)
+	}
 	return nil
 }
 
@@ -106,8 +116,10 @@ func (b *Battle) checkNewParty(m *Member, wave *wire.Field) wire.Reason {
 		return wire.ReasonNotOwner
 	case slices.ContainsFunc(b.parties, func(p *party) bool {
 		return p.player == nil && p.info.Name == wave.Lord && (b.venue == Battlefield || !p.info.Gone)
-	}):
+	}), slices.ContainsFunc(b.setup.Armies, func(army wire.LordsArmy) bool { return army.Lord == wave.Lord }):
 		return wire.ReasonDuplicate
+	case !b.hasRoomFor(wave.Troops):
+		return wire.ReasonTooMany
 	case len(b.parties) >= wire.MaxParties-b.rules.MaxMembers && b.reusableParty() == nil: // players must still get in
 		return wire.ReasonTooManyParties
 	}
@@ -125,7 +137,8 @@ func (m *Member) answer(reply *wire.Fielded, agents int) {
 func (b *Battle) field(m *Member, p *party, wave *wire.Field, first agentmap.ID, inRoster bool) {
 	at := b.recent(wave.Tick)
 	reply := &wire.Fielded{Wave: wave.Wave, First: m.view.Index(first), Party: p.info.ID}
-	reserves, fielded := wave.Reserves, make([]*agent, len(wave.Agents))
+	fielded := make([]*agent, len(wave.Agents))
+	var crowdedOut []wire.Reserve
 	census := b.census(p.info.Side)
 	for position := range wave.Agents {
 		declared := &wave.Agents[position]
@@ -139,9 +152,9 @@ func (b *Battle) field(m *Member, p *party, wave *wire.Field, first agentmap.ID,
 		}
 		if f.reason != "" {
 			reply.Holes = append(reply.Holes, wire.Hole{Position: uint32(position), Reason: f.reason, Value: f.value, Limit: f.limit})
-			b.report(m, f.of(wire.OfRoster, reply.First+agentmap.Index(position), at))
+			b.report(m, f.of(wire.OfRoster, reply.First+agentmap.Index(position), at)).Doer = labelOf(declared)
 			if f.reason == wire.ReasonTooManyAgents && declared.Kind == wire.Foot { // he is still to come
-				reserves = max(reserves+1, reserves)
+				crowdedOut = append(crowdedOut, wire.Reserve{Troop: declared.Troop, Count: 1, FirstTag: declared.Tag})
 			}
 			continue
 		}
@@ -157,12 +170,14 @@ func (b *Battle) field(m *Member, p *party, wave *wire.Field, first agentmap.ID,
 		}
 	}
 	m.answer(reply, len(fielded))
-	b.setReserves(p, reserves)
+	fielded = slices.DeleteFunc(fielded, func(a *agent) bool { return a == nil })
+	b.drawOnReserves(p, wave, fielded, crowdedOut)
 	for _, viewer := range b.members {
 		if viewer.current() {
 			viewer.announceAgents()
 		}
 	}
+	b.shareWave(p, fielded)
 }
 
 // checkDeclared holds in both modes.
@@ -198,6 +213,9 @@ func (b *Battle) spawn(a *agent, at motion.Tick) {
 	b.putOnField(a, motion.Sample{Tick: at}, &a.owner.animationQuota)
 	a.troop, a.countedIn = b.troopOf(a.party, a.declared.Troop), a.party.info.ID
 	a.troop.Survivors++
+	if a.kind == wire.Foot {
+		a.party.menFielded++
+	}
 	b.openDeeds(a)
 	b.noteAgent(a, changedAll)
 }

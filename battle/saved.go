@@ -22,6 +22,7 @@ type Saved struct {
 
 	Answers    []savedAnswer
 	Parties    []savedParty
+	Reserves   []savedReserves
 	Scores     []savedScore
 	Troops     []savedTroop
 	Looks      []savedLook
@@ -45,6 +46,8 @@ type savedCourse struct {
 	LastObject  motion.ObjectNumber
 	LastDrop    wire.DropID
 	SpentSerial uint32
+	LastLoan    uint32
+	LastMuster  uint32
 }
 
 type savedSide struct {
@@ -89,6 +92,17 @@ type savedParty struct {
 	Ready, HasDeployed, WasReady bool
 	DeployBy                     motion.Tick
 	Unfielded                    uint32
+	MenFielded, MenUnspawned     int
+	Sharing                      sharing
+}
+
+type savedReserves struct {
+	Party  wire.PartyID
+	Troops []wire.Reserve
+	// Called men have been asked of an Owner, by the Muster with that Serial.
+	Called int
+	Owner  wire.ClientID
+	Serial uint32
 }
 
 type savedScore struct {
@@ -117,6 +131,9 @@ type savedAgent struct {
 	// Look is 0 until its visuals have come. Horse is 1 more than the ID of the one that it rides.
 	Look  uint64
 	Horse agentmap.ID
+	// LentTo is who is to simulate it when it can, and Loan how things stand.
+	LentTo wire.ClientID
+	Loan   wire.Loan
 }
 
 type savedCondition struct {
@@ -161,6 +178,7 @@ func (s *Saved) Add(later *Saved) {
 	replace(&s.Result, later.Result)
 	s.Answers = append(s.Answers, later.Answers...)
 	s.Parties = append(s.Parties, later.Parties...)
+	s.Reserves = append(s.Reserves, later.Reserves...)
 	s.Scores = append(s.Scores, later.Scores...)
 	s.Troops = append(s.Troops, later.Troops...)
 	s.Looks = append(s.Looks, later.Looks...)
@@ -181,7 +199,7 @@ func replace[T any](kept **T, later *T) {
 }
 
 func (s *Saved) isEmpty() bool {
-	entries := len(s.Answers) + len(s.Parties) + len(s.Scores) + len(s.Troops) + len(s.Looks) + len(s.Agents) +
+	entries := len(s.Answers) + len(s.Parties) + len(s.Reserves) + len(s.Scores) + len(s.Troops) + len(s.Looks) + len(s.Agents) +
 		len(s.Conditions) + len(s.Poses) + len(s.Fates) + len(s.Deeds) + len(s.Objects) + len(s.Drops) + len(s.PickUps)
 	return entries == 0 && s.Course == nil && s.Time == nil && s.Roll == nil && s.Result == nil
 }
@@ -199,6 +217,7 @@ func (s *Saved) Compacted() *Saved {
 	c.Poses = ofLiving(s.Poses, gone, func(p *savedPose) agentmap.ID { return p.ID })
 	c.Deeds = ofLiving(s.Deeds, nil, func(d *deeds) agentmap.ID { return d.ID })
 	c.Parties = latest(s.Parties, func(p *savedParty) wire.PartyID { return p.Info.ID })
+	c.Reserves = latest(s.Reserves, func(r *savedReserves) wire.PartyID { return r.Party })
 	c.Scores = latest(s.Scores, func(s *savedScore) wire.PartyID { return s.Party })
 	c.Troops = latest(s.Troops, func(t *savedTroop) savedTroop { return savedTroop{t.Party, wire.TroopCount{Troop: t.Count.Troop}} })
 	c.Objects = latest(s.Objects, func(o *savedObject) wire.ObjectID { return o.Object.ID })

@@ -36,7 +36,7 @@ const (
 	changedPose change = 1 << iota
 	changedCondition
 	changedLook
-	changedStanding // its life, its party or its horse
+	changedStanding // its life, its party, its loan or its horse
 	changedAll      = changedPose | changedCondition | changedLook | changedStanding
 )
 
@@ -96,6 +96,11 @@ func (b *Battle) Save() *Saved {
 	}
 	for _, d := range b.ledger.deeds {
 		b.noteDeeds(d)
+	}
+	for _, p := range b.parties {
+		if p.reserves != nil {
+			p.reserves.isUnsaved = true
+		}
 	}
 	u.objects = slices.Concat(slices.Collect(maps.Keys(b.objects)), slices.Collect(maps.Keys(b.lastHealth)))
 	for _, dropped := range b.lying {
@@ -163,7 +168,10 @@ func (u *unsaved) need(durability Durability) { u.needs = max(u.needs, durabilit
 
 func (b *Battle) collectCourse(s *Saved) {
 	u := b.unsaved
-	course := savedCourse{Phase: b.stage.Phase, PhaseEnds: b.phaseEnds, Issued: b.ids.Issued(), LastObject: b.lastNumber, LastDrop: b.lastDrop, SpentSerial: b.time.spentSerial}
+	course := savedCourse{
+		Phase: b.stage.Phase, PhaseEnds: b.phaseEnds, Issued: b.ids.Issued(), LastObject: b.lastNumber, LastDrop: b.lastDrop, SpentSerial: b.time.spentSerial,
+		LastLoan: b.lastLoan, LastMuster: b.lastMuster,
+	}
 	for i, side := range b.sides {
 		course.Sides[i] = savedSide{side.lastLoss, side.awaitsLords}
 	}
@@ -222,12 +230,19 @@ func (b *Battle) collectParties(s *Saved) {
 		if i == len(u.parties) {
 			u.parties, u.scores = append(u.parties, savedParty{}), append(u.scores, savedScore{})
 		}
-		saved := savedParty{Info: p.info, Ready: p.ready, HasDeployed: p.hasDeployed, WasReady: p.wasReady, DeployBy: p.deployBy, Unfielded: p.unfielded}
+		saved := savedParty{
+			Info: p.info, Ready: p.ready, HasDeployed: p.hasDeployed, WasReady: p.wasReady, DeployBy: p.deployBy, Unfielded: p.unfielded,
+			MenFielded: p.menFielded, MenUnspawned: p.menUnspawned, Sharing: p.sharing,
+		}
 		if p.player != nil {
 			saved.Player = *p.player.card()
 		}
 		if saved != u.parties[i] {
 			s.Parties, u.parties[i] = append(s.Parties, saved), saved
+			u.need(Written)
+		}
+		if r := p.reserves; r != nil && r.isUnsaved {
+			s.Reserves, r.isUnsaved = append(s.Reserves, savedReserves{p.info.ID, slices.Clone(r.troops), r.called, r.calledOf, r.serial}), false
 			u.need(Written)
 		}
 		if score := (savedScore{p.info.ID, p.kills, p.damage}); score != u.scores[i] {
@@ -266,7 +281,7 @@ func (b *Battle) collectAgent(s *Saved, a *agent) {
 func (a *agent) poseToSave() savedPose { return savedPose{a.id, a.placement(), a.accepted.Flags} }
 
 func (b *Battle) saveAgent(a *agent) savedAgent {
-	saved := savedAgent{ID: a.id, Declared: a.declared, Party: a.party.info.ID, CountedIn: a.countedIn, FieldedBy: a.fieldedBy, InRoster: a.inRoster}
+	saved := savedAgent{ID: a.id, Declared: a.declared, Party: a.party.info.ID, CountedIn: a.countedIn, FieldedBy: a.fieldedBy, InRoster: a.inRoster, LentTo: a.loan.to, Loan: a.loan.told()}
 	declared := &saved.Declared
 	declared.Health, declared.Weapons, declared.At, declared.Mount, declared.Stance = 0, nil, wire.Placement{}, 0, b.stanceOf(a)
 	if a.visuals != nil {

@@ -15,6 +15,24 @@ type Violation struct {
 	NamesAgent bool
 	// To is where a move claimed to go.
 	To motion.Point
+	// Doer is the Agent as its mod knows it, and Victim whom a hit named. Either may be nil.
+	Doer, Victim *Label
+}
+
+// Label tells a mod's author which agent is meant.
+type Label struct {
+	Troop string
+	Tag   uint32
+}
+
+func labelOf(declared *wire.Agent) *Label { return &Label{declared.Troop, declared.Tag} }
+
+// victimLabel returns that of the hit which is being judged, or nil.
+func (b *Battle) victimLabel(m *Member) *Label {
+	if hit, isHit := b.judged.(*wire.Hit); isHit && hit.Object == 0 && m.agentAt(hit.Victim) != nil {
+		return labelOf(&m.agentAt(hit.Victim).declared)
+	}
+	return nil
 }
 
 // Violations returns those of the present tick.
@@ -46,7 +64,10 @@ func (f fault) ofObject(subject wire.Subject, id wire.ObjectID, at motion.Tick) 
 func (b *Battle) report(m *Member, refusal wire.Refusal) *Violation {
 	v := Violation{Client: m.info.ID, Refusal: refusal}
 	if a := m.agentAt(refusal.Agent); a != nil && refusal.Subject != wire.OfRoster && refusal.Subject != wire.OfObject && refusal.Subject != wire.OfTimeScale {
-		v.ID, v.NamesAgent = a.id, true
+		v.ID, v.NamesAgent, v.Doer = a.id, true, labelOf(&a.declared)
+	}
+	if refusal.Subject == wire.OfHit {
+		v.Victim = b.victimLabel(m)
 	}
 	return keep(&b.violations, v)
 }

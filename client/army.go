@@ -43,6 +43,10 @@ type Army struct {
 	Reserves int
 	// Party is the NPC party that a wave is for, or 0 for the player's own.
 	Party PartyID
+	// Troops take the place of Reserves, for Enter and FieldLord. The server keeps them, and calls for them by Mustered events.
+	Troops []Reserve
+	// Muster is that of the Mustered event which this wave answers.
+	Muster Muster
 }
 
 // Wave tells which call a Fielded event answers. Enter's is 0.
@@ -160,6 +164,7 @@ func (b *Battle) retreat(request wire.Retreat) error {
 func (b *Battle) field(army Army, message *wire.Field) (Wave, error) {
 	tag, wave := b.nextWave, &pendingWave{message: message, at: b.clock.moment(time.Now())}
 	message.Wave, message.Tick, message.Reserves = uint32(tag), uint32(wave.at.Tick), uint32(clampInt32(max(army.Reserves, 0)))
+	message.Troops, message.Muster = slices.Clone(army.Troops), uint32(army.Muster)
 	ridden := map[int]bool{}
 	for position, r := range army.Agents {
 		declared, err := declare(&r, army.Agents, ridden)
@@ -256,7 +261,7 @@ func (b *Battle) onFielded(m *wire.Fielded) {
 		b.entered, b.isRostered = m.Reason == "", m.Reason == ""
 		b.startSampling(tag) // the game has known these indices all along
 	}
-	if tag == 0 || wave.message.Lord != "" {
+	if tag == 0 || wave.message.Lord != "" || wave.message.Muster != 0 && b.stage.Phase < Fighting {
 		b.conn.SetBurst(true)
 	}
 	b.queue.push(Fielded{Wave: tag, Party: m.Party, First: m.First, Holes: m.Holes, Reason: m.Reason})

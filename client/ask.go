@@ -3,6 +3,7 @@ package client
 import (
 	"context"
 	"errors"
+	"time"
 
 	"github.com/battlesync/battlesync/netcode"
 	"github.com/battlesync/battlesync/netcode/wire"
@@ -14,6 +15,9 @@ var errWrongReply = errors.New("the server's reply does not fit the request")
 func (l *link) request(message wire.Message, onReply func(wire.Message)) error {
 	if l.err != nil {
 		return l.err
+	}
+	if _, moves := message.(*wire.Announce); moves { // those that wait are for the lobby that it leaves
+		l.releaseModMessages(time.Now(), true)
 	}
 	l.lastRequest++
 	wire.SetRequest(message, l.lastRequest)

@@ -33,6 +33,9 @@ type Battle struct {
 	puts
 	farewell
 	delay viewDelay
+	// troopOffers are open, and have who made them.
+	troopOffers map[TroopOffer]ID
+	fallen      fallen
 }
 
 // openBattle takes a Ticket or an Outcome.
@@ -41,7 +44,8 @@ func (c *Client) openBattle(ctx context.Context, reply wire.Message) (*Battle, e
 	c.mu.Lock()
 	b.self, b.game = c.id, c.game
 	c.mu.Unlock()
-	b.init(wire.MaxSceneMessageBytes)
+	b.init(wire.MaxSceneMessageBytes, sceneModBurst)
+	b.troopOffers = map[TroopOffer]ID{}
 	b.reaching = map[DropID]Index{}
 	b.mirror = mirror{agents: map[Index]*agent{}, parties: map[PartyID]Party{}, members: map[ID]Member{}, drops: map[DropID]Drop{}, data: battleData{}}
 	b.scenery = scenery{objects: map[ObjectID]*object{}, decks: map[motion.ObjectNumber]*object{}, parts: map[Index]*agent{}, working: map[ObjectID]Index{}}
@@ -65,6 +69,9 @@ func (c *Client) openBattle(ctx context.Context, reply wire.Message) (*Battle, e
 
 // ID returns the number by which others can join the battle.
 func (b *Battle) ID() BattleID { return b.seat().Battle }
+
+// ResultKey returns the Key that the battle's result will have.
+func (b *Battle) ResultKey() string { return b.seat().Key }
 
 // Scene returns the ID of the scene that the server picked.
 func (b *Battle) Scene() string { return b.seat().Scene }
@@ -109,7 +116,7 @@ func (b *Battle) Poll() []Event {
 			b.startSampling(e.Wave)
 		case Ended:
 			if e.Err == nil && b.client.isGame(b.game) { // the server can stop keeping the result
-				b.client.undo(&wire.Leave{Battle: b.ticket.Battle})
+				b.client.undo(&wire.Leave{Battle: b.ticket.Battle, HasResult: true})
 			}
 		}
 	}

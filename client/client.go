@@ -35,6 +35,8 @@ type Client struct {
 	resumed    bool
 	rejoinable BattleID
 	campaign
+	transfers
+	campaignMap campaignMap
 
 	// leaves are kept until they are answered, in case the link loses them.
 	leaves  []*wire.Leave
@@ -122,12 +124,7 @@ func (c *Client) push(event Event) {
 	c.signal()
 }
 
-func (c *Client) signal() {
-	select {
-	case c.arrived <- struct{}{}:
-	default:
-	}
-}
+func (c *Client) signal() { notify(c.arrived) }
 
 // Close says goodbye, which withdraws the player's troops, and frees the socket.
 // On a dead link it takes a few seconds. Like Battle.Leave, it first finishes sending the visuals of NPC parties.

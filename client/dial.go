@@ -34,6 +34,8 @@ type Options struct {
 	Identity *Identity
 	// Lobby is the invite code of the lobby to start in, and Claim what Client.Claim returned there.
 	Lobby, Claim string
+	// Mods are the game's version and modules. A lobby takes those of its owner, and refuses others as mods_differ.
+	Mods Mods
 	// OlderCommands has the battle data come as CommandReceived events.
 	OlderCommands bool
 	// Socket replaces the client's own UDP socket, as with netsim. The client closes it.
@@ -68,7 +70,8 @@ func Dial(ctx context.Context, join string, options Options) (*Client, error) {
 		queue:    eventQueue{condense: condenseLobby},
 		arrived:  make(chan struct{}, 1),
 	}
-	c.init(wire.MaxLobbyMessageBytes)
+	c.init(wire.MaxLobbyMessageBytes, lobbyModBurst)
+	c.outgoing = map[wire.TransferID]*outgoingFile{}
 	c.entries, c.loot, c.delivered = map[string]Entry{}, map[DropID]Loot{}, delivered
 	c.route = c.endpoint.RouteTo(target, addresses)
 	conn, reply, err := c.route.Dial(ctx, c.greeter.hello)

@@ -27,7 +27,13 @@ type Terms struct {
 
 // OpenEncounter says that the player has met NPC lords, so that others can join. Follow it with StartBattle or EndEncounter.
 func (c *Client) OpenEncounter(ctx context.Context, meeting Meeting) (Encounter, error) {
-	request := &wire.OpenEncounter{Meeting: meeting}
+	return c.OpenEncounterWith(ctx, meeting, 0)
+}
+
+// OpenEncounterWith also declares the lords' armies. The server keeps those, and has their owner field them, by Mustered events.
+// The battle's size is the men on the field at once, or 0 for 1,000.
+func (c *Client) OpenEncounterWith(ctx context.Context, meeting Meeting, battleSize int, armies ...LordsArmy) (Encounter, error) {
+	request := &wire.OpenEncounter{Meeting: meeting, Armies: armies, BattleSize: uint16(min(max(battleSize, 0), wire.MaxAgents))}
 	opened, err := askThen(ctx, &c.link, request, func(m *wire.Encounter) { c.encounter, c.isDialog = m.Info.ID, false })
 	if err != nil {
 		return Encounter{}, c.abandon(request, err)

@@ -29,6 +29,40 @@ type Acquired struct {
 // Relinquished means that an agent is no longer this client's to simulate, but to Sample.
 type Relinquished struct{ Agent Index }
 
+// TroopOffer names one TroopsOffered.
+type TroopOffer uint32
+
+// TroopsOffered means that an ally wants this client to simulate some of its agents. Call AcceptTroops or DeclineTroops within 30 s.
+type TroopsOffered struct {
+	Offer  TroopOffer
+	From   ID
+	Agents []Index
+}
+
+// TroopOfferEnded means that an offer has been answered, or no longer can be.
+type TroopOfferEnded struct {
+	Offer TroopOffer
+	From  ID
+}
+
+// Muster names one Mustered.
+type Muster uint32
+
+// Mustered means that there is room for these men of a party that this client owns. Bring them, and their horses, with one
+// Reinforce that has the Party and the Muster. Those that it leaves out never come.
+type Mustered struct {
+	Party  PartyID
+	Muster Muster
+	Troops []Reserve
+}
+
+// Unspawned means that a player's game could not create Count agents of a Troop. So many were Withdrawn.
+type Unspawned struct {
+	By               ID
+	Name, Troop      string
+	Count, Withdrawn int
+}
+
 // Mounted means that a rider got on or off a horse. When either of them is Removed, the two part without it.
 type Mounted struct {
 	Rider, Horse Index
@@ -122,6 +156,8 @@ type Hurt struct {
 	At time.Time
 	// Effect has only KnockDown, KnockBack and Unhorse if the victim is far from this client's focus.
 	Effect Effect
+	// By is the Attacker.
+	By Credit
 }
 
 // Removed means that an agent has left the battle for good.
@@ -133,6 +169,8 @@ type Removed struct {
 	// Killer may have left the battle. It is the agent itself after a Fall, or harm from the Surroundings.
 	Killer Index
 	Blow   Blow
+	// By is the Killer.
+	By Credit
 }
 
 // Blow is the hit that felled an agent.
@@ -242,3 +280,7 @@ func (ItemDropped) event()      {}
 func (PickedUp) event()         {}
 func (DataChanged) event()      {}
 func (CommandReceived) event()  {}
+func (TroopsOffered) event()    {}
+func (TroopOfferEnded) event()  {}
+func (Mustered) event()         {}
+func (Unspawned) event()        {}

@@ -76,9 +76,12 @@ func (c *Client) onReceipt(m *wire.Receipt) {
 		return
 	}
 	c.queued = appendLatest(c.queued, m.Serial)
-	if m.Loot != nil {
+	switch {
+	case m.Loot != nil:
 		c.push(LootWon{m.Serial, m.Lobby, *m.Loot})
-	} else {
+	case m.Result != nil:
+		c.push(ResultArrived{m.Serial, m.Lobby, *m.Result})
+	default:
 		c.push(Traded{m.Serial, m.Lobby, m.With, m.Gave, m.Got})
 	}
 }
@@ -90,6 +93,8 @@ func appendLatest[T any](kept []T, latest T) []T {
 func (c *Client) onPolled(event Event) {
 	switch e := event.(type) {
 	case Traded:
+		c.noteDelivery(e.Serial)
+	case ResultArrived:
 		c.noteDelivery(e.Serial)
 	case LootWon:
 		c.noteDelivery(e.Serial)

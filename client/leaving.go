@@ -22,6 +22,7 @@ func (b *Battle) startLeaving() {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	b.endLife()
+	b.releaseModMessages(time.Now(), true)
 	b.leaveBy, b.quietUntil = time.Now().Add(longestFarewell), time.Time{}
 	b.visualsDue = slices.DeleteFunc(b.visualsDue, func(index Index) bool { return !b.isNPC(b.agents[index]) })
 	b.closeIfDue(time.Now())

@@ -20,6 +20,7 @@ type link struct {
 	maxMessageBytes int
 	// modMessages counts the reliable mod messages, as the server does.
 	modMessages int64
+	modOutbox   modOutbox
 	// err is why requests fail just now.
 	err         error
 	lastRequest wire.Request
@@ -46,8 +47,8 @@ type linkUser interface {
 	onEnd(err error)
 }
 
-func (l *link) init(maxMessageBytes int) {
-	l.maxMessageBytes = maxMessageBytes
+func (l *link) init(maxMessageBytes int, modBurst time.Duration) {
+	l.maxMessageBytes, l.modOutbox = maxMessageBytes, modOutbox{bytesPerS: modBytesPerS, burst: modBurst}
 	l.wake, l.done = make(chan struct{}, 1), make(chan struct{})
 	l.awaited = map[wire.Request]func(wire.Message){}
 	l.life, l.endLife = context.WithCancel(context.Background())
@@ -91,9 +92,12 @@ func (l *link) run(user linkUser) {
 	}
 }
 
-func (l *link) rouse() {
+func (l *link) rouse() { notify(l.wake) }
+
+// notify fills a channel with room for one, unless it is full.
+func notify(news chan struct{}) {
 	select {
-	case l.wake <- struct{}{}:
+	case news <- struct{}{}:
 	default:
 	}
 }
@@ -111,25 +115,37 @@ func (l *link) serve(user linkUser) (next time.Time, err error) {
 		}
 	}
 	now := time.Now()
+	l.releaseModMessages(now, false)
 	if l.conn.Err() == nil && now.Before(l.quietUntil) {
 		return l.quietUntil, nil
 	}
 	next = user.flush(now)
+	if box := &l.modOutbox; len(box.waiting) > 0 && box.paidAt.Before(next) {
+		next = box.paidAt
+	}
 	return next, l.conn.Err()
 }
 
 // send needs the mutex held. On a connection that has ended, it only checks the message.
 func (l *link) send(on netcode.Stream, message wire.Message) error {
+	data, err := l.encode(message)
+	if err == nil {
+		l.conn.Send(on, data)
+		l.rouseUnlessFlushing()
+	}
+	return err
+}
+
+// encode returns bytes that are valid until its next call.
+func (l *link) encode(message wire.Message) ([]byte, error) {
 	data, err := l.codec.Encode(message)
 	if err != nil {
-		return &RefusedError{wire.ReasonMalformed, err.Error()}
+		return nil, &RefusedError{wire.ReasonMalformed, err.Error()}
 	}
 	if len(data) > l.maxMessageBytes {
-		return &RefusedError{wire.ReasonTooLarge, fmt.Sprintf("it takes %d bytes, above the limit of %d", len(data), l.maxMessageBytes)}
+		return nil, &RefusedError{wire.ReasonTooLarge, fmt.Sprintf("it takes %d bytes, above the limit of %d", len(data), l.maxMessageBytes)}
 	}
-	l.conn.Send(on, data)
-	l.rouseUnlessFlushing()
-	return nil
+	return data, nil
 }
 
 // rouseUnlessFlushing needs the mutex held.
@@ -144,6 +160,7 @@ func (l *link) sayGoodbye() {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	l.endLife()
+	l.releaseModMessages(time.Now(), true)
 	l.conn.Close(nil)
 	l.quietUntil = time.Time{}
 	l.rouse()

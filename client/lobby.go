@@ -63,7 +63,13 @@ func (c *Client) Announce(ctx context.Context, code, claim string) (Lobby, error
 		request.Claim = c.claims[strings.ToLower(strings.TrimSpace(code))]
 		c.mu.Unlock()
 	}
-	arrived, err := askThen(ctx, &c.link, request, c.onArrived)
+	arrived, err := askThen(ctx, &c.link, request, func(m *wire.Arrived) {
+		hasMoved := m.Lobby.Code != c.lobby.Code
+		c.onArrived(m)
+		if hasMoved {
+			c.openMap()
+		}
+	})
 	if err != nil {
 		return Lobby{}, err
 	}

@@ -91,7 +91,28 @@ type Undelivered struct {
 	Channel string
 	Player  ID
 	Reason  Reason
+	// Tag is the message's.
+	Tag uint32
 }
+
+// ResultArrived is the result of a battle that the player fought in and left, or was away from, before its end. It is kept like Traded.
+type ResultArrived struct {
+	Serial int64
+	Lobby  string
+	Result Result
+}
+
+// FileOffered means that another player wants to send a file. Call FetchFile or DeclineFile within five minutes.
+type FileOffered struct{ FileOffer }
+
+// FileOfferEnded means that a file which the game has not begun to fetch is no longer on offer.
+type FileOfferEnded struct {
+	FileOffer
+	Reason Reason
+}
+
+// MapFull means that the server has no room for all of the parties that this game publishes.
+type MapFull struct{}
 
 // Missed stands for mod messages and awards that were dropped, since 16,384 or 16 MB were waiting for the game to poll.
 type Missed struct{ Count int }
@@ -115,3 +136,7 @@ func (Awarded) event()          {}
 func (Received) event()         {}
 func (Undelivered) event()      {}
 func (Missed) event()           {}
+func (ResultArrived) event()    {}
+func (FileOffered) event()      {}
+func (FileOfferEnded) event()   {}
+func (MapFull) event()          {}

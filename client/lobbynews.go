@@ -10,7 +10,7 @@ import (
 // lobbyUser keeps the link's callbacks out of the Client's API.
 type lobbyUser struct{ *Client }
 
-func (c lobbyUser) onFrame([]byte, time.Time) bool { return true }
+func (c lobbyUser) onFrame(frame []byte, _ time.Time) bool { return c.campaignMap.receive(frame) }
 
 func (c lobbyUser) onEnd(err error) {
 	c.loseEncounter()
@@ -18,8 +18,13 @@ func (c lobbyUser) onEnd(err error) {
 }
 
 func (c lobbyUser) flush(now time.Time) (next time.Time) {
+	mapDue := c.campaignMap.sample(now)
+	c.feedTransfers()
 	c.conn.Flush(now)
-	return c.conn.NextFlush(now)
+	if next = c.conn.NextFlush(now); !mapDue.IsZero() && mapDue.Before(next) {
+		return mapDue
+	}
+	return next
 }
 
 func (c lobbyUser) onMessage(message wire.Message) {
@@ -41,6 +46,18 @@ func (c lobbyUser) onMessage(message wire.Message) {
 		c.push(TermsChanged{Terms{m.Offer, m.By, m.Give, m.Get, m.YouAccepted, m.TheyAccepted}})
 	case *wire.Receipt:
 		c.onReceipt(m)
+	case *wire.Shared:
+		c.onShared(m)
+	case *wire.FileBlock:
+		c.onFileBlock(m)
+	case *wire.EndTransfer:
+		c.onEndTransfer(m)
+	case *wire.Pull:
+		c.onPull(m)
+	case *wire.Fetched:
+		c.onFetched(m)
+	case *wire.MapFull:
+		c.push(MapFull{})
 	case *wire.Loot:
 		c.onLoot(*m)
 	case *wire.LootTaken:
@@ -66,11 +83,8 @@ func (c lobbyUser) onMessage(message wire.Message) {
 		c.push(Challenged(*m))
 	case *wire.ChallengeEnded:
 		// One that the game has not seen yet just vanishes, which bounds them by the players.
-		unseen := slices.IndexFunc(c.queue.events, func(e Event) bool { challenge, ok := e.(Challenged); return ok && challenge.By == m.By })
-		if unseen >= 0 {
-			c.queue.events = slices.Delete(c.queue.events, unseen, unseen+1)
-			return
+		if !c.queue.retract(func(e Event) bool { challenge, ok := e.(Challenged); return ok && challenge.By == m.By }) {
+			c.push(ChallengeEnded(*m))
 		}
-		c.push(ChallengeEnded(*m))
 	}
 }

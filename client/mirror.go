@@ -75,6 +75,7 @@ type agent struct {
 	track       motion.Track
 
 	Agent
+	loan    wire.Loan
 	wasOurs bool
 	// visualsQueuedOn numbers a connection, from 1.
 	visualsQueuedOn int
@@ -141,6 +142,9 @@ func (b *Battle) forget(index Index) {
 	if a != nil {
 		a.gone = true
 		b.part(a)
+		if a.announced {
+			b.fallen.add(a)
+		}
 	}
 	delete(b.agents, index)
 	delete(b.unconfirmed.agents, index)
@@ -204,12 +208,14 @@ func (b *Battle) onSpawn(s *wire.Spawn) {
 	delete(b.unconfirmed.agents, s.Index)
 	party, now := b.parties[s.Party], b.clock.moment(time.Now())
 	a.describe(&s.Agent)
+	a.Party, a.loan = s.Party, s.Loan
+	owner, tenure := b.holderOf(a)
 	if a.mover == nil { // or else the game has the last word
 		b.describeStance(a, s.Index, &s.Stance)
-	} else if party.Owner == b.self && a.mover.tenure == party.Tenure {
+	} else if owner == b.self && a.mover.tenure == tenure {
 		b.keepEquipment(a.mover, before.Weapons, afterBreak)
 	}
-	a.announced, a.Index, a.Party, a.Owner, a.Side, a.lastPose = true, s.Index, s.Party, party.Owner, party.Side, poseOf(s.At)
+	a.announced, a.Index, a.Owner, a.Side, a.lastPose = true, s.Index, owner, party.Side, poseOf(s.At)
 	if horse := b.announcedAgent(Index(s.Mount) - 1); horse != a.ridden() {
 		a.setRide(horse, horse != nil, now.Tick.Add(-2*motion.HorizonTicks))
 		if horse != nil { // he was fielded on foot, and then put on it

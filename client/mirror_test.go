@@ -14,7 +14,8 @@ import (
 // offlineBattle is client 1's seat, with no goroutine and no socket. The test is its server.
 func offlineBattle() battleUser {
 	b := battleUser{&Battle{self: 1, queue: eventQueue{condense: condenseBattle}}}
-	b.init(wire.MaxSceneMessageBytes)
+	b.init(wire.MaxSceneMessageBytes, sceneModBurst)
+	b.troopOffers = map[TroopOffer]ID{}
 	b.mirror = mirror{agents: map[Index]*agent{}, parties: map[PartyID]Party{}, members: map[ID]Member{}}
 	b.conn, b.movers, b.waves = netcode.Closed(), map[Index]*mover{}, map[Wave]*pendingWave{}
 	b.onAdmitted(&wire.Admitted{TickRateHz: 30})

@@ -97,7 +97,7 @@ func (b *Battle) onMount(m *wire.Mount) {
 	rider, horse := b.announcedAgent(m.Rider), b.announcedAgent(m.Horse)
 	if horse != nil {
 		horse.Party = m.Party
-		b.settleOwner(horse)
+		b.changeLoan(horse, m.Loan)
 	}
 	if rider == nil || horse == nil {
 		return // it comes whole when it is announced

@@ -34,18 +34,18 @@ func (b *Battle) onParty(p Party) {
 	}
 }
 
-// settleOwner starts or stops simulating an agent, as its party's owner says.
+// settleOwner starts or stops simulating an agent, as its loan or its party's owner says.
 func (b *Battle) settleOwner(a *agent) {
-	party, now := b.parties[a.Party], b.clock.moment(time.Now())
-	a.Owner, a.Side = party.Owner, party.Side
-	ours := party.Owner == b.self
+	owner, tenure := b.holderOf(a)
+	ours, now := owner == b.self, b.clock.moment(time.Now())
+	a.Owner, a.Side = owner, b.parties[a.Party].Side
 	if a.mover == nil && ours { // any that come from now on have overtaken the news that it is lost again
 		a.heldChanges = a.heldChanges[:0]
 	}
 	if m := a.mover; m != nil {
 		// A spell ends when the party has had another owner since, even if it is back.
-		if ours && (m.party != a.Party || m.tenure == party.Tenure) {
-			m.party, m.tenure = a.Party, party.Tenure
+		if ours && (m.party != a.Party || m.tenure == tenure) {
+			m.party, m.tenure = a.Party, tenure
 			return
 		}
 		if b.unconfirmed.agents == nil {
@@ -67,7 +67,7 @@ func (b *Battle) settleOwner(a *agent) {
 	if !ours {
 		return
 	}
-	m := &mover{index: a.Index, pose: a.lastPose, acquired: true, party: a.Party, tenure: party.Tenure}
+	m := &mover{index: a.Index, pose: a.lastPose, acquired: true, party: a.Party, tenure: tenure}
 	if b.unconfirmed.agents == nil {
 		m.pose = a.poseAt(now)
 	}

@@ -34,6 +34,13 @@ func (q *eventQueue) take() []Event {
 	return events
 }
 
+// retract removes events that the game has not seen, and reports whether there were any.
+func (q *eventQueue) retract(which func(Event) bool) bool {
+	before := len(q.events)
+	q.events = slices.DeleteFunc(q.events, which)
+	return len(q.events) < before
+}
+
 // sizeOf counts what another player can make large.
 func sizeOf(event Event) (sizeBytes int) {
 	switch e := event.(type) {
@@ -62,7 +69,7 @@ func dropOldMessages(events []Event) (kept []Event) {
 		case Missed:
 			missed.Count += e.Count
 			continue
-		case Received, Undelivered, Awarded, CommandReceived:
+		case Received, Undelivered, Awarded, CommandReceived, Unspawned:
 			count, sizeBytes = count+1, sizeBytes+sizeOf(event)
 			if count > condenseAt || sizeBytes > maxWaitingBytes {
 				missed.Count++

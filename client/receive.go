@@ -83,6 +83,14 @@ func (b battleUser) onMessage(message wire.Message) {
 		b.onParty(*m)
 	case *wire.Object:
 		b.onObject(m)
+	case *wire.Proposed:
+		b.onProposed(m)
+	case *wire.Lent:
+		b.onLent(m)
+	case *wire.Muster:
+		b.onMuster(m)
+	case *wire.Unspawned:
+		b.queue.push(Unspawned{m.By, b.members[m.By].Name, m.Troop, int(m.Count), int(m.Withdrawn)})
 	case *wire.Fielded:
 		b.onFielded(m)
 	case *wire.Spawned:

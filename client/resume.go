@@ -115,6 +115,9 @@ func (b *Battle) onAdmitted(admitted *wire.Admitted) {
 	b.sender = motion.NewSender(&b.table, int(admitted.TickRateHz), leg)
 	b.conn.SetTick(b.clock.span(1))
 	b.conn.SetBudget(int(admitted.BudgetKbps))
+	if bytesPerS := int(admitted.BudgetKbps) * 1000 / 8; bytesPerS > 0 {
+		b.modOutbox.bytesPerS = min(bytesPerS/2, modBytesPerS)
+	}
 	b.openStances()
 	b.conn.SetStateStream(&stance.Streams{Movement: b.sender, Stances: b.stanceSender})
 	b.resubscribe()
@@ -189,6 +192,8 @@ func (b *Battle) interrupt() {
 	b.live, b.visualsDue, b.unconfirmed.agents, b.unsaid = false, nil, nil, nil
 	b.voidClaims()
 	b.voidWork()
+	b.voidTroopOffers()
+	b.failModMessages(b.queue.push)
 	b.askAgainToRelocate()
 	b.failRequests(ErrInterrupted)
 	b.forgetMovement()

@@ -74,6 +74,15 @@ func (c *Client) Forfeit(ctx context.Context, battle BattleID) error {
 	return c.do(ctx, &wire.Leave{Battle: battle})
 }
 
+// Result fetches that of a battle which the player has fought in, by the Battle's ResultKey.
+func (c *Client) Result(ctx context.Context, key string) (Result, error) {
+	recalled, err := ask[*wire.Recalled](ctx, &c.link, &wire.GetResult{Key: key})
+	if err != nil {
+		return Result{}, err
+	}
+	return recalled.Result, nil
+}
+
 func (c *Client) seekBattle(ctx context.Context, request wire.Message) (*Battle, error) {
 	ticket, err := ask[*wire.Ticket](ctx, &c.link, request)
 	if err != nil {

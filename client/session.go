@@ -40,6 +40,7 @@ type greeter struct {
 	name, password, secret string
 	key                    keys.AdmissionKey // only a server with the join string's fingerprint is greeted
 	lobby                  string
+	mods                   Mods
 	nextModMessage         int64
 	claim                  []byte
 	// The token goes only to the server that issued it.
@@ -54,6 +55,7 @@ type greeter struct {
 // newGreeter takes a session that makes no sense for none, as the server would.
 func newGreeter(options Options, key keys.AdmissionKey) *greeter {
 	g := &greeter{key: key, name: options.Name, password: options.Password, secret: options.Secret, lobby: options.Lobby, claim: claimBytes(options.Claim), restarted: true}
+	g.mods, g.mods.Modules = options.Mods, slices.Clone(options.Mods.Modules)
 	issuer, digits, _ := strings.Cut(strings.TrimSpace(options.Session), ":")
 	if token, err := hex.DecodeString(digits); err == nil && len(token) <= 64 {
 		g.issuer, g.token = issuer, token
@@ -62,7 +64,7 @@ func newGreeter(options Options, key keys.AdmissionKey) *greeter {
 }
 
 func (g *greeter) hello(conn *netcode.Conn) (data []byte, err error) {
-	hello, key := &wire.Hello{OldestVersion: wire.OldestVersion, Version: wire.Version, Name: g.name, Lobby: g.lobby, Claim: g.claim}, conn.ServerKey()
+	hello, key := &wire.Hello{OldestVersion: wire.OldestVersion, Version: wire.Version, Name: g.name, Lobby: g.lobby, Claim: g.claim, Mods: g.mods}, conn.ServerKey()
 	// Each server gets another identity, so none can pass for the player elsewhere.
 	identity := hmac.New(sha256.New, []byte(g.secret))
 	identity.Write(key[:])
@@ -83,7 +85,10 @@ func (g *greeter) hello(conn *netcode.Conn) (data []byte, err error) {
 		hello.PasswordProof = g.stretched.Proof(conn.HandshakeHash())
 	}
 	if data, err = wire.Marshal(hello); err != nil {
-		return nil, fmt.Errorf("the player's name or the invite code is not allowed: %w", err)
+		return nil, &RefusedError{wire.ReasonMalformed, "the player's name, the invite code or a module is not allowed: " + err.Error()}
+	}
+	if len(data) > wire.MaxHelloBytes {
+		return nil, &RefusedError{wire.ReasonTooLarge, fmt.Sprintf("the list of modules is too long: the hello takes %d bytes, above the limit of %d", len(data), wire.MaxHelloBytes)}
 	}
 	return data, nil
 }
@@ -121,6 +126,8 @@ func (c *Client) arrive(conn *netcode.Conn, reply []byte) error {
 	c.onArrived(&welcome.Arrived)
 	c.modMessages, c.staleModMessages = welcome.Arrived.ModMessages, welcome.Arrived.ModMessages
 	c.resubscribe()
+	c.resumeTransfers()
+	c.openMap()
 	if !c.resumed {
 		c.leaves = nil
 	}
@@ -150,6 +157,7 @@ func (c lobbyUser) reconnect(cause error) error {
 	})
 	c.interruptEncounter()
 	c.greeter.lobby, c.greeter.claim, c.greeter.nextModMessage = c.lobby.Code, c.claims[c.lobby.Code], c.modMessages+1
+	c.failModMessages(c.push)
 	c.push(Interrupted{})
 	c.mu.Unlock()
 

@@ -64,6 +64,8 @@ type (
 	Subject = wire.Subject
 	// Reason is a code such as "out_of_reach". The rules document lists them.
 	Reason = wire.Reason
+	// Reserve is men of one Troop who are still to come. Their tags count up from FirstTag.
+	Reserve = wire.Reserve
 	// Hole is an entry of an army that the server refused.
 	Hole = wire.Hole
 	// Result is a battle's outcome.
@@ -151,6 +153,12 @@ type (
 	Battlefields = wire.Battlefields
 	// Meeting is where a player has met NPC lords, and which. The player attacks unless it says otherwise.
 	Meeting = wire.Meeting
+	// LordsArmy is an NPC party that an encounter's opener declares. With no Side, it is against the opener.
+	LordsArmy = wire.LordsArmy
+	// Mods are a game's version, and its modules in the order of their loading. A tool that fits every lobby sets Any.
+	Mods = wire.Mods
+	// Module is a mod, or a part of the game. An Optional one does not matter.
+	Module = wire.Module
 	// EncounterID names an encounter or a dialog.
 	EncounterID = wire.EncounterID
 	// Encounter is a meeting with NPC lords or, with no Lords, a dialog between two players.

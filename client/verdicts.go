@@ -28,6 +28,7 @@ func (b *Battle) onRemoved(m *wire.Removed) {
 	event := Removed{Fate: m.Fate}
 	if blow := m.Blow; blow != nil {
 		event.Felled, event.Killer, event.Blow = true, blow.Killer, Blow{blow.Kind, int(blow.Damage), b.clock.timeOf(blow.Tick), effectOf(blow.Effect)}
+		event.By = b.creditOf(blow.Killer)
 	}
 	for _, event.Agent = range m.Agents {
 		b.remove(event)
@@ -38,7 +39,7 @@ func (b *Battle) onDamage(m *wire.Damage) {
 	delete(b.claims, Claim(m.Claim))
 	event := Hurt{
 		Kind: m.Kind, Attacker: m.Attacker, Victim: m.Victim, Object: m.Object, Damage: int(m.Damage), Health: int(m.Health), Claim: Claim(m.Claim),
-		At: b.clock.timeOf(m.Tick), Effect: effectOf(m.Effect),
+		At: b.clock.timeOf(m.Tick), Effect: effectOf(m.Effect), By: b.creditOf(m.Attacker),
 	}
 	if m.Shield != 0 {
 		event.Blocked, event.Shield = true, m.Shield-1

@@ -149,6 +149,22 @@ func (c *Conn) SetTick(period time.Duration) {
 // SetBurst lets the reliable streams exceed the budget, as far as the path allows.
 func (c *Conn) SetBurst(on bool) { c.pacer.Bursting = on }
 
+// Transfer says whether a connection carries a file on its bulk stream.
+type Transfer = pacing.Transfer
+
+// With either kind of transfer the bulk stream takes what the path carries, whatever the budget.
+// A yielding one backs off sooner than a scene's connection does, and so leaves that its rate on a line that they share.
+const NoTransfer, FreeTransfer, YieldingTransfer = pacing.NoTransfer, pacing.FreeTransfer, pacing.YieldingTransfer
+
+// SetTransfer is for both ends.
+func (c *Conn) SetTransfer(transfer Transfer) {
+	c.pacer.SetTransfer(transfer)
+	c.streams[Bulk].Widen(transfer != NoTransfer)
+}
+
+// LookaheadBytes is the Backlog that keeps a transfer's path busy between two flushes.
+func (c *Conn) LookaheadBytes() int { return c.pacer.LookaheadBytes() }
+
 // RTT returns the smoothed round-trip time, without the time that the peer held its acks.
 func (c *Conn) RTT() time.Duration { return c.sent.RTT.Smooth }
 

@@ -29,7 +29,7 @@ const (
 	inboxStrangerQuota = 16
 
 	// maxHelloBytes bounds messages on an accepted Conn until its owner calls LimitMessages.
-	maxHelloBytes = 1024
+	maxHelloBytes = 16 << 10
 	// maxBacklogBytes of unsent messages on one stream close the link.
 	maxBacklogBytes = 8 << 20
 )

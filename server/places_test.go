@@ -82,7 +82,7 @@ func TestAnArenaHasCombatButNoEnd(t *testing.T) {
 		a.strike(w, 0, 1, 100)
 		w.play(time.Second)
 		loser := last[client.Removed](w, b)
-		expect(w, "the loser", loser, client.Removed{Fate: client.Killed, Felled: true, Killer: 1, Blow: loser.Blow})
+		expect(w, "the loser", loser, client.Removed{Fate: client.Killed, Felled: true, Killer: 1, Blow: loser.Blow, By: loser.By})
 		expect(w, "ends", len(eventsOf[client.Ended](a)), 0)
 		testkit.Must(w, errors.Join(a.battle.Leave(w.Context()), b.battle.Leave(w.Context())))
 		w.play(time.Second)

@@ -293,7 +293,7 @@ func (w *rig) inLobby(call func(*lobby.Lobby)) {
 }
 
 func undated(hurt client.Hurt) client.Hurt {
-	hurt.At = time.Time{}
+	hurt.At, hurt.By = time.Time{}, client.Credit{}
 	return hurt
 }
 

@@ -148,7 +148,7 @@ func TestOnlyTheServersVerdictChangesHealth(t *testing.T) {
 		expect(w, "the victim's view", undated(last[client.Hurt](w, b)), client.Hurt{Attacker: 6, Victim: 0, Damage: 100})
 		expect(w, "hits that it heard of", len(eventsOf[client.Hurt](b)), 1)
 		death := last[client.Removed](w, b)
-		expect(w, "the death", death, client.Removed{Fate: client.Killed, Felled: true, Killer: 6, Blow: client.Blow{Damage: 100, At: death.Blow.At}})
+		expect(w, "the death", death, client.Removed{Fate: client.Killed, Felled: true, Killer: 6, Blow: client.Blow{Damage: 100, At: death.Blow.At}, By: client.Credit{Party: 1, Side: client.Attackers, Tag: 101}})
 		testkit.Must(w, b.battle.Move(0, client.Pose{})) // a game may not have polled yet
 		expect(w, "moving another's", errors.Is(b.battle.Move(5, client.Pose{}), client.ErrNotOwned), true)
 		expect(w, "moving to nowhere", errors.Is(b.battle.Move(1, client.Pose{Yaw: math.NaN()}), client.ErrBadPose), true)
@@ -178,7 +178,8 @@ func TestGoodbyeAndTimeoutAreToldApart(t *testing.T) {
 		w.play(3 * time.Second)
 		expect(w, "the end for the one who dropped", last[client.Ended](w, b).Err, client.ErrNewGame)
 		events := b.Poll()
-		expect(w, "what it is told", events[len(events)-1], client.Event(client.Reconnected{NewGame: true}))
+		expect(w, "what it is told", events[len(events)-2], client.Event(client.Reconnected{NewGame: true}))
+		expect(w, "the result that it missed", events[len(events)-1].(client.ResultArrived).Result.Reason, wire.ReasonAbandoned)
 		expect(w, "it has a new ID and token", b.ID() != oldID && b.Session() != oldSession, true)
 	})
 }

@@ -1,6 +1,7 @@
 package server
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -110,7 +111,7 @@ func TestMessagesNameTheSameAgentToEach(t *testing.T) {
 			}
 			expect(w, "channels, senders and tags", fmt.Sprint(got), want)
 		}
-		expect(w, "the third", last[client.Undelivered](w, b), client.Undelivered{Channel: "bad", Reason: wire.ReasonNoSuchAgent})
+		expect(w, "the third", last[client.Undelivered](w, b), client.Undelivered{Channel: "bad", Reason: wire.ReasonNoSuchAgent, Tag: 2})
 	})
 }
 
@@ -118,8 +119,9 @@ func TestAFloodOfMessagesDelaysNoHitAndNoOthersMessage(t *testing.T) {
 	onRig(t, Config{}, func(w *rig) {
 		a, b := w.duel()
 		flooder := w.join(a.battle.ID(), client.Defenders, army(1, 0))
+		var lastSend error
 		flooder.onTick = func() {
-			testkit.Must(w, flooder.battle.Send(client.Message{Channel: "spam", Payload: make([]byte, 3000)}))
+			lastSend = cmp.Or(flooder.battle.Send(client.Message{Channel: "spam", Payload: make([]byte, 3000)}), lastSend)
 		}
 		w.play(10 * time.Second)
 		a.strike(w, 0, 3, 1)
@@ -127,7 +129,7 @@ func TestAFloodOfMessagesDelaysNoHitAndNoOthersMessage(t *testing.T) {
 		w.play(400 * time.Millisecond)
 		expect(w, "another's message has come", slices.ContainsFunc(eventsOf[client.Received](b), func(m client.Received) bool { return m.Channel == "orders" }), true)
 		expect(w, "actions and hits seen", [2]int{len(eventsOf[client.Acted](b)), len(eventsOf[client.Hurt](b))}, [2]int{1, 1})
-		expect(w, "what the flooder is told", last[client.Undelivered](w, flooder).Reason, wire.ReasonTooOften)
+		expectRefusal(w, lastSend, wire.ReasonTooOften)
 	})
 }
 

@@ -128,7 +128,7 @@ func (m *Reports) fields(c *Codec) {
 	records(c, &m.Reports, MaxReports, func(r *Report, c *Codec) {
 		integer(c, &r.AtMs)
 		text(c, &r.By, MaxNameBytes)
-		text(c, &r.Name, MaxNameBytes)
+		text(c, &r.Name, MaxPlayerNameBytes)
 		text(c, &r.Text, MaxValueBytes)
 	})
 }

@@ -62,6 +62,12 @@ var messageTypes = map[uint8]Message{
 	115: (*Seen)(nil), 116: (*Award)(nil),
 
 	120: (*Equip)(nil), 121: (*Work)(nil), 122: (*Relocate)(nil), 123: (*Relocated)(nil), 124: (*Pace)(nil), 125: (*TimeScale)(nil),
+
+	130: (*Lend)(nil), 131: (*Proposed)(nil), 132: (*Consent)(nil), 133: (*Lent)(nil), 134: (*CannotSpawn)(nil), 135: (*Unspawned)(nil), 136: (*Muster)(nil),
+
+	140: (*GetResult)(nil), 141: (*Recalled)(nil), 142: (*OpenMap)(nil), 143: (*MapOpened)(nil), 144: (*MapFull)(nil),
+
+	150: (*Share)(nil), 151: (*Shared)(nil), 152: (*Fetch)(nil), 153: (*Pull)(nil), 154: (*FileBlock)(nil), 155: (*Fetched)(nil), 156: (*EndTransfer)(nil),
 }
 
 var typeNumbers = func() map[reflect.Type]uint8 {

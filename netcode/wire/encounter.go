@@ -33,11 +33,17 @@ func (m *Meeting) fields(c *Codec) {
 type OpenEncounter struct {
 	Request Request
 	Meeting
+	// Armies are fielded when the battle's deployment begins. Their lords are engaged, like those of the Meeting.
+	Armies []LordsArmy
+	// BattleSize is the men that reserves may fill the field up to, or 0 for the most.
+	BattleSize uint16
 }
 
 func (m *OpenEncounter) fields(c *Codec) {
 	integer(c, &m.Request)
 	c.record(func() { m.Meeting.fields(c) })
+	records(c, &m.Armies, MaxLords, (*LordsArmy).fields)
+	integer(c, &m.BattleSize)
 }
 
 // EncounterInfo is a meeting with NPC lords or, with no Lords, a dialog between two players.
@@ -141,7 +147,7 @@ func (m *Dialog) fields(c *Codec) {
 	integer(c, &m.Request)
 	integer(c, &m.ID)
 	integer(c, &m.With)
-	text(c, &m.Name, MaxNameBytes)
+	text(c, &m.Name, MaxPlayerNameBytes)
 	c.blob(&m.Character, MaxCharacterBytes)
 	text(c, &m.Location, MaxNameBytes)
 	list(c, &m.Options, maxCapabilities, name)

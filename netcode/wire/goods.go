@@ -55,7 +55,7 @@ func (m *LootTaken) fields(c *Codec) {
 	integer(c, &m.By)
 }
 
-// Receipt is a concluded trade, or Loot that was won. It comes again with each connection until it is Seen.
+// Receipt is a concluded trade, Loot that was won, or the Result of a battle whose end the player missed. It comes again with each connection until it is Seen.
 type Receipt struct {
 	// Serial is the same for both sides of a trade, and for nothing else.
 	Serial    int64
@@ -63,6 +63,7 @@ type Receipt struct {
 	With      PlayerID
 	Gave, Got []byte
 	Loot      *Loot
+	Result    *Result
 }
 
 func (m *Receipt) fields(c *Codec) {
@@ -72,6 +73,7 @@ func (m *Receipt) fields(c *Codec) {
 	c.blob(&m.Gave, MaxGoodsBytes)
 	c.blob(&m.Got, MaxGoodsBytes)
 	optional(c, &m.Loot, (*Loot).fields)
+	optional(c, &m.Result, (*Result).fields)
 }
 
 // Seen says that a Receipt has reached the game. It has no reply.

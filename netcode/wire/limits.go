@@ -8,8 +8,14 @@ const (
 
 // The limits of the format. Those that an admin may change are in the battle's rules.
 const (
-	// MaxNameBytes bounds a player's name and a location.
+	// MaxNameBytes bounds an ID, such as a troop's or a location's.
 	MaxNameBytes = 64
+	// MaxPlayerNameBytes holds Steam's 32 characters, in any script.
+	MaxPlayerNameBytes = 128
+	// MaxHelloBytes bounds a client's first message, and MaxModules the modules in it.
+	MaxHelloBytes, MaxModules = 16 << 10, 256
+	// MaxReserves bounds the entries of a party's reserves, and those of an encounter's armies together.
+	MaxReserves = 2048
 	// MaxWeapons is the engine's five equipment slots.
 	MaxWeapons = 5
 	// MaxAgents bounds the agents in one message.
@@ -77,4 +83,13 @@ const (
 	MaxMessageAgents = 2048
 	// MaxUnreliableBytes bounds an unreliable ModMessage's SizeBytes, so that it fits one datagram.
 	MaxUnreliableBytes = 1100
+
+	// MaxFileBytes go to MaxReceivers, in blocks of BlockBytes. A receiver may have TransferWindow blocks coming, and a sender MaxPulledBlocks to send.
+	MaxFileBytes, MaxReceivers, BlockBytes = 256 << 20, 64, 16 << 10
+	TransferWindow, MaxPulledBlocks        = 64, 256
+
+	// The campaign map has parties with numbers below MaxMapParties. One whose flags have MapPartyGone is not there.
+	MapTickRateHz, MaxMapParties, MapPartyGone = 5, 4096, 1 << 8
+	// MapBytesPerTick bounds its stream, in each direction. With the headers, that is under 100 kbit/s.
+	MapBytesPerTick = 2000
 )

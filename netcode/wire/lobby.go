@@ -55,13 +55,14 @@ type Hello struct {
 	NextModMessage int64
 	// KeyProof shows the admission key of the join string, as PasswordProof does the password.
 	KeyProof []byte
+	Mods     Mods
 }
 
 func (m *Hello) fields(c *Codec) {
 	integer(c, &m.OldestVersion)
 	integer(c, &m.Version)
 	list(c, &m.Capabilities, maxCapabilities, name)
-	text(c, &m.Name, MaxNameBytes)
+	text(c, &m.Name, MaxPlayerNameBytes)
 	c.blob(&m.PasswordProof, MaxTokenBytes)
 	c.blob(&m.Ticket, MaxTokenBytes)
 	c.blob(&m.Session, MaxTokenBytes)
@@ -71,6 +72,7 @@ func (m *Hello) fields(c *Codec) {
 	c.blob(&m.Claim, MaxTokenBytes)
 	integer(c, &m.NextModMessage)
 	c.blob(&m.KeyProof, MaxTokenBytes)
+	c.record(func() { m.Mods.fields(c) })
 }
 
 // Welcome accepts a hello to the lobby.
@@ -157,7 +159,7 @@ type Player struct {
 
 func (p *Player) fields(c *Codec) {
 	integer(c, &p.ID)
-	text(c, &p.Name, MaxNameBytes)
+	text(c, &p.Name, MaxPlayerNameBytes)
 	integer(c, &p.Battle)
 	integer(c, &p.Side)
 	integer(c, &p.Encounter)

@@ -24,6 +24,8 @@ type ModMessage struct {
 	// Agents are converted to each receiver's indices.
 	Agents     []agentmap.Index
 	Unreliable bool
+	// Tag is the sender's name for it, which only an Undelivered bears.
+	Tag uint32
 }
 
 func (m *ModMessage) fields(c *Codec) {
@@ -34,6 +36,7 @@ func (m *ModMessage) fields(c *Codec) {
 	integer(c, &m.Player)
 	list(c, &m.Agents, MaxMessageAgents, integer)
 	c.boolean(&m.Unreliable)
+	integer(c, &m.Tag)
 }
 
 // SizeBytes is the most that the message takes on the wire, whoever gets it.
@@ -47,10 +50,17 @@ type Undelivered struct {
 	Channel string
 	Player  ClientID
 	Reason  Reason
+	Tag     uint32
+}
+
+// Undelivered returns the word that a player, or with 0 everybody, does not get it.
+func (m *ModMessage) Undelivered(to ClientID, why Reason) *Undelivered {
+	return &Undelivered{Channel: m.Channel, Player: to, Reason: why, Tag: m.Tag}
 }
 
 func (m *Undelivered) fields(c *Codec) {
 	text(c, &m.Channel, MaxNameBytes)
 	integer(c, &m.Player)
 	c.reason(&m.Reason)
+	integer(c, &m.Tag)
 }

@@ -20,12 +20,12 @@ var routes = map[string]string{
 	"both | both":   "ModMessage",
 	"client | lobby": `ListPlayers Challenge Answer Join Leave Rejoin Spectate ShowItems Announce Configure ReportStatus ListReports
 		JoinGuild SetCharacter SetBlock GetProfile SetWorld ListPlaces Visit OpenEncounter JoinEncounter StartBattle EndEncounter
-		Approach Offer AcceptOffer DropLoot ClaimLoot Seen`,
+		Approach Offer AcceptOffer DropLoot ClaimLoot Seen GetResult OpenMap Share Fetch`,
 	"server | lobby": `Welcome Players Challenged Summoned Moved Ticket ChallengeEnded Outcome Entry Arrived Lobby Reports Profile Places
-		Encounter EncounterEnded Dialog Terms Loot LootTaken Receipt`,
-	"both | lobby":   "Award",
-	"client | scene": "Field Withdraw Retreat Focus Ready Resume Hit Work Relocate Pace",
-	"server | scene": "Admitted Fielded Spawned Removed Foci Member Result CaughtUp Party Stage Resumed Batch Damage Correction Refusal Relocated TimeScale",
+		Encounter EncounterEnded Dialog Terms Loot LootTaken Receipt Recalled MapOpened MapFull Shared Pull Fetched`,
+	"both | lobby":   "Award FileBlock EndTransfer",
+	"client | scene": "Field Withdraw Retreat Focus Ready Resume Hit Work Relocate Pace Lend Consent CannotSpawn",
+	"server | scene": "Admitted Fielded Spawned Removed Foci Member Result CaughtUp Party Stage Resumed Batch Damage Correction Refusal Relocated TimeScale Proposed Lent Unspawned Muster",
 	"both | scene":   "Visuals Action Mount Object Drop PickUp DataChange Command Equip",
 }
 

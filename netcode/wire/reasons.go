@@ -19,6 +19,7 @@ const (
 	ReasonUnseated      Reason = "unseated"
 	ReasonKicked        Reason = "kicked"
 	ReasonBanned        Reason = "banned"
+	ReasonModsDiffer    Reason = "mods_differ"
 )
 
 // Why a request in the lobby is refused.
@@ -52,6 +53,10 @@ const (
 	ReasonTaken           Reason = "taken"
 	ReasonNoCapacity      Reason = "no_capacity"
 	ReasonReceiverBehind  Reason = "receiver_behind"
+	ReasonNoSuchResult    Reason = "no_such_result"
+	ReasonNoSuchTransfer  Reason = "no_such_transfer"
+	ReasonBadChecksum     Reason = "bad_checksum"
+	ReasonFileError       Reason = "file_error"
 )
 
 // Why an encounter ended, besides ReasonInterrupted and ReasonBlocked.
@@ -100,6 +105,7 @@ const (
 	ReasonOffFlight      Reason = "off_flight"
 	ReasonOffDeck        Reason = "off_deck"
 	ReasonNotAllowed     Reason = "not_allowed"
+	ReasonUnknownTroop   Reason = "unknown_troop"
 )
 
 // Refusals that are no fault of the sender's.

@@ -123,7 +123,7 @@ func (p *Casualties) fields(c *Codec) {
 	integer(c, &p.Party)
 	integer(c, &p.Side)
 	integer(c, &p.Player)
-	text(c, &p.Name, MaxNameBytes)
+	text(c, &p.Name, MaxPlayerNameBytes)
 	integer(c, &p.Reserves)
 	records(c, &p.Troops, MaxTroops, func(t *TroopCount, c *Codec) {
 		text(c, &t.Troop, MaxNameBytes)
@@ -132,4 +132,26 @@ func (p *Casualties) fields(c *Codec) {
 		integer(c, &t.Wounded)
 		integer(c, &t.Routed)
 	})
+}
+
+// GetResult asks for the result of a battle that the sender has fought in.
+type GetResult struct {
+	Request Request
+	Key     string
+}
+
+func (m *GetResult) fields(c *Codec) {
+	integer(c, &m.Request)
+	text(c, &m.Key, MaxNameBytes)
+}
+
+// Recalled answers it, on the bulk stream.
+type Recalled struct {
+	Request Request
+	Result  Result
+}
+
+func (m *Recalled) fields(c *Codec) {
+	integer(c, &m.Request)
+	c.record(func() { m.Result.fields(c) })
 }

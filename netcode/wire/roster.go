@@ -141,7 +141,7 @@ func (m *Party) fields(c *Codec) {
 	integer(c, &m.ID)
 	integer(c, &m.Side)
 	integer(c, &m.Player)
-	text(c, &m.Name, MaxNameBytes)
+	text(c, &m.Name, MaxPlayerNameBytes)
 	integer(c, &m.Owner)
 	integer(c, &m.Tenure)
 	integer(c, &m.Reserves)
@@ -161,6 +161,9 @@ type Field struct {
 	// A Lord makes a new NPC party, on a Side.
 	Lord string
 	Side Side
+	// Troops take the place of Reserves, for a new party whose reserves the server is to keep. Muster is the Serial of the one that this answers.
+	Troops []Reserve
+	Muster uint32
 }
 
 func (m *Field) fields(c *Codec) {
@@ -171,6 +174,8 @@ func (m *Field) fields(c *Codec) {
 	integer(c, &m.Party)
 	text(c, &m.Lord, MaxNameBytes)
 	integer(c, &m.Side)
+	records(c, &m.Troops, MaxReserves, (*Reserve).fields)
+	integer(c, &m.Muster)
 }
 
 // Hole is an entry of a roster that was refused. Its index stays unused.
@@ -210,6 +215,7 @@ type Spawn struct {
 	Agent
 	// Undressed means that its visuals have not reached the server.
 	Undressed bool
+	Loan      Loan
 }
 
 // Spawned announces agents, or brings a viewer's picture of them up to date.
@@ -226,6 +232,7 @@ func (m *Spawned) fields(c *Codec) {
 		integer(c, &s.Party)
 		c.record(func() { s.fields(c) })
 		c.boolean(&s.Undressed)
+		c.record(func() { s.Loan.fields(c) })
 	})
 }
 

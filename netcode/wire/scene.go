@@ -83,7 +83,7 @@ type Member struct {
 
 func (m *Member) fields(c *Codec) {
 	integer(c, &m.ID)
-	text(c, &m.Name, MaxNameBytes)
+	text(c, &m.Name, MaxPlayerNameBytes)
 	integer(c, &m.Side)
 	integer(c, &m.Presence)
 	c.boolean(&m.Spectator)

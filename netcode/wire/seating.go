@@ -22,7 +22,7 @@ type Challenged struct {
 
 func (m *Challenged) fields(c *Codec) {
 	integer(c, &m.By)
-	text(c, &m.Name, MaxNameBytes)
+	text(c, &m.Name, MaxPlayerNameBytes)
 	text(c, &m.Location, MaxNameBytes)
 }
 
@@ -93,17 +93,20 @@ func (m *Moved) fields(c *Codec) {
 	text(c, &m.Server, MaxTextBytes)
 }
 
-// Leave gives up the sender's seat in a Battle, or says that its result has reached the game.
+// Leave gives up the sender's seat in a Battle, or its Outcome.
 // With no Battle it undoes an Earlier request, whether that is still waiting or has led to a seat.
 type Leave struct {
 	Request, Earlier Request
 	Battle           BattleID
+	// HasResult says that the battle's result has reached the game, which then gets no Receipt for it.
+	HasResult bool
 }
 
 func (m *Leave) fields(c *Codec) {
 	integer(c, &m.Request)
 	integer(c, &m.Earlier)
 	integer(c, &m.Battle)
+	c.boolean(&m.HasResult)
 }
 
 // Rejoin asks for a new Ticket to the sender's battle or, if that has ended, its Outcome.
@@ -142,6 +145,8 @@ type Ticket struct {
 	Spectator bool
 	// Server is the join string of the scene's server, or empty for the one that sent the ticket.
 	Server string
+	// Key is that of the battle's result.
+	Key string
 }
 
 func (m *Ticket) fields(c *Codec) {
@@ -154,4 +159,5 @@ func (m *Ticket) fields(c *Codec) {
 	text(c, &m.Place, MaxNameBytes)
 	c.boolean(&m.Spectator)
 	text(c, &m.Server, MaxTextBytes)
+	text(c, &m.Key, MaxNameBytes)
 }

@@ -13,6 +13,8 @@ type Mount struct {
 	Party PartyID
 	// Thrown means that a blow took the rider off, whatever his owner has asked for. A client may say so just after its claim of that blow.
 	Thrown bool
+	// Loan is the horse's from now on, like its Party.
+	Loan Loan
 }
 
 func (m *Mount) fields(c *Codec) {
@@ -23,6 +25,7 @@ func (m *Mount) fields(c *Codec) {
 	integer(c, &m.ViewLagTicks)
 	integer(c, &m.Party)
 	c.boolean(&m.Thrown)
+	c.record(func() { m.Loan.fields(c) })
 }
 
 // Equip travels in both directions: an agent has another weapon in a slot, or none. A shield that is the same item keeps its health.

@@ -188,7 +188,7 @@ func malformedMessages(t *testing.T) []namedBytes {
 		{"not_a_number", pack(t, 54, 0, 0, 0, 0, "x", math.NaN())},
 		{"a_wrapped_integer_for_a_float", pack(t, 54, 0, 0, 0, 0, "x", uint64(math.MaxUint64))},
 		{"infinity", pack(t, 54, 0, 0, 0, 0, "x", math.Inf(1))},
-		{"an_overlong_name", pack(t, 13, 1, strings.Repeat("é", MaxNameBytes/2)+"x")},
+		{"an_overlong_name", pack(t, 13, 1, strings.Repeat("é", MaxPlayerNameBytes/2)+"x")},
 		{"bad_UTF-8", pack(t, 13, 1, "\xff")},
 		{"a_surrogate", pack(t, 13, 1, "\xed\xa0\x80")},
 		{"a_terminal_escape", pack(t, 13, 1, "\x1b[2J")},

@@ -118,7 +118,7 @@ func TestBadMessagesAreRefusedWithoutAllocating(t *testing.T) {
 		"a wrapped integer":   pack(t, 51, 1, 1, 1, uint64(math.MaxUint64)),
 		"text for a number":   pack(t, 50, "1"),
 		"not a number":        pack(t, 54, 0, 0, 0, 0, "x", math.NaN()),
-		"an overlong name":    pack(t, 13, 1, strings.Repeat("x", MaxNameBytes+1)),
+		"an overlong name":    pack(t, 13, 1, strings.Repeat("x", MaxPlayerNameBytes+1)),
 		"bad UTF-8":           pack(t, 13, 1, "\xff"),
 		"a terminal escape":   pack(t, 13, 1, "\x1b[2J"),
 		"a reversing mark":    pack(t, 13, 1, "a\u202eb"),

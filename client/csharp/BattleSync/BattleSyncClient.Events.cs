@@ -1,4 +1,5 @@
 using BattleSync.Campaign;
+using BattleSync.Files;
 using BattleSync.Links;
 
 namespace BattleSync;
@@ -14,7 +15,7 @@ public sealed partial class BattleSyncClient
     /// <summary>The client is out for good, and why. It also follows a failure to connect.</summary>
     public event Action<BattleSyncException>? Disconnected;
 
-    /// <summary>There is a newer identity to save: after connecting, after moving to another lobby, and after each trade and won loot.</summary>
+    /// <summary>There is a newer identity to save: after connecting, after moving to another lobby, and after each trade, won loot and missed result.</summary>
     public event Action<PlayerIdentity>? IdentityChanged;
 
     /// <summary>The player's lobby has other settings or another owner, or is another lobby.</summary>
@@ -56,6 +57,15 @@ public sealed partial class BattleSyncClient
     /// <summary>Hand the item over on this alone. It is kept like <see cref="Traded"/>.</summary>
     public event Action<Prize>? LootWon;
 
+    /// <summary>The result of a battle that the player fought in and left, or was away from, before its end. It is kept like <see cref="Traded"/>.</summary>
+    public event Action<MissedResult>? ResultArrived;
+
+    /// <summary>Another player wants to send a file. With no handler, it is declined.</summary>
+    public event Action<FileOffer>? FileOffered;
+
+    /// <summary>The server has no room for all of the parties that this game publishes.</summary>
+    public event Action? MapFull;
+
     /// <summary>One player has honoured another.</summary>
     public event Action<Award>? Awarded;
 
@@ -79,6 +89,7 @@ public sealed partial class BattleSyncClient
             case Completion completion: completion.Complete(); break;
             case Heard heard: Deliver(heard.Message); break;
             case EntryChange change: EntryChanged?.Invoke(new Entry(change.Entry, change.IsNew)); break;
+            case FileOnOffer(var file): (FileOffered ?? (static offer => offer.Decline())).Invoke(new FileOffer(file)); break;
             case IdentityChange: IdentityChanged?.Invoke(Identity); break;
             case Missed missed: MessagesMissed?.Invoke(missed.Count); break;
             case Interruption: Interrupted?.Invoke(); break;
@@ -100,6 +111,8 @@ public sealed partial class BattleSyncClient
             case Wire.Dialog dialog: Approached?.Invoke(new Dialog(dialog)); break;
             case Wire.Terms terms: TermsChanged?.Invoke(new Terms(terms)); break;
             case Wire.Receipt { Loot: { } loot } receipt: HandOver(receipt.Serial, LootWon, new Prize(receipt, loot)); break;
+            case Wire.Receipt { Result: { } result } receipt: HandOver(receipt.Serial, ResultArrived, new MissedResult(receipt.Lobby, new BattleResult(result))); break;
+            case Wire.MapFull: MapFull?.Invoke(); break;
             case Wire.Receipt receipt: HandOver(receipt.Serial, Traded, new Trade(receipt)); break;
             case Wire.Loot loot: LootDropped?.Invoke(new Loot(loot)); break;
             case Wire.LootTaken taken: LootTaken?.Invoke(new DropId(taken.Id), new ClientId(taken.By)); break;

@@ -76,8 +76,9 @@ public sealed partial class BattleSyncClient
     /// <param name="payload">The mod's own bytes.</param>
     /// <param name="to">By default, everybody else.</param>
     /// <param name="delivery">By default, once and in order.</param>
-    /// <returns>False if the link is broken, and it was not sent.</returns>
+    /// <param name="tag">Names it in <see cref="MessageUndelivered"/>.</param>
+    /// <returns>False if it was not sent: the link is broken, or 512 KB are waiting their turn.</returns>
     /// <exception cref="ArgumentException">It has no channel, or is too large.</exception>
-    public bool Send(string channel, byte[] payload, Recipient to = default, Delivery delivery = Delivery.Reliable) =>
-        link.SendModMessage(to.Address(channel, payload, delivery, []));
+    public bool Send(string channel, byte[] payload, Recipient to = default, Delivery delivery = Delivery.Reliable, uint tag = 0) =>
+        link.SendModMessage(to.Address(channel, payload, delivery, [], tag));
 }

@@ -23,11 +23,20 @@ public sealed partial class BattleSyncClient
     /// <param name="side">The player's. The lords are on the other.</param>
     /// <param name="terrain">Picks the scene, if the location has none of its own.</param>
     public Task<Encounter> OpenEncounterAsync(string location, IEnumerable<string> lords, Side side = Side.Attackers, string terrain = "") =>
-        link.Ask<Wire.Encounter, Encounter>(new Wire.OpenEncounter { Meeting = new() { Location = location, Terrain = terrain, Side = (byte)side, Lords = [.. lords] } }, opened =>
-        {
-            link.NoteEncounter(opened.Info.Id, isDialog: false);
-            return new Encounter(opened.Info);
-        });
+        Open(new Wire.OpenEncounter { Meeting = new() { Location = location, Terrain = terrain, Side = (byte)side, Lords = [.. lords] } });
+
+    /// <summary>Opens an encounter, and declares the lords' armies once. The server keeps them, and has their owner field them through <see cref="BattleHandler{TAgent}.Muster"/>.</summary>
+    /// <param name="location">Where on the campaign map.</param>
+    /// <param name="armies">Those of the lords met, and of any NPC allies: 2,048 entries in all.</param>
+    /// <param name="side">The player's.</param>
+    /// <param name="terrain">Picks the scene, if the location has none of its own.</param>
+    /// <param name="battleSize">The men on the field at once, which the sides share in proportion to their strength.</param>
+    public Task<Encounter> OpenEncounterAsync(string location, IEnumerable<LordsArmy> armies, Side side = Side.Attackers, string terrain = "", int battleSize = 1000) => Open(new Wire.OpenEncounter
+    {
+        Meeting = new() { Location = location, Terrain = terrain, Side = (byte)side },
+        Armies = armies.Map(army => army.Declared),
+        BattleSize = (ushort)Math.Min(Math.Max(battleSize, 0), Wire.Limits.MaxAgents),
+    });
 
     /// <summary>Takes a side in the encounter with the lords met, and waits until its opener starts the battle. Cancelling leaves it again.</summary>
     public Task<Seat> JoinEncounterAsync(IEnumerable<string> lords, Side side, CancellationToken cancellation = default) =>
@@ -85,6 +94,12 @@ public sealed partial class BattleSyncClient
 
     /// <summary>Honours another player before the lobby.</summary>
     public Task GiveAwardAsync(ClientId to, string name, string note = "") => link.Do(new Wire.Award { To = to.Value, Name = name, Note = note });
+
+    private Task<Encounter> Open(Wire.OpenEncounter request) => link.Ask<Wire.Encounter, Encounter>(request, opened =>
+    {
+        link.NoteEncounter(opened.Info.Id, isDialog: false);
+        return new Encounter(opened.Info);
+    });
 
     private Task<Seat> Seek(Wire.Numbered request, CancellationToken cancellation) => link.Seek(request, Adopt, Topics.None, cancellation);
 }

@@ -62,8 +62,11 @@ public sealed partial class BattleSyncClient : IDisposable
             }
             try
             {
-                link.Encode(new Wire.Hello { Name = link.Options.Name, Lobby = link.Options.Lobby });
-                return link.Start(JoinString.Parse(joinString ?? ""));
+                const int proofsBytes = 400;
+                int sizeBytes = link.Encode(new Wire.Hello { Name = link.Options.Name, Lobby = link.Options.Lobby, Mods = link.Options.DeclareMods() }).Length + proofsBytes;
+                return sizeBytes <= Wire.Limits.MaxHelloBytes
+                    ? link.Start(JoinString.Parse(joinString ?? ""))
+                    : link.Broken<bool>(new BattleSyncException(Reasons.TooLarge, $"the list of modules is too long: the hello takes {sizeBytes} bytes, above the limit of {Wire.Limits.MaxHelloBytes}"));
             }
             catch (Exception typed) when (typed is FormatException or ArgumentException)
             {

@@ -20,8 +20,9 @@ public readonly record struct Recipient
     /// <summary>One player.</summary>
     public static Recipient Player(ClientId player) => new(Audience.ToPlayer, player);
 
-    internal Wire.ModMessage Address(string channel, byte[] payload, Delivery delivery, uint[] agents) => new()
+    internal Wire.ModMessage Address(string channel, byte[] payload, Delivery delivery, uint[] agents, uint tag) => new()
     {
+        Tag = tag,
         Channel = channel,
         Payload = payload ?? throw new ArgumentNullException(nameof(payload)),
         To = (byte)Kind,
@@ -34,7 +35,7 @@ public readonly record struct Recipient
 /// <summary>How a mod message travels.</summary>
 public enum Delivery
 {
-    /// <summary>Once and in order, with up to 16 KB. If a receiver will not get it, the sender is told.</summary>
+    /// <summary>Once and in order, with up to 16 KB, at 30 KB a second. If a receiver will not get it, the sender is told.</summary>
     Reliable,
 
     /// <summary>Perhaps not at all, or out of order, with up to about 1,000 bytes.</summary>
@@ -81,4 +82,7 @@ public sealed class UndeliveredMessage
 
     /// <summary>One of the <see cref="Reasons"/>.</summary>
     public string Reason => wire.Reason;
+
+    /// <summary>The tag that it was sent with. By default, tags count a client's or a seat's reliable messages from 1.</summary>
+    public uint Tag => wire.Tag;
 }

@@ -48,6 +48,9 @@ public static partial class Reasons
     /// <summary>Why a connection is refused or closed.</summary>
     public const string Banned = "banned";
 
+    /// <summary>Why a connection is refused or closed.</summary>
+    public const string ModsDiffer = "mods_differ";
+
     /// <summary>Why a request in the lobby is refused.</summary>
     public const string NoSuchPlayer = "no_such_player";
 
@@ -131,6 +134,18 @@ public static partial class Reasons
 
     /// <summary>Why a request in the lobby is refused.</summary>
     public const string ReceiverBehind = "receiver_behind";
+
+    /// <summary>Why a request in the lobby is refused.</summary>
+    public const string NoSuchResult = "no_such_result";
+
+    /// <summary>Why a request in the lobby is refused.</summary>
+    public const string NoSuchTransfer = "no_such_transfer";
+
+    /// <summary>Why a request in the lobby is refused.</summary>
+    public const string BadChecksum = "bad_checksum";
+
+    /// <summary>Why a request in the lobby is refused.</summary>
+    public const string FileError = "file_error";
 
     /// <summary>Why an encounter ended, besides Interrupted and Blocked.</summary>
     public const string Started = "started";
@@ -251,6 +266,9 @@ public static partial class Reasons
 
     /// <summary>Why something is refused in a battle.</summary>
     public const string NotAllowed = "not_allowed";
+
+    /// <summary>Why something is refused in a battle.</summary>
+    public const string UnknownTroop = "unknown_troop";
 
     /// <summary>Refusals that are no fault of the sender's. Late means that an agent had just left the battle or changed owner, or a shield had just broken.</summary>
     public const string Late = "late";

@@ -29,6 +29,7 @@ type Stream struct {
 	kcp       *kcp.KCP
 	FrameType byte
 	window    int
+	isWide    bool
 	// unread is set while KCP may have input to give, and unacked while it has output to keep.
 	unread, unacked bool
 	reader          messageReader
@@ -59,14 +60,30 @@ func (s *Stream) open() {
 	}
 	s.kcp = kcp.NewKCP(uint32(s.FrameType), s.collectOutput)
 	s.kcp.SetMtu(maxSegmentBytes)
-	s.kcp.WndSize(kcpWindowPackets, s.window)
+	s.setWindow()
 	s.kcp.NoDelay(1, int(Interval.Milliseconds()), 2, 1) // the pacer does the congestion control
 }
 
 // Limit sets the largest message, and the segments that may wait unread. However short one is, KCP gives it a whole buffer.
 func (s *Stream) Limit(maxBytes int) {
 	s.reader.maxMessageBytes, s.window = maxBytes, min(minWindowPackets+maxBytes/4/MaxPieceBytes, kcpWindowPackets)
-	if s.kcp != nil {
+	s.setWindow()
+}
+
+// Widen lets a whole window wait unread, whatever the limit, and fills each segment.
+func (s *Stream) Widen(wide bool) {
+	if wide != s.isWide {
+		s.isWide = wide
+		s.setWindow()
+	}
+}
+
+func (s *Stream) setWindow() {
+	switch {
+	case s.kcp == nil:
+	case s.isWide:
+		s.kcp.WndSize(kcpWindowPackets, kcpWindowPackets)
+	default:
 		s.kcp.WndSize(kcpWindowPackets, s.window)
 	}
 }
@@ -114,6 +131,9 @@ func (s *Stream) Advance(now time.Time, allowedBytes, openRoomBytes int) {
 		room := allowedBytes - s.readyBytes - s.inKCPBytes
 		if room <= 0 {
 			break
+		}
+		if s.isWide { // the pacer charges the excess to the next flush
+			room = max(room, maxSegmentBytes)
 		}
 		if s.readyBytes+s.inKCPBytes == 0 && openRoomBytes >= 2*minPieceBytes {
 			room = min(room, openRoomBytes)

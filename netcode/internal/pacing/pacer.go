@@ -2,6 +2,7 @@
 package pacing
 
 import (
+	"cmp"
 	"math"
 	"time"
 
@@ -79,9 +80,9 @@ func (p *Pacer) Refill(now time.Time, rtt time.Duration) {
 		p.feedback.roundTrip = rtt
 		p.refillShare(now, elapsed)
 	}
-	p.path.adjust(now, rtt, max(p.budgetBytesPerS, burstBytesPerS))
+	p.path.adjust(now, rtt, max(p.budgetBytesPerS, p.path.manner().ceilingBytesPerS))
 	p.budgetCredit = refilled(p.budgetCredit, p.budgetBytesPerS, elapsed, p.creditSpan)
-	p.pathCredit = refilled(p.pathCredit, p.path.bytesPerS, elapsed, p.creditSpan)
+	p.pathCredit = refilled(p.pathCredit, p.path.bytesPerS, elapsed, cmp.Or(p.path.manner().creditSpan, p.creditSpan))
 }
 
 func (p *Pacer) refillShare(now time.Time, elapsed time.Duration) {

@@ -28,6 +28,7 @@ const (
 // pathRate estimates what the path carries, a round trip at a time.
 type pathRate struct {
 	bytesPerS  float64
+	transfer   Transfer
 	congested  bool // ever: growth is then cautious
 	recovering bool // this round still shows the rate from before the last cut
 	// The loss sample spans rounds.
@@ -96,7 +97,8 @@ func (r *pathRate) adjust(now time.Time, rtt time.Duration, ceiling float64) {
 	if lossy || r.recovering || r.sampled >= lossSample {
 		r.sampled, r.lost = 0, 0
 	}
-	delayed := r.delays > 1 && r.leastDelay > congestedDelay+r.jitterAllowance()
+	manner := r.manner()
+	delayed := r.delays > 1 && r.leastDelay > manner.toleratedDelay+r.jitterAllowance()
 	if !delayed {
 		r.cuts = 0
 	}
@@ -114,13 +116,13 @@ func (r *pathRate) adjust(now time.Time, rtt time.Duration, ceiling float64) {
 			r.rateBefore = r.bytesPerS
 		}
 		carried := min(float64(r.deliveredBytes)/span.Seconds(), r.bytesPerS)
-		draining := max(0.85*carried, minPathBytesPerS)
+		draining := max(manner.cutTo*carried, minPathBytesPerS)
 		r.bytesPerS = max(draining, r.bytesPerS/8)
 		// A cut that stops short cannot drain our queue, so it may begin a series but adds nothing to the proof.
 		if r.cuts == 0 || r.bytesPerS == draining {
 			r.cuts++
 		}
-		r.congested, r.recovering, r.growth, r.trial.running = true, true, fullGrowth, false
+		r.congested, r.recovering, r.growth, r.trial.running = true, true, manner.growthAfterCut, false
 	case r.trial.suspect():
 		r.trial.begin(r.bytesPerS)
 		r.bytesPerS = r.trialBytesPerS()
@@ -128,12 +130,15 @@ func (r *pathRate) adjust(now time.Time, rtt time.Duration, ceiling float64) {
 	case r.trial.acquits():
 		r.bytesPerS, r.growth = r.trial.ratePreCut, fullGrowth
 	case r.trial.doubtful():
+	case r.transfer != NoTransfer && r.leastDelay > manner.toleratedDelay/4+r.jitterAllowance(): // a queue is forming, or draining
+		r.growth = manner.growthAfterCut
+		r.bytesPerS = min(r.bytesPerS*(1+r.growth/2), ceiling)
 	case r.strained && r.congested:
 		r.bytesPerS = min(r.bytesPerS+r.growth*(r.bytesPerS+minPathBytesPerS), ceiling)
 		// At a low rate, a round waits for its fates. Caution must not last longer for that.
 		r.growth = min(r.growth*math.Pow(1.15, float64(min(span/max(rtt, minRound), mostRoundsAtOnce))), fullGrowth)
 	case r.strained:
-		r.bytesPerS = min(r.bytesPerS*1.5, ceiling)
+		r.bytesPerS = min(r.bytesPerS*(1+manner.startGrowth), ceiling)
 	}
 	r.round = round{start: now}
 }

@@ -111,6 +111,7 @@ func (c *Campaign) expireRecords() {
 		}
 	}
 	c.expireReceipts()
+	c.expireMissedResults()
 	c.forgetProfiles(func(p *profile) bool { return c.now.UnixMilli()-p.UsedMs >= profileLifetime.Milliseconds() })
 }
 
@@ -130,7 +131,7 @@ func (c *Campaign) forgetProfiles(which func(*profile) bool) {
 // restore leaves records of kinds that it does not know alone.
 func (c *Campaign) restore(records []Record) error {
 	c.sizes = map[recordKey]int{}
-	for _, kind := range []string{guildKind, profileKind, lobbyKind, worldKind, lootKind, receiptKind} {
+	for _, kind := range []string{guildKind, profileKind, lobbyKind, worldKind, lootKind, receiptKind, missedKind} {
 		for _, r := range records {
 			if r.Kind != kind {
 				continue
@@ -138,7 +139,7 @@ func (c *Campaign) restore(records []Record) error {
 			if err := c.restoreOne(r); err != nil {
 				return fmt.Errorf("the stored %s %q is damaged; bring a backup back with `battlesync restore`: %w", r.Kind, r.Key, err)
 			}
-			if kind != receiptKind { // which have a limit of their own
+			if kind != receiptKind && kind != missedKind { // which have limits of their own
 				c.account(recordKey{r.Kind, r.Key}, len(r.Data))
 			}
 		}
@@ -172,6 +173,8 @@ func (c *Campaign) restoreOne(r Record) (err error) {
 		return c.restoreLoot(r)
 	case receiptKind:
 		return c.restoreReceipt(r)
+	case missedKind:
+		return c.restoreMissed(r)
 	}
 	return err
 }

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/battlesync/battlesync/netcode/wire"
+	"github.com/battlesync/battlesync/server/internal/transfer"
 	"github.com/battlesync/battlesync/server/internal/world"
 )
 
@@ -41,10 +42,12 @@ type Campaign struct {
 	profiles   map[wire.PlayerID]*profile
 	scenes     map[wire.BattleID]*scene
 	encounters map[wire.EncounterID]*encounter
-	challenges map[wire.ClientID]*challenge // by who made it
-	looted     map[string]*lobby            // those with loot lying about
-	receipts   map[wire.PlayerID][]*receipt // oldest first
-	commits    map[CommitID]func(*Failure)  // those that are not settled
+	challenges map[wire.ClientID]*challenge     // by who made it
+	looted     map[string]*lobby                // those with loot lying about
+	receipts   map[wire.PlayerID][]*receipt     // oldest first
+	missed     map[wire.PlayerID][]missedResult // oldest first
+	files      transfer.Hub
+	commits    map[CommitID]func(*Failure) // those that are not settled
 	touched    map[wire.ClientID]bool
 	archive
 
@@ -66,11 +69,14 @@ func New(setup Setup, records []Record, now time.Time) (*Campaign, error) {
 		profiles: map[wire.PlayerID]*profile{}, scenes: map[wire.BattleID]*scene{}, encounters: map[wire.EncounterID]*encounter{},
 		challenges: map[wire.ClientID]*challenge{}, looted: map[string]*lobby{},
 		receipts: map[wire.PlayerID][]*receipt{}, commits: map[CommitID]func(*Failure){}, touched: map[wire.ClientID]bool{},
+		missed: map[wire.PlayerID][]missedResult{},
 	}
+	c.files.Wake = func(id wire.ClientID) { c.do(Wake{id}) }
+	c.files.Tell = func(id wire.ClientID, message wire.Message) { c.tell(c.players[id], message) }
 	return c, c.restore(records)
 }
 
-// Effect is a Tell, Invite, Wake, OpenScene, SeatsChanged, CloseScene, Record or Commit.
+// Effect is a Tell, Invite, Wake, OpenScene, SeatsChanged, CloseScene, Record, Commit or Recall.
 type Effect any
 
 // Tell sends a message to a connected player.
@@ -79,7 +85,7 @@ type Tell struct {
 	Message wire.Message
 }
 
-// Wake says that a player has news for NextNews or mod messages in its Inbox.
+// Wake says that a player has news for NextNews, mod messages in its Inbox, or a NextBlock.
 type Wake struct{ Player wire.ClientID }
 
 // TakeEffects returns what the driver must do, in order.
@@ -92,7 +98,7 @@ func (c *Campaign) TakeEffects() []Effect {
 func (c *Campaign) do(effect Effect) { c.effects = append(c.effects, effect) }
 
 func (c *Campaign) tell(p *player, message wire.Message) {
-	if p.connected {
+	if p != nil && p.connected {
 		c.do(Tell{p.id, message})
 	}
 }
@@ -104,6 +110,7 @@ func (c *Campaign) Advance(now time.Time) {
 	c.expireEncounters()
 	c.expireLoot()
 	c.expireRecords()
+	c.files.Expire(now)
 }
 
 // AllowForPause puts off every deadline by a time in which the server itself stood still.

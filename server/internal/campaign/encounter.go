@@ -16,6 +16,7 @@ type encounter struct {
 	id    wire.EncounterID
 	lobby *lobby
 	wire.Meeting
+	forces Forces
 	// players wait for it to start, the opener first. After that they are its scene's.
 	players []*player
 	expires time.Time
@@ -76,14 +77,19 @@ func (e *encounter) engage(lords []string) {
 
 func (c *Campaign) openEncounter(p *player, m *wire.OpenEncounter) wire.Message {
 	meeting := wire.Meeting{Location: m.Location, Terrain: m.Terrain, Side: cmp.Or(m.Side, wire.Attackers)}
-	if len(m.Lords) == 0 {
-		return no(wire.ReasonMalformed, "name the lord or party that you have met")
+	if refusal := checkSide(meeting.Side); refusal != nil {
+		return refusal
 	}
-	if refusal := cmp.Or(checkSide(meeting.Side), c.checkFree(p), p.lobby.checkLords(m.Lords, nil), c.charge(p, &opening)); refusal != nil {
+	forces, lords, refusal := declaredForces(m, meeting.Side)
+	if refusal == nil {
+		refusal = cmp.Or(c.checkFit(p), p.lobby.checkLords(lords, nil), c.charge(p, &opening))
+	}
+	if refusal != nil {
 		return refusal
 	}
 	e := c.newEncounter(p, m.Request, meeting, c.EncounterTimeout)
-	e.engage(m.Lords)
+	e.forces = forces
+	e.engage(lords)
 	c.publishEncounter(e)
 	return &wire.Encounter{Info: e.info()}
 }

@@ -24,6 +24,12 @@ const (
 	// maxReceiptBytes bounds those of all players together.
 	maxReceiptBytes = 64 << 20
 	maxItemBytes    = 2 << 10
+
+	// A player's last maxMissedResults wait for it for missedLifetime.
+	maxMissedResults, maxPlayersOwedResults = 32, 20_000
+	missedLifetime                          = 30 * 24 * time.Hour
+	// maxRecalls of one player read the database at once.
+	maxRecalls = 4
 )
 
 // allowance is how often something may be done: so many times at once, and then once in each interval.
@@ -47,6 +53,8 @@ var (
 	misspelling = allowance{8, 500 * time.Millisecond}
 	offering    = allowance{10, 500 * time.Millisecond}
 	dropping    = allowance{32, 500 * time.Millisecond}
+	recalling   = allowance{32, time.Second}
+	sharing     = allowance{8, 2 * time.Second}
 	awarding    = allowance{5, 5 * time.Second}
 	approaching = allowance{3, 30 * time.Second} // one player by another, challenges included
 	// beingApproached is by all together, since a new player ID costs nothing.

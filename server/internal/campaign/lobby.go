@@ -82,6 +82,9 @@ func (c *Campaign) announce(p *player, m *wire.Announce) wire.Message {
 		return refusal
 	}
 	l, claimMs, refusal := c.admission(p.profile.id, m.Code, m.Claim)
+	if refusal == nil && l != p.lobby {
+		refusal = l.checkMods(p, &p.mods, claimMs)
+	}
 	if refusal != nil {
 		return refusal
 	}
@@ -115,6 +118,7 @@ func (c *Campaign) moveOut(p *player) {
 	l.members = slices.DeleteFunc(l.members, func(member *player) bool { return member == p })
 	p.watcher.Detach(&l.board)
 	p.inbox.Empty()
+	c.files.Leave(p.id)
 	c.retractPlayer(p)
 	c.elect(l, p)
 	c.keepLobby(l)

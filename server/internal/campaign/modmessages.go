@@ -24,7 +24,7 @@ func (c *Campaign) sendModMessage(p *player, m *wire.ModMessage) {
 		}
 	}
 	if refusal != "" {
-		c.tell(p, &wire.Undelivered{Channel: m.Channel, Player: m.Player, Reason: refusal})
+		c.tell(p, m.Undelivered(m.Player, refusal))
 		return
 	}
 	for _, complaint := range p.inbox.Send(c.now, &modmsg.Routed{Message: *m}, receivers) {

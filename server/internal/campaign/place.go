@@ -22,7 +22,7 @@ func (s *scene) placeInfo() wire.PlaceInfo {
 
 func (c *Campaign) visit(p *player, m *wire.Visit) wire.Message {
 	l := p.lobby
-	if refusal := c.checkFree(p); refusal != nil {
+	if refusal := c.checkFit(p); refusal != nil {
 		return refusal
 	}
 	place, found := l.world.Find(m.Location, m.Place)

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 	"time"
+	"unicode"
 
 	"golang.org/x/time/rate"
 
@@ -18,6 +19,7 @@ type player struct {
 	id        wire.ClientID
 	name      string
 	profile   *profile
+	mods      wire.Mods
 	connected bool
 	// connections counts those that it has had.
 	connections int
@@ -43,6 +45,9 @@ type player struct {
 	missedStart wire.EncounterID
 	// outcome is its last battle's, until the game says that it has it.
 	outcome *wire.Outcome
+	// sentMissed is the serial of the missed result that is on its way over this connection, or 0. Recalls are under way.
+	sentMissed int64
+	recalls    int
 }
 
 // Admit makes a player, in the lobby that its hello names, or returns why not. Connect it next.
@@ -50,13 +55,29 @@ type player struct {
 func (c *Campaign) Admit(now time.Time, id wire.PlayerID, hello *wire.Hello) (wire.ClientID, *wire.Reply) {
 	c.now = now
 	l, claimMs, refusal := c.admission(id, hello.Lobby, hello.Claim)
+	if refusal == nil {
+		refusal = l.checkMods(nil, &hello.Mods, claimMs)
+	}
 	if refusal != nil {
 		return 0, refusal
 	}
 	c.lastClient++
-	p := c.newPlayer(c.lastClient, id, cmp.Or(strings.TrimSpace(hello.Name), fmt.Sprint("Player ", c.lastClient)))
+	p := c.newPlayer(c.lastClient, id, cmp.Or(visibleName(hello.Name), fmt.Sprint("Player ", c.lastClient)))
+	p.mods = hello.Mods
 	c.moveTo(p, l, claimMs)
 	return p.id, nil
+}
+
+// visibleName is empty for a name that would show as blank.
+func visibleName(name string) string {
+	const brailleBlank = '\u2800'
+	shows := func(r rune) bool {
+		return unicode.In(r, unicode.L, unicode.N, unicode.P, unicode.S, unicode.Co) && !unicode.Is(unicode.Other_Default_Ignorable_Code_Point, r) && r != brailleBlank
+	}
+	if !strings.ContainsFunc(name, shows) {
+		return ""
+	}
+	return strings.TrimSpace(name)
 }
 
 func (c *Campaign) newPlayer(client wire.ClientID, id wire.PlayerID, name string) *player {
@@ -71,10 +92,16 @@ func (c *Campaign) newPlayer(client wire.ClientID, id wire.PlayerID, name string
 func (c *Campaign) Readmit(now time.Time, id wire.ClientID, hello *wire.Hello) *wire.Reply {
 	c.now = now
 	p := c.players[id]
-	c.leaveEncounter(p, wire.ReasonInterrupted)
-	p.missedStart = 0
 	code, _ := keyOf("", hello.Lobby)
-	if staying := hello.Lobby == "" || code == p.lobby.Code; staying && (p.scene != nil || len(hello.Claim) == 0 || code != p.lobby.Code) {
+	staying := hello.Lobby == "" || code == p.lobby.Code
+	if refusal := p.lobby.checkMods(p, &hello.Mods, p.claimMs); staying && refusal != nil {
+		return refusal
+	}
+	c.leaveEncounter(p, wire.ReasonInterrupted)
+	c.files.StopSending(id)
+	p.missedStart, p.mods = 0, hello.Mods
+	c.touch(p)
+	if staying && (p.scene != nil || len(hello.Claim) == 0 || code != p.lobby.Code) {
 		return nil
 	}
 	c.unseat(p)
@@ -101,6 +128,9 @@ func (c *Campaign) Connect(now time.Time, id wire.ClientID, welcome wire.Welcome
 		p.missedStart = 0
 	}
 	c.repeatReceipts(p)
+	p.sentMissed = 0
+	c.sendMissedResult(p)
+	c.files.Connect(now, id)
 	c.publishPlayer(p)
 }
 
@@ -110,6 +140,7 @@ func (c *Campaign) Disconnect(now time.Time, id wire.ClientID, why wire.Reason) 
 	p := c.players[id]
 	p.connected = false
 	p.watcher.Reset()
+	c.files.Disconnect(id)
 	c.endChallengesOf(p, no(why, "the player has left, or its connection broke"))
 	c.leaveEncounter(p, wire.ReasonInterrupted)
 	c.elect(p.lobby, p)
@@ -122,6 +153,7 @@ func (c *Campaign) Forget(now time.Time, id wire.ClientID) {
 	p := c.players[id]
 	c.leaveEncounter(p, wire.ReasonInterrupted)
 	c.unseat(p)
+	c.dropOutcome(p, false)
 	c.moveOut(p)
 	c.closeProfile(p)
 	delete(c.players, id)
@@ -129,6 +161,9 @@ func (c *Campaign) Forget(now time.Time, id wire.ClientID) {
 
 // Name returns what a player is called.
 func (c *Campaign) Name(id wire.ClientID) string { return c.players[id].name }
+
+// LobbyOf returns the invite code of a player's lobby.
+func (c *Campaign) LobbyOf(id wire.ClientID) string { return c.players[id].lobby.Code }
 
 func (p *player) card() wire.Player {
 	card := wire.Player{ID: p.id, Name: p.name, Battle: p.seat.Battle, Side: p.side, PlayerID: p.profile.id, Away: !p.connected}
@@ -175,7 +210,7 @@ func (c *Campaign) findOther(p *player, id wire.ClientID) (*player, *wire.Reply)
 // checkApproach is findOther for a dialog or a challenge, which need both players free and count against their allowances.
 func (c *Campaign) checkApproach(p *player, id wire.ClientID) (*player, *wire.Reply) {
 	other, refusal := c.findOther(p, id)
-	refusal = cmp.Or(refusal, c.checkFree(p))
+	refusal = cmp.Or(refusal, c.checkFit(p))
 	switch {
 	case refusal != nil:
 		return nil, refusal
@@ -183,6 +218,8 @@ func (c *Campaign) checkApproach(p *player, id wire.ClientID) (*player, *wire.Re
 		return nil, no(wire.ReasonBusy, "that player is in battle or place %d", other.scene.id)
 	case other.encounter != nil:
 		return nil, no(wire.ReasonBusy, "that player is in encounter %d", other.encounter.id)
+	case c.checkFit(other) != nil && c.checkFree(other) == nil:
+		return nil, no(wire.ReasonModsDiffer, "that player's game has other modules than the lobby's")
 	}
 	refusal = c.charge(p, &entering)
 	if refusal != nil {

@@ -15,6 +15,7 @@ const (
 	guildKind   = "guild"   // by name
 	profileKind = "profile" // by player ID
 	receiptKind = "receipt" // by player ID, a slash and the serial
+	missedKind  = "missed"  // by player ID
 	lootKind    = "loot"    // by its ID
 )
 

@@ -17,6 +17,16 @@ func (c *Campaign) Handle(now time.Time, from wire.ClientID, message wire.Messag
 		return true
 	case *wire.Seen:
 		c.seen(p, m.Serial)
+		c.seenResult(p, m.Serial)
+		return true
+	case *wire.Fetch:
+		c.fetch(p, m)
+		return true
+	case *wire.FileBlock:
+		c.files.TakeBlock(from, m)
+		return true
+	case *wire.EndTransfer:
+		c.files.End(from, m)
 		return true
 	case *wire.Leave: // always granted, or a player could be stuck
 		answer = c.leave(p, m)
@@ -107,6 +117,10 @@ func (c *Campaign) handlerOf(p *player, message wire.Message) func() wire.Messag
 		return bind(c.claimLoot, p, m)
 	case *wire.Award:
 		return bind(c.award, p, m)
+	case *wire.GetResult:
+		return bind(c.getResult, p, m)
+	case *wire.Share:
+		return bind(c.share, p, m)
 	}
 	return nil
 }

@@ -26,17 +26,19 @@ type SavedPlayer struct {
 	Name, Lobby string
 	ClaimMs     int64
 	EnteredBy   wire.Request
+	Mods        wire.Mods `json:",omitzero"`
 	// Encounter is one with NPC lords that has not started.
 	Encounter *SavedEncounter `json:",omitempty"`
 	// Outcome is the ticket of a battle whose result its game has yet to confirm.
 	Outcome *wire.Ticket `json:",omitempty"`
 }
 
-// SavedEncounter is a player's part in one. Only the opener has the Meeting.
+// SavedEncounter is a player's part in one. Only the opener has the Meeting and the Forces.
 type SavedEncounter struct {
 	ID      wire.EncounterID
 	Side    wire.Side
 	Meeting *wire.Meeting `json:",omitempty"`
+	Forces
 }
 
 // SavedScene is a scene and its seats.
@@ -84,11 +86,11 @@ func (c *Campaign) SavePlayer(id wire.ClientID) (saved SavedPlayer, present bool
 	if p == nil {
 		return saved, false
 	}
-	saved = SavedPlayer{Client: id, Player: p.profile.id, Name: p.name, Lobby: p.lobby.Code, ClaimMs: p.claimMs, EnteredBy: p.enteredBy}
+	saved = SavedPlayer{Client: id, Player: p.profile.id, Name: p.name, Lobby: p.lobby.Code, ClaimMs: p.claimMs, EnteredBy: p.enteredBy, Mods: p.mods}
 	if e := p.encounter; e != nil && e.trade == nil {
 		saved.Encounter = &SavedEncounter{ID: e.id, Side: p.side}
 		if e.players[0] == p {
-			saved.Encounter.Meeting = &e.Meeting
+			saved.Encounter.Meeting, saved.Encounter.Forces = &e.Meeting, e.forces
 		}
 	}
 	if p.outcome != nil {
@@ -127,13 +129,13 @@ func (c *Campaign) RestorePlayer(now time.Time, saved SavedPlayer, result *wire.
 	c.SkipTo(Numbers{Client: saved.Client})
 	p, l := c.newPlayer(saved.Client, saved.Player, saved.Name), c.lobbyToRestore(saved.Lobby)
 	c.moveTo(p, l, saved.ClaimMs)
-	p.enteredBy = saved.EnteredBy
+	p.enteredBy, p.mods = saved.EnteredBy, saved.Mods
 	if saved.Outcome != nil && result != nil {
 		p.outcome = &wire.Outcome{Ticket: *saved.Outcome, Result: *result}
 	}
 	if part := saved.Encounter; part != nil {
 		if part.Meeting != nil {
-			c.restoreEncounter(part.ID, l, *part.Meeting).expires = now.Add(c.EncounterTimeout)
+			c.restoreEncounter(part.ID, l, *part.Meeting, part.Forces).expires = now.Add(c.EncounterTimeout)
 		}
 		if e := c.encounters[part.ID]; e != nil {
 			c.addTo(e, p, saved.EnteredBy, part.Side)
@@ -143,12 +145,12 @@ func (c *Campaign) RestorePlayer(now time.Time, saved SavedPlayer, result *wire.
 	c.publishPlayer(p)
 }
 
-func (c *Campaign) restoreEncounter(id wire.EncounterID, l *lobby, meeting wire.Meeting) *encounter {
+func (c *Campaign) restoreEncounter(id wire.EncounterID, l *lobby, meeting wire.Meeting, forces Forces) *encounter {
 	if id == 0 {
 		id = c.lastEncounter + 1
 	}
 	c.SkipTo(Numbers{Encounter: id})
-	e := &encounter{id: id, lobby: l, Meeting: meeting}
+	e := &encounter{id: id, lobby: l, Meeting: meeting, forces: forces}
 	c.encounters[id], e.Lords = e, nil
 	e.engage(meeting.Lords)
 	return e
@@ -165,7 +167,7 @@ func (c *Campaign) Restore(now time.Time, saved SavedScene) {
 		l.places[s.path()] = s
 	}
 	if saved.Meeting != nil {
-		s.encounter = c.restoreEncounter(saved.Encounter, l, *saved.Meeting)
+		s.encounter = c.restoreEncounter(saved.Encounter, l, *saved.Meeting, saved.Forces)
 		s.encounter.scene = s
 	}
 	for _, seat := range saved.Seats {

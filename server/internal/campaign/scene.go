@@ -32,6 +32,7 @@ type (
 		Place *wire.Place
 		// LordsOn is the side that NPC parties are still to be fielded on, if any.
 		LordsOn wire.Side
+		Forces
 	}
 	// SeatsChanged says that a player has come into a scene or left it. Save has its seats.
 	SeatsChanged struct{ ID wire.BattleID }
@@ -67,7 +68,7 @@ func (c *Campaign) openScene(s *scene) *scene {
 func (s *scene) opening() OpenScene {
 	opened := OpenScene{ID: s.id, Lobby: s.lobby.Code, Location: s.location, Scene: s.sceneID, Place: s.place, LordsOn: s.lordsOn}
 	if s.encounter != nil {
-		opened.LordsOn = s.encounter.Side.Opposite()
+		opened.LordsOn, opened.Forces = s.encounter.Side.Opposite(), s.encounter.forces
 	}
 	return opened
 }
@@ -82,7 +83,7 @@ func (c *Campaign) openBattle(l *lobby, at wire.Meeting, e *encounter) *scene {
 
 // checkJoining judges a player who wants to fight beside or against others. The first of them may have blocked it.
 func (c *Campaign) checkJoining(p *player, side wire.Side, others []*player) *wire.Reply {
-	switch refusal := cmp.Or(checkSide(side), c.checkFree(p)); {
+	switch refusal := cmp.Or(checkSide(side), c.checkFit(p)); {
 	case refusal != nil:
 		return refusal
 	case len(others) > 0 && others[0].blocks(p):
@@ -144,7 +145,8 @@ func (s *scene) listFor(p *player) *[]*player {
 func (c *Campaign) seat(p *player, request wire.Request, s *scene, side wire.Side) {
 	c.endChallengesOf(p, no(wire.ReasonBusy, "one of you has gone into a battle or a place"))
 	c.lastSeat++
-	p.scene, p.seat, p.enteredBy, p.side, p.outcome = s, SeatID{s.id, p.id, c.lastSeat}, request, side, nil
+	c.dropOutcome(p, false)
+	p.scene, p.seat, p.enteredBy, p.side = s, SeatID{s.id, p.id, c.lastSeat}, request, side
 	*s.listFor(p) = append(*s.listFor(p), p)
 	c.do(SeatsChanged{s.id})
 	if request != 0 {
@@ -188,8 +190,7 @@ func (c *Campaign) leave(p *player, m *wire.Leave) wire.Message {
 		c.endChallenge(p, no(wire.ReasonUnanswered, "the challenge was taken back"))
 	}
 	if p.outcome != nil && p.outcome.Ticket.Battle == m.Battle {
-		p.outcome = nil
-		c.touch(p)
+		c.dropOutcome(p, m.HasResult)
 	}
 	return done()
 }
@@ -238,10 +239,14 @@ func (c *Campaign) SceneEnded(now time.Time, id wire.BattleID, result *wire.Resu
 	if s == nil {
 		return nil
 	}
+	if result != nil {
+		c.oweToAbsent(s, result)
+	}
 	for _, p := range slices.Concat(s.players, s.spectators) {
 		members = append(members, p.id)
 		if result != nil {
 			p.outcome = &wire.Outcome{Ticket: p.ticket(), Result: *result}
+			p.outcome.Ticket.Key = result.Key
 		}
 		c.free(p)
 	}

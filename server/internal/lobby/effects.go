@@ -23,6 +23,11 @@ func (l *Lobby) handle(p *session, message wire.Message) {
 	if message == nil || l.stopping && !l.isConfirmation(p, message) {
 		return
 	}
+	if open, opensMap := message.(*wire.OpenMap); opensMap {
+		l.rankMap(p.guest) // which closes that of another lobby
+		l.openMap(p.guest, open.Request)
+		return
+	}
 	finished := l.guard(func() {
 		expected := l.Campaign.Handle(time.Now(), p.id, message)
 		if !expected {
@@ -60,6 +65,8 @@ func (l *Lobby) carryOutOne(effect campaign.Effect) {
 		l.Runner.Storage.Writer.Keep(store.Record(e))
 	case campaign.Commit:
 		l.commit(e)
+	case campaign.Recall:
+		l.recall(e)
 	case campaign.OpenScene:
 		l.open(l.newListing(scene.Opening{OpenScene: e, Key: rand.Text(), Opened: time.Now().UTC()}))
 	case campaign.SeatsChanged:

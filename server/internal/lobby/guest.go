@@ -6,6 +6,7 @@ import (
 
 	"github.com/battlesync/battlesync/netcode"
 	"github.com/battlesync/battlesync/netcode/wire"
+	"github.com/battlesync/battlesync/server/internal/campaignmap"
 	"github.com/battlesync/battlesync/server/internal/stats"
 )
 
@@ -24,6 +25,7 @@ type guest struct {
 	player  *session
 	greeted bool
 	gauge   stats.Gauge
+	viewer  *campaignmap.Viewer // nil unless it has opened the map
 	// Nothing is sent while commits that concern it are under way, until heldUntil at the latest.
 	commits   int
 	heldUntil time.Time
@@ -34,7 +36,7 @@ type guest struct {
 }
 
 func (l *Lobby) serve(g *guest) {
-	g.conn.Receive(nil)
+	l.receive(g)
 	// A scene posts its notice before it tells the player, so a request that follows from the news finds it here.
 	l.readNotices()
 	read := 0
@@ -57,10 +59,11 @@ func (l *Lobby) serve(g *guest) {
 			}
 		}
 	}
-	more := false
+	more, mapDue := false, time.Time{}
 	if p := g.player; p != nil {
 		l.ReadUnreliable(g.conn, p.id, func(m *wire.ModMessage) { l.handle(p, m) })
-		more = l.topUp(p.id, g.conn)
+		read = max(read, l.readBlocks(p, g.conn))
+		more, mapDue = l.topUp(p.id, g.conn), l.rankMap(g)
 	}
 	now := time.Now()
 	if g.commits > 0 && now.Before(g.heldUntil) && g.conn.Err() == nil {
@@ -77,8 +80,29 @@ func (l *Lobby) serve(g *guest) {
 	case more && g.conn.Backlog(netcode.Events)+g.conn.Backlog(netcode.Bulk) == 0 || read == messagesPerPass:
 		l.guests.move(g, now.Sub(l.Runner.Started)+time.Millisecond)
 	default:
-		l.guests.move(g, max(g.conn.NextFlush(now).Sub(l.Runner.Started), now.Sub(l.Runner.Started), 1))
+		due := g.conn.NextFlush(now)
+		if !mapDue.IsZero() && mapDue.Before(due) {
+			due = mapDue
+		}
+		l.guests.move(g, max(due.Sub(l.Runner.Started), now.Sub(l.Runner.Started), 1))
 	}
+}
+
+// readBlocks reads the bulk stream, and returns how many messages it has read.
+func (l *Lobby) readBlocks(p *session, conn *netcode.Conn) (read int) {
+	for ; read < messagesPerPass; read++ {
+		data, ok := conn.NextMessage(netcode.Bulk)
+		if !ok {
+			break
+		}
+		message, _ := l.Decode(data, p.id)
+		if block, isBlock := message.(*wire.FileBlock); isBlock {
+			l.handle(p, block)
+		} else if message != nil {
+			l.Stats.CountDrop("unexpected_message", p.id, errNotForLobby)
+		}
+	}
+	return read
 }
 
 // serveGuarded hangs up on a guest whose own serving has failed, since that might fail again on every pass.
@@ -114,7 +138,7 @@ func (l *Lobby) tell(id wire.ClientID, message wire.Message) {
 }
 
 // topUp gives a player's link what waits for it in the campaign, and reports whether more does.
-// Mod messages take the bulk stream, where they hold up no answer.
+// Mod messages and files take the bulk stream, where they hold up no answer.
 func (l *Lobby) topUp(id wire.ClientID, conn *netcode.Conn) (more bool) {
 	for conn.Backlog(netcode.Events) < lookaheadBytes {
 		news := l.Campaign.NextNews(id)
@@ -123,12 +147,32 @@ func (l *Lobby) topUp(id wire.ClientID, conn *netcode.Conn) (more bool) {
 		}
 		l.Send(conn, netcode.Events, news)
 	}
-	inbox := l.Campaign.Inbox(id)
-	for ; inbox.Peek() != nil && conn.Backlog(netcode.Bulk) < lookaheadBytes; inbox.Pop() {
+	conn.SetTransfer(l.transferOf(id))
+	inbox, bulkBytes := l.Campaign.Inbox(id), max(lookaheadBytes, conn.LookaheadBytes())
+	for ; inbox.Peek() != nil && conn.Backlog(netcode.Bulk) < bulkBytes; inbox.Pop() {
 		l.Send(conn, netcode.Bulk, &inbox.Peek().Message)
+	}
+	for conn.Backlog(netcode.Bulk) < bulkBytes {
+		block := l.Campaign.NextBlock(id)
+		if block == nil {
+			break
+		}
+		l.Send(conn, netcode.Bulk, block)
+		l.carryOut()
+		more = conn.Backlog(netcode.Bulk) >= bulkBytes
 	}
 	for _, routed := range inbox.TakeUnreliable() {
 		l.Send(conn, netcode.Unreliable, &routed.Message)
 	}
-	return inbox.Peek() != nil || conn.Backlog(netcode.Events) >= lookaheadBytes
+	return more || inbox.Peek() != nil || conn.Backlog(netcode.Events) >= lookaheadBytes
+}
+
+func (l *Lobby) transferOf(id wire.ClientID) netcode.Transfer {
+	switch {
+	case !l.Campaign.IsTransferring(id):
+		return netcode.NoTransfer
+	case l.Campaign.SeatOf(id).Battle != 0:
+		return netcode.YieldingTransfer
+	}
+	return netcode.FreeTransfer
 }

@@ -126,7 +126,7 @@ func (l *Lobby) SettingsFor(sceneKey string) *scene.Settings {
 // SendTicket names a battle node by its join string, and with none this server.
 func (l *Lobby) SendTicket(invite campaign.Invite, sceneKey, node string) {
 	invite.Ticket.Token = admission.NewTicketSigner(l.Runner.Storage.Key, sceneKey).Issue(invite.Seat, time.Now())
-	invite.Ticket.Server = node
+	invite.Ticket.Server, invite.Ticket.Key = node, sceneKey
 	l.tell(invite.Seat.Client, &invite.Ticket)
 }
 

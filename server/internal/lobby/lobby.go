@@ -15,6 +15,7 @@ import (
 	"github.com/battlesync/battlesync/netcode/wire"
 	"github.com/battlesync/battlesync/server/internal/admission"
 	"github.com/battlesync/battlesync/server/internal/campaign"
+	"github.com/battlesync/battlesync/server/internal/campaignmap"
 	"github.com/battlesync/battlesync/server/internal/loop"
 	"github.com/battlesync/battlesync/server/internal/scene"
 	"github.com/battlesync/battlesync/server/internal/world"
@@ -48,6 +49,7 @@ type Lobby struct {
 	suspends atomic.Bool
 	frozen   bool
 	archive  *archive
+	atlas    campaignmap.Atlas
 
 	guests      schedule
 	woken       *loop.Mailbox[*guest]

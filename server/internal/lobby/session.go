@@ -149,6 +149,7 @@ func (l *Lobby) hangUp(p *session, goodbye wire.Goodbye, why wire.Reason) {
 func (l *Lobby) detach(p *session, why wire.Reason) {
 	now := time.Now()
 	p.lastPeer = p.peer()
+	l.closeMap(p.guest)
 	p.guest, p.forgetAt, l.away[p] = nil, now.Add(l.Scenes.Grace), true
 	l.Campaign.Disconnect(now, p.id, why)
 	l.carryOut()

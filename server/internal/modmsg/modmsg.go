@@ -15,12 +15,13 @@ import (
 
 const (
 	// What one player may send. A message counts once more for each receiversPerCharge that it goes to.
-	messagesPerS, messageBurst = 200, 400
-	bytesPerS, burstBytes      = 32 << 10, 128 << 10
+	// The libraries keep below the rates, and the bursts hold all that may wait in one of them.
+	messagesPerS, messageBurst = 200, 2000
+	bytesPerS, burstBytes      = 32 << 10, 704 << 10
 	receiversPerCharge         = 16
 
 	// What may wait for one receiver: from one sender, from all, and of unreliable messages.
-	waitingFromOneBytes, waitingBytes = 128 << 10, 512 << 10
+	waitingFromOneBytes, waitingBytes = burstBytes, 1536 << 10
 	waitingUnreliable                 = 64
 	// queuedBytes waiting are a queue, and not only the largest mod message and some others.
 	queuedBytes = 20 << 10
@@ -72,12 +73,13 @@ func Addresses(message *wire.ModMessage, player, sender, host wire.ClientID) boo
 func (b *Inbox) Send(now time.Time, routed *Routed, receivers []*Inbox) (complaints []*wire.Undelivered) {
 	m := &routed.Message
 	if reason := b.check(now, m, len(receivers)); reason != "" {
-		return []*wire.Undelivered{{Channel: m.Channel, Player: m.Player, Reason: reason}}
+		return []*wire.Undelivered{m.Undelivered(m.Player, reason)}
 	}
-	m.From = b.owner
+	sent := *m
+	m.From, m.Tag = b.owner, 0
 	for _, receiver := range receivers {
 		if !receiver.put(routed) && len(complaints) < maxComplaints {
-			complaints = append(complaints, &wire.Undelivered{Channel: m.Channel, Player: receiver.owner, Reason: wire.ReasonReceiverBehind})
+			complaints = append(complaints, sent.Undelivered(receiver.owner, wire.ReasonReceiverBehind))
 		}
 	}
 	return complaints

@@ -28,7 +28,7 @@ func TestOneSenderCannotFillAnothersBox(t *testing.T) {
 			t.Fatal(reason)
 		}
 	}
-	if reason := send(friend, 100, 16_000, receiver); accepted != 8 || reason != "" || receiver.Peek().Message.From != 2 {
+	if reason := send(friend, 100, 16_000, receiver); accepted != waitingFromOneBytes/16_100 || reason != "" || receiver.Peek().Message.From != 2 {
 		t.Errorf("%d of the flood were kept, the first from %d, and the friend was told %q", accepted, receiver.Peek().Message.From, reason)
 	}
 	receiver.Pop()
@@ -39,7 +39,7 @@ func TestOneSenderCannotFillAnothersBox(t *testing.T) {
 }
 
 func TestALargeAudienceCostsMore(t *testing.T) {
-	for receivers, want := range map[int]int{7: 400, 1000: 6} {
+	for receivers, want := range map[int]int{7: 2000, 1000: 31} {
 		audience := make([]*Inbox, receivers)
 		for i := range audience {
 			audience[i] = inbox(wire.ClientID(i + 2))

@@ -19,7 +19,7 @@ import (
 
 func (s *Scene) setup(mode battle.Mode) (setup battle.Setup, shelf *replay.Shelf, header replay.Header) {
 	setup = battle.Setup{Rules: s.settings.Rules, TickRateHz: s.settings.TickRateHz, BudgetKbps: s.settings.Budget(), Grace: s.settings.Grace, LordsOn: s.LordsOn}
-	setup.Rules.Mode = mode
+	setup.Rules.Mode, setup.Armies, setup.BattleSize = mode, s.Armies, s.BattleSize
 	switch {
 	case s.Place == nil:
 		shelf = s.runner.Storage.Replays

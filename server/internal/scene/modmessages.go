@@ -12,7 +12,7 @@ import (
 func (s *Scene) sendModMessage(from *seat, m *wire.ModMessage) {
 	agents, known := from.member.IDsOf(m.Agents)
 	if !known {
-		from.member.Tell(&wire.Undelivered{Channel: m.Channel, Player: m.Player, Reason: wire.ReasonNoSuchAgent})
+		from.member.Tell(m.Undelivered(m.Player, wire.ReasonNoSuchAgent))
 		return
 	}
 	var receivers []*modmsg.Inbox

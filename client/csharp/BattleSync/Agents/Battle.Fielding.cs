@@ -39,8 +39,11 @@ public sealed partial class Battle<TAgent>
 
     /// <summary>Brings an NPC lord's party onto a side that this client leads; see <see cref="Stage.LeaderOf"/>. A lord can be fielded once.</summary>
     /// <exception cref="ArgumentException">The lord has no ID, or an agent breaks a limit of the protocol.</exception>
-    public Task<PartyId> FieldLordAsync(string lord, Side side, IEnumerable<TAgent> agents, int reserves = 0) =>
-        Reinforce(agents, reserves, new Wire.Field { Lord = string.IsNullOrEmpty(lord) ? throw new ArgumentException("the lord needs an ID") : lord, Side = (byte)side });
+    public Task<PartyId> FieldLordAsync(string lord, Side side, IEnumerable<TAgent> agents, int reserves = 0) => Reinforce(agents, reserves, FieldOf(lord, side));
+
+    /// <summary>Brings an NPC lord's party, as when he joins late, with men that the server keeps and calls for through <see cref="BattleHandler{TAgent}.Muster"/>.</summary>
+    /// <exception cref="ArgumentException">The lord has no ID, or an entry breaks a limit of the protocol.</exception>
+    public Task<PartyId> FieldLordAsync(string lord, Side side, IEnumerable<ReserveTroop> troops) => Reinforce([], 0, FieldOf(lord, side) with { Troops = ReserveTroop.ToWire(troops) });
 
     /// <summary>Takes one of this client's agents off the field as a survivor. Its pose is not read again, and <see cref="BattleHandler{TAgent}.Remove(TAgent, Fate)"/> follows.</summary>
     public void Withdraw(TAgent agent) => Withdraw(table.Find(agent), Fate.Withdrawn);
@@ -54,9 +57,9 @@ public sealed partial class Battle<TAgent>
     /// <summary>Is <see cref="Retreat"/> with another reason in the result.</summary>
     public void Surrender(PartyId party = default) => Play(() => link.Retreat(new Wire.Retreat { Party = party.Value, Surrender = true }));
 
-    internal void Enter(IEnumerable<TAgent> agents, int reserves)
+    internal void Enter(IEnumerable<TAgent> agents, int reserves, Wire.Reserve[] troops)
     {
-        var (wave, listings) = Muster(agents, reserves, new Wire.Field());
+        var (wave, listings) = MakeWave([.. agents], null, reserves, new Wire.Field { Troops = troops });
         lock (link.Gate)
         {
             link.Enter(wave);
@@ -94,6 +97,8 @@ public sealed partial class Battle<TAgent>
         Mount = mount,
     };
 
+    private static Wire.Field FieldOf(string lord, Side side) => new() { Lord = string.IsNullOrEmpty(lord) ? throw new ArgumentException("the lord needs an ID") : lord, Side = (byte)side };
+
     private static BattleSyncException NotFielded(Wire.Fielded answer) => new(answer.Reason, $"the agents were not fielded: {answer.Reason}");
 
     private void RequirePlayer()
@@ -113,7 +118,7 @@ public sealed partial class Battle<TAgent>
 
     private Task<PartyId> Reinforce(IEnumerable<TAgent> agents, int reserves, Wire.Field message)
     {
-        var (wave, listings) = Muster(agents, reserves, message);
+        var (wave, listings) = MakeWave([.. agents], null, reserves, message);
         if (over is { } cause)
         {
             return link.Locked(() => link.Broken<PartyId>(cause));
@@ -122,15 +127,15 @@ public sealed partial class Battle<TAgent>
         return Await(wave, listings).Task;
     }
 
-    private (Wave, Listing<TAgent>[]) Muster(IEnumerable<TAgent> agents, int reserves, Wire.Field message)
+    /// <summary>Has the handler describe the army, unless it has.</summary>
+    private (Wave, Listing<TAgent>[]) MakeWave(TAgent[] army, Recruit<TAgent>[]? described, int reserves, Wire.Field message)
     {
-        TAgent[] army = [.. agents];
         var positions = new Dictionary<TAgent, int>(AgentTable<TAgent>.Comparer);
         for (int i = 0; i < army.Length; i++)
         {
             Require(army[i] is not null && table.Find(army[i]) is null && positions.AddIfNew(army[i], i), i, "is null, or has been fielded already");
         }
-        var (recruits, poses) = (army.Map(handler.Describe), army.Map(handler.ReadPose));
+        var (recruits, poses) = (described ?? army.Map(handler.Describe), army.Map(handler.ReadPose));
         var listings = army.Zip(recruits, (agent, recruit) => new Listing<TAgent>(agent, recruit.Health, recruit.Stance, recruit.Weapons)).ToArray();
         (message.Agents, message.Reserves) = (new Wire.Agent[army.Length], (uint)Math.Max(reserves, 0));
         var ridden = new HashSet<int>();
@@ -150,7 +155,7 @@ public sealed partial class Battle<TAgent>
         {
             if (!holds)
             {
-                throw new ArgumentException($"agent {position} {fault}", nameof(agents));
+                throw new ArgumentException($"agent {position} {fault}");
             }
         }
     }

@@ -13,6 +13,7 @@ public sealed partial class Battle<TAgent>
     /// <summary>Actions that the view has yet to reach, as they came.</summary>
     private readonly List<Wire.Action> heldActions = [];
     private readonly HandlerFaults faults = new();
+    private readonly Fallen fallen = new();
 
     object? IBattle.Find(uint index) => table.Find(index)?.Agent;
 
@@ -24,6 +25,8 @@ public sealed partial class Battle<TAgent>
             case Heard(Wire.Damage damage): OnDamage(damage); break;
             case Heard(Wire.Refusal refusal): OnRefusal(refusal); break;
             case Heard(Wire.Drop drop): OnDrop(drop); break;
+            case Heard(Wire.Muster call): OnMuster(call); break;
+            case Heard(Wire.Proposed proposal): OnProposed(proposal); break;
             case DropTaken(var drop, var by): OnDropTaken(drop, by); break;
             case Appeared(var mirror, var info): OnAppeared(mirror, info); break;
             case RosterRefused(var answer): OnRosterRefused(answer); break;
@@ -34,6 +37,7 @@ public sealed partial class Battle<TAgent>
             case Dressed(var index, var visuals) when table.Find(index) is { } listing: handler.Dress(listing.Agent, visuals); break;
             case Described(var index, var info) when table.Find(index) is { } listing: OnDescribed(listing, info); break;
             case OwnerChange(var index, var mover) when table.Find(index) is { } listing: OnOwnerChange(listing, mover); break;
+            case OwnerChange(var index, not null): unspawned.Add(index); break;
             case Corrected corrected when table.Find(corrected.Index) is { } listing: OnCorrected(listing, corrected); break;
             case Rearmed(var index, var slot, var weapon) when table.Find(index) is { } listing: TellWeapon(listing, slot, weapon); break;
             case Gone(var index, var fate, var blow) when table.Find(index) is { } listing: OnGone(listing, fate, blow); break;
@@ -46,6 +50,7 @@ public sealed partial class Battle<TAgent>
         if (over is null)
         {
             PlayStances();
+            ReportUnspawned();
         }
         ReleaseActions(null);
         faults.PassOn();
@@ -96,6 +101,10 @@ public sealed partial class Battle<TAgent>
             table.Add(listing);
             table.Bind(listing, mirror, null);
             CatchUpStance(listing);
+        }
+        else
+        {
+            unspawned.Add(mirror.Index);
         }
     }
 
@@ -174,10 +183,13 @@ public sealed partial class Battle<TAgent>
         }
         else
         {
-            Tell(() => handler.Remove(listing.Agent, fate, new KillingBlow<TAgent>(blow, table.Find(blow.Killer)?.Agent, LatenessOf(blow.Tick))));
+            Tell(() => handler.Remove(listing.Agent, fate, new KillingBlow<TAgent>(blow, table.Find(blow.Killer)?.Agent, CreditOf(blow.Killer), LatenessOf(blow.Tick))));
         }
+        fallen.Add(listing.Mirror);
         table.Remove(listing);
     }
+
+    private BlowCredit CreditOf(uint index) => table.Find(index)?.Mirror is { } mirror ? BlowCredit.Of(mirror) : fallen.CreditOf(index);
 
     private TimeSpan LatenessOf(uint tick)
     {
@@ -199,7 +211,7 @@ public sealed partial class Battle<TAgent>
         {
             TellHealth(victim, damage.Health);
         }
-        Tell(() => handler.OnHit(new AcceptedHit<TAgent>(damage, table.Find(damage.Attacker)?.Agent, victim?.Agent, LatenessOf(damage.Tick))));
+        Tell(() => handler.OnHit(new AcceptedHit<TAgent>(damage, table.Find(damage.Attacker)?.Agent, victim?.Agent, CreditOf(damage.Attacker), LatenessOf(damage.Tick))));
     }
 
     private void OnRefusal(Wire.Refusal refusal)

@@ -119,12 +119,12 @@ public sealed partial class Battle<TAgent> : IBattle where TAgent : class
     }
 
     /// <summary>Sends a mod message that names agents. Each receiver gets its own objects for them, from <see cref="ModMessage.GetAgents"/>.</summary>
-    /// <returns>False if it was not sent: the link is broken, or an agent is gone or not yet fielded.</returns>
+    /// <returns>False if it was not sent: the link is broken, 512 KB are waiting their turn, or an agent is gone or not yet fielded.</returns>
     /// <exception cref="ArgumentException">It has no channel, or is too large.</exception>
-    public bool Send(string channel, byte[] payload, IEnumerable<TAgent> agents, Recipient to = default, Delivery delivery = Delivery.Reliable)
+    public bool Send(string channel, byte[] payload, IEnumerable<TAgent> agents, Recipient to = default, Delivery delivery = Delivery.Reliable, uint tag = 0)
     {
         var named = agents.Map(agent => table.Find(agent)?.Mirror);
-        return named.All(mirror => mirror is not null) && link.SendModMessage(to.Address(channel, payload, delivery, named.Map(mirror => mirror!.Index)));
+        return named.All(mirror => mirror is not null) && link.SendModMessage(to.Address(channel, payload, delivery, named.Map(mirror => mirror!.Index), tag));
     }
 
     private void Focus(Wire.Focus focus) => link.Locked(() => link.FocusOn(focus));

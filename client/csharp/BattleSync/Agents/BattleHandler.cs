@@ -16,7 +16,7 @@ public abstract class BattleHandler<TAgent> where TAgent : class
     /// <summary>Creates an agent that somebody else fielded. A horse comes before its rider.</summary>
     /// <param name="info">What it is, and where.</param>
     /// <param name="mount">The horse that it sits on, if any.</param>
-    /// <returns>A new object, or null to do without this agent.</returns>
+    /// <returns>A new object, or null if the game cannot create it. The server then withdraws an enemy, within its limits, and <see cref="Seat.TroopUnspawned"/> follows.</returns>
     public abstract TAgent? Spawn(AgentInfo info, TAgent? mount);
 
     /// <summary>Puts an agent that somebody else simulates where it should be shown. It is called for each on every frame.</summary>
@@ -33,6 +33,14 @@ public abstract class BattleHandler<TAgent> where TAgent : class
 
     /// <summary>Somebody else now simulates an agent, so it is only shown.</summary>
     public abstract void HandOver(TAgent agent);
+
+    /// <summary>Creates a man whom the server has called from the reserves of a party that this client simulates, with his AI on and any horse.</summary>
+    /// <remarks><see cref="Describe"/> follows, for him and his <see cref="Recruit{TAgent}.Mount"/>. The library fills in his troop and his tag.</remarks>
+    /// <returns>A new object. With null he never comes, and the result counts him among the reserves.</returns>
+    public virtual TAgent? Muster(MusteredMan man) => null;
+
+    /// <summary>An ally wants this client to simulate some of its troops. By default they are accepted.</summary>
+    public virtual void OnTroopsOffered(TroopOffer<TAgent> offer) => offer.Accept();
 
     /// <summary>Moves one of this client's own agents at once: after a refused move, and before it is taken over. By default it calls <see cref="Show"/>.</summary>
     public virtual void Place(TAgent agent, in Pose pose) => Show(agent, pose);

@@ -168,13 +168,17 @@ public sealed class AcceptedHit<TAgent> where TAgent : class
 {
     private readonly Wire.Damage wire;
 
-    internal AcceptedHit(Wire.Damage wire, TAgent? attacker, TAgent? victim, TimeSpan lateness) => (this.wire, Attacker, Victim, Lateness) = (wire, attacker, victim, lateness);
+    internal AcceptedHit(Wire.Damage wire, TAgent? attacker, TAgent? victim, BlowCredit by, TimeSpan lateness) =>
+        (this.wire, Attacker, Victim, By, Lateness) = (wire, attacker, victim, by, lateness);
 
     /// <summary>How it was done.</summary>
     public HitKind Kind => (HitKind)wire.Kind;
 
     /// <summary>Is null if it has gone, as an archer may have.</summary>
     public TAgent? Attacker { get; }
+
+    /// <summary>Says who the attacker was, even if it has gone.</summary>
+    public BlowCredit By { get; }
 
     /// <summary>Is null if an object was hit, or if the game never had the agent.</summary>
     public TAgent? Victim { get; }

@@ -62,10 +62,13 @@ public sealed class KillingBlow<TAgent> where TAgent : class
 {
     private readonly Wire.Blow wire;
 
-    internal KillingBlow(Wire.Blow wire, TAgent? killer, TimeSpan lateness) => (this.wire, Killer, Lateness) = (wire, killer, lateness);
+    internal KillingBlow(Wire.Blow wire, TAgent? killer, BlowCredit by, TimeSpan lateness) => (this.wire, Killer, By, Lateness) = (wire, killer, by, lateness);
 
     /// <summary>Is null if it has gone, as an archer may have. After a fall, or harm from the surroundings, it is the agent itself.</summary>
     public TAgent? Killer { get; }
+
+    /// <summary>Says who the killer was, even if it has gone.</summary>
+    public BlowCredit By { get; }
 
     /// <summary>How it was done.</summary>
     public HitKind Kind => (HitKind)wire.Kind;

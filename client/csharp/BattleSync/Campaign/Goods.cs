@@ -73,3 +73,15 @@ public sealed class Award
     /// <summary>What it is for.</summary>
     public string Note { get; }
 }
+
+/// <summary>The result of a battle whose end the player did not hear.</summary>
+public sealed class MissedResult
+{
+    internal MissedResult(string lobby, BattleResult result) => (Lobby, Result) = (lobby, result);
+
+    /// <summary>The invite code of the campaign that it belongs to.</summary>
+    public string Lobby { get; }
+
+    /// <summary>The result.</summary>
+    public BattleResult Result { get; }
+}

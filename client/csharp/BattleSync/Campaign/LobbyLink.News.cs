@@ -35,7 +35,12 @@ internal sealed partial class LobbyLink
             {
                 if (answer is Arrived arrived)
                 {
+                    bool hasMoved = arrived.Lobby.Code != Lobby.Code;
                     OnArrived(arrived);
+                    if (hasMoved)
+                    {
+                        OpenMap();
+                    }
                     promise.Keep(() => new Lobby(arrived.Lobby));
                 }
                 else if (failure?.Reason == Reasons.BadClaim && claim.Length > 0)
@@ -75,7 +80,7 @@ internal sealed partial class LobbyLink
             // A challenge that the game has not seen yet just vanishes, which bounds them by the players.
             ChallengeEnded ended => Notices.Waiting.RemoveAll(notice => notice is Heard(Challenged challenge) && challenge.By == ended.By) == 0,
             Summoned => Notices.Waiting.RemoveAll(notice => notice is Heard(Summoned)) >= 0, // a player has one seat
-            Challenged or Wire.Encounter or EncounterEnded or Wire.Dialog or Wire.Terms or Wire.Award or Undelivered => true,
+            Challenged or Wire.Encounter or EncounterEnded or Wire.Dialog or Wire.Terms or Wire.Award or Undelivered or MapFull => true,
             _ => false,
         };
         (encounter, isDialog) = message switch { Wire.Encounter m => (m.Info.Id, false), Wire.Dialog m => (m.Id, true), EncounterEnded => (0u, false), _ => (encounter, isDialog) };
@@ -90,6 +95,10 @@ internal sealed partial class LobbyLink
         else if (message is Moved moved)
         {
             scenes.ForEach(scene => scene.OnMoved(moved));
+        }
+        else
+        {
+            Files.OnMessage(message);
         }
     }
 

@@ -25,6 +25,7 @@ internal sealed partial class LobbyLink : Link
     {
         (Options, Identity) = (options, options.Identity ?? PlayerIdentity.Create());
         (Notices, Promises) = (new NoticeQueue(Gate, LobbyCondenser.Condense), new Promises(Gate));
+        (map, Files) = (new CampaignMap.MapStream(Gate), new Files.FileExchange(this));
     }
 
     public override NoticeQueue Notices { get; }
@@ -84,12 +85,18 @@ internal sealed partial class LobbyLink : Link
         {
             Game++;
             leaves.Clear();
+            if (!first)
+            {
+                Files.Fail(new BattleSyncException(Reasons.Interrupted, "the server no longer knows this player"));
+            }
             ReplaceLoot([]); // its numbers start again
         }
         OnArrived(welcome.Arrived);
         ModMessages = staleModMessages = welcome.Arrived.ModMessages;
         Resubscribe();
         RepeatLeaves();
+        Files.Resume();
+        OpenMap();
     }
 
     public void Interrupt()
@@ -137,6 +144,7 @@ internal sealed partial class LobbyLink : Link
     protected override void End(BattleSyncException cause, Result? result = null)
     {
         connecting?.Break(cause);
+        Files.Fail(cause);
         if (!HasEnded && Failure is not null) // in a break
         {
             LoseEncounter();
@@ -160,6 +168,7 @@ internal sealed partial class LobbyLink : Link
                 var (connection, welcome) = Dial<Welcome>(Endpoint!, Route!, Hello, patience);
                 connection.Relax(TimeSpan.FromMilliseconds(welcome.TimeoutMs));
                 connection.ExpectReset(welcome.ResetToken);
+                connection.State = map;
                 lock (Gate)
                 {
                     OnWelcome(welcome, connection.ServerKey.Fingerprint, connection.RoundTrip);
@@ -190,6 +199,7 @@ internal sealed partial class LobbyLink : Link
                 OldestVersion = Limits.OldestVersion,
                 Version = Limits.Version,
                 Name = Options.Name,
+                Mods = Options.DeclareMods(),
                 PasswordProof = proof,
                 KeyProof = join!.Key is { } admissionKey ? connection.ProvePassword(Encoding.ASCII.GetBytes(admissionKey)) : [],
                 Identity = Identity.ShowTo(key.Bytes),

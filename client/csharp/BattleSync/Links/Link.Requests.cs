@@ -1,4 +1,3 @@
-using System.Text;
 using System.Threading.Tasks;
 using BattleSync.Transport;
 using BattleSync.Wire;
@@ -12,13 +11,7 @@ internal abstract partial class Link
     private readonly int maxMessageBytes;
     private uint lastRequest;
 
-    /// <summary>Counts the reliable mod messages that have come, as the server does.</summary>
-    protected long ModMessages { get; set; }
-
     protected bool HasUnsent => outbox.Count > 0;
-
-    /// <summary>Returns the most that a mod message takes, as the server reckons it.</summary>
-    public static int SizeOf(Wire.ModMessage message) => 24 + Encoding.UTF8.GetByteCount(message.Channel) + message.Payload.Length + 5 * message.Agents.Length;
 
     public abstract Promise<T> Promise<T>();
 
@@ -33,29 +26,11 @@ internal abstract partial class Link
     public byte[] Encode(Message message)
     {
         byte[] bytes = encoder.Encode(message);
-        return bytes.Length <= maxMessageBytes ? bytes : throw new ArgumentException($"it takes {bytes.Length} bytes, above the limit of {maxMessageBytes}");
+        return bytes.Length <= maxMessageBytes ? bytes : throw new ArgumentOutOfRangeException(null, $"it takes {bytes.Length} bytes, above the limit of {maxMessageBytes}");
     }
 
     /// <summary>With no connection, it only checks the message.</summary>
     public void Send(Message message, Lane lane = Lane.Events) => Send(Encode(message), lane);
-
-    /// <summary>Returns whether there was a link to send it on. It needs no gate.</summary>
-    public bool SendModMessage(Wire.ModMessage message)
-    {
-        if (string.IsNullOrEmpty(message.Channel))
-        {
-            throw new ArgumentException("a message needs a channel, such as your mod's name");
-        }
-        if (message.Unreliable && SizeOf(message) > Limits.MaxUnreliableBytes)
-        {
-            throw new ArgumentException($"the message takes {SizeOf(message)} bytes; an unreliable one may take {Limits.MaxUnreliableBytes}");
-        }
-        lock (Gate)
-        {
-            Send(message, message.Unreliable ? Lane.Unreliable : Lane.Events);
-            return Failure is null;
-        }
-    }
 
     /// <summary>Numbers a request and sends it. Then onAnswer is called once, with the gate: with what was granted, or why not.</summary>
     public void Request(Numbered request, Action<Message?, BattleSyncException?> onAnswer)
@@ -64,11 +39,12 @@ internal abstract partial class Link
         try
         {
             request.Request = ++lastRequest;
+            ReleaseModMessages(Clock.Now, all: request is Announce); // those that wait are for the lobby that it leaves
             Send(request);
         }
         catch (ArgumentException wrong) // often a player's own text
         {
-            failure = new BattleSyncException(Reasons.Malformed, wrong.Message);
+            failure = new BattleSyncException(wrong is ArgumentOutOfRangeException ? Reasons.TooLarge : Reasons.Malformed, wrong.Message);
         }
         if (failure is null)
         {

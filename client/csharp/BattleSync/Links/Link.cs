@@ -130,6 +130,7 @@ internal abstract partial class Link
     protected void Suspend(uint lastingRequest = 0)
     {
         outbox.Clear();
+        FailModMessages();
         FailRequests(Failure = HasEnded ? Failure! : BattleSyncException.Interrupted(), lastingRequest);
     }
 
@@ -138,6 +139,7 @@ internal abstract partial class Link
         if (!HasEnded)
         {
             HasEnded = true;
+            ReleaseModMessages(Clock.Now, all: true);
             FailRequests(Failure = cause);
             Notices.Push(new Ended(cause, result));
         }
@@ -253,8 +255,9 @@ internal abstract partial class Link
             {
                 return QuietUntil;
             }
+            ReleaseModMessages(now);
             BeforeFlush(connection, now);
-            (nextDuty, close) = (NextDuty, IsClosed && !HoldsGoodbye(now));
+            (nextDuty, close) = (Durations.Min(NextDuty, NextModMessageAt), IsClosed && !HoldsGoodbye(now));
             (outbox, leaving, FlushDue) = (leaving, outbox, false);
         }
         foreach (var (lane, message) in leaving)

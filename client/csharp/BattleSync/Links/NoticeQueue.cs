@@ -50,7 +50,7 @@ internal sealed class NoticeQueue(object gate, Func<List<Notice>, IEnumerable<No
         int count = 0, sizeBytes = 0, missed = 0;
         foreach (var notice in Enumerable.Reverse(notices))
         {
-            bool isMessage = notice is Heard(Wire.ModMessage or Undelivered or Wire.Award or Command);
+            bool isMessage = notice is Heard(Wire.ModMessage or Undelivered or Wire.Award or Command or Unspawned);
             if (isMessage)
             {
                 count++;

@@ -6,17 +6,20 @@ namespace BattleSync.Motion;
 /// Says how much the server would miss an agent's newest sample. A rating is the logarithm of an error, eight to a
 /// doubling. A rank is the rating of the server's prediction less what is tolerated there, and rank 0 is not sent.
 /// </summary>
-internal sealed class Ranking(int tickRateHz, bool everySample)
+internal sealed class Ranking(int tickRateHz, bool everySample, double toleranceM = 0.04, int refreshMs = 467)
 {
     public const int Count = 128;
 
-    private const int RefreshMs = 467, FarLeniency = 16;
-    private const double ToleranceSteps = 0.04 * Sample.StepsPerMetre, NearSteps = 32 * Sample.StepsPerMetre;
+    private const int FarLeniency = 16;
+    private const double NearSteps = 32 * Sample.StepsPerMetre;
 
-    private readonly int nearLeniency = everySample ? 0 : Rating(ToleranceSteps * ToleranceSteps);
+    private readonly int nearLeniency = everySample ? 0 : Rating(Math.Pow(toleranceM * Sample.StepsPerMetre, 2));
 
     /// <summary>When an agent with any news is overdue. It leaves room for a loss on each leg within a second.</summary>
-    public int RefreshTicks { get; } = everySample ? 0 : Math.Min(tickRateHz, Sample.HorizonTicks) * RefreshMs / 1000;
+    public int RefreshTicks { get; } = everySample ? 0 : Math.Min(tickRateHz, Sample.HorizonTicks) * refreshMs / 1000;
+
+    /// <summary>Parties are many, and mostly hold their course.</summary>
+    public static Ranking ForCampaignMap() => new(Limits.MapTickRateHz, everySample: false, toleranceM: 0.05, refreshMs: 5000);
 
     public int Rank(Outgoing agent, uint now, Point[] foci)
     {

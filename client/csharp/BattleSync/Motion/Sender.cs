@@ -3,12 +3,11 @@ using BattleSync.Wire;
 namespace BattleSync.Motion;
 
 /// <summary>Streams this client's agents to the server over one connection: the samples that it would miss most, as far as there is room.</summary>
-internal sealed class Sender(int tickRateHz, bool everySample)
+internal sealed class Sender(Ranking ranking)
 {
     /// <summary>About what a frame takes besides its updates.</summary>
     private const int HeaderBytes = 27, AbsoluteCostBits = 130;
 
-    private readonly Ranking ranking = new(tickRateHz, everySample);
     private readonly FrameWriter writer = new();
     private readonly List<Outgoing> agents = [];
     private readonly int[] bitsAtRank = new int[Ranking.Count];
@@ -21,6 +20,10 @@ internal sealed class Sender(int tickRateHz, bool everySample)
     // Higher ranks than the cutoff are sent, and that one as far as cutoffBits go.
     private int cutoff, cutoffBits;
     private double usualCutoff;
+
+    public Sender(int tickRateHz, bool everySample) : this(new Ranking(tickRateHz, everySample))
+    {
+    }
 
     public Outgoing Add(uint index, in Sample first)
     {

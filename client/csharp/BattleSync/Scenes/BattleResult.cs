@@ -25,7 +25,7 @@ public sealed class BattleResult
         (Key, Agents) = (wire.Key, AgentResult.ListOf(wire.Agents));
     }
 
-    /// <summary>Names it for good: keep it in the campaign, so that no result is applied twice.</summary>
+    /// <summary>Names it for good: keep it in the campaign, so that no result is applied twice. <see cref="BattleSyncClient.GetResultAsync"/> takes it.</summary>
     public string Key { get; }
 
     /// <summary>What became of each agent, in the order of their coming. Past 16,384, agents are only counted in <see cref="Parties"/>.</summary>

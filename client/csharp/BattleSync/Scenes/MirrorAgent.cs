@@ -26,6 +26,9 @@ internal sealed class MirrorAgent(uint index, ChangedAgents changed)
 
     public uint Owner { get; set; }
 
+    /// <summary>Has no keeper while its party's owner simulates it.</summary>
+    public (uint Keeper, uint Serial) Loan { get; set; }
+
     public byte Side { get; set; }
 
     public byte[]? Visuals { get; set; }

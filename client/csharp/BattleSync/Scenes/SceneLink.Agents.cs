@@ -98,9 +98,10 @@ internal sealed partial class SceneLink
         var agent = agents[spawn.Index] = agents.Find(spawn.Index) ?? new MirrorAgent(spawn.Index, Changed) { HeardAt = Clock.Now };
         var (isNew, now, party) = (!agent.IsAnnounced, Now, Parties.Find(spawn.Party) ?? new Wire.Party());
         unconfirmed?.Agents.Remove(spawn.Index);
-        Redescribe(agent, spawn.Agent, party);
+        (agent.Party, agent.Loan) = (spawn.Party, (spawn.Loan.Keeper, spawn.Loan.Serial));
+        Redescribe(agent, spawn.Agent);
         (agent.IsAnnounced, agent.LastPose) = (true, Sample.PoseOf(spawn.Agent.At));
-        (agent.Party, agent.Owner, agent.Side) = (spawn.Party, party.Owner, party.Side);
+        (agent.Owner, agent.Side) = (HolderOf(agent).Owner, party.Side);
         if (Announced(spawn.Agent.Mount - 1) is var horse && horse != agent.Mount)
         {
             agent.SetMount(horse, now.Tick - 2 * Sample.HorizonTicks);
@@ -149,7 +150,7 @@ internal sealed partial class SceneLink
             return;
         }
         horse.Party = mount.Party;
-        SettleOwner(horse);
+        ChangeLoan(horse, mount.Loan);
         if (Announced(mount.Rider) is { } rider) // or else it comes whole when it is announced
         {
             rider.SetMount(mount.On ? horse : null, mount.Tick);
@@ -186,12 +187,12 @@ internal sealed partial class SceneLink
         }
     }
 
-    /// <summary>Starts or stops simulating an agent, as its party's owner says.</summary>
+    /// <summary>Starts or stops simulating an agent, as its loan or its party's owner says.</summary>
     private void SettleOwner(MirrorAgent agent)
     {
-        var (party, now) = (Parties.Find(agent.Party) ?? new Wire.Party(), Now);
-        (agent.Owner, agent.Side) = (party.Owner, party.Side);
-        bool ours = party.Owner == Self;
+        var ((owner, tenure), now) = (HolderOf(agent), Now);
+        (agent.Owner, agent.Side) = (owner, Parties.Find(agent.Party)?.Side ?? 0);
+        bool ours = owner == Self;
         if (ours && agent.Mover is null) // any change that comes from now on has overtaken the news that it is lost again
         {
             agent.Stance.SkipToNewest();
@@ -199,9 +200,9 @@ internal sealed partial class SceneLink
         if (agent.Mover is { } mover)
         {
             // A spell ends when the party has had another owner since, even if it is back.
-            if (ours && (mover.Party != agent.Party || mover.Tenure == party.Tenure))
+            if (ours && (mover.Party != agent.Party || mover.Tenure == tenure))
             {
-                (mover.Party, mover.Tenure) = (agent.Party, party.Tenure);
+                (mover.Party, mover.Tenure) = (agent.Party, tenure);
                 return;
             }
             agent.LastPose = unconfirmed is null ? mover.WholePose(now) : agent.LastPose;
@@ -221,7 +222,7 @@ internal sealed partial class SceneLink
         }
         if (ours)
         {
-            var next = new Mover(agent, unconfirmed is null ? agent.PoseAt(now) : agent.LastPose) { Party = agent.Party, Tenure = party.Tenure };
+            var next = new Mover(agent, unconfirmed is null ? agent.PoseAt(now) : agent.LastPose) { Party = agent.Party, Tenure = tenure };
             next.Ride(agent.Mount, now);
             Notices.Push(new OwnerChange(agent.Index, StartMoving(next)));
         }

@@ -90,11 +90,11 @@ internal sealed partial class SceneLink
     }
 
     /// <summary>Takes a description of an agent, which may be older than what the game has said of its weapons.</summary>
-    private void Redescribe(MirrorAgent agent, Agent description, Wire.Party party)
+    private void Redescribe(MirrorAgent agent, Agent description)
     {
         var said = agent.Description.Weapons;
         agent.Description = description;
-        if (agent.Mover is not { } mover || party.Owner != Self || mover.Tenure != party.Tenure)
+        if (agent.Mover is not { } mover || HolderOf(agent) != (Self, mover.Tenure))
         {
             return;
         }

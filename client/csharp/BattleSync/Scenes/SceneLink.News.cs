@@ -25,11 +25,14 @@ internal sealed partial class SceneLink
             case Batch batch: OnBatch(batch); break;
             case Damage damage: OnDamage(damage); break;
             case Wire.Action action: OnAction(action); break;
-            case Command or Undelivered: Notices.Push(new Heard(message)); break;
+            case Command or Undelivered or Unspawned: Notices.Push(new Heard(message)); break;
             case Spawned spawned: OnSpawned(spawned); break;
             case Visuals visuals: OnVisuals(visuals); break;
             case Removed removed: Array.ForEach(removed.Agents, index => Remove(index, (Fate)removed.Fate, removed.Blow)); break;
             case Fielded fielded: OnFielded(fielded); break;
+            case Lent lent: OnLent(lent); break;
+            case Proposed proposal: OnProposed(proposal); break;
+            case Muster call: OnMuster(call); break;
             case Mount mount: OnMount(mount); break;
             case Correction correction: OnCorrection(correction, Subject.Move); break;
             case Relocated answer: OnRelocated(answer); break;

@@ -114,6 +114,7 @@ internal sealed partial class SceneLink
         (IsLive, viewIsStale, unconfirmed) = (false, true, null);
         Suspend();
         VoidClaims();
+        VoidProposals();
         AskAgainToRelocate();
         ForgetMovement();
         ForgetEarlyAgents(uint.MaxValue);

@@ -129,7 +129,7 @@ internal sealed partial class SceneLink
             unanswered.Clear();
             nextWave = 0;
         }
-        bursting |= granted && (isRoster || wave.Message.Lord.Length > 0);
+        bursting |= granted && (isRoster || wave.Message.Lord.Length > 0 || wave.Message.Muster != 0 && (Phase)Stage.Phase < Phase.Fighting);
         if (!HasEnded)
         {
             Notices.Push(isRoster && !granted ? new RosterRefused(answer) : new WaveAnswer(wave, answer));

@@ -53,6 +53,9 @@ internal sealed partial class SceneLink : Link
 
     protected override TimeSpan NextDuty => Durations.Min(HaltsAt, nextFlushAt);
 
+    /// <summary>Is short, since hits travel behind the messages.</summary>
+    protected override TimeSpan ModBurst => TimeSpan.FromSeconds(0.5);
+
     /// <summary>Once the scene has ended, nobody polls its own queue.</summary>
     public override Promise<T> Promise<T>() => Promises.Make<T>(HasEnded ? lobby.Notices : Notices);
 
@@ -68,13 +71,14 @@ internal sealed partial class SceneLink : Link
     {
         if (lobby.Game == Game)
         {
-            lobby.Undo(new Leave { Battle = Ticket.Battle });
+            lobby.Undo(new Leave { Battle = Ticket.Battle, HasResult = true });
         }
     }
 
     public void OnAdmitted(Admitted answer, TimeSpan roundTrip, ClockOffset peerClockOffset)
     {
         (admitted, ModMessages, Connections) = (answer, answer.ModMessages, Connections + 1);
+        ModBytesPerS = answer.BudgetKbps == 0 ? MostModBytesPerS : (int)Math.Min((long)answer.BudgetKbps * Pacer.BytesPerKilobit / 2, MostModBytesPerS);
         Open(roundTrip, peerClockOffset);
         Seated(null);
         if (!HasEnded)

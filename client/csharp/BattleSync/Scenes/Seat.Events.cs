@@ -29,6 +29,9 @@ public sealed partial class Seat
     /// <summary>Tells of each party, at first and when its owner or its state changes.</summary>
     public event Action<Party>? PartyChanged;
 
+    /// <summary>This game, or another, could not create agents: <see cref="BattleHandler{TAgent}.Spawn"/> returned null. Their owner hears it too. Show its message.</summary>
+    public event Action<UnspawnedTroop>? TroopUnspawned;
+
     /// <summary>Tells of each object, at first, when it is put again and when it changes hands.</summary>
     /// <remarks>Unless the handler overrides <see cref="BattleHandler{TAgent}.ShowObject"/>, it also comes on every Poll while the object moves.</remarks>
     public event Action<SceneObject>? ObjectChanged;
@@ -110,6 +113,7 @@ public sealed partial class Seat
             case Heard(Wire.Command command): CommandReceived?.Invoke(command.Line); break;
             case Heard(Wire.ModMessage modMessage): MessageReceived?.Invoke(new ModMessage(modMessage, Find(modMessage.Agents))); break;
             case Heard(Wire.Undelivered modMessage): MessageUndelivered?.Invoke(new UndeliveredMessage(modMessage)); break;
+            case Heard(Wire.Unspawned troop): TroopUnspawned?.Invoke(new UnspawnedTroop(troop, link.Locked(() => link.Members.Find(troop.By)?.Name ?? "a player"))); break;
             case Heard(Wire.CaughtUp): CaughtUp?.Invoke(); break;
             case Heard(Wire.TimeScale time): Tell(time); break;
             case ObjectChange change: Tell(change); break;

@@ -6,7 +6,7 @@ using BattleSync.Scenes;
 namespace BattleSync;
 
 /// <summary>
-/// This client's place in a scene: a battle, or somewhere such as a tavern. Load the <see cref="Scene"/>, and call <see cref="Enter"/>.
+/// This client's place in a scene: a battle, or somewhere such as a tavern. Load the <see cref="Scene"/>, and call <see cref="Enter{TAgent}(BattleHandler{TAgent}, IEnumerable{TAgent}, int)">Enter</see>.
 /// Its events come from <see cref="BattleSyncClient.Poll"/>. Its properties have the server's latest word, which may be ahead of them.
 /// </summary>
 public sealed partial class Seat
@@ -18,6 +18,9 @@ public sealed partial class Seat
 
     /// <summary>The number by which others can join or watch.</summary>
     public BattleId Id => new(link.Ticket.Battle);
+
+    /// <summary>The key that the battle's result will have, for <see cref="BattleSyncClient.GetResultAsync"/>.</summary>
+    public string ResultKey => link.Ticket.Key;
 
     /// <summary>The ID of the scene that the server picked, to load.</summary>
     public string Scene => link.Ticket.Scene;
@@ -87,10 +90,10 @@ public sealed partial class Seat
     public Task UnsubscribeAsync(Topics topics) => link.Subscribe(topics, off: true);
 
     /// <summary>Sends a mod message to others in the scene. To name agents in one, see <see cref="Battle{TAgent}.Send"/>.</summary>
-    /// <returns>False if the link is broken, and it was not sent.</returns>
+    /// <returns>False if it was not sent: the link is broken, or 512 KB are waiting their turn.</returns>
     /// <exception cref="ArgumentException">It has no channel, or is too large.</exception>
-    public bool Send(string channel, byte[] payload, Recipient to = default, Delivery delivery = Delivery.Reliable) =>
-        link.SendModMessage(to.Address(channel, payload, delivery, []));
+    public bool Send(string channel, byte[] payload, Recipient to = default, Delivery delivery = Delivery.Reliable, uint tag = 0) =>
+        link.SendModMessage(to.Address(channel, payload, delivery, [], tag));
 
     /// <summary>Says that the scene has loaded, brings the player's own first agents, and starts the view of the others'.</summary>
     /// <param name="handler">Connects the battle to the game.</param>
@@ -98,19 +101,18 @@ public sealed partial class Seat
     /// <param name="reserves">How many more the party has to come. A side that has any is not beaten.</param>
     /// <exception cref="InvalidOperationException">The player <see cref="HasEntered"/>.</exception>
     /// <exception cref="ArgumentException">An agent breaks a limit of the protocol. The message names it.</exception>
-    public Battle<TAgent> Enter<TAgent>(BattleHandler<TAgent> handler, IEnumerable<TAgent> agents, int reserves = 0) where TAgent : class
-    {
-        if (HasEntered)
-        {
-            throw new InvalidOperationException("the player has entered already; reinforce, or after a restart resume");
-        }
-        var entered = new Battle<TAgent>(this, link, handler);
-        entered.Enter(agents, reserves);
-        battle = entered;
-        return entered;
-    }
+    public Battle<TAgent> Enter<TAgent>(BattleHandler<TAgent> handler, IEnumerable<TAgent> agents, int reserves = 0) where TAgent : class => Enter(handler, agents, reserves, []);
 
-    /// <summary>Takes the place of <see cref="Enter"/> for a restarted game. Every agent is then spawned, and the player's survivors are acquired.</summary>
+    /// <summary>Enters with reserves that the server keeps. It calls for them through <see cref="BattleHandler{TAgent}.Muster"/>, as the battle's size allows.</summary>
+    /// <param name="handler">Connects the battle to the game.</param>
+    /// <param name="agents">Those that are on the field already, with the hero first.</param>
+    /// <param name="reserves">The rest of the party, in the order of their coming: 2,048 entries at most.</param>
+    /// <exception cref="InvalidOperationException">The player <see cref="HasEntered"/>.</exception>
+    /// <exception cref="ArgumentException">An agent or an entry breaks a limit of the protocol.</exception>
+    public Battle<TAgent> Enter<TAgent>(BattleHandler<TAgent> handler, IEnumerable<TAgent> agents, IEnumerable<ReserveTroop> reserves) where TAgent : class =>
+        Enter(handler, agents, 0, ReserveTroop.ToWire(reserves));
+
+    /// <summary>Takes the place of <see cref="Enter{TAgent}(BattleHandler{TAgent}, IEnumerable{TAgent}, int)">Enter</see> for a restarted game. Every agent is then spawned, and the player's survivors are acquired.</summary>
     /// <exception cref="InvalidOperationException">There is nothing to resume.</exception>
     public Battle<TAgent> Resume<TAgent>(BattleHandler<TAgent> handler) where TAgent : class
     {
@@ -129,4 +131,16 @@ public sealed partial class Seat
 
     /// <summary>Withdraws from the scene, and frees the player for another. Only <see cref="Ended"/> is heard after it, and after that it is not needed. During a break, it takes effect once the link is back.</summary>
     public Task LeaveAsync() => lobby.Leave(link);
+
+    private Battle<TAgent> Enter<TAgent>(BattleHandler<TAgent> handler, IEnumerable<TAgent> agents, int reserves, Wire.Reserve[] troops) where TAgent : class
+    {
+        if (HasEntered)
+        {
+            throw new InvalidOperationException("the player has entered already; reinforce, or after a restart resume");
+        }
+        var entered = new Battle<TAgent>(this, link, handler);
+        entered.Enter(agents, reserves, troops);
+        battle = entered;
+        return entered;
+    }
 }

@@ -71,7 +71,7 @@ internal sealed partial class Connection
             writer.AddFrame(FrameType.Unreliable, message, Cargo.NeedsAck, now);
             unreliableBytes -= Envelope.FrameHeaderBytes + message.Count;
         }
-        bulk.Flush(writer, share.Bulk, now);
+        bulk.Flush(writer, share.Bulk, now, fillsSegments: pacer.Path.Transfer != Transfer.None);
         if (state is not null && wantState > 0 && share.State > 0)
         {
             state.Allow(share.State);

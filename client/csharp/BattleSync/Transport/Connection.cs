@@ -74,6 +74,12 @@ internal sealed partial class Connection
     /// <summary>Gives the server's connection clock.</summary>
     public ClockOffset PeerClockOffset => peerClock.Offset;
 
+    /// <inheritdoc cref="Pacer.LookaheadBytes"/>
+    public int LookaheadBytes => pacer.LookaheadBytes;
+
+    /// <summary>Is for a connection that does not work in ticks.</summary>
+    public void SetTransfer(Transfer transfer) => pacer.SetTransfer(transfer);
+
     /// <summary>Shows knowledge of a stretched password on this connection, and is worthless on any other.</summary>
     public byte[] ProvePassword(byte[] stretched) => Hashes.Hmac(stretched, handshakeHash);
 

@@ -16,6 +16,8 @@ internal sealed class Pacer(TimeSpan now)
     /// <summary>So much of unused rate may be saved up, or two ticks if they are longer.</summary>
     private static readonly TimeSpan LeastCreditSpan = TimeSpan.FromMilliseconds(70);
 
+    private static readonly TimeSpan YieldingCreditSpan = TimeSpan.FromMilliseconds(20);
+
     private double budgetBytesPerS = BurstBytesPerS;
     private double budgetCreditBytes, pathCreditBytes; // negative after overstepping
     private TimeSpan creditSpan = LeastCreditSpan, refilledAt = now - LeastCreditSpan;
@@ -27,17 +29,29 @@ internal sealed class Pacer(TimeSpan now)
     /// <summary>The credit within the budget, as payload.</summary>
     public int CreditBytes => PayloadOf(Math.Min(budgetCreditBytes, pathCreditBytes));
 
+    /// <summary>The backlog that keeps a transfer's path busy between two flushes.</summary>
+    public int LookaheadBytes => (int)(Path.BytesPerS * LeastCreditSpan.TotalSeconds);
+
     public void SetBudget(int kbps)
     {
         budgetBytesPerS = kbps > 0 ? (double)kbps * BytesPerKilobit * BudgetUse : BurstBytesPerS;
         Path.BytesPerS = kbps > 0 ? Math.Max(Path.BytesPerS, budgetBytesPerS) : BurstBytesPerS;
     }
 
+    public void SetTransfer(Transfer transfer)
+    {
+        if (transfer != Path.Transfer)
+        {
+            Path.SetTransfer(transfer);
+            (Bursting, creditSpan, pathCreditBytes) = (transfer != Transfer.None, transfer == Transfer.Yielding ? YieldingCreditSpan : LeastCreditSpan, Math.Min(pathCreditBytes, 0));
+        }
+    }
+
     public void SetTick(TimeSpan period) => creditSpan = Durations.Max(period.Times(2), LeastCreditSpan);
 
     public void Refill(TimeSpan now, TimeSpan roundTrip)
     {
-        Path.Adjust(now, roundTrip, Math.Max(budgetBytesPerS, BurstBytesPerS));
+        Path.Adjust(now, roundTrip, Math.Max(budgetBytesPerS, Path.Transfer.CeilingKbps * BytesPerKilobit));
         double elapsedS = Math.Max((now - refilledAt).TotalSeconds, 0);
         refilledAt = now;
         budgetCreditBytes = Refilled(budgetCreditBytes, budgetBytesPerS, elapsedS);

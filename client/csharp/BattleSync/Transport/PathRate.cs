@@ -20,8 +20,9 @@ internal sealed class PathRate(TimeSpan now)
 
     private const int LeastRoundFates = 8, MostRoundsAtOnce = 8;
 
-    /// <summary>A path is also overfull when every packet of a round waited this long beyond its jitter.</summary>
-    private static readonly TimeSpan CongestedDelay = TimeSpan.FromMilliseconds(40);
+    /// <summary>Fits beside a battle on any line that carries one.</summary>
+    private const double YieldingStartBytesPerS = 200 * Pacer.BytesPerKilobit;
+
     private static readonly TimeSpan LeastRound = TimeSpan.FromMilliseconds(100);
 
     private readonly LossTrial trial = new();
@@ -44,6 +45,17 @@ internal sealed class PathRate(TimeSpan now)
     private double bytesPerSBeforeCuts, bytesPerSBeforeTrial;
 
     public double BytesPerS { get; set; } = StartBytesPerS;
+
+    public Transfer Transfer { get; private set; } = Transfer.None;
+
+    public void SetTransfer(Transfer transfer)
+    {
+        if (transfer == Transfer.Yielding || Transfer == Transfer.Yielding)
+        {
+            (BytesPerS, everCongested) = (transfer == Transfer.Yielding ? YieldingStartBytesPerS : Math.Max(BytesPerS, StartBytesPerS), false);
+        }
+        Transfer = transfer;
+    }
 
     /// <summary>Says that the estimate held data back.</summary>
     public void ObserveStrain() => round.Strained = true;
@@ -78,7 +90,7 @@ internal sealed class PathRate(TimeSpan now)
         {
             sampled = lost = 0;
         }
-        bool delayed = round.Delays > 1 && round.LeastDelay > CongestedDelay + jitter.Times(1.5);
+        bool delayed = round.Delays > 1 && HasQueued(Transfer.ToleratedDelayMs);
         if (!delayed)
         {
             cuts = 0;
@@ -108,14 +120,14 @@ internal sealed class PathRate(TimeSpan now)
             {
                 (cuts, delayBeforeCuts, bytesPerSBeforeCuts) = (0, round.LeastDelay, BytesPerS);
             }
-            double drainingBytesPerS = Math.Max(0.85 * Math.Min(deliveredBytesPerS, BytesPerS), LeastBytesPerS);
+            double drainingBytesPerS = Math.Max(Transfer.CutTo * Math.Min(deliveredBytesPerS, BytesPerS), LeastBytesPerS);
             // A cut that stops short cannot drain our queue, so it may begin a series but adds nothing to the proof.
             if (cuts == 0 || drainingBytesPerS >= BytesPerS / 8)
             {
                 cuts++;
             }
             trial.Running = false;
-            CutTo(Math.Max(drainingBytesPerS, BytesPerS / 8), FullGrowth);
+            CutTo(Math.Max(drainingBytesPerS, BytesPerS / 8), Transfer.GrowthAfterCut);
         }
         else if (trial.IsCalledFor)
         {
@@ -127,13 +139,20 @@ internal sealed class PathRate(TimeSpan now)
         {
             (BytesPerS, growth) = (bytesPerSBeforeTrial, FullGrowth);
         }
+        else if (Transfer != Transfer.None && !trial.IsInDoubt && HasQueued(Transfer.ToleratedDelayMs / 4.0)) // a queue is forming, or draining
+        {
+            growth = Transfer.GrowthAfterCut;
+            BytesPerS = Math.Min(BytesPerS * (1 + growth / 2), ceilingBytesPerS);
+        }
         else if (round.Strained && !trial.IsInDoubt)
         {
-            BytesPerS = Math.Min(everCongested ? BytesPerS + growth * (BytesPerS + LeastBytesPerS) : BytesPerS * 1.5, ceilingBytesPerS);
+            BytesPerS = Math.Min(everCongested ? BytesPerS + growth * (BytesPerS + LeastBytesPerS) : BytesPerS * (1 + Transfer.StartGrowth), ceilingBytesPerS);
             // At a low rate, a round waits for its fates. Caution must not last longer for that.
             growth = Math.Min(growth * Math.Pow(1.15, Math.Min(rounds, MostRoundsAtOnce)), FullGrowth);
         }
     }
+
+    private bool HasQueued(double milliseconds) => round.LeastDelay > Clock.Seconds(milliseconds / 1000) + jitter.Times(1.5);
 
     private void CutTo(double bytesPerS, double firstGrowth)
     {

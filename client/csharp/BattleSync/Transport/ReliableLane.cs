@@ -92,13 +92,13 @@ internal sealed class ReliableLane(FrameType frame, PiecePool pool, uint firstSe
     }
 
     /// <summary>Sends about so many bytes of data, and any acks. A repeater is told of each segment.</summary>
-    public void Flush(PacketWriter writer, int allowedBytes, TimeSpan now, Repeater? repeater = null)
+    public void Flush(PacketWriter writer, int allowedBytes, TimeSpan now, Repeater? repeater = null, bool fillsSegments = false)
     {
         bool sentData = false;
         for (; allowedBytes > 0 && Sender.WantedBytes > 0; sentData = true)
         {
             writer.Begin(now);
-            var (sequence, data) = Sender.Choose(allowedBytes, writer.RoomBytes);
+            var (sequence, data) = Sender.Choose(fillsSegments ? Envelope.MaxBodyBytes : allowedBytes, writer.RoomBytes);
             int at = writer.AddFrame(frame, KcpHeader.Bytes + data.Count, Cargo.Segments, now);
             WriteHeader(writer.Bytes, at, KcpCommand.Push, sequence, (uint)(writer.ClockAt(now).WholeMicros() / 1000), data.Count);
             Buffer.BlockCopy(data.Array!, data.Offset, writer.Bytes, at + KcpHeader.Bytes, data.Count);

@@ -10,8 +10,16 @@ internal static class Limits
     public const string OptionBattle = "battle";
     public const int Version = 2;
     public const int OldestVersion = 2;
-    /// <summary>MaxNameBytes bounds a player's name and a location.</summary>
+    /// <summary>MaxNameBytes bounds an ID, such as a troop's or a location's.</summary>
     public const int MaxNameBytes = 64;
+    /// <summary>MaxPlayerNameBytes holds Steam's 32 characters, in any script.</summary>
+    public const int MaxPlayerNameBytes = 128;
+    /// <summary>MaxHelloBytes bounds a client's first message, and MaxModules the modules in it.</summary>
+    public const int MaxHelloBytes = 16384;
+    /// <summary>MaxHelloBytes bounds a client's first message, and MaxModules the modules in it.</summary>
+    public const int MaxModules = 256;
+    /// <summary>MaxReserves bounds the entries of a party's reserves, and those of an encounter's armies together.</summary>
+    public const int MaxReserves = 2048;
     /// <summary>MaxWeapons is the engine's five equipment slots.</summary>
     public const int MaxWeapons = 5;
     /// <summary>MaxAgents bounds the agents in one message.</summary>
@@ -72,4 +80,20 @@ internal static class Limits
     public const int MaxMessageAgents = 2048;
     /// <summary>MaxUnreliableBytes bounds an unreliable ModMessage's SizeBytes, so that it fits one datagram.</summary>
     public const int MaxUnreliableBytes = 1100;
+    /// <summary>MaxFileBytes go to MaxReceivers, in blocks of BlockBytes. A receiver may have TransferWindow blocks coming, and a sender MaxPulledBlocks to send.</summary>
+    public const int MaxFileBytes = 268435456;
+    /// <summary>MaxFileBytes go to MaxReceivers, in blocks of BlockBytes. A receiver may have TransferWindow blocks coming, and a sender MaxPulledBlocks to send.</summary>
+    public const int MaxReceivers = 64;
+    /// <summary>MaxFileBytes go to MaxReceivers, in blocks of BlockBytes. A receiver may have TransferWindow blocks coming, and a sender MaxPulledBlocks to send.</summary>
+    public const int BlockBytes = 16384;
+    public const int TransferWindow = 64;
+    public const int MaxPulledBlocks = 256;
+    /// <summary>The campaign map has parties with numbers below MaxMapParties. One whose flags have MapPartyGone is not there.</summary>
+    public const int MapTickRateHz = 5;
+    /// <summary>The campaign map has parties with numbers below MaxMapParties. One whose flags have MapPartyGone is not there.</summary>
+    public const int MaxMapParties = 4096;
+    /// <summary>The campaign map has parties with numbers below MaxMapParties. One whose flags have MapPartyGone is not there.</summary>
+    public const int MapPartyGone = 256;
+    /// <summary>MapBytesPerTick bounds its stream, in each direction. With the headers, that is under 100 kbit/s.</summary>
+    public const int MapBytesPerTick = 2000;
 }

@@ -101,6 +101,25 @@ internal static class Messages
         123 => new Relocated(),
         124 => new Pace(),
         125 => new TimeScale(),
+        130 => new Lend(),
+        131 => new Proposed(),
+        132 => new Consent(),
+        133 => new Lent(),
+        134 => new CannotSpawn(),
+        135 => new Unspawned(),
+        136 => new Muster(),
+        140 => new GetResult(),
+        141 => new Recalled(),
+        142 => new OpenMap(),
+        143 => new MapOpened(),
+        144 => new MapFull(),
+        150 => new Share(),
+        151 => new Shared(),
+        152 => new Fetch(),
+        153 => new Pull(),
+        154 => new FileBlock(),
+        155 => new Fetched(),
+        156 => new EndTransfer(),
         _ => null,
     };
 }
@@ -126,6 +145,7 @@ internal sealed record Hello : Message
     public long NextModMessage;
     /// <summary>KeyProof shows the admission key of the join string, as PasswordProof does the password.</summary>
     public byte[] KeyProof = [];
+    public Mods Mods = new();
 
     internal override byte TypeNumber => 1;
 
@@ -134,7 +154,7 @@ internal sealed record Hello : Message
         visitor.Value(ref OldestVersion);
         visitor.Value(ref Version);
         visitor.List(ref Capabilities, nameof(Capabilities), 32, 64);
-        visitor.Text(ref Name, nameof(Name), 64);
+        visitor.Text(ref Name, nameof(Name), 128);
         visitor.Bytes(ref PasswordProof, nameof(PasswordProof), 256);
         visitor.Bytes(ref Ticket, nameof(Ticket), 256);
         visitor.Bytes(ref Session, nameof(Session), 256);
@@ -144,6 +164,7 @@ internal sealed record Hello : Message
         visitor.Bytes(ref Claim, nameof(Claim), 256);
         visitor.Value(ref NextModMessage);
         visitor.Bytes(ref KeyProof, nameof(KeyProof), 256);
+        visitor.Record(ref Mods, nameof(Mods));
     }
 }
 
@@ -254,7 +275,7 @@ internal sealed record Challenged : Message
     internal override void Walk(IFieldVisitor visitor)
     {
         visitor.Value(ref By);
-        visitor.Text(ref Name, nameof(Name), 64);
+        visitor.Text(ref Name, nameof(Name), 128);
         visitor.Text(ref Location, nameof(Location), 64);
     }
 }
@@ -291,11 +312,13 @@ internal sealed record Join : Numbered
     }
 }
 
-/// <summary>Leave gives up the sender's seat in a Battle, or says that its result has reached the game. With no Battle it undoes an Earlier request, whether that is still waiting or has led to a seat.</summary>
+/// <summary>Leave gives up the sender's seat in a Battle, or its Outcome. With no Battle it undoes an Earlier request, whether that is still waiting or has led to a seat.</summary>
 internal sealed record Leave : Numbered
 {
     public uint Earlier;
     public uint Battle;
+    /// <summary>HasResult says that the battle's result has reached the game, which then gets no Receipt for it.</summary>
+    public bool HasResult;
 
     internal override byte TypeNumber => 16;
 
@@ -304,6 +327,7 @@ internal sealed record Leave : Numbered
         visitor.Value(ref Request);
         visitor.Value(ref Earlier);
         visitor.Value(ref Battle);
+        visitor.Value(ref HasResult);
     }
 }
 
@@ -321,6 +345,8 @@ internal sealed record Ticket : Numbered
     public bool Spectator;
     /// <summary>Server is the join string of the scene's server, or empty for the one that sent the ticket.</summary>
     public string Server = "";
+    /// <summary>Key is that of the battle's result.</summary>
+    public string Key = "";
 
     internal override byte TypeNumber => 17;
 
@@ -335,6 +361,7 @@ internal sealed record Ticket : Numbered
         visitor.Text(ref Place, nameof(Place), 64);
         visitor.Value(ref Spectator);
         visitor.Text(ref Server, nameof(Server), 400);
+        visitor.Text(ref Key, nameof(Key), 64);
     }
 }
 
@@ -493,6 +520,9 @@ internal sealed record Field : Message
     /// <summary>A Lord makes a new NPC party, on a Side.</summary>
     public string Lord = "";
     public byte Side;
+    /// <summary>Troops take the place of Reserves, for a new party whose reserves the server is to keep. Muster is the Serial of the one that this answers.</summary>
+    public Reserve[] Troops = [];
+    public uint Muster;
 
     internal override byte TypeNumber => 31;
 
@@ -505,6 +535,8 @@ internal sealed record Field : Message
         visitor.Value(ref Party);
         visitor.Text(ref Lord, nameof(Lord), 64);
         visitor.Value(ref Side);
+        visitor.List(ref Troops, nameof(Troops), 2048, static () => new Reserve());
+        visitor.Value(ref Muster);
     }
 }
 
@@ -657,7 +689,7 @@ internal sealed record Member : Message
     internal override void Walk(IFieldVisitor visitor)
     {
         visitor.Value(ref Id);
-        visitor.Text(ref Name, nameof(Name), 64);
+        visitor.Text(ref Name, nameof(Name), 128);
         visitor.Value(ref Side);
         visitor.Value(ref Presence);
         visitor.Value(ref Spectator);
@@ -736,7 +768,7 @@ internal sealed record Party : Message
         visitor.Value(ref Id);
         visitor.Value(ref Side);
         visitor.Value(ref Player);
-        visitor.Text(ref Name, nameof(Name), 64);
+        visitor.Text(ref Name, nameof(Name), 128);
         visitor.Value(ref Owner);
         visitor.Value(ref Tenure);
         visitor.Value(ref Reserves);
@@ -1014,6 +1046,8 @@ internal sealed record Mount : Message
     public ushort Party;
     /// <summary>Thrown means that a blow took the rider off, whatever his owner has asked for. A client may say so just after its claim of that blow.</summary>
     public bool Thrown;
+    /// <summary>Loan is the horse's from now on, like its Party.</summary>
+    public Loan Loan = new();
 
     internal override byte TypeNumber => 55;
 
@@ -1026,6 +1060,7 @@ internal sealed record Mount : Message
         visitor.Value(ref ViewLagTicks);
         visitor.Value(ref Party);
         visitor.Value(ref Thrown);
+        visitor.Record(ref Loan, nameof(Loan));
     }
 }
 
@@ -1238,6 +1273,8 @@ internal sealed record ModMessage : Message
     /// <summary>Agents are converted to each receiver's indices.</summary>
     public uint[] Agents = [];
     public bool Unreliable;
+    /// <summary>Tag is the sender's name for it, which only an Undelivered bears.</summary>
+    public uint Tag;
 
     internal override byte TypeNumber => 65;
 
@@ -1250,6 +1287,7 @@ internal sealed record ModMessage : Message
         visitor.Value(ref Player);
         visitor.List(ref Agents, nameof(Agents), 2048);
         visitor.Value(ref Unreliable);
+        visitor.Value(ref Tag);
     }
 }
 
@@ -1259,6 +1297,7 @@ internal sealed record Undelivered : Message
     public string Channel = "";
     public uint Player;
     public string Reason = "";
+    public uint Tag;
 
     internal override byte TypeNumber => 66;
 
@@ -1267,6 +1306,7 @@ internal sealed record Undelivered : Message
         visitor.Text(ref Channel, nameof(Channel), 64);
         visitor.Value(ref Player);
         visitor.Text(ref Reason, nameof(Reason), 64);
+        visitor.Value(ref Tag);
     }
 }
 
@@ -1520,6 +1560,10 @@ internal sealed record Visit : Numbered
 internal sealed record OpenEncounter : Numbered
 {
     public Meeting Meeting = new();
+    /// <summary>Armies are fielded when the battle's deployment begins. Their lords are engaged, like those of the Meeting.</summary>
+    public LordsArmy[] Armies = [];
+    /// <summary>BattleSize is the men that reserves may fill the field up to, or 0 for the most.</summary>
+    public ushort BattleSize;
 
     internal override byte TypeNumber => 90;
 
@@ -1527,6 +1571,8 @@ internal sealed record OpenEncounter : Numbered
     {
         visitor.Value(ref Request);
         visitor.Record(ref Meeting, nameof(Meeting));
+        visitor.List(ref Armies, nameof(Armies), 32, static () => new LordsArmy());
+        visitor.Value(ref BattleSize);
     }
 }
 
@@ -1636,7 +1682,7 @@ internal sealed record Dialog : Numbered
         visitor.Value(ref Request);
         visitor.Value(ref Id);
         visitor.Value(ref With);
-        visitor.Text(ref Name, nameof(Name), 64);
+        visitor.Text(ref Name, nameof(Name), 128);
         visitor.Bytes(ref Character, nameof(Character), 16384);
         visitor.Text(ref Location, nameof(Location), 64);
         visitor.List(ref Options, nameof(Options), 32, 64);
@@ -1761,7 +1807,7 @@ internal sealed record LootTaken : Message
     }
 }
 
-/// <summary>Receipt is a concluded trade, or Loot that was won. It comes again with each connection until it is Seen.</summary>
+/// <summary>Receipt is a concluded trade, Loot that was won, or the Result of a battle whose end the player missed. It comes again with each connection until it is Seen.</summary>
 internal sealed record Receipt : Message
 {
     /// <summary>Serial is the same for both sides of a trade, and for nothing else.</summary>
@@ -1771,6 +1817,7 @@ internal sealed record Receipt : Message
     public byte[] Gave = [];
     public byte[] Got = [];
     public Loot? Loot;
+    public Result? Result;
 
     internal override byte TypeNumber => 114;
 
@@ -1782,6 +1829,7 @@ internal sealed record Receipt : Message
         visitor.Bytes(ref Gave, nameof(Gave), 8192);
         visitor.Bytes(ref Got, nameof(Got), 8192);
         visitor.Optional(ref Loot, nameof(Loot), static () => new Loot());
+        visitor.Optional(ref Result, nameof(Result), static () => new Result());
     }
 }
 
@@ -1930,6 +1978,351 @@ internal sealed record TimeScale : Message
     }
 }
 
+/// <summary>Lend has another member simulate agents or, with no To, gives them back to their party's owner. With no Agents, it means all of a Party and its later waves. A player's own troops are first Proposed, and the Reply waits for the Consent.</summary>
+internal sealed record Lend : Numbered
+{
+    public uint To;
+    public ushort Party;
+    public uint[] Agents = [];
+    /// <summary>Evenly spreads an NPC Party over the players' games.</summary>
+    public bool Evenly;
+
+    internal override byte TypeNumber => 130;
+
+    internal override void Walk(IFieldVisitor visitor)
+    {
+        visitor.Value(ref Request);
+        visitor.Value(ref To);
+        visitor.Value(ref Party);
+        visitor.List(ref Agents, nameof(Agents), 8192);
+        visitor.Value(ref Evenly);
+    }
+}
+
+/// <summary>Proposed asks a member to take an ally's agents on. It is void after a break, and once it has come again as Ended.</summary>
+internal sealed record Proposed : Message
+{
+    public uint Serial;
+    public uint From;
+    public uint[] Agents = [];
+    public bool Ended;
+
+    internal override byte TypeNumber => 131;
+
+    internal override void Walk(IFieldVisitor visitor)
+    {
+        visitor.Value(ref Serial);
+        visitor.Value(ref From);
+        visitor.List(ref Agents, nameof(Agents), 8192);
+        visitor.Value(ref Ended);
+    }
+}
+
+/// <summary>Consent answers what was Proposed.</summary>
+internal sealed record Consent : Message
+{
+    public uint Serial;
+    public bool Accept;
+
+    internal override byte TypeNumber => 132;
+
+    internal override void Walk(IFieldVisitor visitor)
+    {
+        visitor.Value(ref Serial);
+        visitor.Value(ref Accept);
+    }
+}
+
+/// <summary>Lent says that agents have another Loan.</summary>
+internal sealed record Lent : Message
+{
+    public Loan Loan = new();
+    public uint[] Agents = [];
+
+    internal override byte TypeNumber => 133;
+
+    internal override void Walk(IFieldVisitor visitor)
+    {
+        visitor.Record(ref Loan, nameof(Loan));
+        visitor.List(ref Agents, nameof(Agents), 8192);
+    }
+}
+
+/// <summary>CannotSpawn says that the sender's game was unable to create agents.</summary>
+internal sealed record CannotSpawn : Message
+{
+    public uint[] Agents = [];
+
+    internal override byte TypeNumber => 134;
+
+    internal override void Walk(IFieldVisitor visitor)
+    {
+        visitor.List(ref Agents, nameof(Agents), 8192);
+    }
+}
+
+/// <summary>Unspawned tells the sender of a CannotSpawn, and the owner, what has become of the agents of one Troop.</summary>
+internal sealed record Unspawned : Message
+{
+    public uint By;
+    public string Troop = "";
+    /// <summary>Of the Count, so many were Withdrawn.</summary>
+    public uint Count;
+    public uint Withdrawn;
+
+    internal override byte TypeNumber => 135;
+
+    internal override void Walk(IFieldVisitor visitor)
+    {
+        visitor.Value(ref By);
+        visitor.Text(ref Troop, nameof(Troop), 64);
+        visitor.Value(ref Count);
+        visitor.Value(ref Withdrawn);
+    }
+}
+
+/// <summary>Muster tells a party's owner to bring these men of its reserves now, in one Field that bears the Serial. It comes again on a new connection until it is answered.</summary>
+internal sealed record Muster : Message
+{
+    public ushort Party;
+    public uint Serial;
+    public Reserve[] Troops = [];
+
+    internal override byte TypeNumber => 136;
+
+    internal override void Walk(IFieldVisitor visitor)
+    {
+        visitor.Value(ref Party);
+        visitor.Value(ref Serial);
+        visitor.List(ref Troops, nameof(Troops), 8192, static () => new Reserve());
+    }
+}
+
+/// <summary>GetResult asks for the result of a battle that the sender has fought in.</summary>
+internal sealed record GetResult : Numbered
+{
+    public string Key = "";
+
+    internal override byte TypeNumber => 140;
+
+    internal override void Walk(IFieldVisitor visitor)
+    {
+        visitor.Value(ref Request);
+        visitor.Text(ref Key, nameof(Key), 64);
+    }
+}
+
+/// <summary>Recalled answers it, on the bulk stream.</summary>
+internal sealed record Recalled : Numbered
+{
+    public Result Result = new();
+
+    internal override byte TypeNumber => 141;
+
+    internal override void Walk(IFieldVisitor visitor)
+    {
+        visitor.Value(ref Request);
+        visitor.Record(ref Result, nameof(Result));
+    }
+}
+
+/// <summary>OpenMap asks for MapOpened. From then on, the lobby's connection has a movement stream in both directions, with a party for each agent.</summary>
+internal sealed record OpenMap : Numbered
+{
+    internal override byte TypeNumber => 142;
+
+    internal override void Walk(IFieldVisitor visitor)
+    {
+        visitor.Value(ref Request);
+    }
+}
+
+/// <summary>MapOpened has the map's clock, which runs at MapTickRateHz.</summary>
+internal sealed record MapOpened : Numbered
+{
+    /// <summary>Tick began when the connection's clock at the server showed ClockMicros.</summary>
+    public uint Tick;
+    public long ClockMicros;
+
+    internal override byte TypeNumber => 143;
+
+    internal override void Walk(IFieldVisitor visitor)
+    {
+        visitor.Value(ref Request);
+        visitor.Value(ref Tick);
+        visitor.Value(ref ClockMicros);
+    }
+}
+
+/// <summary>MapFull says once that the server has no room for all of the parties that this client publishes.</summary>
+internal sealed record MapFull : Message
+{
+    internal override byte TypeNumber => 144;
+
+    internal override void Walk(IFieldVisitor visitor)
+    {
+    }
+}
+
+/// <summary>Share offers a file to others in the lobby. Its sender says it again on each new connection, with those who have yet to finish.</summary>
+internal sealed record Share : Numbered
+{
+    public FileInfo File = new();
+    public uint[] To = [];
+
+    internal override byte TypeNumber => 150;
+
+    internal override void Walk(IFieldVisitor visitor)
+    {
+        visitor.Value(ref Request);
+        visitor.Record(ref File, nameof(File));
+        visitor.List(ref To, nameof(To), 64);
+    }
+}
+
+/// <summary>Shared tells a receiver of a file, at first and on each new connection. It answers with a Fetch that Begins, or an EndTransfer.</summary>
+internal sealed record Shared : Message
+{
+    public uint From;
+    public string Name = "";
+    public FileInfo File = new();
+
+    internal override byte TypeNumber => 151;
+
+    internal override void Walk(IFieldVisitor visitor)
+    {
+        visitor.Value(ref From);
+        visitor.Text(ref Name, nameof(Name), 128);
+        visitor.Record(ref File, nameof(File));
+    }
+}
+
+/// <summary>Fetch says how many blocks a receiver has stored. The server sends up to TransferWindow more.</summary>
+internal sealed record Fetch : Message
+{
+    public uint From;
+    public uint Id;
+    public uint Stored;
+    /// <summary>Begins has the server start from there.</summary>
+    public bool Begins;
+
+    internal override byte TypeNumber => 152;
+
+    internal override void Walk(IFieldVisitor visitor)
+    {
+        visitor.Value(ref From);
+        visitor.Value(ref Id);
+        visitor.Value(ref Stored);
+        visitor.Value(ref Begins);
+    }
+}
+
+/// <summary>Pull asks a file's sender for blocks.</summary>
+internal sealed record Pull : Message
+{
+    public uint Id;
+    public uint[] Blocks = [];
+
+    internal override byte TypeNumber => 153;
+
+    internal override void Walk(IFieldVisitor visitor)
+    {
+        visitor.Value(ref Id);
+        visitor.List(ref Blocks, nameof(Blocks), 256);
+    }
+}
+
+/// <summary>FileBlock travels on the bulk stream, in both directions. The server fills in From.</summary>
+internal sealed record FileBlock : Message
+{
+    public uint Id;
+    public uint Number;
+    public byte[] Data = [];
+    public uint From;
+
+    internal override byte TypeNumber => 154;
+
+    internal override void Walk(IFieldVisitor visitor)
+    {
+        visitor.Value(ref Id);
+        visitor.Value(ref Number);
+        visitor.Bytes(ref Data, nameof(Data), 16384);
+        visitor.Value(ref From);
+    }
+}
+
+/// <summary>Fetched tells a file's sender how far a Player has got. It is Over with no Reason if that one has all of it.</summary>
+internal sealed record Fetched : Message
+{
+    public uint Id;
+    public uint Player;
+    public uint Stored;
+    public bool Over;
+    public string Reason = "";
+
+    internal override byte TypeNumber => 155;
+
+    internal override void Walk(IFieldVisitor visitor)
+    {
+        visitor.Value(ref Id);
+        visitor.Value(ref Player);
+        visitor.Value(ref Stored);
+        visitor.Value(ref Over);
+        visitor.Text(ref Reason, nameof(Reason), 64);
+    }
+}
+
+/// <summary>EndTransfer travels in both directions. From a receiver it ends that one's part, with no Reason if it has the file. From the sender it ends everybody's, and they are told.</summary>
+internal sealed record EndTransfer : Message
+{
+    public uint From;
+    public uint Id;
+    public string Reason = "";
+
+    internal override byte TypeNumber => 156;
+
+    internal override void Walk(IFieldVisitor visitor)
+    {
+        visitor.Value(ref From);
+        visitor.Value(ref Id);
+        visitor.Text(ref Reason, nameof(Reason), 64);
+    }
+}
+
+/// <summary>Mods are what a game is made of. Players of one lobby must have the same.</summary>
+internal sealed record Mods : Record
+{
+    /// <summary>Game is its version.</summary>
+    public string Game = "";
+    /// <summary>Modules are in the order of their loading.</summary>
+    public Module[] Modules = [];
+    /// <summary>Any is for a tool, which fits every lobby.</summary>
+    public bool Any;
+
+    internal override void Walk(IFieldVisitor visitor)
+    {
+        visitor.Text(ref Game, nameof(Game), 64);
+        visitor.List(ref Modules, nameof(Modules), 256, static () => new Module());
+        visitor.Value(ref Any);
+    }
+}
+
+/// <summary>Module is a mod, or a part of the game.</summary>
+internal sealed record Module : Record
+{
+    public string Id = "";
+    public string Version = "";
+    /// <summary>Optional modules do not matter, as one that changes only the interface.</summary>
+    public bool Optional;
+
+    internal override void Walk(IFieldVisitor visitor)
+    {
+        visitor.Text(ref Id, nameof(Id), 64);
+        visitor.Text(ref Version, nameof(Version), 64);
+        visitor.Value(ref Optional);
+    }
+}
+
 /// <summary>LobbySettings are what a lobby's owner may change.</summary>
 internal sealed record LobbySettings : Record
 {
@@ -1961,7 +2354,7 @@ internal sealed record Player : Record
     internal override void Walk(IFieldVisitor visitor)
     {
         visitor.Value(ref Id);
-        visitor.Text(ref Name, nameof(Name), 64);
+        visitor.Text(ref Name, nameof(Name), 128);
         visitor.Value(ref Battle);
         visitor.Value(ref Side);
         visitor.Value(ref Encounter);
@@ -2005,7 +2398,7 @@ internal sealed record Casualties : Record
         visitor.Value(ref Party);
         visitor.Value(ref Side);
         visitor.Value(ref Player);
-        visitor.Text(ref Name, nameof(Name), 64);
+        visitor.Text(ref Name, nameof(Name), 128);
         visitor.Value(ref Reserves);
         visitor.List(ref Troops, nameof(Troops), 8192, static () => new TroopCount());
     }
@@ -2219,6 +2612,21 @@ internal sealed record Channel : Record
     }
 }
 
+/// <summary>Reserve is men of one Troop who are still to come. Their tags count up from FirstTag.</summary>
+internal sealed record Reserve : Record
+{
+    public string Troop = "";
+    public ushort Count;
+    public uint FirstTag;
+
+    internal override void Walk(IFieldVisitor visitor)
+    {
+        visitor.Text(ref Troop, nameof(Troop), 64);
+        visitor.Value(ref Count);
+        visitor.Value(ref FirstTag);
+    }
+}
+
 /// <summary>Hole is an entry of a roster that was refused. Its index stays unused.</summary>
 internal sealed record Hole : Record
 {
@@ -2244,6 +2652,7 @@ internal sealed record Spawn : Record
     public Agent Agent = new();
     /// <summary>Undressed means that its visuals have not reached the server.</summary>
     public bool Undressed;
+    public Loan Loan = new();
 
     internal override void Walk(IFieldVisitor visitor)
     {
@@ -2251,6 +2660,22 @@ internal sealed record Spawn : Record
         visitor.Value(ref Party);
         visitor.Record(ref Agent, nameof(Agent));
         visitor.Value(ref Undressed);
+        visitor.Record(ref Loan, nameof(Loan));
+    }
+}
+
+/// <summary>Loan says who simulates an agent in place of its party's owner.</summary>
+internal sealed record Loan : Record
+{
+    /// <summary>Keeper is 0 while the party's owner has it.</summary>
+    public uint Keeper;
+    /// <summary>Serial is another one each time that the agent is lent, as a party's Tenure is.</summary>
+    public uint Serial;
+
+    internal override void Walk(IFieldVisitor visitor)
+    {
+        visitor.Value(ref Keeper);
+        visitor.Value(ref Serial);
     }
 }
 
@@ -2460,7 +2885,7 @@ internal sealed record Report : Record
     {
         visitor.Value(ref AtMs);
         visitor.Text(ref By, nameof(By), 64);
-        visitor.Text(ref Name, nameof(Name), 64);
+        visitor.Text(ref Name, nameof(Name), 128);
         visitor.Text(ref Text, nameof(Text), 1024);
     }
 }
@@ -2490,6 +2915,21 @@ internal sealed record Battlefields : Record
     {
         visitor.Text(ref Name, nameof(Name), 64);
         visitor.List(ref Scenes, nameof(Scenes), 64, 64);
+    }
+}
+
+/// <summary>LordsArmy is an NPC party that an encounter's opener declares. With no Side, it is against the opener.</summary>
+internal sealed record LordsArmy : Record
+{
+    public string Lord = "";
+    public byte Side;
+    public Reserve[] Troops = [];
+
+    internal override void Walk(IFieldVisitor visitor)
+    {
+        visitor.Text(ref Lord, nameof(Lord), 64);
+        visitor.Value(ref Side);
+        visitor.List(ref Troops, nameof(Troops), 2048, static () => new Reserve());
     }
 }
 
@@ -2529,5 +2969,22 @@ internal sealed record Wish : Record
     {
         visitor.Value(ref Player);
         visitor.Value(ref Percent);
+    }
+}
+
+/// <summary>FileInfo describes a shared file.</summary>
+internal sealed record FileInfo : Record
+{
+    public uint Id;
+    public string Name = "";
+    public uint SizeBytes;
+    public byte[] SHA256 = [];
+
+    internal override void Walk(IFieldVisitor visitor)
+    {
+        visitor.Value(ref Id);
+        visitor.Text(ref Name, nameof(Name), 400);
+        visitor.Value(ref SizeBytes);
+        visitor.Bytes(ref SHA256, nameof(SHA256), 256);
     }
 }

@@ -150,7 +150,7 @@ func (r restorer) parties() bool {
 		}
 	}
 	for _, saved := range r.saved.Reserves {
-		if p := r.partyWith(saved.Party); p != nil && !p.info.Gone && b.venue == Battlefield {
+		if p := r.partyWith(saved.Party); p != nil && b.venue == Battlefield {
 			p.reserves = &reserves{called: min(max(saved.Called, 0), wire.CountMen(saved.Troops)), calledOf: saved.Owner, serial: saved.Serial, nextCallAt: r.now}
 			b.keepReserves(p, slices.Clone(saved.Troops))
 		}

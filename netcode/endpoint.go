@@ -71,7 +71,9 @@ func (e *Endpoint) accept() {
 		conn := newConn(e, session)
 		conn.accepted, conn.awaitingHello = true, true
 		conn.inbox.expect(session.Peer)
-		conn.LimitMessages(maxHelloBytes)
+		for i := range conn.streams {
+			conn.streams[i].LimitForHello(maxHelloBytes)
+		}
 		if err := e.register(conn); err != nil {
 			continue // the dialler's next try draws another ID
 		}

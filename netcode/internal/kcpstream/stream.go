@@ -70,6 +70,12 @@ func (s *Stream) Limit(maxBytes int) {
 	s.setWindow()
 }
 
+// LimitForHello is Limit with the least window, since the peer is a stranger.
+func (s *Stream) LimitForHello(maxBytes int) {
+	s.reader.maxMessageBytes, s.window = maxBytes, minWindowPackets
+	s.setWindow()
+}
+
 // Widen lets a whole window wait unread, whatever the limit, and fills each segment.
 func (s *Stream) Widen(wide bool) {
 	if wide != s.isWide {

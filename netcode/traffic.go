@@ -28,6 +28,9 @@ func (c *Conn) Traffic() Traffic {
 	return traffic
 }
 
+// NarrowPathKbps returns what the path to the peer was found to carry, or 0 while that holds nothing back.
+func (c *Conn) NarrowPathKbps() int { return c.pacer.NarrowPathKbps() }
+
 // Bytes returns what the socket has carried so far, with HeaderBytes.
 func (e *Endpoint) Bytes() (sent, received uint64) {
 	return e.writer.SentBytes.Load(), e.receivedBytes.Load()

@@ -18,6 +18,10 @@ type HTTPOptions struct {
 	Restart func() error
 	// Hold is called for PUT /api/hold with true, and for DELETE with false.
 	Hold func(isHeld bool)
+	// Settings answers /api/settings, which is refused without it. The battlesync command has one.
+	Settings api.SettingsEditor
+	// PublicLink is the page's address for other machines, from which links for watching are made.
+	PublicLink string
 	// These are only shown.
 	Name, Version string
 	// JoinStrings need only their addresses. They are shown with the present fingerprint and key. The default is the Invitation's.
@@ -28,7 +32,7 @@ type HTTPOptions struct {
 func (s *Server) Handler(options HTTPOptions) http.Handler {
 	config := api.Config{
 		Token: options.Token, Pprof: options.Pprof, Restart: options.Restart, Hold: options.Hold, Reach: s.reach, Lobby: s.lobby, Stats: s.stats, Storage: s.runner.Storage,
-		Describe: func() *status.Status { return s.describe(&options) },
+		Settings: options.Settings, PublicLink: options.PublicLink, Describe: func() *status.Status { return s.describe(&options) },
 	}
 	if s.node != nil {
 		config.Node = s.node
@@ -39,7 +43,7 @@ func (s *Server) Handler(options HTTPOptions) http.Handler {
 func (s *Server) describe(options *HTTPOptions) *status.Status {
 	c, d := &s.config, status.New()
 	d.Name, d.Version, d.Started, d.Join = options.Name, options.Version, s.runner.Started.UTC(), []string{}
-	d.Password, d.Admission, d.Mode, d.Recording, d.Role = c.Password != "", s.Admission(), c.Rules.Mode, c.Record, string(c.Cluster.Role)
+	d.Password, d.Admission, d.Mode, d.Recording, d.Role = s.Admission() == ByPassword, s.Admission(), c.Rules.Mode, c.Record, string(c.Cluster.Role)
 	d.TickRateHz, d.BudgetKbps, d.UploadKbps, d.MaxPlayers = c.TickRateHz, max(c.BudgetKbps, 0), c.UploadKbps, c.MaxPlayers
 	for _, given := range options.JoinStrings {
 		address, _, _ := strings.Cut(given, "#")

@@ -7,6 +7,7 @@ package server
 import (
 	"context"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/battlesync/battlesync/internal/keys"
@@ -34,6 +35,7 @@ type Server struct {
 	fleet *fleet.Fleet
 	node  *node.Node
 
+	admission atomic.Pointer[Admission]
 	suspended context.Context
 	suspend   context.CancelFunc
 }
@@ -52,6 +54,7 @@ func New(socket netcode.Socket, config Config) (*Server, error) {
 		return nil, err
 	}
 	s := &Server{config: config, stats: stats.New(config.Log)}
+	s.admission.Store(new(admissionOf(config.Password, config.Open)))
 	s.suspended, s.suspend = context.WithCancel(context.Background())
 	disk, records, err := storage.Open(storage.Config{
 		DataDir: config.DataDir, ForBattleNode: config.Cluster.Role == BattleRole, Record: config.Record,
@@ -60,6 +63,7 @@ func New(socket netcode.Socket, config Config) (*Server, error) {
 	if err != nil {
 		return nil, err
 	}
+	s.stats.LoadPlayers(disk.DataDir)
 	s.runner = &scene.Runner{Stats: s.stats, Storage: disk, Memory: &admission.MemoryGuard{}, MaxScenes: config.MaxScenes, Started: time.Now()}
 	if cluster := &config.Cluster; cluster.Role == BattleRole {
 		s.node, err = node.New(node.Config{Runner: s.runner, Advertise: cluster.Advertise, Dashboard: cluster.Dashboard, DrainTime: cluster.DrainTime}, cluster.access(), records)
@@ -142,6 +146,7 @@ func (s *Server) startChores(ctx context.Context) (stop func()) {
 	}
 	chores.Go(func() { s.runner.Storage.FollowKeyFile(life) })
 	chores.Go(func() { s.runner.Storage.BackUpDaily(life) })
+	chores.Go(func() { s.stats.KeepPlayers(life, s.runner.Storage.DataDir) })
 	chores.Go(func() { s.reach.Run(life, s.stats.Endpoint, func() bool { return s.suspended.Err() != nil }) })
 	return func() {
 		end()
@@ -159,17 +164,6 @@ func (s *Server) shed(ctx context.Context) {
 
 // Fingerprint identifies this server's key. It is no secret.
 func (s *Server) Fingerprint() string { return s.runner.Storage.Key.Public().Fingerprint() }
-
-// Admission returns who can join.
-func (s *Server) Admission() Admission {
-	switch {
-	case s.config.Password != "":
-		return ByPassword
-	case s.config.Open:
-		return Open
-	}
-	return ByKey
-}
 
 // Stats is what a server has seen since it started.
 type Stats = stats.Counts

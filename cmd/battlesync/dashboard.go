@@ -73,14 +73,18 @@ func (f *dashboardFlags) token(dataDir string) (string, error) {
 	if f.HTTPToken != "" {
 		return f.HTTPToken, nil
 	}
-	path := filepath.Join(dataDir, tokenFileName)
+	return keptToken(filepath.Join(dataDir, tokenFileName))
+}
+
+// keptToken reads a random token from a file, which it makes on first use.
+func keptToken(path string) (string, error) {
 	data, err := os.ReadFile(path)
 	if errors.Is(err, fs.ErrNotExist) || err == nil && len(data) == 0 {
 		data = []byte(rand.Text() + "\n")
 		err = os.WriteFile(path, data, 0o600)
 	}
 	if err != nil {
-		return "", fmt.Errorf("cannot keep the dashboard's token: %w", err)
+		return "", fmt.Errorf("cannot keep a token: %w", err)
 	}
 	text, err := textfile.Decode(data)
 	text = strings.TrimSpace(text)
@@ -96,10 +100,15 @@ func dashboardLinks(listener net.Listener, token string) (links []string) {
 	if own := adapters.OwnAddress(local); own.Addr().IsLoopback() {
 		links = append(links, "http://"+own.String()+"/")
 	}
-	if !adapters.ReachableAt(local)[0].Address.Addr().IsLoopback() {
+	if isPublic(listener) {
 		links = append(links, publicLink(listener)+"#token="+url.QueryEscape(token))
 	}
 	return links
+}
+
+// isPublic reports whether other machines can reach a listener.
+func isPublic(listener net.Listener) bool {
+	return !adapters.ReachableAt(listener.Addr().(*net.TCPAddr).AddrPort())[0].Address.Addr().IsLoopback()
 }
 
 // publicLink has no token, and is empty without a listener.

@@ -15,10 +15,8 @@ import (
 
 	"github.com/rs/zerolog"
 
-	"github.com/battlesync/battlesync/cmd/battlesync/internal/demo"
 	"github.com/battlesync/battlesync/internal/adapters"
 	"github.com/battlesync/battlesync/internal/keys"
-	"github.com/battlesync/battlesync/internal/standin"
 	"github.com/battlesync/battlesync/netcode"
 	"github.com/battlesync/battlesync/server"
 )
@@ -26,7 +24,7 @@ import (
 type serveCommand struct {
 	Listen string `default:":${port}" placeholder:"HOST:PORT" help:"UDP address to serve; with no host, all of them, IPv4 and IPv6 (default: ${default})."`
 	dataFlag
-	Demo                 bool          `help:"Add bots that fight one battle after another, to have something to look at."`
+	Demo                 bool          `help:"Add bots that fight one battle after another, to have something to look at. Their results are not stored."`
 	Password             string        `env:"BATTLESYNC_PASSWORD" help:"Password that players must give."`
 	Open                 bool          `help:"Admit anybody. Without it or a password, players from outside your own networks need the key in the join string."`
 	Internet             bool          `help:"Ask the router to open the port to the internet, by UPnP or NAT-PMP."`
@@ -94,7 +92,7 @@ func (c *serveCommand) check() error {
 	return cmp.Or(c.config().Check(), c.discoveryFlags.check(), c.dashboardFlags.check())
 }
 
-func (c *serveCommand) Run(ctx context.Context, self program) error {
+func (c *serveCommand) Run(ctx context.Context, self program, given *serveSettings) error {
 	log, err := newLogger(c.LogLevel)
 	if err = cmp.Or(err, c.check()); err != nil {
 		return err
@@ -109,7 +107,7 @@ func (c *serveCommand) Run(ctx context.Context, self program) error {
 	if c.Supervise && !c.Supervised {
 		return self.supervise(ctx, log)
 	}
-	switch restarts, err := c.serve(ctx, self, log); {
+	switch restarts, err := c.serve(ctx, self, given, log); {
 	case !restarts:
 		return err
 	case c.Supervised:
@@ -119,7 +117,7 @@ func (c *serveCommand) Run(ctx context.Context, self program) error {
 }
 
 // serve reports whether the server has stopped in order to restart.
-func (c *serveCommand) serve(ctx context.Context, self program, log zerolog.Logger) (restarts bool, err error) {
+func (c *serveCommand) serve(ctx context.Context, self program, given *serveSettings, log zerolog.Logger) (restarts bool, err error) {
 	destination, err := c.logDestination()
 	if err != nil {
 		return false, err
@@ -135,7 +133,7 @@ func (c *serveCommand) serve(ctx context.Context, self program, log zerolog.Logg
 	var isRestarting, isOrphaned atomic.Bool
 	held := &holding{grace: c.Grace}
 	held.allow(max(c.Grace, firstHoldPatience))
-	s, stop, err := c.start(ctx, log, held.hold, func(s *server.Server) error {
+	s, stop, err := c.start(ctx, log, given, self.args, held.hold, func(s *server.Server) error {
 		if err := self.checkSuccessor(ctx); err != nil {
 			return err
 		}
@@ -182,7 +180,7 @@ func (c *serveCommand) logDestination() (io.Writer, error) {
 }
 
 // start readies the server and starts all that runs beside it, until stop. What it leaves open on an error goes with the process.
-func (c *serveCommand) start(ctx context.Context, log zerolog.Logger, hold func(bool), restart func(*server.Server) error) (s *server.Server, stop func(willBeBack bool), err error) {
+func (c *serveCommand) start(ctx context.Context, log zerolog.Logger, given *serveSettings, args []string, hold func(bool), restart func(*server.Server) error) (s *server.Server, stop func(willBeBack bool), err error) {
 	config := c.config()
 	config.Log = log
 	if config.DataDir, err = c.dataDir(); err != nil {
@@ -209,7 +207,11 @@ func (c *serveCommand) start(ctx context.Context, log zerolog.Logger, hold func(
 		return nil, nil, err
 	}
 	welcome.admission = s.Admission()
-	stopDashboard, stopDiscovery := func() {}, func() {}
+	hasLobby := c.Cluster.Role != server.BattleRole
+	stopDashboard := func() {}
+	discovery := &restartable{start: func() func() { return c.answerDiscovery(ctx, s, local, log) }}
+	editor := newSettingsEditor(given, args, s, log)
+	editor.admissionChanged = discovery.restart // searchers are told whether there is a password
 	here := whereabouts{Listen: local, Fingerprint: s.Fingerprint()}
 	// The log's join string has no key.
 	serving := log.Info().Stringer("listen", local).Str("join", address+"#"+s.Fingerprint()).Str("data", config.DataDir).Str("version", version())
@@ -224,34 +226,34 @@ func (c *serveCommand) start(ctx context.Context, log zerolog.Logger, hold func(
 		if welcome.battleNodeAt != "" {
 			options.JoinStrings = []string{address}
 		}
+		if hasLobby {
+			options.Settings = editor
+		}
+		if isPublic(web) {
+			options.PublicLink = publicLink(web)
+		}
 		options.Restart = func() error { return restart(s) }
 		here.HTTP, here.Token = "http://"+adapters.OwnAddress(web.Addr().(*net.TCPAddr).AddrPort()).String()+"/", token
 		stopDashboard = serveDashboard(web, s.Handler(options), log)
 	}
-	hasLobby := c.Cluster.Role != server.BattleRole // battle nodes may share a data directory
-	if hasLobby {
+	if hasLobby { // battle nodes may share a data directory
 		if err := here.write(config.DataDir); err != nil {
 			log.Warn().Err(err).Msg("cannot note the server's address, so the restart command will not find it")
 		}
 	}
 	serving.Str("mode", string(c.Rules.Mode)).Int("budget_kbps", c.BudgetKbps).Msg("serving")
 	if hasLobby {
-		stopDiscovery = c.answerDiscovery(ctx, s, local, log)
+		discovery.restart()
 	}
 	if !c.WhileHeld {
 		welcome.follow(ctx, os.Stdout, s.Invitation)
 	}
 	if c.Demo {
-		go func() {
-			bots := demo.Demo{Join: adapters.OwnAddress(local).String(), Password: c.Password, Seed: uint64(time.Now().UnixNano()), Listen: standin.Listen}
-			if err := bots.Run(ctx); err != nil {
-				log.Warn().Err(err).Msg("the demo's bots have given up")
-			}
-		}()
+		go runDemo(ctx, s, local, config.DataDir, editor.password, log)
 	}
 	return s, func(willBeBack bool) {
-		stopDiscovery()
 		stopDashboard()
+		discovery.stop()
 		if hasLobby && !willBeBack {
 			forgetWhereabouts(config.DataDir)
 		}

@@ -118,7 +118,7 @@ func runWithSettings(parsed *kong.Context, self program) error {
 		if err != nil {
 			return err
 		}
-		return s.Locate(parsed.Run(self))
+		return s.Locate(parsed.Run(self, s))
 	case interface{ location() *dataFlag }:
 		if asked := command.location(); asked.Data == "" {
 			err := s.load(*asked)

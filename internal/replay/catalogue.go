@@ -1,6 +1,7 @@
 package replay
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -33,6 +34,9 @@ type Summary struct {
 	Winner    string   `json:"winner"`
 	Reason    string   `json:"reason"`
 	State     string   `json:"state"`
+	// File is the name in Path. IsKept means that the shelf has not given it, and so will not delete it.
+	File   string `json:"file"`
+	IsKept bool   `json:"kept"`
 
 	version uint16
 	opening opening
@@ -48,6 +52,8 @@ func Summarise(path string) (Summary, error) {
 }
 
 func (s *Summary) refresh() error {
+	s.File = filepath.Base(s.Path)
+	s.IsKept = !ownName.MatchString(s.File)
 	err := withFile(s.Path, func(file *os.File) error {
 		info, err := file.Stat()
 		if err != nil {
@@ -139,6 +145,9 @@ func (s *Summary) seconds(ticks int) float64 {
 	return float64(ticks) / float64(s.opening.Setup.TickRateHz)
 }
 
+// TickRateHz is the battle's.
+func (s *Summary) TickRateHz() int { return s.opening.Setup.TickRateHz }
+
 // Rules returns those that the battle began under.
 func (s *Summary) Rules() battle.Rules { return s.opening.Setup.Rules }
 
@@ -152,11 +161,47 @@ type Catalogue struct {
 	known map[string]*Summary // by file name
 }
 
+var ErrNotFound = errors.New("there is no such replay")
+
+// Unreadable is a file that is named as a replay, and cannot be read as one.
+type Unreadable struct {
+	File    string `json:"file"`
+	Problem string `json:"problem"`
+}
+
+func (u Unreadable) Error() string {
+	return fmt.Sprintf("the file %s cannot be read: %s", u.File, u.Problem)
+}
+
+// IsOf reports whether its name is one that a battle's replay would have.
+func (u Unreadable) IsOf(key string) bool { return strings.HasSuffix(u.File, "-"+key+Extension) }
+
+// Find fails with ErrNotFound, an Unreadable, or the directory's own error.
+func (c *Catalogue) Find(key string) (Summary, error) {
+	replays, unreadable, err := c.Survey()
+	if i := slices.IndexFunc(replays, func(s Summary) bool { return s.Key == key }); i >= 0 {
+		return replays[i], nil
+	}
+	if i := slices.IndexFunc(unreadable, func(u Unreadable) bool { return u.IsOf(key) }); i >= 0 {
+		return Summary{}, unreadable[i]
+	}
+	return Summary{}, cmp.Or(err, ErrNotFound)
+}
+
+// IsRecording reports whether more is being written to a replay.
+func (c *Catalogue) IsRecording(s Summary) bool { return c.Shelf.writing(s.File) }
+
 // List returns the replays, newest first. It leaves out files that are none.
 func (c *Catalogue) List() ([]Summary, error) {
+	replays, _, err := c.Survey()
+	return replays, err
+}
+
+// Survey is List, and also returns the files that it leaves out.
+func (c *Catalogue) Survey() (_ []Summary, unreadable []Unreadable, err error) {
 	entries, err := os.ReadDir(c.Dir)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return nil, err
+		return nil, nil, err
 	}
 	c.mu.Lock()
 	defer c.mu.Unlock()
@@ -170,8 +215,13 @@ func (c *Catalogue) List() ([]Summary, error) {
 		if s == nil {
 			s = &Summary{Path: filepath.Join(c.Dir, name), Players: []string{}}
 		}
-		if s.State != Complete && s.refresh() != nil {
-			continue
+		if s.State != Complete {
+			if err := s.refresh(); err != nil {
+				if !writing && !errors.Is(err, fs.ErrNotExist) {
+					unreadable = append(unreadable, Unreadable{name, errors.Unwrap(err).Error()})
+				}
+				continue
+			}
 		}
 		if writing && s.State == CutShort {
 			s.State = Recording
@@ -180,5 +230,5 @@ func (c *Catalogue) List() ([]Summary, error) {
 	}
 	c.known = known
 	slices.SortStableFunc(list, func(a, b Summary) int { return b.Started.Compare(a.Started) })
-	return list, nil
+	return list, unreadable, nil
 }

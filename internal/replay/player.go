@@ -68,9 +68,6 @@ func (p *Player) Battle() *battle.Battle { return p.fields[0].Battle }
 // TimeS is that of the last tick played.
 func (p *Player) TimeS() float64 { return p.seconds(p.ticks) }
 
-// TickRateHz is the battle's.
-func (p *Player) TickRateHz() int { return p.opening.Setup.TickRateHz }
-
 // Step plays a tick. It returns false when the file has no more.
 func (p *Player) Step() (played bool, err error) {
 	defer func() {

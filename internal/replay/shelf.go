@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/rs/zerolog"
@@ -25,6 +26,10 @@ const (
 // ownName matches the files that the shelf has named. It neither counts nor deletes others.
 var ownName = regexp.MustCompile(`^\d{8}T\d{6}Z-[A-Z2-7]+\` + Extension + `$`)
 
+func (h *Header) fileName() string {
+	return h.Started.UTC().Format("20060102T150405Z-") + h.Key + Extension
+}
+
 // Shelf writes replays to a directory in the background, and deletes the oldest to stay within a quota.
 type Shelf struct {
 	dir        string
@@ -33,6 +38,8 @@ type Shelf struct {
 	create     func(path string) (io.WriteCloser, error)
 	wake       chan struct{}
 	stopped    chan struct{}
+	// isMiscounted has the directory read again before the next write.
+	isMiscounted atomic.Bool
 
 	mu          sync.Mutex
 	queue       []*chunk
@@ -78,7 +85,7 @@ func (s *Shelf) signal() {
 }
 
 func (s *Shelf) start(o opening) *tape {
-	t := &tape{shelf: s, opening: o, name: o.Started.UTC().Format("20060102T150405Z-") + o.Key + Extension}
+	t := &tape{shelf: s, opening: o, name: o.fileName()}
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.open[t.name] = t
@@ -93,6 +100,13 @@ func (s *Shelf) writing(name string) bool {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	return s.open[name] != nil
+}
+
+// recount follows a change to the directory that is not the shelf's own. It may be called on nil.
+func (s *Shelf) recount() {
+	if s != nil {
+		s.isMiscounted.Store(true)
+	}
 }
 
 // enqueue always takes an empty chunk.
@@ -187,6 +201,9 @@ func (s *Shelf) write(t *tape, blocks []byte) (err error) {
 
 // makeRoom reads the directory afresh before it deletes, since the admin may have moved files.
 func (s *Shelf) makeRoom(moreBytes int64) error {
+	if s.isMiscounted.Swap(false) {
+		s.usedBytes = -1
+	}
 	if s.usedBytes >= 0 && s.usedBytes+moreBytes <= s.quotaBytes {
 		return nil
 	}

@@ -32,6 +32,10 @@ func (set *Set) ReadFile(path string) error {
 	if err != nil {
 		return fmt.Errorf("cannot read the settings: %w", err)
 	}
+	return set.readData(path, data)
+}
+
+func (set *Set) readData(path string, data []byte) error {
 	root, err := dialect.Read(data)
 	if err != nil {
 		return fmt.Errorf("%s:%w", path, err)

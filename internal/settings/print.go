@@ -30,14 +30,9 @@ func (set *Set) DefaultFile() (string, error) {
 			group = s.group()
 			fmt.Fprintf(&file, "\n# ---- %s ----\n", group)
 		}
-		// A copy, since kong's own Reset would read the flag's variable.
-		value, flag := *s.Value, *s.Flag
-		value.Target, flag.Value = reflect.New(s.Target.Type()).Elem(), &value
-		standard := setting{Flag: &flag}
-		if s.HasDefault {
-			if err := standard.take("", s.Default); err != nil {
-				return "", fmt.Errorf("the default of %s %w", s.Name, err)
-			}
+		standard, err := s.standard()
+		if err != nil {
+			return "", err
 		}
 		line, err := standard.line()
 		if err != nil {
@@ -46,6 +41,24 @@ func (set *Set) DefaultFile() (string, error) {
 		fmt.Fprintf(&file, "\n%s%s\n", comment(s.Help), line)
 	}
 	return file.String(), nil
+}
+
+// blank returns a copy that has no value. Kong's own Reset would read the flag's variable.
+func (s *setting) blank() *setting {
+	value, flag := *s.Value, *s.Flag
+	value.Target, flag.Value = reflect.New(s.Target.Type()).Elem(), &value
+	return &setting{Flag: &flag}
+}
+
+// standard returns a copy that has the default.
+func (s *setting) standard() (*setting, error) {
+	standard := s.blank()
+	if s.HasDefault {
+		if err := standard.take("", s.Default); err != nil {
+			return nil, fmt.Errorf("the default of %s %w", s.Name, err)
+		}
+	}
+	return standard, nil
 }
 
 func (s *setting) group() string {

@@ -62,6 +62,14 @@ func (p *Pacer) SetBudget(kbps int) {
 
 func (p *Pacer) SetTick(period time.Duration) { p.creditSpan = max(2*period, leastCreditSpan) }
 
+// NarrowPathKbps returns what the path was found to carry, or 0 while the path holds nothing back.
+func (p *Pacer) NarrowPathKbps() int {
+	if r := &p.path; r.congested && r.bytesPerS < p.budgetBytesPerS && r.carriedBytesPerS > r.bytesPerS/2 {
+		return int(r.bytesPerS / bytesPerKilobit)
+	}
+	return 0
+}
+
 func (p *Pacer) ObserveDelay(queued time.Duration) {
 	p.path.observeDelay(queued)
 	p.feedback.observeDelay(queued - p.path.jitterAllowance())

@@ -87,9 +87,13 @@ func (b *Ban) Goodbye() wire.Goodbye {
 	return GoodbyeWith(wire.ReasonBanned, "the admin has banned you from this server", b.Message)
 }
 
+// GoodbyeWith leaves the detail out if the admin's message needs the room. The reason still says what happened.
 func GoodbyeWith(reason wire.Reason, detail, message string) wire.Goodbye {
-	if message != "" {
-		detail += ": " + message
+	switch both := detail + ": " + message; {
+	case len(both) > wire.MaxTextBytes:
+		detail = message
+	case message != "":
+		detail = both
 	}
 	return wire.Goodbye{Reason: reason, Detail: detail}
 }

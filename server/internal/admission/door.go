@@ -34,14 +34,16 @@ type Door struct {
 	adaptersAt time.Time
 }
 
-// Check returns a refusal, or nil. A player who has a session needs no key, so a renewal throws nobody out.
+// Check returns a refusal, or nil. A player who has a session needs no key or password, so a change of either throws nobody out.
 func (d *Door) Check(conn *netcode.Conn, hello *wire.Hello, hasSession bool) *wire.Goodbye {
 	switch {
+	case hasSession:
+		return nil
 	case d.Policy == ByPassword && len(hello.PasswordProof) == 0:
 		return &wire.Goodbye{Reason: wire.ReasonWrongPassword, Detail: "the server needs a password; ask the admin for it"}
 	case d.Policy == ByPassword && !hmac.Equal(hello.PasswordProof, d.Password.Proof(conn.HandshakeHash())):
 		return &wire.Goodbye{Reason: wire.ReasonWrongPassword, Detail: "the password is wrong; ask the admin for it"}
-	case d.Policy != ByKey, hasSession, hmac.Equal(hello.KeyProof, d.Key().Proof(conn.HandshakeHash())), conn.Peer().Way() == netcode.Direct && d.isLocal(conn.Peer().Address().Addr()):
+	case d.Policy != ByKey, hmac.Equal(hello.KeyProof, d.Key().Proof(conn.HandshakeHash())), conn.Peer().Way() == netcode.Direct && d.isLocal(conn.Peer().Address().Addr()):
 		return nil
 	case len(hello.KeyProof) == 0:
 		return &wire.Goodbye{Reason: wire.ReasonNotInvited, Detail: "from outside its own network, this server needs its key; ask the admin for the whole join string, with all that follows the #"}

@@ -8,6 +8,7 @@ import (
 	"net/http"
 	"net/http/pprof"
 	"strconv"
+	"sync"
 	"time"
 
 	"github.com/battlesync/battlesync/internal/replay"
@@ -25,10 +26,13 @@ import (
 type Config struct {
 	Token string
 	Pprof bool
-	// Restart and Hold may be nil.
-	Restart func() error
-	Hold    func(isHeld bool)
-	Reach   *reach.Reach
+	// PublicLink is the page's address for other machines, or empty.
+	PublicLink string
+	// Settings, Restart and Hold may be nil.
+	Settings SettingsEditor
+	Restart  func() error
+	Hold     func(isHeld bool)
+	Reach    *reach.Reach
 	// A server has one of Lobby and Node.
 	Lobby   *lobby.Lobby
 	Node    BattleNode
@@ -45,27 +49,56 @@ type BattleNode interface {
 	FindScene(key string, id wire.BattleID) *scene.Scene
 }
 
+// api serves either the admin or the watchers. Each has streams of its own, so that watchers cannot use up the admin's.
 type api struct {
 	Config
-	streams dashboard.Streams
-	replays replay.Catalogue
+	isForWatchers bool
+	streams       dashboard.Streams
+	replays       *replay.Catalogue
+	watchToken    *dashboard.WatchToken
+	backingUp     sync.Mutex
 }
 
 // Handler returns the dashboard, its API and the metrics.
 func Handler(config Config) http.Handler {
-	a := &api{Config: config, replays: replay.Catalogue{Dir: config.Storage.ReplayDir(), Shelf: config.Storage.Replays}}
+	replays := &replay.Catalogue{Dir: config.Storage.ReplayDir(), Shelf: config.Storage.Replays}
+	admin := &api{Config: config, replays: replays, streams: dashboard.Streams{Replays: replays}, watchToken: dashboard.LoadWatchToken(config.Storage.DataDir)}
+	watchers := &api{Config: config, replays: replays, streams: dashboard.Streams{Replays: replays}, isForWatchers: true}
+	return dashboard.Handler(dashboard.Access{
+		Token: config.Token, Admin: admin.onlyIfMeant(admin.adminRoutes()),
+		WatchToken: admin.watchToken, Watchers: watchers.watchingRoutes(refuseWatcher),
+	})
+}
+
+// watchingRoutes change nothing. For watchers, each leaves out addresses, join strings and invite codes.
+func (a *api) watchingRoutes(otherwise dashboard.Route) *http.ServeMux {
 	mux := http.NewServeMux()
 	for pattern, route := range map[string]dashboard.Route{
+		"GET /api/status":               a.getStatus,
+		"GET /api/battles/{id}/stream":  a.streamBattle,
+		"GET /api/results":              a.listResults,
+		"GET /api/results/{key}":        a.getResult,
+		"GET /api/replays":              a.listReplays,
+		"GET /api/replays/{key}/stream": a.onReplay(a.streams.Replay),
+		"GET /api/replays/{key}/events": a.onReplay(a.streams.Events),
+		"/":                             otherwise,
+	} {
+		mux.Handle(pattern, route)
+	}
+	return mux
+}
+
+func (a *api) adminRoutes() http.Handler {
+	mux := a.watchingRoutes(noSuchRoute)
+	for pattern, route := range map[string]dashboard.Route{
 		"GET /healthz":                    a.getHealth,
-		"GET /api/status":                 a.getStatus,
 		"GET /api/history":                a.getHistory,
 		"GET /api/refusals":               a.getRefusals,
 		"POST /api/battles":               a.createBattle,
-		"GET /api/battles/{id}/stream":    a.streamBattle,
 		"POST /api/battles/{id}/end":      a.endBattle,
-		"GET /api/results":                a.listResults,
-		"GET /api/results/{key}":          a.getResult,
-		"POST /api/players/{client}/kick": a.kick,
+		"GET /api/players":                a.listPlayers,
+		"GET /api/players/{player}":       a.getPlayer,
+		"POST /api/players/{player}/kick": a.kick,
 		"GET /api/bans":                   a.listBans,
 		"POST /api/bans":                  a.ban,
 		"DELETE /api/bans/{player}":       a.unban,
@@ -75,20 +108,26 @@ func Handler(config Config) http.Handler {
 		"PUT /api/hold":                   a.hold,
 		"DELETE /api/hold":                a.hold,
 		"PUT /api/mode":                   a.setMode,
-		"GET /api/replays":                a.listReplays,
-		"GET /api/replays/{key}/stream":   a.streamReplay,
-		"GET /api/replays/{key}/file":     a.getReplayFile,
-		"/":                               noSuchRoute,
+		"GET /api/settings":               a.getSettings,
+		"PATCH /api/settings":             a.changeSettings,
+		"GET /api/backups":                a.listBackups,
+		"POST /api/backups":               a.makeBackup,
+		"GET /api/watch-link":             a.getWatchLink,
+		"PUT /api/watch-link":             a.makeWatchLink,
+		"DELETE /api/watch-link":          a.revokeWatchLink,
+		"GET /api/replays/{key}/file":     a.onReplay(getReplayFile),
+		"PATCH /api/replays/{key}":        a.onReplay(a.keepReplay),
+		"DELETE /api/replays/{key}":       a.onReplay(a.deleteReplay),
 	} {
 		mux.Handle(pattern, route)
 	}
 	mux.Handle("GET /metrics", a.metricsHandler())
-	if config.Pprof {
+	if a.Pprof {
 		for path, handler := range map[string]http.HandlerFunc{"": pprof.Index, "profile": pprof.Profile, "symbol": pprof.Symbol, "trace": pprof.Trace} {
 			mux.Handle("/debug/pprof/"+path, handler) // without cmdline, which may have the password
 		}
 	}
-	return dashboard.Handler(a.onlyIfMeant(mux), config.Token)
+	return mux
 }
 
 // onlyIfMeant refuses a request that names another server, as a program does that has found this port in a stale file.

@@ -3,7 +3,6 @@ package api
 import (
 	"cmp"
 	"context"
-	"encoding/hex"
 	"net/http"
 	"strings"
 	"time"
@@ -13,14 +12,11 @@ import (
 	"github.com/battlesync/battlesync/netcode/wire"
 	"github.com/battlesync/battlesync/server/internal/admission"
 	"github.com/battlesync/battlesync/server/internal/dashboard"
-	"github.com/battlesync/battlesync/server/internal/lobby"
 )
 
-const maxMessageBytes = 300
-
 func checkMessage(message string) error {
-	if _, err := wire.Marshal(&wire.Goodbye{Detail: message}); err != nil || len(message) > maxMessageBytes {
-		return dashboard.Malformed("a message may have %d bytes, on one line", maxMessageBytes)
+	if _, err := wire.Marshal(&wire.Goodbye{Detail: message}); err != nil {
+		return dashboard.Malformed("a message may have %d bytes, on one line", wire.MaxTextBytes)
 	}
 	return nil
 }
@@ -36,7 +32,11 @@ func (a *api) kick(w http.ResponseWriter, r *http.Request) error {
 		return err
 	}
 	return a.act(w, r, func() error {
-		found := a.Lobby.Kick(wire.ClientID(numberIn(r, "client")), body.Message)
+		client := wire.ClientID(numberIn(r, "player"))
+		if id, err := parsePlayerID(r.PathValue("player")); err == nil {
+			client, _ = a.Lobby.ClientOf(id) // or else 0, which names nobody
+		}
+		found := a.Lobby.Kick(client, body.Message)
 		if !found {
 			return dashboard.Refuse(http.StatusNotFound, wire.ReasonNoSuchPlayer, "that player is not here")
 		}
@@ -61,19 +61,17 @@ func (a *api) ban(w http.ResponseWriter, r *http.Request) error {
 	if err := dashboard.ReadBody(w, r, &body); err != nil {
 		return err
 	}
-	if id, err := hex.DecodeString(body.Player); err != nil || len(id) != lobby.PlayerIDBytes {
-		return dashboard.Malformed("player must be a player ID, which has %d hexadecimal digits", 2*lobby.PlayerIDBytes)
-	}
-	if err := checkMessage(body.Message); err != nil {
+	player, err := parsePlayerID(body.Player)
+	if err := cmp.Or(err, checkMessage(body.Message)); err != nil {
 		return err
 	}
-	b := &admission.Ban{Player: wire.PlayerID(strings.ToLower(body.Player)), Message: body.Message, At: time.Now().UTC().Truncate(time.Second)}
+	b := &admission.Ban{Player: player, Message: body.Message, At: time.Now().UTC().Truncate(time.Second)}
 	if err := a.callLobby(r, func() error { return a.Lobby.Ban(b, body.ByAddress) }); err != nil {
 		return err
 	}
 	// The player hears of its ban only once that is on the disk, or has failed to get there.
 	saveErr := a.awaitSave("the ban holds")
-	err := a.callLobby(r.WithContext(context.WithoutCancel(r.Context())), func() error {
+	err = a.callLobby(r.WithContext(context.WithoutCancel(r.Context())), func() error {
 		a.Lobby.EnforceBan(b.Player)
 		return nil
 	})

@@ -36,6 +36,13 @@ func (a *api) getStatus(w http.ResponseWriter, r *http.Request) error {
 	} else if err := a.callLobby(r, func() error { a.Lobby.AddStatus(s); return nil }); err != nil {
 		return err
 	}
+	for i := range s.Players {
+		s.Players[i].Tag = a.Stats.Players.Tag(s.Players[i].Player)
+	}
+	if a.isForWatchers {
+		return dashboard.Answer(w, http.StatusOK, s.ForWatchers())
+	}
+	s.Diagnose(a.Stats.History())
 	return dashboard.Answer(w, http.StatusOK, s)
 }
 
@@ -44,13 +51,12 @@ func (a *api) getHistory(w http.ResponseWriter, r *http.Request) error {
 	if err != nil {
 		return dashboard.Malformed("since must be a time such as a sample's at")
 	}
-	samples, _ := a.Stats.Past()
-	samples = slices.DeleteFunc(samples, func(s stats.Sample) bool { return !s.At.After(since) })
+	samples := slices.DeleteFunc(a.Stats.History(), func(s stats.Sample) bool { return !s.At.After(since) })
 	return dashboard.Answer(w, http.StatusOK, map[string]any{"samples": samples})
 }
 
 func (a *api) getRefusals(w http.ResponseWriter, _ *http.Request) error {
 	counts := a.Stats.Counts()
-	_, recent := a.Stats.Past()
-	return dashboard.Answer(w, http.StatusOK, map[string]any{"counts": counts.Refusals, "drops": counts.Drops, "recent": recent})
+	players := slices.DeleteFunc(a.Stats.Players.List(), func(p stats.Acquaintance) bool { return len(p.Refusals) == 0 })
+	return dashboard.Answer(w, http.StatusOK, map[string]any{"counts": counts.Refusals, "drops": counts.Drops, "recent": a.Stats.Refusals(), "players": players})
 }

@@ -30,6 +30,7 @@ type frame struct {
 	RemovedObjects []wire.ObjectID `json:"removed_objects,omitempty"`
 	Hits           []frameHit      `json:"hits,omitempty"`
 	Refusals       []frameRefusal  `json:"refusals,omitempty"`
+	Past           *framePast      `json:"past,omitempty"`
 	End            *frameEnd       `json:"end,omitempty"`
 }
 
@@ -96,6 +97,7 @@ type frameRefusal struct {
 type frameEnd struct {
 	Winner string      `json:"winner"`
 	Reason wire.Reason `json:"reason"`
+	Detail string      `json:"detail,omitempty"`
 }
 
 // framer makes one stream's frames, each against the moment that it had before.
@@ -123,9 +125,16 @@ func positionOf(a *battle.Figure, predictedTo motion.Tick) position {
 	return position{centimetres(at.X), centimetres(at.Y), centimetres(at.Z), int32(a.Sample.Yaw) * 360 / motion.YawSteps}
 }
 
+// travelPerTickM is how far the map moves an agent at a tick, leaving out its height.
+func travelPerTickM(a *battle.Figure, now motion.Tick) float64 {
+	aheadTicks := float64(max(now.Add(-showLagTicks).Since(a.Sample.Tick), -showLagTicks))
+	from, to := a.Sample.Predict(aheadTicks-1), a.Sample.Predict(aheadTicks)
+	return math.Hypot(to.X-from.X, to.Y-from.Y)
+}
+
 // frame's result is valid until the next call.
 func (r *framer) frame(m *moment) *frame {
-	f := &frame{TimeS: stats.Rounded(m.timeS), End: m.end}
+	f := &frame{TimeS: stats.Rounded(m.timeS), Past: m.past, End: m.end}
 	if m.Fates == nil { // no picture was taken
 		return f
 	}
@@ -206,14 +215,18 @@ func addEvents(f *frame, m *moment) {
 		f.Hits = append(f.Hits, frameHit{s.Attacker, s.Victim, s.Damage, s.Kind.String(), s.OnShield})
 	}
 	for _, v := range m.violations {
-		refused := frameRefusal{Client: v.Client, Reason: v.Reason, Subject: v.Subject.String(), Value: stats.Rounded(v.Value), Limit: stats.Rounded(v.Limit), Observed: v.Observed}
-		refused.Object = stats.RefusedObject(&v)
-		if v.NamesAgent {
-			refused.Agent = &v.ID
-		}
-		if to := v.To.Metres(); v.Subject == wire.OfMove && v.Reason != wire.ReasonNotOwner || v.Subject == wire.OfPlacement && v.To != (motion.Point{}) {
-			refused.To = []int32{centimetres(to.X), centimetres(to.Y)}
-		}
-		f.Refusals = append(f.Refusals, refused)
+		f.Refusals = append(f.Refusals, frameRefusalOf(v))
 	}
+}
+
+func frameRefusalOf(v battle.Violation) frameRefusal {
+	refused := frameRefusal{Client: v.Client, Reason: v.Reason, Subject: v.Subject.String(), Value: stats.Rounded(v.Value), Limit: stats.Rounded(v.Limit), Observed: v.Observed}
+	refused.Object = stats.RefusedObject(&v)
+	if v.NamesAgent {
+		refused.Agent = &v.ID
+	}
+	if to := v.To.Metres(); v.Subject == wire.OfMove && v.Reason != wire.ReasonNotOwner || v.Subject == wire.OfPlacement && v.To != (motion.Point{}) {
+		refused.To = []int32{centimetres(to.X), centimetres(to.Y)}
+	}
+	return refused
 }

@@ -2,6 +2,7 @@
 package dashboard
 
 import (
+	"context"
 	"crypto/sha256"
 	"crypto/subtle"
 	"embed"
@@ -22,8 +23,18 @@ var contentTypes = map[string]string{
 	".js": "text/javascript; charset=utf-8", ".css": "text/css; charset=utf-8", ".svg": "image/svg+xml",
 }
 
-// Handler serves the page to anybody, as it does /healthz. The rest of routes is for this machine, and for those with the token.
-func Handler(routes http.Handler, token string) http.Handler {
+// Access says who gets which routes.
+type Access struct {
+	// Admin is for this machine, and for those with the Token.
+	Admin http.Handler
+	Token string
+	// Watchers is for those who show the WatchToken, wherever they are.
+	Watchers   http.Handler
+	WatchToken *WatchToken
+}
+
+// Handler serves the page to anybody, as it does /healthz.
+func Handler(access Access) http.Handler {
 	ui, _ := fs.Sub(files, "ui") // a valid path
 	page := http.FileServerFS(ui)
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
@@ -34,13 +45,9 @@ func Handler(routes http.Handler, token string) http.Handler {
 		header.Set("Cache-Control", "no-store")
 		switch first, _, _ := strings.Cut(strings.TrimPrefix(r.URL.Path, "/"), "/"); first {
 		case "healthz":
-			routes.ServeHTTP(w, r)
+			access.Admin.ServeHTTP(w, r)
 		case "api", "metrics", "debug":
-			if err := checkAccess(r, token); err != nil {
-				fail(w, err)
-			} else {
-				routes.ServeHTTP(w, r)
-			}
+			Route(access.serve).ServeHTTP(w, r)
 		default:
 			if kind := contentTypes[path.Ext(r.URL.Path)]; kind != "" {
 				header.Set("Content-Type", kind)
@@ -50,16 +57,37 @@ func Handler(routes http.Handler, token string) http.Handler {
 	})
 }
 
-func checkAccess(r *http.Request, token string) error {
-	if fromOtherPage(r) {
+func (a *Access) serve(w http.ResponseWriter, r *http.Request) error {
+	given := bearerToken(r)
+	watchToken, watchLife := a.WatchToken.current()
+	switch {
+	case fromOtherPage(r):
 		return Refuse(http.StatusForbidden, "other_origin", "other web pages may not use this server")
+	case isToken(given, a.Token), isLocal(r) && !strings.HasPrefix(given, watchPrefix):
+		a.Admin.ServeHTTP(w, r)
+	case isToken(given, watchToken):
+		ctx, cancel := context.WithCancel(r.Context())
+		defer cancel()
+		defer context.AfterFunc(watchLife, cancel)()
+		a.Watchers.ServeHTTP(w, r.WithContext(ctx))
+	case strings.HasPrefix(given, watchPrefix):
+		return Refuse(http.StatusUnauthorized, "bad_token", "this link for watching is wrong, or has been revoked; ask the admin for a new one")
+	default:
+		return Refuse(http.StatusUnauthorized, "bad_token", "from another machine, or by a name other than localhost, this needs the server's token")
 	}
-	scheme, given, _ := strings.Cut(r.Header.Get("Authorization"), " ")
-	givenSum, sum := sha256.Sum256([]byte(strings.TrimSpace(given))), sha256.Sum256([]byte(token))
-	if token != "" && strings.EqualFold(scheme, "Bearer") && subtle.ConstantTimeCompare(givenSum[:], sum[:]) == 1 || isLocal(r) {
-		return nil
+	return nil
+}
+
+func bearerToken(r *http.Request) string {
+	if scheme, given, _ := strings.Cut(r.Header.Get("Authorization"), " "); strings.EqualFold(scheme, "Bearer") {
+		return strings.TrimSpace(given)
 	}
-	return Refuse(http.StatusUnauthorized, "bad_token", "from another machine, or by a name other than localhost, this needs the server's token")
+	return ""
+}
+
+func isToken(given, token string) bool {
+	givenSum, sum := sha256.Sum256([]byte(given)), sha256.Sum256([]byte(token))
+	return token != "" && subtle.ConstantTimeCompare(givenSum[:], sum[:]) == 1
 }
 
 // fromOtherPage trusts what a browser says of the request's source. It also holds for reads, which may be costly.

@@ -23,6 +23,7 @@ type moment struct {
 	strikes    []battle.Strike
 	violations []battle.Violation
 	end        *frameEnd
+	past       *framePast // only in the first of a replay's stream
 }
 
 // camera gathers the next moment.
@@ -39,7 +40,7 @@ func (c *camera) take(b *battle.Battle, timeS float64) *moment {
 	b.Depict(&m.Picture)
 	m.timeS, c.next = timeS, (moment{})
 	if b.Result() != nil {
-		m.end = &frameEnd{b.Result().Winner.Name(), b.Result().Reason}
+		m.end = &frameEnd{Winner: b.Result().Winner.Name(), Reason: b.Result().Reason}
 	}
 	return &m
 }

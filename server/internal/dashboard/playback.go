@@ -2,136 +2,98 @@ package dashboard
 
 import (
 	"context"
-	"net/http"
-	"slices"
-	"sync"
-	"sync/atomic"
-	"time"
+	"errors"
+	"fmt"
+	"io/fs"
 
 	"github.com/battlesync/battlesync/internal/replay"
+	"github.com/battlesync/battlesync/netcode/wire"
 )
 
-const (
-	minSpeed, maxSpeed = 0.1, 16
-	// A player is parked where its stream stopped, so that going on from there need not fight the battle from its start.
-	maxParked, parkFor = 2, 5 * time.Minute
-	// overrunS, times the speed, is how far a stream may have been ahead of what its reader showed.
-	overrunS = 0.5
-)
+// The reasons for which a replay ends without a result, besides replay.CutShort.
+const reasonDamaged, reasonMissing wire.Reason = "damaged", "missing"
 
-type parking struct {
-	mu      sync.Mutex
-	players []*replay.Player // oldest first
-	sweep   *time.Timer
-}
-
-func (p *parking) park(player *replay.Player) {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	p.players = append(slices.Clone(p.players[max(len(p.players)+1-maxParked, 0):]), player)
-	if p.sweep == nil {
-		p.sweep = time.AfterFunc(parkFor, p.clear)
-	}
-	p.sweep.Reset(parkFor)
-}
-
-func (p *parking) clear() {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	p.players = nil
-}
-
-// take returns the player that is nearest before a time, or a new one.
-func (p *parking) take(s replay.Summary, latestS float64) *replay.Player {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	best := -1
-	for i, player := range p.players {
-		if player.Path == s.Path && player.TimeS() <= latestS && (best < 0 || player.TimeS() > p.players[best].TimeS()) {
-			best = i
-		}
-	}
-	if best < 0 {
-		return replay.Play(s)
-	}
-	player := p.players[best]
-	p.players = slices.Delete(p.players, best, best+1)
-	return player
-}
-
-// Replay streams a replay from the time and at the speed that the request names.
-func (s *Streams) Replay(w http.ResponseWriter, r *http.Request, summary replay.Summary) error {
-	fromS, err := Number(r, "from_s", 0, 0, 1e9)
-	if err != nil {
-		return err
-	}
-	speed, err := Number(r, "speed", 1, 0, maxSpeed)
-	if err != nil || speed > 0 && speed < minSpeed {
-		return Malformed("speed must be 0, or from %v to %v", minSpeed, maxSpeed)
-	}
-	for count, limit := range map[*atomic.Int32]int32{&s.open: maxStreams, &s.replaying: maxReplayStreams} {
-		release, err := claim(count, limit)
-		if err != nil {
-			return err
-		}
-		defer release()
-	}
-	show := playback{Player: s.parking.take(summary, fromS+overrunS*speed+0.05)}
-	defer func() {
-		if show.err == nil {
-			s.parking.park(show.Player)
-		}
-	}()
-	show.advance(r.Context(), fromS)
-	if show.err != nil {
-		return Refuse(http.StatusUnprocessableEntity, "damaged", "%v", show.err)
-	}
-	out := newFrameWriter(w, r)
-	defer out.close()
-	show.camera = camera{}
-	pace := time.NewTicker(time.Second / framesPerS)
-	defer pace.Stop()
-	for dueS := show.TimeS(); ; {
-		if m := show.take(); !out.write(m) || m.end != nil || speed == 0 {
-			return nil
-		}
-		for shownS := show.TimeS(); show.TimeS() == shownS && !show.over; {
-			select {
-			case <-r.Context().Done():
-				return nil
-			case <-pace.C:
-			}
-			dueS += speed / framesPerS
-			show.advance(r.Context(), dueS)
-		}
-	}
-}
-
+// playback plays a replay for one request at a time.
 type playback struct {
 	*replay.Player
-	camera camera
-	over   bool
-	err    error
+	replays   *replay.Catalogue
+	camera    camera
+	chronicle chronicle
+	// isCaughtUp is set while it waits for more of a battle that is being recorded.
+	isCaughtUp bool
+	// end is set once the file has no more. With err, the battle may be in any state.
+	end *frameEnd
+	err error
 }
 
 func (p *playback) advance(ctx context.Context, toS float64) {
-	for !p.over && (p.TimeS() == 0 || p.TimeS() < toS-0.5/float64(p.TickRateHz())) && ctx.Err() == nil {
-		var played bool
-		played, p.err = p.Step()
-		if played {
-			p.camera.note(p.Battle())
-		}
-		p.over = !played
+	p.isCaughtUp = false
+	for p.end == nil && !p.isCaughtUp && (p.TimeS() == 0 || p.TimeS() < toS-0.5/float64(p.TickRateHz())) && ctx.Err() == nil {
+		p.step(p.replays.IsRecording(p.Summary))
 	}
+}
+
+// step must be told beforehand whether more was to come, or the last chunk could slip in between.
+func (p *playback) step(wasRecording bool) {
+	played, err := p.Step()
+	switch {
+	case played:
+		p.camera.note(p.Battle())
+		p.chronicle.note(p.Battle(), p.TimeS())
+	case errors.Is(err, fs.ErrNotExist):
+		p.followRename(err)
+	case err != nil:
+		p.end, p.err = p.damage(), err
+	case wasRecording:
+		p.isCaughtUp = true
+	default:
+		p.end = p.ending()
+	}
+}
+
+func (p *playback) followRename(cause error) {
+	if found, err := p.replays.Find(p.Key); err == nil && found.Path != p.Path {
+		p.Path, p.File = found.Path, found.File
+		return
+	}
+	p.end, p.err = &frameEnd{Reason: reasonMissing, Detail: "its file has been deleted, or moved out of the folder of replays"}, cause
+}
+
+func (p *playback) damage() *frameEnd {
+	return &frameEnd{Reason: reasonDamaged, Detail: fmt.Sprintf("its file is damaged, and cannot be played past %.1f s", p.TimeS())}
+}
+
+// ending is for a file that has been played as far as it goes.
+func (p *playback) ending() *frameEnd {
+	if result := p.Battle().Result(); result != nil {
+		return &frameEnd{Winner: result.Winner.Name(), Reason: result.Reason}
+	}
+	if found, err := p.replays.Find(p.Key); err == nil && found.State == replay.Complete {
+		return p.damage()
+	}
+	return &frameEnd{Reason: replay.CutShort, Detail: "the recording stopped before the battle did; the server's log has the cause"}
+}
+
+// seek returns a stream's first moment, which has all that playing up to there would have shown.
+func (p *playback) seek(ctx context.Context, toS float64) *moment {
+	p.advance(ctx, toS-1.0/framesPerS)
+	p.camera = camera{}
+	p.advance(ctx, toS)
+	p.camera.next.violations = nil // the past has them, with their times
+	m := p.take()
+	if p.err == nil {
+		m.past = p.chronicle.past(p.Battle(), p.TimeS(), p.TickRateHz())
+	}
+	return m
 }
 
 func (p *playback) take() *moment {
 	if p.err != nil {
-		return &moment{timeS: p.TimeS(), end: &frameEnd{Reason: replay.CutShort}}
+		return &moment{timeS: p.TimeS(), end: p.end}
 	}
 	m := p.camera.take(p.Battle(), p.TimeS())
-	if p.over && m.end == nil {
-		m.end = &frameEnd{Reason: replay.CutShort}
+	if m.end == nil {
+		m.end = p.end
 	}
 	return m
 }

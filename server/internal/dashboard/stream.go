@@ -9,15 +9,19 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/battlesync/battlesync/internal/replay"
 	"github.com/battlesync/battlesync/netcode/wire"
 )
 
-const maxStreams, maxReplayStreams = 32, 4
+const maxStreams, maxReplayStreams, maxSurveys = 32, 4, 2
 
-// Streams serves frames, live and from replays. The zero value is ready.
+// Streams serves frames, live and from replays.
 type Streams struct {
-	open, replaying atomic.Int32
-	parking         parking
+	Replays *replay.Catalogue
+
+	open, replaying, surveying atomic.Int32
+	// surveys have been played for their events, and are of no use to a stream.
+	parking, surveys parking
 }
 
 // claim takes a place under a limit. If it succeeds, call release.

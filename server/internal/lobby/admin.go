@@ -68,24 +68,41 @@ func (l *Lobby) Kick(id wire.ClientID, message string) bool {
 // Bans are newest first.
 func (l *Lobby) Bans() []*admission.Ban { return l.bans.All() }
 
+// BanOf returns nil for a player who is not banned.
+func (l *Lobby) BanOf(player wire.PlayerID) *admission.Ban { return l.bans.Of(player) }
+
+// BannableAddress returns what a ban by address would bar: where the player is, or was last.
+func (l *Lobby) BannableAddress(player wire.PlayerID) (string, error) {
+	last, _ := l.Stats.Players.Find(player)
+	address := last.Address
+	if p := l.byPlayerID[player]; p != nil && p.peer().Address().IsValid() {
+		address = p.peer().Address().Addr()
+	}
+	switch {
+	case !address.IsValid():
+		return "", &Refusal{wire.ReasonNoSuchPlayer, "that player has not been here lately, so its address is not known"}
+	case address.IsLoopback():
+		return "", &Refusal{"own_address", "that player's address is this machine's own; ban the player alone"}
+	}
+	return admission.Household(address), nil
+}
+
 // Ban fills in the player's name and address, and starts storing the ban. The player stays until EnforceBan.
-func (l *Lobby) Ban(b *admission.Ban, byAddress bool) error {
-	p := l.byPlayerID[b.Player]
+func (l *Lobby) Ban(b *admission.Ban, byAddress bool) (err error) {
 	if old := l.bans.Of(b.Player); old != nil {
 		b.Name, b.Address = old.Name, old.Address
 	} else if l.bans.Len() >= maxBans {
 		return &Refusal{wire.ReasonTooMany, fmt.Sprintf("there are %d bans, which is the limit; lift some", maxBans)}
 	}
-	switch {
-	case !byAddress || b.Address != "":
-	case p == nil || !p.peer().Address().IsValid():
-		return &Refusal{wire.ReasonNoSuchPlayer, "that player is not here, so its address is not known"}
-	case p.peer().Address().Addr().IsLoopback():
-		return &Refusal{"own_address", "that player's address is this machine's own; ban the player alone"}
-	default:
-		b.Address = admission.Household(p.peer().Address().Addr())
+	if byAddress && b.Address == "" {
+		b.Address, err = l.BannableAddress(b.Player)
+		if err != nil {
+			return err
+		}
 	}
-	if p != nil {
+	last, _ := l.Stats.Players.Find(b.Player)
+	b.Name = cmp.Or(last.Name, b.Name)
+	if p := l.byPlayerID[b.Player]; p != nil {
 		b.Name = l.Campaign.Name(p.id)
 	}
 	l.Runner.Storage.Writer.Keep(l.bans.Add(b))

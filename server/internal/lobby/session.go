@@ -130,6 +130,7 @@ func (l *Lobby) welcome(g *guest, hello *wire.Hello, p *session, resumed bool) {
 	if listed := l.listings[l.Campaign.SeatOf(p.id).Battle]; listed != nil {
 		listed.Site.Greet(p.id)
 	}
+	l.Stats.Players.Came(p.playerID, l.Campaign.Name(p.id), g.conn.Peer().Address().Addr())
 	event := "player connected"
 	if resumed {
 		event = "player came back"
@@ -158,7 +159,7 @@ func (l *Lobby) detach(p *session, why wire.Reason) {
 func (l *Lobby) disconnect(p *session, cause error) {
 	l.detach(p, wire.ReasonNoSuchPlayer)
 	if loop.Departure(cause) == wire.Left {
-		l.forget(p, "player left")
+		l.forget(p, "left", "player left")
 		return
 	}
 	l.replan(l.Campaign.SeatOf(p.id).Battle)
@@ -170,12 +171,13 @@ func (l *Lobby) disconnect(p *session, cause error) {
 func (l *Lobby) forgetOverdue(now time.Time) {
 	for p := range l.away {
 		if l.Campaign.SeatOf(p.id).Battle == 0 && now.After(p.forgetAt) {
-			l.forget(p, "player did not come back")
+			l.forget(p, "dropped", "player did not come back")
 		}
 	}
 }
 
-func (l *Lobby) forget(p *session, event string) {
+func (l *Lobby) forget(p *session, departure, event string) {
+	l.Stats.Players.Went(p.playerID, l.Campaign.Name(p.id), departure)
 	l.logPlayer(p).Msg(event)
 	l.Campaign.Forget(time.Now(), p.id)
 	l.carryOut()
@@ -198,5 +200,5 @@ func (l *Lobby) expel(p *session, goodbye wire.Goodbye) {
 	if p.guest != nil {
 		l.hangUp(p, goodbye, wire.ReasonNoSuchPlayer)
 	}
-	l.forget(p, "player removed: "+string(goodbye.Reason))
+	l.forget(p, string(goodbye.Reason), "player removed: "+string(goodbye.Reason))
 }

@@ -14,6 +14,7 @@ func (s *Scene) readMovement(st *seat) {
 		return
 	}
 	st.conn.Receive(func(frame []byte, _ time.Time) bool {
+		st.game.Observe(frame)
 		acknowledge, err := s.battle.HandleFrame(st.member, frame)
 		if errors.Is(err, stance.ErrMalformed) {
 			s.Stats.CountDrop("malformed_stances", st.ID.Client, err)

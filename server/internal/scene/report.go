@@ -13,6 +13,8 @@ type Report struct {
 	// HasRecords is set once its journal has begun, and IsStale while that fails.
 	HasRecords, IsStale bool                            `json:",omitempty"`
 	Links               map[wire.ClientID]stats.Reading `json:",omitempty"`
+	// WaitingFor has the players who have yet to load, while that holds the battle up.
+	WaitingFor []wire.ClientID `json:",omitempty"`
 }
 
 // Strength has the keys of the HTTP API.
@@ -40,9 +42,28 @@ func (s *Scene) publishReport(now time.Time) {
 	}
 	for _, st := range s.seats {
 		if st.conn != nil {
-			report.Links[st.ID.Client] = st.gauge.Read(st.conn, now)
+			reading := st.gauge.Read(st.conn, now)
+			st.game.AddTo(&reading, st.member.Info().Stalled, s.settings.TickRateHz, now)
+			report.Links[st.ID.Client] = reading
+		}
+		if phase == wire.Loading && s.Place == nil && !st.Member.Spectator && !st.member.Entered() {
+			report.WaitingFor = append(report.WaitingFor, st.ID.Client)
 		}
 	}
 	s.report.Store(report)
 	s.reportedAt = now
+}
+
+// sourceOf says who has broken a rule just now, and where.
+func (s *Scene) sourceOf(client wire.ClientID) stats.Source {
+	source := stats.Source{Battle: s.ID, AtS: stats.Rounded(s.ageS()), Player: s.playerIDs[client]}
+	if s.Place == nil {
+		source.Key = s.Key
+	}
+	for _, st := range s.seats {
+		if st.ID.Client == client {
+			source.Player, source.Name = st.Player, st.Member.Name
+		}
+	}
+	return source
 }

@@ -77,6 +77,9 @@ func (s *Scene) tick() {
 	s.awaitTick()
 	began := time.Now()
 	elapsedTicks := int(s.ticks - before)
+	if s.ticking && elapsedTicks > 1 {
+		s.Stats.CountMissedTicks(elapsedTicks - 1)
+	}
 	s.allowForPause(began)
 	s.decide(began, elapsedTicks)
 	s.keep(began)
@@ -133,7 +136,7 @@ func (s *Scene) decide(now time.Time, elapsedTicks int) {
 	s.battle.End()
 	violations := s.battle.Violations()
 	for i := range violations {
-		s.Stats.CountViolation(s.ID, s.nameOf(violations[i].Client), &violations[i])
+		s.Stats.CountViolation(s.sourceOf(violations[i].Client), &violations[i])
 	}
 }
 
@@ -142,13 +145,6 @@ func (s *Scene) find(id campaign.SeatID) *seat {
 		return s.seats[i]
 	}
 	return nil
-}
-
-func (s *Scene) nameOf(client wire.ClientID) string {
-	if i := slices.IndexFunc(s.seats, func(st *seat) bool { return st.ID.Client == client }); i >= 0 {
-		return s.seats[i].Member.Name
-	}
-	return ""
 }
 
 func (s *Scene) dismiss(conn *netcode.Conn, goodbye wire.Goodbye) {

@@ -27,6 +27,7 @@ type seat struct {
 	// lostAt is when it last stopped viewing.
 	lostAt time.Time
 	gauge  stats.Gauge
+	game   stats.GameGauge
 	// leaving is set by its goodbye, or by the plan.
 	leaving bool
 

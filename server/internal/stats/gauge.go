@@ -1,7 +1,9 @@
 package stats
 
 import (
+	"cmp"
 	"math"
+	"slices"
 	"time"
 
 	"github.com/battlesync/battlesync/netcode"
@@ -13,6 +15,11 @@ type Reading struct {
 	Loss     float64 `json:"loss"`
 	DownKbps float64 `json:"down_kbps"`
 	UpKbps   float64 `json:"up_kbps"`
+	// PathKbps is what the path to the player carries, or 0 while that holds nothing back.
+	PathKbps int `json:"path_kbps"`
+	// Stalled and FramesPerS are about the game. The second is 0 while too few agents move to tell, and at most the tick rate.
+	Stalled    bool    `json:"stalled"`
+	FramesPerS float64 `json:"frames_per_s"`
 }
 
 // Gauge turns a connection's counts into a reading, over the time since it was last read.
@@ -42,7 +49,7 @@ func (g *Gauge) Read(conn *netcode.Conn, now time.Time) Reading {
 		}
 		g.at, g.before = now, traffic
 	}
-	g.reading.PingMs = milliseconds(conn.RTT())
+	g.reading.PingMs, g.reading.PathKbps = milliseconds(conn.RTT()), conn.NarrowPathKbps()
 	return g.reading
 }
 
@@ -58,4 +65,12 @@ func Rounded(value float64) float64 {
 		return 0
 	}
 	return math.Round(min(max(value, -1e12), 1e12)*1000) / 1000
+}
+
+// Median returns the greater of two in the middle, and zero for no values.
+func Median[T cmp.Ordered](values []T) (median T) {
+	if len(values) > 0 {
+		median = slices.Sorted(slices.Values(values))[len(values)/2]
+	}
+	return median
 }

@@ -38,6 +38,7 @@ type Recorder struct {
 	// Endpoint is set before the server serves.
 	Endpoint    *netcode.Endpoint
 	TickSeconds prometheus.Histogram
+	Players     Register
 	logBudget   *logBudget
 	uploadLog   uploadLog
 
@@ -47,6 +48,7 @@ type Recorder struct {
 	loggedAt                      map[string]time.Time
 	busy                          float64
 	history                       history
+	refusals                      refusalList
 }
 
 const (
@@ -63,6 +65,7 @@ func New(log zerolog.Logger) *Recorder {
 			Name: "battlesync_tick_seconds", Help: "Time that one scene's tick takes.", Buckets: prometheus.ExponentialBuckets(0.000125, 2, 11),
 		}),
 		history:           history{since: time.Now()},
+		refusals:          newRefusalList(),
 		counts:            Counts{Refusals: map[string]uint64{}, Drops: map[string]uint64{}},
 		tickMicros:        hdrhistogram.New(1, longestTick.Microseconds(), 2),
 		joiningTickMicros: hdrhistogram.New(1, longestTick.Microseconds(), 2),
@@ -111,6 +114,13 @@ func (r *Recorder) CountTick(took time.Duration, joining bool) {
 	h.ticks, h.tickTime, h.longestTick = h.ticks+1, h.tickTime+took, max(h.longestTick, took)
 }
 
+// CountMissedTicks notes ticks that a scene has skipped, because it was not run in time.
+func (r *Recorder) CountMissedTicks(ticks int) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.history.missedTicks += ticks
+}
+
 func (r *Recorder) CountResult() {
 	r.mu.Lock()
 	defer r.mu.Unlock()
@@ -145,25 +155,30 @@ func (r *Recorder) Warn(kind string) *zerolog.Event {
 }
 
 func (r *Recorder) refusal(entry Refusal) *zerolog.Event {
+	entry.At = time.Now().UTC()
 	r.mu.Lock()
-	r.history.addRefusal(entry)
+	r.history.refusals++
+	isListed := r.refusals.add(entry)
 	r.mu.Unlock()
+	if entry.Player != "" {
+		r.Players.countRefusal(entry, isListed)
+	}
 	return r.count(r.counts.Refusals, string(entry.Reason), zerolog.WarnLevel)
 }
 
 func (r *Recorder) RefusedHello(reason wire.Reason, from netip.AddrPort) {
-	r.refusal(Refusal{Name: from.String(), Reason: reason, Subject: "connection"}).Stringer("address", from).Msg("connection refused")
+	r.refusal(Refusal{Source: Source{Name: from.String()}, Reason: reason, Subject: "connection"}).Stringer("address", from).Msg("connection refused")
 }
 
-func (r *Recorder) CountViolation(id wire.BattleID, name string, v *battle.Violation) {
+func (r *Recorder) CountViolation(source Source, v *battle.Violation) {
 	entry := Refusal{
-		Battle: id, Client: v.Client, Name: name, Reason: v.Reason, Subject: v.Subject.String(), Object: RefusedObject(v),
+		Source: source, Client: v.Client, Reason: v.Reason, Subject: v.Subject.String(), Object: RefusedObject(v),
 		Value: Rounded(v.Value), Limit: Rounded(v.Limit), Observed: v.Observed,
 	}
 	if v.NamesAgent {
 		entry.Agent = new(v.ID)
 	}
-	line := r.refusal(entry).Uint32("battle", uint32(id)).Uint32("client", uint32(v.Client)).Stringer("subject", v.Subject)
+	line := r.refusal(entry).Uint32("battle", uint32(source.Battle)).Uint32("client", uint32(v.Client)).Stringer("subject", v.Subject)
 	if v.Subject != wire.OfObject && v.Subject != wire.OfTimeScale {
 		line = line.Uint32("agent", uint32(v.Agent))
 	}

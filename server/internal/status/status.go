@@ -40,12 +40,16 @@ type Status struct {
 	Role            string      `json:"role"`
 	NATS            bool        `json:"nats"`
 	Nodes           []Node      `json:"nodes"`
+	Lag             []Finding   `json:"lag"`
+	// WatchOnly marks what is left of a status for the holder of a link for watching.
+	WatchOnly bool `json:"watch_only"`
 }
 
 type Player struct {
 	Client    wire.ClientID    `json:"client"`
 	Player    wire.PlayerID    `json:"player"`
 	Name      string           `json:"name"`
+	Tag       string           `json:"tag"`
 	Lobby     string           `json:"lobby"`
 	Address   string           `json:"address"`
 	Way       netcode.Way      `json:"way"`
@@ -84,6 +88,7 @@ type Scene struct {
 	Opened     time.Time       `json:"opened"`
 	Players    []wire.ClientID `json:"players"`
 	Spectators []wire.ClientID `json:"spectators"`
+	WaitingFor []wire.ClientID `json:"waiting_for"`
 	Node       string          `json:"node"`
 	scene.Strength
 }
@@ -105,13 +110,13 @@ type Node struct {
 
 // New has no null in its JSON.
 func New() *Status {
-	return &Status{Players: []Player{}, Lobbies: []Lobby{}, Encounters: []Encounter{}, Scenes: []Scene{}, Nodes: []Node{}}
+	return &Status{Players: []Player{}, Lobbies: []Lobby{}, Encounters: []Encounter{}, Scenes: []Scene{}, Nodes: []Node{}, Lag: []Finding{}}
 }
 
 func OfScene(o scene.Opening, report *scene.Report) Scene {
 	s := Scene{
 		ID: o.ID, Key: o.Key, Lobby: o.Lobby, Location: o.Location, Scene: o.Scene, Opened: o.Opened,
-		Players: []wire.ClientID{}, Spectators: []wire.ClientID{}, Strength: report.Strength,
+		Players: []wire.ClientID{}, Spectators: []wire.ClientID{}, WaitingFor: append([]wire.ClientID{}, report.WaitingFor...), Strength: report.Strength,
 	}
 	if o.Place != nil {
 		s.Place = o.Place.Name

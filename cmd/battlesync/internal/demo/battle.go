@@ -39,19 +39,12 @@ func (d Demo) newBattle(number int) *battle {
 	return &battle{Demo: d, location: locations[number%len(locations)], random: rand.New(rand.NewPCG(d.Seed, uint64(number)))}
 }
 
-func (f *battle) fight(ctx context.Context, secret string) error {
+func (f *battle) fight(ctx context.Context) error {
 	ctx, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
-	players := make([]*client.Client, len(names))
+	players, present, err := f.gather(ctx)
 	defer standin.Dismiss(players)
-	err := standin.Together(len(names), func(seat int) error {
-		socket, err := f.Listen(f.Join)
-		if err == nil {
-			players[seat], err = client.Dial(ctx, f.Join, client.Options{Name: names[seat], Secret: secret + names[seat], Password: f.Password, Socket: socket})
-		}
-		return err
-	})
-	if err != nil {
+	if err != nil || len(players) < 2 { // too few may play until a ban is lifted
 		return err
 	}
 	scenes, err := standin.Meet(ctx, players, f.location)
@@ -59,10 +52,10 @@ func (f *battle) fight(ctx context.Context, secret string) error {
 		return err
 	}
 	for seat, scene := range scenes {
-		f.bots = append(f.bots, newBot(f, seat, scene))
+		f.bots = append(f.bots, newBot(f, seat, present[seat], players[seat], scene))
 	}
 	f.play(ctx)
-	if !f.fighting {
+	if !f.fighting && !slices.ContainsFunc(f.bots, (*bot).isRemoved) {
 		f.fail(errors.New("the battle did not start"))
 	}
 	return f.failure
@@ -71,18 +64,18 @@ func (f *battle) fight(ctx context.Context, secret string) error {
 func (f *battle) play(ctx context.Context) {
 	frames, epoch := time.NewTicker(frameInterval), time.Now()
 	defer frames.Stop()
-	for ctx.Err() == nil && f.failure == nil && slices.ContainsFunc(f.bots, func(b *bot) bool { return b.game.Ended == nil }) {
+	for ctx.Err() == nil && f.failure == nil && slices.ContainsFunc(f.bots, (*bot).isPlaying) {
 		<-frames.C
 		now := time.Now()
 		f.nowS = now.Sub(epoch).Seconds()
-		if !f.fighting && !slices.ContainsFunc(f.bots, func(b *bot) bool { return b.game.Stage().Phase != client.Fighting }) {
+		if !f.fighting && !slices.ContainsFunc(f.bots, func(b *bot) bool { return b.failure == nil && b.game.Stage().Phase != client.Fighting }) {
 			f.fighting, f.beganS = true, f.nowS
 		}
 		if f.fighting && f.beaten == client.NoSide {
 			f.weighSides()
 		}
 		for _, b := range f.bots {
-			b.game.Frame(now)
+			b.frame(now)
 		}
 	}
 }

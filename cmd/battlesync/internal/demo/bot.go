@@ -13,14 +13,20 @@ import (
 // bot is the behaviour of one player.
 type bot struct {
 	*battle
-	game *standin.Game[*soldier]
-	seat int
-	side client.Side
-	own  []*soldier  // the living, with the captain first
-	foes []*sighting // the living men of the other side
+	player *client.Client
+	name   string
+	game   *standin.Game[*soldier]
+	seat   int
+	side   client.Side
+	own    []*soldier  // the living, with the captain first
+	foes   []*sighting // the living men of the other side
 
 	arrows []arrow
 	cheats int
+
+	// failure has ended its part in the battle, at failedAtS.
+	failure   error
+	failedAtS float64
 }
 
 // sighting is where a bot shows a foe.
@@ -30,12 +36,36 @@ type sighting struct {
 	at    client.Vec3
 }
 
-func newBot(f *battle, seat int, scene *client.Battle) *bot {
-	b := &bot{battle: f, seat: seat, side: standin.SideOf(seat)}
+func newBot(f *battle, seat int, name string, player *client.Client, scene *client.Battle) *bot {
+	b := &bot{battle: f, player: player, name: name, seat: seat, side: standin.SideOf(seat)}
 	b.game = standin.New[*soldier](scene, b)
 	army := b.muster()
 	b.fail(errors.Join(b.game.Enter(army, slices.Clone(b.own)), scene.Ready()))
 	return b
+}
+
+// goodbyeS is how long the server's goodbye may follow the end of a bot's seat.
+const goodbyeS = 2
+
+func (b *bot) fail(err error) {
+	if b.failure == nil {
+		b.failure, b.failedAtS = err, b.nowS
+	}
+}
+
+func (b *bot) isRemoved() bool { return isRemoval(b.player.Err()) }
+
+// isPlaying also holds for a failed bot whose cause is not known yet.
+func (b *bot) isPlaying() bool { return !b.isRemoved() && (b.game.Ended == nil || b.failure != nil) }
+
+// frame lets the bot's failure end the battle, unless the admin has removed it.
+func (b *bot) frame(now time.Time) {
+	switch {
+	case b.failure == nil:
+		b.game.Frame(now)
+	case !b.isRemoved() && b.nowS > b.failedAtS+goodbyeS:
+		b.battle.fail(b.failure)
+	}
 }
 
 func (b *bot) Hear(event client.Event) {
@@ -84,7 +114,7 @@ func (b *bot) Play(now time.Time) {
 		return s.isLoose() && math.Hypot(s.Pose.Position.X, s.Pose.Position.Y) > fieldRadiusM
 	})
 	b.strike()
-	if b.seat == len(names)-1 {
+	if b.name == cheater {
 		b.cheat()
 	}
 }

@@ -3,10 +3,10 @@ package demo
 
 import (
 	"context"
-	crand "crypto/rand"
 	"fmt"
 	"time"
 
+	"github.com/battlesync/battlesync/client"
 	"github.com/battlesync/battlesync/netcode"
 )
 
@@ -19,25 +19,27 @@ const (
 	patience = 3 * time.Minute
 )
 
-// names are by seat, so the sides alternate. The last one cheats.
-var names = []string{"Aldric (bot)", "Brenna (bot)", "Caradoc (bot)", "Mordred (cheating bot)"}
-
 var locations = []string{"Sargot", "Charas", "Car Banseth"}
 
 // Demo is where the bots play.
 type Demo struct {
-	Join, Password string
-	Seed           uint64
+	Join string
+	// Password returns the server's present one.
+	Password func() string
+	// Secret gives the bots their player IDs, and Joined is told each.
+	Secret string
+	Joined func(client.PlayerID)
+	Seed   uint64
 	// Listen opens a bot's socket, as standin.Listen does.
 	Listen func(join string) (netcode.Socket, error)
 }
 
 // Run has the same named bots fight battle after battle. Each takes a minute or two, and one bot cheats a little.
+// They go on without a bot that is kicked or banned.
 // It returns nil when ctx ends, or an error once three battles in a row have failed.
 func (d Demo) Run(ctx context.Context) error {
-	secret := crand.Text()
 	for number, failures := 0, 0; ; number++ {
-		err := d.newBattle(number).fight(ctx, secret)
+		err := d.newBattle(number).fight(ctx)
 		switch {
 		case ctx.Err() != nil:
 			return nil

@@ -24,6 +24,13 @@ import (
 )
 
 func onVirtualTime(t *testing.T, config server.Config, d Demo, test func(t *testing.T, d Demo)) {
+	withServer(t, config, d, func(t *testing.T, d Demo, _ *server.Server) { test(t, d) })
+}
+
+func withServer(t *testing.T, config server.Config, d Demo, test func(t *testing.T, d Demo, s *server.Server)) {
+	if d.Password == nil {
+		d.Password = func() string { return "" }
+	}
 	synctest.Test(t, func(t *testing.T) {
 		var network netsim.Network
 		var ports atomic.Uint32
@@ -35,7 +42,8 @@ func onVirtualTime(t *testing.T, config server.Config, d Demo, test func(t *test
 		var serving sync.WaitGroup
 		serving.Go(func() { s.Serve(t.Context()) })
 		t.Cleanup(serving.Wait)
-		test(t, d)
+		d.Joined = s.MarkAsDemo
+		test(t, d, s)
 	})
 }
 
@@ -77,7 +85,7 @@ func (c *chronicle) Play(now time.Time) {
 
 func (d Demo) visit(t *testing.T) *client.Client {
 	socket, _ := d.Listen(d.Join)
-	visitor, err := client.Dial(t.Context(), d.Join, client.Options{Name: "Ira", Password: d.Password, Socket: socket})
+	visitor, err := client.Dial(t.Context(), d.Join, client.Options{Name: "Ira", Password: d.Password(), Socket: socket})
 	testkit.Must(t, err)
 	t.Cleanup(visitor.Close)
 	return visitor
@@ -87,9 +95,9 @@ func TestDemoIsABattleWithOneCheater(t *testing.T) {
 	skipIfShort(t)
 	var log strings.Builder
 	config := server.Config{Password: "x", Log: zerolog.New(zerolog.SyncWriter(&log))}
-	onVirtualTime(t, config, Demo{Password: "x", Seed: 1}, func(t *testing.T, d Demo) {
+	onVirtualTime(t, config, Demo{Password: func() string { return "x" }, Seed: 1}, func(t *testing.T, d Demo) {
 		f, fought := d.newBattle(0), make(chan error, 1)
-		go func() { fought <- f.fight(t.Context(), "secret") }()
+		go func() { fought <- f.fight(t.Context()) }()
 		c := &chronicle{began: time.Now(), landed: map[client.HitKind]int{}, shownY: map[client.Index]float64{}}
 		time.Sleep(time.Second)
 		watched, err := d.visit(t).Spectate(t.Context(), 1)

@@ -3,6 +3,8 @@
 import { token } from './token.js';
 
 const answerTimeoutMs = 10_000;
+/** For what the server may work on for long: a backup, or the check before a restart. */
+export const slowTimeoutMs = 5 * 60_000;
 
 /** The server, or a proxy before it, answered with a failure. */
 export class ApiError extends Error {
@@ -50,7 +52,11 @@ export async function get(path) {
   return (await request('GET', path, AbortSignal.timeout(answerTimeoutMs))).json();
 }
 
-/** @param {string} method @param {string} path @param {object} [body] */
-export async function send(method, path, body) {
-  await request(method, path, AbortSignal.timeout(answerTimeoutMs), body);
+/**
+ * @param {string} method @param {string} path @param {object} [body]
+ * @returns {Promise<any>} the answer, if the route has one
+ */
+export async function send(method, path, body, timeoutMs = answerTimeoutMs) {
+  const response = await request(method, path, AbortSignal.timeout(timeoutMs), body);
+  return response.status === 204 ? undefined : response.json();
 }

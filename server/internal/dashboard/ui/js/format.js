@@ -51,3 +51,8 @@ export function clock(seconds) {
  * @param {string} code
  */
 export const words = (code) => code.charAt(0).toUpperCase() + code.slice(1).replaceAll('_', ' ');
+
+const looseCollator = new Intl.Collator('en-GB', { sensitivity: 'base' });
+
+/** Whether two names differ at most in case and accents. @param {string} a @param {string} b */
+export const isSameName = (a, b) => looseCollator.compare(a.trim(), b.trim()) === 0;

@@ -37,12 +37,13 @@ export function makeHeader(refresh) {
     byId('offline').hidden = !problem;
     fill(byId('offline'), problem && el('strong', {}, problem), problem && ` Trying again…${status ? ' What you see is out of date.' : ''}`);
     showStorage(status);
-    byId('mode').hidden = !status || status.role === 'battle';
+    byId('mode').hidden = !status || status.role === 'battle' || status.watch_only;
+    byId('observing').hidden = status?.mode !== 'observe';
     for (const button of buttons) button.setAttribute('aria-pressed', String(button.value === status?.mode));
     fill(byId('server'), ...(status ? [
       el('span', { class: `lamp ${problem ? 'bad' : 'good'}`, role: 'img', 'aria-label': problem ? 'Offline' : 'Online' }),
       el('strong', {}, untrusted(status.name || 'Your server')),
-      el('span', 'server-facts', [status.role && `${status.role} node`, status.version, `up since ${date(status.started)}`, status.recording && 'recording'].filter(Boolean).join(' · ')),
+      el('span', 'server-facts', [status.watch_only && 'watching only', status.role && `${status.role} node`, status.version, `up since ${date(status.started)}`, status.recording && 'recording'].filter(Boolean).join(' · ')),
     ] : []));
   };
 }

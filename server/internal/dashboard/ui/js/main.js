@@ -3,14 +3,16 @@
 import { explain, get, hasStatus } from './api.js';
 import { byId } from './dom.js';
 import { makeHeader } from './header.js';
-import { tokenForm } from './pages/token.js';
+import { revokedLink, tokenForm } from './pages/token.js';
 import { poll } from './poll.js';
 import { Router } from './router.js';
-import { takeTokenFromLink } from './token.js';
+import { isWatcher, takeTokenFromLink } from './token.js';
 
 /** @import {Status} from './types.js' */
 
 const statusPauseMs = 1000;
+// With the pause, a server that has frozen is noticed within three seconds.
+const overdueMs = 1500;
 
 /** @type {Status | undefined} */
 let status;
@@ -24,12 +26,15 @@ const showHeader = makeHeader(refresh);
 
 async function fetchStatus() {
   if (locked) return;
+  const overdue = setTimeout(() => showHeader(status, 'The server does not answer.'), overdueMs);
   try {
     status = /** @type {Status} */ (await get('status'));
   } catch (error) {
     if (hasStatus(error, 401)) lock();
     else showHeader(status, explain(error));
     return;
+  } finally {
+    clearTimeout(overdue);
   }
   document.body.classList.remove('locked');
   showHeader(status);
@@ -42,7 +47,7 @@ function lock() {
   router.close();
   showHeader(status);
   document.body.classList.add('locked');
-  outlet.replaceChildren(tokenForm(unlock));
+  outlet.replaceChildren(isWatcher ? revokedLink() : tokenForm(unlock));
   outlet.querySelector('input')?.focus();
 }
 
@@ -56,6 +61,5 @@ addEventListener('hashchange', () => {
   if (!status) return;
   router.close();
   router.show(status);
-  scrollTo(0, 0);
   outlet.focus({ preventScroll: true });
 });

@@ -72,6 +72,12 @@ const reasons = {
 /** @param {string} reason */
 export const meaning = (reason) => reasons[reason]?.[0] ?? '';
 
+/** Whether honest play never leads to it. @param {string} reason */
+export const isFault = (reason) => !['late', 'paused', 'taken'].includes(reason);
+
+/** @param {Record<string, number>} counts by reason */
+export const faults = (counts) => Object.entries(counts).reduce((sum, [reason, n]) => sum + (isFault(reason) ? n : 0), 0);
+
 /**
  * The value measured and its limit, or nothing for a rule that has no numbers.
  * @param {{reason: string, value: number, limit: number}} refusal

@@ -1,15 +1,22 @@
 // Shows the page that the fragment names: #/section or #/section/parameter.
 
+import { openAddress } from './address.js';
 import { el, fill } from './dom.js';
 import { battlesPage } from './pages/battles.js';
 import { campaignPage } from './pages/campaign.js';
+import { featuredPage } from './pages/featured.js';
+import { invitePage } from './pages/invite.js';
 import { overviewPage } from './pages/overview.js';
+import { playerPage } from './pages/player.js';
 import { playersPage } from './pages/players.js';
 import { refusalsPage } from './pages/refusals.js';
 import { replayPage } from './pages/replay.js';
 import { replaysPage } from './pages/replays.js';
 import { resultPage } from './pages/result.js';
 import { scenePage } from './pages/scene.js';
+import { settingsPage } from './pages/settings.js';
+import { keepScroll } from './scroll.js';
+import { isWatcher } from './token.js';
 import { emptyState } from './widgets/card.js';
 import { icon } from './widgets/icon.js';
 
@@ -17,27 +24,33 @@ import { icon } from './widgets/icon.js';
 /** @import {IconName} from './widgets/icon.js' */
 
 /** @type {[section: string, label: string, icon: IconName][]} */
-const tabs = [
+const allTabs = [
   ['', 'Overview', 'overview'],
+  ['invite', 'Invite', 'invite'],
   ['players', 'Players', 'players'],
   ['campaign', 'Campaign', 'campaign'],
   ['battles', 'Battles', 'battles'],
   ['replays', 'Replays', 'replays'],
   ['refusals', 'Refusals', 'refusals'],
+  ['settings', 'Settings', 'settings'],
 ];
+const tabs = allTabs.filter(([section]) => !isWatcher || ['', 'battles', 'replays'].includes(section));
 
-/** @type {[pattern: RegExp, tab: string, make: PageMaker][]} */
+/** @type {[pattern: RegExp, tab: string, make: PageMaker][]} A page is there only if its tab is. */
 const routes = [
-  [/^$/, '', overviewPage],
+  [/^$/, '', isWatcher ? featuredPage : overviewPage],
+  [/^invite$/, 'invite', invitePage],
   [/^players$/, 'players', playersPage],
+  [/^players\/([0-9a-f]{24})$/, 'players', playerPage],
   [/^campaign$/, 'campaign', campaignPage],
-  [/^places\/(\d+)$/, 'campaign', scenePage],
+  [/^places\/(\w+)$/, isWatcher ? '' : 'campaign', scenePage],
   [/^battles$/, 'battles', battlesPage],
-  [/^battles\/(\d+)$/, 'battles', scenePage],
+  [/^battles\/(\w+)$/, 'battles', scenePage],
   [/^results\/([\w-]+)$/, 'battles', resultPage],
   [/^replays$/, 'replays', replaysPage],
   [/^replays\/([\w-]+)$/, 'replays', replayPage],
   [/^refusals$/, 'refusals', refusalsPage],
+  [/^settings$/, 'settings', settingsPage],
 ];
 
 /** @type {PageMaker} */
@@ -75,12 +88,13 @@ export class Router {
   }
 
   #open() {
-    const path = location.hash.replace(/^#\/?/, '');
-    const [pattern, tab, make] = routes.find((route) => route[0].test(path)) ?? [/^/, null, missingPage];
+    const path = openAddress();
+    const [pattern, tab, make] = routes.find((route) => route[0].test(path) && tabs.some(([section]) => section === route[1])) ?? [/^/, null, missingPage];
     this.#links.forEach((link, i) => link.setAttribute('aria-current', tabs[i][0] === tab ? 'page' : 'false'));
     this.#life = new AbortController();
     const page = make(this.#life.signal, pattern.exec(path)?.[1] ?? '');
     this.#outlet.replaceChildren(el('h1', 'unseen', page.title), page.root);
+    keepScroll(this.#life.signal);
     return page;
   }
 }

@@ -10,7 +10,13 @@ try {
   // Storage is switched off, so a token lasts as long as the page.
 }
 
-export const token = () => current;
+// A watcher's token stays in the address, so that it never takes the place of the admin's in this browser.
+const watchToken = new URLSearchParams(location.search).get('watch');
+
+/** Whether the page was opened by a link for watching only. */
+export const isWatcher = watchToken !== null;
+
+export const token = () => (watchToken === null ? current : `watch-${watchToken.replace(/^watch-|[^\w]/g, '')}`);
 
 /**
  * Returns false for text that no header could carry.

@@ -5,7 +5,7 @@ import { count, words } from '../format.js';
 import { numbers } from '../reasons.js';
 import { button, iconButton } from '../widgets/button.js';
 import { facts } from '../widgets/card.js';
-import { sideMark } from '../widgets/labels.js';
+import { playerName, sideMark } from '../widgets/labels.js';
 import { SceneObject } from './objects.js';
 
 /** @import {Agent, Field, Pickable} from './field.js' */
@@ -24,8 +24,8 @@ function agentFacts(field, agent) {
   return facts([
     ['Agent', `${agent.id}${agent.horse ? ', a horse' : agent.hero ? ', a hero' : ''}`],
     ['Health', agent.fate ? words(agent.fate) : health(agent)],
-    ['Party', party && untrusted(field.partyName(party))],
-    ['Simulated by', owner && party?.owner !== party?.player && untrusted(owner)],
+    ['Party', party && playerName(field.partyName(party))],
+    ['Simulated by', owner && party?.owner !== party?.player && playerName(owner)],
     ['Horse', agent.mount && health(agent.mount)],
     ['Speed', !agent.fate && `${(agent.mount ?? agent).speedMPerS.toFixed(1)} m/s`],
     ['Position', position(agent)],
@@ -39,8 +39,8 @@ function objectFacts(field, object) {
   const owner = field.memberName(object.owner);
   return facts([
     ['Health', object.gone ? 'Removed' : object.destroyed ? 'Destroyed' : object.maxHealth > 0 && health(object)],
-    ['Party', party && untrusted(field.partyName(party))],
-    [object.worked ? 'Worked by' : 'Simulated by', owner && untrusted(owner)],
+    ['Party', party && playerName(field.partyName(party))],
+    [object.worked ? 'Worked by' : 'Simulated by', owner && playerName(owner)],
     ['Radius', `${object.radiusM} m${object.carries ? ', carries men' : ''}`],
     ['Yaw', `${(Math.round(object.sum.yawTenths / 10) + 360) % 360}°`],
     ['Position', position(object)],

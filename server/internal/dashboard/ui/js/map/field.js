@@ -1,9 +1,10 @@
 // The state of a scene, built from its frames.
 
+import { isSameName } from '../format.js';
 import { applyToObjects } from './objects.js';
 import { blend, blendYaw } from './pose.js';
 
-/** @import {Frame, FrameRefusal, Hit, Member, Outcome, Party, Side, Spawn} from '../types.js' */
+/** @import {Frame, FrameRefusal, Hit, Member, Named, Outcome, Party, Past, Side, Spawn} from '../types.js' */
 /** @import {SceneObject} from './objects.js' */
 /** @import {Pose} from './pose.js' */
 
@@ -69,6 +70,8 @@ export class Field {
   parties = new Map();
   /** @type {Map<number, Member>} */
   members = new Map();
+  /** @type {Map<number, string>} What the server calls namesakes, by client. */
+  tags = new Map();
   /** @type {Fallen[]} */
   fallen = [];
   /** @type {Blow[]} */
@@ -101,6 +104,18 @@ export class Field {
     this.outcome = undefined;
     this.toS = frame.t;
     this.apply(frame);
+    if (frame.past) this.#takePast(frame.past);
+  }
+
+  /** @param {Past} past what playing up to this frame would have left */
+  #takePast({ fallen, refusals, speeds }) {
+    this.fallen = fallen.map(({ at: [xCm, yCm], side }) => ({ x: xCm / 100, y: yCm / 100, side, atS: this.toS }));
+    for (const refusal of refusals) this.#noteFlags([refusal], 1000 * (this.toS - refusal.t));
+    this.age(0);
+    for (let i = 0; i < speeds.length; i += 2) {
+      const agent = this.agents.get(speeds[i]);
+      if (agent) agent.speedMPerS = speeds[i + 1] / 100;
+    }
   }
 
   /** @param {Frame} frame */
@@ -170,14 +185,27 @@ export class Field {
       .find(({ shown, radiusM }) => Math.hypot(shown.x - point.x, shown.y - point.y) < Math.max(radiusM, reachM));
   }
 
+  /**
+   * A namesake whose tag is not known goes by its client number.
+   * @param {string} name @param {number} client 0 for an NPC lord
+   * @returns {Named}
+   */
+  named(name, client) {
+    if (!client) return { name };
+    const isShared = [...this.members.values()].some((member) => member.client !== client && isSameName(member.name, name))
+      || [...this.parties.values()].some((party) => party.player !== client && isSameName(party.name, name));
+    return { name, tag: this.tags.get(client) || (isShared ? String(client) : '') };
+  }
+
   /** @param {number} client */
   memberName(client) {
-    return this.members.get(client)?.name ?? '';
+    const member = this.members.get(client);
+    return member && this.named(member.name, client);
   }
 
   /** @param {Party} party */
   partyName(party) {
-    return party.name || this.memberName(party.player) || `Party ${party.id}`;
+    return this.named(party.name || this.members.get(party.player)?.name || `Party ${party.id}`, party.player);
   }
 
   /** @param {number[]} moves @param {number} elapsedS of battle time */
@@ -220,14 +248,14 @@ export class Field {
   }
 
   /** @param {FrameRefusal[]} refusals */
-  #noteFlags(refusals) {
+  #noteFlags(refusals, agoMs = 0) {
     for (const refusal of refusals) {
       const agent = refusal.agent === undefined ? undefined : this.agents.get(refusal.agent);
       // A late claim is nobody's fault.
       if (!agent || refusal.reason === 'late') continue;
       agent.lastRefusal = refusal;
       const claimed = refusal.to && !refusal.observed ? { x: refusal.to[0] / 100, y: refusal.to[1] / 100 } : undefined;
-      this.flags.push({ refusal, agent, claimed, bornMs: this.ageMs });
+      this.flags.push({ refusal, agent, claimed, bornMs: this.ageMs - agoMs });
     }
     this.flags.splice(0, this.flags.length - maxFlags);
   }

@@ -1,8 +1,8 @@
 // The strength of the sides, and their parties.
 
-import { arrange, el, fill, untrusted } from '../dom.js';
+import { arrange, el, fill } from '../dom.js';
 import { count, plural, roughCount, words } from '../format.js';
-import { sideLabel } from '../widgets/labels.js';
+import { playerName, sideLabel } from '../widgets/labels.js';
 
 /** @import {Party, Side} from '../types.js' */
 /** @import {Field} from './field.js' */
@@ -56,7 +56,7 @@ export class Forces {
     const presence = party.player ? member?.presence ?? 'present' : 'NPC';
     const state = presence === 'present' && member?.stalled ? 'stalled' : presence;
     fill(row,
-      el('span', 'party-name', untrusted(field.partyName(party)), state !== 'present' && el('small', {}, words(state))),
+      el('span', 'party-name', playerName(field.partyName(party)), state !== 'present' && el('small', {}, words(state))),
       el('small', {}, plural(party.kills, 'kill')),
       el('b', {}, count(party.men)));
     return row;

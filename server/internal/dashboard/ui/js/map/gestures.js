@@ -23,12 +23,17 @@ export function listenForGestures(canvas, controls) {
   listenToPointers(canvas, controls);
 
   canvas.addEventListener('wheel', (event) => {
+    // Until the map has been clicked, the wheel scrolls a page that can be scrolled.
+    if (!event.ctrlKey && document.activeElement !== canvas && document.documentElement.scrollHeight > innerHeight) return;
     event.preventDefault();
     const deltaPx = event.deltaY * (event.deltaMode === WheelEvent.DOM_DELTA_PIXEL ? 1 : wheelLinePx);
     // A pinch on a touchpad arrives as small turns of the wheel with Ctrl held.
     const exponent = Math.max(-0.5, Math.min(0.5, -deltaPx * (event.ctrlKey ? 0.01 : 0.002)));
     controls.zoom(Math.exp(exponent), event.offsetX, event.offsetY);
   }, { passive: false });
+
+  // One finger scrolls the page up and down. Two are the map's.
+  canvas.addEventListener('touchmove', (event) => event.touches.length > 1 && event.cancelable && event.preventDefault(), { passive: false });
 
   /** @type {Record<string, () => void>} */
   const keys = {

@@ -5,8 +5,9 @@ import { explain, hasStatus } from '../api.js';
 import { el, fill, untrusted } from '../dom.js';
 import { readFrames } from '../frames.js';
 import { poll } from '../poll.js';
+import { isWatcher } from '../token.js';
 import { button, linkButton } from '../widgets/button.js';
-import { sceneName } from '../widgets/labels.js';
+import { nameList, namesIn, sceneName } from '../widgets/labels.js';
 import { Viewer } from './viewer.js';
 
 /** @import {Child} from '../dom.js' */
@@ -31,20 +32,20 @@ export class LiveView {
     poll(signal, retryMs, () => this.#read());
   }
 
-  /**
-   * Finds its scene in a status. The ID alone will not do, since a restarted server gives it out again.
-   * @param {Status} status
-   */
+  /** @param {Status} status */
   sceneIn(status) {
-    return status.scenes.find(({ id, opened }) => id === this.scene.id && opened === this.scene.opened);
+    return status.scenes.find(({ key }) => key === this.scene.key);
   }
 
   /** @param {Status} status @param {Child[]} tools the page's own */
   update(status, ...tools) {
     const { scene } = this;
-    const running = Boolean(this.sceneIn(status));
+    const running = this.sceneIn(status);
+    const waitingFor = running?.waiting_for ?? [];
+    if (running) this.#viewer.tag(status.players.filter(({ battle }) => battle === running.id));
+    fill(this.#viewer.holdUp, waitingFor.length > 0 && 'Waiting for these to load', waitingFor.length > 0 && nameList(waitingFor.map(namesIn(status))));
     if (!running && !this.#finished && this.#stream.signal.aborted) this.#finish();
-    const action = running ? button('End battle', () => endBattle(scene), 'danger') : this.#viewer.hasResult && linkButton('Result', `#/results/${scene.key}`);
+    const action = running ? !isWatcher && button('End battle', () => endBattle(scene), 'danger') : this.#viewer.hasResult && linkButton('Result', `#/results/${scene.key}`);
     fill(this.#viewer.tools, ...tools, !scene.place && action);
   }
 
@@ -58,7 +59,7 @@ export class LiveView {
     const stream = this.#stream = new AbortController();
     let first = true;
     try {
-      for await (const frame of readFrames(`battles/${this.scene.id}/stream`, stream.signal)) {
+      for await (const frame of readFrames(`battles/${this.scene.key}/stream`, stream.signal)) {
         if (first) this.#viewer.begin(frame, 1);
         else this.#viewer.push(frame);
         first = false;

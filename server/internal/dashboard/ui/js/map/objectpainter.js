@@ -23,7 +23,8 @@ export function paintObjects(context, camera, field) {
     context.translate(x, y);
     const heightPx = paintBody(context, object, radiusPx);
     if (object.health < object.maxHealth) paintHealth(context, object.health / object.maxHealth, radiusPx, -heightPx - 7);
-    if (object.worked && radiusPx >= labelsFromPx) paintName(context, field.memberName(object.owner), heightPx + 14);
+    const worker = object.worked && radiusPx >= labelsFromPx && field.memberName(object.owner);
+    if (worker) paintName(context, worker.tag ? `${worker.name} #${worker.tag}` : worker.name, heightPx + 14);
     context.restore();
   }
 }

@@ -6,7 +6,6 @@ import { readFrames } from '../frames.js';
 /** @import {Viewer} from './viewer.js' */
 
 export class Playback {
-  playing = true;
   speed = 1;
   #key;
   #viewer;
@@ -17,14 +16,15 @@ export class Playback {
   /** @type {number | undefined} What to ask for next. A seek costs the server time, so there is one at a time. */
   #wantedS;
 
-  /** @param {AbortSignal} signal @param {string} key @param {Viewer} viewer */
-  constructor(signal, key, viewer) {
+  /** @param {AbortSignal} signal @param {string} key @param {Viewer} viewer @param {number} [pausedAtS] without it, it plays from the start */
+  constructor(signal, key, viewer, pausedAtS) {
+    this.playing = pausedAtS === undefined;
     this.#key = key;
     this.#viewer = viewer;
     this.#life = signal;
     signal.addEventListener('abort', () => this.#stream.abort());
     document.addEventListener('visibilitychange', () => document.hidden && this.pause(), { signal });
-    this.seek(0);
+    this.seek(pausedAtS ?? 0);
   }
 
   get seeking() {
@@ -43,6 +43,12 @@ export class Playback {
   play() {
     this.playing = true;
     this.seek(this.ended ? 0 : this.atS);
+  }
+
+  /** Plays on from an end that has turned out to be none. */
+  goOn() {
+    this.playing = true;
+    this.seek(this.atS);
   }
 
   pause() {

@@ -4,15 +4,28 @@ import { el, fill } from '../dom.js';
 import { clock } from '../format.js';
 import { iconButton } from '../widgets/button.js';
 import { icon } from '../widgets/icon.js';
+import { timeline } from './timeline.js';
 
+/** @import {ReplayEvents} from '../types.js' */
 /** @import {Playback} from './playback.js' */
 
 const speeds = [0.25, 0.5, 1, 2, 4, 8, 16];
 /** @type {Record<string, number>} */
 const keyStepsS = { ArrowLeft: -5, ArrowRight: 5 };
 
-/** @param {Playback} playback */
-export function transport(playback) {
+/**
+ * Space is the player's wherever it types or chooses nothing.
+ * @param {KeyboardEvent} event
+ */
+const isPauseKey = ({ key, target, ctrlKey, altKey, metaKey }) => key === ' ' && !ctrlKey && !altKey && !metaKey
+  && !(target instanceof Element && target.closest('dialog, select, input:not([type=range])'));
+
+/** @param {AbortSignal} signal @param {Playback} playback */
+export function transport(signal, playback) {
+  const marks = timeline();
+  /** @type {ReplayEvents | undefined} */
+  let events;
+  let markedS = 0;
   let durationS = 0;
   let dragging = false;
   const toggle = iconButton('pause', 'Pause', () => {
@@ -25,6 +38,13 @@ export function transport(playback) {
   const speed = el('select', { 'aria-label': 'Speed', change: () => playback.setSpeed(Number(speed.value)) },
     ...speeds.map((value) => el('option', { value, selected: value === playback.speed }, `${value}×`)));
 
+  document.addEventListener('keydown', (event) => {
+    if (!isPauseKey(event)) return;
+    event.preventDefault();
+    if (!event.repeat) toggle.click();
+  }, { signal });
+  // Firefox would click the button that has the focus.
+  document.addEventListener('keyup', (event) => isPauseKey(event) && event.preventDefault(), { signal });
   position.addEventListener('input', () => playback.seek(position.valueAsNumber));
   position.addEventListener('pointerdown', () => { dragging = true; });
   for (const name of ['pointerup', 'pointercancel', 'change']) position.addEventListener(name, () => { dragging = false; });
@@ -47,6 +67,13 @@ export function transport(playback) {
     position.setAttribute('aria-valuetext', clock(playback.atS));
     position.setAttribute('aria-busy', String(playback.seeking));
     fill(elapsed, `${clock(playback.atS)} / ${clock(durationS)}`);
+    if (events && markedS !== durationS) marks.show(events, markedS = durationS);
   }
-  return { root: el('div', 'transport', toggle, position, elapsed, speed), show };
+
+  /** @param {ReplayEvents} known */
+  function mark(known) {
+    events = known;
+    markedS = 0;
+  }
+  return { root: el('div', 'transport', toggle, el('div', 'track', marks.root, position), elapsed, speed), show, mark };
 }

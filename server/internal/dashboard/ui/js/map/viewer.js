@@ -1,7 +1,7 @@
 // The map with its panels. Whoever owns it feeds it frames, live or from a replay.
 
 import { el, fill } from '../dom.js';
-import { clock, decimal } from '../format.js';
+import { clock, decimal, words } from '../format.js';
 import { iconButton } from '../widgets/button.js';
 import { badge, ending, phaseBadge, sideMark, verdict } from '../widgets/labels.js';
 import { Camera } from './camera.js';
@@ -24,6 +24,8 @@ const followPxPerM = 14;
 /** @type {Record<string, string>} */
 const endsWithoutResult = {
   cut_short: 'The recording ends here',
+  damaged: 'The replay is damaged',
+  missing: 'The replay is gone',
   emptied: 'Everybody has left',
   shutdown: 'The server has stopped',
   battle_failed: 'The battle has crashed',
@@ -35,6 +37,8 @@ export class Viewer {
   #camera = new Camera();
   /** @type {Pickable | undefined} */
   #picked;
+  /** @type {number | undefined} An agent to pick in the next stream's first frame. */
+  #wantedAgent;
   #dirty = true;
   #panelsDueMs = 0;
 
@@ -52,6 +56,7 @@ export class Viewer {
   title = el('h2');
   tools = el('div', 'tools');
   footer = el('div');
+  holdUp = el('div', { class: 'outcome hold-up', role: 'status' });
   /** Called several times a second, when the panels are brought up to date. */
   onProgress = () => {};
 
@@ -63,10 +68,10 @@ export class Viewer {
       iconButton('minus', 'Zoom out', () => this.#steer(() => camera.zoom(1 / zoomStep))),
       this.#fitButton);
     const stage = el('div', 'stage', this.#canvas, el('p', { class: 'key-help', 'aria-hidden': 'true' }, keyHelp),
-      zoomButtons, this.#scaleBar, this.#outcome, this.#notice, this.#details.root);
+      zoomButtons, this.#scaleBar, this.#outcome, this.holdUp, this.#notice);
     this.root = el('section', 'card viewer',
       el('header', 'card-head', this.title, this.#progress, this.tools),
-      el('div', 'viewer-body', el('div', 'viewer-map', stage, this.footer, legend()), this.#forces.root));
+      el('div', 'viewer-body', el('div', 'viewer-map', stage, this.footer, this.#details.root, legend()), this.#forces.root));
 
     listenForGestures(this.#canvas, {
       pan: (rightPx, downPx) => this.#steer(() => camera.pan(rightPx, downPx)),
@@ -107,8 +112,30 @@ export class Viewer {
   begin(frame, speed) {
     this.#playhead.begin(frame, speed);
     const { agents, objects } = this.#field;
-    this.#pick(this.#picked && (this.#picked instanceof SceneObject ? objects : agents).get(this.#picked.id));
+    const wanted = this.#wantedAgent === undefined ? undefined : agents.get(this.#wantedAgent);
+    this.#pick(wanted ?? (this.#picked && (this.#picked instanceof SceneObject ? objects : agents).get(this.#picked.id)));
+    if (wanted && this.#camera.mode === 'free') this.#camera.mode = 'follow';
     this.notify('');
+  }
+
+  /** @param {number | undefined} agent */
+  pickOnceShown(agent) {
+    this.#pick(undefined);
+    this.#wantedAgent = agent;
+  }
+
+  get pickedAgent() {
+    return this.#wantedAgent ?? (this.#picked instanceof SceneObject ? undefined : this.#picked?.id);
+  }
+
+  /** @param {{client: number, tag?: string}[]} players with the tags that the other pages show */
+  tag(players) {
+    for (const { client, tag } of players) this.#field.tags.set(client, tag ?? '');
+  }
+
+  /** @param {string} name @param {number} client */
+  named(name, client) {
+    return this.#field.named(name, client);
   }
 
   /** @param {Frame} frame */
@@ -155,8 +182,8 @@ export class Viewer {
   #showPanels() {
     const { phase, outcome, timeScale } = this.#field;
     const pace = !outcome && timeScale !== 1 && badge(timeScale ? `Time ×${decimal(timeScale)}` : 'Time paused', 'warn');
-    fill(this.#progress, outcome ? badge('Over') : phase && phaseBadge(phase), pace, phase && el('time', {}, clock(this.atS)));
-    if (outcome && endsWithoutResult[outcome.reason]) fill(this.#outcome, el('strong', {}, endsWithoutResult[outcome.reason]));
+    fill(this.#progress, outcome ? badge(this.hasResult ? 'Over' : 'Stopped') : phase && phaseBadge(phase), pace, phase && el('time', {}, clock(this.atS)));
+    if (outcome && endsWithoutResult[outcome.reason]) fill(this.#outcome, el('strong', {}, endsWithoutResult[outcome.reason]), outcome.detail && `${words(outcome.detail)}.`);
     else fill(this.#outcome, outcome && el('strong', 'inline', outcome.winner && sideMark(outcome.winner), verdict(outcome)), outcome && ending(outcome));
     this.#forces.show(this.#field);
     this.#details.show(this.#field, this.#picked, this.#camera.mode === 'follow');
@@ -193,6 +220,7 @@ export class Viewer {
   #pick(picked) {
     this.#steer(() => {
       this.#picked = picked;
+      if (picked) this.#wantedAgent = undefined;
       if (!picked && this.#camera.mode === 'follow') this.#camera.mode = 'fit';
     });
   }

@@ -3,11 +3,12 @@
 import { el } from '../dom.js';
 import { plural } from '../format.js';
 import { LiveView } from '../map/live.js';
+import { isWatcher } from '../token.js';
 import { button, linkButton } from '../widgets/button.js';
 import { emptyState } from '../widgets/card.js';
 import { sceneHref } from '../widgets/labels.js';
 
-/** @import {Scene, Status} from '../types.js' */
+/** @import {PageMaker, Scene, Status} from '../types.js' */
 
 const showOutcomeMs = 8000;
 
@@ -15,8 +16,8 @@ const showOutcomeMs = 8000;
 const battlesIn = (status) => status.scenes.filter((scene) => !scene.place);
 
 const noBattle = () => el('div', 'card no-battle', emptyState('battles', 'No battle is being fought',
-  'Give your players the join string. When they meet in battle, it appears here, live.',
-  el('span', {}, 'To see one without the game, start the server with ', el('code', {}, '--demo')),
+  `${isWatcher ? '' : 'Give your players the join string. '}When players meet in battle, it appears here, live.`,
+  !isWatcher && el('span', {}, 'To see one without the game, start the server with ', el('code', {}, '--demo')),
   el('a', { href: '#/battles' }, 'See the results of past battles')));
 
 export class Featured {
@@ -46,7 +47,7 @@ export class Featured {
     if (outdone || gone) this.#feature(biggest, false);
 
     const view = this.#view;
-    const others = battles.filter((scene) => scene.id !== view?.scene.id).length;
+    const others = battles.filter((scene) => scene.key !== view?.scene.key).length;
     view?.update(status,
       others > 0 && el('span', 'muted', plural(others, 'other battle')),
       others > 0 && button('Next', () => this.#next()),
@@ -70,4 +71,10 @@ export class Featured {
     this.#seenMs = performance.now();
     this.root.replaceChildren(this.#view?.root ?? noBattle());
   }
+}
+
+/** A watcher's first page. @type {PageMaker} */
+export function featuredPage(signal) {
+  const featured = new Featured(signal);
+  return { title: 'Overview', root: el('div', 'large', featured.root), update: (status) => featured.update(status) };
 }

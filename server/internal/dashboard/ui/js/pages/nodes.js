@@ -48,7 +48,7 @@ export class Nodes {
   /** @param {BattleNode} node */
   #sceneList(node) {
     const named = this.#on(node).slice(0, scenesNamed).map((scene) => untrusted(`${sceneName(scene)} (${scene.id})`));
-    return [el('span', 'names wrapping', ...named), el('small', {}, node.max_scenes ? `${count(node.scenes)} of ${count(node.max_scenes)}` : `${count(node.scenes)} in all`)];
+    return [el('span', 'names', ...named), el('small', {}, node.max_scenes ? `${count(node.scenes)} of ${count(node.max_scenes)}` : `${count(node.scenes)} in all`)];
   }
 }
 

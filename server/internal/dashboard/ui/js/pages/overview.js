@@ -1,12 +1,14 @@
 // The first page: headline figures, the join string, a live battle, and how the server is doing.
 
-import { el, fill, untrusted } from '../dom.js';
+import { el, fill } from '../dom.js';
 import { count, millis, plural, rate } from '../format.js';
-import { meaning, numbers } from '../reasons.js';
+import { isFault, meaning, numbers } from '../reasons.js';
 import { watch } from '../watch.js';
 import { card } from '../widgets/card.js';
 import { Chart } from '../widgets/chart.js';
 import { joinBox } from '../widgets/join.js';
+import { lagCard } from '../widgets/lag.js';
+import { offender } from '../widgets/refusals.js';
 import { Featured } from './featured.js';
 import { Nodes } from './nodes.js';
 
@@ -41,10 +43,10 @@ function refusalsCard(signal) {
   const list = el('ul', 'latest');
   const total = el('span', 'total');
   watch(signal, 'refusals', 2000, (/** @type {Refusals} */ { counts, recent }) => {
-    const latest = recent.filter(({ reason }) => reason !== 'late').slice(0, latestRefusals);
+    const latest = recent.filter(({ reason }) => isFault(reason)).slice(0, latestRefusals);
     fill(total, count(Object.values(counts).reduce((sum, n) => sum + n, 0)));
     fill(list, !latest.length && el('li', 'muted', 'Nobody has broken a rule lately.'), ...latest.map((refusal) =>
-      el('li', {}, untrusted(refusal.name), el('code', { title: meaning(refusal.reason) }, refusal.reason), el('span', 'muted', numbers(refusal)))));
+      el('li', {}, offender(refusal), el('code', { title: meaning(refusal.reason) }, refusal.reason), el('span', 'muted', numbers(refusal)))));
   });
   return card('Refusals', [total, el('a', { class: 'aside', href: '#/refusals' }, 'See all')], list);
 }
@@ -52,7 +54,7 @@ function refusalsCard(signal) {
 /** @type {PageMaker} */
 export function overviewPage(signal) {
   const [players, battles, upload, tick] = ['Players', 'Battles', 'Upload', 'Tick time'].map(figure);
-  const join = joinBox();
+  const [join, lag] = [joinBox(), lagCard()];
   const [featured, nodes] = [new Featured(signal), new Nodes()];
   nodes.root.hidden = true;
   const bandwidth = new Chart('Bandwidth', [{ label: 'Out', value: (s) => s.out_kbps }, { label: 'In', value: (s) => s.in_kbps }], rate);
@@ -77,7 +79,7 @@ export function overviewPage(signal) {
     title: 'Overview',
     root: el('div', 'stack overview',
       el('div', 'figures', players.root, battles.root, upload.root, tick.root, join.root),
-      featured.root, nodes.root,
+      lag.root, featured.root, nodes.root,
       el('div', 'thirds', bandwidth.root, tickTime.root, refusalsCard(signal))),
     update(status) {
       known = status;
@@ -85,6 +87,7 @@ export function overviewPage(signal) {
       players.show(count(status.players.filter((player) => player.connected).length), status.lobbies.length > 1 ? `in ${count(status.lobbies.length)} lobbies` : `of ${count(status.max_players)} at most`);
       battles.show(count(fought.length), plural(fought.reduce((sum, scene) => sum + scene.agents, 0), 'agent'));
       join.update(status);
+      lag.show(status, status.lag);
       [nodes.root.hidden, join.root.hidden] = [status.role !== 'lobby', status.role === 'battle'];
       featured.update(status);
       nodes.update(status);

@@ -1,48 +1,60 @@
-// Who is on the server, and who is kept off it.
+// Who is on the server, who was, and who is kept off it.
 
 import { ban, kick, unban } from '../actions.js';
 import { el, untrusted } from '../dom.js';
-import { count, date, rate } from '../format.js';
+import { count, date } from '../format.js';
+import { faults } from '../reasons.js';
 import { watch } from '../watch.js';
 import { button } from '../widgets/button.js';
-import { badge, lobbyName, sceneHref, sceneName, sideMark } from '../widgets/labels.js';
+import { badge, lobbyName, playerLink } from '../widgets/labels.js';
+import { lagBadge } from '../widgets/lag.js';
+import { activity, departure, loss, ping, traffic } from '../widgets/presence.js';
 import { Table } from '../widgets/table.js';
 
-/** @import {Ban, PageMaker, Player, Scene} from '../types.js' */
-
-/** @param {string} text @param {number} value @param {number} warnFrom @param {number} badFrom */
-const graded = (text, value, warnFrom, badFrom) => el('span', value >= badFrom ? 'bad' : value >= warnFrom ? 'warn' : '', text);
+/** @import {Acquaintance, Ban, PageMaker, Player, Status} from '../types.js' */
 
 /** @type {PageMaker} */
 export function playersPage(signal) {
-  /** @type {Map<number, Scene>} */
-  let scenes = new Map();
-
-  /** @param {Player} player */
-  function activity(player) {
-    const scene = scenes.get(player.battle);
-    if (!player.connected) return badge('Away', 'warn');
-    if (scene) return el('a', { class: 'inline', href: sceneHref(scene) }, player.side && sideMark(player.side), untrusted(sceneName(scene)));
-    return el('span', 'muted', player.encounter ? `Encounter ${player.encounter}` : 'In the lobby');
-  }
+  /** @type {Status} */
+  let status;
+  /** @type {Acquaintance[] | undefined} */
+  let known;
+  /** @type {Set<string>} */
+  let banned = new Set();
 
   /** @type {Table<Player>} */
   const players = new Table({
     title: 'Players',
-    empty: 'Nobody is connected. The join string is on the overview.',
-    key: (p) => `${p.client} ${p.player}`,
-    terms: (p) => [p.name, p.lobby, p.address, p.player, p.client],
+    empty: 'Nobody is connected. The join string is under Invite.',
+    key: (p) => p.player,
+    terms: (p) => [p.name, `#${p.tag}`, p.lobby, p.address, p.player, p.way],
     columns: [
-      { title: 'Player', kind: 'wide', order: (p) => p.name, cell: (p) => [el('strong', {}, untrusted(p.name)), el('small', { title: `Player ID ${p.player}` }, [`#${p.client}`, p.address].filter(Boolean).join(' · '))] },
-      { title: 'Lobby', order: (p) => p.lobby, cell: (p) => lobbyName(p.lobby) },
-      { title: 'Where', order: (p) => p.battle, cell: activity },
-      { title: 'Ping', kind: 'number', order: (p) => p.ping_ms, cell: (p) => p.connected && graded(`${count(p.ping_ms)} ms`, p.ping_ms, 150, 300) },
-      { title: 'Loss', kind: 'number', order: (p) => p.loss, cell: (p) => p.connected && graded(`${(100 * p.loss).toFixed(1)}%`, p.loss, 0.03, 0.1) },
-      { title: 'Down', kind: 'number', order: (p) => p.down_kbps, cell: (p) => p.connected && rate(p.down_kbps) },
-      { title: 'Up', kind: 'number', order: (p) => p.up_kbps, cell: (p) => p.connected && rate(p.up_kbps) },
+      { title: 'Player', kind: 'wide', order: (p) => p.name, cell: (p) => [playerLink(p), el('small', {}, [p.address, p.way !== 'direct' && p.way].filter(Boolean).join(' · '))] },
+      { title: 'Where', order: (p) => p.battle, cell: (p) => [activity(status, p), el('small', {}, 'Lobby ', lobbyName(p.lobby))] },
+      { title: 'Ping', kind: 'number', order: (p) => p.ping_ms, cell: ping },
+      { title: 'Loss', kind: 'number', order: (p) => p.loss, cell: loss },
+      { title: 'Traffic', order: (p) => p.down_kbps, cell: traffic },
+      { title: 'Lag', cell: (p) => status.lag.filter((finding) => finding.players.includes(p.client)).slice(0, 1).map(lagBadge) },
       { title: 'Actions', kind: 'actions', cell: (p) => [button('Kick', () => kick(p)), button('Ban', () => ban(p).then(refreshBans), 'danger')] },
     ],
   });
+
+  /** @type {Table<Acquaintance>} */
+  const recent = new Table({
+    title: 'Recent players',
+    empty: 'Those who leave are listed here.',
+    key: (p) => p.player,
+    terms: (p) => [p.name, `#${p.tag}`, p.address, p.player, departure(p)],
+    columns: [
+      { title: 'Player', kind: 'wide', order: (p) => p.name, cell: (p) => [playerLink(p), el('small', {}, p.address)] },
+      { title: 'Last seen', order: (p) => Date.parse(p.last_seen), cell: (p) => [date(p.last_seen), el('small', {}, departure(p))] },
+      { title: 'Refusals', kind: 'number', order: (p) => faults(p.refusals), cell: (p) => count(faults(p.refusals)) },
+      { title: 'Actions', kind: 'actions', cell: (p) => (banned.has(p.player) ? badge('Banned', 'bad') : button('Ban', () => ban(p).then(refreshBans), 'danger')) },
+    ],
+  });
+
+  /** @param {Ban} entry */
+  const tagged = (entry) => ({ ...entry, name: entry.name || 'Unknown name', tag: known?.find(({ player }) => player === entry.player)?.tag });
 
   /** @type {Table<Ban>} */
   const bans = new Table({
@@ -51,21 +63,34 @@ export function playersPage(signal) {
     key: (b) => b.player,
     terms: (b) => [b.name, b.player, b.address, b.message],
     columns: [
-      { title: 'Player', kind: 'wide', order: (b) => b.name, cell: (b) => [el('strong', {}, untrusted(b.name || 'Unknown name')), el('small', {}, untrusted(b.player))] },
+      { title: 'Player', kind: 'wide', order: (b) => b.name, cell: (b) => [playerLink(tagged(b)), el('small', {}, untrusted(b.player))] },
       { title: 'Address barred', cell: (b) => b.address && untrusted(b.address) },
       { title: 'Message', kind: 'wide', cell: (b) => b.message && untrusted(b.message) },
       { title: 'Since', order: (b) => Date.parse(b.at), cell: (b) => date(b.at) },
-      { title: 'Actions', kind: 'actions', cell: (b) => button('Lift ban', () => unban(b).then(refreshBans)) },
+      { title: 'Actions', kind: 'actions', cell: (b) => button('Lift ban', () => unban(tagged(b)).then(refreshBans)) },
     ],
   });
-  const refreshBans = watch(signal, 'bans', 5000, (answer) => bans.show(answer.bans));
+
+  function showRecent() {
+    const present = new Set(status.players.map(({ player }) => player));
+    if (known) recent.show(known.filter(({ player }) => !present.has(player)));
+  }
+  const refreshBans = watch(signal, 'bans', 3000, (/** @type {{bans: Ban[]}} */ answer) => {
+    banned = new Set(answer.bans.map(({ player }) => player));
+    bans.show(answer.bans);
+  });
+  watch(signal, 'players', 3000, (answer) => {
+    known = answer.players;
+    showRecent();
+  });
 
   return {
     title: 'Players',
-    root: el('div', 'stack', players.root, bans.root),
-    update(status) {
-      scenes = new Map(status.scenes.map((scene) => [scene.id, scene]));
+    root: el('div', 'stack', players.root, recent.root, bans.root),
+    update(news) {
+      status = news;
       players.show([...status.players].sort((a, b) => a.client - b.client));
+      showRecent();
     },
   };
 }

@@ -1,68 +1,42 @@
-// What the server has refused, and why.
+// What the server has refused, of whom, and why.
 
-import { el, fill, untrusted } from '../dom.js';
-import { count, decimal, time, words } from '../format.js';
-import { meaning, numbers } from '../reasons.js';
+import { ban } from '../actions.js';
+import { el } from '../dom.js';
+import { count, date, decimal } from '../format.js';
+import { faults, isFault } from '../reasons.js';
 import { watch } from '../watch.js';
-import { card } from '../widgets/card.js';
+import { button } from '../widgets/button.js';
 import { Chart } from '../widgets/chart.js';
-import { badge } from '../widgets/labels.js';
+import { playerLink } from '../widgets/labels.js';
+import { refusalsTable, tally } from '../widgets/refusals.js';
 import { Table } from '../widgets/table.js';
 
-/** @import {PageMaker, Refusal, Refusals} from '../types.js' */
+/** @import {Acquaintance, PageMaker, Refusals} from '../types.js' */
 
-/** @param {string} title @param {string} empty */
-function tally(title, empty) {
-  const list = el('ul', 'tally');
-  return {
-    root: card(title, [], list),
-    /** @param {Record<string, number>} counts */
-    show(counts) {
-      const entries = Object.entries(counts).filter(([, n]) => n > 0).sort((a, b) => b[1] - a[1]);
-      fill(list, !entries.length && el('li', 'muted', empty), ...entries.map(([reason, n]) => el('li', {},
-        el('span', {}, el('code', {}, reason), el('small', {}, meaning(reason))),
-        el('meter', { value: n, max: entries[0][1], 'aria-hidden': 'true' }),
-        el('b', {}, count(n)))));
-    },
-  };
-}
+const reasonsNamed = 3;
 
-/**
- * Refusals have no ID, so each is known by its content and by how many like it came before.
- * @param {Refusal[]} recent newest first
- */
-function keyed(recent) {
-  /** @type {Map<string, number>} */
-  const seen = new Map();
-  return [...recent].reverse().map((refusal) => {
-    const content = JSON.stringify(refusal);
-    seen.set(content, (seen.get(content) ?? 0) + 1);
-    return { ...refusal, key: content + seen.get(content) };
-  }).reverse();
-}
-
-/** @param {Refusal} refusal */
-const whereIn = ({ battle, agent, object }) =>
-  [`Battle ${battle}`, agent !== undefined && `agent ${agent}`, object && `object ${object}`].filter(Boolean).join(', ');
+/** @param {Acquaintance} player */
+const commonest = ({ refusals }) => Object.entries(refusals).filter(([reason]) => isFault(reason)).sort((a, b) => b[1] - a[1]).slice(0, reasonsNamed);
 
 /** @type {PageMaker} */
 export function refusalsPage(signal) {
+  let isRecording = false;
   const chart = new Chart('Refusals a second', [{ label: 'Refusals', value: (s) => s.refusals }], decimal);
   const reasons = tally('By reason, since the start', 'Nothing has been refused.');
   const drops = tally('Dropped packets and messages', 'Nothing has been dropped.');
+  const latest = refusalsTable(false);
 
-  /** @type {Table<Refusal & {key: string}>} */
-  const table = new Table({
-    title: 'Latest refusals',
-    empty: 'Nobody has broken a rule.',
-    key: (r) => r.key,
-    terms: (r) => [r.name, r.reason, r.subject],
+  /** @type {Table<Acquaintance>} */
+  const players = new Table({
+    title: 'By player',
+    empty: 'No player has broken a rule.',
+    key: (p) => p.player,
+    terms: (p) => [p.name, `#${p.tag}`, ...Object.keys(p.refusals)],
     columns: [
-      { title: 'Player', order: (r) => r.name, cell: (r) => [el('strong', {}, untrusted(r.name)), el('small', {}, time(r.at))] },
-      { title: 'Reason', kind: 'wide', order: (r) => r.reason, cell: (r) => [el('code', {}, r.reason), el('small', {}, meaning(r.reason))] },
-      { title: 'Of', order: (r) => r.subject, cell: (r) => [words(r.subject), r.battle > 0 && el('small', {}, whereIn(r))] },
-      { title: 'Measured', cell: (r) => numbers(r) },
-      { title: 'Verdict', cell: (r) => (r.observed ? badge('Let pass', 'warn') : badge('Refused', r.reason === 'late' ? '' : 'bad')) },
+      { title: 'Player', kind: 'wide', order: (p) => p.name, cell: (p) => [playerLink(p), el('small', {}, `Seen ${date(p.last_seen)}`)] },
+      { title: 'Mostly', cell: (p) => el('span', 'names', ...commonest(p).map(([reason, n]) => el('span', {}, el('code', {}, reason), ` ${count(n)} `))) },
+      { title: 'Refusals', kind: 'number', order: (p) => faults(p.refusals), cell: (p) => count(faults(p.refusals)) },
+      { title: 'Actions', kind: 'actions', cell: (p) => button('Ban', () => ban(p), 'danger') },
     ],
   });
 
@@ -70,7 +44,14 @@ export function refusalsPage(signal) {
   watch(signal, 'refusals', 2000, (/** @type {Refusals} */ answer) => {
     reasons.show(answer.counts);
     drops.show(answer.drops);
-    table.show(keyed(answer.recent));
+    players.show(answer.players.filter((p) => faults(p.refusals)).sort((a, b) => faults(b.refusals) - faults(a.refusals)));
+    latest.show(answer.recent, isRecording);
   });
-  return { title: 'Refusals', root: el('div', 'stack', el('div', 'halves', reasons.root, el('div', 'stack', chart.root, drops.root)), table.root) };
+  return {
+    title: 'Refusals',
+    root: el('div', 'stack', players.root, el('div', 'halves', reasons.root, el('div', 'stack', chart.root, drops.root)), latest.root),
+    update(status) {
+      isRecording = status.recording;
+    },
+  };
 }

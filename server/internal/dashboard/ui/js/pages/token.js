@@ -3,9 +3,12 @@
 import { explain, get, hasStatus } from '../api.js';
 import { el, fill } from '../dom.js';
 import { keepToken, token } from '../token.js';
+import { emptyState } from '../widgets/card.js';
 import { icon } from '../widgets/icon.js';
 
 const wrongToken = "That is not this server's token.";
+
+export const revokedLink = () => el('div', 'card', emptyState('lock', 'This link no longer works', 'It is wrong, or has been revoked. Ask the host for a new one.'));
 
 /** @param {() => void} accepted */
 export function tokenForm(accepted) {

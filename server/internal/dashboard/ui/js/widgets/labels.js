@@ -1,9 +1,10 @@
 // The small labels that several pages share.
 
 import { el, untrusted } from '../dom.js';
-import { count, words } from '../format.js';
+import { count, isSameName, words } from '../format.js';
+import { isWatcher } from '../token.js';
 
-/** @import {Outcome, Scene, Side, Status} from '../types.js' */
+/** @import {Named, Outcome, Scene, Side, Status} from '../types.js' */
 
 /** @param {string} text @param {'' | 'good' | 'warn' | 'bad'} tone */
 export const badge = (text, tone = '') => el('span', `badge ${tone}`, text);
@@ -30,10 +31,15 @@ export const whereabouts = (battle) => battle.location || battle.scene || 'Open 
 export const sceneName = (scene) => (scene.place ? `${scene.place}, ${scene.location}` : whereabouts(scene));
 
 /** @param {Scene} scene */
-export const sceneHref = (scene) => `#/${scene.place ? 'places' : 'battles'}/${scene.id}`;
+export const sceneHref = (scene) => `#/${scene.place ? 'places' : 'battles'}/${scene.key}`;
+
+/** @param {string} key a replay's @param {number} atS @param {number} [agent] */
+export const momentHref = (key, atS, agent) => `#/replays/${key}?t=${atS.toFixed(2)}${agent === undefined ? '' : `&agent=${agent}`}`;
 
 /** @param {Outcome} outcome */
 export const verdict = (outcome) => (outcome.winner ? `${words(outcome.winner)} win` : 'No winner');
+
+// The server searches results by these words too: see internal/store/words.go.
 
 /** @type {Record<string, string>} */
 const endings = {
@@ -44,8 +50,18 @@ const endings = {
   aborted: 'Aborted',
 };
 
+/** @type {Record<string, string>} */
+const causes = {
+  admin: 'ended by the host',
+  shutdown: 'the server was stopped',
+  failure: 'the battle crashed',
+  not_resumed: 'not resumed after a crash',
+  nobody_returned: 'nobody came back after a restart',
+  node_lost: 'its battle node was lost',
+};
+
 /** @param {Outcome} outcome */
-export const ending = (outcome) => endings[outcome.reason] ?? words(outcome.reason);
+export const ending = ({ reason, cause }) => (cause ? `Interrupted: ${causes[cause] ?? cause}` : endings[reason] ?? words(reason));
 
 /** @param {Outcome} outcome */
 export const outcomeLabel = (outcome) => [
@@ -54,19 +70,45 @@ export const outcomeLabel = (outcome) => [
 ];
 
 /**
+ * A name, and the tag that tells it from a namesake's. The tag stands apart, so that no name can imitate one or push it out.
+ * @param {Named} who
+ */
+export const playerName = ({ name, tag }) => el('span', 'name', untrusted(name), tag && el('span', 'tag', `#${tag}`));
+
+/** @param {Named & {player: string}} who */
+export const playerLink = (who) => (who.player && !isWatcher ? el('a', { href: `#/players/${who.player}` }, playerName(who)) : playerName(who));
+
+const shortestTagDigits = 4;
+
+/**
+ * Tags the namesakes of one battle as the server does: by as much of their player IDs as tells them apart.
+ * @template {{name: string, player: string, client: number}} T
+ * @param {T[]} players
+ * @returns {(T & Named)[]}
+ */
+export const withTags = (players) => players.map((p) => {
+  const namesakes = players.filter((other) => other.client !== p.client && isSameName(other.name, p.name));
+  let digits = shortestTagDigits;
+  while (digits < p.player.length && namesakes.some(({ player }) => player !== p.player && player.startsWith(p.player.slice(0, digits)))) digits++;
+  return { ...p, tag: namesakes.length ? p.player.slice(0, digits) || String(p.client) : '' };
+});
+
+const namesListed = 4;
+
+/**
  * The first few names, and how many more there are.
- * @param {string[]} names
+ * @param {Named[]} names
  */
 export function nameList(names) {
-  const shown = names.slice(0, 3);
-  return el('span', 'names', ...shown.map(untrusted), names.length > shown.length && el('span', 'muted', `+${count(names.length - shown.length)}`));
+  const shown = names.slice(0, namesListed);
+  return el('span', 'names', ...shown.map(playerName), names.length > shown.length && el('span', 'muted', `+${count(names.length - shown.length)}`));
 }
 
 /**
  * @param {Status} status
- * @returns {(client: number) => string}
+ * @returns {(client: number) => Named}
  */
 export function namesIn(status) {
-  const names = new Map(status.players.map((player) => [player.client, player.name]));
-  return (client) => names.get(client) ?? `Client ${client}`;
+  const players = new Map(status.players.map((player) => [player.client, player]));
+  return (client) => players.get(client) ?? { name: `Client ${client}` };
 }

@@ -4,6 +4,8 @@ import { arrange, el, fill } from '../dom.js';
 import { count } from '../format.js';
 import { button } from './button.js';
 import { card } from './card.js';
+import { Pointer } from './pointer.js';
+import { TableView } from './tableview.js';
 
 /** @import {Child} from '../dom.js' */
 
@@ -14,6 +16,7 @@ import { card } from './card.js';
  * @property {string} title
  * @property {(item: T) => Child | Child[]} cell
  * @property {(item: T) => number | string} [order]
+ * @property {string} [sort] the server's name for its order, where the server sorts
  * @property {'number' | 'actions' | 'wide'} [kind]
  */
 
@@ -21,117 +24,126 @@ import { card } from './card.js';
  * @template T
  * @typedef {object} Layout
  * @property {string} title
- * @property {Column<T>[]} columns
+ * @property {(Column<T> | false)[]} columns
  * @property {(item: T) => string | number} key
  * @property {(item: T) => (string | number)[]} [terms] what the filter looks in
  * @property {string} empty
- * @property {() => Promise<void>} [fetchMore] offered once all items show, if the list is partial
+ * @property {Child[]} [tools] stand beside the filter
+ * @property {() => void} [search] has the server filter, sort and page by the table's view
  */
 
-const pageRows = 50;
-const collator = new Intl.Collator('en-GB', { numeric: true });
+export const pageRows = 50;
 
 /** @template T */
 export class Table {
   #layout;
+  #columns;
   /** @type {T[]} */
   #items = [];
-  #partial = false;
+  /** How many the server has that match, where it searches. */
+  #found = 0;
   /** @type {Map<string | number, HTMLTableRowElement>} */
   #rows = new Map();
-  #limit = pageRows;
-  /** @type {Column<T> | undefined} */
-  #sortedBy;
-  #direction = 1;
-  #pointedAt = false;
-  #pressed = false;
+  /** Whether the next rows are ones that the user has asked for, and so may move. */
+  #isAsked = false;
 
   #total = el('span', 'total');
-  #filter = el('input', { type: 'search', placeholder: 'Filter', input: () => this.#render() });
+  #filter = el('input', { type: 'search', hidden: true, input: () => this.#change({ filter: this.#filter.value, page: 0 }) });
   #head = el('tr');
   #body = el('tbody');
+  #pointer = new Pointer(this.#body, () => this.#render());
   #table = el('table', { hidden: true }, el('thead', {}, this.#head), this.#body);
   #note = el('p', 'note', 'Loading…');
-  #more = el('div', { class: 'more', hidden: true }, button('Show more', () => this.#showMore()));
+  #more = el('div', { class: 'more', hidden: true });
 
   /** @param {Layout<T>} layout */
   constructor(layout) {
     this.#layout = layout;
-    this.#filter.setAttribute('aria-label', `Filter ${layout.title.toLowerCase()}`);
-    this.#filter.hidden = true;
-    this.#head.append(...layout.columns.map((column) => this.#heading(column)));
-    this.root = card(layout.title, [this.#total, this.#filter], this.#table, this.#note, this.#more);
-
-    this.#body.addEventListener('pointerenter', () => { this.#pointedAt = true; });
-    this.#body.addEventListener('pointerdown', () => { this.#pressed = true; });
-    this.#body.addEventListener('pointerup', () => { this.#pressed = false; });
-    this.#body.addEventListener('contextmenu', () => { this.#pressed = false; });
-    this.#body.addEventListener('pointerleave', () => { this.#pointedAt = this.#pressed = false; });
+    this.#columns = layout.columns.filter((column) => column !== false);
+    this.view = new TableView(layout.title);
+    this.#filter.value = this.view.filter;
+    this.#filter.placeholder = layout.search ? 'Search' : 'Filter';
+    this.#filter.setAttribute('aria-label', `${this.#filter.placeholder} ${layout.title.toLowerCase()}`);
+    this.#head.append(...this.#columns.map((column) => this.#heading(column)));
+    this.root = card(layout.title, [this.#total, this.#filter, ...layout.tools ?? []], this.#table, this.#note, this.#more);
   }
 
-  /** @param {T[]} items @param {boolean} partial whether the server has more */
-  show(items, partial = false) {
+  /** @param {T[]} items @param {number} found how many match in all, where the server searches */
+  show(items, found = items.length) {
     this.#items = items;
-    this.#partial = partial;
-    // A row that moved between press and release would lose the click.
-    if (!this.#pressed) this.#render(this.#pointedAt && Boolean(this.#sortedBy));
+    this.#found = found;
+    const lastPage = Math.max(0, Math.ceil(found / pageRows) - 1);
+    if (this.#layout.search && this.view.page > lastPage) this.#change({ page: lastPage });
+    else if (this.#isAsked || !this.#pointer.freezes) this.#render();
+  }
+
+  /** Goes back to the first page, after a change to what the owner searches for. */
+  restart() {
+    this.#change({ page: 0 });
+  }
+
+  /** @param {Parameters<TableView['change']>[0]} changes */
+  #change(changes) {
+    this.view.change(changes);
+    this.#isAsked = true;
+    if (this.#layout.search) this.#layout.search();
+    else this.#render();
   }
 
   /** @param {Column<T>} column */
-  #heading(column) {
-    const heading = el('th', { scope: 'col', class: column.kind ?? '' });
-    const click = () => {
-      this.#direction = this.#sortedBy === column ? -this.#direction : column.kind === 'number' ? -1 : 1;
-      this.#sortedBy = column;
-      for (const other of this.#head.children) other.removeAttribute('aria-sort');
-      heading.setAttribute('aria-sort', this.#direction > 0 ? 'ascending' : 'descending');
-      this.#render();
-    };
-    heading.append(column.order
-      ? el('button', { type: 'button', click }, column.title)
-      : el('span', column.kind === 'actions' ? 'unseen' : '', column.title));
-    return heading;
+  #heading({ title, kind, order, sort }) {
+    const click = () => this.#change({ sortedBy: title, descending: this.view.sortedBy === title ? !this.view.descending : kind === 'number', page: 0 });
+    return el('th', { scope: 'col', class: kind ?? '' }, order || sort ? el('button', { type: 'button', click }, title) : el('span', kind === 'actions' ? 'unseen' : '', title));
   }
 
-  async #showMore() {
-    if (this.#partial && this.#matches().length <= this.#limit) await this.#layout.fetchMore?.();
-    this.#limit += pageRows;
-    this.#render();
+  /** The column that it is sorted by, if any. */
+  get sortedBy() {
+    return this.#columns.find(({ title }) => title === this.view.sortedBy);
   }
 
-  #matches() {
-    const { terms } = this.#layout;
-    const sought = this.#filter.value.trim().toLowerCase();
-    const matches = this.#items.filter((item) => !sought || terms?.(item).join('\n').toLowerCase().includes(sought));
-    const order = this.#sortedBy?.order;
-    if (!order) return matches;
-    return matches.sort((first, second) => {
-      const [a, b] = [order(first), order(second)];
-      return this.#direction * (typeof a === 'number' && typeof b === 'number' ? a - b : collator.compare(String(a), String(b)));
+  #render() {
+    const { search, terms, empty } = this.#layout;
+    const { view } = this;
+    const matches = search ? this.#items : view.select(this.#items, terms, this.sortedBy?.order);
+    const shown = search ? matches : matches.slice(0, (view.page + 1) * pageRows);
+    this.#showRows(shown, this.#pointer.holds && !this.#isAsked);
+    this.#isAsked = false;
+
+    this.#columns.forEach((column, i) => {
+      this.#head.children[i].ariaSort = column === this.sortedBy ? (view.descending ? 'descending' : 'ascending') : null;
     });
+    fill(this.#total, matches.length < this.#items.length ? `${count(matches.length)} of ${count(this.#found)}` : count(this.#found));
+    fill(this.#note, view.filter && (search || this.#items.length) ? 'Nothing matches the filter.' : empty);
+    this.#filter.hidden = !(terms || search) || (!this.#items.length && !view.filter && document.activeElement !== this.#filter);
+    this.#table.hidden = !this.#rows.size;
+    this.#note.hidden = matches.length > 0;
+    this.#more.hidden = search ? this.#found <= pageRows : shown.length === matches.length;
+    fill(this.#more, ...(search ? this.#pager() : [button('Show more', () => this.#change({ page: view.page + 1 }))]));
   }
 
-  /** @param {boolean} holdOrder so that rows sorted by a live figure do not slip from under the pointer */
-  #render(holdOrder = false) {
-    const { key, columns, terms, empty } = this.#layout;
-    const matches = this.#matches();
-    if (holdOrder) {
-      const places = new Map([...this.#rows.keys()].map((rowKey, i) => [rowKey, i]));
-      matches.sort((a, b) => (places.get(key(a)) ?? places.size) - (places.get(key(b)) ?? places.size));
+  /** @param {T[]} items @param {boolean} holds keeps every row in its place, also one whose item has gone, and adds new ones below */
+  #showRows(items, holds) {
+    const { key } = this.#layout;
+    const before = this.#rows;
+    const present = new Set(items.map(key));
+    this.#rows = new Map(holds ? before : []);
+    for (const item of items) {
+      const row = before.get(key(item)) ?? el('tr', {}, ...this.#columns.map(({ kind = '', title }) => el('td', { class: kind, 'data-label': title })));
+      this.#columns.forEach((column, i) => fill(row.cells[i], ...[column.cell(item)].flat()));
+      if (this.#rows.size < items.length + pageRows) this.#rows.set(key(item), row);
     }
-    this.#rows = new Map(matches.slice(0, this.#limit).map((item) => {
-      const row = this.#rows.get(key(item)) ?? el('tr', {}, ...columns.map(({ kind = '', title }) => el('td', { class: kind, 'data-label': title })));
-      columns.forEach((column, i) => fill(row.cells[i], ...[column.cell(item)].flat()));
-      return [key(item), row];
-    }));
+    for (const [rowKey, row] of this.#rows) row.classList.toggle('gone', !present.has(rowKey));
     arrange(this.#body, [...this.#rows.values()]);
+  }
 
-    const total = count(this.#items.length) + (this.#partial ? '+' : '');
-    fill(this.#total, matches.length < this.#items.length ? `${count(matches.length)} of ${total}` : total);
-    fill(this.#note, this.#items.length ? 'Nothing matches the filter.' : empty);
-    this.#filter.hidden = !terms || (!this.#items.length && !this.#filter.value && document.activeElement !== this.#filter);
-    this.#table.hidden = !matches.length;
-    this.#note.hidden = matches.length > 0;
-    this.#more.hidden = matches.length <= this.#limit && !this.#partial;
+  #pager() {
+    const first = this.view.page * pageRows;
+    /** @param {string} label @param {number} step @param {boolean} disabled */
+    const turn = (label, step, disabled) => Object.assign(button(label, () => this.#change({ page: this.view.page + step })), { disabled });
+    return [
+      turn('Previous', -1, !first),
+      el('span', 'muted', `${count(first + 1)}–${count(first + this.#items.length)} of ${count(this.#found)}`),
+      turn('Next', 1, first + pageRows >= this.#found),
+    ];
   }
 }

@@ -29,10 +29,12 @@ func (s onlyToRelay) WriteToUDPAddrPort(datagram []byte, to netip.AddrPort) (int
 	return s.Socket.WriteToUDPAddrPort(datagram, to)
 }
 
-func (w *rig) startRelay() (stop func()) {
+func (w *rig) startRelay() (stop func()) { return w.startRelayOn(w.network.Listen(relayAddress)) }
+
+func (w *rig) startRelayOn(socket netcode.Socket) (stop func()) {
 	key, err := keys.NewKey()
 	testkit.Must(w, err)
-	r, err := relay.New(w.network.Listen(relayAddress), relay.Config{Key: key, Quotas: relay.DefaultQuotas()})
+	r, err := relay.New(socket, relay.Config{Key: key, Quotas: relay.DefaultQuotas()})
 	testkit.Must(w, err)
 	ctx, cancel := context.WithCancel(context.Background())
 	stopped := make(chan struct{})

@@ -33,7 +33,7 @@ func TestADatabaseThatLosesItsPlaceIsWrittenThereAgain(t *testing.T) {
 			must(t, s.save(sample(2, 1)))
 			must(t, s.save(sample(3, 1)))
 			wantResults(t, dir, sample(1, 1), sample(2, 1), sample(3, 1))
-			latest, err := s.Latest(1, 99)
+			latest, err := s.Load([]int64{3})
 			must(t, errors.Join(err, s.Close()))
 			wantResults(t, dir, sample(1, 1), sample(2, 1), sample(3, 1))
 			if setAside, _ := filepath.Glob(filepath.Join(dir, "replaced-*", FileName)); len(setAside) != c.setAside || latest[0].ID != 3 {

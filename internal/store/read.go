@@ -38,11 +38,6 @@ func Read(dataDir string, each func(Result) error) error {
 	return callerErr
 }
 
-// Latest returns up to limit results with an ID below beforeID, newest first, without their agents.
-func (s *Store) Latest(limit int, beforeID int64) ([]Result, error) {
-	return s.selectResults(false, "WHERE id < ? ORDER BY id DESC LIMIT ?", beforeID, limit)
-}
-
 // Find returns the result with a key, or nil.
 func (s *Store) Find(key string) (*Result, error) {
 	results, err := s.selectResults(true, "WHERE key = ?", key)
@@ -67,7 +62,11 @@ func (s *Store) selectResults(withAgents bool, clauses string, args ...any) (res
 }
 
 func readResults(tx *sql.Tx, version int, withAgents bool, yield func(Result) bool, clauses string, args ...any) error {
-	rows, err := tx.Query(`SELECT id, key, battle, lobby, location, scene, started_ms, ended_ms, winner, reason
+	cause := "cause"
+	if version < causesSinceVersion {
+		cause = "''"
+	}
+	rows, err := tx.Query(`SELECT id, key, battle, lobby, location, scene, started_ms, ended_ms, winner, reason, `+cause+`
 		FROM results `+clauses, args...)
 	if err != nil {
 		return err
@@ -76,7 +75,7 @@ func readResults(tx *sql.Tx, version int, withAgents bool, yield func(Result) bo
 	for rows.Next() {
 		var r Result
 		var startedMs, endedMs int64
-		err := rows.Scan(&r.ID, &r.Key, &r.Battle, &r.Lobby, &r.Location, &r.Scene, &startedMs, &endedMs, &r.Winner, &r.Reason)
+		err := rows.Scan(&r.ID, &r.Key, &r.Battle, &r.Lobby, &r.Location, &r.Scene, &startedMs, &endedMs, &r.Winner, &r.Reason, &r.Cause)
 		if err != nil {
 			return err
 		}

@@ -18,8 +18,10 @@ type Result struct {
 	Started  time.Time `json:"started"`
 	Ended    time.Time `json:"ended"`
 	// Winner is "attackers", "defenders", or "" for neither.
-	Winner  string   `json:"winner"`
-	Reason  string   `json:"reason"`
+	Winner string `json:"winner"`
+	Reason string `json:"reason"`
+	// Cause says why it was aborted, where that is known.
+	Cause   string   `json:"cause,omitempty"`
 	Players []Player `json:"players"`
 	Parties []Party  `json:"parties"`
 	Objects []Object `json:"objects"`
@@ -27,6 +29,16 @@ type Result struct {
 	Agents []Agent `json:"agents,omitzero"`
 	// Unsaved marks one that the store has yet to take.
 	Unsaved bool `json:"unsaved,omitempty"`
+	// IsDemo marks one of the demo's, which the store never has.
+	IsDemo bool `json:"demo,omitempty"`
+}
+
+// Because returns the result with a Cause, if it was aborted.
+func (r Result) Because(cause string) Result {
+	if r.Reason == "aborted" {
+		r.Cause = cause
+	}
+	return r
 }
 
 // Player is what one player's own troops did.

@@ -16,14 +16,17 @@ func insertResult(tx *sql.Tx, r Result) error {
 		}
 	}
 	var id int64
-	err := tx.QueryRow(`INSERT INTO results (key, battle, lobby, location, scene, started_ms, ended_ms, winner, reason)
-		SELECT ?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9 WHERE NOT EXISTS (SELECT 1 FROM results WHERE key = ?1) RETURNING id`,
-		r.Key, r.Battle, r.Lobby, r.Location, r.Scene, r.Started.UnixMilli(), r.Ended.UnixMilli(), r.Winner, r.Reason,
+	err := tx.QueryRow(`INSERT INTO results (key, battle, lobby, location, scene, started_ms, ended_ms, winner, reason, cause)
+		SELECT ?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10 WHERE NOT EXISTS (SELECT 1 FROM results WHERE key = ?1) RETURNING id`,
+		r.Key, r.Battle, r.Lobby, r.Location, r.Scene, r.Started.UnixMilli(), r.Ended.UnixMilli(), r.Winner, r.Reason, r.Cause,
 	).Scan(&id)
 	if errors.Is(err, sql.ErrNoRows) {
 		return nil
 	}
 	if err != nil {
+		return err
+	}
+	if _, err := tx.Exec(insertIndexEntry, indexRow(id, &r)...); err != nil {
 		return err
 	}
 	if err := insertPlayers(tx, id, r.Players); err != nil {

@@ -90,10 +90,27 @@ CREATE TABLE agents (
 	result_id INTEGER PRIMARY KEY REFERENCES results ON DELETE CASCADE,
 	list      BLOB NOT NULL
 ) STRICT;
+`, `
+ALTER TABLE results ADD COLUMN cause TEXT NOT NULL DEFAULT '';
+
+CREATE INDEX players_by_id ON players (player);
+
+-- Open fills this for the results that are there, since SQL cannot fold their texts.
+CREATE TABLE result_index (
+	result_id   INTEGER PRIMARY KEY REFERENCES results ON DELETE CASCADE,
+	words       BLOB    NOT NULL,
+	lobby_bytes INTEGER NOT NULL,
+	interrupted INTEGER NOT NULL,
+	ended_ms    INTEGER NOT NULL,
+	length_ms   INTEGER NOT NULL,
+	location    TEXT    NOT NULL,
+	outcome     TEXT    NOT NULL,
+	players     TEXT    NOT NULL
+) STRICT;
 `}
 
-// These are the first schema versions that have the tables of objects and of agents.
-const objectsSinceVersion, agentsSinceVersion = 2, 2
+// These are the first schema versions that have objects, agents and causes.
+const objectsSinceVersion, agentsSinceVersion, causesSinceVersion = 2, 2, 3
 
 // migrate takes db from one version to the last. A step that fails leaves the version before it.
 func migrate(db *sql.DB, fromVersion int, steps []string) error {

@@ -68,7 +68,11 @@ func TestResultsOfVersion1AreReadBeforeAndAfterTheUpgrade(t *testing.T) {
 	old.Objects = []Object{}
 	s, err := openWithMigrations(dir, Hooks{}, migrations[:1])
 	must(t, err)
-	must(t, errors.Join(s.save(old), s.Close()))
+	tx, err := s.db.Begin()
+	must(t, err)
+	_, err = tx.Exec("INSERT INTO results VALUES (1, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+		old.Key, old.Battle, old.Lobby, old.Location, old.Scene, old.Started.UnixMilli(), old.Ended.UnixMilli(), old.Winner, old.Reason)
+	must(t, errors.Join(err, insertPlayers(tx, 1, old.Players), insertParties(tx, 1, old.Parties), tx.Commit(), s.Close()))
 	wantResults(t, dir, old)
 	saveAndClose(t, dir, sample(2, 1))
 	wantResults(t, dir, old, sample(2, 1))

@@ -50,7 +50,14 @@ type Hooks struct {
 // Open opens battlesync.db in dataDir, creating either if need be, and brings its schema up to date.
 // It refuses a newer, foreign or damaged file, and leaves it untouched.
 func Open(dataDir string, hooks Hooks) (*Store, error) {
-	return openWithMigrations(dataDir, hooks, migrations)
+	s, err := openWithMigrations(dataDir, hooks, migrations)
+	if err != nil {
+		return nil, err
+	}
+	if err := s.indexOlderResults(); err != nil {
+		return nil, errors.Join(fmt.Errorf("cannot index the results in %s: %w", s.path, err), s.Close())
+	}
+	return s, nil
 }
 
 func openWithMigrations(dataDir string, hooks Hooks, steps []string) (*Store, error) {

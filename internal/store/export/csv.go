@@ -20,8 +20,11 @@ const csvHeading = "\ufeff" +
 // CSV writes one table, with a row for each battle, party and troop. Labels repeat on every row, but
 // a party's reserves and a player's kills and damage are only on their first, so any count can be
 // summed. A party without troops, a player without a party and a battle with neither get a row each.
-func CSV(w io.Writer, dataDir string) error {
-	return format{opening: csvHeading, empty: csvHeading, render: renderRows}.list(w, dataDir)
+func CSV(w io.Writer, dataDir string) error { return CSVOf(w, stored(dataDir)) }
+
+// CSVOf is CSV for chosen results.
+func CSVOf(w io.Writer, results Source) error {
+	return format{opening: csvHeading, empty: csvHeading, render: renderRows}.write(w, results)
 }
 
 // csvRow is the part of a battle that one row shows. What is nil leaves its cells empty.

@@ -17,12 +17,21 @@ type format struct {
 	render func(*bytes.Buffer, store.Result) error
 }
 
-// list makes one write for each result. After an error it leaves the frame open, so that the output
+// Source calls each with one result after another, until either fails.
+type Source func(each func(store.Result) error) error
+
+func stored(dataDir string) Source {
+	return func(each func(store.Result) error) error { return store.Read(dataDir, each) }
+}
+
+func (f format) list(w io.Writer, dataDir string) error { return f.write(w, stored(dataDir)) }
+
+// write makes one write for each result. After an error it leaves the frame open, so that the output
 // does not pass for complete.
-func (f format) list(w io.Writer, dataDir string) error {
+func (f format) write(w io.Writer, results Source) error {
 	var block bytes.Buffer
 	prefix, ending := f.opening, f.empty
-	err := store.Read(dataDir, func(r store.Result) error {
+	err := results(func(r store.Result) error {
 		block.WriteString(prefix)
 		prefix, ending = f.separator, f.closing
 		if err := f.render(&block, r); err != nil {

@@ -96,6 +96,7 @@ func (a *api) adminRoutes() http.Handler {
 		"GET /api/refusals":               a.getRefusals,
 		"POST /api/battles":               a.createBattle,
 		"POST /api/battles/{id}/end":      a.endBattle,
+		"GET /api/results.csv":            a.exportResults,
 		"GET /api/players":                a.listPlayers,
 		"GET /api/players/{player}":       a.getPlayer,
 		"POST /api/players/{player}/kick": a.kick,

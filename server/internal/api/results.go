@@ -2,26 +2,12 @@ package api
 
 import (
 	"cmp"
-	"math"
 	"net/http"
 	"time"
 
 	"github.com/battlesync/battlesync/netcode/wire"
 	"github.com/battlesync/battlesync/server/internal/dashboard"
 )
-
-func (a *api) listResults(w http.ResponseWriter, r *http.Request) error {
-	limit, limitErr := dashboard.Number(r, "limit", 50, 1, 500)
-	before, beforeErr := dashboard.Number(r, "before", math.MaxInt64/2, 0, math.MaxInt64/2)
-	if err := cmp.Or(limitErr, beforeErr); err != nil {
-		return err
-	}
-	results, err := a.Storage.Latest(int(limit), int64(before))
-	if err != nil {
-		return err
-	}
-	return dashboard.Answer(w, http.StatusOK, map[string]any{"results": list(results)})
-}
 
 func (a *api) getResult(w http.ResponseWriter, r *http.Request) error {
 	const longestWait = 2 * time.Minute
@@ -56,5 +42,5 @@ func (a *api) getResult(w http.ResponseWriter, r *http.Request) error {
 	if result == nil {
 		return dashboard.Refuse(http.StatusNotFound, wire.ReasonNoSuchBattle, "no battle has that key, or it ended without a result")
 	}
-	return dashboard.Answer(w, http.StatusOK, result)
+	return dashboard.Answer(w, http.StatusOK, a.shown(*result))
 }

@@ -66,11 +66,16 @@ func Answer(w http.ResponseWriter, status int, value any) error {
 	if err != nil {
 		return err
 	}
-	_ = http.NewResponseController(w).SetWriteDeadline(time.Now().Add(patience)) // not every writer has one
+	AllowWrite(w)
 	w.Header().Set("Content-Type", "application/json")
 	w.WriteHeader(status)
 	_, _ = w.Write(append(data, '\n')) // the client has gone
 	return nil
+}
+
+// AllowWrite gives the reader a while to take what is written next.
+func AllowWrite(w http.ResponseWriter) {
+	_ = http.NewResponseController(w).SetWriteDeadline(time.Now().Add(patience)) // not every writer has one
 }
 
 // ReadBody leaves value as it is if the body is empty. It refuses unknown keys, which are mostly misspelt ones.

@@ -130,7 +130,7 @@ func (l *Lobby) salvageOrphans(scenes []*SavedScene) {
 		files := disk.OpenJournal(key)
 		remains, isSpent := scene.Salvage(files), true
 		if remains != nil && !hasResult {
-			isSpent = <-disk.Writer.Save(remains.StoredResult(time.Now(), remains.Result, remains.PlayerIDs)) == nil
+			isSpent = <-disk.Writer.Save(remains.StoredResult(time.Now(), remains.Result, remains.PlayerIDs).Because(store.CauseNotResumed)) == nil
 		}
 		files.Close(isSpent)
 	}

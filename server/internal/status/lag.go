@@ -29,7 +29,7 @@ const (
 	// The server is judged by the median of its last few seconds, so that one hiccup is no finding.
 	judgedSeconds            = 7
 	laggingMissedTicks       = 0.1
-	fullShare, relaysOwnPing = 0.85, 0.4
+	fullShare, relaysOwnPing = 0.9, 0.4
 )
 
 // Finding is one cause of lag. Its sentences have no player's text.

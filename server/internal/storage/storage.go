@@ -2,6 +2,7 @@
 package storage
 
 import (
+	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -40,6 +41,7 @@ type Storage struct {
 	stats *stats.Recorder
 	lock  *datadir.Lock // nil without a data directory, as is store
 	store *store.Store
+	demo  recentResults
 
 	admissionKey atomic.Pointer[keys.AdmissionKey]
 	// renewing keeps the admission key and its file alike. The lobby never waits for it.
@@ -48,7 +50,8 @@ type Storage struct {
 
 // Results are the stored ones, or without a data directory the latest.
 type Results interface {
-	Latest(limit int, beforeID int64) ([]store.Result, error)
+	Search(context.Context, store.Query) (ids []int64, err error)
+	Load(ids []int64) ([]store.Result, error)
 	Find(key string) (*store.Result, error)
 }
 
@@ -60,7 +63,7 @@ func Open(config Config, recorder *stats.Recorder) (_ *Storage, records []store.
 	s := &Storage{Config: config, stats: recorder}
 	if config.DataDir == "" {
 		inMemory := &recentResults{}
-		s.Results, s.Writer = inMemory, store.NewWriter(inMemory.commit, nil, recorder.Log)
+		s.Results, s.Writer = inMemory, store.NewWriter(s.apartFromDemo(inMemory.commit), nil, recorder.Log)
 		err = s.loadKeys()
 	} else {
 		records, err = s.openDataDir()
@@ -83,7 +86,7 @@ func (s *Storage) openDataDir() (records []store.Record, err error) {
 	if err != nil {
 		return nil, err
 	}
-	s.Results, s.Writer = s.store, store.NewWriter(s.store.Commit, store.SpillOf(s.DataDir), s.stats.Log)
+	s.Results, s.Writer = s.store, store.NewWriter(s.apartFromDemo(s.store.Commit), store.SpillOf(s.DataDir), s.stats.Log)
 	s.OpenJournal = func(key string) journal.Medium { return &journal.Files{Dir: s.JournalDir(), Key: key} }
 	if s.Record {
 		s.Replays = replay.NewShelf(s.ReplayDir(), int64(s.RecordQuotaMB)*1e6, s.stats.Log)
@@ -154,6 +157,9 @@ func (s *Storage) Close() {
 func (s *Storage) FindResult(key string) (*store.Result, error) {
 	if pending := s.Writer.Pending(key); pending != nil {
 		return pending, nil
+	}
+	if ofDemo, _ := s.demo.Find(key); ofDemo != nil { // which cannot fail
+		return ofDemo, nil
 	}
 	return s.Find(key)
 }

@@ -2,8 +2,10 @@ package demo
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
+	"net/http/httptest"
 	"net/netip"
 	"slices"
 	"strings"
@@ -174,6 +176,46 @@ func TestDemoGivesUpWithTheCause(t *testing.T) {
 	onVirtualTime(t, server.Config{Password: "x"}, Demo{}, func(t *testing.T, d Demo) {
 		if err := d.Run(t.Context()); err == nil || !strings.Contains(err.Error(), "password") {
 			t.Errorf("got %v", err)
+		}
+	})
+}
+
+func TestDemoGoesOnWithoutABannedBot(t *testing.T) {
+	skipIfShort(t)
+	withServer(t, server.Config{}, Demo{Seed: 3, Secret: "kept"}, func(t *testing.T, d Demo, s *server.Server) {
+		handler := s.Handler(server.HTTPOptions{})
+		var status struct {
+			Players []struct{ Name, Player string }
+			Scenes  []struct {
+				ID    int
+				Phase string
+			}
+		}
+		call := func(method, path, body string) {
+			r, response := httptest.NewRequest(method, "http://localhost"+path, strings.NewReader(body)), httptest.NewRecorder()
+			r.RemoteAddr = "127.0.0.1:1"
+			handler.ServeHTTP(response, r)
+			testkit.Must(t, json.Unmarshal(response.Body.Bytes(), &status))
+		}
+		for run := 1; run <= 2; run++ { // the second as after a restart
+			ctx, stop := context.WithCancel(t.Context())
+			stopped := make(chan error, 1)
+			go func() { stopped <- d.Run(ctx) }()
+			time.Sleep(5 * time.Second)
+			call("GET", "/api/status", "")
+			for _, p := range status.Players {
+				if p.Name == cheater && run == 1 {
+					call("POST", "/api/bans", fmt.Sprintf(`{"player": %q}`, p.Player))
+				}
+			}
+			time.Sleep(10 * time.Second)
+			call("GET", "/api/status", "")
+			if got := fmt.Sprint(status.Scenes); len(status.Players) != 3 || got != fmt.Sprintf("[{%d fighting}]", run) {
+				t.Errorf("in run %d, the players are %v, and the battles %s", run, status.Players, got)
+			}
+			stop()
+			testkit.Must(t, <-stopped)
+			time.Sleep(time.Second)
 		}
 	})
 }

@@ -63,6 +63,8 @@ type Outcome struct {
 	// Result is an encoded wire.Result, or empty if the scene has none.
 	Result    []byte
 	PlayerIDs map[wire.ClientID]wire.PlayerID
+	// Cause says why a Result is aborted, if it is.
+	Cause string `json:",omitempty"`
 	// Epoch is that of the node's plan.
 	Epoch int `json:",omitempty"`
 	// IsRecorded means that the scene's journal has the Result too. IsSuspended means that it has none, and can be resumed.

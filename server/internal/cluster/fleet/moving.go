@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/battlesync/battlesync/internal/keys"
+	"github.com/battlesync/battlesync/internal/store"
 	"github.com/battlesync/battlesync/netcode/wire"
 	"github.com/battlesync/battlesync/server/internal/lobby"
 	"github.com/battlesync/battlesync/server/internal/scene"
@@ -143,6 +144,6 @@ func (f *Fleet) keepRemains(remains *scene.Remains, plan *scene.Plan) *wire.Resu
 	if stored, _ := f.disk.FindResult(plan.Key); stored != nil { // failing that, it is taken to have none
 		return scene.ToldResult(stored)
 	}
-	remains.Result.Unsaved = <-f.disk.Writer.Save(plan.StoredResult(time.Now(), remains.Result, remains.PlayerIDs)) != nil
+	remains.Result.Unsaved = <-f.disk.Writer.Save(plan.StoredResult(time.Now(), remains.Result, remains.PlayerIDs).Because(store.CauseNodeLost)) != nil
 	return remains.Result
 }

@@ -46,7 +46,7 @@ func (f *Fleet) store(o *bus.Outcome, result *wire.Result) (counts bool, err err
 	if err != nil {
 		return false, err
 	}
-	record := o.StoredResult(o.Ended, result, o.PlayerIDs)
+	record := o.StoredResult(o.Ended, result, o.PlayerIDs).Because(o.Cause)
 	isFoughtOut := result.Reason != wire.ReasonAborted && result.Reason != wire.ReasonAbandoned
 	if stored == nil || stored.Ended.UnixMilli() == record.Ended.UnixMilli() || stored.Reason == string(wire.ReasonAborted) && isFoughtOut {
 		return true, <-f.disk.Writer.Save(record)

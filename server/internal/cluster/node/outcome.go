@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/battlesync/battlesync/internal/journal"
+	"github.com/battlesync/battlesync/internal/store"
 	"github.com/battlesync/battlesync/netcode/wire"
 	"github.com/battlesync/battlesync/server/internal/campaign"
 	"github.com/battlesync/battlesync/server/internal/cluster/bus"
@@ -22,6 +23,10 @@ func (n *Node) KeepResult(s *scene.Scene, result *wire.Result, playerIDs map[wir
 	h := n.hosted[s.Key]
 	outcome, confirmed := n.outcomeOf(h), h.confirmed
 	h.decided = true
+	outcome.Cause = s.Interruption()
+	if n.draining && outcome.Cause == store.CauseAdmin { // the end of draining aborts as the admin does
+		outcome.Cause = store.CauseShutdown
+	}
 	n.mu.Unlock()
 	kept := make(chan error, 1)
 	if !confirmed {

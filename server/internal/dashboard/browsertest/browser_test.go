@@ -12,6 +12,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/chromedp/cdproto/input"
 	"github.com/chromedp/chromedp"
 
 	"github.com/battlesync/battlesync/internal/testkit"
@@ -196,6 +197,18 @@ type point struct{ X, Y float64 }
 // click uses the mouse, so it fails to hit an element that is covered.
 func (b *tab) click(selector, text string) {
 	b.t.Helper()
+	at := b.locate(selector, text)
+	b.do(chromedp.MouseClickXY(at.X, at.Y))
+}
+
+func (b *tab) pointAt(at point) {
+	b.t.Helper()
+	b.do(chromedp.MouseEvent(input.DispatchMouseEventTypeMouseMoved, at.X+0.1, at.Y+0.1))
+}
+
+// locate scrolls an element into view, and returns its middle.
+func (b *tab) locate(selector, text string) point {
+	b.t.Helper()
 	var at *point
 	b.until(fmt.Sprintf("%s %q to click", selector, text), func() bool {
 		at = eval[*point](b, `((e) => {
@@ -205,7 +218,30 @@ func (b *tab) click(selector, text string) {
 		})(`+matching+`)`, selector, text)
 		return at != nil
 	})
-	b.do(chromedp.MouseClickXY(at.X, at.Y))
+	return *at
+}
+
+// A headless tab is never hidden by itself.
+const setHidden = `Object.defineProperty(document, 'hidden', { value: %s, configurable: true }); document.dispatchEvent(new Event('visibilitychange'));`
+
+// catchDownloads puts each file that the page saves into window.downloads instead.
+func (b *tab) catchDownloads() {
+	b.t.Helper()
+	eval[chromedp.Void](b, `{
+		const blobs = new Map();
+		window.downloads = [];
+		URL.createObjectURL = (blob) => { blobs.set('blob:' + blobs.size, blob); return 'blob:' + (blobs.size - 1); };
+		HTMLAnchorElement.prototype.click = async function () { downloads.push({ name: this.download, text: await blobs.get(this.href).text() }); };
+	}`)
+}
+
+// awaitAcrossLoad is await for a page that may be replaced meanwhile.
+func (b *tab) awaitAcrossLoad(format string, args ...any) {
+	b.t.Helper()
+	b.until(script(format, args), func() bool {
+		holds, err := chromedp.Run(b.ctx, chromedp.Evaluate[bool](script("Boolean("+format+")", args)))
+		return err == nil && holds
+	})
 }
 
 func (b *tab) press(keys string) {
@@ -217,6 +253,7 @@ func (b *tab) confirm(verb string) {
 	b.t.Helper()
 	b.click("dialog footer button", verb)
 	b.seeNo("dialog", "")
+	b.pointAt(point{}) // or it would hold the rows that were behind the dialog
 }
 
 // enter sets a slider or a list, as dragging or choosing would.

@@ -46,6 +46,15 @@ func army(troop string, eastM float64) client.Army {
 
 // startDuel returns once the fighting has begun.
 func (h *host) startDuel(c cast) *duel {
+	h.t.Helper()
+	d := h.meet(c)
+	must(h.t, errors.Join(d.attacker.Enter(army(c.troop, -2)), d.attacker.Ready(), d.defender.Enter(army(c.troop, 2)), d.defender.Ready()))
+	d.begin()
+	return d
+}
+
+// meet returns a duel that is loading.
+func (h *host) meet(c cast) *duel {
 	t := h.t
 	t.Helper()
 	attacker := h.dial(client.Options{Name: c.attacker, Lobby: c.lobby})
@@ -60,18 +69,20 @@ func (h *host) startDuel(c cast) *duel {
 	var err error
 	d.defender, err = defender.Accept(t.Context(), next[client.Challenged](t, defender).By)
 	must(t, errors.Join(err, <-challenged))
-	must(t, errors.Join(d.attacker.Enter(army(c.troop, -2)), d.attacker.Ready(), d.defender.Enter(army(c.troop, 2)), d.defender.Ready()))
-
-	var playing sync.WaitGroup
-	playing.Go(d.play)
-	t.Cleanup(playing.Wait)
-	if !holdsSoon(func() bool { return d.attacker.Stage().Phase == client.Fighting }) {
-		t.Fatal("the fighting never began")
-	}
 	for _, scene := range h.status().Scenes {
 		d.key = scene.Key
 	}
 	return d
+}
+
+func (d *duel) begin() {
+	d.t.Helper()
+	var playing sync.WaitGroup
+	playing.Go(d.play)
+	d.t.Cleanup(playing.Wait)
+	if !holdsSoon(func() bool { return d.attacker.Stage().Phase == client.Fighting }) {
+		d.t.Fatal("the fighting never began")
+	}
 }
 
 func (d *duel) play() {

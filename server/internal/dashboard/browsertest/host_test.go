@@ -23,34 +23,29 @@ type interceptor func(w http.ResponseWriter, r *http.Request, next http.Handler)
 
 // host is a recording server with its dashboard.
 type host struct {
-	t           *testing.T
-	server      *server.Server
-	join        string
-	dataDir     string
-	web         *httptest.Server
-	openStreams atomic.Int32
-	interceptor atomic.Pointer[interceptor]
+	t              *testing.T
+	server         *server.Server
+	join           string
+	dataDir        string
+	web            *httptest.Server
+	handler        atomic.Pointer[http.Handler]
+	stop           func()
+	statusRequests atomic.Int32
+	openStreams    atomic.Int32
+	interceptor    atomic.Pointer[interceptor]
 }
 
 // start returns a host, and a tab that has yet to open its dashboard.
 func start(t *testing.T) (*host, *tab) {
 	t.Helper()
 	chromium := findChromium(t)
-	socket, err := netcode.ListenUDP("127.0.0.1:0")
-	must(t, err)
 	h := &host{t: t, dataDir: t.TempDir()}
-	h.server, err = server.New(socket, server.Config{DataDir: h.dataDir, Record: true, Timeout: patience})
-	must(t, err)
-	h.join = h.server.JoinString(socket.LocalAddr().String())
-
-	ctx, stop := context.WithCancel(context.Background())
-	stopped := make(chan struct{})
-	go func() {
-		defer close(stopped)
-		h.server.Serve(ctx)
-	}()
-	handler := h.server.Handler(server.HTTPOptions{Token: token, Name: "Test server", JoinStrings: []string{h.join}})
+	h.serve()
 	h.web = httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		handler := *h.handler.Load()
+		if r.URL.Path == "/api/status" {
+			h.statusRequests.Add(1)
+		}
 		if strings.HasSuffix(r.URL.Path, "/stream") {
 			h.openStreams.Add(1)
 			defer h.openStreams.Add(-1)
@@ -64,10 +59,31 @@ func start(t *testing.T) (*host, *tab) {
 	t.Cleanup(func() {
 		h.web.CloseClientConnections()
 		h.web.Close()
-		stop()
-		<-stopped
+		h.stop()
 	})
 	return h, newTab(t, chromium)
+}
+
+func (h *host) serve() {
+	socket, err := netcode.ListenUDP("127.0.0.1:0")
+	must(h.t, err)
+	s, err := server.New(socket, server.Config{DataDir: h.dataDir, Record: true, Timeout: patience})
+	must(h.t, err)
+	h.server, h.join = s, s.JoinString(socket.LocalAddr().String())
+	ctx, stop := context.WithCancel(context.Background())
+	stopped := make(chan struct{})
+	go func() {
+		defer close(stopped)
+		s.Serve(ctx)
+	}()
+	h.stop = func() { stop(); <-stopped }
+	h.handler.Store(new(s.Handler(server.HTTPOptions{Token: token, Name: "Test server", JoinStrings: []string{h.join}})))
+}
+
+// startAfresh puts a new server behind the same dashboard. It gives out the numbers of clients and battles again.
+func (h *host) startAfresh() {
+	h.stop()
+	h.serve()
 }
 
 func must(t *testing.T, err error) {

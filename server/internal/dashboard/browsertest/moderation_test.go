@@ -34,14 +34,15 @@ func TestKick(t *testing.T) {
 
 	b.press(kb.Enter) // the focus is back on the button
 	b.see("dialog h2", "Kick Ira?")
-	b.press("Dinner is ready" + kb.Enter)
-	wantRefusal(t, next[client.Disconnected](t, player).Err, wire.ReasonKicked, "Dinner is ready")
+	message := strings.Repeat("ж", 195)
+	b.enter("dialog input", message)
+	b.press(kb.Enter)
+	wantRefusal(t, next[client.Disconnected](t, player).Err, wire.ReasonKicked, message)
 	b.see(".note", "Nobody is connected")
 }
 
 func TestBanAndUnban(t *testing.T) {
 	h, b := start(t)
-	b.failedRequestsAreMeant = true
 	player := h.dial(client.Options{Name: "Ira"})
 	again := client.Options{Name: "Ira", Secret: player.Secret()}
 	h.open(b, "players")
@@ -49,10 +50,7 @@ func TestBanAndUnban(t *testing.T) {
 	b.click("tbody button", "Ban")
 	b.see("dialog h2", "Ban Ira?")
 	b.press("Speed hack")
-	b.click("dialog [name=by_address]", "")
-	b.click("dialog footer button", "Ban")
-	b.see("dialog .problem", "this machine's own")
-	b.click("dialog [name=by_address]", "")
+	b.seeNo("dialog [name=by_address]", "") // which would be refused for this machine's own
 	b.confirm("Ban")
 	wantRefusal(t, next[client.Disconnected](t, player).Err, wire.ReasonBanned, "Speed hack")
 	b.see("[aria-label=Bans] tbody tr", "Speed hack")
@@ -97,6 +95,7 @@ func TestSwitchingTheMode(t *testing.T) {
 		b.click("#mode [aria-pressed=false]", label)
 		b.confirm("Switch")
 		b.see("#mode [aria-pressed=true]", label)
+		b.await(`document.querySelector('#observing').checkVisibility() === %s`, label == "Observe")
 		if mode := h.status().Mode; mode != strings.ToLower(label) {
 			t.Fatalf("the mode is %s after a click on %s", mode, label)
 		}

@@ -60,8 +60,7 @@ func TestAHiddenTabAsksForNothing(t *testing.T) {
 	h.open(b, "")
 	b.see(".party", "Ira")
 
-	// A headless tab is never hidden. The wait outlasts every poll's pause, and load can only let it pass.
-	const setHidden = `Object.defineProperty(document, 'hidden', { value: %s, configurable: true }); document.dispatchEvent(new Event('visibilitychange'));`
+	// The wait outlasts every poll's pause, and load can only let it pass.
 	requests := eval[int](b, `new Promise((counted) => {
 		let requests = 0;
 		const realFetch = fetch;
@@ -89,10 +88,10 @@ func crowd(poll int) map[string]any {
 	for i := 1; i <= 200; i++ {
 		scenes = append(scenes, map[string]any{
 			"id": i, "key": fmt.Sprint(i), "location": fmt.Sprintf("Town %03d", i), "phase": "fighting",
-			"players": []int{i}, "spectators": []int{}, "attackers": poll, "defenders": poll,
+			"players": []int{i}, "spectators": []int{}, "waiting_for": []int{}, "attackers": poll, "defenders": poll,
 		})
 	}
-	return map[string]any{"name": "Test server", "started": "2026-01-01T00:00:00Z", "mode": "enforce", "players": players, "scenes": scenes}
+	return map[string]any{"name": "Test server", "started": "2026-01-01T00:00:00Z", "mode": "enforce", "lag": []int{}, "players": players, "scenes": scenes}
 }
 
 func TestLongListsKeepFocusAndScroll(t *testing.T) {
@@ -143,7 +142,7 @@ func TestLongListsKeepFocusAndScroll(t *testing.T) {
 func TestALobbyNodeListsItsBattleNodes(t *testing.T) {
 	h, b := start(t)
 	h.intercept(func(w http.ResponseWriter, r *http.Request, next http.Handler) {
-		if r.URL.Path == "/api/battles/7/stream" {
+		if r.URL.Path == "/api/battles/SEVEN/stream" {
 			<-r.Context().Done()
 			return
 		}
@@ -151,8 +150,8 @@ func TestALobbyNodeListsItsBattleNodes(t *testing.T) {
 			next.ServeHTTP(w, r)
 			return
 		}
-		_, _ = w.Write([]byte(`{"name": "Test server", "role": "lobby", "nats": false, "started": "2026-01-01T00:00:00Z", "join": ["a#b"], "players": [], "lobbies": [],
-			"scenes": [{"id": 7, "location": "Sargot", "node": "first", "agents": 0, "players": [], "spectators": [], "phase": "loading"}],
+		_, _ = w.Write([]byte(`{"name": "Test server", "role": "lobby", "nats": false, "started": "2026-01-01T00:00:00Z", "invitation": {"join": "a#b", "outside": "no"}, "lag": [], "players": [], "lobbies": [],
+			"scenes": [{"id": 7, "key": "SEVEN", "waiting_for": [], "location": "Sargot", "node": "first", "agents": 0, "players": [], "spectators": [], "phase": "loading"}],
 			"nodes": [{"id": "first", "join": "192.0.2.1:1#a", "dashboard": "http://192.0.2.1:7380/", "scenes": 1, "players": 2, "agents": 0, "busy": 0, "cores": 2},
 				{"id": "second", "join": "192.0.2.2:1#b", "dashboard": "javascript:alert(1)", "draining": true, "scenes": 0, "players": 0, "agents": 0, "busy": 0, "cores": 2}]}`))
 	})
@@ -161,7 +160,7 @@ func TestALobbyNodeListsItsBattleNodes(t *testing.T) {
 	b.see("tbody tr:last-child", "Draining")
 	b.see("[role=status]", "NATS cannot be reached")
 	b.await(`document.querySelectorAll('tbody a').length === 1`)
-	b.see(`a[href="#/battles/7"]`, "Enlarge")
+	b.see(`a[href="#/battles/SEVEN"]`, "Enlarge")
 }
 
 func TestWhatIsUnsavedIsShownUntilItIsSaved(t *testing.T) {

@@ -1,11 +1,16 @@
 package browsertest
 
 import (
+	"errors"
 	"net/http"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
 	"testing"
+
+	"github.com/chromedp/chromedp"
 )
 
 const (
@@ -120,4 +125,45 @@ func TestUnknownLinks(t *testing.T) {
 		b.visit(route)
 		b.see(".empty", text)
 	}
+}
+
+func TestAReplaysEventsLeadToTheirMoments(t *testing.T) {
+	h, b := start(t)
+	b.usePhone()
+	watchReplay(h, b)
+	b.await(`document.querySelector('.timeline .heroes') && document.querySelector(%s).clientWidth > 280`, position)
+	b.click("[aria-label=Events] tbody button", "Show")
+	b.see(".details", "Health100 of 100")
+	b.await(`document.querySelector('.details').getBoundingClientRect().top >= document.querySelector('canvas').getBoundingClientRect().bottom`)
+	b.await(`getComputedStyle(document.querySelector('canvas')).touchAction === 'pan-y'`)
+	b.await(`/t=[1-9].*agent=\d/.test(location.hash)`)
+
+	shown := eval[string](b, `document.querySelector('.transport time').textContent`)
+	b.do(chromedp.Reload())
+	b.see(".details", "PartyBran")
+	b.see(".transport time", shown)
+	b.enter(speed, "0.25")
+	b.press(" ")
+	b.see("[aria-label=Pause]", "")
+	b.press(" ")
+	b.see("[aria-label=Play]", "")
+}
+
+func TestAReplayIsKeptDownloadedAndDeleted(t *testing.T) {
+	h, b := start(t)
+	watchReplay(h, b)
+	b.visit("replays")
+	b.see("[aria-label=Space]", "The first to go is Sargot")
+	b.click("tbody button", "Keep")
+	b.see("tbody button[aria-pressed=true]", "Kept")
+	b.seeNo("[aria-label=Space]", "The first to go")
+
+	files, err := filepath.Glob(filepath.Join(h.dataDir, "replays", "kept-*"))
+	must(t, errors.Join(err, os.Rename(files[0], filepath.Join(h.dataDir, "replays", "Zoë best fight.bsreplay"))))
+	b.catchDownloads()
+	b.click(`[aria-label="Download the replay"]`, "")
+	b.await(`downloads[0]?.name === 'Zoë best fight.bsreplay'`)
+	b.click(`[aria-label="Delete the replay"]`, "")
+	b.confirm("Delete")
+	b.see(".note", "No battle has been recorded")
 }

@@ -73,7 +73,7 @@ func TestPlayersTextStaysTextAndFits(t *testing.T) {
 
 			b.visit("players")
 			b.checkPage(markup, wide, reversing)
-			b.click("tbody tr:last-child button", "Ban")
+			b.click("[aria-label=Players] tbody tr:last-child button", "Ban")
 			b.see("dialog bdi", reversing)
 			b.checkPage()
 			b.press(markup)
@@ -86,7 +86,7 @@ func TestPlayersTextStaysTextAndFits(t *testing.T) {
 			b.confirm("End battle")
 			b.see("[aria-label=Results] bdi", markup)
 			b.checkPage()
-			for _, route := range []string{"results/" + d.key, "replays", "replays/" + d.key} {
+			for _, route := range []string{"results/" + d.key, "replays", "replays/" + d.key, "players/" + string(d.owner.PlayerID())} {
 				b.visit(route)
 				b.checkPage(markup, wide)
 			}
@@ -110,4 +110,28 @@ func TestWatchingAPlace(t *testing.T) {
 	b.seeNo("button", "End battle")
 	must(t, place.Leave(t.Context()))
 	b.see(".stage", "Everybody has left")
+}
+
+func TestOrdinaryNamesAndButtonsAreNotCutShort(t *testing.T) {
+	h, b := start(t)
+	d := h.startDuel(cast{attacker: "Caradoc (bot)", defender: "Mordred the Red", location: "Car Banseth", troop: "imperial_legionary"})
+	d.leap()
+	h.open(b, "battles")
+	b.see("tbody tr", "Fighting")
+	eval[chromedp.Void](b, `document.body.style.fontFamily = 'DejaVu Sans'`)
+	b.click("tbody button", "End")
+	b.confirm("End battle")
+	for _, widthPx := range []int64{390, 1024, 1280} {
+		b.do(chromedp.EmulateViewport(widthPx, 800))
+		for _, route := range []string{"players", "battles", "replays", "refusals", "results/" + d.key} {
+			b.visit(route)
+			b.see("tbody tr", "Caradoc")
+			cut := eval[[]string](b, `[...document.querySelectorAll('td, th, td bdi, nav a')].filter((e) =>
+				e.checkVisibility() && e.scrollWidth > e.clientWidth + 1 && getComputedStyle(e).overflow !== 'visible').map((e) => e.textContent)`)
+			if len(cut) > 0 {
+				t.Errorf("at %d px, %s cuts short %q", widthPx, route, cut)
+			}
+			b.checkPage()
+		}
+	}
 }

@@ -61,7 +61,7 @@ func TestLagIsBlamedOnWhatCausesIt(t *testing.T) {
 		eachFrame  func(w *rig, frame int)
 		want, says string
 	}{
-		"nothing":         {},
+		"nothing, with a player idle in the lobby": {cause: func(w *rig) { w.dial() }},
 		"a long link":     {cause: linkOfSecond(far, far), want: "link[2]", says: "ms of ping"},
 		"a lossy link":    {cause: linkOfSecond(lossy, lossy), want: "link[2]", says: "loss"},
 		"a narrow link":   {cause: linkOfSecond(goodLink, netsim.Link{Delay: goodLink.Delay, RateKbps: 70}), want: "link[2]", says: "carries only"},

@@ -114,7 +114,7 @@ func BenchmarkSearch(b *testing.B) {
 		WITH RECURSIVE counter(n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM counter WHERE n < 100000)
 		INSERT INTO results SELECT n, 'key' || n, n, '', 'Town ' || n % 97, 'battle_terrain_' || n % 13,
 			1.7e12 + n * 60000, 1.7e12 + n * 60000 + n * 7919 % 900000, iif(n % 2, 'attackers', 'defenders'), 'defeat', '' FROM counter;
-		INSERT INTO players SELECT id, value, value, 'id' || (id + value) % 5000, 'Wanderer' || (id + value) % 5000, 'attackers', 'present', 0, 0
+		INSERT INTO players SELECT battle, value, value, 'id' || (battle + value) % 5000, 'Wanderer' || (battle + value) % 5000, 'attackers', 'present', 0, 0
 			FROM results, json_each('[0, 1, 2, 3]')`)
 	must(b, err)
 	began := time.Now()

@@ -107,9 +107,9 @@ func TestResultsAreSearchedByTheServerAndTheViewIsKept(t *testing.T) {
 	scrolledPx := eval[float64](b, `scrollY`)
 	b.click("tbody tr:nth-child(40) a", "Details")
 	b.see(".summary", "Town 90")
-	for _, comeBack := range []string{`history.back()`, `document.body.replaceChildren(); location.reload()`} {
+	for _, comeBack := range []string{`history.back()`, `window.isOld = true; location.reload()`} {
 		eval[chromedp.Void](b, comeBack)
-		b.awaitAcrossLoad(`document.querySelector('[aria-label="Search results"]')?.value === 'bran' && scrollY > 0 && scrollY === %s`, scrolledPx)
+		b.awaitAcrossLoad(`!window.isOld && document.querySelector('[aria-label="Search results"]')?.value === 'bran' && scrollY > 0 && scrollY === %s`, scrolledPx)
 		b.see(first, "Town 51")
 	}
 	b.catchDownloads()

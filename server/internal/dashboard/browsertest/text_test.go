@@ -115,8 +115,12 @@ func TestWatchingAPlace(t *testing.T) {
 func TestOrdinaryNamesAndButtonsAreNotCutShort(t *testing.T) {
 	h, b := start(t)
 	d := h.startDuel(cast{attacker: "Caradoc (bot)", defender: "Mordred the Red", location: "Car Banseth", troop: "imperial_legionary"})
-	d.leap()
-	h.open(b, "battles")
+	h.open(b, "")
+	b.until("a refusal", func() bool {
+		d.leap() // the first may still count as deploying
+		return eval[bool](b, "Boolean("+matching+")", ".latest li", "too_fast")
+	})
+	b.visit("battles")
 	b.see("tbody tr", "Fighting")
 	eval[chromedp.Void](b, `document.body.style.fontFamily = 'DejaVu Sans'`)
 	b.click("tbody button", "End")

@@ -185,6 +185,7 @@ export class Viewer {
     fill(this.#progress, outcome ? badge(this.hasResult ? 'Over' : 'Stopped') : phase && phaseBadge(phase), pace, phase && el('time', {}, clock(this.atS)));
     if (outcome && endsWithoutResult[outcome.reason]) fill(this.#outcome, el('strong', {}, endsWithoutResult[outcome.reason]), outcome.detail && `${words(outcome.detail)}.`);
     else fill(this.#outcome, outcome && el('strong', 'inline', outcome.winner && sideMark(outcome.winner), verdict(outcome)), outcome && ending(outcome));
+    this.holdUp.hidden = phase !== 'loading';
     this.#forces.show(this.#field);
     this.#details.show(this.#field, this.#picked, this.#camera.mode === 'follow');
     this.#fitButton.setAttribute('aria-pressed', String(this.#camera.mode === 'fit'));

@@ -5,7 +5,7 @@ import { el, untrusted } from '../dom.js';
 import { count, plural } from '../format.js';
 import { isWatcher } from '../token.js';
 import { button, linkButton } from '../widgets/button.js';
-import { lobbyName, nameList, namesIn, phaseBadge, sceneHref, sideMark, whereabouts } from '../widgets/labels.js';
+import { lobbyNote, nameList, namesIn, phaseBadge, sceneHref, sideMark, whereabouts } from '../widgets/labels.js';
 import { resultsTable } from '../widgets/results.js';
 import { Table } from '../widgets/table.js';
 
@@ -25,7 +25,7 @@ export function battlesPage(signal) {
     columns: [
       { title: 'Battle', kind: 'wide', order: (s) => s.id, cell: (s) => [
         el('a', { href: sceneHref(s) }, untrusted(whereabouts(s))),
-        el('small', {}, `Battle ${s.id}`, s.node && ' on ', s.node && untrusted(s.node), s.lobby && ' in ', s.lobby && lobbyName(s.lobby)),
+        el('small', {}, `Battle ${s.id}`, s.node && ' on ', s.node && untrusted(s.node), lobbyNote(s.lobby)),
       ] },
       { title: 'Phase', order: (s) => s.phase, cell: (s) => [phaseBadge(s.phase), s.waiting_for.length > 0 && el('small', {}, 'Waiting for', nameList(s.waiting_for.map(nameOf)))] },
       { title: 'Players', kind: 'wide', order: (s) => s.players.length, cell: (s) => [nameList(s.players.map(nameOf)), s.spectators.length > 0 && el('small', {}, plural(s.spectators.length, 'spectator'))] },

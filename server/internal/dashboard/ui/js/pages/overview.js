@@ -46,7 +46,7 @@ function refusalsCard(signal) {
     const latest = recent.filter(({ reason }) => isFault(reason)).slice(0, latestRefusals);
     fill(total, count(Object.values(counts).reduce((sum, n) => sum + n, 0)));
     fill(list, !latest.length && el('li', 'muted', 'Nobody has broken a rule lately.'), ...latest.map((refusal) =>
-      el('li', {}, offender(refusal), el('code', { title: meaning(refusal.reason) }, refusal.reason), el('span', 'muted', numbers(refusal)))));
+      el('li', {}, offender(refusal), el('code', { title: [meaning(refusal.reason), numbers(refusal)].filter(Boolean).join(': ') }, refusal.reason))));
   });
   return card('Refusals', [total, el('a', { class: 'aside', href: '#/refusals' }, 'See all')], list);
 }

@@ -6,7 +6,7 @@ import { count, date } from '../format.js';
 import { faults } from '../reasons.js';
 import { watch } from '../watch.js';
 import { button } from '../widgets/button.js';
-import { badge, lobbyName, playerLink } from '../widgets/labels.js';
+import { badge, lobbyNote, playerLink } from '../widgets/labels.js';
 import { lagBadge } from '../widgets/lag.js';
 import { activity, departure, loss, ping, traffic } from '../widgets/presence.js';
 import { Table } from '../widgets/table.js';
@@ -22,6 +22,9 @@ export function playersPage(signal) {
   /** @type {Set<string>} */
   let banned = new Set();
 
+  /** @param {Player} player */
+  const lagOf = (player) => status.lag.filter((finding) => finding.players.includes(player.client)).map(lagBadge).at(0);
+
   /** @type {Table<Player>} */
   const players = new Table({
     title: 'Players',
@@ -30,11 +33,10 @@ export function playersPage(signal) {
     terms: (p) => [p.name, `#${p.tag}`, p.lobby, p.address, p.player, p.way],
     columns: [
       { title: 'Player', kind: 'wide', order: (p) => p.name, cell: (p) => [playerLink(p), el('small', {}, [p.address, p.way !== 'direct' && p.way].filter(Boolean).join(' · '))] },
-      { title: 'Where', order: (p) => p.battle, cell: (p) => [activity(status, p), el('small', {}, 'Lobby ', lobbyName(p.lobby))] },
+      { title: 'Where', order: (p) => p.battle, cell: (p) => [activity(status, p), el('small', {}, lagOf(p) ?? lobbyNote(p.lobby))] },
       { title: 'Ping', kind: 'number', order: (p) => p.ping_ms, cell: ping },
       { title: 'Loss', kind: 'number', order: (p) => p.loss, cell: loss },
       { title: 'Traffic', order: (p) => p.down_kbps, cell: traffic },
-      { title: 'Lag', cell: (p) => status.lag.filter((finding) => finding.players.includes(p.client)).slice(0, 1).map(lagBadge) },
       { title: 'Actions', kind: 'actions', cell: (p) => [button('Kick', () => kick(p)), button('Ban', () => ban(p).then(refreshBans), 'danger')] },
     ],
   });

@@ -6,7 +6,7 @@ import { isWatcher } from '../token.js';
 import { watch } from '../watch.js';
 import { linkButton } from '../widgets/button.js';
 import { downloadButton } from '../widgets/download.js';
-import { badge, ending, lobbyName, nameList, outcomeLabel, verdict, whereabouts } from '../widgets/labels.js';
+import { badge, ending, lobbyNote, nameList, outcomeLabel, verdict, whereabouts } from '../widgets/labels.js';
 import { replayButtons } from '../widgets/replayactions.js';
 import { Table } from '../widgets/table.js';
 
@@ -39,7 +39,7 @@ export function replaysPage(signal) {
     terms: (r) => [whereabouts(r), r.lobby, date(r.started), r.kept ? `kept ${r.file}` : '', ...r.players, ...(r.state === 'complete' ? [verdict(r), ending(r)] : [words(r.state)])],
     columns: [
       { title: 'Battle', kind: 'wide', order: (r) => Date.parse(r.started), cell: (r) => [
-        el('a', { href: `#/replays/${r.key}` }, untrusted(whereabouts(r))), el('small', {}, date(r.started), r.lobby && ' in ', r.lobby && lobbyName(r.lobby)),
+        el('a', { href: `#/replays/${r.key}` }, untrusted(whereabouts(r))), el('small', {}, date(r.started), lobbyNote(r.lobby)),
       ] },
       { title: 'Outcome', order: (r) => r.winner, cell: (r) => (r.state === 'complete' ? outcomeLabel(r) : badge(words(r.state), r.state === 'recording' ? 'good' : 'warn')) },
       { title: 'Players', kind: 'wide', cell: (r) => nameList(r.players.map((name) => ({ name }))) },

@@ -7,6 +7,12 @@ import { badge } from '../widgets/labels.js';
 
 /** @import {Setting} from '../types.js' */
 
+/** @type {Record<string, string>} */
+const units = { mb: ' (MB)', kbps: ' (kbit/s)', m: ' (m)', 'per-s': ' a second' };
+
+/** Turns max-memory-mb into "Max memory (MB)". @param {string} name */
+const titleOf = (name) => words(name.replace(/-(mb|kbps|m|per-s)$/, (_, unit) => units[unit]).replaceAll('-', ' '));
+
 /** @param {Setting} setting */
 function fieldFor({ kind, choices }) {
   if (kind === 'choice') return el('select', {}, ...choices.map((value) => el('option', { value }, words(value))));
@@ -42,7 +48,7 @@ export class SettingRow {
       edited();
     });
     this.root = el('div', 'setting',
-      el('div', {}, el('label', { for: field.id }, words(setting.name.replaceAll('-', ' '))), el('small', {}, setting.help), this.#notes),
+      el('div', {}, el('label', { for: field.id }, titleOf(setting.name)), el('small', {}, setting.help), this.#notes),
       el('div', 'setting-field', this.#reset, field));
   }
 

@@ -24,6 +24,9 @@ export const phaseBadge = (phase) => badge(words(phase), phase === 'fighting' ? 
 /** @param {string} code */
 export const lobbyName = (code) => (code ? untrusted(code) : el('span', 'muted', 'Default'));
 
+/** It is nothing for the default lobby. @param {string} code */
+export const lobbyNote = (code) => code && el('span', {}, ' in ', untrusted(code));
+
 /** @param {{location: string, scene: string}} battle */
 export const whereabouts = (battle) => battle.location || battle.scene || 'Open field';
 

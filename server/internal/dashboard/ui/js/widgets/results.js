@@ -7,7 +7,7 @@ import { isWatcher } from '../token.js';
 import { watch } from '../watch.js';
 import { button, linkButton } from './button.js';
 import { download } from './download.js';
-import { lobbyName, nameList, outcomeLabel, whereabouts, withTags } from './labels.js';
+import { lobbyNote, nameList, outcomeLabel, whereabouts, withTags } from './labels.js';
 import { pageRows, Table } from './table.js';
 
 /** @import {Result} from '../types.js' */
@@ -30,12 +30,12 @@ export function resultsTable(signal, player = '') {
   /** @type {Table<Listed>} */
   const table = new Table({
     title: player ? 'Battles' : 'Results',
-    empty: 'There is no such result yet.',
+    empty: 'There is no result here yet.',
     key: (r) => r.key,
     search: () => refresh(),
     tools: [el('div', 'tools beside', kind, !isWatcher && button('Export CSV', () => download(`results.csv?${query()}`)))],
     columns: [
-      { title: 'Battle', kind: 'wide', sort: 'location', cell: (r) => [el('a', { href: `#/results/${r.key}` }, untrusted(whereabouts(r))), !isWatcher && el('small', {}, 'Lobby ', lobbyName(r.lobby))] },
+      { title: 'Battle', sort: 'location', cell: (r) => [el('a', { href: `#/results/${r.key}` }, untrusted(whereabouts(r))), el('small', {}, lobbyNote(r.lobby))] },
       { title: 'Ended', sort: 'ended', cell: (r) => { const [day, hour] = date(r.ended).split(', '); return [day, el('small', {}, hour)]; } },
       { title: 'Outcome', sort: 'outcome', cell: (r) => outcomeLabel(r) },
       { title: 'Players', kind: 'wide', sort: 'players', cell: (r) => nameList(withTags(r.players)) },

@@ -212,10 +212,10 @@ func TestAPlayerWhoWasAwayComesBackAfterACrash(t *testing.T) {
 }
 
 // expectAborted wants the one stored result to count a duel's one dead defender.
-func expectAborted(w *rig) {
+func expectAborted(w *rig, cause string) {
 	w.Helper()
 	results := get[struct{ Results []store.Result }](w, "/api/results").Results
-	if len(results) != 1 || results[0].Reason != "aborted" || len(results[0].Parties) != 2 || results[0].Parties[1].Troops[0].Killed != 1 {
+	if len(results) != 1 || results[0].Reason != "aborted" || results[0].Cause != cause || len(results[0].Parties) != 2 || results[0].Parties[1].Troops[0].Killed != 1 {
 		w.Errorf("the results are %+v", results)
 	}
 	expect(w, "journals left", len(journalsIn(w, w.server.config.DataDir)), 0)
@@ -235,7 +235,7 @@ func TestABattleToWhichNobodyReturnsIsAborted(t *testing.T) {
 		b.cut()
 		w.crash(0)
 		w.play(DefaultConfig().Grace)
-		expectAborted(w)
+		expectAborted(w, store.CauseNobodyReturned)
 	})
 }
 
@@ -252,7 +252,7 @@ func TestABattleWithDamagedRecordsIsAborted(t *testing.T) {
 		testkit.Must(w, os.WriteFile(path, data, 0o600))
 		w.serve(config)
 		w.play(5 * time.Second)
-		expectAborted(w)
+		expectAborted(w, store.CauseNotResumed)
 		expectResult(w, b, client.NoSide, wire.ReasonAborted)
 	})
 }
@@ -280,7 +280,7 @@ func TestABattleThatHasLostItsRecordsOrItsListingIsAborted(t *testing.T) {
 			testkit.Must(w, os.Remove(path))
 		}
 		w.serve(config)
-		expectAborted(w)
+		expectAborted(w, store.CauseNotResumed)
 	})
 }
 
@@ -299,7 +299,7 @@ func TestASceneThatPanicsIsResumedOnce(t *testing.T) {
 		expect(w, "the health after the first panic", b.healthOf(1), 90)
 		a.strike(w, 0, 4, 5000)
 		w.play(2 * time.Second)
-		expectAborted(w)
+		expectAborted(w, store.CauseFailure)
 		expectResult(w, b, client.NoSide, wire.ReasonAborted)
 	})
 }
@@ -382,7 +382,7 @@ func TestARestartKeepsBattlesUnderNewSettingsAndAStopEndsThem(t *testing.T) {
 		w.play(time.Second)
 		expectResult(w, b, client.NoSide, wire.ReasonAborted)
 		w.serve(config)
-		expectAborted(w)
+		expectAborted(w, store.CauseShutdown)
 		expect(w, "players who are kept", len(get[struct{ Players []any }](w, "/api/status").Players), 0)
 		replays := must((&replay.Catalogue{Dir: w.server.runner.Storage.ReplayDir()}).List())
 		expect(w, "the replay's fault", must(replay.Judge(replays[0], nil)).Fault, "")

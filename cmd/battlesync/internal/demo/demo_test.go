@@ -2,8 +2,10 @@ package demo
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
+	"net/http/httptest"
 	"net/netip"
 	"slices"
 	"strings"
@@ -24,6 +26,13 @@ import (
 )
 
 func onVirtualTime(t *testing.T, config server.Config, d Demo, test func(t *testing.T, d Demo)) {
+	withServer(t, config, d, func(t *testing.T, d Demo, _ *server.Server) { test(t, d) })
+}
+
+func withServer(t *testing.T, config server.Config, d Demo, test func(t *testing.T, d Demo, s *server.Server)) {
+	if d.Password == nil {
+		d.Password = func() string { return "" }
+	}
 	synctest.Test(t, func(t *testing.T) {
 		var network netsim.Network
 		var ports atomic.Uint32
@@ -35,7 +44,8 @@ func onVirtualTime(t *testing.T, config server.Config, d Demo, test func(t *test
 		var serving sync.WaitGroup
 		serving.Go(func() { s.Serve(t.Context()) })
 		t.Cleanup(serving.Wait)
-		test(t, d)
+		d.Joined = s.MarkAsDemo
+		test(t, d, s)
 	})
 }
 
@@ -77,7 +87,7 @@ func (c *chronicle) Play(now time.Time) {
 
 func (d Demo) visit(t *testing.T) *client.Client {
 	socket, _ := d.Listen(d.Join)
-	visitor, err := client.Dial(t.Context(), d.Join, client.Options{Name: "Ira", Password: d.Password, Socket: socket})
+	visitor, err := client.Dial(t.Context(), d.Join, client.Options{Name: "Ira", Password: d.Password(), Socket: socket})
 	testkit.Must(t, err)
 	t.Cleanup(visitor.Close)
 	return visitor
@@ -87,9 +97,9 @@ func TestDemoIsABattleWithOneCheater(t *testing.T) {
 	skipIfShort(t)
 	var log strings.Builder
 	config := server.Config{Password: "x", Log: zerolog.New(zerolog.SyncWriter(&log))}
-	onVirtualTime(t, config, Demo{Password: "x", Seed: 1}, func(t *testing.T, d Demo) {
+	onVirtualTime(t, config, Demo{Password: func() string { return "x" }, Seed: 1}, func(t *testing.T, d Demo) {
 		f, fought := d.newBattle(0), make(chan error, 1)
-		go func() { fought <- f.fight(t.Context(), "secret") }()
+		go func() { fought <- f.fight(t.Context()) }()
 		c := &chronicle{began: time.Now(), landed: map[client.HitKind]int{}, shownY: map[client.Index]float64{}}
 		time.Sleep(time.Second)
 		watched, err := d.visit(t).Spectate(t.Context(), 1)
@@ -166,6 +176,46 @@ func TestDemoGivesUpWithTheCause(t *testing.T) {
 	onVirtualTime(t, server.Config{Password: "x"}, Demo{}, func(t *testing.T, d Demo) {
 		if err := d.Run(t.Context()); err == nil || !strings.Contains(err.Error(), "password") {
 			t.Errorf("got %v", err)
+		}
+	})
+}
+
+func TestDemoGoesOnWithoutABannedBot(t *testing.T) {
+	skipIfShort(t)
+	withServer(t, server.Config{}, Demo{Seed: 3, Secret: "kept"}, func(t *testing.T, d Demo, s *server.Server) {
+		handler := s.Handler(server.HTTPOptions{})
+		var status struct {
+			Players []struct{ Name, Player string }
+			Scenes  []struct {
+				ID    int
+				Phase string
+			}
+		}
+		call := func(method, path, body string) {
+			r, response := httptest.NewRequest(method, "http://localhost"+path, strings.NewReader(body)), httptest.NewRecorder()
+			r.RemoteAddr = "127.0.0.1:1"
+			handler.ServeHTTP(response, r)
+			testkit.Must(t, json.Unmarshal(response.Body.Bytes(), &status))
+		}
+		for run := 1; run <= 2; run++ { // the second as after a restart
+			ctx, stop := context.WithCancel(t.Context())
+			stopped := make(chan error, 1)
+			go func() { stopped <- d.Run(ctx) }()
+			time.Sleep(5 * time.Second)
+			call("GET", "/api/status", "")
+			for _, p := range status.Players {
+				if p.Name == cheater && run == 1 {
+					call("POST", "/api/bans", fmt.Sprintf(`{"player": %q}`, p.Player))
+				}
+			}
+			time.Sleep(10 * time.Second)
+			call("GET", "/api/status", "")
+			if got := fmt.Sprint(status.Scenes); len(status.Players) != 3 || got != fmt.Sprintf("[{%d fighting}]", run) {
+				t.Errorf("in run %d, the players are %v, and the battles %s", run, status.Players, got)
+			}
+			stop()
+			testkit.Must(t, <-stopped)
+			time.Sleep(time.Second)
 		}
 	})
 }

@@ -168,6 +168,7 @@ func (b *Battle) clearDeck(deck *object) {
 		}
 		if motion.Point(dropped.Position).Deck() == deck.Number {
 			dropped.Position = b.scenePoint(dropped.Position)
+			b.noteDrop(dropped.ID)
 			b.showLying(*dropped)
 		}
 	}

@@ -2,6 +2,7 @@ package netcode
 
 import (
 	"errors"
+	"fmt"
 	"time"
 
 	"github.com/battlesync/battlesync/internal/keys"
@@ -89,6 +90,7 @@ type Conn struct {
 	goodbye             *goodbye // set by Close
 	err                 error
 	finished            bool
+	isFaultTold         bool
 }
 
 func newConn(e *Endpoint, session *handshake.Session) *Conn {
@@ -190,6 +192,18 @@ func (c *Conn) Send(on Stream, message []byte) {
 		return
 	}
 	c.streams[on].Write(message)
+}
+
+// ErrFragmented is the mistake of a client that hands whole messages to a stock KCP.
+var ErrFragmented = fmt.Errorf("its stream has stalled, because it lets KCP split its messages; it must send pieces of at most %d bytes", kcpstream.MaxPieceBytes)
+
+// TakeFault returns, once, why a peer's stream cannot be read though its connection lives. Otherwise it returns nil.
+func (c *Conn) TakeFault() error {
+	if c.isFaultTold || !c.streams[Events].WasFragmented && !c.streams[Bulk].WasFragmented {
+		return nil
+	}
+	c.isFaultTold = true
+	return ErrFragmented
 }
 
 // Backlog returns the bytes of a reliable stream that wait to be sent, or sent again.

@@ -1,17 +1,20 @@
 package server
 
 import (
+	"bytes"
 	"errors"
 	"io"
 	"math"
 	"math/rand/v2"
 	"reflect"
 	"slices"
+	"strings"
 	"testing"
 	"time"
 
 	"github.com/rs/zerolog"
 
+	"github.com/battlesync/battlesync/battle"
 	"github.com/battlesync/battlesync/client"
 	"github.com/battlesync/battlesync/internal/testkit"
 	"github.com/battlesync/battlesync/netcode/netsim"
@@ -322,4 +325,21 @@ func TestGameThatStandsStillCatchesUp(t *testing.T) {
 		expectInStep(w, b, a)
 		expect(w, "its queue stayed small", len(b.events) < 20_000, true)
 	})
+}
+
+func TestARefusalInTheLogNamesItsAgents(t *testing.T) {
+	var log bytes.Buffer
+	config := Config{Log: zerolog.New(zerolog.SyncWriter(&log)), Rules: new(battle.DefaultRules())}
+	config.Rules.Mode = battle.Observe
+	onRig(t, config, func(w *rig) {
+		archers := army(1, 7)
+		archers.Agents[0].Troop = "archer"
+		a, _ := w.fight(archers, army(2, 200))
+		a.strike(w, 0, 2, 500)
+		w.play(time.Second)
+	})
+	const want = `"troop":"archer","tag":7,"victim_troop":"","victim_tag":201,"value":500,"limit":100,"observed":true,"message":"rule broken; it would be refused"`
+	if !strings.Contains(log.String(), want) {
+		t.Error(log.String())
+	}
 }

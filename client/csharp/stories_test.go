@@ -26,6 +26,8 @@ func TestStories(t *testing.T) {
 		"TimeChangesWhenAllAgree", "AHungGamesLordPassesOnWithWhatHisArchersHaveLeft", "APlacementIsAJumpOrIsUndone",
 		"MenKeepTheirSpotsOnAMovingDeck", "EnginesAreWorkedAndAGateKeepsItsDamage",
 		"ABattleOutlastsTwoCrashes", "AnOpenEncounterOutlastsACrash",
+		"TroopsAreLentAndCountOnce", "ALordsWavesComeThroughBreaksAndAreSpread", "AnUnknownTroopIsWithdrawn", "AnAbsentPlayerGetsItsResultOnce",
+		"ModsAreChecked", "ABurstOfLargeMessagesArrives", "AFileGoesThroughABreakAndACrash", "TheMapIsPublished", "ARefusalNamesItsAgents",
 	}
 	onEachPlatform(t, func(t *testing.T, p platform) {
 		for _, story := range stories {
@@ -84,11 +86,12 @@ func tellOver(t *testing.T, p platform, story string, h *host, lossy, fragile *p
 	peer.finish()
 }
 
-func TestSampleFightsToAResult(t *testing.T) {
+func TestSampleHostsFightsThroughACrashAndAppliesOneResult(t *testing.T) {
 	onEachPlatform(t, func(t *testing.T, p platform) {
-		output, err := p.command(t, "Sample", newHost(t, server.Config{}).newPath(lossyLink, 1).join).CombinedOutput()
-		results := regexp.MustCompile(`hears the result: (\w+ win by defeat)`).FindAllSubmatch(output, -1)
-		if err != nil || len(results) != 2 || string(results[0][1]) != string(results[1][1]) || regexp.MustCompile("refused").Match(output) {
+		output, err := p.command(t, "Sample", serverProgram(t)).CombinedOutput()
+		story := regexp.MustCompile(`(?s)Bo has Ira's campaign.*Bo sees the lord.*Bo takes [1-9].*Bo's game crashes.*Bo is back`)
+		results := regexp.MustCompile(`(?m)applies the result, in which the (\w+ win by defeat: .*prisoners: [1-9].*)$`).FindAllSubmatch(output, -1)
+		if err != nil || !story.Match(output) || len(results) != 2 || string(results[0][1]) != string(results[1][1]) || regexp.MustCompile("refused").Match(output) {
 			t.Errorf("%v\n%s", err, output)
 		}
 	})

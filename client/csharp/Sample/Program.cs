@@ -1,37 +1,114 @@
+using System;
 using System.Diagnostics;
+using System.IO;
 using System.Threading;
+using System.Threading.Tasks;
 
-namespace BattleSync.Sample;
-
-/// <summary>The game loop. With a name it is one player, who waits for another; with none, two games share the loop.</summary>
-internal static class Program
+namespace BattleSync.Sample
 {
-    private static int Main(string[] args)
+    /// <summary>Stands in for two players' machines. The host's game starts a server, and the friend's is a second process, which crashes once.</summary>
+    internal static class Program
     {
-        if (args.Length > 2 || args.Any(arg => arg.StartsWith("-", StringComparison.Ordinal)))
-        {
-            Console.Error.WriteLine("usage: BattleSync.Sample [JOIN-STRING [NAME]]");
-            return 2;
-        }
-        string join = args.FirstOrDefault() ?? "127.0.0.1";
-        Mod[] mods = args.Length == 2 ? [new(args[1])] : [new("Red"), new("Blue")];
-        var plays = mods.Select(mod => mod.PlayAsync(join)).ToList();
+        private const string JoinVariable = "SAMPLE_JOIN_STRING";
+        private const int FallenBeforeCrash = 30;
 
-        var frame = Stopwatch.StartNew();
-        while (!plays.All(play => play.IsCompleted) && !plays.Any(play => play.IsFaulted))
+        private static int Main(string[] args)
         {
-            Thread.Sleep(15);
-            float elapsedS = (float)frame.Elapsed.TotalSeconds;
-            frame.Restart();
-            Array.ForEach(mods, mod => mod.OnFrame(elapsedS));
+            try
+            {
+                if (Environment.GetEnvironmentVariable(JoinVariable) is string joinString)
+                {
+                    PlayFriend(joinString, args[0], crashes: args[1] == "crashes");
+                    return 0;
+                }
+                if (args.Length == 1)
+                {
+                    PlayHost(args[0]);
+                    return 0;
+                }
+                Console.Error.WriteLine("usage: BattleSync.Sample PATH-OF-THE-SERVER-PROGRAM");
+                return 2;
+            }
+            catch (BattleSyncException refusal)
+            {
+                Console.Error.WriteLine($"{refusal.Message} ({refusal.Reason})");
+                return 1;
+            }
         }
-        Array.ForEach(mods, mod => mod.Dispose());
 
-        var failure = plays.Find(play => play.IsFaulted)?.Exception?.InnerException;
-        if (failure is not null)
+        private static void PlayHost(string serverProgram)
         {
-            Console.Error.WriteLine(failure is BattleSyncException refusal ? $"{refusal.Message} ({refusal.Reason})" : failure.ToString());
+            string folder = Directory.CreateDirectory(Path.Combine(Path.GetTempPath(), "battlesync-sample-" + Guid.NewGuid())).FullName;
+            // A mod needs none of these options. They keep the sample to this machine, and out of the player's data.
+            var options = new LocalServerOptions
+            {
+                Program = serverProgram,
+                DataDirectory = Path.Combine(folder, "server"),
+                Settings = { ["listen"] = "127.0.0.1:0", ["http"] = "127.0.0.1:0", ["discovery"] = "off" },
+            };
+            LocalServer server = LocalServer.StartAsync(options).GetAwaiter().GetResult();
+            Process friend = StartFriend(server.JoinString, folder, "crashes");
+            try
+            {
+                bool hasRestarted = false;
+                using (var mod = new Mod(Campaign.Host, folder))
+                {
+                    Run(mod, mod.HostAsync(server.LocalJoinString), () =>
+                    {
+                        if (friend.HasExited && !hasRestarted)
+                        {
+                            hasRestarted = true;
+                            friend = StartFriend(server.JoinString, folder, "holds");
+                        }
+                    });
+                }
+                friend.WaitForExit(30_000);
+            }
+            finally
+            {
+                if (!friend.HasExited)
+                {
+                    friend.Kill();
+                }
+                server.StopAsync().Wait();
+                Directory.Delete(folder, recursive: true);
+            }
         }
-        return failure is null ? 0 : 1;
+
+        private static void PlayFriend(string joinString, string folder, bool crashes)
+        {
+            using (var mod = new Mod(Campaign.Friend, folder))
+            {
+                Run(mod, mod.JoinAsync(joinString), () =>
+                {
+                    if (crashes && mod.Mission?.Fallen >= FallenBeforeCrash)
+                    {
+                        Console.WriteLine(Campaign.Friend + "'s game crashes");
+                        Process.GetCurrentProcess().Kill();
+                    }
+                });
+            }
+        }
+
+        /// <summary>Runs this program again, by the runtime that runs this one.</summary>
+        private static Process StartFriend(string joinString, string folder, string fate)
+        {
+            string runtime = Process.GetCurrentProcess().MainModule.FileName, program = typeof(Program).Assembly.Location;
+            string arguments = (runtime == program ? "" : $"\"{program}\" ") + $"\"{folder}\" {fate}";
+            return Process.Start(new ProcessStartInfo(runtime, arguments) { UseShellExecute = false, Environment = { [JoinVariable] = joinString } });
+        }
+
+        /// <summary>Is the game's loop.</summary>
+        private static void Run(Mod mod, Task play, Action afterFrame)
+        {
+            for (var frame = Stopwatch.StartNew(); !play.IsCompleted; afterFrame())
+            {
+                Thread.Sleep(15);
+                float elapsedS = Math.Min((float)frame.Elapsed.TotalSeconds, 0.1f);
+                frame.Restart();
+                mod.OnFrame(elapsedS);
+            }
+            play.GetAwaiter().GetResult();
+        }
     }
 }

@@ -28,8 +28,10 @@ const (
 type Stream struct {
 	kcp       *kcp.KCP
 	FrameType byte
-	window    int
-	isWide    bool
+	// WasFragmented is set once the peer has let KCP split a message.
+	WasFragmented bool
+	window        int
+	isWide        bool
 	// unread is set while KCP may have input to give, and unacked while it has output to keep.
 	unread, unacked bool
 	reader          messageReader
@@ -229,7 +231,11 @@ func (s *Stream) settle(sent *Segment, delivered bool) {
 // Input passes whole, unfragmented segments on to KCP, which does not check for either.
 func (s *Stream) Input(segments []byte) bool {
 	for rest := segments; len(rest) > 0; {
-		if len(rest) < HeaderBytes || rest[kcpFragmentAt] != 0 {
+		if len(rest) < HeaderBytes {
+			return false
+		}
+		if rest[kcpFragmentAt] != 0 {
+			s.WasFragmented = true
 			return false
 		}
 		size := binary.LittleEndian.Uint32(rest[LengthAt:])

@@ -35,8 +35,17 @@ type guest struct {
 	position int // in the schedule; -1 once it is gone
 }
 
+// client is 0 before the welcome.
+func (g *guest) client() wire.ClientID {
+	if g.player == nil {
+		return 0
+	}
+	return g.player.id
+}
+
 func (l *Lobby) serve(g *guest) {
 	l.receive(g)
+	l.LogFault(g.conn, g.client())
 	// A scene posts its notice before it tells the player, so a request that follows from the news finds it here.
 	l.readNotices()
 	read := 0

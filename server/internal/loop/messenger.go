@@ -45,6 +45,13 @@ func (m *Messenger) Decode(data []byte, from wire.ClientID) (message wire.Messag
 	return message, refusal
 }
 
+// LogFault follows a connection's Receive.
+func (m *Messenger) LogFault(conn *netcode.Conn, from wire.ClientID) {
+	if err := conn.TakeFault(); err != nil {
+		m.Stats.CountDrop("fragmented_message", from, err)
+	}
+}
+
 var errNotUnreliable = errors.New("only a mod message may be sent unreliably")
 
 func (m *Messenger) ReadUnreliable(conn *netcode.Conn, from wire.ClientID, handle func(*wire.ModMessage)) {

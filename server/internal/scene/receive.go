@@ -29,6 +29,7 @@ func (s *Scene) readMessages(st *seat) {
 	if st.conn == nil {
 		return
 	}
+	s.LogFault(st.conn, st.ID.Client)
 	wasViewing := st.member.Viewing()
 	st.unread = false
 	for _, stream := range [...]netcode.Stream{netcode.Events, netcode.Bulk} {

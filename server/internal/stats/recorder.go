@@ -185,7 +185,17 @@ func (r *Recorder) CountViolation(source Source, v *battle.Violation) {
 	if entry.Object != 0 {
 		line = line.Uint32("object", uint32(entry.Object))
 	}
-	line.Float64("value", v.Value).Float64("limit", v.Limit).Bool("observed", v.Observed).Msg("rule broken")
+	if v.Doer != nil {
+		line = line.Str("troop", v.Doer.Troop).Uint32("tag", v.Doer.Tag)
+	}
+	if v.Victim != nil {
+		line = line.Str("victim_troop", v.Victim.Troop).Uint32("victim_tag", v.Victim.Tag)
+	}
+	message := "rule broken"
+	if v.Observed {
+		message += "; it would be refused"
+	}
+	line.Float64("value", v.Value).Float64("limit", v.Limit).Bool("observed", v.Observed).Msg(message)
 }
 
 // RefusedObject returns 0 for a violation that is about no object.

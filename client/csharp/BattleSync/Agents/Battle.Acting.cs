@@ -51,9 +51,11 @@ public sealed partial class Battle<TAgent>
         bool isPlaced = (kind.IsMelee() || kind == HitKind.Charge) && RereadPose(claimant!);
         lock (link.Gate)
         {
-            return new ClaimId(hit.FindFault() is var (reason, value, limit)
+            uint claim = hit.FindFault() is var (reason, value, limit)
                 ? link.RefuseClaim(attacker.Value, reason, value, limit)
-                : link.Claim(hit.ToWire(attacker.Value, victim.Value), isPlaced ? claimant!.Mover : null));
+                : link.Claim(hit.ToWire(attacker.Value, victim.Value), isPlaced ? claimant!.Mover : null);
+            claimedVictims[claim % claimedVictims.Length] = (claim, hit.VictimObject == default ? victim : null);
+            return new ClaimId(claim);
         }
     }
 

@@ -205,7 +205,10 @@ public sealed partial class Battle<TAgent>
         }
         var refused = answer.Reason.Length > 0
             ? listings.Map(listing => (listing, new Refusal(Subject.Roster, answer.Reason)))
-            : answer.Holes.Where(hole => hole.Position < listings.Length).Map(hole => (listings[hole.Position], new Refusal(Subject.Roster, hole.Reason, hole.Value, hole.Limit)));
+            : answer.Holes.Where(hole => hole.Position < listings.Length).Map(hole => (listings[hole.Position], new Refusal(Subject.Roster, hole.Reason, hole.Value, hole.Limit)
+            {
+                By = new BlowCredit(new PartyId(answer.Party), default, wave.Message.Agents[hole.Position].Troop, wave.Message.Agents[hole.Position].Tag),
+            }));
         Array.ForEach(refused, agent => table.Remove(agent.Item1));
         foreach (var listing in listings.Where(listing => listing is { IsListed: true, Leaving: not null }))
         {

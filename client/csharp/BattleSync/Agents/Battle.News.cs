@@ -15,6 +15,9 @@ public sealed partial class Battle<TAgent>
     private readonly HandlerFaults faults = new();
     private readonly Fallen fallen = new();
 
+    /// <summary>Whom the latest claims were made on, by their numbers.</summary>
+    private readonly (uint Claim, uint? Victim)[] claimedVictims = new (uint, uint?)[1024];
+
     object? IBattle.Find(uint index) => table.Find(index)?.Agent;
 
     void IBattle.Deliver(Notice notice)
@@ -170,7 +173,7 @@ public sealed partial class Battle<TAgent>
             mover.Restart(correction.Epoch);
         }
         Tell(() => handler.Place(listing.Agent, in listing.Pose));
-        Tell(() => handler.OnRefused(listing.Agent, new Refusal(subject, correction.Reason, correction.Value, correction.Limit)));
+        Tell(() => handler.OnRefused(listing.Agent, new Refusal(subject, correction.Reason, correction.Value, correction.Limit) { By = CreditOf(corrected.Index) }));
     }
 
     /// <summary>The handler hears while the agent is listed, so that it can drop its weapons.</summary>
@@ -221,7 +224,15 @@ public sealed partial class Battle<TAgent>
         {
             Tell(() => handler.SetMount(listing.Agent, listing.Mount is { IsListed: true } horse ? horse.Agent : null));
         }
-        Tell(() => handler.OnRefused(listing?.Agent, new Refusal(refusal)));
+        var (claim, victim) = claimedVictims[refusal.Claim % claimedVictims.Length];
+        bool isHit = (Subject)refusal.Subject == Subject.Hit;
+        Tell(() => handler.OnRefused(listing?.Agent, new Refusal(refusal)
+        {
+            By = listing is not null || isHit ? Known(refusal.Agent) : null,
+            Victim = isHit && claim == refusal.Claim ? Known(victim) : null,
+        }));
+
+        BlowCredit? Known(uint? index) => index is { } some && CreditOf(some) is var credit && credit != BlowCredit.Unknown ? credit : null;
     }
 
     private void TellAction(Listing<TAgent> listing, Wire.Action action, TimeSpan lateness)

@@ -89,6 +89,18 @@ public sealed class Refusal
     /// <summary>The tag of a drop that was not laid down, or the variant of an action.</summary>
     public uint? Tag => Subject is Subject.Drop or Subject.Action ? wire.Claim : null;
 
+    /// <summary>The agent who did it, if there is one.</summary>
+    public BlowCredit? By { get; internal init; }
+
+    /// <summary>Whom a hit was claimed on.</summary>
+    public BlowCredit? Victim { get; internal init; }
+
     /// <summary>Returns a line for a log.</summary>
-    public override string ToString() => FormattableString.Invariant($"{Subject} refused: {Reason}{(Value == 0 && Limit == 0 ? "" : FormattableString.Invariant($" ({Value:0.##}, limit {Limit:0.##})"))}");
+    public override string ToString()
+    {
+        string numbers = Value == 0 && Limit == 0 ? "" : FormattableString.Invariant($" ({Value:0.##}, limit {Limit:0.##})");
+        return $"{Subject}{Name("by", By)}{Name("on", Victim)} {(WasLetPass ? "would be refused" : "refused")}: {Reason}{numbers}";
+
+        static string Name(string role, BlowCredit? agent) => agent is { } known ? FormattableString.Invariant($" {role} {known.Troop} (tag {known.Tag})") : "";
+    }
 }

@@ -104,7 +104,8 @@ func (r restorer) members() bool {
 		}
 		m := &Member{
 			battle: r.Battle, info: saved.Info, seatedAt: saved.SeatedAt, view: agentmap.ViewOf(saved.RosterFirst, saved.RosterSize), entered: saved.Entered, away: saved.Away,
-			hasLed: saved.HasLed, nextWave: saved.NextWave, restingThrough: r.posedAt, animationQuota: animationsPerMember,
+			hasLed:   [...]bool{wire.Attackers: true, wire.Defenders: true}, // it may have, in the seconds that a power cut lost
+			nextWave: saved.NextWave, restingThrough: r.posedAt, animationQuota: animationsPerMember,
 			pacing: pacing{wishedPercent: saved.WishedPercent, wishIsRefused: saved.WishIsRefused, wishIsSpent: saved.WishIsSpent},
 		}
 		r.Unlink(m)

@@ -118,3 +118,11 @@ func TestTheGapDoesNotShortenLoading(t *testing.T) {
 	restored.End()
 	expect(a, "the phase", restored.stage.Phase, wire.Loading)
 }
+
+func TestALeadThatAPowerCutLostMakesAWaveLateAndNotACheat(t *testing.T) {
+	a := newArena(t)
+	a.restart(a.Save(), rate)
+	a.red.TakeMessages()
+	a.red.bring(wire.Field{Tick: uint32(a.now), Lord: "Derthert", Side: a.blue.info.Side, Agents: []wire.Agent{man(5, 5)}})
+	expect(a, "the refusal", take[*wire.Fielded](a.red)[0].Reason, wire.ReasonLate)
+}

@@ -73,7 +73,6 @@ type savedMember struct {
 	PartyIsReplaced         bool
 	RosterFirst, RosterSize agentmap.ID
 	NextWave                uint32
-	HasLed                  [wire.Defenders + 1]bool
 
 	WishedPercent              uint16
 	WishIsRefused, WishIsSpent bool

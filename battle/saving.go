@@ -197,7 +197,7 @@ func (m *Member) key() memberKey { return memberKey{m.info.ID, m.seatedAt} }
 
 func (m *Member) save() savedMember {
 	saved := savedMember{
-		Info: m.info, SeatedAt: m.seatedAt, Entered: m.entered, Away: m.away, NextWave: m.nextWave, HasLed: m.hasLed,
+		Info: m.info, SeatedAt: m.seatedAt, Entered: m.entered, Away: m.away, NextWave: m.nextWave,
 		WishedPercent: m.wishedPercent, WishIsRefused: m.wishIsRefused, WishIsSpent: m.wishIsSpent,
 	}
 	saved.RosterFirst, saved.RosterSize = m.view.Roster()

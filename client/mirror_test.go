@@ -145,3 +145,18 @@ func TestARiderWhoseSamplesOvertakeHisMountingWaitsWhereHeStood(t *testing.T) {
 		}
 	}
 }
+
+func TestADeckWhoseRemovalAPowerCutUndidIsBack(t *testing.T) {
+	b := offlineBattle()
+	b.scenery = scenery{objects: map[ObjectID]*object{}, decks: map[motion.ObjectNumber]*object{}, parts: map[Index]*agent{}}
+	deck := func(number motion.ObjectNumber, removed bool) *wire.Object {
+		return &wire.Object{ID: wire.ObjectID(number), Number: number, Tenure: 1, RadiusM: 9, Carries: true, Removed: removed}
+	}
+	b.hear(deck(1, false), deck(1, true), deck(1, false))
+	for number := range motion.ObjectNumber(keptDecks) {
+		b.hear(deck(2+number, false), deck(2+number, true))
+	}
+	if len(b.Objects()) != 1 || b.decks[1] == nil || b.decks[1].gone {
+		t.Errorf("the objects are %+v, and deck 1 is %+v", b.Objects(), b.decks[1])
+	}
+}

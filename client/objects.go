@@ -179,11 +179,14 @@ func (b *Battle) onObject(m *wire.Object) {
 		b.removeObject(o)
 		o = nil
 	}
-	if m.Removed || o == nil && (len(b.objects) >= maxObjects || b.decks[m.Number] != nil) {
+	numbered := b.decks[m.Number]
+	if m.Removed || o == nil && (len(b.objects) >= maxObjects || numbered != nil && !numbered.gone) {
 		b.forgetPut(m.ID)
 		return
 	}
 	if o == nil {
+		// A power cut at the server can undo a deck's removal.
+		b.removedDecks = slices.DeleteFunc(b.removedDecks, func(removed *object) bool { return removed == numbered })
 		o = &object{number: m.Number}
 		b.decks[m.Number] = o
 		for which := range motion.ObjectParts {

@@ -18,7 +18,7 @@ internal sealed partial class SceneLink
     private const int MaxParts = 2 * ObjectParts.Count * (MaxObjects + KeptDecks);
 
     private readonly List<MirrorObject> objectsByAge = [];
-    private readonly Queue<MirrorObject> removedDecks = new();
+    private readonly List<MirrorObject> removedDecks = [];
 
     /// <summary>Has the removed decks too.</summary>
     private readonly Dictionary<ushort, MirrorObject> objectsByNumber = [];
@@ -114,7 +114,7 @@ internal sealed partial class SceneLink
             Remove(thing);
             thing = null;
         }
-        if (news.Removed || thing is null && (Objects.Count >= MaxObjects || FindDeck(news.Number) is not null))
+        if (news.Removed || thing is null && (Objects.Count >= MaxObjects || FindDeck(news.Number) is { IsGone: false }))
         {
             ForgetPut(news.Id);
             return;
@@ -145,6 +145,7 @@ internal sealed partial class SceneLink
 
     private MirrorObject Add(Wire.Object news)
     {
+        removedDecks.RemoveAll(removed => removed.Number == news.Number); // a power cut at the server can undo a removal
         var thing = new MirrorObject(news, new MirrorAgent[ObjectParts.Count]);
         Objects[news.Id] = objectsByNumber[news.Number] = thing;
         objectsByAge.Add(thing);
@@ -207,11 +208,12 @@ internal sealed partial class SceneLink
         objectsByAge.Remove(thing);
         if (thing.Description.Carries)
         {
-            removedDecks.Enqueue(thing);
+            removedDecks.Add(thing);
         }
-        var forgotten = !thing.Description.Carries ? thing : removedDecks.Count > KeptDecks ? removedDecks.Dequeue() : null;
+        var forgotten = !thing.Description.Carries ? thing : removedDecks.Count > KeptDecks ? removedDecks[0] : null;
         if (forgotten is not null)
         {
+            removedDecks.Remove(forgotten);
             objectsByNumber.Remove(forgotten.Number);
             Array.ForEach(forgotten.Parts, part => parts.Remove(part.Index));
         }

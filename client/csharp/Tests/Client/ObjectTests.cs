@@ -24,4 +24,17 @@ internal static class ObjectTests
         offline.Client.Poll();
         Check.That(heard.Last() is { IsAcquired: true, Position.X: 10 }, "giving it the server's pose");
     }
+
+    [Test]
+    private static void ADeckWhoseRemovalAPowerCutUndidIsBack()
+    {
+        using var offline = new OfflineGame();
+        offline.Enter(Puppet.Man(1));
+        var news = new W.Object { Id = 5, Number = 1, Tenure = 1, RadiusM = 9, Carries = true };
+        offline.Tell(news);
+        offline.Tell(news with { Removed = true });
+        offline.Tell(news);
+        offline.Client.Poll();
+        Check.Equal(1, offline.Seat.GetObjects().Count);
+    }
 }

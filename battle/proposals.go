@@ -59,7 +59,7 @@ func (b *Battle) judgeLending(m *Member, request *wire.Lend) *wire.Reply {
 	}
 	to, needsConsent := b.memberWith(request.To), whole != nil && whole.player != nil
 	if to == nil || !to.plays() || !to.Viewing() {
-		return no(wire.ReasonNoSuchPlayer, "player %d is not in the battle just now", request.To)
+		return no(wire.ReasonNoSuchPlayer, "that player is not in the battle just now: it may be loading, or away")
 	}
 	if whole != nil && !b.mayKeep(to, whole) || slices.ContainsFunc(agents, func(a *agent) bool { return !b.mayKeep(to, a.party) }) {
 		return no(wire.ReasonNotAllowed, "troops can be handed only to an ally")
@@ -94,7 +94,7 @@ func (b *Battle) agentsToLend(m *Member, request *wire.Lend) (agents []*agent, w
 		case m.commands(a.party) || givesBack && a.loan.to == m.info.ID:
 			agents, named[a] = append(agents, a), true
 		default:
-			return nil, nil, no(wire.ReasonNotOwner, "agent %d is not yours to hand over", index)
+			return nil, nil, no(wire.ReasonNotOwner, "one of those troops is not yours to hand over")
 		}
 	}
 	return agents, nil, nil

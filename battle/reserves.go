@@ -129,7 +129,8 @@ func (b *Battle) drawOnReserves(p *party, wave *wire.Field, fielded []*agent, cr
 		}
 	}
 	p.unfielded += uint32(absent)
-	_, rest := splitReserves(r.troops, r.called)
+	called, rest := splitReserves(r.troops, r.called)
+	b.tellOfUnmustered(p.owner, called, wave)
 	b.putMusterOff(p)
 	b.keepReserves(p, append(crowdedOut, rest...))
 	b.setReserves(p, uint32(wire.CountMen(r.troops)))

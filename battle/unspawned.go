@@ -1,6 +1,7 @@
 package battle
 
 import (
+	"maps"
 	"slices"
 
 	"github.com/battlesync/battlesync/netcode/wire"
@@ -66,12 +67,40 @@ func (b *Battle) cannotSpawn(m *Member, request *wire.CannotSpawn) {
 func (b *Battle) mayWithdrawUnspawned(m *Member, a *agent) bool {
 	p := a.party
 	switch {
-	case a.kind != wire.Foot || p.info.Side == m.info.Side:
+	case a.kind != wire.Foot:
 		return false
+	case p.info.Side == m.info.Side: // unless no other game could ever have him
+		return p.owner == m && !slices.ContainsFunc(b.members, func(other *Member) bool { return other != m && other.plays() && other.info.Side == m.info.Side })
 	case !slices.ContainsFunc(b.parties, func(other *party) bool {
 		return other.player != nil && other.info.Side == p.info.Side && !other.info.Gone
 	}):
 		return true
 	}
 	return !a.declared.Hero && p.menUnspawned < (p.menFielded+unspawnedShare-2)/unspawnedShare
+}
+
+// tellOfUnmustered tells the players of the men who were called, and whom their owner's wave leaves out.
+func (b *Battle) tellOfUnmustered(owner *Member, called []wire.Reserve, wave *wire.Field) {
+	missing, missingOf := wire.CountMen(called), map[string]int{}
+	for _, entry := range called {
+		missingOf[entry.Troop] += int(entry.Count)
+	}
+	for i := range wave.Agents {
+		if man := &wave.Agents[i]; man.Kind == wire.Foot {
+			missing--
+			missingOf[man.Troop]--
+		}
+	}
+	maps.DeleteFunc(missingOf, func(_ string, men int) bool { return men <= 0 })
+	for i, troop := range slices.Sorted(maps.Keys(missingOf)) {
+		men := min(missingOf[troop], missing)
+		if missing -= men; men <= 0 || i == maxUnspawnedTroops {
+			return
+		}
+		for _, m := range b.members {
+			if m.plays() && m.current() {
+				m.send(&wire.Unspawned{By: owner.info.ID, Troop: troop, Count: uint32(men), Withdrawn: uint32(men)})
+			}
+		}
+	}
 }

@@ -115,8 +115,8 @@ func (b *Battle) Poll() []Event {
 		case Fielded:
 			b.startSampling(e.Wave)
 		case Ended:
-			if e.Err == nil && b.client.isGame(b.game) { // the server can stop keeping the result
-				b.client.undo(&wire.Leave{Battle: b.ticket.Battle, HasResult: true})
+			if e.Err == nil && b.client.isGame(b.game) {
+				b.client.noteResult(b.ticket.Battle, e.Result.Key)
 			}
 		}
 	}

@@ -130,6 +130,7 @@ func (c *Client) signal() { notify(c.arrived) }
 // On a dead link it takes a few seconds. Like Battle.Leave, it first finishes sending the visuals of NPC parties.
 func (c *Client) Close() {
 	c.mu.Lock()
+	c.confirmResults()
 	battles := c.battles
 	c.battles, c.closed = nil, true
 	c.mu.Unlock()

@@ -10,6 +10,7 @@ import (
 	"hash"
 	"io"
 	"os"
+	"path/filepath"
 	"slices"
 	"time"
 
@@ -86,7 +87,11 @@ func (c *Client) FetchFile(ctx context.Context, offer FileOffer, path string, pr
 		return &RefusedError{wire.ReasonNoSuchTransfer, "that file is no longer on offer"}
 	}
 	partPath := fmt.Sprintf("%s.%x.part", path, offer.SHA256[:4])
-	part, err := os.OpenFile(partPath, os.O_RDWR|os.O_CREATE, 0o600)
+	var part *os.File
+	err := os.MkdirAll(filepath.Dir(path), 0o750)
+	if err == nil {
+		part, err = os.OpenFile(partPath, os.O_RDWR|os.O_CREATE, 0o600)
+	}
 	if err == nil {
 		err = errors.Join(c.download(ctx, in, part, progress), part.Close())
 	}

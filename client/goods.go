@@ -14,6 +14,9 @@ type goods struct {
 	// The serials of receipts wait in queued until they are polled, and in unconfirmed until the server is told so.
 	queued, unconfirmed []int64
 	delivered           []Delivery
+	// lastResult is the key of the last that an Ended has brought. The server has yet to be told of the unconfirmedResults.
+	lastResult         string
+	unconfirmedResults []BattleID
 }
 
 // DropLoot announces a piece of loot to the lobby, once the server has stored it. Its data is opaque, and 512 bytes at most. Unclaimed, it lasts ten minutes.
@@ -71,7 +74,7 @@ func (c *Client) onReceipt(m *wire.Receipt) {
 	switch {
 	case slices.Contains(c.queued, m.Serial), slices.Contains(c.unconfirmed, m.Serial):
 		return
-	case slices.Contains(c.delivered, Delivery{c.fingerprint, m.Serial}): // a break or a crash lost the word of it
+	case slices.Contains(c.delivered, Delivery{c.fingerprint, m.Serial}), m.Result != nil && m.Result.Key == c.lastResult: // a break or a crash lost the word of it
 		c.confirm(m.Serial)
 		return
 	}
@@ -112,7 +115,25 @@ func (c *Client) noteDelivery(serial int64) {
 	}
 }
 
+// noteResult is noteDelivery for a battle's Ended.
+func (c *Client) noteResult(battle BattleID, key string) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.lastResult, c.unconfirmedResults = key, appendLatest(c.unconfirmedResults, battle)
+	if c.options.Identity == nil {
+		c.confirmResults()
+	}
+}
+
+func (c *Client) confirmResults() {
+	for _, battle := range c.unconfirmedResults {
+		c.keepLeave(&wire.Leave{Battle: battle, HasResult: true})
+	}
+	c.unconfirmedResults = nil
+}
+
 func (c *Client) confirmDeliveries() {
+	c.confirmResults()
 	for _, serial := range c.unconfirmed {
 		c.confirm(serial)
 	}

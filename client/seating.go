@@ -112,6 +112,10 @@ func (c *Client) abandon(request wire.Message, err error) error {
 func (c *Client) undo(leave *wire.Leave) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
+	c.keepLeave(leave)
+}
+
+func (c *Client) keepLeave(leave *wire.Leave) {
 	c.leaves = append(c.leaves, leave)
 	c.sendLeave(leave)
 }

@@ -59,6 +59,7 @@ func (c *Client) SendFile(ctx context.Context, path string, to []ID, progress fu
 		out.receivers[player] = wire.Fetched{}
 	}
 	c.mu.Lock()
+	delete(out.receivers, c.id) // so that a lobby's whole list will do
 	c.outgoing[out.ID] = out
 	c.share(out)
 	c.mu.Unlock()

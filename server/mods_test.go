@@ -171,3 +171,40 @@ func TestAResultReachesAnAbsentPlayerOnceAndCanBeFetched(t *testing.T) {
 		expectRefusal(w, err, wire.ReasonNoSuchResult)
 	})
 }
+
+func TestAResultThatACrashedGameHadNotSavedComesAgainOnce(t *testing.T) {
+	onDisk(t, func(w *rig) {
+		first := w.dial()
+		identity := first.Identity()
+		first.Close()
+		crasher, err := w.dialFrom(1, client.Options{Identity: identity})
+		testkit.Must(w, err)
+		w.games = append(w.games, crasher)
+		host, _ := w.duel()
+		crasher.battle, err = crasher.Join(w.Context(), host.battle.ID(), client.Attackers)
+		testkit.Must(w, err)
+		crasher.enter(w, army(1, 400))
+		w.play(time.Second)
+		w.games = slices.DeleteFunc(w.games, func(g *game) bool { return g == crasher })
+		testkit.Must(w, w.games[len(w.games)-1].battle.Surrender(0))
+		w.play(3 * time.Second)
+		if events := crasher.battle.Poll(); events[len(events)-1].(client.Ended).Err != nil {
+			w.Fatalf("its last events are %+v", events)
+		}
+		time.Sleep(time.Second)
+
+		for port, want := range []int{1, 0} {
+			crasher.cut()
+			defer crasher.Close()
+			crasher, err = w.dialFrom(uint16(2+port), client.Options{Identity: crasher.Identity()})
+			testkit.Must(w, err)
+			time.Sleep(2 * time.Second)
+			expect(w, "the results that were waiting", len(polled[client.ResultArrived](crasher)), want)
+			crasher.Poll()
+			time.Sleep(2 * time.Second)
+			w.crash(time.Second)
+			w.play(5 * time.Second)
+		}
+		crasher.Close()
+	})
+}

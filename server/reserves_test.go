@@ -1,6 +1,7 @@
 package server
 
 import (
+	"fmt"
 	"slices"
 	"testing"
 	"time"
@@ -106,6 +107,8 @@ func TestALordsReservesComeOnceInTheirOrderWhoeverOwnsThem(t *testing.T) {
 			w.Errorf("the lord brought %v", tags)
 		}
 		expect(w, "those who never came", result.Parties[2].Reserves, 5)
+		news := last[client.Unspawned](w, friend)
+		expect(w, "what was said of them", fmt.Sprint(news.Troop, news.Count), "unknown5")
 		expectNoComplaint(w, opener, friend)
 	})
 }
@@ -175,5 +178,25 @@ func TestArmiesThatMakeNoSenseAreRefused(t *testing.T) {
 			_, err := g.OpenEncounterWith(w.Context(), client.Meeting{}, 0, armies...)
 			expectRefusal(w, err, reason)
 		}
+	})
+}
+
+func TestAnAlliedLordWhomNoGameCanSpawnIsWithdrawn(t *testing.T) {
+	onRig(t, Config{}, func(w *rig) {
+		ally := client.LordsArmy{Lord: "ingalther", Side: client.Attackers, Troops: []client.Reserve{{Troop: "elephant", Count: 1, FirstTag: 500}}}
+		opener, friend := w.meetLord(40, client.LordsArmy{Lord: "derthert", Troops: []client.Reserve{{Troop: "levy", Count: 1, FirstTag: 1000}}}, ally)
+		opener.answersMusters(w)
+		opener.enter(w, army(1, 100))
+		friend.enter(w, army(1, 200))
+		w.play(3 * time.Second)
+		elephant := friend.indexOf(500)
+		testkit.Must(w, friend.battle.CannotSpawn(elephant))
+		w.play(time.Second)
+		expect(w, "the allies while another game has him", len(menOf(friend, client.Attackers)), 3)
+		opener.Close()
+		w.play(3 * time.Second)
+		testkit.Must(w, friend.battle.CannotSpawn(elephant))
+		w.play(time.Second)
+		expect(w, "the allies once none has", len(menOf(friend, client.Attackers)), 1)
 	})
 }

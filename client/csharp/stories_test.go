@@ -26,7 +26,7 @@ func TestStories(t *testing.T) {
 		"TimeChangesWhenAllAgree", "AHungGamesLordPassesOnWithWhatHisArchersHaveLeft", "APlacementIsAJumpOrIsUndone",
 		"MenKeepTheirSpotsOnAMovingDeck", "EnginesAreWorkedAndAGateKeepsItsDamage",
 		"ABattleOutlastsTwoCrashes", "AnOpenEncounterOutlastsACrash",
-		"TroopsAreLentAndCountOnce", "ALordsWavesComeThroughBreaksAndAreSpread", "AnUnknownTroopIsWithdrawn", "AnAbsentPlayerGetsItsResultOnce",
+		"TroopsAreLentAndCountOnce", "ALordsWavesComeThroughBreaksAndAreSpread", "AnUnknownTroopIsWithdrawn", "AnAbsentPlayerGetsItsResultOnce", "AResultWhoseHandlerThrewComesAgain",
 		"ModsAreChecked", "ABurstOfLargeMessagesArrives", "AFileGoesThroughABreakAndACrash", "TheMapIsPublished", "ARefusalNamesItsAgents",
 	}
 	onEachPlatform(t, func(t *testing.T, p platform) {

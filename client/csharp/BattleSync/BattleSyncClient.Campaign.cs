@@ -50,7 +50,7 @@ public sealed partial class BattleSyncClient
     /// <summary>Offers a file of up to 256 MB to up to 64 others in the lobby, who get <see cref="FileOffered"/>. Leave the file as it is until the transfer has ended.</summary>
     public FileTransfer SendFile(string path, IEnumerable<ClientId> to)
     {
-        var file = new OutgoingFile(link, to.Select(player => player.Value));
+        var file = new OutgoingFile(link, to.Where(player => player != Id).Select(player => player.Value));
         lock (link.Gate)
         {
             link.Files.Outgoing.Add(file);

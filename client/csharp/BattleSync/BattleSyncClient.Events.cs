@@ -111,6 +111,7 @@ public sealed partial class BattleSyncClient
             case Wire.Dialog dialog: Approached?.Invoke(new Dialog(dialog)); break;
             case Wire.Terms terms: TermsChanged?.Invoke(new Terms(terms)); break;
             case Wire.Receipt { Loot: { } loot } receipt: HandOver(receipt.Serial, LootWon, new Prize(receipt, loot)); break;
+            case Wire.Receipt { Result: { } result } receipt when result.Key == link.LastResult: HandOver(receipt.Serial, static _ => { }, result); break;
             case Wire.Receipt { Result: { } result } receipt: HandOver(receipt.Serial, ResultArrived, new MissedResult(receipt.Lobby, new BattleResult(result))); break;
             case Wire.MapFull: MapFull?.Invoke(); break;
             case Wire.Receipt receipt: HandOver(receipt.Serial, Traded, new Trade(receipt)); break;

@@ -75,6 +75,26 @@ public sealed partial class BattleSyncClient : IDisposable
         }
     }
 
+    /// <summary>Is <see cref="LocalServer.StartAsync"/> and then <see cref="ConnectAsync"/>, for a Host button. It finishes inside <see cref="Poll"/>.</summary>
+    /// <remarks>If connecting fails, the server goes on for its grace period, and the next call finds it.</remarks>
+    public async Task<LocalServer> HostAsync(LocalServerOptions? options = null)
+    {
+        var started = link.Locked(link.Promise<LocalServer>);
+        _ = LocalServer.StartAsync(options).ContinueWith(start => link.Locked(() => Settle(start)), TaskScheduler.Default);
+        var server = await started.Task;
+        await ConnectAsync(server.LocalJoinString);
+        return server;
+
+        void Settle(Task<LocalServer> start)
+        {
+            if (start.Exception is { } failure)
+            {
+                started.Break(failure.GetBaseException());
+            }
+            started.Keep(() => start.Result);
+        }
+    }
+
     /// <summary>
     /// Raises the events, and finishes the tasks, of the lobby and of every seat, on the caller's thread. It never waits.
     /// An exception from the mod's own code passes through it, and the next call goes on from there.

@@ -24,7 +24,7 @@ namespace BattleSync.Sample
             }
             else
             {
-                Battle = seat.Enter(this, new[] { Create(party[0].Troop, party[0].FirstTag, seat.Side) }, party.Skip(1));
+                Battle = seat.Enter(this, new[] { Create(party[0].Troop, party[0].FirstTag.Value, seat.Side) }, party.Skip(1));
             }
             Battle.Ready(); // a real mod waits until the player has deployed
 

@@ -40,12 +40,15 @@ namespace BattleSync.Sample
 
         public Mission Mission { get; private set; }
 
+        /// <summary>Is set once this game hosts. Friends need its JoinString.</summary>
+        public LocalServer Server { get; private set; }
+
         /// <summary>Begins a campaign, sends it to a friend, and meets a lord.</summary>
-        public async Task HostAsync(string joinString)
+        public async Task HostAsync(LocalServerOptions options)
         {
             campaign = Campaign.Begin();
             campaign.Save(savePath);
-            await client.ConnectAsync(joinString);
+            Server = await client.HostAsync(options);
             await client.SubscribeAsync("lobby/players");
             await Until(() => client.GetEntries("lobby/players").Count == 2);
             ClientId friend = (await client.GetPlayersAsync()).First(player => player.Id != client.Id).Id;
@@ -111,10 +114,23 @@ namespace BattleSync.Sample
         private async Task FightAsync(Seat seat)
         {
             seat.TroopUnspawned += troop => Say(troop.Message);
-            Mission = new Mission(seat, campaign.TroopsOf(name), Say); // a real mod loads seat.Scene first
+            seat.Ended += ending =>
+            {
+                Mission = null;
+                if (ending.Result != null)
+                {
+                    Apply(ending.Result); // the server keeps it until this handler has returned
+                }
+            };
+            if (!seat.IsOver)
+            {
+                Mission = new Mission(seat, campaign.TroopsOf(name), Say); // a real mod loads seat.Scene first
+            }
             await Until(() => seat.Ending != null);
-            Mission = null;
-            Apply(seat.Ending.Result ?? throw seat.Ending.Error);
+            if (seat.Ending.Result == null)
+            {
+                throw seat.Ending.Error;
+            }
         }
 
         /// <summary>Has both games run the lord's men, and gives the friend this player's archers.</summary>

@@ -46,19 +46,18 @@ namespace BattleSync.Sample
                 DataDirectory = Path.Combine(folder, "server"),
                 Settings = { ["listen"] = "127.0.0.1:0", ["http"] = "127.0.0.1:0", ["discovery"] = "off" },
             };
-            LocalServer server = LocalServer.StartAsync(options).GetAwaiter().GetResult();
-            Process friend = StartFriend(server.JoinString, folder, "crashes");
+            var mod = new Mod(Campaign.Host, folder);
+            Process friend = null;
+            int starts = 0;
             try
             {
-                bool hasRestarted = false;
-                using (var mod = new Mod(Campaign.Host, folder))
+                using (mod)
                 {
-                    Run(mod, mod.HostAsync(server.LocalJoinString), () =>
+                    Run(mod, mod.HostAsync(options), () =>
                     {
-                        if (friend.HasExited && !hasRestarted)
+                        if (mod.Server != null && starts < 2 && (friend == null || friend.HasExited))
                         {
-                            hasRestarted = true;
-                            friend = StartFriend(server.JoinString, folder, "holds");
+                            friend = StartFriend(mod.Server.JoinString, folder, ++starts == 1 ? "crashes" : "holds");
                         }
                     });
                 }
@@ -66,11 +65,11 @@ namespace BattleSync.Sample
             }
             finally
             {
-                if (!friend.HasExited)
+                if (friend?.HasExited == false)
                 {
                     friend.Kill();
                 }
-                server.StopAsync().Wait();
+                mod.Server?.StopAsync().Wait();
                 Directory.Delete(folder, recursive: true);
             }
         }

@@ -42,7 +42,7 @@ func (c *Campaign) Settle(now time.Time, id CommitID, failure *Failure) {
 // IsQuiet reports whether all commits are settled, and the games of all connected players have seen their receipts and results.
 func (c *Campaign) IsQuiet() bool {
 	for _, p := range c.players {
-		if p.connected && (len(c.receipts[p.profile.id]) > 0 || p.outcome != nil) {
+		if p.connected && (len(c.receipts[p.profile.id]) > 0 || p.outcome != nil && !p.outcomeIsOwed) {
 			return false
 		}
 	}

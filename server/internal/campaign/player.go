@@ -45,6 +45,8 @@ type player struct {
 	missedStart wire.EncounterID
 	// outcome is its last battle's, until the game says that it has it.
 	outcome *wire.Outcome
+	// outcomeIsOwed says that the outcome's result has also become a missed one.
+	outcomeIsOwed bool
 	// sentMissed is the serial of the missed result that is on its way over this connection, or 0. Recalls are under way.
 	sentMissed int64
 	recalls    int
@@ -100,6 +102,7 @@ func (c *Campaign) Readmit(now time.Time, id wire.ClientID, hello *wire.Hello) *
 	c.leaveEncounter(p, wire.ReasonInterrupted)
 	c.files.StopSending(id)
 	p.missedStart, p.mods = 0, hello.Mods
+	c.oweOutcome(p)
 	c.touch(p)
 	if staying && (p.scene != nil || len(hello.Claim) == 0 || code != p.lobby.Code) {
 		return nil

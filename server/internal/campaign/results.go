@@ -64,15 +64,27 @@ func foughtIn(result *wire.Result, p *player) bool {
 	return slices.ContainsFunc(result.Players, func(s wire.Score) bool { return s.PlayerID == p.profile.id })
 }
 
+// oweOutcome is for a game that has not had its last result, and may never ask for it.
+func (c *Campaign) oweOutcome(p *player) {
+	if p.outcome != nil && !p.outcomeIsOwed && foughtIn(&p.outcome.Result, p) {
+		p.outcomeIsOwed = true
+		c.oweResult(p.profile.id, p.outcome.Result.Key, p.lobby.Code)
+	}
+}
+
 // dropOutcome owes the result to a player whose game has not had it.
 func (c *Campaign) dropOutcome(p *player, hasResult bool) {
-	if outcome := p.outcome; outcome != nil {
-		p.outcome = nil
-		c.touch(p)
-		if !hasResult && foughtIn(&outcome.Result, p) {
-			c.oweResult(p.profile.id, outcome.Result.Key, p.lobby.Code)
-		}
+	if p.outcome == nil {
+		return
 	}
+	owed := c.missed[p.profile.id]
+	if !hasResult {
+		c.oweOutcome(p)
+	} else if i := slices.IndexFunc(owed, func(m missedResult) bool { return m.Key == p.outcome.Result.Key }); i >= 0 {
+		c.seenResult(p, owed[i].Serial)
+	}
+	p.outcome, p.outcomeIsOwed = nil, false
+	c.touch(p)
 }
 
 // sendMissedResult sends one at a time, since each may be large.

@@ -30,7 +30,8 @@ type SavedPlayer struct {
 	// Encounter is one with NPC lords that has not started.
 	Encounter *SavedEncounter `json:",omitempty"`
 	// Outcome is the ticket of a battle whose result its game has yet to confirm.
-	Outcome *wire.Ticket `json:",omitempty"`
+	Outcome       *wire.Ticket `json:",omitempty"`
+	OutcomeIsOwed bool         `json:",omitempty"`
 }
 
 // SavedEncounter is a player's part in one. Only the opener has the Meeting and the Forces.
@@ -94,7 +95,7 @@ func (c *Campaign) SavePlayer(id wire.ClientID) (saved SavedPlayer, present bool
 		}
 	}
 	if p.outcome != nil {
-		saved.Outcome = &p.outcome.Ticket
+		saved.Outcome, saved.OutcomeIsOwed = &p.outcome.Ticket, p.outcomeIsOwed
 	}
 	return saved, true
 }
@@ -131,7 +132,7 @@ func (c *Campaign) RestorePlayer(now time.Time, saved SavedPlayer, result *wire.
 	c.moveTo(p, l, saved.ClaimMs)
 	p.enteredBy, p.mods = saved.EnteredBy, saved.Mods
 	if saved.Outcome != nil && result != nil {
-		p.outcome = &wire.Outcome{Ticket: *saved.Outcome, Result: *result}
+		p.outcome, p.outcomeIsOwed = &wire.Outcome{Ticket: *saved.Outcome, Result: *result}, saved.OutcomeIsOwed
 	}
 	if part := saved.Encounter; part != nil {
 		if part.Meeting != nil {

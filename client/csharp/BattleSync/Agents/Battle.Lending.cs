@@ -1,4 +1,6 @@
+using System.Threading;
 using System.Threading.Tasks;
+using BattleSync.Agents;
 
 namespace BattleSync;
 
@@ -9,7 +11,7 @@ public sealed partial class Battle<TAgent>
     private readonly List<uint> unspawned = [];
 
     /// <summary>Has an ally simulate agents of the player's party, or of an NPC party that this client owns. A rider keeps his horse.</summary>
-    /// <remarks>They come back while the ally is away or stalled, and when it leaves.</remarks>
+    /// <remarks>They come back while the ally is away or stalled, and when it leaves. An offer replaces one that the same ally has yet to answer.</remarks>
     /// <returns>A task that finishes once they are the ally's. For the player's own troops that waits up to 30 s for its consent, and may fail as declined or unanswered.</returns>
     public Task LendAsync(ClientId to, IEnumerable<TAgent> agents) => Lend(new Wire.Lend { To = Named(to) }, agents);
 
@@ -29,7 +31,13 @@ public sealed partial class Battle<TAgent>
 
     private Task Lend(Wire.Lend request, IEnumerable<TAgent> agents)
     {
-        request.Agents = [.. agents.Select(agent => table.Find(agent)?.Mirror?.Index).OfType<uint>()];
+        TAgent[] named = [.. agents];
+        var listings = named.Select(table.Find).OfType<Listing<TAgent>>().ToList();
+        if (listings.Find(listing => listing.Mirror is null) is { } fresh && waves.Values.FirstOrDefault(wave => wave.Listings.Contains(fresh)).Answer is { } answer)
+        {
+            return answer.Task.ContinueWith(_ => Lend(request, named), CancellationToken.None, TaskContinuationOptions.ExecuteSynchronously, TaskScheduler.Default).Unwrap(); // he has no index yet
+        }
+        request.Agents = [.. listings.Select(listing => listing.Mirror?.Index).OfType<uint>()];
         return request.Agents.Length > 0 ? Lend(request) : Task.CompletedTask; // with none, it would mean the whole party
     }
 

@@ -98,7 +98,9 @@ public sealed partial class Battle<TAgent>
     private void OnAppeared(MirrorAgent mirror, AgentInfo info)
     {
         var mount = table.Find(info.MountIndex);
-        if (handler.Spawn(info, mount?.Agent) is { } agent)
+        TAgent? spawned = null;
+        faults.Catch(() => spawned = handler.Spawn(info, mount?.Agent));
+        if (spawned is { } agent)
         {
             var listing = new Listing<TAgent>(agent, info.Health, info.Stance, info.Weapons) { Mount = mount };
             table.Add(listing);

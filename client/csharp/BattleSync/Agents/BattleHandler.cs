@@ -36,8 +36,9 @@ public abstract class BattleHandler<TAgent> where TAgent : class
 
     /// <summary>Creates a man whom the server has called from the reserves of a party that this client simulates, with his AI on and any horse.</summary>
     /// <remarks><see cref="Describe"/> follows, for him and his <see cref="Recruit{TAgent}.Mount"/>. The library fills in his troop and his tag.</remarks>
-    /// <returns>A new object. With null he never comes, and the result counts him among the reserves.</returns>
-    public virtual TAgent? Muster(MusteredMan man) => null;
+    /// <returns>A new object. With null he never comes: every player gets <see cref="Seat.TroopUnspawned"/>, and the result counts him among the reserves.</returns>
+    /// <exception cref="NotSupportedException">It is not overridden, which only a mod that declares no troops may leave out.</exception>
+    public virtual TAgent? Muster(MusteredMan man) => throw new NotSupportedException("the server calls for declared troops, so the BattleHandler must override Muster");
 
     /// <summary>An ally wants this client to simulate some of its troops. By default they are accepted.</summary>
     public virtual void OnTroopsOffered(TroopOffer<TAgent> offer) => offer.Accept();

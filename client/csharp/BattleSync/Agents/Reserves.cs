@@ -5,15 +5,24 @@ namespace BattleSync;
 /// <summary>Men of one troop who are still to come. The server keeps them, and calls for them in their order.</summary>
 /// <param name="Troop">Their troop ID.</param>
 /// <param name="Count">How many: 65,535 at most.</param>
-/// <param name="FirstTag">The first one's tag. The others' count up from it.</param>
-public readonly record struct ReserveTroop(string Troop, int Count, uint FirstTag = 0)
+/// <param name="FirstTag">The first one's tag. The others' count up from it. By default it follows on from the entry before, and a list begins at 1.</param>
+public readonly record struct ReserveTroop(string Troop, int Count, uint? FirstTag = null)
 {
-    internal static Wire.Reserve[] ToWire(IEnumerable<ReserveTroop> troops) => troops.Map(entry => new Wire.Reserve
+    internal static Wire.Reserve[] ToWire(IEnumerable<ReserveTroop> troops)
     {
-        Troop = entry.Troop,
-        Count = entry.Count is >= 0 and <= ushort.MaxValue ? (ushort)entry.Count : throw new ArgumentException($"{entry.Troop} has a count of {entry.Count}; it must be from 0 to {ushort.MaxValue}"),
-        FirstTag = entry.FirstTag,
-    });
+        uint nextTag = 1;
+        return troops.Map(entry =>
+        {
+            var reserve = new Wire.Reserve
+            {
+                Troop = entry.Troop,
+                Count = entry.Count is >= 0 and <= ushort.MaxValue ? (ushort)entry.Count : throw new ArgumentException($"{entry.Troop} has a count of {entry.Count}; it must be from 0 to {ushort.MaxValue}"),
+                FirstTag = entry.FirstTag ?? nextTag,
+            };
+            nextTag = reserve.FirstTag + reserve.Count;
+            return reserve;
+        });
+    }
 }
 
 /// <summary>An NPC party that the opener of an encounter declares.</summary>

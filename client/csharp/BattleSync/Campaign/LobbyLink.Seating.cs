@@ -17,6 +17,9 @@ internal sealed partial class LobbyLink
     /// <summary>Is a JoinEncounter, while that is awaited.</summary>
     private uint joinRequest;
 
+    /// <summary>The key of the last that a seat's Ended has brought. A request from that handler may overtake the word of it.</summary>
+    public string? LastResult { get; set; }
+
     /// <summary>Sends a request that is answered with a ticket, and connects to that scene. It needs no gate; seat runs in Poll.</summary>
     public Task<Seat> Seek(Numbered request, Func<SceneLink, Seat> seat, Topics ignored, CancellationToken cancel)
     {

@@ -5,4 +5,4 @@ namespace BattleSync;
 /// <param name="Position">In the map's own units. It arrives to a 64th of one.</param>
 /// <param name="Yaw">Where it faces, in radians.</param>
 /// <param name="Flags">The mod's own.</param>
-public readonly record struct MapParty(int Number, Point3 Position, float Yaw = 0, byte Flags = 0);
+public record struct MapParty(int Number, Point3 Position, float Yaw = 0, byte Flags = 0);

@@ -93,6 +93,7 @@ internal sealed class IncomingFile(LobbyLink link, Shared offer) : FileJob(link)
     protected override void Work(string path)
     {
         Link.Locked(ThrowIfFailed);
+        Directory.CreateDirectory(Path.GetDirectoryName(Path.GetFullPath(path)) ?? path);
         string partPath = $"{path}.{string.Concat(Offer.File.SHA256.Take(4).Select(b => $"{b:x2}"))}.part";
         try
         {

@@ -67,8 +67,9 @@ internal sealed partial class SceneLink : Link
     }
 
     /// <summary>Says that the game has the result, which the server can then stop keeping.</summary>
-    public void ConfirmResult()
+    public void ConfirmResult(string key)
     {
+        lobby.LastResult = key;
         if (lobby.Game == Game)
         {
             lobby.Undo(new Leave { Battle = Ticket.Battle, HasResult = true });

@@ -63,7 +63,7 @@ public sealed partial class Seat
     /// <summary>The game now has the scene's present state: after entering, after a break, and after the link or the game fell behind.</summary>
     public event Action? CaughtUp;
 
-    /// <summary>Is the last event.</summary>
+    /// <summary>Is the last event. If the game crashes or throws in a handler, the result comes again as <see cref="BattleSyncClient.ResultArrived"/>.</summary>
     public event Action<SeatEnding>? Ended;
 
     internal void Poll()
@@ -145,10 +145,10 @@ public sealed partial class Seat
     private void End(Ended ended)
     {
         Ending = new SeatEnding(ended);
-        if (ended.Result is not null)
-        {
-            link.Locked(link.ConfirmResult);
-        }
         Ended?.Invoke(Ending);
+        if (ended.Result is { } result)
+        {
+            link.Locked(() => link.ConfirmResult(result.Key));
+        }
     }
 }

@@ -49,6 +49,9 @@ public sealed partial class Seat
     /// <summary>Whether the player has an army here already. A restarted game then calls <see cref="Resume"/>.</summary>
     public bool HasEntered => link.IsEntered || link.WasEntered;
 
+    /// <summary>Whether <see cref="Ended"/> has come or is about to, as after rejoining a battle that is over. There is then no scene to load.</summary>
+    public bool IsOver => link.Locked(() => link.HasEnded);
+
     /// <summary>How it ended, from <see cref="Ended"/> on.</summary>
     public SeatEnding? Ending { get; private set; }
 

@@ -1,3 +1,4 @@
+using System.Threading;
 using System.Threading.Tasks;
 using BattleSync.Tests.Game;
 using static BattleSync.Tests.Game.GameLoop;
@@ -99,6 +100,38 @@ internal static class CoopStories
             (closed, identity) = (back.CloseAsync(), back.Identity);
             await loop.Until(() => closed.IsCompleted);
         }
+    });
+
+    [Peer]
+    private static void AResultWhoseHandlerThrewComesAgain(string[] joins) => Run(joins, async loop =>
+    {
+        var (ira, bo) = (await loop.Connect("Ira"), await loop.Connect("Bo"));
+        var (opener, friend) = await MeetLord(loop, ira, bo, [new("Foot", 1, 100), new("Foot", 2), new("unknown", 1)], battleSize: 100);
+        var news = Record<UnspawnedTroop>(heard => friend.Battle.Seat.TroopUnspawned += heard);
+        Task? lending = null;
+        loop.Step = () => lending ??= opener.Has(102) ? opener.Battle.LendAsync(bo.Id, [opener[102]]) : null; // before he has an index
+        await loop.Until(() => friend.Has(102) && friend[102].IsOwn && news.Count > 0);
+        Check.Equal(("unknown", 1), (news[0].Troop, news[0].Count));
+
+        var (again, never) = (Record<MissedResult>(heard => bo.ResultArrived += heard), Record<MissedResult>(heard => ira.ResultArrived += heard));
+        opener.Battle.Seat.Ended += _ =>
+        {
+            opener.Battle.Seat.LeaveAsync();
+            Thread.Sleep(500); // so that the server hears this before it hears that the game has the result
+        };
+        friend.Battle.Seat.Ended += _ => throw new DivideByZeroException();
+        opener.Battle.Surrender(opener.Battle.GetInfo(opener[100])!.Party);
+        Check.Throws<DivideByZeroException>(() =>
+        {
+            for (int frame = 0; frame < 4000; frame++, Thread.Sleep(10))
+            {
+                bo.Poll();
+            }
+        });
+        await friend.Battle.Seat.LeaveAsync();
+        await loop.Until(() => again.Count > 0 && opener.Battle.Seat.Ending is not null);
+        await loop.Pause(1);
+        Check.Equal((friend.Battle.Seat.ResultKey, 0), (again.Single().Result.Key, never.Count));
     });
 
     [Peer]

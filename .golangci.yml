@@ -15,7 +15,7 @@ linters:
       rules:
         pure:
           list-mode: lax
-          files: ['**/agentmap/*.go', '**/battle/*.go', '**/netcode/{motion,stance}/*.go', '**/server/internal/{battledata,board,campaign,modmsg}/*.go', '!$test']
+          files: ['**/agentmap/*.go', '**/battle/*.go', '**/netcode/{motion,stance}/*.go', '**/server/internal/{battledata,board,campaign,campaignmap,modmsg,transfer}/*.go', '!$test']
           deny:
             - {pkg: net, desc: rules are pure}
             - {pkg: os, desc: rules are pure}

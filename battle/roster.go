@@ -24,11 +24,12 @@ func (b *Battle) enter(m *Member, wave *wire.Field) error {
 		return errUnexpected
 	}
 	reason, first := wire.ReasonTooManyParties, b.ids.Issued()
-	if m.info.Spectator && len(wave.Agents) > 0 {
+	switch {
+	case m.info.Spectator && len(wave.Agents) > 0:
 		reason = wire.ReasonSpectator
-	} else if !b.hasRoomFor(wave.Troops) {
+	case !b.hasRoomFor(wave.Troops):
 		reason = wire.ReasonTooMany
-	} else if m.info.Spectator || len(b.parties) < wire.MaxParties || b.reusableParty() != nil {
+	case m.info.Spectator || len(b.parties) < wire.MaxParties || b.reusableParty() != nil:
 		reason = wire.ReasonTooManyAgents
 		m.view, m.entered = b.ids.Enter(len(wave.Agents))
 	}

@@ -60,7 +60,11 @@ func (c *Client) Fingerprint() string { return c.fingerprint }
 type Way = netcode.Way
 
 // The ways. A Punched one is as short as a Direct one: the relay has only introduced its ends.
-const Direct, Punched, Relayed = netcode.Direct, netcode.Punched, netcode.Relayed
+const (
+	Direct  = netcode.Direct
+	Punched = netcode.Punched
+	Relayed = netcode.Relayed
+)
 
 // Way returns the present one, which may change at any time, or "" while none answers.
 func (c *Client) Way() Way { return c.route.Way() }

@@ -113,7 +113,12 @@ type Peer = udp.Peer
 type Way = udp.Way
 
 // The ways. To a server, a Punched one is Direct.
-const Direct, Punched, Relayed, Tunnelled = udp.Direct, udp.Punched, udp.Relayed, udp.Tunnelled
+const (
+	Direct    = udp.Direct
+	Punched   = udp.Punched
+	Relayed   = udp.Relayed
+	Tunnelled = udp.Tunnelled
+)
 
 // Peer returns whom the connection sends to.
 func (c *Conn) Peer() Peer { return c.peer }
@@ -156,7 +161,11 @@ type Transfer = pacing.Transfer
 
 // With either kind of transfer the bulk stream takes what the path carries, whatever the budget.
 // A yielding one backs off sooner than a scene's connection does, and so leaves that its rate on a line that they share.
-const NoTransfer, FreeTransfer, YieldingTransfer = pacing.NoTransfer, pacing.FreeTransfer, pacing.YieldingTransfer
+const (
+	NoTransfer       = pacing.NoTransfer
+	FreeTransfer     = pacing.FreeTransfer
+	YieldingTransfer = pacing.YieldingTransfer
+)
 
 // SetTransfer is for both ends.
 func (c *Conn) SetTransfer(transfer Transfer) {

@@ -13,7 +13,8 @@ const (
 	// MaxPlayerNameBytes holds Steam's 32 characters, in any script.
 	MaxPlayerNameBytes = 128
 	// MaxHelloBytes bounds a client's first message, and MaxModules the modules in it.
-	MaxHelloBytes, MaxModules = 16 << 10, 256
+	MaxHelloBytes = 16 << 10
+	MaxModules    = 256
 	// MaxReserves bounds the entries of a party's reserves, and those of an encounter's armies together.
 	MaxReserves = 2048
 	// MaxWeapons is the engine's five equipment slots.
@@ -33,7 +34,8 @@ const (
 	// MaxResultObjects are a battle's objects, and as many that were removed.
 	MaxResultObjects = 2 * MaxObjects
 	// MaxResultAgents are listed in a result, each with up to MaxWeaponScores.
-	MaxResultAgents, MaxWeaponScores = 16384, 8
+	MaxResultAgents = 16384
+	MaxWeaponScores = 8
 	// MaxPlayers bounds a list of players, and so the players on a server.
 	MaxPlayers = 8192
 	// MaxFoci bounds a list of foci, and so the members of a battle.
@@ -85,11 +87,16 @@ const (
 	MaxUnreliableBytes = 1100
 
 	// MaxFileBytes go to MaxReceivers, in blocks of BlockBytes. A receiver may have TransferWindow blocks coming, and a sender MaxPulledBlocks to send.
-	MaxFileBytes, MaxReceivers, BlockBytes = 256 << 20, 64, 16 << 10
-	TransferWindow, MaxPulledBlocks        = 64, 256
+	MaxFileBytes    = 256 << 20
+	MaxReceivers    = 64
+	BlockBytes      = 16 << 10
+	TransferWindow  = 64
+	MaxPulledBlocks = 256
 
-	// The campaign map has parties with numbers below MaxMapParties. One whose flags have MapPartyGone is not there.
-	MapTickRateHz, MaxMapParties, MapPartyGone = 5, 4096, 1 << 8
+	// MapTickRateHz is the campaign map's. Its parties have numbers below MaxMapParties. One whose flags have MapPartyGone is not there.
+	MapTickRateHz = 5
+	MaxMapParties = 4096
+	MapPartyGone  = 1 << 8
 	// MapBytesPerTick bounds its stream, in each direction. With the headers, that is under 100 kbit/s.
 	MapBytesPerTick = 2000
 )

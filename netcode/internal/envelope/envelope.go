@@ -10,7 +10,7 @@ import (
 const (
 	// MaxDatagramBytes is the largest UDP payload sent or accepted. It fits IPv6's smallest MTU.
 	MaxDatagramBytes = 1200
-	// RelayedHeaderBytes, a type and a channel, go before a datagram between a server and its relay.
+	// RelayedHeaderBytes are a type and a channel, which go before a datagram between a server and its relay.
 	RelayedHeaderBytes = 5
 	// MaxOwnBytes leaves room for them, since any connection may come to be relayed.
 	MaxOwnBytes = MaxDatagramBytes - RelayedHeaderBytes

@@ -94,7 +94,7 @@ func (f *facts) routerOutcome() router.Outcome {
 func (f *facts) invitation(pin keys.JoinString) Invitation {
 	outcome, hasRelay := f.routerOutcome(), f.relay.Host != ""
 	i := Invitation{Internet: f.isAsked, Router: string(outcome), Advice: []string{}}
-	i.IsSettled = outcome != "asking" && !(hasRelay && errors.Is(f.registration.Err, errNotYet))
+	i.IsSettled = outcome != "asking" && (!hasRelay || !errors.Is(f.registration.Err, errNotYet))
 	var own []keys.Way
 	for _, r := range f.addresses {
 		i.Ways = append(i.Ways, Way{Kind: "own", Address: r.Address.String(), For: r.Audience(), Note: r.Own.Adapter})

@@ -102,7 +102,7 @@ func (c *campaignRun) dial(ctx context.Context, number int, name string) (_ *cli
 		return nil, err
 	}
 	c.sockets[number] = netsim.Shape(socket, o.link(), o.Seed<<16+uint64(number))
-	return client.Dial(ctx, o.Server, client.Options{Name: name, Password: o.Password, Socket: c.sockets[number]})
+	return client.Dial(ctx, o.Server, client.Options{Name: name, Password: o.Password, Socket: c.sockets[number], Mods: client.Mods{Any: true}})
 }
 
 func (c *campaignRun) play(ctx context.Context) (*CampaignReport, error) {

@@ -17,7 +17,7 @@ func (f *fight) connect(ctx context.Context) error {
 		b, serial := f.bots[seat], f.number*o.Players+seat
 		b.socket, err = o.listen(serial)
 		if err == nil {
-			b.client, err = client.Dial(ctx, o.Server, client.Options{Name: fmt.Sprint("bot ", serial+1), Password: o.Password, Socket: b.socket})
+			b.client, err = client.Dial(ctx, o.Server, client.Options{Name: fmt.Sprint("bot ", serial+1), Password: o.Password, Socket: b.socket, Mods: client.Mods{Any: true}})
 		}
 		return err
 	})

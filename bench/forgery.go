@@ -116,7 +116,7 @@ func (t *forgeryTrial) seatWitnesses(ctx context.Context, players []*client.Clie
 	for seat := range players {
 		socket, err := t.options.listen(t.firstSerial + seat)
 		if err == nil {
-			players[seat], err = client.Dial(ctx, t.options.Server, client.Options{Name: "witness", Password: t.options.Password, Socket: socket})
+			players[seat], err = client.Dial(ctx, t.options.Server, client.Options{Name: "witness", Password: t.options.Password, Socket: socket, Mods: client.Mods{Any: true}})
 		}
 		if err != nil {
 			return nil, err

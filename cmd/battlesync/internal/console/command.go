@@ -24,6 +24,7 @@ const (
 	reasonNotRefused client.Reason = "not_refused"
 	reasonNotInScene client.Reason = "not_in_scene"
 	reasonNoResult   client.Reason = "no_result"
+	reasonNoFile     client.Reason = "no_such_file"
 	reasonAmbiguous  client.Reason = "ambiguous_name"
 )
 
@@ -50,9 +51,12 @@ func topics() []topic {
 		{"Scenes and battle data", sceneCommands()},
 		{"Loot, drops and awards", goodsCommands()},
 		{"Troops", troopCommands()},
+		{"Sharing troops", lendingCommands()},
 		{"Blows, missiles and equipment", combatCommands()},
 		{"Objects", objectCommands()},
 		{"Battle time", timeCommands()},
+		{"Files", fileCommands()},
+		{"The campaign map", mapCommands()},
 	}
 }
 

@@ -69,9 +69,9 @@ func (c *call) effect() client.Effect {
 }
 
 // hitOn reads what strike and land share.
-func (c *call) hitOn(s *scene, victim string, usualDamage int) client.Hit {
+func (c *call) hitOn(s *scene, victim string, fullDamage int) client.Hit {
 	hit := client.Hit{
-		Damage: whole(c, "damage", usualDamage, math.MaxInt32), Effect: c.effect(),
+		Damage: whole(c, "damage", fullDamage, math.MaxInt32), Effect: c.effect(),
 		Blocked: c.has("shield"), Shield: whole[uint8](c, "shield", 0, wire.MaxWeapons-1),
 	}
 	if id, isObject := strings.CutPrefix(strings.ToLower(victim), "object:"); isObject {

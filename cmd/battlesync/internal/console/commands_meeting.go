@@ -12,7 +12,9 @@ func meetingCommands() []command {
 	const background = " It waits in the background; cancel takes it back, and scene_opened says that the battle is there."
 	start := func(c *call) (record.Fields, error) { return c.seek(c.player.StartBattle) }
 	return []command{
-		{"open-encounter LOCATION LORD... [side=attackers|defenders] [terrain=NAME]", "Says that you have met NPC lords, so that others can join. Follow it with start or cancel.", openEncounter},
+		{"open-encounter LOCATION LORD... [side=attackers|defenders] [terrain=NAME] [armies=LORD:TROOP:MEN,...] [allies=LORD,...] [size=MEN]",
+			"Says that you have met NPC lords, so that others can join. Follow it with start or cancel. The server keeps the armies that you declare, " +
+				"and musters them up to the battle's size. They are against you, but for the allies. A :TAG after MEN is the first man's.", openEncounter},
 		{"join-encounter ENCOUNTER|LORD [LORD...] [side=attackers|defenders]", "Joins an encounter, by its number or its lords, until its opener starts the battle." + background, joinEncounter},
 		{"start", "Starts the battle of the encounter that you opened.", start},
 		{"cancel", "Ends your encounter or dialog, or takes back a challenge or a join-encounter.", cancel},
@@ -53,10 +55,11 @@ func meetingCommands() []command {
 
 func openEncounter(c *call) (record.Fields, error) {
 	meeting := client.Meeting{Location: c.argument(0), Lords: c.arguments[1:], Terrain: c.option("terrain", ""), Side: c.side(c.option("side", "attackers"))}
+	armies, size := c.lordsArmies(meeting.Side), whole(c, "size", 0, wire.MaxAgents)
 	if c.err != nil {
 		return nil, c.err
 	}
-	encounter, err := c.player.OpenEncounter(c.ctx, meeting)
+	encounter, err := c.player.OpenEncounterWith(c.ctx, meeting, size, armies...)
 	return record.Encounter(encounter), err
 }
 

@@ -16,9 +16,9 @@ func newsCommands() []command {
 		{"subscribe NODE", "Asks for the present state and the news of " + nodes, subscribe},
 		{"unsubscribe NODE", "Stops the news of a node and all below it.", unsubscribe},
 		{"entries [NODE]", "Lists the leaves that you subscribe to, at or below a node. entries scene lists those of the scene.", entries},
-		{"send CHANNEL BYTES [to=all|host|PLAYER] [scope=lobby|scene] [unreliable=true] [agents=N,N...]",
+		{"send CHANNEL BYTES [to=all|host|PLAYER] [scope=lobby|scene] [unreliable=true] [agents=N,N...] [tag=N]",
 			"Sends a mod message: in the scene if you are in one, and else in the lobby. Each receiver gets the agents as its own indices. " +
-				"If it does not arrive, an undelivered event says so.", send},
+				"If it does not arrive, an undelivered event says so, and bears its tag.", send},
 	}
 }
 
@@ -68,6 +68,7 @@ func entries(c *call) (record.Fields, error) {
 
 func send(c *call) (record.Fields, error) {
 	message := client.Message{Channel: c.argument(0), Payload: c.bytes(c.argument(1)), Unreliable: c.flag("unreliable")}
+	message.Tag = idOf[uint32](c, "tag=", c.option("tag", ""), 0)
 	for index := range strings.FieldsFuncSeq(c.option("agents", ""), func(r rune) bool { return r == ',' }) {
 		message.Agents = append(message.Agents, idOf[client.Index](c, "an agent", index, 0))
 	}

@@ -31,7 +31,11 @@ func sceneCommands() []command {
 				With("members", record.Each(s.Members(), record.Member), "parties", record.Each(s.Parties(), record.Party)), nil
 		})},
 		{"leave", "Leaves the battle or the place, which withdraws your troops.", needsScene(leaveScene)},
-		{"result", "Shows the result of your last battle.", func(c *call) (record.Fields, error) {
+		{"result [KEY]", "Shows the result of your last battle, or fetches that of any in which you have fought. scene_opened gives the key.", func(c *call) (record.Fields, error) {
+			if len(c.arguments) > 0 {
+				result, err := c.player.Result(c.ctx, c.argument(0))
+				return record.Result(result), err
+			}
 			if result := c.recall().result; result != nil {
 				return record.Result(*result), nil
 			}

@@ -16,11 +16,13 @@ import (
 )
 
 func troopCommands() []command {
-	const army = " [at=X,Y] [troop=recruit] [health=100] [damage=35] [reserves=0] [mounted=true]"
-	const ranks = " They stand in ranks of ten: by default the attackers at 0,-10, the defenders at 0,10 and visitors at 0,0. Their horses are numbered after them."
+	const army = " [at=X,Y] [troop=recruit] [health=100] [damage=35] [reserves=0] [mounted=true] [tag=N]"
+	const kept = " [troops=TROOP:MEN,...]"
+	const mustered = " The server keeps the troops= as reserves, and the console brings them when they are mustered."
+	const ranks = " They stand in ranks of ten: by default the attackers at 0,-10, the defenders at 0,10 and visitors at 0,0. Their horses are numbered after them. With tag=, their tags count up from it."
 	return []command{
-		{"enter [MEN]" + army, "Says that the scene has loaded, and brings your men, one by default. They are agents 0 and up." + ranks, needsScene(enter)},
-		{"field-lord LORD SIDE MEN" + army, "Brings an NPC lord's party onto a side that you lead." + ranks, needsScene(fieldLord)},
+		{"enter [MEN]" + army + kept, "Says that the scene has loaded, and brings your men, one by default. They are agents 0 and up." + ranks + mustered, needsScene(enter)},
+		{"field-lord LORD SIDE MEN" + army + kept, "Brings an NPC lord's party onto a side that you lead." + ranks + mustered, needsScene(fieldLord)},
 		{"reinforce MEN" + army + " [party=N]", "Brings more men, for your own party or a lord's, and sets how many are still to come." + ranks, needsScene(reinforce)},
 		{"ready", "Says that your men are placed. The fighting begins when everybody is ready.", needsScene(func(_ *call, s *scene) (record.Fields, error) { return nil, s.Ready() })},
 		{"agents", "Lists the living agents, and where you see them. Each player has indices of its own for them.", needsScene(listAgents)},
@@ -56,18 +58,25 @@ func (s *scene) positionOf(agent client.Agent) client.Vec3 {
 }
 
 func (c *call) army(men string, side client.Side) client.Army {
-	camps := map[client.Side]string{client.Attackers: "0,-10", client.Defenders: "0,10", client.NoSide: "0,0"}
-	amount := func(key, fallback string) int { return c.count(key+"=", c.option(key, fallback), math.MaxInt32) }
 	man := client.Recruit{
-		Troop: c.option("troop", "recruit"), Health: amount("health", "100"),
-		Weapons: []client.Weapon{{MaxDamage: int32(amount("damage", "35"))}},
-		Pose:    client.Pose{Position: c.position(c.option("at", camps[side]))},
+		Troop: c.option("troop", "recruit"), Health: whole(c, "health", usualHealth, math.MaxInt32),
+		Weapons: []client.Weapon{{MaxDamage: whole[int32](c, "damage", usualDamage, math.MaxInt32)}},
+		Pose:    client.Pose{Position: camps[side]},
+	}
+	if c.has("at") {
+		man.Pose.Position = c.vector("at")
 	}
 	agents := troops.Ranks(man, c.count("MEN", men, wire.MaxAgents))
 	if c.flag("mounted") {
 		agents = troops.WithHorses(agents)
 	}
-	return client.Army{Agents: agents, Reserves: amount("reserves", "0")}
+	if c.has("tag") {
+		first := idOf[uint32](c, "tag=", c.pairs["tag"], 0)
+		for i := range agents {
+			agents[i].Tag = first + uint32(i)
+		}
+	}
+	return client.Army{Agents: agents, Reserves: whole(c, "reserves", 0, math.MaxInt32), Troops: c.keptReserves()}
 }
 
 // enter answers only once the others' agents have come too, so that the next command can name them.

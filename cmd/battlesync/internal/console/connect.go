@@ -71,7 +71,12 @@ func (c *Console) dial() (*client.Client, error) {
 }
 
 func (c *Console) onLobbyEvent(event client.Event) {
+	name, fields := record.Event(event)
 	switch e := event.(type) {
+	case client.FileOffered:
+		fields = append(record.Of("file", c.files.offer(e.FileOffer)), fields...)
+	case client.FileOfferEnded:
+		fields = append(record.Of("file", record.Optional(c.files.withdraw(e.FileOffer))), fields...)
 	case client.TermsChanged:
 		c.remember(func(m *memory) { m.offer = max(m.offer, e.Offer) })
 	case client.Challenged:
@@ -85,12 +90,11 @@ func (c *Console) onLobbyEvent(event client.Event) {
 				m.seat = e.Battle
 			}
 		})
-	case client.Reconnected, client.Traded, client.LootWon:
+	case client.Reconnected, client.Traded, client.LootWon, client.ResultArrived:
 		defer c.keepState() // once the event is printed
 	case client.Disconnected:
 		defer c.end(fmt.Errorf("disconnected: %w", e.Err))
 	}
-	name, fields := record.Event(event)
 	c.announce(inLobby, name, fields)
 }
 

@@ -47,12 +47,14 @@ type Console struct {
 	backlog backlog
 	roster  roster
 	lobby   lobbyFeed
+	files   files
 
 	// life ends when the console is to leave. Its cause says why.
 	life context.Context
 	end  context.CancelCauseFunc
-	// Only the goroutine that runs the commands uses pending.
+	// Only the goroutine that runs the commands uses pending and watchesMap.
 	pending           *pending
+	watchesMap        bool
 	seeking, inScenes sync.WaitGroup
 
 	mu sync.Mutex
@@ -72,7 +74,9 @@ type memory struct {
 var errQuit = errors.New("the player has quit")
 
 // New returns a console that is not connected yet.
-func New(config Config) *Console { return &Console{config: config} }
+func New(config Config) *Console {
+	return &Console{config: config, files: files{offers: map[uint32]client.FileOffer{}, moving: map[uint32]context.CancelFunc{}}}
+}
 
 // Run connects, runs the commands and says goodbye. It fails if the connection does, or a command of a script.
 // A read of streams.Lines may still be waiting when it returns.
@@ -151,7 +155,7 @@ func (c *Console) runAll(lines <-chan input) {
 	}
 }
 
-// finishPending waits for a challenge or a join, for walks and voyages, and for word of what has been sent without an answer.
+// finishPending waits for a challenge or a join, for files, walks and voyages, and for word of what has been sent without an answer.
 func (c *Console) finishPending() {
 	c.seeking.Wait()
 	for s := c.recall().scene; s != nil && s.underWay() && c.life.Err() == nil; {

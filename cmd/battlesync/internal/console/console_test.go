@@ -205,7 +205,7 @@ func TestAPersonCanCompleteNamesAndLeaveDuringAWait(t *testing.T) {
 				t.Errorf("%q became %q, not %q", typed, got, want)
 			}
 		}
-		if _, choices := prompt.Complete("accept-", r.Following); !slices.Equal(choices, []string{"accept-offer", "accept-challenge"}) {
+		if _, choices := prompt.Complete("accept-", r.Following); !slices.Equal(choices, []string{"accept-offer", "accept-challenge", "accept-troops"}) {
 			t.Errorf("the choices are %q", choices)
 		}
 		testkit.Must(t, keyboard.Close())

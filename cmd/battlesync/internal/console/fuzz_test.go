@@ -59,7 +59,7 @@ func readsFiles(text string) bool {
 			return !errors.Is(err, io.EOF)
 		}
 		line, _ := script.Parse(raw)
-		if strings.ToLower(line.Command) == "upload-world" || slices.ContainsFunc(line.Words, func(w script.Word) bool { return strings.Contains(w.Text, "file:") }) {
+		if slices.Contains([]string{"upload-world", "send-file", "fetch-file"}, line.Command) || slices.ContainsFunc(line.Words, func(w script.Word) bool { return strings.Contains(w.Text, "file:") }) {
 			return true
 		}
 	}

@@ -28,7 +28,7 @@ func readText(t *testing.T, path string) string {
 }
 
 // A scenario has a script for each "=== NAME", which checks itself with wait and "!".
-// A comment "#> key=value ..." is checked against the answer to the line above it.
+// A comment "#> key=value ..." is checked against the answer to the line above it. $DIR is a folder to write in.
 func TestScenarios(t *testing.T) {
 	paths, err := filepath.Glob("testdata/*.txt")
 	testkit.Must(t, err)
@@ -59,6 +59,7 @@ func TestScenarios(t *testing.T) {
 }
 
 func (w *world) playScenario(scenario string, keys map[string][]string) {
+	scenario = strings.ReplaceAll(scenario, "$DIR", w.TempDir())
 	var runs []*run
 	var scripts [][]string
 	for _, part := range strings.Split(scenario, "=== ")[1:] {

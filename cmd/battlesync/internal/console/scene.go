@@ -3,6 +3,7 @@ package console
 import (
 	"context"
 	"errors"
+	"slices"
 	"sync"
 	"time"
 
@@ -32,6 +33,8 @@ type scene struct {
 	game   *troops.Game
 	troops *troops.Troops
 	news   objectNews
+	// troopOffers are those that are open, oldest first.
+	troopOffers []client.TroopOffer
 	// stalled skips the frames.
 	stalled bool
 	// watch sees each event after it is printed.
@@ -79,6 +82,12 @@ func (s *scene) Hear(event client.Event) {
 		printed, prints = s.news.hear(e, time.Now())
 	case client.Hurt:
 		s.news.hurt(e)
+	case client.Mustered:
+		s.answerMuster(e)
+	case client.TroopsOffered:
+		s.troopOffers = append(s.troopOffers, e.Offer)
+	case client.TroopOfferEnded:
+		s.troopOffers = slices.DeleteFunc(s.troopOffers, func(offer client.TroopOffer) bool { return offer == e.Offer })
 	}
 	if prints {
 		s.announce(printed)

@@ -40,7 +40,7 @@ func (d Demo) dial(ctx context.Context, name string) (*client.Client, error) {
 		if err != nil {
 			return nil, err
 		}
-		player, err := client.Dial(ctx, d.Join, client.Options{Name: name, Secret: d.Secret + name, Password: d.Password(), Socket: socket})
+		player, err := client.Dial(ctx, d.Join, client.Options{Name: name, Secret: d.Secret + name, Password: d.Password(), Socket: socket, Mods: client.Mods{Any: true}})
 		if err != nil {
 			return nil, err
 		}

@@ -27,7 +27,7 @@ func (t *trial) identify(ctx context.Context) finding {
 		join.Host = t.server.Addr().String()
 	}
 	var err error
-	t.player, err = client.Dial(ctx, join.String(), client.Options{Name: visitor, Lobby: visitor, Password: t.Password, ReconnectFor: -1})
+	t.player, err = client.Dial(ctx, join.String(), client.Options{Name: visitor, Lobby: visitor, Password: t.Password, ReconnectFor: -1, Mods: client.Mods{Any: true}})
 	switch refused := errors.As(err, &t.refusal); {
 	case errors.Is(err, client.ErrWrongServer):
 		return fault.saying("wrong fingerprint: %v", err).

@@ -1,6 +1,8 @@
 package record
 
 import (
+	"encoding/hex"
+	"math"
 	"time"
 
 	"github.com/battlesync/battlesync/client"
@@ -53,6 +55,15 @@ func Dialog(d client.Dialog) Fields {
 // Loot describes a piece of loot in the lobby.
 func Loot(l client.Loot) Fields {
 	return Of("loot", l.ID, "by", Optional(l.By), "item", l.Item, "data", l.Data)
+}
+
+func fileOffer(o client.FileOffer) Fields {
+	return Of("from", o.From, "sender", o.Sender, "name", o.Name, "size_bytes", o.SizeBytes, "sha256", hex.EncodeToString(o.SHA256[:]))
+}
+
+// MapParty describes a party on the campaign map.
+func MapParty(p client.MapParty) Fields {
+	return Of("number", p.Number, "at", Position(p.Position), "yaw_deg", math.Round(p.Yaw/RadiansPerDegree), "flags", p.Flags)
 }
 
 // Entry describes a leaf of the tree. Unless it is gone, it has one more key, for its kind.

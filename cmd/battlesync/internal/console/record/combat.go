@@ -28,10 +28,14 @@ func acted(a client.Acted) Fields {
 
 func hurt(h client.Hurt) Fields {
 	return Of("kind", h.Kind, "attacker", h.Attacker, "victim", When(h.Object == 0, h.Victim), "object", Optional(h.Object),
-		"shield", When(h.Blocked, h.Shield), "damage", h.Damage, "health", h.Health, "effect", effect(h.Effect), "time", moment(h.At))
+		"shield", When(h.Blocked, h.Shield), "damage", h.Damage, "health", h.Health, "effect", effect(h.Effect), "time", moment(h.At), "by", credit(h.By))
 }
 
 func removed(r client.Removed) Fields {
 	blow := Of("kind", r.Blow.Kind, "damage", r.Blow.Damage, "effect", effect(r.Blow.Effect), "time", moment(r.Blow.At))
-	return Of("agent", r.Agent, "fate", r.Fate, "killer", When(r.Felled, r.Killer), "blow", When(r.Felled, blow))
+	return Of("agent", r.Agent, "fate", r.Fate, "killer", When(r.Felled, r.Killer), "blow", When(r.Felled, blow), "by", credit(r.By))
+}
+
+func credit(c client.Credit) any {
+	return When(c != client.Credit{}, Of("party", c.Party, "side", c.Side, "troop", c.Troop, "tag", c.Tag))
 }

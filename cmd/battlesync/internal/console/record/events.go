@@ -13,6 +13,9 @@ const (
 	SceneOpened   = "scene_opened"
 	Arrived       = "arrived"
 	ObjectArrived = "object_arrived"
+	FileStarted   = "file_started"
+	FileProgress  = "file_progress"
+	FileEnded     = "file_ended"
 )
 
 // EventNames lists every event that can be printed.
@@ -24,6 +27,8 @@ var EventNames = []string{
 	"item_dropped", "picked_up", "object_changed", ObjectArrived, "time_scale_changed", "caught_up",
 	Arrived, "fielded", "spawned", "visuals_arrived", "acted", "hurt", "removed", "corrected", "refused", "acquired", "relinquished",
 	"mounted", "stance_changed", "equipped",
+	"mustered", "troops_offered", "troop_offer_ended", "unspawned",
+	"summoned", "result_arrived", "map_full", "file_offered", "file_offer_ended", FileStarted, FileProgress, FileEnded,
 }
 
 // Event names and describes one of the client's events. The name is empty for one that it does not know.
@@ -76,7 +81,15 @@ func lobbyEvent(event client.Event) (string, Fields) {
 	case client.Received:
 		return "received", Of("channel", e.Channel, "from", e.From, "to", e.To, "payload", e.Payload, "agents", e.Agents, "unreliable", e.Unreliable)
 	case client.Undelivered:
-		return "undelivered", Of("channel", e.Channel, "player", Optional(e.Player), "reason", e.Reason)
+		return "undelivered", Of("channel", e.Channel, "player", Optional(e.Player), "reason", e.Reason, "tag", e.Tag)
+	case client.ResultArrived:
+		return "result_arrived", Of("serial", e.Serial, "lobby", e.Lobby, "result", Result(e.Result))
+	case client.FileOffered:
+		return "file_offered", fileOffer(e.FileOffer)
+	case client.FileOfferEnded:
+		return "file_offer_ended", fileOffer(e.FileOffer).With("reason", e.Reason)
+	case client.MapFull:
+		return "map_full", nil
 	case client.Missed:
 		return "missed", Of("count", e.Count)
 	}
@@ -109,6 +122,15 @@ func sceneEvent(event client.Event) (string, Fields) {
 		return "object_changed", Object(e.Object).With("gone", e.Removed, "moved", e.Moved)
 	case client.TimeScaleChanged:
 		return "time_scale_changed", TimeScale(e.TimeScale)
+	case client.Mustered:
+		reserve := func(r client.Reserve) Fields { return Of("troop", r.Troop, "count", r.Count, "first_tag", r.FirstTag) }
+		return "mustered", Of("party", e.Party, "muster", e.Muster, "troops", Each(e.Troops, reserve))
+	case client.TroopsOffered:
+		return "troops_offered", Of("offer", e.Offer, "from", e.From, "agents", e.Agents)
+	case client.TroopOfferEnded:
+		return "troop_offer_ended", Of("offer", e.Offer, "from", e.From)
+	case client.Unspawned:
+		return "unspawned", Of("by", e.By, "name", e.Name, "troop", e.Troop, "count", e.Count, "withdrawn", e.Withdrawn)
 	case client.CaughtUp:
 		return "caught_up", Of("changed", e.Changed, "actions_shed", e.ActionsShed, "hits_merged", e.HitsMerged)
 	}

@@ -36,6 +36,9 @@ func samples() []client.Event {
 		client.Acted{Action: client.Action{Kind: client.Release, Velocity: client.Vec3{X: 50}}, At: time.UnixMilli(1)},
 		client.Removed{Felled: true, Blow: client.Blow{Effect: client.Effect{Direction: client.Vec3{X: 1}}}},
 		client.Equipped{Weapon: client.Weapon{Ammo: 1}}, client.TimeScaleChanged{TimeScale: client.TimeScale{Wishes: map[client.ID]float64{1: 0.5}}},
+		client.Mustered{Troops: []client.Reserve{{}}}, client.TroopsOffered{}, client.TroopOfferEnded{}, client.Unspawned{}, client.Summoned{},
+		client.ResultArrived{Result: client.Result{Agents: []client.AgentResult{{FelledBy: 1, Weapons: []client.WeaponScore{{}}}}}},
+		client.MapFull{}, client.FileOffered{}, client.FileOfferEnded{}, client.Hurt{By: client.Credit{Party: 1}},
 	}
 }
 
@@ -53,7 +56,7 @@ func TestKeysAndNamesStayAsTheyAre(t *testing.T) {
 		}
 		listing.WriteString(name + " " + fields.JSON() + "\n")
 	}
-	if !slices.Equal(unseen, []string{Connected, SceneOpened, ObjectArrived, Arrived}) {
+	if !slices.Equal(unseen, []string{Connected, SceneOpened, ObjectArrived, Arrived, FileStarted, FileProgress, FileEnded}) {
 		t.Errorf("these have no sample: %v", unseen)
 	}
 	listing.WriteString(Of("enums", []any{
@@ -62,7 +65,7 @@ func TestKeysAndNamesStayAsTheyAre(t *testing.T) {
 		client.Loading, client.Deployment, client.Fighting, client.Present, client.Retreated, client.Left, client.Dropped, client.Away, client.Surrendered,
 		client.OfMove, client.OfAction, client.OfHit, client.OfRoster, client.OfMount, client.OfStance, client.OfObject, client.OfDrop, client.OfPickUp,
 		client.Public, client.Private, client.Closed, client.ToAll, client.ToHost, client.ToPlayer,
-		client.Passive, client.Unarmed, client.Surroundings, client.OfEquip, client.OfWork, client.OfPlacement, client.OfTimeScale,
+		client.Passive, client.Unarmed, client.Surroundings, client.OfEquip, client.OfWork, client.OfPlacement, client.OfTimeScale, client.Standing,
 	}).JSON() + "\n")
 	if *update {
 		testkit.Must(t, os.WriteFile("testdata/events.golden", []byte(listing.String()), 0o600))

@@ -16,7 +16,7 @@ func Position(p client.Vec3) []float64 { return []float64{p.X, p.Y, p.Z} }
 
 // Seat describes the scene that the player has come into.
 func Seat(b *client.Battle) Fields {
-	return Of("battle", b.ID(), "location", b.Location(), "place", b.Place(), "scene", b.Scene(), "side", b.Side())
+	return Of("battle", b.ID(), "location", b.Location(), "place", b.Place(), "scene", b.Scene(), "side", b.Side(), "result_key", Optional(b.ResultKey()))
 }
 
 // Stage describes a battle's phase and who is in charge.
@@ -39,7 +39,7 @@ func Party(p client.Party) Fields {
 // Agent describes a living agent, and where it is.
 func Agent(a client.Agent, at client.Vec3) Fields {
 	return Of("agent", a.Index, "party", a.Party, "owner", Optional(a.Owner), "side", a.Side, "kind", a.Kind, "troop", a.Troop,
-		"health", a.Health, "max_health", a.MaxHealth, "hero", a.Hero, "mount", When(a.Mounted, a.Mount), "at", Position(at))
+		"health", a.Health, "max_health", a.MaxHealth, "hero", a.Hero, "mount", When(a.Mounted, a.Mount), "at", Position(at), "tag", a.Tag)
 }
 
 // Drop describes something on the ground.
@@ -74,5 +74,14 @@ func Result(r client.Result) Fields {
 		return Of("object", o.ID, "health", o.Health, "max_health", o.MaxHealth)
 	}
 	return Of("winner", r.Winner, "reason", r.Reason, "players", Each(r.Players, score), "parties", Each(r.Parties, party), "unsaved", r.Unsaved,
-		"objects", Each(r.Objects, object))
+		"objects", Each(r.Objects, object), "key", r.Key, "agents", Each(r.Agents, agentResult))
+}
+
+// agentResult gives felled_by as a position in the result's agents, from 0.
+func agentResult(a client.AgentResult) Fields {
+	weapon := func(w client.WeaponScore) Fields {
+		return Of("item", w.Item, "kind", w.Kind, "kills", w.Kills, "damage", w.Damage)
+	}
+	return Of("party", a.Party, "troop", a.Troop, "tag", a.Tag, "kind", a.Kind, "hero", a.Hero, "fate", a.Fate, "health", a.Health, "max_health", a.MaxHealth,
+		"felled_by", When(a.FelledBy != 0, a.FelledBy-1), "weapons", Each(a.Weapons, weapon))
 }

@@ -28,8 +28,9 @@ type Agent struct {
 	// Mounted agents ride the horse Mount.
 	Mounted bool
 	Mount   Index
-	// Visuals are nil until they have arrived.
-	Visuals []byte
+	// Visuals are nil until they have arrived. Without HasVisuals, none will.
+	Visuals    []byte
+	HasVisuals bool
 }
 
 // mirror is the battle as the server has told it. It may be ahead of the events that the game has polled.
@@ -181,6 +182,7 @@ func (b *Battle) dropUnconfirmedMembers() {
 func (a *agent) describe(d *wire.Agent) {
 	a.Kind, a.Troop, a.Tag, a.Hero, a.Weapons = d.Kind, d.Troop, d.Tag, d.Hero, d.Weapons
 	a.Health, a.MaxHealth = int(d.Health), int(max(d.Health, d.MaxHealth))
+	a.HasVisuals = d.VisualsBytes > 0
 }
 
 func (b *Battle) onSpawned(m *wire.Spawned) {

@@ -24,6 +24,7 @@ type commands struct {
 	Discover discoverCommand `cmd:"" help:"List the servers on the local network."`
 	Ping     pingCommand     `cmd:"" help:"Find out why a server cannot be reached."`
 	Console  consoleCommand  `cmd:"" help:"Be a player, at a prompt or from a script."`
+	Bot      botCommand      `cmd:"" help:"Play against a mod author, or beside one, with a mirror of their army."`
 	World    worldCommand    `cmd:"" help:"Print the default world file, to start your own from."`
 	Results  resultsCommand  `cmd:"" help:"List the results of past battles, or import unsaved ones from a log, also while the server runs."`
 	Backup   backupCommand   `cmd:"" help:"Back up the database and the keys, also while the server runs."`
@@ -31,6 +32,7 @@ type commands struct {
 	RenewKey renewKeyCommand `cmd:"" help:"Replace the key in the join string, so that old ones admit nobody."`
 	Replay   replayCommand   `cmd:"" help:"List recorded battles, verify one, judge it by other limits, or make a trace of it."`
 	Bench    benchCommand    `cmd:"" help:"Fight a battle of bots against a server, and report on it; or compare servers, or budgets."`
+	Report   reportCommand   `cmd:"" help:"Write a zip for a bug report, with no secret or address in it."`
 	Version  versionCommand  `cmd:"" help:"Print the version."`
 }
 

@@ -125,7 +125,7 @@ public sealed partial class BattleSyncClient : IDisposable
         }
     }
 
-    /// <summary>Is <see cref="Dispose"/> for a game that is about to exit. Alone among the tasks, this one needs no Poll, and may be waited for.</summary>
+    /// <summary>Is <see cref="Dispose"/> for a game that is about to exit. Unlike other tasks, this one needs no Poll, and may be waited for.</summary>
     /// <returns>A task that finishes once the goodbye has been said: within a few round trips, or six seconds on a dead link.
     /// Like <see cref="Seat.LeaveAsync"/>, it first finishes sending the visuals of NPC parties.</returns>
     public Task CloseAsync()

@@ -175,7 +175,7 @@ public sealed partial class Battle<TAgent>
             mover.Restart(correction.Epoch);
         }
         Tell(() => handler.Place(listing.Agent, in listing.Pose));
-        Tell(() => handler.OnRefused(listing.Agent, new Refusal(subject, correction.Reason, correction.Value, correction.Limit) { By = CreditOf(corrected.Index) }));
+        TellRefusal(listing, new Refusal(subject, correction.Reason, correction.Value, correction.Limit) { By = CreditOf(corrected.Index) });
     }
 
     /// <summary>The handler hears while the agent is listed, so that it can drop its weapons.</summary>
@@ -228,13 +228,19 @@ public sealed partial class Battle<TAgent>
         }
         var (claim, victim) = claimedVictims[refusal.Claim % claimedVictims.Length];
         bool isHit = (Subject)refusal.Subject == Subject.Hit;
-        Tell(() => handler.OnRefused(listing?.Agent, new Refusal(refusal)
+        TellRefusal(listing, new Refusal(refusal)
         {
             By = listing is not null || isHit ? Known(refusal.Agent) : null,
             Victim = isHit && claim == refusal.Claim ? Known(victim) : null,
-        }));
+        });
 
         BlowCredit? Known(uint? index) => index is { } some && CreditOf(some) is var credit && credit != BlowCredit.Unknown ? credit : null;
+    }
+
+    private void TellRefusal(Listing<TAgent>? listing, Refusal refusal)
+    {
+        link.Diary.NoteRefusal(refusal);
+        Tell(() => handler.OnRefused(listing?.Agent, refusal));
     }
 
     private void TellAction(Listing<TAgent> listing, Wire.Action action, TimeSpan lateness)

@@ -11,7 +11,7 @@ namespace BattleSync;
 /// If the game crashes, the server goes on for the grace period, and then stops by itself.
 /// </summary>
 /// <remarks>Its tasks need no Poll, and finish on a background thread. Its properties may be read from any.</remarks>
-public sealed class LocalServer : IDisposable
+public sealed partial class LocalServer : IDisposable
 {
     private static readonly TimeSpan HoldEvery = TimeSpan.FromMilliseconds(500), AskEvery = TimeSpan.FromMilliseconds(50);
 

@@ -139,6 +139,7 @@ internal abstract partial class Link
         if (!HasEnded)
         {
             HasEnded = true;
+            NoteEnd(cause, result is not null);
             ReleaseModMessages(Clock.Now, all: true);
             FailRequests(Failure = cause);
             Notices.Push(new Ended(cause, result));
@@ -193,7 +194,9 @@ internal abstract partial class Link
         {
             for (var connection = Connect(); connection is not null; connection = Reconnect(Explain(connection.Ending, connection.GoodbyeReason)))
             {
+                Diary.NoteEvent($"{DiaryName} connected");
                 Serve(connection);
+                Diary.NoteEvent($"{DiaryName} lost its connection: {connection.Ending}");
             }
         }
         catch (BattleSyncException ending)
@@ -234,6 +237,7 @@ internal abstract partial class Link
             }
             var now = Clock.Now;
             var next = SendWhatIsDue(connection, now);
+            NoteFigures(connection, now);
             if (connection.Ending != Ending.None)
             {
                 connection.Flush(now); // answers a goodbye

@@ -30,6 +30,7 @@ internal sealed partial class SceneLink : Link
     {
         (this.lobby, firstAnswer, this.ignored, this.onSeated) = (lobby, answer, ignored, onSeated);
         (Ticket, Self, Game) = (answer as Ticket ?? ((Outcome)answer).Ticket, lobby.Welcome.Client, lobby.Game);
+        Diary = lobby.Diary;
         Notices = new NoticeQueue(Gate, notices => SceneCondenser.Condense(notices, Self, Describe));
     }
 

@@ -126,6 +126,7 @@ internal sealed partial class Connection
     {
         pacer.Path.ObserveFate(packet.WireBytes, delivered);
         repeater.ObserveFate(delivered);
+        CountFate(packet.WireBytes, delivered);
     }
 
     private void OnVerdict(SentPacket packet, bool delivered)

@@ -87,7 +87,7 @@ func (c *chronicle) Play(now time.Time) {
 
 func (d Demo) visit(t *testing.T) *client.Client {
 	socket, _ := d.Listen(d.Join)
-	visitor, err := client.Dial(t.Context(), d.Join, client.Options{Name: "Ira", Password: d.Password(), Socket: socket, Mods: client.Mods{Any: true}})
+	visitor, err := client.Dial(t.Context(), d.Join, client.Options{Name: "Ira", Password: d.Password(), Socket: socket})
 	testkit.Must(t, err)
 	t.Cleanup(visitor.Close)
 	return visitor

@@ -1,0 +1,45 @@
+using System.ComponentModel;
+using System.Diagnostics;
+using System.IO;
+
+namespace BattleSync;
+
+public sealed partial class LocalServer
+{
+    private const int ReportPatienceMs = 60_000;
+
+    /// <summary>Waits for the server's program to write its own report, which it can also do once the server has stopped.</summary>
+    internal bool TryWriteReport(string path, bool withReplay)
+    {
+        using var reporter = new Process();
+        reporter.StartInfo = new(program, $"report --output \"{path.Replace("\"", "\\\"")}\"{(withReplay ? "" : " --replay none")}")
+        {
+            UseShellExecute = false,
+            CreateNoWindow = true,
+            RedirectStandardInput = true,
+            RedirectStandardOutput = true,
+            RedirectStandardError = true,
+            WorkingDirectory = Path.GetDirectoryName(program),
+        };
+        foreach (var variable in variables)
+        {
+            reporter.StartInfo.EnvironmentVariables[variable.Key] = variable.Value;
+        }
+        try
+        {
+            reporter.Start();
+            reporter.BeginOutputReadLine();
+            reporter.BeginErrorReadLine();
+            if (reporter.WaitForExit(ReportPatienceMs))
+            {
+                return reporter.ExitCode == 0;
+            }
+            reporter.Kill();
+        }
+        catch (Exception fault) when (fault is Win32Exception or InvalidOperationException)
+        {
+            // It cannot be run, or has just ended. The client's part is still worth having.
+        }
+        return false;
+    }
+}

@@ -83,8 +83,15 @@ internal static class SenselessServerTests
     /// <summary>Reads every property of all that it is given.</summary>
     private sealed class Credulous(HashSet<Type> told) : BattleHandler<object>
     {
+        /// <summary>Two agents may have felled each other, or one itself, so each is read once.</summary>
+        private readonly HashSet<AgentResult> readAgents = [];
+
         public void Read(object? value)
         {
+            if (value is AgentResult agent && !readAgents.Add(agent))
+            {
+                return;
+            }
             if (value is IEnumerable items and not string and not byte[])
             {
                 items.Cast<object>().ToList().ForEach(Read);
@@ -97,6 +104,8 @@ internal static class SenselessServerTests
         }
 
         public override Recruit<object> Describe(object agent) => new() { Health = 1, Visuals = [1] };
+
+        public override object? Muster(MusteredMan man) => man.Tag % 2 == 0 ? new object() : null;
 
         public override Pose ReadPose(object agent) => new() { Yaw = told.Count };
 

@@ -32,5 +32,5 @@ internal static class FieldWords
     private static IEnumerable<string> OfItems(string path, object[] items) => items.SelectMany((item, i) => Of($"{path}[{i}]", item));
 
     private static string WireName(string field, Type owner) =>
-        field == owner.Name + "Value" ? owner.Name : Regex.Replace(Regex.Replace(field, "Id$", "ID"), @"\d$", "[$0]");
+        field == owner.Name + "Value" ? owner.Name : Regex.Replace(Regex.Replace(field, "Id$", "ID"), @"(?<!\d)\d$", "[$0]");
 }

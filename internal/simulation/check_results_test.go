@@ -111,7 +111,7 @@ func checkEnding(h *history, d *diary, c *chronicle, fail failFunc) {
 			}
 		case client.Ended:
 			refusal, refused := errors.AsType[*client.RefusedError](what.Err)
-			if what.Err == nil && (c == nil || !bytes.Equal(canonical(&what.Result), canonical(c.result))) {
+			if what.Err == nil && (c == nil || !bytes.Equal(canonical(&what.Result), canonical(h.signedResult(c)))) {
 				fail("at %v, %v got a result that is not the server's: %+v", e.at, d, what.Result)
 			} else if refused && refusal.Reason == wire.ReasonBattleFailed {
 				fail("at %v, %v: %v", e.at, d, what.Err)
@@ -122,6 +122,20 @@ func checkEnding(h *history, d *diary, c *chronicle, fail failFunc) {
 			}
 		}
 	}
+}
+
+// signedResult adds the key and the players' IDs, which the store has and a replay has not.
+func (h *history) signedResult(c *chronicle) *client.Result {
+	i := slices.IndexFunc(h.stored, func(r store.Result) bool { return client.BattleID(r.Battle) == c.id })
+	if i < 0 || c.result == nil {
+		return nil
+	}
+	signed := *c.result
+	signed.Key, signed.Players = h.stored[i].Key, slices.Clone(signed.Players)
+	for place, stored := range h.stored[i].Players[:min(len(signed.Players), len(h.stored[i].Players))] {
+		signed.Players[place].PlayerID = wire.PlayerID(stored.Player)
+	}
+	return &signed
 }
 
 // canonical makes no difference between an empty list and none.

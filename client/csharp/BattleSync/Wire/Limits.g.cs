@@ -16,7 +16,6 @@ internal static class Limits
     public const int MaxPlayerNameBytes = 128;
     /// <summary>MaxHelloBytes bounds a client's first message, and MaxModules the modules in it.</summary>
     public const int MaxHelloBytes = 16384;
-    /// <summary>MaxHelloBytes bounds a client's first message, and MaxModules the modules in it.</summary>
     public const int MaxModules = 256;
     /// <summary>MaxReserves bounds the entries of a party's reserves, and those of an encounter's armies together.</summary>
     public const int MaxReserves = 2048;
@@ -38,7 +37,6 @@ internal static class Limits
     public const int MaxResultObjects = 2048;
     /// <summary>MaxResultAgents are listed in a result, each with up to MaxWeaponScores.</summary>
     public const int MaxResultAgents = 16384;
-    /// <summary>MaxResultAgents are listed in a result, each with up to MaxWeaponScores.</summary>
     public const int MaxWeaponScores = 8;
     /// <summary>MaxPlayers bounds a list of players, and so the players on a server.</summary>
     public const int MaxPlayers = 8192;
@@ -82,17 +80,13 @@ internal static class Limits
     public const int MaxUnreliableBytes = 1100;
     /// <summary>MaxFileBytes go to MaxReceivers, in blocks of BlockBytes. A receiver may have TransferWindow blocks coming, and a sender MaxPulledBlocks to send.</summary>
     public const int MaxFileBytes = 268435456;
-    /// <summary>MaxFileBytes go to MaxReceivers, in blocks of BlockBytes. A receiver may have TransferWindow blocks coming, and a sender MaxPulledBlocks to send.</summary>
     public const int MaxReceivers = 64;
-    /// <summary>MaxFileBytes go to MaxReceivers, in blocks of BlockBytes. A receiver may have TransferWindow blocks coming, and a sender MaxPulledBlocks to send.</summary>
     public const int BlockBytes = 16384;
     public const int TransferWindow = 64;
     public const int MaxPulledBlocks = 256;
-    /// <summary>The campaign map has parties with numbers below MaxMapParties. One whose flags have MapPartyGone is not there.</summary>
+    /// <summary>MapTickRateHz is the campaign map's. Its parties have numbers below MaxMapParties. One whose flags have MapPartyGone is not there.</summary>
     public const int MapTickRateHz = 5;
-    /// <summary>The campaign map has parties with numbers below MaxMapParties. One whose flags have MapPartyGone is not there.</summary>
     public const int MaxMapParties = 4096;
-    /// <summary>The campaign map has parties with numbers below MaxMapParties. One whose flags have MapPartyGone is not there.</summary>
     public const int MapPartyGone = 256;
     /// <summary>MapBytesPerTick bounds its stream, in each direction. With the headers, that is under 100 kbit/s.</summary>
     public const int MapBytesPerTick = 2000;

@@ -97,15 +97,20 @@ func TestSampleHostsFightsThroughACrashAndAppliesOneResult(t *testing.T) {
 	})
 }
 
-func TestReconnectingFollowsANameThatHasMoved(t *testing.T) {
+func TestANameThatHasMovedIsFollowed(t *testing.T) {
 	if runtime.GOOS == "darwin" {
 		t.Skip("needs a second loopback address")
 	}
 	onEachPlatform(t, func(t *testing.T, p platform) {
-		h := newHost(t, server.Config{Password: password})
-		before := h.newPath(lossyLink, 2)
-		after := h.newPathAt(strings.Replace(before.front.LocalAddr().String(), "127.0.0.1", "127.0.0.2", 1), lossyLink, 1)
-		tellOver(t, p, "ReconnectingFollowsANameThatHasMoved", h, after, before)
+		for _, story := range []string{"ReconnectingFollowsANameThatHasMoved", "AConnectionFollowsANameThatHasMoved"} {
+			t.Run(story, func(t *testing.T) {
+				t.Parallel()
+				h := newHost(t, server.Config{Password: password, Timeout: 30 * time.Second})
+				before := h.newPath(lossyLink, 2)
+				after := h.newPathAt(strings.Replace(before.front.LocalAddr().String(), "127.0.0.1", "127.0.0.2", 1), lossyLink, 1)
+				tellOver(t, p, story, h, after, before)
+			})
+		}
 	})
 }
 

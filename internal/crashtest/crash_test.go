@@ -201,7 +201,7 @@ func TestTheChecksNoticeADiskThatIgnoresSyncs(t *testing.T) {
 	}
 }
 
-func TestATradeWaitsForOneSync(t *testing.T) {
+func TestADialogAndItsTradeWaitForOneSyncEach(t *testing.T) {
 	d := trial{seed: 1}.newDisk(t.TempDir())
 	disks.Store(d.dir, d)
 	defer disks.Delete(d.dir)
@@ -219,9 +219,11 @@ func TestATradeWaitsForOneSync(t *testing.T) {
 		defer b.Close()
 		time.Sleep(time.Second)
 		before := syncs()
-		e.trade(t.Context(), a, b, "gold")
-		if taken := syncs() - before; taken != 1 || e.trades[0].verdict != granted {
-			t.Errorf("%d syncs, for the verdict %d", taken, e.trades[0].verdict)
+		_, err := a.Approach(t.Context(), b.ID(), "", "")
+		opened := syncs()
+		e.haggle(t.Context(), a, b, "gold", err)
+		if traded := syncs(); opened-before != 1 || traded-opened != 1 || e.trades[0].verdict != granted {
+			t.Errorf("%d syncs to open it and %d to trade, for the verdict %d", opened-before, traded-opened, e.trades[0].verdict)
 		}
 	})
 }

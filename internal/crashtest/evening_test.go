@@ -123,6 +123,11 @@ func (e *evening) play() {
 
 func (e *evening) trade(ctx context.Context, a, b *player, name string) {
 	_, approachErr := a.Approach(ctx, b.ID(), "", "")
+	e.haggle(ctx, a, b, name, approachErr)
+}
+
+// haggle is a trade after the approach.
+func (e *evening) haggle(ctx context.Context, a, b *player, name string, approachErr error) {
 	offer, offerErr := a.Offer(ctx, []byte(name), make([]byte, e.random.IntN(wire.MaxGoodsBytes)))
 	if errors.Join(approachErr, offerErr, a.AcceptOffer(ctx, offer)) == nil {
 		e.trades = append(e.trades, &trade{name, [2]*player{a, b}, verdictOf(b.AcceptOffer(ctx, offer))})

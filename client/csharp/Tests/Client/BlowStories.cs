@@ -87,8 +87,9 @@ internal static class BlowStories
         await loop.Until(() => red.Refusals.Count == 7);
         string[] expected =
         [
-            "Action refused: bad_pose", "Hit refused: malformed (-3, limit 0)", "Hit refused: bad_pose", "Equip refused: malformed (9, limit 4)",
-            "Stance refused: malformed (7, limit 4)", "TimeScale refused: malformed (-2, limit 0)",
+            "Action by Foot (tag 1) refused: bad_pose", "Hit by Foot (tag 1) on Foot (tag 11) refused: malformed (-3, limit 0)",
+            "Hit by Foot (tag 1) on Foot (tag 11) refused: bad_pose", "Equip by Foot (tag 1) refused: malformed (9, limit 4)",
+            "Stance by Foot (tag 1) refused: malformed (7, limit 4)", "TimeScale refused: malformed (-2, limit 0)",
         ];
         Check.Same(expected, red.Refusals.Take(6).Select(refusal => refusal.ToString()));
         Check.Equal(Reasons.NoWeapon, red.Refusals[6].Reason);

@@ -81,10 +81,26 @@ internal static class EveningStories
         var ira = loop.Make(new ClientOptions { Password = Password });
         var (named, backs) = (IPAddress.Loopback, Record<bool>(heard => ira.Reconnected += heard));
         await ira.Link.Locked(() => ira.Link.Start(JoinString.Parse(loop.FragileJoin.Replace("127.0.0.1", "home.test"), _ => [named])));
+        bool isBroken = false;
+        ira.Interrupted += () => isBroken = true;
         Ask("cut");
+        await loop.Until(() => isBroken); // a name that moves sooner is followed with no break
         named = IPAddress.Parse("127.0.0.2");
         await loop.Until(() => backs.Count == 1);
         Check.Equal((false, "Arena"), (backs[0], (await ira.VisitAsync("Sargot", "Arena")).Place));
+    });
+
+    [Peer]
+    private static void AConnectionFollowsANameThatHasMoved(string[] joins) => Run(joins, async loop =>
+    {
+        loop.Timeout = TimeSpan.FromSeconds(30);
+        var ira = loop.Make(new ClientOptions { Password = Password });
+        var (named, isBroken) = (IPAddress.Loopback, false);
+        ira.Interrupted += () => isBroken = true;
+        await ira.Link.Locked(() => ira.Link.Start(JoinString.Parse(loop.FragileJoin.Replace("127.0.0.1", "home.test"), _ => [named])));
+        Ask("cut");
+        named = IPAddress.Parse("127.0.0.2");
+        Check.Equal(("Arena", false), ((await ira.VisitAsync("Sargot", "Arena")).Place, isBroken));
     });
 
     [Peer]

@@ -61,12 +61,7 @@ func (b *Battle) mispredictedM(position motion.Vec3, s sight) float64 {
 		return 0
 	}
 	shownAt, staleness, former := b.shownAt(deck, s), b.predictedTicks(deck, s), deck.spellOf(s.member)
-	sentAt := shownAt.Add(-staleness)
-	// What was sent then may have been held up on its way here.
-	if known := deck.parts[motion.Translation].history.newestKnownBy(sentAt); staleness > b.freshTicks() || !known.resting && sentAt.Since(known.tick) > 2*historyStrideTicks {
-		sentAt = known.tick
-	}
-	predicted := b.sceneAt(position, sentAt-1).Toward(b.sceneAt(position, sentAt), float64(1+min(shownAt.Since(sentAt), motion.HorizonTicks)))
+	predicted, sentAt := b.predictedFrom(deck, position, shownAt, staleness)
 	offM := predicted.Distance(b.sceneAt(position, shownAt))
 	if former != nil && staleness > b.freshTicks() { // which is not predicted
 		offM = max(offM, b.carriedM(position, sentAt, shownAt))
@@ -82,6 +77,21 @@ func (b *Battle) mispredictedM(position motion.Vec3, s sight) float64 {
 		offM += b.carriedM(position, shownAt, s.at)
 	}
 	return offM + b.strayedM(deck, s.member, s.at)
+}
+
+// predictedFrom returns where a viewer shows a position on a deck that it was last sent so many ticks before, and the tick of that pose.
+func (b *Battle) predictedFrom(deck *object, position motion.Vec3, shownAt motion.Tick, staleness int) (motion.Vec3, motion.Tick) {
+	sentAt := shownAt.Add(-staleness)
+	moved, turned := deck.parts[motion.Translation].history.newestKnownBy(sentAt), deck.parts[motion.Rotation].history.newestKnownBy(sentAt)
+	// What was sent then may have been held up on its way here.
+	if staleness > b.freshTicks() || !moved.resting && sentAt.Since(moved.tick) > 2*historyStrideTicks {
+		sentAt = moved.tick
+	}
+	if staleness > b.freshTicks() && moved.resting && turned.resting { // a deck at rest is sent no more, and is not predicted
+		_, local := motion.DeckOf(position)
+		return motion.ObjectPoseOf(moved.position.Metres(), turned.position.Metres()).ToWorld(local), sentAt
+	}
+	return b.sceneAt(position, sentAt-1).Toward(b.sceneAt(position, sentAt), float64(1+min(shownAt.Since(sentAt), motion.HorizonTicks))), sentAt
 }
 
 // predictedTicks returns for how long a member may have been predicting a deck. One that has steered it has at least its own last pose.

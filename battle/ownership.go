@@ -104,11 +104,6 @@ func (b *Battle) reassign() {
 	for _, o := range b.inOrderOfAge {
 		b.handObjectOver(o)
 	}
-	for _, side := range [...]wire.Side{wire.Attackers, wire.Defenders} {
-		if leader := b.leader(side); leader != nil {
-			leader.hasLed[side] = true
-		}
-	}
 	b.setStage(b.stage.Phase)
 }
 

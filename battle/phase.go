@@ -14,6 +14,11 @@ func (b *Battle) setStage(phase wire.Phase) {
 		Phase: phase, Host: idOf(b.host()), Alone: b.Alone(),
 		AttackersLeader: idOf(b.leader(wire.Attackers)), DefendersLeader: idOf(b.leader(wire.Defenders)),
 	}
+	for _, side := range [...]wire.Side{wire.Attackers, wire.Defenders} {
+		if leader := b.leader(side); leader != nil {
+			leader.hasLed[side] = true
+		}
+	}
 	b.stage = stage
 	if stage != before {
 		b.broadcast(&stage)

@@ -37,16 +37,19 @@ func (b *Battle) Mount(rider, horse Index) error {
 }
 
 // Dismount takes one of this client's riders off its horse. It is not needed when either has fallen.
-// Within a second of a Hit on somebody else's rider or his horse, it says that the blow unhorsed him, as Effect.Unhorse does.
+// Within a second of a Hit on somebody else's rider or his horse, it says that the blow unhorsed him, as Effect.Unhorse does. For any other agent it does nothing.
 func (b *Battle) Dismount(rider Index) error {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	if victim := b.announcedAgent(rider); victim != nil && victim.mover == nil && time.Since(victim.struckAt) < time.Second {
 		return b.tell(&wire.Mount{Rider: rider, Horse: victim.Mount, Tick: b.now(), Thrown: true})
 	}
-	m, err := b.moverOf(rider)
-	if m == nil || m.horse == nil {
-		return err
+	m := b.movers[rider]
+	if m == nil { // the game cannot know that another's rider has just fallen
+		return b.checkPlaying()
+	}
+	if m.horse == nil {
+		return nil
 	}
 	if !b.live {
 		b.refuseMount(rider, wire.ReasonInterrupted)

@@ -121,6 +121,17 @@ func TestAHitCarriesItsEffectAndARemovalItsBlow(t *testing.T) {
 	})
 }
 
+func TestUnhorsingARiderWhoHasJustFallenIsNoError(t *testing.T) {
+	const rider = 1
+	onRig(t, Config{}, func(w *rig) {
+		a, b := w.fight(standing(client.Vec3{X: 7, Y: 1}), cavalry(7))
+		testkit.Must(w, b.battle.Withdraw(0))
+		w.play(time.Second)
+		a.hit(w, client.Hit{Victim: rider, Damage: 5})
+		testkit.Must(w, a.battle.Dismount(rider))
+	})
+}
+
 func TestABlowUnhorsesAnotherPlayersRider(t *testing.T) {
 	const rider, horse = 1, 2
 	for name, c := range map[string]struct {

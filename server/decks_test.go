@@ -226,6 +226,27 @@ func TestADeckInDoubtGivesOnlySoMuchLeeway(t *testing.T) {
 	}
 }
 
+func TestADeckThatHasStoppedGivesNoLeeway(t *testing.T) {
+	const victim = 1
+	for stopsAtM := 3.0; stopsAtM < 3.2; stopsAtM += 0.025 {
+		onRig(t, Config{}, func(w *rig) {
+			a, b := w.fight(standing(client.Vec3{}), standing(client.Vec3{X: stopsAtM + 10}))
+			tower := client.Object{ID: 1, RadiusM: 4, Carries: true}
+			b.put(w, tower)
+			w.play(time.Second)
+			testkit.Must(w, a.battle.MoveOn(0, tower.ID, client.Pose{}))
+			b.onTick = func() {
+				tower.Position.X = min(tower.Position.X+0.7*frameTime.Seconds(), stopsAtM)
+				b.put(w, tower)
+			}
+			w.play(8 * time.Second)
+			a.hit(w, client.Hit{Victim: victim, Damage: 5})
+			w.play(time.Second)
+			expect(w, "a blow from 10 m", last[client.Refused](w, a).Reason, wire.ReasonOutOfReach)
+		})
+	}
+}
+
 func TestAManWhoStopsAsHisDeckGoesIsShownWhereHeStopped(t *testing.T) {
 	for frames := range 6 { // however the removal falls between his samples
 		onRig(t, Config{TickRateHz: 10}, func(w *rig) {

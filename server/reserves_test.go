@@ -6,6 +6,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/battlesync/battlesync/battle"
 	"github.com/battlesync/battlesync/client"
 	"github.com/battlesync/battlesync/internal/testkit"
 	"github.com/battlesync/battlesync/netcode/wire"
@@ -163,6 +164,21 @@ func TestAFriendWhoLoadsFirstDoesNotLeadTheLords(t *testing.T) {
 			}
 		}
 		expect(w, "the lords' leader", last[client.StageChanged](w, opener).DefendersLeader, opener.ID())
+	})
+}
+
+func TestALordFromAFriendWhoLedOnlyWhileTheOpenerLoadedIsLate(t *testing.T) {
+	onRig(t, Config{}, func(w *rig) {
+		opener, friend := w.meetLord(0)
+		friend.enter(w, army(1, 200))
+		w.play(battle.DefaultRules().LoadWait + 2*time.Second)
+		expect(w, "the lords' leader", last[client.StageChanged](w, friend).DefendersLeader, friend.ID())
+		opener.enter(w, army(1, 100))
+		w.play(2 * time.Second)
+		_, err := friend.battle.FieldLord("Caladog", client.Defenders, army(1, 300))
+		testkit.Must(w, err)
+		w.play(time.Second)
+		expect(w, "the answer", last[client.Fielded](w, friend).Reason, wire.ReasonLate)
 	})
 }
 

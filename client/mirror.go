@@ -227,7 +227,11 @@ func (b *Battle) onSpawn(s *wire.Spawn) {
 	switch {
 	case isNew:
 		a.Visuals = nil
-		b.queue.push(Spawned{a.Agent, b.shown(a, a.lastPose)})
+		pose := a.lastPose
+		if owner != b.self { // its samples may have overtaken this
+			pose = a.poseAt(b.viewMoment())
+		}
+		b.queue.push(Spawned{a.Agent, b.shown(a, pose)})
 		if before.Visuals != nil {
 			b.onVisuals(&wire.Visuals{Agent: s.Index, Data: before.Visuals})
 		}

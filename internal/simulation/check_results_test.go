@@ -71,7 +71,7 @@ func auditResult(c *chronicle, fail failFunc) {
 		}
 	}
 	for id, name := range c.names {
-		if c.lost[id] {
+		if _, isCounted := counted[name]; c.lost[id] || c.inDoubt[id] && !isCounted {
 			continue
 		}
 		want := client.TroopCount{Troop: name}

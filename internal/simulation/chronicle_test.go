@@ -22,12 +22,10 @@ type chronicle struct {
 	ticks []tick
 	names map[agentmap.ID]string
 	fates map[string]client.Fate
-	// spawnedIn is an index of ticks.
-	spawnedIn map[agentmap.ID]int
-	// lost are the agents whose spawning a power cut has undone.
-	lost    map[agentmap.ID]bool
-	result  *client.Result
-	endedAt time.Duration
+	// lost are the agents whose spawning a power cut has undone. Of those that came and went just before one, the chronicle cannot tell: they are inDoubt.
+	lost, inDoubt map[agentmap.ID]bool
+	result        *client.Result
+	endedAt       time.Duration
 }
 
 type tick struct {
@@ -49,7 +47,7 @@ func (h *history) readServersRecords(t *testing.T) {
 			id := client.BattleID(recording.Battle)
 			if h.chronicles[id] == nil {
 				h.chronicles[id] = &chronicle{
-					id: id, names: map[agentmap.ID]string{}, fates: map[string]client.Fate{}, spawnedIn: map[agentmap.ID]int{}, lost: map[agentmap.ID]bool{},
+					id: id, names: map[agentmap.ID]string{}, fates: map[string]client.Fate{}, lost: map[agentmap.ID]bool{}, inDoubt: map[agentmap.ID]bool{},
 				}
 			}
 			h.chronicles[id].read(t, h, number, recording)
@@ -83,8 +81,8 @@ func (c *chronicle) read(t *testing.T, h *history, number int, recording replay.
 			c.setBack(&now)
 		}
 		for _, a := range now.Agents {
-			if c.names[a.ID] == "" {
-				c.spawnedIn[a.ID] = len(c.ticks)
+			if c.names[a.ID] == "" && l.end == powerCut && now.at >= l.endedAt-powerCutLoses {
+				c.inDoubt[a.ID] = true
 			}
 			c.names[a.ID] = a.Troop
 		}
@@ -108,22 +106,15 @@ func (c *chronicle) read(t *testing.T, h *history, number int, recording replay.
 // setBack forgets what a resumed battle does not have. Whether it may lack that is for checkRestarts to say.
 func (c *chronicle) setBack(resumed *tick) {
 	c.result = nil
-	firstLost := len(c.ticks)
 	for id, name := range c.names {
 		_, hasFate := c.fates[name]
 		_, isJustRemoved := resumed.Fates[id]
 		switch {
 		case resumed.figure(id) != nil:
 			delete(c.fates, name)
-		case !hasFate && !isJustRemoved && !c.lost[id]:
-			firstLost = min(firstLost, c.spawnedIn[id])
-		}
-	}
-	// A journal loses only its end, so all who came since are lost, even those who had already gone again.
-	for id, spawnedIn := range c.spawnedIn {
-		if _, isJustRemoved := resumed.Fates[id]; spawnedIn >= firstLost && resumed.figure(id) == nil && !isJustRemoved {
+			delete(c.inDoubt, id)
+		case !hasFate && !isJustRemoved:
 			c.lost[id] = true
-			delete(c.fates, c.names[id])
 		}
 	}
 }

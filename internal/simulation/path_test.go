@@ -29,6 +29,8 @@ type path struct {
 	*netsim.Shaped
 	socket *netsim.Socket
 	closed atomic.Bool
+	// carriesData is set by each datagram, either way, that is too long for an idle link's.
+	carriesData atomic.Bool
 
 	mu     sync.Mutex
 	dice   dice
@@ -54,6 +56,13 @@ func (p *path) set(w weather) {
 	p.damage = w.damage
 }
 
+func (p *path) noteSize(sizeBytes int) {
+	const leastPieceBytes = 150
+	if sizeBytes >= leastPieceBytes {
+		p.carriesData.Store(true)
+	}
+}
+
 func (p *path) spoil(datagram []byte) (sizeBytes int) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
@@ -69,6 +78,7 @@ func (p *path) spoil(datagram []byte) (sizeBytes int) {
 }
 
 func (p *path) WriteToUDPAddrPort(datagram []byte, to netip.AddrPort) (int, error) {
+	p.noteSize(len(datagram))
 	sent := bytes.Clone(datagram)
 	_, err := p.Shaped.WriteToUDPAddrPort(sent[:p.spoil(sent)], to)
 	return len(datagram), err
@@ -76,6 +86,7 @@ func (p *path) WriteToUDPAddrPort(datagram []byte, to netip.AddrPort) (int, erro
 
 func (p *path) ReadFromUDPAddrPort(buffer []byte) (int, netip.AddrPort, error) {
 	size, from, err := p.Shaped.ReadFromUDPAddrPort(buffer)
+	p.noteSize(size)
 	return p.spoil(buffer[:size]), from, err
 }
 

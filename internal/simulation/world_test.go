@@ -110,6 +110,11 @@ func (w *world) settle(last bool) {
 		if w.host.isDown {
 			began = w.now()
 		}
+		for _, p := range w.players { // on a link that is still slow, one message can take longer than a silence
+			if p.game != nil && p.game.path.carriesData.Swap(false) {
+				w.lastEventAt = w.now()
+			}
+		}
 		switch silence := w.now() - w.lastEventAt; {
 		case silence < silenceBefore || w.now()-began < leastCalm || slices.ContainsFunc(w.players, (*player).unsettled):
 			taken = nil

@@ -115,7 +115,7 @@ public sealed class AgentInfo
     public bool HasVisuals => wire.VisualsBytes > 0;
 
     /// <summary>Where it is.</summary>
-    public Pose Pose { get; }
+    public Pose Pose { get; internal set; }
 
     internal uint? MountIndex { get; }
 }

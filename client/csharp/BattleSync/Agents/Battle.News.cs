@@ -98,6 +98,10 @@ public sealed partial class Battle<TAgent>
     private void OnAppeared(MirrorAgent mirror, AgentInfo info)
     {
         var mount = table.Find(info.MountIndex);
+        lock (link.Gate) // its announcement may have been long on its way, or waited for the game
+        {
+            info.Pose = link.ShownPoseOf(mirror) ?? info.Pose;
+        }
         TAgent? spawned = null;
         faults.Catch(() => spawned = handler.Spawn(info, mount?.Agent));
         if (spawned is { } agent)

@@ -25,6 +25,9 @@ internal sealed partial class SceneLink
 
     public AgentInfo? Describe(uint index) => Announced(index) is { } agent ? InfoOf(agent, agent.PoseAt(ViewMoment)) : null;
 
+    /// <summary>Is null for an agent that is gone, or is this client's to move.</summary>
+    public Pose? ShownPoseOf(MirrorAgent agent) => Announced(agent.Index) == agent && agent.Mover is null ? InScene(agent.PoseAt(ViewMoment)) : null;
+
     /// <summary>Asks to put a rider on a horse or, with null, to take it off.</summary>
     public void Ride(Mover rider, MirrorAgent? horse)
     {

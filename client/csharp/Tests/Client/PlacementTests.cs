@@ -24,6 +24,20 @@ internal static class PlacementTests
     }
 
     [Test]
+    private static void AManWhoseSamplesOvertakeHisAnnouncementIsSpawnedWhereHeIsShown()
+    {
+        using var offline = new OfflineGame();
+        var (game, sender, frame) = (offline.Enter(), new Sender(30, everySample: false), new byte[1200]);
+        uint tick = offline.Scene.Now.Tick - 50;
+        sender.Add(0, new Sample { Tick = tick, X = 9 * Sample.StepsPerMetre });
+        sender.Allow(sender.Rank(tick, []));
+        offline.Scene.Receive(new ArraySegment<byte>(frame, 0, sender.Fill(0, frame, 0, frame.Length)), Clock.Now);
+        offline.Tell(OfflineGame.Spawn(0, 2));
+        offline.Client.Poll();
+        Check.Equal(9f, game[0].Pose.Position.X);
+    }
+
+    [Test]
     private static void ARiderWhoseSamplesOvertakeHisMountingWaitsWhereHeStood()
     {
         using var offline = new OfflineGame();

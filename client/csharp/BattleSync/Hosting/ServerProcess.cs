@@ -19,19 +19,7 @@ internal sealed class ServerProcess : IDisposable
         {
             throw Failure($"The server's program is missing: {program}. Install the mod again, and check whether your antivirus has removed the file.");
         }
-        process.StartInfo = new(program, "serve --while-held")
-        {
-            UseShellExecute = false,
-            CreateNoWindow = true,
-            RedirectStandardInput = true,
-            RedirectStandardOutput = true,
-            RedirectStandardError = true,
-            WorkingDirectory = Path.GetDirectoryName(program),
-        };
-        foreach (var variable in variables)
-        {
-            process.StartInfo.EnvironmentVariables[variable.Key] = variable.Value;
-        }
+        process.StartInfo = Windowless(program, "serve --while-held", variables);
         process.ErrorDataReceived += (_, line) => complaint = line.Data?.StartsWith(ErrorLabel, StringComparison.Ordinal) == true ? line.Data.Substring(ErrorLabel.Length) : complaint;
         try
         {
@@ -44,6 +32,24 @@ internal sealed class ServerProcess : IDisposable
         }
         process.BeginErrorReadLine();
         process.BeginOutputReadLine();
+    }
+
+    public static ProcessStartInfo Windowless(string program, string arguments, Dictionary<string, string> variables)
+    {
+        var start = new ProcessStartInfo(program, arguments)
+        {
+            UseShellExecute = false,
+            CreateNoWindow = true,
+            RedirectStandardInput = true,
+            RedirectStandardOutput = true,
+            RedirectStandardError = true,
+            WorkingDirectory = Path.GetDirectoryName(program),
+        };
+        foreach (var variable in variables)
+        {
+            start.EnvironmentVariables[variable.Key] = variable.Value;
+        }
+        return start;
     }
 
     public int Id => process.Id;

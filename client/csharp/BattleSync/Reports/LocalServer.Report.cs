@@ -1,6 +1,6 @@
 using System.ComponentModel;
 using System.Diagnostics;
-using System.IO;
+using BattleSync.Hosting;
 
 namespace BattleSync;
 
@@ -12,19 +12,7 @@ public sealed partial class LocalServer
     internal bool TryWriteReport(string path, bool withReplay)
     {
         using var reporter = new Process();
-        reporter.StartInfo = new(program, $"report --output \"{path.Replace("\"", "\\\"")}\"{(withReplay ? "" : " --replay none")}")
-        {
-            UseShellExecute = false,
-            CreateNoWindow = true,
-            RedirectStandardInput = true,
-            RedirectStandardOutput = true,
-            RedirectStandardError = true,
-            WorkingDirectory = Path.GetDirectoryName(program),
-        };
-        foreach (var variable in variables)
-        {
-            reporter.StartInfo.EnvironmentVariables[variable.Key] = variable.Value;
-        }
+        reporter.StartInfo = ServerProcess.Windowless(program, $"report --output \"{path.Replace("\"", "\\\"")}\"{(withReplay ? "" : " --replay none")}", variables);
         try
         {
             reporter.Start();

@@ -128,7 +128,7 @@ func (r *pathRate) adjust(now time.Time, rtt time.Duration, ceiling float64) {
 		r.bytesPerS = r.trialBytesPerS()
 		r.congested, r.recovering, r.growth = true, true, fullGrowth/32
 	case r.trial.acquits():
-		r.bytesPerS, r.growth = r.trial.ratePreCut, fullGrowth
+		r.bytesPerS, r.growth = r.trial.ratePreCut, manner.mostGrowth
 	case r.trial.doubtful():
 	case r.transfer != NoTransfer && r.leastDelay > manner.toleratedDelay/4+r.jitterAllowance(): // a queue is forming, or draining
 		r.growth = manner.growthAfterCut
@@ -136,7 +136,7 @@ func (r *pathRate) adjust(now time.Time, rtt time.Duration, ceiling float64) {
 	case r.strained && r.congested:
 		r.bytesPerS = min(r.bytesPerS+r.growth*(r.bytesPerS+minPathBytesPerS), ceiling)
 		// At a low rate, a round waits for its fates. Caution must not last longer for that.
-		r.growth = min(r.growth*math.Pow(1.15, float64(min(span/max(rtt, minRound), mostRoundsAtOnce))), fullGrowth)
+		r.growth = min(r.growth*math.Pow(1.15, float64(min(span/max(rtt, minRound), mostRoundsAtOnce))), manner.mostGrowth)
 	case r.strained:
 		r.bytesPerS = min(r.bytesPerS*(1+manner.startGrowth), ceiling)
 	}

@@ -15,7 +15,8 @@ const (
 type manner struct {
 	ceilingBytesPerS float64
 	// startGrowth is what a round adds until the path has first been overfull, and growthAfterCut what the first after a cut does.
-	startGrowth, growthAfterCut float64
+	// That rises to mostGrowth.
+	startGrowth, growthAfterCut, mostGrowth float64
 	// When every packet of a round has waited toleratedDelay, the rate is cut to a share of what was carried.
 	toleratedDelay time.Duration
 	cutTo          float64
@@ -24,11 +25,11 @@ type manner struct {
 }
 
 // A battle wants its rate back soon after a cut. A file always wants more, so it stays close to the path's rate.
-// One that yields cuts at a delay which a battle on the same line does not yet notice.
+// One that yields cuts at a delay which a battle on the same line does not yet notice, and grows so slowly that its cut comes in time.
 var manners = [...]manner{
-	NoTransfer:       {ceilingBytesPerS: burstBytesPerS, startGrowth: 0.5, growthAfterCut: fullGrowth, toleratedDelay: congestedDelay, cutTo: 0.85},
-	FreeTransfer:     {ceilingBytesPerS: 100_000 * bytesPerKilobit, startGrowth: 0.5, growthAfterCut: 0.01, toleratedDelay: congestedDelay, cutTo: 0.92},
-	YieldingTransfer: {ceilingBytesPerS: 100_000 * bytesPerKilobit, startGrowth: 0.1, growthAfterCut: 0.005, toleratedDelay: 8 * time.Millisecond, cutTo: 0.8, creditSpan: 20 * time.Millisecond},
+	NoTransfer:       {ceilingBytesPerS: burstBytesPerS, startGrowth: 0.5, growthAfterCut: fullGrowth, mostGrowth: fullGrowth, toleratedDelay: congestedDelay, cutTo: 0.85},
+	FreeTransfer:     {ceilingBytesPerS: 100_000 * bytesPerKilobit, startGrowth: 0.5, growthAfterCut: 0.01, mostGrowth: fullGrowth, toleratedDelay: congestedDelay, cutTo: 0.92},
+	YieldingTransfer: {ceilingBytesPerS: 100_000 * bytesPerKilobit, startGrowth: 0.04, growthAfterCut: 0.005, mostGrowth: 0.025, toleratedDelay: 8 * time.Millisecond, cutTo: 0.8, creditSpan: 20 * time.Millisecond},
 }
 
 // yieldingStartBytesPerS fits beside a battle on any line that carries one.

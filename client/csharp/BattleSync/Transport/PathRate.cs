@@ -137,7 +137,7 @@ internal sealed class PathRate(TimeSpan now)
         }
         else if (trial.EndsInAcquittal())
         {
-            (BytesPerS, growth) = (bytesPerSBeforeTrial, FullGrowth);
+            (BytesPerS, growth) = (bytesPerSBeforeTrial, Transfer.MostGrowth);
         }
         else if (Transfer != Transfer.None && !trial.IsInDoubt && HasQueued(Transfer.ToleratedDelayMs / 4.0)) // a queue is forming, or draining
         {
@@ -148,7 +148,7 @@ internal sealed class PathRate(TimeSpan now)
         {
             BytesPerS = Math.Min(everCongested ? BytesPerS + growth * (BytesPerS + LeastBytesPerS) : BytesPerS * (1 + Transfer.StartGrowth), ceilingBytesPerS);
             // At a low rate, a round waits for its fates. Caution must not last longer for that.
-            growth = Math.Min(growth * Math.Pow(1.15, Math.Min(rounds, MostRoundsAtOnce)), FullGrowth);
+            growth = Math.Min(growth * Math.Pow(1.15, Math.Min(rounds, MostRoundsAtOnce)), Transfer.MostGrowth);
         }
     }
 

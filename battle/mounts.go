@@ -158,11 +158,9 @@ func (b *Battle) showOnFoot(man *agent) {
 	b.retryOnFoot(man)
 }
 
-// retryOnFoot follows getOff. A rest that began before the server had the man on foot still holds, and will not be sent again.
+// retryOnFoot follows getOff.
 func (b *Battle) retryOnFoot(man *agent) {
-	if sample := man.waiting; sample != nil && sample.Resting() && !sample.Riding() {
-		sample.Tick = motion.Later(sample.Tick, man.accepted.Tick+1)
-	}
+	man.wasPutOnFoot = true
 	b.retryMove(man)
 }
 

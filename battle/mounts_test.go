@@ -28,6 +28,20 @@ func TestARestOnFootCountsThoughItsDismountingComesLate(t *testing.T) {
 	}
 }
 
+func TestARestOnFootCountsThoughItComesAfterTheServerHasPutHimThere(t *testing.T) {
+	a := newArena(t, func(r *Rules) { r.FriendlyFire = true })
+	a.red.say(&wire.Mount{Rider: sword, Horse: horse, On: true, Tick: uint32(a.now)})
+	a.wait(4)
+	restedAt := a.now
+	a.wait(rate)
+	a.red.moveTo(horse, 0, 0)
+	a.red.kill(sword, horse)
+	a.wait(3)
+	a.red.upload(sword, motion.Sample{Tick: restedAt, State: motion.State{Position: motion.Vec3{X: 1}.Steps()}})
+	a.wait(3)
+	expect(a, "where he stands", a.red.agentAt(sword).position().Metres(), motion.Vec3{X: 1})
+}
+
 func TestAWalkThatEndedInARefusedMountingIsNoJump(t *testing.T) {
 	a := newArena(t)
 	a.wait(1)

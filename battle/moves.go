@@ -31,6 +31,8 @@ type mover struct {
 	// lastOnDeck is where it stood before it last left a deck, at leftDeckAt.
 	lastOnDeck motion.Point
 	leftDeckAt motion.Tick
+	// wasPutOnFoot holds from when the server has taken him off a horse until his owner says where he is.
+	wasPutOnFoot bool
 	// waiting is a sample that came ahead of the clock, or of the mounting or dismounting that it follows.
 	waiting *motion.Sample
 }
@@ -94,6 +96,9 @@ func (b *Battle) retryMove(a *agent) {
 func (b *Battle) move(a *agent, sample motion.Sample) {
 	if a.lostDeck != nil && sample.Tick == a.accepted.Tick { // the sample that put him ashore has taken this one's tick
 		sample.Tick++
+	}
+	if a.wasPutOnFoot && sample.Resting() && !sample.Riding() { // a rest that began before then still holds, and will not be sent again
+		sample.Tick = motion.Later(sample.Tick, a.accepted.Tick+1)
 	}
 	if sample.Epoch != a.epoch || sample.Tick.Since(a.accepted.Tick) <= 0 {
 		return
@@ -193,7 +198,7 @@ func (b *Battle) arrive(a *agent, sample *motion.Sample, since motion.Tick) {
 }
 
 func (b *Battle) accept(a *agent, sample *motion.Sample) {
-	a.accepted, a.streamed = *sample, true
+	a.accepted, a.streamed, a.wasPutOnFoot = *sample, true, false
 	sample.Epoch += a.jumps
 	b.table.Set(a.slot, sample)
 	if sample.Position.Deck() != 0 {

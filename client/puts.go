@@ -164,7 +164,8 @@ func (b *Battle) sendPut(p *put, now time.Time) {
 	message, o := p.message, b.objects[p.message.ID]
 	message.Streamed = !p.posed && !p.creates && !message.Removed
 	if !message.Streamed && !message.Removed {
-		message.Tick, message.Position, message.Rotation = b.now(), p.pose.Position.Steps(), p.pose.RotationAfter(Vec3{}).Steps()
+		message.Tick = max(b.now(), 1) // 0 stands for the time of its arrival
+		message.Position, message.Rotation = p.pose.Position.Steps(), p.pose.RotationAfter(Vec3{}).Steps()
 		if o != nil && o.isOurs() && !p.creates {
 			message.Rotation = o.parts[motion.Rotation].mover.pose.Position.Steps()
 		}

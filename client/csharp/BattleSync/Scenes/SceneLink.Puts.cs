@@ -131,7 +131,8 @@ internal sealed partial class SceneLink
         if (!message.Streamed && !message.Removed)
         {
             var rotation = ObjectParts.RotationAfter(put.Pose, (put.Creates ? null : Objects.Find(message.Id)?.OwnRotation) ?? default);
-            (message.Tick, message.Position, message.Rotation) = (Now.Tick, Sample.Steps(put.Pose.Position), Sample.Steps(rotation));
+            message.Tick = Math.Max(Now.Tick, 1); // 0 stands for the time of its arrival
+            (message.Position, message.Rotation) = (Sample.Steps(put.Pose.Position), Sample.Steps(rotation));
         }
         (put.IsQueued, put.OwesPose, put.SentAt) = (false, false, now);
         Tell(message);

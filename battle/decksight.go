@@ -67,7 +67,7 @@ func (b *Battle) mispredictedM(position motion.Vec3, s sight) float64 {
 		offM = max(offM, b.carriedM(position, sentAt, shownAt))
 	}
 	switch ours := deck.owner == s.member; {
-	case deck.Removed && deck.removedBy != s.member.info.ID, ours && deck.takenUp && !deck.wasSteeredAt(s.at): // what it had been sent is forgotten
+	case deck.Removed && deck.lastKnownTo != s.member.info.ID, ours && deck.takenUp && !deck.wasSteeredAt(s.at): // what it had been sent is forgotten
 		return leewayM
 	case ours && b.awaitsPose(deck):
 		return leewayM
@@ -84,10 +84,12 @@ func (b *Battle) predictedFrom(deck *object, position motion.Vec3, shownAt motio
 	sentAt := shownAt.Add(-staleness)
 	moved, turned := deck.parts[motion.Translation].history.newestKnownBy(sentAt), deck.parts[motion.Rotation].history.newestKnownBy(sentAt)
 	// What was sent then may have been held up on its way here.
-	if staleness > b.freshTicks() || !moved.resting && sentAt.Since(moved.tick) > 2*historyStrideTicks {
+	isOld := sentAt.Since(moved.tick) > 2*historyStrideTicks
+	isAtRest := moved.resting && turned.resting && (isOld || staleness > b.freshTicks())
+	if staleness > b.freshTicks() || !moved.resting && isOld {
 		sentAt = moved.tick
 	}
-	if staleness > b.freshTicks() && moved.resting && turned.resting { // a deck at rest is sent no more, and is not predicted
+	if isAtRest { // a deck at rest is sent no more, and is not predicted
 		_, local := motion.DeckOf(position)
 		return motion.ObjectPoseOf(moved.position.Metres(), turned.position.Metres()).ToWorld(local), sentAt
 	}

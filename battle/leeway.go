@@ -19,7 +19,7 @@ func (b *Battle) isInDoubt(deck *object, m *Member) bool {
 	case b.hasLatelyChangedHands(deck), b.awaitsPose(deck):
 		return true
 	case deck.Removed:
-		return deck.removedBy != m.info.ID
+		return deck.lastKnownTo != m.info.ID
 	case deck.owner == m:
 		return b.strayedM(deck, m, b.now) > 0
 	}
@@ -44,13 +44,17 @@ func (b *Battle) strayedM(deck *object, m *Member, at motion.Tick) float64 {
 	if former != nil && at.Since(former.until) > b.ticks(stalestPicture) {
 		former = nil
 	}
-	switch sentLast := deck.owner == m || former != nil && !deck.takenUp; {
+	sentLast := deck.owner == m || former != nil && !deck.takenUp
+	switch {
 	case sentLast && at.Since(latest.Tick) < 0:
 		ticks = part.history.gapAt(at) - b.freshTicks()/2
 	case sentLast && latest.Resting():
 		ticks = at.Since(motion.Later(motion.Later(latest.Tick, part.sampledAt), m.restingThrough)) - b.freshTicks()
 	case sentLast:
 		ticks = at.Since(motion.Later(latest.Tick, part.sampledAt)) - b.freshTicks()
+	}
+	if turning := &deck.parts[motion.Rotation]; sentLast && !turning.accepted.Resting() { // after an outage, it may be the last to come
+		ticks = max(ticks, at.Since(motion.Later(turning.accepted.Tick, turning.sampledAt))-b.freshTicks())
 	}
 	if former != nil && deck.owner != m && former.steeredAt.Since(former.until) > b.ticks(maxRewind/2) && at.Since(former.steeredAt) <= b.ticks(maxUnseen) {
 		ticks = max(ticks, at.Since(former.until))
@@ -71,8 +75,20 @@ func (b *Battle) mayExcuseCrossing(a *agent, to motion.Point, f fault) bool {
 		return false
 	}
 	left, boarded := b.numbered[a.accepted.Position.Deck()], b.numbered[to.Deck()]
-	isStranded := a.lostDeck != nil && b.now.Since(a.lostDeck.removedAt) <= b.ticks(stalestPicture) && b.isInDoubt(a.lostDeck, a.owner)
-	return isStranded || b.isInDoubt(left, a.owner) || b.isInDoubt(boarded, a.owner)
+	return b.isStranded(a) || b.isInDoubt(left, a.owner) || b.isInDoubt(boarded, a.owner)
+}
+
+// isStranded reports whether the server has lately put an agent ashore where its owner may not have it.
+func (b *Battle) isStranded(a *agent) bool {
+	return a.lostDeck != nil && b.now.Since(a.lostDeck.removedAt) <= b.ticks(stalestPicture) && b.isInDoubt(a.lostDeck, a.owner)
+}
+
+// strandedSlackM is for a claim that an agent's owner made about as its deck was removed.
+func (b *Battle) strandedSlackM(a *agent, at motion.Tick) float64 {
+	if a.owner == nil || !b.isStranded(a) || max(at.Since(a.lostDeck.removedAt), a.lostDeck.removedAt.Since(at)) > b.ticks(maxRewind) {
+		return 0
+	}
+	return leewayM
 }
 
 // excuseCrossing spends leeway on such a move.
@@ -81,14 +97,15 @@ func (b *Battle) excuseCrossing(a *agent, to motion.Point, f fault) bool {
 }
 
 // excuseObjectJump is for an owner who hears of each handover in turn, and begins each where it is told.
-// It is also for one whose samples were lost while a boarding spent the object's time.
+// It is also for one whose poses were lost or held up while a boarding spent the object's time.
 func (b *Battle) excuseObjectJump(o *object, which motion.ObjectPart, at motion.Tick, movedM float64) bool {
 	p := &o.parts[which]
 	wasSilent := !p.refused && at.Since(p.accepted.Tick) > motion.HorizonTicks && (!p.streamed || !p.accepted.Resting())
+	wasOvertaken := !p.refused && p.spentThrough.Since(at) > 0
 	if which == motion.Rotation { // the largest deck has to be able to turn about
 		movedM = min(movedM, leewayM/2)
 	}
-	return (wasSilent || b.hasLatelyChangedHands(o)) && b.spendLeeway(&p.leeway, movedM)
+	return (wasSilent || wasOvertaken || b.hasLatelyChangedHands(o)) && b.spendLeeway(&p.leeway, movedM)
 }
 
 // leftDeckSlackM is for an agent whom a stale picture still shows on a deck that he has left.

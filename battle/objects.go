@@ -47,8 +47,9 @@ type object struct {
 	// jumpedAt is when it was made or, with hasJumped, last moved by a message.
 	jumpedAt  motion.Tick
 	hasJumped bool
-	removedBy wire.ClientID
-	savedAt   [motion.ObjectParts]motion.Point
+	// lastKnownTo is who removed it, unless its movement had stopped coming by then. Only that game knows where the server has left it.
+	lastKnownTo wire.ClientID
+	savedAt     [motion.ObjectParts]motion.Point
 }
 
 func (o *object) wasOwnedBy(m *Member) bool { return o.owner == m || o.spellOf(m) != nil }
@@ -109,7 +110,9 @@ func (b *Battle) putObject(m *Member, update *wire.Object) error {
 	o.Party = cmp.Or(update.Party, o.Party)
 	b.noteObject(o, Written)
 	if update.Removed {
-		o.removedBy = m.info.ID
+		if b.strayedM(o, m, b.now) == 0 {
+			o.lastKnownTo = m.info.ID
+		}
 		b.removeObject(o)
 	} else if b.handObjectOver(o) && (o.owner == m || m.current()) { // which has told the sender
 		return nil

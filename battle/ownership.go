@@ -161,21 +161,30 @@ func (b *Battle) withFormerOwner(formers []formerOwner, m *Member) []formerOwner
 	return append(formers, formerOwner{client: m.info.ID, stay: m.stay, until: b.now, steeredAt: b.now})
 }
 
-// mayRetrace reports whether an owner may put an agent back where it has lately been. One that has had
-// the agent before, on the same link, may still be hearing of each handover in turn, and begins each where it is told.
+// mayRetrace reports whether an owner may put an agent back where it has lately been. One that is new to it begins from its own picture, which may be old.
+// One that has had the agent before, on the same link, may still be hearing of each handover in turn, and begins each where it is told.
 func (b *Battle) mayRetrace(a *agent, to motion.Point) bool {
 	hadIt := func(former formerOwner) bool {
 		return former.stay == a.owner.stay && b.now.Since(former.until) <= b.ticks(stalestPicture)
 	}
-	if !slices.ContainsFunc(a.formerOwners, hadIt) {
+	isFirstMove := !a.streamed && !a.wasOwnedBy(a.owner) && a.hasChangedHandsSince(motion.Later(a.accepted.Tick.Add(-clockLeadTicks), b.now.Add(-b.ticks(stalestPicture))))
+	if !isFirstMove && !slices.ContainsFunc(a.formerOwners, hadIt) {
 		return false
 	}
 	for past := range a.history.backward() {
-		if past.position.Metres().Distance(to.Metres()) <= b.rules.ShiftM {
+		if b.mayBeShownAt(past.position, to) {
 			return true
 		}
 	}
 	return false
+}
+
+// mayBeShownAt reports whether a game that was sent one position may have taken it for another. It places a deck by its own picture.
+func (b *Battle) mayBeShownAt(sent, shown motion.Point) bool {
+	if deck := b.numbered[sent.Deck()]; deck != nil && shown.Deck() != sent.Deck() {
+		return b.scenePoint(shown).Metres().Distance(deck.poseAt(b.now).Position) <= float64(deck.RadiusM)+b.rules.ShiftM
+	}
+	return sent.Metres().Distance(shown.Metres()) <= b.rules.ShiftM
 }
 
 func (a *agent) wasOwnedBy(m *Member) bool {

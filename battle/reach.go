@@ -39,7 +39,7 @@ func (b *Battle) standpointOf(a *agent, at motion.Tick) standpoint {
 		return standpoint{position, b.speedPerTick(body)*float64(unseenTicks) + leewayM}
 	}
 	// A claim's time is cut to a tick, so the agent may have had one more.
-	return standpoint{position, b.speedPerTick(body) * float64(min(unseenTicks, b.ticks(maxUnseen))+1)}
+	return standpoint{position, b.speedPerTick(body)*float64(min(unseenTicks, b.ticks(maxUnseen))+1) + b.strandedSlackM(body, at)}
 }
 
 // standpointOfAttacker takes a claim's word for where its attacker stood, as far as it can have been there.
@@ -94,7 +94,7 @@ func (b *Battle) distanceToAgent(a *agent, from motion.Vec3, s sight, enoughM fl
 	if a.owner == s.member { // a game sees its own agents as they are
 		body := a.bodyAt(s.at)
 		position, unseenTicks := body.whereabouts(s.at)
-		distanceM, slackM = from.Distance(b.inSight(position, s)), b.speedPerTick(body)*float64(unseenTicks+1)
+		distanceM, slackM = from.Distance(b.inSight(position, s)), b.speedPerTick(body)*float64(unseenTicks+1)+b.strandedSlackM(body, s.at)
 	} else {
 		distanceM, slackM = b.distanceShown(a.bodyAt(b.seenAt(s)), from, s, 0)
 	}

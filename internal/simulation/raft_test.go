@@ -29,6 +29,16 @@ func (s *seat) onRaft(e client.ObjectChanged) {
 	}
 }
 
+// onRaftRefused looks up a raft that the game has taken for sunk.
+func (s *seat) onRaftRefused() {
+	for _, o := range s.battle.Objects() {
+		if o.ID == raftID && s.sinking {
+			s.raft = client.ObjectChanged{Object: o}
+		}
+	}
+	s.sinking, s.launching = false, false
+}
+
 func (s *seat) hasRaft() bool { return s.raft.ID != 0 && !s.raft.Removed }
 
 // steerRaft also makes and sinks it.

@@ -140,7 +140,7 @@ func (s *seat) onEvent(event client.Event) {
 		s.live = false
 	case client.Refused:
 		if e.Subject == client.OfObject && e.Object == raftID {
-			s.sinking, s.launching = false, false
+			s.onRaftRefused()
 		}
 		s.onRefused(e)
 	case client.ItemDropped:

@@ -1,0 +1,123 @@
+package battle
+
+import (
+	"testing"
+
+	"github.com/battlesync/battlesync/netcode/motion"
+	"github.com/battlesync/battlesync/netcode/wire"
+)
+
+// raft is the first object of an arena, by its ID and by its number.
+const raft = 1
+
+func (p *player) launchRaft() {
+	p.say(&wire.Object{ID: raft, RadiusM: 8, Carries: true})
+	p.arena.wait(2)
+}
+
+func (p *player) steer(part motion.ObjectPart, state motion.State) {
+	p.uploadAfresh(motion.ObjectIndex(raft, part), motion.Sample{Tick: p.arena.now, State: state})
+}
+
+// standOnRaft takes a tick.
+func (p *player) standOnRaft(x float64) {
+	p.arena.wait(1)
+	p.upload(sword, motion.Sample{Tick: p.arena.now, State: motion.State{Position: motion.OnDeck(raft, motion.Vec3{X: x}).Steps(), YawRate: 1}})
+}
+
+var underWay = motion.State{Velocity: [3]int16{1}}
+
+func TestAnOwnerMayStepOffADeckWhoseMovementHasStoppedComing(t *testing.T) {
+	for name, c := range map[string]struct {
+		heard   []motion.ObjectPart
+		removed bool
+		want    wire.Reason
+	}{
+		"all of it has come":                 {heard: []motion.ObjectPart{motion.Translation, motion.Rotation}, want: wire.ReasonTooFast},
+		"all of it came before it was sunk":  {heard: []motion.ObjectPart{motion.Translation, motion.Rotation}, removed: true, want: wire.ReasonTooFast},
+		"its turning has not come":           {heard: []motion.ObjectPart{motion.Translation}},
+		"none of it came before it was sunk": {removed: true},
+	} {
+		a := newArena(t)
+		a.red.launchRaft()
+		a.red.steer(motion.Translation, underWay)
+		a.red.steer(motion.Rotation, underWay)
+		for range 3 * rate {
+			a.red.standOnRaft(2)
+			for _, part := range c.heard {
+				a.red.steer(part, underWay)
+			}
+		}
+		if c.removed {
+			a.red.say(&wire.Object{ID: raft, Removed: true})
+		}
+		a.wait(2)
+		a.red.moveTo(sword, -10, 0)
+		expect(a, name, firstCorrection(a.red), c.want)
+	}
+}
+
+func TestPosesThatABoardingHasOvertakenAreNotRefused(t *testing.T) {
+	a := newArena(t)
+	a.wait(rate) // past tick 0, which stands for none in a message
+	a.red.launchRaft()
+	began := a.now
+	a.wait(5 * rate)
+	a.red.standOnRaft(2)
+	for tick := 1; tick < 4*rate; tick += 3 {
+		a.red.say(&wire.Object{ID: raft, Tick: uint32(began.Add(tick)), Position: motion.Vec3{X: 5 * float64(tick) / rate}.Steps()})
+	}
+	expect(a, "refusals", len(take[*wire.Refusal](a.red)), 0)
+}
+
+func TestABlowCountsWhileItsGameHasNotHeardThatTheDeckIsGone(t *testing.T) {
+	for waitTicks, want := range map[int]wire.Reason{rate / 2: "", 2 * rate: wire.ReasonOutOfReach} {
+		a := newArena(t)
+		a.blue.launchRaft()
+		a.wait(2 * rate)
+		a.red.standOnRaft(-7.5)
+		a.blue.say(&wire.Object{ID: raft, Removed: true})
+		for range waitTicks {
+			a.wait(1)
+			a.red.moveTo(sword, -7.5, 0)
+			a.blue.moveTo(0, 2, 0)
+		}
+		a.red.swing(sword)
+		expect(a, "a blow from 9.5 m", a.red.hit(sword, foe, 5), want)
+	}
+}
+
+func TestADeckMayBeShownWhereItLastRested(t *testing.T) {
+	a := newArena(t)
+	a.blue.launchRaft()
+	a.wait(3 * rate)
+	a.blue.steer(motion.Translation, motion.State{Position: motion.Vec3{X: 3}.Steps()})
+	seen := sight{member: a.red.Member, at: a.now}
+	offM := a.mispredictedM(motion.OnDeck(raft, motion.Vec3{}), seen)
+	expect(a, "its picture may be 3 m off", offM > 2.9 && offM < 3.1, true)
+}
+
+func TestANewOwnerMayBeginFromAnOldPicture(t *testing.T) {
+	for name, c := range map[string]struct {
+		movesX []float64
+		want   wire.Reason
+	}{
+		"where he has been":        {[]float64{0}, ""},
+		"where he has never been":  {[]float64{-20}, wire.ReasonTooFast},
+		"once it has moved him on": {[]float64{45, 0}, wire.ReasonTooFast},
+	} {
+		a := newArena(t)
+		ally := a.seat(3, wire.Attackers)
+		ally.field(man(0, 5))
+		for tick := range 5 * rate {
+			a.wait(1)
+			a.red.moveTo(sword, 9*float64(tick)/rate, 0)
+		}
+		a.drop(a.red)
+		for _, x := range c.movesX {
+			a.wait(2)
+			ally.moveTo(ally.indexOf(a.living[0]), x, 0)
+		}
+		expect(a, name, firstCorrection(ally), c.want)
+	}
+}

@@ -84,14 +84,13 @@ func (b *Battle) predictedFrom(deck *object, position motion.Vec3, shownAt motio
 	sentAt := shownAt.Add(-staleness)
 	moved, turned := deck.parts[motion.Translation].history.newestKnownBy(sentAt), deck.parts[motion.Rotation].history.newestKnownBy(sentAt)
 	// What was sent then may have been held up on its way here.
-	isOld := sentAt.Since(moved.tick) > 2*historyStrideTicks
-	isAtRest := moved.resting && turned.resting && (isOld || staleness > b.freshTicks())
-	if staleness > b.freshTicks() || !moved.resting && isOld {
+	isStale, isOld := staleness > b.freshTicks(), sentAt.Since(moved.tick) > 2*historyStrideTicks
+	if isStale || isOld && !moved.resting {
 		sentAt = moved.tick
 	}
-	if isAtRest { // a deck at rest is sent no more, and is not predicted
+	if isStale || isOld && moved.resting && turned.resting { // a deck that has stopped is sent no more, and its way there says nothing
 		_, local := motion.DeckOf(position)
-		return motion.ObjectPoseOf(moved.position.Metres(), turned.position.Metres()).ToWorld(local), sentAt
+		return motion.ObjectPoseOf(moved.predict(shownAt), turned.predict(shownAt)).ToWorld(local), sentAt
 	}
 	return b.sceneAt(position, sentAt-1).Toward(b.sceneAt(position, sentAt), float64(1+min(shownAt.Since(sentAt), motion.HorizonTicks))), sentAt
 }

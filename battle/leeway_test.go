@@ -97,6 +97,34 @@ func TestADeckMayBeShownWhereItLastRested(t *testing.T) {
 	expect(a, "its picture may be 3 m off", offM > 2.9 && offM < 3.1, true)
 }
 
+func TestADeckThatWasAllButAtRestInAnOldPictureIsNotInDoubt(t *testing.T) {
+	for _, c := range []struct {
+		lastSpeed int16
+		isInDoubt bool
+	}{{1, false}, {100, true}} {
+		for ticks := 2 * rate; ticks < 2*rate+historyStrideTicks; ticks++ { // however the history is thinned
+			a := newArena(t)
+			a.blue.launchRaft()
+			state := motion.State{Velocity: [3]int16{100}}
+			for tick := 1; tick <= ticks; tick++ {
+				a.wait(1)
+				state.Position = motion.Vec3{X: float64(tick) / rate}.Steps()
+				if tick == ticks {
+					state.Velocity[0] = c.lastSpeed
+				}
+				a.blue.steer(motion.Translation, state)
+			}
+			lastSentAt := a.now
+			a.wait(2)
+			a.blue.steer(motion.Translation, motion.State{Position: state.Position})
+			a.wait(5 * rate)
+			a.blue.flush(a.now)
+			seen := sight{member: a.red.Member, at: a.now, objectStaleness: a.now.Since(lastSentAt)}
+			expect(a, "it is in doubt", a.mispredictedM(motion.OnDeck(raft, motion.Vec3{}), seen) >= leewayM, c.isInDoubt)
+		}
+	}
+}
+
 func TestANewOwnerMayBeginFromAnOldPicture(t *testing.T) {
 	for name, c := range map[string]struct {
 		movesX []float64

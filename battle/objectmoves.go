@@ -201,8 +201,12 @@ func (b *Battle) checkObjectMove(o *object, which motion.ObjectPart, sample *mot
 }
 
 func (b *Battle) acceptObjectSample(o *object, p *objectPart, sample *motion.Sample) {
+	if sample.Resting() && !p.accepted.Resting() { // viewers may be left with the sample before, if it was as good
+		p.history.cut(sample, b.now)
+	} else {
+		p.history.record(sample, b.now)
+	}
 	p.accepted, p.restored, o.moved, o.posed = *sample, false, true, false
-	p.history.record(sample, b.now)
 	b.table.Set(p.slot, sample)
 }
 

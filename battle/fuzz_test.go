@@ -68,6 +68,9 @@ func FuzzBattle(f *testing.F) {
 		}
 		b.witness.SetBehind(false)
 		b.tick(2*rate + 1)
+		for slices.ContainsFunc(b.inOrderOfAge, b.hasMovedWithinASweep) { // one that was held back catches up by itself
+			b.tick(1)
+		}
 		b.checkSaved()
 		b.Abort(wire.NoSide)
 		_, err := wire.Marshal(b.Result())
@@ -96,6 +99,7 @@ func newBrawl(t *testing.T, variant uint8) *brawl {
 			rogue.say(&wire.Ready{})
 		}
 	}
+	b.witness.post = man(2, 0).At.Position
 	b.witness.field(man(2, 0))
 	b.witness.agents[0] = &wire.Spawn{Party: b.witness.party.info.ID, Agent: man(2, 0)}
 	b.tick(2)
@@ -193,7 +197,11 @@ func (b *brawl) step(kind int, fill *testkit.Filler) {
 		b.send(p, testkit.New(fill, new(wire.CannotSpawn)))
 	case stepMuster:
 		if party := b.parties[int(fill.Byte())%len(b.parties)]; party.reserves != nil {
-			b.send(p, &wire.Field{Wave: p.nextWave, Party: party.info.ID, Muster: party.reserves.serial, Agents: slices.Repeat([]wire.Agent{man(1, 1)}, int(fill.Byte()%8))})
+			wave := &wire.Field{Wave: p.nextWave, Party: party.info.ID, Muster: party.reserves.serial}
+			for range fill.Byte() % 8 { // each with weapons of his own, as the codec gives them
+				wave.Agents = append(wave.Agents, man(1, 1))
+			}
+			b.send(p, wave)
 		}
 	case stepTopics:
 		p.Subscribe(wire.Topics(fill.Byte()), fill.Byte()%2 == 1)
@@ -208,6 +216,9 @@ func (b *brawl) step(kind int, fill *testkit.Filler) {
 		} else {
 			w.objects = map[wire.ObjectID]wire.Object{}
 			w.resume(slices.Collect(maps.Keys(w.agents))...)
+			if a := w.agentAt(0); a != nil && a.alive { // an ally may have moved him meanwhile
+				w.post = b.scenePoint(a.position())
+			}
 		}
 	}
 }
@@ -316,11 +327,14 @@ type witness struct {
 	*player
 	agents  map[agentmap.Index]*wire.Spawn
 	objects map[wire.ObjectID]wire.Object
+	post    motion.Point
 }
 
 func (w *witness) pace() {
 	if a, b := w.agentAt(0), w.arena; w.Viewing() && a != nil && a.alive && b.result == nil {
-		w.moveTo(0, 2, float64(b.now%2)/8)
+		at := w.post
+		at[1] += int32(b.now%2) * motion.StepsPerMetre / 8
+		w.upload(0, motion.Sample{Tick: b.now, State: motion.State{Position: at, YawRate: 1}})
 		b.must(a.owner == w.Member && a.accepted.Tick.Since(b.now) >= 0, "the witness's moves are accepted")
 	}
 }

@@ -19,6 +19,10 @@ func (b *brawl) save() {
 	}
 }
 
+func (b *brawl) hasMovedWithinASweep(o *object) bool {
+	return b.now.Since(motion.Later(o.parts[motion.Translation].accepted.Tick, o.parts[motion.Rotation].accepted.Tick)) <= b.ticks(poseSweep)+1
+}
+
 // checkSaved wants the changes to restore the battle that made them, once all has been at rest for a sweep.
 func (b *brawl) checkSaved() {
 	restored, err := Restore(b.setup, b.saved, b.saved.Tick)

@@ -302,8 +302,9 @@ func FuzzRelay(f *testing.F) {
 			w.network.Inject(datagram, stranger, relayAddress)
 			w.network.Inject(datagram, stranger, serverAddress)
 			w.network.Inject(proven, player, relayAddress)
-			w.network.Inject(datagram, serverAddress, relayAddress)
-			w.network.Inject(datagram, relayAddress, serverAddress)
+			fitting := datagram[:min(len(datagram), envelope.MaxDatagramBytes)] // the taps take these two for the product's own
+			w.network.Inject(fitting, serverAddress, relayAddress)
+			w.network.Inject(fitting, relayAddress, serverAddress)
 			time.Sleep(time.Second / 4)
 			if counts := w.relay.Counts(); int(sent.Load()) > len(datagram) || counts.Servers != 1 || counts.Players != 1 {
 				t.Errorf("%d bytes get the stranger %d, and leave %+v", len(datagram), sent.Load(), counts)

@@ -13,8 +13,10 @@ const (
 	courseSlackM, courseSlackShare = 3.5, 0.05
 	// heaviestGravity leaves room for mods.
 	heaviestGravityMPerS2 = 1.5 * gravityMPerS2
-	// frameSlackS is how far a game's missiles may be ahead of its clock.
-	frameSlackS = 0.1
+	// An engine steps by the length of the frame before, so after a long frame its missiles are up to hitchS ahead of the clock.
+	hitchS = 1.0
+	// arrowMPerS is the speed at which one is taken to have got ahead, if its release gave none.
+	arrowMPerS = 60
 )
 
 // flight is a missile's way through the scene.
@@ -31,6 +33,8 @@ func velocityOf(l *wire.Launch) motion.Vec3 {
 	const steps = wire.LaunchStepsPerMPerS
 	return motion.Vec3{X: float64(l.Velocity[0]) / steps, Y: float64(l.Velocity[1]) / steps, Z: float64(l.Velocity[2]) / steps}
 }
+
+func (f *flight) speedMPerS() float64 { return cmp.Or(f.velocity.Distance(motion.Vec3{}), arrowMPerS) }
 
 // checkLaunch passes any action but a release.
 func (b *Battle) checkLaunch(action *wire.Action, made *attack) fault {
@@ -103,7 +107,7 @@ func (b *Battle) checkAim(w *blow, at motion.Vec3, slackM float64) fault {
 	}
 	_, mostS := b.flownS(w)
 	limitM := courseSlackM + courseSlackShare*s.origin.Distance(at) + s.slackM + slackM
-	return exceeds(wire.ReasonOffFlight, s.missM(at, limitM, min(mostS+frameSlackS, b.rules.MissileFlight.Seconds()), b.rules.MissileDragPerM), limitM)
+	return exceeds(wire.ReasonOffFlight, s.missM(at, limitM, min(mostS+hitchS*b.time.fastest, b.rules.MissileFlight.Seconds()), b.rules.MissileDragPerM), limitM)
 }
 
 // missM returns how near a point the missile can have come within a time. It is exact only within about limitM.

@@ -34,11 +34,11 @@ func TestEveryRealFlightIsWithinTheMarginAndNothingBesideIt(t *testing.T) {
 			}
 			limitM := courseSlackM + courseSlackShare*f.origin.Distance(at)
 			feet := motion.Vec3{X: at.X, Y: at.Y, Z: at.Z - 2.5}
-			if missM := f.missM(feet, limitM, afterS+frameSlackS, DefaultRules().MissileDragPerM); missM > limitM {
+			if missM := f.missM(feet, limitM, afterS, DefaultRules().MissileDragPerM); missM > limitM {
 				t.Fatalf("after %.1f s, a rider whose head it strikes is %.1f m off, above %.1f", afterS, missM, limitM)
 			}
 			beside := motion.ObjectPose{Position: at, Yaw: way.Yaw}.ToWorld(motion.Vec3{Y: limitM + 0.1})
-			if missM := f.missM(beside, limitM, afterS+frameSlackS, DefaultRules().MissileDragPerM); missM <= limitM {
+			if missM := f.missM(beside, limitM, afterS+hitchS, DefaultRules().MissileDragPerM); missM <= limitM {
 				t.Fatalf("after %.1f s, a man %.1f m to its side is only %.1f m off", afterS, limitM+0.1, missM)
 			}
 		})

@@ -36,6 +36,8 @@ type put struct {
 	putAt, sentAt time.Time
 	// creates is set until the server has announced the object, and posed while the next message must have the pose.
 	creates, posed, queued bool
+	// streamed means that the last pose was left to the movement stream.
+	streamed bool
 }
 
 func newPuts() puts {
@@ -71,9 +73,9 @@ func (b *Battle) PutObject(o Object) error {
 		o.SetPose(known.poseAt(b.viewMoment()))
 	}
 	isOurs, isSteady := known != nil && known.isOurs(), now.Sub(p.putAt) < steadyGap
-	streams := isOurs && isSteady && !b.stallsAt().IsZero()
-	p.posed = p.posed || !streams && (!isSteady || p.pose != o.Pose())
-	p.pose, p.putAt = o.Pose(), now
+	streams := isOurs && (isSteady && !b.haltsAt().IsZero() || b.streamedInLastFrame(p))
+	p.posed = p.posed || !streams && (!isSteady || p.streamed || p.pose != o.Pose())
+	p.pose, p.putAt, p.streamed = o.Pose(), now, streams
 	if isOurs {
 		known.setOwnPose(p.pose)
 		for _, part := range known.parts {
@@ -88,6 +90,12 @@ func (b *Battle) PutObject(o Object) error {
 		b.rouseUnlessFlushing()
 	}
 	return nil
+}
+
+// streamedInLastFrame keeps an object in the stream through a hitch, however long.
+func (b *Battle) streamedInLastFrame(p *put) bool {
+	beforeFrame := b.gameFrames.lastAt.Sub(p.putAt)
+	return p.streamed && b.live && !b.stage.Alone && beforeFrame >= 0 && beforeFrame < steadyGap
 }
 
 // RemoveObject takes away an object whose party this client owns.

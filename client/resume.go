@@ -108,6 +108,7 @@ func (b *Battle) onAdmitted(admitted *wire.Admitted) {
 	b.clock, b.enteredBefore, b.modMessages = newSceneClock(b.conn, admitted), admitted.Entered, admitted.ModMessages
 	b.isRostered = admitted.Entered
 	b.table, b.sampledTick, b.foci = motion.Table{}, motion.Tick(admitted.Tick), nil
+	b.gameFrames.release()
 	leg := motion.Upload
 	if admitted.BudgetKbps == 0 {
 		leg = motion.FullRate

@@ -12,8 +12,6 @@ import (
 const (
 	// gameFlushGap is how long the background waits for the game's next Flush before it sends by itself.
 	gameFlushGap = 45 * time.Millisecond
-	// A game has stalled when it has had no frame for leastStall, and for stallFrames of its own pace.
-	leastStall, stallFrames = 120 * time.Millisecond, 3
 	// Events go between two ticks' flushes, if the last was this much of a tick ago.
 	eventFlushTicks = 0.4
 	// Alone, the client says this often where its agents are, so that a restarted game finds them there.
@@ -35,9 +33,7 @@ type upload struct {
 	foci        []motion.Point
 	sampledTick motion.Tick
 	flushedAt   time.Time
-	// frameAt is that of the game's last Flush, or zero once its agents have been halted. framePace follows the time between two.
-	frameAt   time.Time
-	framePace time.Duration
+	gameFrames  framePace
 }
 
 // Move sets the pose of one of this client's agents, for the next Flush. An agent that is
@@ -69,17 +65,16 @@ func (b *Battle) Flush(at time.Time) {
 		b.reportSolitude()
 		return
 	}
-	moment := b.clock.moment(at)
-	for _, m := range b.inOrder {
-		if m.sampling && !m.gone {
-			b.sample(m, moment)
+	now, moment, newTick := time.Now(), b.clock.moment(at), false
+	if b.gameFrames.note(now, moment, b.clock.span(1), b.timeScale.Scale); !b.gameFrames.isHeld() {
+		for _, m := range b.inOrder {
+			if m.sampling && !m.gone {
+				b.sample(m, moment)
+			}
 		}
+		newTick = moment.Tick.Since(b.sampledTick) > 0
+		b.sampledTick = motion.Later(b.sampledTick, moment.Tick)
 	}
-	now, newTick := time.Now(), moment.Tick.Since(b.sampledTick) > 0
-	if newTick {
-		b.sampledTick = moment.Tick
-	}
-	b.noteFrame(now)
 	b.quietUntil = b.flushedAt.Add(gameFlushGap)
 	if newTick || b.conn.Backlog(netcode.Events) > 0 && now.Sub(b.flushedAt) > b.clock.span(eventFlushTicks) {
 		b.conn.Receive(battleUser{b}.onFrame)
@@ -89,34 +84,25 @@ func (b *Battle) Flush(at time.Time) {
 	}
 }
 
-func (b *Battle) noteFrame(now time.Time) {
-	const smoothing = 8
-	if b.frameAt.IsZero() { // a pace so slow that it looks like stalls is soon learnt
-		b.framePace += b.framePace / 2
-	} else {
-		b.framePace += (now.Sub(b.frameAt) - b.framePace) / smoothing
-	}
-	b.frameAt, b.framePace = now, min(max(b.framePace, b.clock.span(0.5)), time.Second)
-}
-
 // posesAreFresh reports whether the agents' poses are those of about this tick.
-func (b *Battle) posesAreFresh() bool { return time.Since(b.frameAt) < b.clock.span(1.25) }
+func (b *Battle) posesAreFresh() bool { return time.Since(b.gameFrames.lastAt) < b.clock.span(1.25) }
 
-// stallsAt returns when the game will count as stalled, or zero.
-func (b *Battle) stallsAt() time.Time {
-	if b.frameAt.IsZero() || !b.live || b.stage.Alone {
+// haltsAt returns when the agents will be halted for want of a frame, or zero.
+func (b *Battle) haltsAt() time.Time {
+	if !b.gameFrames.running || !b.live || b.stage.Alone {
 		return time.Time{}
 	}
-	return b.frameAt.Add(max(leastStall, stallFrames*b.framePace))
+	return b.gameFrames.haltsAt()
 }
 
 // haltIfStalled says that the agents stand where the game left them. Viewers would otherwise carry them on for a second.
 // It does not vouch for their rest from then on, so they may be further on when the game is back.
 func (b *Battle) haltIfStalled(now time.Time) {
-	if at := b.stallsAt(); at.IsZero() || now.Before(at) {
+	if at := b.haltsAt(); at.IsZero() || now.Before(at) {
 		return
 	}
-	b.frameAt = time.Time{}
+	b.sampleHeldFrame()
+	b.gameFrames.running = false
 	b.sampledTick++
 	for _, m := range b.inOrder {
 		if m.gone || !m.streaming || m.isRelocating() {
@@ -124,6 +110,21 @@ func (b *Battle) haltIfStalled(now time.Time) {
 		}
 		if sample, started := m.halt(motion.Moment{Tick: b.sampledTick}); started {
 			b.tableSample(m, &sample)
+		}
+	}
+}
+
+// sampleHeldFrame leaves out the agents that have been placed since that frame.
+func (b *Battle) sampleHeldFrame() {
+	frames := &b.gameFrames
+	if !frames.isHeld() {
+		return
+	}
+	frames.release()
+	b.sampledTick = motion.Later(b.sampledTick, frames.heldMoment.Tick)
+	for _, m := range b.inOrder {
+		if m.sampling && !m.gone && m.resampler.Started() {
+			b.sample(m, frames.heldMoment)
 		}
 	}
 }
@@ -138,6 +139,7 @@ func (b *Battle) reportSolitude() {
 
 // sampleAtRest says where the agents have got to, without waiting for a game that may be paused.
 func (b *Battle) sampleAtRest() {
+	b.gameFrames.release()
 	b.sampledTick = b.clock.moment(time.Now()).Tick
 	for _, m := range b.inOrder {
 		m.resampler.Restart()
@@ -177,7 +179,7 @@ func (b battleUser) flush(now time.Time) (next time.Time) {
 	b.closeIfDue(now)
 	b.haltIfStalled(now)
 	b.flushStances(now)
-	due := [...]time.Time{b.flushRelocations(now), b.flushPuts(now), b.flushPace(now), b.stallsAt()}
+	due := [...]time.Time{b.flushRelocations(now), b.flushPuts(now), b.flushPace(now), b.haltsAt()}
 	b.sender.Rank(b.sampledTick, b.foci, 0)
 	b.sender.VouchForRests()
 	b.conn.Flush(now)

@@ -19,7 +19,7 @@ func TestStories(t *testing.T) {
 	stories := []string{
 		"Connecting", "LobbiesAndGuilds", "TradesLootAndMessages", "EncountersAndChallenges", "PlacesAndBattleData",
 		"HorsesDropsAndObjects", "RefusalsAndCorrections", "Breaks", "AStoppedServerBeginsANewGame", "LastWordsBeforeClosing", "SummonedByACampaignServer",
-		"APlacedManIsNeverSeenInBetween", "AStalledGamesHorseSettlesWhereItStopped",
+		"APlacedManIsNeverSeenInBetween", "AStalledGamesHorseSettlesWhereItStopped", "NobodyIsCorrectedForMakingUpALongFrame",
 		"AReceiptComesOnceThoughTheServerNeverHeardOfItsDelivery", "AnAwaitThatBeganBeforeAContextWasInstalledContinuesInsidePoll",
 		"ALonePlayerWhoRestartsIsDressedAndWhereHeWas", "AGoodbyeWaitsForTheVisualsOfAnNpcParty",
 		"AnOlderModsBlowsAllCount", "AHitCarriesItsEffectAndItsKiller", "BadValuesAreRefusedAndThrowNothing", "AGuestThrowsAStoneFromAPile",

@@ -25,6 +25,9 @@ type rates [4]float64
 // Restart forgets the past, so that the next pose is not taken as reached by moving.
 func (r *Resampler) Restart() { r.started = false }
 
+// Started reports whether it has had a pose since it was restarted.
+func (r *Resampler) Started() bool { return r.started }
+
 // Cut says that the next pose is relative to another deck. The next sample then comes as usual, at rest.
 func (r *Resampler) Cut() { r.halted = true }
 

@@ -6,13 +6,16 @@ internal sealed class Resampler
     // A larger change of step from one tick to the next is a shift, as onto a ladder, and no speed for viewers to carry on with.
     private const double ShiftM = 0.75, ShiftRad = 0.6;
 
-    private bool started, isCut;
+    private bool isCut;
     private Pose lastFrame, lastOnTick;
     private Moment lastFrameAt, lastOnTickAt;
     private double rateX, rateY, rateZ, yawRate;
 
+    /// <summary>Whether it has had a pose since it was restarted.</summary>
+    public bool IsStarted { get; private set; }
+
     /// <summary>Forgets the past, so that the next pose is not taken as reached by moving.</summary>
-    public void Restart() => started = false;
+    public void Restart() => IsStarted = false;
 
     /// <summary>Says that the next pose is not reached by moving. The next sample then comes as usual, at rest. A change of deck does the same.</summary>
     public void Cut() => isCut = true;
@@ -21,9 +24,9 @@ internal sealed class Resampler
     public bool Add(in Pose pose, Moment at, out Sample sample)
     {
         sample = default;
-        if (!started)
+        if (!IsStarted)
         {
-            (started, isCut, lastFrame, lastOnTick, lastOnTickAt) = (true, false, pose, pose, at);
+            (IsStarted, isCut, lastFrame, lastOnTick, lastOnTickAt) = (true, false, pose, pose, at);
             rateX = rateY = rateZ = yawRate = 0;
         }
         isCut |= pose.DeckNumber != lastFrame.DeckNumber;
@@ -47,7 +50,7 @@ internal sealed class Resampler
     public bool TryHalt(out Sample sample)
     {
         sample = default;
-        if (!started)
+        if (!IsStarted)
         {
             return false;
         }

@@ -30,6 +30,9 @@ internal sealed class Mover(MirrorAgent agent, Pose pose)
         set => Stance.MaySend = value;
     }
 
+    /// <summary>Whether it has had no frame since it was placed.</summary>
+    public bool IsRestarted => !resampler.IsStarted;
+
     public bool IsOver => Agent.Mover != this;
 
     public Outgoing? Stream { get; set; }

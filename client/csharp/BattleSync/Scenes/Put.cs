@@ -21,6 +21,9 @@ internal sealed class Put(Wire.Object message)
     /// <summary>Is set while the next message must have the pose.</summary>
     public bool OwesPose { get; set; }
 
+    /// <summary>Whether the last pose was left to the movement stream.</summary>
+    public bool WasStreamed { get; set; }
+
     /// <summary>Whether it waits for a message.</summary>
     public bool IsQueued { get; set; }
 

@@ -47,12 +47,12 @@ internal sealed partial class SceneLink
     /// <summary>Whether frames are coming, and each is sampled.</summary>
     private bool IsStreaming => isGameRunning && IsLive && !Stage.Alone;
 
-    private TimeSpan HaltsAt => IsStreaming ? Frames.StallsAt : TimeSpan.MaxValue;
+    private TimeSpan HaltsAt => IsStreaming ? Frames.HaltsAt : TimeSpan.MaxValue;
 
     /// <summary>Takes the movers' poses as those of a moment, has what is due sent, and moves the view on.</summary>
     public void OnFrame(TimeSpan now)
     {
-        Frames.NoteFrame(now, Clock.Seconds(1 / TickRateHz));
+        Frames.NoteFrame(now, Clock.Seconds(1 / TickRateHz), (double)Time.Percent / TimeScale.NormalPercent);
         NoteTick(now);
         viewDelay.Advance(now, RoundTrip, TickRateHz);
         ViewMoment = MomentAt(now, viewDelay.Seconds);
@@ -67,9 +67,12 @@ internal sealed partial class SceneLink
             ReportSolitude(moment, now);
             return;
         }
-        SampleMovers(moment);
+        if (!Frames.IsHeld)
+        {
+            SampleMovers(moment);
+        }
         isGameRunning = true;
-        bool newTick = moment.Tick.Since(sampledTick) > 0;
+        bool newTick = !Frames.IsHeld && moment.Tick.Since(sampledTick) > 0;
         if (newTick || HasUnsent && (now - flushedAt).TotalSeconds * TickRateHz > EventFlushTicks)
         {
             (sampledTick, flushedAt) = (newTick ? moment.Tick : sampledTick, now);
@@ -109,6 +112,7 @@ internal sealed partial class SceneLink
     {
         (sender, sampledTick, foci) = (new Sender(admitted.TickRateHz, everySample: admitted.BudgetKbps == 0), admitted.Tick, []);
         ViewMoment = PresentView;
+        Frames.Release();
         foreach (var mover in movers)
         {
             mover.Stream = null;
@@ -143,11 +147,11 @@ internal sealed partial class SceneLink
         }
     }
 
-    private void SampleMovers(Moment at)
+    private void SampleMovers(Moment at, bool evenRestarted = true)
     {
         foreach (var mover in movers)
         {
-            if (mover is { IsSampling: true, IsOver: false, IsRelocating: false } && mover.TrySample(at, out var sample))
+            if (mover is { IsSampling: true, IsOver: false, IsRelocating: false } && (evenRestarted || !mover.IsRestarted) && mover.TrySample(at, out var sample))
             {
                 mover.Stream ??= sender.Add(mover.Agent.Index, sample);
                 mover.Stream.Set(sample);
@@ -169,6 +173,7 @@ internal sealed partial class SceneLink
         {
             return;
         }
+        SampleHeldFrame();
         isGameRunning = false;
         sampledTick++;
         foreach (var mover in movers)
@@ -177,6 +182,18 @@ internal sealed partial class SceneLink
             {
                 stream.Set(sample);
             }
+        }
+    }
+
+    /// <summary>Leaves out the agents that have been placed since that frame.</summary>
+    private void SampleHeldFrame()
+    {
+        if (Frames.IsHeld)
+        {
+            Frames.Release();
+            var moment = MomentAt(Frames.LastFrameAt);
+            sampledTick = moment.Tick.Since(sampledTick) > 0 ? moment.Tick : sampledTick;
+            SampleMovers(moment, evenRestarted: false);
         }
     }
 
@@ -193,6 +210,7 @@ internal sealed partial class SceneLink
     private void SampleAtRest()
     {
         sampledTick = Now.Tick;
+        Frames.Release();
         isGameRunning = false; // these samples are at rest already
         movers.ForEach(mover => mover.Restart());
         SampleMovers(new Moment(sampledTick - 1));

@@ -35,9 +35,9 @@ internal sealed partial class SceneLink
             put = TakeNews(wanted.ToWire(), put, isKnown: thing is not null);
         }
         var pose = thing is { IsAcquired: true, Description.Carries: true } ? thing.PoseAt(Now) : wanted.Pose; // the speed limit would refuse one from before the game has heard
-        bool isSteady = now - put!.PutAt < SteadyGap, streams = thing is { IsOurs: true } && isSteady && IsStreaming;
-        put.OwesPose |= !streams && (!isSteady || put.Pose != pose);
-        (put.Pose, put.PutAt) = (pose, now);
+        bool isSteady = now - put!.PutAt < SteadyGap, streams = thing is { IsOurs: true } && (isSteady && IsStreaming || WasStreamedInLastFrame(put));
+        put.OwesPose |= !streams && (!isSteady || put.WasStreamed || put.Pose != pose);
+        (put.Pose, put.PutAt, put.WasStreamed) = (pose, now, streams);
         if (thing is { IsOurs: true })
         {
             thing.Move(put.Pose, hasJumped: !streams, now);
@@ -75,6 +75,10 @@ internal sealed partial class SceneLink
         }
         Tell(new Work { Object = id, Stop = true });
     }
+
+    /// <summary>Keeps an object in the stream through a hitch, however long.</summary>
+    private bool WasStreamedInLastFrame(Put put) =>
+        put.WasStreamed && IsLive && !Stage.Alone && Frames.LastFrameAt >= put.PutAt && Frames.LastFrameAt - put.PutAt < SteadyGap;
 
     private Put TakeNews(Wire.Object message, Put? earlier, bool isKnown)
     {

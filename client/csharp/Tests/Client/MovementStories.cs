@@ -1,3 +1,4 @@
+using System.Threading;
 using BattleSync.Tests.Game;
 using static BattleSync.Tests.Game.GameLoop;
 
@@ -49,6 +50,32 @@ internal static class MovementStories
             loop.Stalled = null;
         }
         await loop.Pause(0.5);
+        Check.Same([], red.Refusals);
+    });
+
+    /// <summary>The engine steps by the length of the frame before, and a frame hangs between its step and the mod's turn.</summary>
+    [Peer]
+    private static void NobodyIsCorrectedForMakingUpALongFrame(string[] joins) => Run(joins, async loop =>
+    {
+        const float gallopMPerS = 13;
+        var (horse, rider, ship) = (Puppet.Horse(1), Puppet.Man(2), new SceneObject(new ObjectId(5)) { RadiusM = 20, Carries = true });
+        rider.Mount = horse;
+        var (red, blue) = await loop.Duel(await loop.Connect("Ira"), [horse, rider], await loop.Connect("Bo"), [Puppet.Man(11, 0, 5)]);
+        var (fromS, hangs) = (Drill.NowS, new Queue<int>());
+        loop.Step = () =>
+        {
+            float x = gallopMPerS * (float)(Drill.NowS - fromS);
+            Thread.Sleep(hangs.Count > 0 ? hangs.Dequeue() : 0);
+            horse.Pose.Position = new Point3(x, 0, 0);
+            ship.Pose = new ObjectPose { Position = new Point3(x, 100, 0) };
+            red.Battle.PutObject(ship);
+        };
+        foreach (int[] hangsMs in (int[][])[[], [700], [900, 400], []])
+        {
+            Array.ForEach(hangsMs, hangs.Enqueue);
+            float fromX = horse.Pose.Position.X;
+            await loop.Until(() => hangs.Count == 0 && blue[1].Pose.Position.X > fromX + 30);
+        }
         Check.Same([], red.Refusals);
     });
 }

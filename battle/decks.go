@@ -129,11 +129,14 @@ func (b *Battle) intoScene(sample *motion.Sample) {
 	sample.Position, sample.Yaw, sample.MoveYaw = here.Steps(), uint16(int(sample.Yaw)+turned)%motion.YawSteps, sample.MoveYaw+uint8(turned/2)
 }
 
-// leaveRemovedDeck is for a sample whose owner had not heard that its deck is gone.
-func (b *Battle) leaveRemovedDeck(a *agent, sample *motion.Sample) {
-	if number := sample.Position.Deck(); number != 0 && b.numbered[number] != nil && b.numbered[number].Removed {
-		*sample, a.lostDeck = b.ashore(*sample), b.numbered[number]
+// leaveRemovedDeck is for a sample whose owner had not heard that its deck is gone. It reports whether this is one.
+func (b *Battle) leaveRemovedDeck(a *agent, sample *motion.Sample) bool {
+	number := sample.Position.Deck()
+	if number == 0 || b.numbered[number] == nil || !b.numbered[number].Removed {
+		return false
 	}
+	*sample, a.lostDeck, a.onLostDeck = b.ashore(*sample), b.numbered[number], true
+	return true
 }
 
 // ashore leaves a sample where its deck has stopped.
@@ -157,7 +160,7 @@ func (b *Battle) clearDeck(deck *object) {
 			sample := b.ashore(a.accepted)
 			sample.Tick++
 			b.arrive(a, &sample, a.lastSeen())
-			a.streamed, a.lostDeck = false, deck
+			a.streamed, a.lostDeck, a.onLostDeck = false, deck, true
 		}
 	}
 	for i := range b.lying {

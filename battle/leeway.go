@@ -83,9 +83,13 @@ func (b *Battle) isStranded(a *agent) bool {
 	return a.lostDeck != nil && b.now.Since(a.lostDeck.removedAt) <= b.ticks(stalestPicture) && b.isInDoubt(a.lostDeck, a.owner)
 }
 
-// strandedSlackM is for a claim that an agent's owner made about as its deck was removed.
+// strandedSlackM is for a claim that an agent's owner made about as its deck was removed, or while it still had him on it.
 func (b *Battle) strandedSlackM(a *agent, at motion.Tick) float64 {
-	if a.owner == nil || !b.isStranded(a) || max(at.Since(a.lostDeck.removedAt), a.lostDeck.removedAt.Since(at)) > b.ticks(maxRewind) {
+	if a.owner == nil || !b.isStranded(a) {
+		return 0
+	}
+	sinceRemoval, isAboard := at.Since(a.lostDeck.removedAt), a.onLostDeck || a.ashoreAt.Since(at) > 0
+	if sinceRemoval < -b.ticks(maxRewind) || sinceRemoval > b.ticks(maxRewind) && !isAboard {
 		return 0
 	}
 	return leewayM

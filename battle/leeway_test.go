@@ -87,6 +87,23 @@ func TestABlowCountsWhileItsGameHasNotHeardThatTheDeckIsGone(t *testing.T) {
 	}
 }
 
+func TestABlowCountsWhileItsGameStillHasTheManOnARemovedDeck(t *testing.T) {
+	a := newArena(t)
+	a.blue.launchRaft()
+	a.wait(2 * rate)
+	a.blue.say(&wire.Object{ID: raft, Removed: true})
+	for range 5 * rate {
+		a.red.standOnRaft(-7.5)
+		a.blue.moveTo(0, 2, 0)
+	}
+	a.red.swing(sword)
+	expect(a, "a blow from 9.5 m", a.red.hit(sword, foe, 5), "")
+	a.wait(1)
+	a.red.moveTo(sword, -7.5, 0)
+	a.red.swing(sword)
+	expect(a, "one when it has him ashore", a.red.hit(sword, foe, 5), wire.ReasonOutOfReach)
+}
+
 func TestADeckMayBeShownWhereItLastRested(t *testing.T) {
 	a := newArena(t)
 	a.blue.launchRaft()

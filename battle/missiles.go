@@ -77,7 +77,7 @@ func (b *Battle) checkFlight(w *blow, distanceM, slackM float64) fault {
 
 func (b *Battle) farthestFlightM(w *blow) float64 {
 	_, mostS := b.flownS(w)
-	return min(b.rules.MissileSpeedMPerS*mostS+w.shot.speedMPerS()*hitchS*b.time.fastest, b.rules.MissileRangeM)
+	return min(b.rules.MissileSpeedMPerS*mostS+min(w.shot.speedMPerS(), b.rules.MissileSpeedMPerS)*hitchS*b.time.fastest, b.rules.MissileRangeM)
 }
 
 func (b *Battle) checkMissile(w *blow) fault {

@@ -28,6 +28,9 @@ type mover struct {
 	// leeway is what it has used of leewayM, and lostDeck the last that was removed from under it, or nil.
 	leeway   bucket
 	lostDeck *object
+	// onLostDeck holds until its owner says where it is in the scene, as of ashoreAt.
+	onLostDeck bool
+	ashoreAt   motion.Tick
 	// lastOnDeck is where it stood before it last left a deck, at leftDeckAt.
 	lastOnDeck motion.Point
 	leftDeckAt motion.Tick
@@ -120,7 +123,9 @@ func (b *Battle) move(a *agent, sample motion.Sample) {
 		b.accept(a, &sample)
 		return
 	}
-	b.leaveRemovedDeck(a, &sample)
+	if !b.leaveRemovedDeck(a, &sample) && a.onLostDeck {
+		a.onLostDeck, a.ashoreAt = false, sample.Tick
+	}
 	since := a.lastSeen()
 	f, spareRunM, spareClimbM := b.checkMove(a, &sample, since)
 	jumps := false

@@ -49,11 +49,12 @@ public sealed partial class Battle<TAgent>
             return null;
         }
         bool isPlaced = (kind.IsMelee() || kind == HitKind.Charge) && RereadPose(claimant!);
+        var struckAt = kind == HitKind.Missile && hit.VictimObject == default ? FindInGame(table.Find(hit.Victim)!) : null;
         lock (link.Gate)
         {
             uint claim = hit.FindFault() is var (reason, value, limit)
                 ? link.RefuseClaim(attacker.Value, reason, value, limit)
-                : link.Claim(hit.ToWire(attacker.Value, victim.Value), isPlaced ? claimant!.Mover : null);
+                : link.Claim(hit.ToWire(attacker.Value, victim.Value), isPlaced ? claimant!.Mover : null, struckAt);
             claimedVictims[claim % claimedVictims.Length] = (claim, hit.VictimObject == default ? victim : null);
             return new ClaimId(claim);
         }
@@ -113,6 +114,23 @@ public sealed partial class Battle<TAgent>
             }
         }
         return new Shot(action.Shot, mover.Agent.Index);
+    }
+
+    /// <summary>Returns where the game has an agent in the scene, if that is known.</summary>
+    private Point3? FindInGame(Listing<TAgent> listing)
+    {
+        if (listing.Mover is not { } mover)
+        {
+            return table.Others.FindShown(listing);
+        }
+        if (!RereadPose(listing))
+        {
+            return null;
+        }
+        lock (link.Gate)
+        {
+            return link.InScene(mover.WholePose(link.Now)).Position;
+        }
     }
 
     /// <summary>Reads the pose of an own agent between frames, and of its horse. Returns whether its position is now known.</summary>

@@ -29,6 +29,9 @@ internal sealed class View<TAgent> where TAgent : class
         rows[count] = default;
     }
 
+    /// <summary>Returns where the game was last told to show an agent, if it has been. Later samples may say otherwise of that moment.</summary>
+    public Point3? FindShown(Listing<TAgent> listing) => listing.Row >= 0 ? rows[listing.Row].ShownAt : null;
+
     /// <summary>Needs the gate.</summary>
     public void Refresh(uint tick, SceneLink link)
     {
@@ -58,11 +61,14 @@ internal sealed class View<TAgent> where TAgent : class
             row.Curve.Evaluate(at, ref pose);
             if (pose.DeckNumber == 0)
             {
+                row.ShownAt = pose.Position;
                 handler.Show(row.Agent, in pose);
             }
             else if (row.Deck is { } deck) // one who has stepped onto a deck that has not been announced waits where he was
             {
-                handler.Show(row.Agent, deck.ToScene(pose));
+                var inScene = deck.ToScene(pose);
+                row.ShownAt = inScene.Position;
+                handler.Show(row.Agent, in inScene);
             }
         }
     }
@@ -75,5 +81,6 @@ internal sealed class View<TAgent> where TAgent : class
         public MirrorObject? Deck;
         public uint Index, MountIndex;
         public Curve Curve;
+        public Point3? ShownAt;
     }
 }

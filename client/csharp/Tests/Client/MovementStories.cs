@@ -59,23 +59,33 @@ internal static class MovementStories
     {
         const float gallopMPerS = 13;
         var (horse, rider, ship) = (Puppet.Horse(1), Puppet.Man(2), new SceneObject(new ObjectId(5)) { RadiusM = 20, Carries = true });
+        var archer = Puppet.Man(3, 80, -30);
         rider.Mount = horse;
-        var (red, blue) = await loop.Duel(await loop.Connect("Ira"), [horse, rider], await loop.Connect("Bo"), [Puppet.Man(11, 0, 5)]);
-        var (fromS, hangs) = (Drill.NowS, new Queue<int>());
+        var (red, blue) = await loop.Duel(await loop.Connect("Ira"), [horse, rider, archer], await loop.Connect("Bo"), [Puppet.Man(11, 0, 5)]);
+        var (fromS, hangs, hasHung, shots) = (Drill.NowS, new Queue<int>(), false, 0);
         loop.Step = () =>
         {
             float x = gallopMPerS * (float)(Drill.NowS - fromS);
-            Thread.Sleep(hangs.Count > 0 ? hangs.Dequeue() : 0);
+            bool makesUp = hasHung;
+            hasHung = hangs.Count > 0;
+            Thread.Sleep(hasHung ? hangs.Dequeue() : 0);
             horse.Pose.Position = new Point3(x, 0, 0);
             ship.Pose = new ObjectPose { Position = new Point3(x, 100, 0) };
             red.Battle.PutObject(ship);
+            if (makesUp) // the arrow flies all its way in this step, and the horse is far from where it was last read
+            {
+                var shot = red.Battle.Release(archer, 1, archer.Pose.Position, new Point3(1.5f * (x - 80), 45, 3));
+                red.Battle.Claim(new Hit<Puppet> { Kind = HitKind.Missile, Shot = shot, Victim = horse, Damage = 1 });
+                shots++;
+            }
         };
-        foreach (int[] hangsMs in (int[][])[[], [700], [900, 400], []])
+        foreach (int[] hangsMs in (int[][])[[], [], [700], [900, 400], []])
         {
             Array.ForEach(hangsMs, hangs.Enqueue);
             float fromX = horse.Pose.Position.X;
             await loop.Until(() => hangs.Count == 0 && blue[1].Pose.Position.X > fromX + 30);
         }
+        await loop.Until(() => red.Refusals.Count > 0 || blue[1].Health == 250 - shots);
         Check.Same([], red.Refusals);
     });
 }

@@ -1,5 +1,6 @@
 using System.Net;
 using System.Net.Sockets;
+using BattleSync.Transport;
 
 namespace BattleSync.Discovery;
 
@@ -67,7 +68,7 @@ internal sealed class SearchSockets : IDisposable
 
     private static Socket Open(IPAddress local)
     {
-        var socket = new Socket(local.AddressFamily, SocketType.Dgram, ProtocolType.Udp);
+        var socket = UdpSocket.Unshared(local.AddressFamily);
         try
         {
             socket.Blocking = false;

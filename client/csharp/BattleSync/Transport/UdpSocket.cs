@@ -14,7 +14,7 @@ internal sealed class UdpSocket : IDisposable
 
     private UdpSocket(IPAddress local)
     {
-        socket = new Socket(local.AddressFamily, SocketType.Dgram, ProtocolType.Udp);
+        socket = Unshared(local.AddressFamily);
         try
         {
             if (local.Equals(IPAddress.IPv6Any))
@@ -37,6 +37,14 @@ internal sealed class UdpSocket : IDisposable
     }
 
     public bool IsClosed => closed;
+
+    /// <summary>Makes a socket that will have its port to itself. Mono's may otherwise be given one that another has, and take its datagrams.</summary>
+    public static Socket Unshared(AddressFamily family)
+    {
+        var made = new Socket(family, SocketType.Dgram, ProtocolType.Udp);
+        IfAllowed(() => made.SetSocketOption(SocketOptionLevel.Socket, SocketOptionName.ReuseAddress, false));
+        return made;
+    }
 
     /// <summary>Stays on loopback where it can, which spares the player a firewall prompt, and asks for IPv6 only if a server has it. With no servers, any may come.</summary>
     public static UdpSocket ToReach(IPEndPoint[] servers)

@@ -115,9 +115,18 @@ internal static class DialTests
         Check.That(dial.Result.Message.Contains("2 to 3"), dial.Result.Message);
     }
 
+    [Test]
+    private static void NoOtherSocketCanHaveTheSamePort()
+    {
+        using var ours = Listen(out var address);
+        using var other = new Socket(AddressFamily.InterNetwork, SocketType.Dgram, ProtocolType.Udp);
+        Check.Throws<SocketException>(() => other.Bind(address));
+    }
+
     private static Socket Listen(out IPEndPoint address)
     {
-        var socket = new Socket(AddressFamily.InterNetwork, SocketType.Dgram, ProtocolType.Udp) { ReceiveTimeout = 30_000 };
+        var socket = UdpSocket.Unshared(AddressFamily.InterNetwork);
+        socket.ReceiveTimeout = 30_000;
         socket.Bind(new IPEndPoint(IPAddress.Loopback, 0));
         address = (IPEndPoint)socket.LocalEndPoint!;
         return socket;

@@ -178,12 +178,19 @@ func (a *agent) whereabouts(tick motion.Tick) (position motion.Vec3, unseenTicks
 	return after.position.Metres(), after.tick.Since(tick)
 }
 
+// shownDeck is a claim's word for the deck on which its sender showed the victim, as in wire.Hit.
+type shownDeck uint16
+
+const anyDeck shownDeck = 0
+
+func (d shownDeck) has(p *pastPosition) bool { return d == anyDeck || uint16(d) == p.position.Deck()+1 }
+
 // nearestShown returns the least distance from a point to anywhere that a viewer may have
 // shown the agent at a tick: it predicts from a sample that the server had up to staleTicks before, and bends from there toward the next.
 // Where they had stopped coming by the time of the claim, one that has just resumed has only the last position.
 // It also reports whether any of those pictures was guessed from a sample that is past its horizon.
-// Each position goes through inScene, since it may be on a deck.
-func (h *history) nearestShown(from motion.Vec3, tick, claimedAt motion.Tick, staleTicks int, inScene func(motion.Vec3) motion.Vec3) (nearest float64, isGuess bool) {
+// Each position goes through inScene, since it may be on a deck. Only pictures on one deck count, if there are any.
+func (h *history) nearestShown(from motion.Vec3, tick, claimedAt motion.Tick, staleTicks int, deck shownDeck, inScene func(motion.Vec3) motion.Vec3) (nearest float64, isGuess bool) {
 	before, after := h.around(tick)
 	if before == after {
 		return from.Distance(inScene(before.position.Metres())), false
@@ -193,19 +200,30 @@ func (h *history) nearestShown(from motion.Vec3, tick, claimedAt motion.Tick, st
 		fraction := float64(tick.Since(before.tick)) / float64(after.tick.Since(before.tick))
 		actual = inScene(before.position.Metres()).Toward(inScene(after.position.Metres()), fraction)
 	}
-	nearest, succeededAt := math.Inf(1), claimedAt
+	nearest, succeededAt, stayed := math.Inf(1), claimedAt, deck.has(before) && (after == nil || deck.has(after))
+	if !stayed && after != nil && deck.has(after) && after.tick.Since(tick) <= 2*historyStrideTicks { // his first samples there may have been left out
+		nearest = from.Distance(inScene(after.predict(tick)))
+	}
 	for entry := range h.backward() {
-		if age := tick.Since(entry.tick); age >= 0 {
-			nearest = min(nearest, distanceToLine(from, inScene(entry.predict(tick)), actual))
+		age := tick.Since(entry.tick)
+		if age >= 0 && deck.has(entry) {
+			predicted := inScene(entry.predict(tick))
+			if !stayed { // a viewer does not bend toward another deck
+				actual = predicted
+			}
+			nearest = min(nearest, distanceToLine(from, predicted, actual))
 			isGuess = isGuess || !entry.resting && age > motion.HorizonTicks
 			if succeededAt.Since(entry.tick) > motion.HorizonTicks || staleTicks > 2*motion.HorizonTicks { // or it has only his description
 				nearest = min(nearest, from.Distance(inScene(entry.position.Metres())))
 			}
-			if age-int(entry.lateTicks) >= staleTicks {
-				break
-			}
+		}
+		if age >= 0 && age-int(entry.lateTicks) >= staleTicks {
+			break
 		}
 		succeededAt = entry.tick
+	}
+	if math.IsInf(nearest, 1) && deck != anyDeck {
+		return h.nearestShown(from, tick, claimedAt, staleTicks, anyDeck, inScene)
 	}
 	return nearest, isGuess
 }

@@ -166,3 +166,34 @@ func TestANewOwnerMayBeginFromAnOldPicture(t *testing.T) {
 		expect(a, name, firstCorrection(ally), c.want)
 	}
 }
+
+func TestAManWhoHasJustChangedDecksIsJudgedOnTheOneThatTheClaimNames(t *testing.T) {
+	const inScene, onRaft, unknownDeck = 1, raft + 1, 9
+	for name, c := range map[string]struct {
+		ashoreM, aboardM float64
+		victimDeck       uint16
+		want             wire.Reason
+	}{
+		"he has jumped away, and it does not say":    {5.5, 9, 0, ""},
+		"he has jumped away, unseen":                 {5.5, 9, inScene, ""},
+		"he has jumped away, and is shown there":     {5.5, 9, onRaft, wire.ReasonOutOfReach},
+		"he has jumped near, and is shown there":     {9, 5.5, onRaft, ""},
+		"he has jumped near, unseen":                 {9, 5.5, inScene, ""},
+		"it names a deck on which he has never been": {9, 9, unknownDeck, wire.ReasonOutOfReach},
+	} {
+		a := newArena(t)
+		a.blue.launchRaft()
+		a.wait(11 * rate)
+		a.blue.moveTo(0, c.ashoreM, 0)
+		for tick := range 22*rate + 2 { // until no picture is of his spawning
+			a.wait(1)
+			position := motion.Vec3{X: c.ashoreM}
+			if tick >= 22*rate {
+				position = motion.OnDeck(raft, motion.Vec3{X: c.aboardM})
+			}
+			a.red.moveTo(sword, 0, 0)
+			a.blue.upload(0, motion.Sample{Tick: a.now, State: motion.State{Position: position.Steps(), YawRate: 1}})
+		}
+		expect(a, name, a.red.claim(wire.Hit{Attacker: sword, Victim: foe, Damage: 5, VictimDeck: c.victimDeck}, 0), c.want)
+	}
+}

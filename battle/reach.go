@@ -22,9 +22,10 @@ type target struct {
 
 // sight is how a member saw the battle when it made a claim.
 type sight struct {
-	member   *Member
-	at       motion.Tick
-	lagTicks int
+	member     *Member
+	at         motion.Tick
+	lagTicks   int
+	victimDeck shownDeck
 	// objectStaleness is as in Staleness.
 	objectStaleness int
 	// blind means that the server does not know where attacker and target are.
@@ -137,7 +138,7 @@ func (b *Battle) distanceInOldPicture(a *agent, from motion.Vec3, s sight) (dist
 }
 
 func (b *Battle) distanceShown(body *agent, from motion.Vec3, s sight, staleness int) (distanceM, slackM float64) {
-	distanceM, isGuess := body.history.nearestShown(from, b.seenAt(s), s.at, staleness, func(position motion.Vec3) motion.Vec3 { return b.inSight(position, s) })
+	distanceM, isGuess := body.history.nearestShown(from, b.seenAt(s), s.at, staleness, s.victimDeck, func(position motion.Vec3) motion.Vec3 { return b.inSight(position, s) })
 	slackM = b.speedPerTick(body)
 	if isGuess && staleness > b.UsualStaleness().Agent { // the viewer's own sample may be one that the history has left out
 		slackM *= 1 + historyStrideTicks

@@ -38,7 +38,9 @@ func (b *Battle) claimIn(m *Member, message wire.Message) (claimed, bool) {
 	seen := func(at motion.Tick, lagTicks uint8) sight { return sight{member: m, at: at, lagTicks: int(lagTicks)} }
 	switch claim := message.(type) {
 	case *wire.Hit:
-		return claimed{seen(b.bounded(motion.Tick(claim.Tick)), claim.ViewLagTicks), m.agentAt(claim.Attacker), m.agentAt(claim.Victim), [2]wire.ObjectID{claim.Object, claim.Engine}}, true
+		s := seen(b.bounded(motion.Tick(claim.Tick)), claim.ViewLagTicks)
+		s.victimDeck = shownDeck(claim.VictimDeck)
+		return claimed{s, m.agentAt(claim.Attacker), m.agentAt(claim.Victim), [2]wire.ObjectID{claim.Object, claim.Engine}}, true
 	case *wire.Mount:
 		return claimed{sight: seen(b.recent(claim.Tick), claim.ViewLagTicks), actor: m.agentAt(claim.Rider), reached: m.agentAt(claim.Horse)}, true
 	case *wire.Work:

@@ -154,7 +154,12 @@ func (b *Battle) claimOf(hit *Hit) *wire.Hit {
 	if hit.WithWeapon {
 		claim.Weapon = min(hit.Weapon, wire.MaxWeapons) + 1
 	}
-	switch m, victim := b.movers[hit.Attacker], b.announcedAgent(hit.Victim); {
+	victim := b.announcedAgent(hit.Victim)
+	// The game may go by its last Sample or by ViewTime, so the two must agree.
+	if hit.Object == 0 && victim != nil && victim.sampledDeck != 0 && victim.sampledDeck == b.victimDeck(victim, victim.poseAt(b.clock.moment(b.viewTime(now)))) {
+		claim.VictimDeck = victim.sampledDeck
+	}
+	switch m := b.movers[hit.Attacker]; {
 	case hit.Kind == Area:
 		claim.Impact = hit.Impact.Steps()
 	case hit.Kind == Missile && hit.Object == 0 && victim != nil:

@@ -76,6 +76,15 @@ func (b *Battle) deckOf(pose Pose) (deck *object, local Pose) {
 	return b.decks[number], pose
 }
 
+// victimDeck returns what a claim may say of the deck of somebody else's agent, as in wire.Hit.
+func (b *Battle) victimDeck(a *agent, pose Pose) uint16 {
+	number := deckNumber(&pose)
+	if a.mover != nil || len(b.decks) == 0 || number != 0 && b.decks[number] == nil {
+		return 0
+	}
+	return number + 1
+}
+
 // inScene puts an agent's pose into the scene, with its deck as it was at a moment. The agent may be nil.
 func (b *Battle) inScene(a *agent, pose Pose, moment motion.Moment) Pose {
 	if deckNumber(&pose) != 0 {

@@ -85,6 +85,8 @@ type agent struct {
 	lastPose Pose
 	// inScene is where it was last put in the scene, in case it steps onto a deck that has not been announced.
 	inScene Pose
+	// sampledDeck is where the game was last given it, as in wire.Hit's VictimDeck.
+	sampledDeck uint16
 	// struckAt is when this client last claimed a blow on it or on its horse.
 	struckAt time.Time
 }

@@ -60,6 +60,7 @@ func (b *Battle) Sample(agent Index, at time.Time) (Sighting, bool) {
 	}
 	moment := b.clock.moment(at)
 	pose := a.poseAt(moment)
+	a.sampledDeck = b.victimDeck(a, pose)
 	seen := Sighting{Pose: b.inScene(a, pose, moment), Heard: heard}
 	if deck, local := b.deckOf(pose); deck != nil && !deck.gone {
 		seen.Deck, seen.OnDeck = deck.ID, local

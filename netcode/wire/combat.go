@@ -149,6 +149,8 @@ type Hit struct {
 	Weapon uint8
 	Engine ObjectID
 	Effect Effect
+	// VictimDeck is 1 if the sender showed the victim in the scene, one more than a deck's number if on that deck, or 0 if it does not say.
+	VictimDeck uint16
 }
 
 func (m *Hit) fields(c *Codec) {
@@ -167,6 +169,7 @@ func (m *Hit) fields(c *Codec) {
 	integer(c, &m.Weapon)
 	integer(c, &m.Engine)
 	c.record(func() { m.Effect.fields(c) })
+	integer(c, &m.VictimDeck)
 }
 
 // Damage is an accepted hit. Health is that of the Object, the Shield or else the Victim,

@@ -49,7 +49,7 @@ public sealed partial class Battle<TAgent>
             return null;
         }
         bool isPlaced = (kind.IsMelee() || kind == HitKind.Charge) && RereadPose(claimant!);
-        var struckAt = kind == HitKind.Missile && hit.VictimObject == default ? FindInGame(table.Find(hit.Victim)!) : null;
+        var struckAt = hit.VictimObject == default ? FindInGame(table.Find(hit.Victim)!, evenOwn: kind == HitKind.Missile) : null;
         lock (link.Gate)
         {
             uint claim = hit.FindFault() is var (reason, value, limit)
@@ -117,19 +117,19 @@ public sealed partial class Battle<TAgent>
     }
 
     /// <summary>Returns where the game has an agent in the scene, if that is known.</summary>
-    private Point3? FindInGame(Listing<TAgent> listing)
+    private ShownSpot? FindInGame(Listing<TAgent> listing, bool evenOwn)
     {
         if (listing.Mover is not { } mover)
         {
             return table.Others.FindShown(listing);
         }
-        if (!RereadPose(listing))
+        if (!evenOwn || !RereadPose(listing))
         {
             return null;
         }
         lock (link.Gate)
         {
-            return link.InScene(mover.WholePose(link.Now)).Position;
+            return new ShownSpot(link.InScene(mover.WholePose(link.Now)).Position, DeckNumber: null);
         }
     }
 

@@ -30,7 +30,7 @@ internal sealed class View<TAgent> where TAgent : class
     }
 
     /// <summary>Returns where the game was last told to show an agent, if it has been. Later samples may say otherwise of that moment.</summary>
-    public Point3? FindShown(Listing<TAgent> listing) => listing.Row >= 0 ? rows[listing.Row].ShownAt : null;
+    public ShownSpot? FindShown(Listing<TAgent> listing) => listing.Row >= 0 ? rows[listing.Row].Shown : null;
 
     /// <summary>Needs the gate.</summary>
     public void Refresh(uint tick, SceneLink link)
@@ -61,13 +61,13 @@ internal sealed class View<TAgent> where TAgent : class
             row.Curve.Evaluate(at, ref pose);
             if (pose.DeckNumber == 0)
             {
-                row.ShownAt = pose.Position;
+                row.Shown = new ShownSpot(pose.Position, DeckNumber: 0);
                 handler.Show(row.Agent, in pose);
             }
             else if (row.Deck is { } deck) // one who has stepped onto a deck that has not been announced waits where he was
             {
                 var inScene = deck.ToScene(pose);
-                row.ShownAt = inScene.Position;
+                row.Shown = new ShownSpot(inScene.Position, pose.DeckNumber);
                 handler.Show(row.Agent, in inScene);
             }
         }
@@ -81,6 +81,6 @@ internal sealed class View<TAgent> where TAgent : class
         public MirrorObject? Deck;
         public uint Index, MountIndex;
         public Curve Curve;
-        public Point3? ShownAt;
+        public ShownSpot? Shown;
     }
 }

@@ -43,8 +43,8 @@ internal sealed partial class SceneLink
     /// <summary>Completes and sends a hit, and returns its claim.</summary>
     /// <param name="hit">What is claimed.</param>
     /// <param name="standing">The attacker of a blow or a charge, if the game has just given its position.</param>
-    /// <param name="struckAt">Where the game has a missile's victim, if that is known.</param>
-    public uint Claim(Hit hit, Mover? standing, Point3? struckAt)
+    /// <param name="struckAt">Where the game has the victim, if that is known.</param>
+    public uint Claim(Hit hit, Mover? standing, ShownSpot? struckAt)
     {
         var kind = (HitKind)hit.Kind;
         bool stale = viewIsStale || IsBeyondRewind(hit);
@@ -59,7 +59,8 @@ internal sealed partial class SceneLink
         }
         if (hit.Object == 0 && Announced(hit.Victim) is { } victim)
         {
-            hit.Impact = kind == HitKind.Missile ? Sample.Steps(struckAt ?? InScene(victim.PoseAt(ViewMoment)).Position) : hit.Impact;
+            hit.Impact = kind == HitKind.Missile ? Sample.Steps(struckAt?.Position ?? InScene(victim.PoseAt(ViewMoment)).Position) : hit.Impact;
+            hit.VictimDeck = Objects.Count > 0 && struckAt?.DeckNumber is { } deck ? (ushort)(deck + 1) : (ushort)0;
             (victim.Rider ?? victim).StruckAt = Clock.Now;
         }
         (hit.Claim, hit.Tick, hit.ViewLagTicks) = (NextClaim(), Now.Tick, ViewLagTicks());

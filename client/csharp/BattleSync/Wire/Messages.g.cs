@@ -922,6 +922,8 @@ internal sealed record Hit : Message
     public byte Weapon;
     public uint Engine;
     public Effect Effect = new();
+    /// <summary>VictimDeck is 1 if the sender showed the victim in the scene, one more than a deck's number if on that deck, or 0 if it does not say.</summary>
+    public ushort VictimDeck;
 
     internal override byte TypeNumber => 51;
 
@@ -942,6 +944,7 @@ internal sealed record Hit : Message
         visitor.Value(ref Weapon);
         visitor.Value(ref Engine);
         visitor.Record(ref Effect, nameof(Effect));
+        visitor.Value(ref VictimDeck);
     }
 }
 

@@ -44,6 +44,9 @@ func (b *Battle) strayedM(deck *object, m *Member, at motion.Tick) float64 {
 	if former != nil && at.Since(former.until) > b.ticks(stalestPicture) {
 		former = nil
 	}
+	if former != nil && deck.owner != m && former.unheard && at.Since(former.until) <= b.ticks(maxUnseen) { // it may have steered on through a break
+		return leewayM
+	}
 	sentLast := deck.owner == m || former != nil && !deck.takenUp
 	switch {
 	case sentLast && at.Since(latest.Tick) < 0:

@@ -197,3 +197,21 @@ func TestAManWhoHasJustChangedDecksIsJudgedOnTheOneThatTheClaimNames(t *testing.
 		expect(a, name, a.red.claim(wire.Hit{Attacker: sword, Victim: foe, Damage: 5, VictimDeck: c.victimDeck}, 0), c.want)
 	}
 }
+
+func TestABlowCountsFromADeckThatWasLostBeforeAnyOfItsMovementCame(t *testing.T) {
+	for heard, want := range map[bool]wire.Reason{false: "", true: wire.ReasonOutOfReach} {
+		a := newArena(t)
+		a.red.launchRaft()
+		if heard {
+			a.red.steer(motion.Translation, motion.State{})
+		}
+		for range 2 * rate {
+			a.wait(1)
+			a.blue.moveTo(0, 2, 0)
+		}
+		a.red.standOnRaft(-7.5)
+		a.blue.say(&wire.Work{Object: raft, Tick: uint32(a.now)})
+		a.red.standOnRaft(-7.5)
+		expect(a, "a blow from 9.5 m", a.red.hit(sword, foe, 5), want)
+	}
+}

@@ -52,7 +52,7 @@ func (b *Battle) giveObject(o *object, to *Member) (changed bool) {
 	o.Worked = o.worker != nil
 	b.noteObject(o, Written)
 	if to != from {
-		wasTakenUp := o.wasSteeredAt(b.now.Add(clockLeadTicks))
+		wasTakenUp, wasUnheard := o.wasSteeredAt(b.now.Add(clockLeadTicks)), !o.takenUp
 		o.owner, o.Owner = to, idOf(to)
 		o.Tenure++
 		o.restartStream()
@@ -64,7 +64,7 @@ func (b *Battle) giveObject(o *object, to *Member) (changed bool) {
 		o.handedOverAt = b.now
 		if from != nil {
 			o.formerOwners = b.withFormerOwner(o.formerOwners, from)
-			o.spellOf(from).tookUp = wasTakenUp
+			o.spellOf(from).tookUp, o.spellOf(from).unheard = wasTakenUp, wasUnheard
 		}
 	}
 	b.showObject(o.ID, from, to)

@@ -154,6 +154,8 @@ type formerOwner struct {
 	steeredAt motion.Tick
 	// tookUp means that its game had begun to steer the object.
 	tookUp bool
+	// unheard means that none of the object's movement had come since the member got it, or came back.
+	unheard bool
 }
 
 func (b *Battle) withFormerOwner(formers []formerOwner, m *Member) []formerOwner {

@@ -197,6 +197,10 @@ func (b *Battle) onPutRefused(id ObjectID, reason Reason) {
 		b.queuePut(p)
 	case o == nil || !o.isOurs() || p.message.Removed:
 		delete(b.wanted, id)
+		if o != nil && o.Owner == b.self && !o.isOurs() && reason == wire.ReasonNotOwner { // it came while its removal awaited an answer
+			b.settleObjectOwner(o, o.tenure)
+			b.queue.push(ObjectChanged{Object: o.Object})
+		}
 	}
 }
 

@@ -134,3 +134,16 @@ func TestOneOfSeveralClaimsToAnEngineWins(t *testing.T) {
 		expectOwner("once the worker has gone", keeper, false)
 	})
 }
+
+func TestAnObjectThatCameWhileItsRemovalWasRefusedIsAcquired(t *testing.T) {
+	onRig(t, Config{}, func(w *rig) {
+		const ram = 1
+		keeper, enemy := w.fight(standing(client.Vec3{X: 90}), standing(client.Vec3{X: 2}))
+		keeper.put(w, client.Object{ID: ram, RadiusM: 3})
+		w.play(2 * time.Second)
+		testkit.Must(w, errors.Join(enemy.battle.Work(0, ram), enemy.battle.RemoveObject(ram)))
+		w.play(time.Second)
+		expect(w, "the answer", last[client.Refused](w, enemy).Reason, wire.ReasonNotOwner)
+		expect(w, "it is acquired", slices.ContainsFunc(eventsOf[client.ObjectChanged](enemy), func(e client.ObjectChanged) bool { return e.Acquired }), true)
+	})
+}

@@ -161,6 +161,11 @@ internal sealed partial class SceneLink
         else if (Objects.Find(id) is not { IsOurs: true } || puts.Find(id) is { Message.Removed: true })
         {
             puts.Remove(id);
+            if (reason == Reasons.NotOwner && Objects.Find(id) is { IsOurs: false } thing && thing.Description.Owner == Self) // it came while its removal awaited an answer
+            {
+                SettleOwner(thing, isNew: false);
+                Notices.Push(new ObjectChange(thing, thing.Description, Removed: false));
+            }
         }
     }
 

@@ -90,6 +90,11 @@ internal static class ObjectStories
         winner.Battle.StopWork(ram.Id);
         await loop.Until(() => loser.Battle.Seat.GetObjects()[1] is { IsWorked: false } idle && idle.Owner == bo.Id);
 
+        heardByRed.Clear();
+        red.Battle.Work(red[1], ram.Id);
+        red.Battle.RemoveObject(ram.Id); // it is refused after the claim has been granted
+        await loop.Until(() => heardByRed.Any(heard => heard.Id == ram.Id && heard.IsAcquired));
+
         blue.Battle.Surrender();
         await loop.Until(() => red.Battle.Seat.Ending is not null);
         Check.Same([new ObjectHealth(gate.Id, 150, 1000)], red.Battle.Seat.Ending!.Result!.Objects);

@@ -1,6 +1,10 @@
 package bench
 
-import "github.com/battlesync/battlesync/client"
+import (
+	"fmt"
+
+	"github.com/battlesync/battlesync/client"
+)
 
 // eventKey is what a sender and a viewer can both tell of an event.
 type eventKey struct {
@@ -15,6 +19,13 @@ type eventKey struct {
 }
 
 const unknownHealth = -1
+
+func (k eventKey) String() string {
+	if k.isHit {
+		return fmt.Sprintf("%v hit of agent %d on %d, for %d", client.HitKind(k.kind), k.agent, k.victim, k.detail)
+	}
+	return fmt.Sprintf("%v of agent %d", client.ActionKind(k.kind), k.agent)
+}
 
 type loggedEvent struct {
 	eventKey
@@ -32,7 +43,7 @@ type ledger struct {
 	claims                  map[client.Claim]int
 	variants                map[uint16]int
 	actionsShed, hitsMerged int
-	strays                  int // events about agents that it never heard of
+	strays                  []loggedEvent // events about agents that it never heard of
 }
 
 func newLedger() ledger {
@@ -114,8 +125,12 @@ func (b *bot) onActed(e client.Acted) {
 		b.fight.judgeLaunch(s, e.Velocity)
 		b.logReceived(actionKey(s, e.Action), client.Effect{})
 	} else {
-		b.ledger.strays++
+		b.logStray(eventKey{kind: uint8(e.Kind)})
 	}
+}
+
+func (b *bot) logStray(key eventKey) {
+	b.ledger.strays = append(b.ledger.strays, loggedEvent{eventKey: key, atS: b.fight.nowS})
 }
 
 func (b *bot) onHurt(e client.Hurt) {
@@ -140,7 +155,7 @@ func (b *bot) onHurt(e client.Hurt) {
 	case attacker == nil && found && len(b.windows) > 0: // an archer who came and fell while the bot was away
 		b.ledger.hitsMerged++
 	case attacker == nil || !found:
-		b.ledger.strays++
+		b.logStray(hitKey(0, victimTag, &e))
 	default:
 		b.fight.judgeHit(b, attacker, e.Damage)
 		b.logReceived(hitKey(attacker.Tag, victimTag, &e), e.Effect)

@@ -1,6 +1,8 @@
 package bench
 
 import (
+	"cmp"
+	"fmt"
 	"math"
 	"slices"
 )
@@ -14,14 +16,28 @@ func (f *fight) reconcileEvents() {
 		}
 		l, found := &viewer.ledger, f.compareEvents(viewer, all)
 		t.actionsShed += l.actionsShed
-		t.eventsLost += max(found.missedActions-l.actionsShed, 0) + max(found.missedHits-l.hitsMerged, 0) + found.unexpected + l.strays
+		f.noteLost(viewer, "never got", found.missedActions, l.actionsShed)
+		f.noteLost(viewer, "never got", found.missedHits, l.hitsMerged)
+		f.noteLost(viewer, "should not have got", found.unexpected, 0)
+		f.noteLost(viewer, "knew no agent of", l.strays, 0)
 	}
 }
 
+// noteLost counts events beyond the number that the viewer was told of, and names the first.
+func (f *fight) noteLost(viewer *bot, what string, events []loggedEvent, told int) {
+	if len(events) <= told {
+		return
+	}
+	first := slices.MinFunc(events, func(a, b loggedEvent) int { return cmp.Compare(a.atS, b.atS) })
+	f.tally.eventsLost += len(events) - told
+	f.tally.losses = append(f.tally.losses, fmt.Sprintf("player %d %s %d (told of %d), from t=%.2f: %v",
+		viewer.seat+1, what, len(events), told, first.atS-f.fightBeganS, first.eventKey))
+}
+
 type mismatch struct {
-	missedActions, missedHits int
+	missedActions, missedHits []loggedEvent
 	// unexpected events came twice, out of their sender's order, or though they were refused.
-	unexpected int
+	unexpected []loggedEvent
 }
 
 // origin is an event that was not refused, as its sender logged it.
@@ -98,21 +114,26 @@ func (h horizon) hides(o *origin) bool {
 	return h.lastsUntil(o.atS) && o.position >= h.positions[o.sender] && o.seenS >= h.sentS
 }
 
+// earliest returns the first origin of an event that keeps its sender's order, or nil. Hits that do no damage are alike.
+func (all origins) earliest(event loggedEvent, viewer *bot, next map[*bot]int) (match *origin) {
+	for _, o := range all[event.eventKey] {
+		if o.sender != viewer && o.position >= next[o.sender] && o.atS <= event.atS && event.couldShow(o.loggedEvent) && (match == nil || o.atS <= match.atS) {
+			match = o
+		}
+	}
+	return match
+}
+
 func (f *fight) compareEvents(viewer *bot, all origins) (m mismatch) {
 	got, next := map[eventKey]int{}, map[*bot]int{}
 	for _, event := range viewer.ledger.received {
-		if all[event.eventKey] == nil && event.isHit {
+		match := all.earliest(event, viewer, next)
+		if match == nil && event.isHit { // its verdict may have been lost, though those of hits just like it were not
 			event.left = unknownHealth
-		}
-		// Hits that do no damage are alike. It is taken for the earliest that keeps its sender's order.
-		var match *origin
-		for _, o := range all[event.eventKey] {
-			if o.sender != viewer && o.position >= next[o.sender] && o.atS <= event.atS && event.couldShow(o.loggedEvent) && (match == nil || o.atS <= match.atS) {
-				match = o
-			}
+			match = all.earliest(event, viewer, next)
 		}
 		if match == nil {
-			m.unexpected++
+			m.unexpected = append(m.unexpected, event)
 			continue
 		}
 		got[event.eventKey]++
@@ -123,16 +144,17 @@ func (f *fight) compareEvents(viewer *bot, all origins) (m mismatch) {
 	}
 	horizons := viewer.horizons(all)
 	for key, alike := range all {
-		due := 0
+		var due []loggedEvent
 		for _, o := range alike {
 			if o.sender != viewer && !o.stranded && !slices.ContainsFunc(horizons, func(h horizon) bool { return h.hides(o) }) {
-				due++
+				due = append(due, *o.loggedEvent)
 			}
 		}
+		missed := due[min(got[key], len(due)):]
 		if key.isHit {
-			m.missedHits += max(due-got[key], 0)
+			m.missedHits = append(m.missedHits, missed...)
 		} else {
-			m.missedActions += max(due-got[key], 0)
+			m.missedActions = append(m.missedActions, missed...)
 		}
 	}
 	return m

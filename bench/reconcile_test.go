@@ -1,6 +1,7 @@
 package bench
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 	"testing"
@@ -56,8 +57,27 @@ func TestAnEventThatOthersOvertookBeforeACutIsLost(t *testing.T) {
 			got := &f.bots[c.viewer].ledger.received
 			*got = slices.DeleteFunc(*got, func(e loggedEvent) bool { return e.eventKey == sent[lost].eventKey })
 		})
-		if report.EventsLost != 1 {
-			t.Errorf("%s: %d events lost, want 1", name, report.EventsLost)
+		if named := fmt.Sprintf("player %d never got 1 ", c.viewer+1); report.EventsLost != 1 || !strings.Contains(report.Table(), named) {
+			t.Errorf("%s: %d events lost, want 1: %q", name, report.EventsLost, report.Losses)
+		}
+	}
+}
+
+func TestAHitWhoseVerdictWasLostIsToldFromItsLike(t *testing.T) {
+	harmless := func(atS float64, left int32) loggedEvent {
+		return loggedEvent{eventKey: eventKey{agent: 1, victim: 2, isHit: true, left: left}, atS: atS}
+	}
+	for timesSeen, wantLost := range []int{1, 0, 0, 1} {
+		sender, viewer := &bot{}, &bot{}
+		sender.windows = []window{{fromS: 2.1, toS: 9}}
+		sender.ledger.sent = []loggedEvent{harmless(1, 40), harmless(2, unknownHealth)}
+		for i := range timesSeen {
+			viewer.ledger.received = append(viewer.ledger.received, harmless(1.2+float64(i), 40))
+		}
+		f := &fight{bots: []*bot{sender, viewer}, tally: newTally()}
+		found := f.compareEvents(viewer, f.traceOrigins())
+		if lost := len(found.missedHits) + len(found.unexpected); lost != wantLost {
+			t.Errorf("seen %d times: %d lost, want %d", timesSeen, lost, wantLost)
 		}
 	}
 }

@@ -39,13 +39,14 @@ type Report struct {
 	DeckErrorP99M   *float64 `json:"deck_error_p99_m"`
 	ObjectErrorP99M *float64 `json:"object_error_p99_m"`
 
-	EventsSent        int     `json:"events_sent"`
-	HitsSent          int     `json:"hits_sent"`
-	Deaths            int     `json:"deaths"`
-	EventsLost        int     `json:"events_lost"`
-	ActionsShed       int     `json:"actions_shed"`
-	EventLatencyP50Ms float64 `json:"event_latency_p50_ms"`
-	EventLatencyP99Ms float64 `json:"event_latency_p99_ms"`
+	EventsSent        int      `json:"events_sent"`
+	HitsSent          int      `json:"hits_sent"`
+	Deaths            int      `json:"deaths"`
+	EventsLost        int      `json:"events_lost"`
+	Losses            []string `json:"losses"`
+	ActionsShed       int      `json:"actions_shed"`
+	EventLatencyP50Ms float64  `json:"event_latency_p50_ms"`
+	EventLatencyP99Ms float64  `json:"event_latency_p99_ms"`
 
 	HitsMerged          int     `json:"hits_merged"`
 	ActionsLatePercent  float64 `json:"actions_late_percent"`
@@ -110,7 +111,7 @@ func (t *tally) report(o *Options) *Report {
 		EventsSent: t.eventsSent, HitsSent: t.hitsSent, Deaths: t.deaths, EventsLost: t.eventsLost, ActionsShed: t.actionsShed,
 		EventLatencyP50Ms: t.eventLatencyMs.percentile(50), EventLatencyP99Ms: t.eventLatencyMs.percentile(99),
 		NearErrorP999M: t.nearErrorM.percentile(99.9), NearErrorMaxM: t.nearErrorM.percentile(100),
-		HitsMerged: t.hitsMerged, ActionsLatePercent: percentOf(t.actionsLate, t.actionsSeen),
+		Losses: append([]string{}, t.losses...), HitsMerged: t.hitsMerged, ActionsLatePercent: percentOf(t.actionsLate, t.actionsSeen),
 		VerdictLatencyP50Ms: t.verdictLatencyMs.percentile(50), VerdictLatencyP99Ms: t.verdictLatencyMs.percentile(99),
 		StancesSent: t.stancesSent, StancesStalePercent: percentOf(t.stancesStale, t.stancesSeen),
 		HonestCorrections: t.honestCorrections, HonestHitsRefused: t.honestHitsRefused, HonestActionsRefused: t.honestActionsRefused,
@@ -155,6 +156,9 @@ func (r *Report) Table() string {
 	}
 	if more := len(r.Rejections) - rejectionsShown; more > 0 {
 		rows = append(rows, []string{"", fmt.Sprintf("and %d more, which --json lists", more)})
+	}
+	for _, loss := range r.Losses[:min(len(r.Losses), rejectionsShown)] {
+		rows = append(rows, []string{"Lost", loss})
 	}
 	return aligned(rows)
 }

@@ -22,6 +22,7 @@ type tally struct {
 	up, down                                   busiest
 	cheatsSent, cheatsAccepted, deeds          map[string]int
 	rejections                                 []rejection
+	losses                                     []string
 	rates                                      timeline
 
 	playersAtEnd, desyncs, playersLeft, drops, handovers                         int
@@ -74,6 +75,7 @@ func (t *tally) merge(other *tally) {
 	t.up.consider(other.up)
 	t.down.consider(other.down)
 	t.rates.merge(other.rates)
+	t.losses = append(t.losses, other.losses...)
 	t.addRejections(other.rejections...)
 }
 

@@ -35,7 +35,12 @@ func (s *soldier) wasGoneBy(atS float64) bool {
 	if s.fell() {
 		return s.lastStruckS <= atS
 	}
-	return s.gone && !s.toldFallen && s.goneAtS <= atS
+	return s.gone && !s.toldFallen && (s.goneAtS <= atS || s.party.player.hadLeftBy(atS))
+}
+
+// hadLeftBy dates the end of a leaver's party. Viewers who are behind hear of it only after their verdicts.
+func (b *bot) hadLeftBy(atS float64) bool {
+	return b != nil && b.left && b.windows[len(b.windows)-1].fromS <= atS
 }
 
 func (p *prop) wasBrokenBy(atS float64) bool {

@@ -1,6 +1,8 @@
 package battle
 
 import (
+	"slices"
+
 	"github.com/battlesync/battlesync/netcode/motion"
 	"github.com/battlesync/battlesync/netcode/wire"
 )
@@ -78,7 +80,19 @@ func (b *Battle) mayExcuseCrossing(a *agent, to motion.Point, f fault) bool {
 		return false
 	}
 	left, boarded := b.numbered[a.accepted.Position.Deck()], b.numbered[to.Deck()]
-	return b.isStranded(a) || b.isInDoubt(left, a.owner) || b.isInDoubt(boarded, a.owner)
+	return b.isStranded(a) || b.isInDoubt(left, a.owner) || b.isInDoubt(boarded, a.owner) || left == nil && boarded == nil && b.mayHaveBeenCarried(a, to)
+}
+
+// mayHaveBeenCarried is for a move that begins and ends beside a deck in doubt. Its game may have had the agent aboard between the two samples.
+func (b *Battle) mayHaveBeenCarried(a *agent, to motion.Point) bool {
+	spans := func(deck *object) bool {
+		if !deck.Carries || !b.isInDoubt(deck, a.owner) {
+			return false
+		}
+		origin, withinM := deck.poseAt(b.now).Position, float64(deck.RadiusM)+motion.DeckSlackM
+		return a.accepted.Position.Metres().Distance(origin) <= withinM && to.Metres().Distance(origin) <= withinM
+	}
+	return slices.ContainsFunc(b.inOrderOfAge, spans) || slices.ContainsFunc(b.removedObjects, spans)
 }
 
 // isStranded reports whether the server has lately put an agent ashore where its owner may not have it.

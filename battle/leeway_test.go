@@ -215,3 +215,29 @@ func TestABlowCountsFromADeckThatWasLostBeforeAnyOfItsMovementCame(t *testing.T)
 		expect(a, "a blow from 9.5 m", a.red.hit(sword, foe, 5), want)
 	}
 }
+
+func TestAManMayHaveBeenCarriedBetweenTwoSamplesBesideADeckInDoubt(t *testing.T) {
+	for name, c := range map[string]struct {
+		heard bool
+		toX   float64
+		want  wire.Reason
+	}{
+		"across a deck in doubt":    {toX: -10},
+		"away from it":              {toX: -14, want: wire.ReasonTooFast},
+		"across one that is steady": {heard: true, toX: -10, want: wire.ReasonTooFast},
+	} {
+		a := newArena(t)
+		a.red.launchRaft()
+		a.red.steer(motion.Translation, underWay)
+		for range 3 * rate {
+			a.wait(1)
+			a.red.moveTo(sword, 2, 0)
+			if c.heard {
+				a.red.steer(motion.Translation, underWay)
+			}
+		}
+		a.wait(1)
+		a.red.moveTo(sword, c.toX, 0)
+		expect(a, name, firstCorrection(a.red), c.want)
+	}
+}

@@ -161,8 +161,9 @@ func (b *Battle) extendTimeline() {
 // keepsOwnTime reports whether a member's game may be paused or hurried without having said so.
 func (b *Battle) keepsOwnTime(m *Member) bool { return b.rules.MaxTimeScale > 0 && b.unwatched(m) }
 
+// isPaused allows for a game whose clock is behind, so that it hears of a pause's end before the tick of it.
 func (b *Battle) isPaused(m *Member, at motion.Tick) bool {
-	return b.time.most(at, at+1) == 0 && !b.keepsOwnTime(m)
+	return b.time.most(at, at.Add(1+clockLeadTicks)) == 0 && !b.keepsOwnTime(m)
 }
 
 // scaleSince returns how fast, at the most, a member's game has run on average up to a tick.

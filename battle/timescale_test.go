@@ -71,3 +71,21 @@ func TestTheSurroundingsHurtOnlyOnesOwnAndOnlySoOften(t *testing.T) {
 	}
 	expect(a, "of 50 at once", counted, 20)
 }
+
+func TestAGameWhoseClockIsBehindMayStrikeAsAPauseEnds(t *testing.T) {
+	for behindTicks, want := range map[int]wire.Reason{clockLeadTicks: "", clockLeadTicks + 1: wire.ReasonPaused} {
+		a := newArena(t)
+		a.red.say(&wire.Pace{})
+		a.blue.say(&wire.Pace{})
+		a.wait(11 * rate)
+		a.blue.say(&wire.Pace{Percent: wire.NormalPercent})
+		a.wait(1)
+		resumedAt := a.time.latest().from
+		a.red.say(&wire.Hit{Claim: 1, Attacker: sword, Victim: foe, Damage: 1, Tick: uint32(resumedAt.Add(-behindTicks))})
+		var got wire.Reason
+		for _, refusal := range take[*wire.Refusal](a.red) {
+			got = refusal.Reason
+		}
+		expect(a, "the verdict", got, want)
+	}
+}

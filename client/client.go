@@ -39,11 +39,13 @@ type Client struct {
 	campaignMap campaignMap
 
 	// leaves are kept until they are answered, in case the link loses them.
-	leaves  []*wire.Leave
-	queue   eventQueue
-	arrived chan struct{} // signalled when there are events
-	battles []*Battle     // those whose connections may be open
-	closed  bool
+	leaves []*wire.Leave
+	// abandoned is the last of its kind whose caller stopped waiting.
+	abandoned *slowAnswer
+	queue     eventQueue
+	arrived   chan struct{} // signalled when there are events
+	battles   []*Battle     // those whose connections may be open
+	closed    bool
 }
 
 // ID returns the server's number for this player. It changes when a Reconnected event says NewGame.

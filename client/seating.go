@@ -61,8 +61,9 @@ func (c *Client) Spectate(ctx context.Context, battle BattleID, nodes ...string)
 
 // Rejoin takes a seat that the player has: after it was attacked or Summoned, or in the battle that Resumed names.
 // If the player HasEntered, load the scene and call Resume. If the battle is over, its first event is Ended.
+// A large result may outlast the context. The next call then waits for the same answer, as does that of Result.
 func (c *Client) Rejoin(ctx context.Context, battle BattleID) (*Battle, error) {
-	reply, err := ask[wire.Message](ctx, &c.link, &wire.Rejoin{Battle: battle})
+	reply, err := c.askForResult(ctx, battle, &wire.Rejoin{Battle: battle})
 	if err != nil {
 		return nil, err
 	}
@@ -76,9 +77,13 @@ func (c *Client) Forfeit(ctx context.Context, battle BattleID) error {
 
 // Result fetches that of a battle which the player has fought in, by the Battle's ResultKey.
 func (c *Client) Result(ctx context.Context, key string) (Result, error) {
-	recalled, err := ask[*wire.Recalled](ctx, &c.link, &wire.GetResult{Key: key})
+	reply, err := c.askForResult(ctx, key, &wire.GetResult{Key: key})
 	if err != nil {
 		return Result{}, err
+	}
+	recalled, fits := reply.(*wire.Recalled)
+	if !fits {
+		return Result{}, errWrongReply
 	}
 	return recalled.Result, nil
 }

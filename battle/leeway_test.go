@@ -241,3 +241,30 @@ func TestAManMayHaveBeenCarriedBetweenTwoSamplesBesideADeckInDoubt(t *testing.T)
 		expect(a, name, firstCorrection(a.red), c.want)
 	}
 }
+
+func TestABlowCountsFromADeckThatWasLostAndRegainedWhileTheLinkWasBehind(t *testing.T) {
+	for name, c := range map[string]struct {
+		behindTicks, currentTicks int
+		want                      wire.Reason
+	}{
+		"never behind":      {currentTicks: 2 * rate, want: wire.ReasonOutOfReach},
+		"only just current": {behindTicks: 2 * rate, currentTicks: 2},
+		"long current":      {behindTicks: rate, currentTicks: 2 * rate, want: wire.ReasonOutOfReach},
+		"long since":        {behindTicks: 21 * rate, want: wire.ReasonOutOfReach},
+	} {
+		a := newArena(t)
+		a.red.launchRaft()
+		a.red.steer(motion.Translation, motion.State{})
+		a.blue.say(&wire.Work{Object: raft, Tick: uint32(a.now)})
+		a.wait(rate)
+		a.blue.say(&wire.Work{Object: raft, Stop: true})
+		for tick := range c.behindTicks + c.currentTicks {
+			a.red.SetBehind(tick < c.behindTicks)
+			a.red.standOnRaft(-7.5)
+			a.red.steer(motion.Translation, underWay)
+			a.blue.moveTo(0, 2, 0)
+		}
+		expect(a, "the raft's tenure", a.objects[raft].Tenure, 3)
+		expect(a, name, a.red.hit(sword, foe, 5), c.want)
+	}
+}

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/battlesync/battlesync/agentmap"
+	"github.com/battlesync/battlesync/netcode/motion"
 	"github.com/battlesync/battlesync/netcode/wire"
 )
 
@@ -24,6 +25,9 @@ type outbox struct {
 	announced agentmap.ID
 
 	behind, catchingUp bool
+	// behindAt is when it last was, if it wasBehind.
+	wasBehind bool
+	behindAt  motion.Tick
 	missed
 	lookNumbers map[*look]uint16
 	visualsDue  []dueVisuals
@@ -56,6 +60,9 @@ func (m *Member) TakeMessages() []wire.Message {
 // SetBehind says whether the member's link has fallen behind with its messages.
 func (m *Member) SetBehind(behind bool) {
 	m.behind = behind
+	if behind {
+		m.wasBehind, m.behindAt = true, m.battle.now
+	}
 	m.catchingUp = m.catchingUp || behind && m.Viewing()
 	m.catchUp()
 }

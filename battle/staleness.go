@@ -85,6 +85,9 @@ func (b *Battle) lookUpObjectStaleness(c *claimed) (greatest int) {
 		}
 	}
 	for _, o := range involved {
+		if o != nil && b.mayNotHaveHeardOfRegaining(o, c.sight) {
+			return b.ticks(stalestPicture)
+		}
 		if o != nil && !o.Removed && o.isStreamedTo(c.member) {
 			greatest = max(greatest, b.heldFor(o.parts[motion.Translation].slot, c.sight))
 			if turning := &o.parts[motion.Rotation]; !turning.accepted.Resting() {
@@ -93,6 +96,14 @@ func (b *Battle) lookUpObjectStaleness(c *claimed) (greatest int) {
 		}
 	}
 	return greatest
+}
+
+// mayNotHaveHeardOfRegaining is for a member who lost an object and got it back while its link was behind.
+// Its game hears of each handover in turn, and puts the object where each says.
+func (b *Battle) mayNotHaveHeardOfRegaining(o *object, s sight) bool {
+	m := s.member
+	regained := o.owner == m && o.spellOf(m) != nil && b.hasLatelyChangedHands(o)
+	return regained && m.wasBehind && m.behindAt.Since(motion.Later(o.handedOverAt, s.at.Add(-b.ticks(maxRewind)))) >= 0
 }
 
 // heldFor returns the staleness of one slot of the movement stream.

@@ -98,8 +98,11 @@ func (b *Battle) predictedFrom(deck *object, position motion.Vec3, shownAt motio
 // predictedTicks returns for how long a member may have been predicting a deck. One that has steered it has at least its own last pose.
 func (b *Battle) predictedTicks(deck *object, s sight) int {
 	ticks := max(s.objectStaleness, leastPredictedTicks)
-	if former := deck.spellOf(s.member); former != nil && former.tookUp {
+	switch former := deck.spellOf(s.member); {
+	case former != nil && former.tookUp:
 		return min(ticks, max(b.shownAt(deck, s).Since(former.until), 0)+leastPredictedTicks)
+	case former == nil && deck.owner == s.member && deck.wasSteeredAt(s.at): // the staleness is another deck's
+		return leastPredictedTicks
 	}
 	return ticks
 }

@@ -141,6 +141,8 @@ func (b *Battle) leftDeckSlackM(a *agent, s sight, staleness int) float64 {
 		return 0
 	case deck.Removed:
 		return leewayM
+	case b.positionOf(target{agent: a}, s).Steps().Deck() == a.lastOnDeck.Deck(): // its drift is counted already
+		return 0
 	}
 	return b.driftM(a.lastOnDeck.Metres(), s)
 }

@@ -268,3 +268,22 @@ func TestABlowCountsFromADeckThatWasLostAndRegainedWhileTheLinkWasBehind(t *test
 		expect(a, name, a.red.hit(sword, foe, 5), c.want)
 	}
 }
+
+func TestADeckThatIsRemadeHasJumped(t *testing.T) {
+	for remade, want := range map[bool]wire.Reason{true: "", false: wire.ReasonTooFast} {
+		a := newArena(t)
+		if remade {
+			a.blue.launchRaft()
+			a.blue.say(&wire.Object{ID: raft, Removed: true})
+		}
+		a.blue.launchRaft()
+		for range rate {
+			a.wait(1)
+			a.red.moveTo(sword, 0, 0)
+		}
+		a.wait(1)
+		aboard := motion.OnDeck(a.objects[raft].Number, motion.Vec3{X: 8})
+		a.red.upload(sword, motion.Sample{Tick: a.now, State: motion.State{Position: aboard.Steps()}})
+		expect(a, "a step of 8 m", firstCorrection(a.red), want)
+	}
+}

@@ -44,7 +44,7 @@ type object struct {
 	takenUp                         bool
 	takenUpAt                       motion.Tick
 	madeAt, handedOverAt, removedAt motion.Tick
-	// jumpedAt is when it was made or, with hasJumped, last moved by a message.
+	// jumpedAt is when it was made or, with hasJumped, remade or last moved by a message.
 	jumpedAt  motion.Tick
 	hasJumped bool
 	// lastKnownTo is who removed it, unless its movement had stopped coming by then. Only that game knows where the server has left it.
@@ -147,6 +147,8 @@ func (b *Battle) makeObject(made *wire.Object, party wire.PartyID) *object {
 		o.parts[which].startAt(motion.Sample{Tick: at, State: motion.State{Position: position}}, b)
 	}
 	b.objects[o.ID], b.numbered[o.Number], o.posed, o.jumpedAt = o, o, true, at
+	// A game that hears of both at once takes it for the same deck, somewhere else.
+	o.hasJumped = slices.ContainsFunc(b.removedObjects, func(gone *object) bool { return gone.ID == o.ID && gone.Carries })
 	o.madeAt, b.inOrderOfAge = b.now, append(b.inOrderOfAge, o)
 	delete(b.lastHealth, o.ID)
 	return o

@@ -277,13 +277,13 @@ func TestADeckThatIsRemadeHasJumped(t *testing.T) {
 			a.blue.say(&wire.Object{ID: raft, Removed: true})
 		}
 		a.blue.launchRaft()
-		for range rate {
+		for range 2 * rate {
 			a.wait(1)
-			a.red.moveTo(sword, 0, 0)
+			a.red.moveTo(sword, -3, 0)
 		}
 		a.wait(1)
 		aboard := motion.OnDeck(a.objects[raft].Number, motion.Vec3{X: 8})
 		a.red.upload(sword, motion.Sample{Tick: a.now, State: motion.State{Position: aboard.Steps()}})
-		expect(a, "a step of 8 m", firstCorrection(a.red), want)
+		expect(a, "a step of 11 m", firstCorrection(a.red), want)
 	}
 }

@@ -13,6 +13,9 @@ import (
 // leewayM is enough for a ship whose owner has not been heard from for five seconds. It is earned back at the limit for running.
 const leewayM = 40
 
+// objectsSearchedPerS bounds the work that a member's refused moves cause. It is enough for 2,000 men among 100 objects.
+const objectsSearchedPerS = 200_000
+
 // isInDoubt reports whether a member may have a deck somewhere that the server knows nothing of. The deck may be nil.
 func (b *Battle) isInDoubt(deck *object, m *Member) bool {
 	switch {
@@ -85,6 +88,10 @@ func (b *Battle) mayExcuseCrossing(a *agent, to motion.Point, f fault) bool {
 
 // mayHaveBeenCarried is for a move that begins and ends beside a deck in doubt. Its game may have had the agent aboard between the two samples.
 func (b *Battle) mayHaveBeenCarried(a *agent, to motion.Point) bool {
+	objects := float64(len(b.inOrderOfAge) + len(b.removedObjects))
+	if a.owner == nil || !a.owner.objectSearches.take(objects, b.now, b.perTick(objectsSearchedPerS), objectsSearchedPerS) {
+		return false
+	}
 	spans := func(deck *object) bool {
 		if !deck.Carries || !b.isInDoubt(deck, a.owner) {
 			return false

@@ -287,3 +287,20 @@ func TestADeckThatIsRemadeHasJumped(t *testing.T) {
 		expect(a, "a step of 11 m", firstCorrection(a.red), want)
 	}
 }
+
+func TestTheSearchForADeckThatCarriedAManIsBounded(t *testing.T) {
+	a := newArena(t)
+	a.red.launchRaft()
+	a.red.steer(motion.Translation, underWay)
+	a.wait(3 * rate)
+	a.red.moveTo(sword, 2, 0)
+	man, excused := a.red.agentAt(sword), 0
+	for range 2 * objectsSearchedPerS {
+		if a.mayHaveBeenCarried(man, motion.Point{}) {
+			excused++
+		}
+	}
+	expect(a, "searches of one object in a tick", excused, objectsSearchedPerS)
+	a.wait(1)
+	expect(a, "one in the next", a.mayHaveBeenCarried(man, motion.Point{}), true)
+}

@@ -37,7 +37,7 @@ type Member struct {
 
 	pacing
 
-	spawns, loans, actions, relayed, hits, harm, objectUpdates, drops, relocations, stalePictures, uploads, stanceChanges bucket
+	spawns, loans, actions, relayed, hits, harm, objectUpdates, objectSearches, drops, relocations, stalePictures, uploads, stanceChanges bucket
 	// animationQuota is how many more animations it may have numbered.
 	animationQuota int
 
